@@ -1,0 +1,122 @@
+//! The command line: one file for each command.
+
+mod adopt;
+mod apply;
+mod completions;
+mod destroy;
+mod exit;
+mod flags;
+mod output;
+mod plan;
+mod records;
+mod render;
+mod sandbox;
+mod schema;
+mod signals;
+mod state;
+mod status;
+mod validate;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::exit::{Exit, Failure};
+use self::flags::{Format, Shared};
+use self::workspace::Workspace;
+use crate::report::{Ui, json};
+use crate::yaml::Problem;
+
+/// Plans and applies YAML specs for Kafka and cluster resources.
+#[derive(Parser)]
+#[command(name = "reconcile", version, max_term_width = 110)]
+#[command(after_help = "Add --sandbox to try any command against a simulated cloud.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check the specs offline, with no credentials
+    Validate,
+    /// Show what apply would do, and change nothing
+    Plan(plan::Arguments),
+    /// Plan, ask, and make the changes
+    Apply(apply::Arguments),
+    /// Record declared resources that already exist
+    Adopt(adopt::Arguments),
+    /// Delete what the state records
+    Destroy(destroy::Arguments),
+    /// Show the live health of what is managed
+    Status,
+    /// Print one output of a resource, even a secret one
+    Output(output::Arguments),
+    /// Look into the state, or drop records from it
+    #[command(subcommand)]
+    State(state::Command),
+    /// Print the specs with variables, presets and for_each worked in
+    Render,
+    /// Print a JSON Schema of the specs, for editors
+    Schema,
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
+    /// Serve or reset the simulated cloud
+    #[command(subcommand)]
+    Sandbox(sandbox::Command),
+}
+
+pub fn main() -> ExitCode {
+    let Cli { command, shared } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            error.print().ok();
+            // Clap's own code for a usage error is 2, which here means pending changes.
+            return if error.use_stderr() { Exit::Failed } else { Exit::Done }.into();
+        }
+    };
+    shared.choose_colour();
+    let ui = Ui::default();
+    let outcome = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
+        Ok(runtime) => {
+            let outcome = runtime.block_on(run(command, &shared, &ui));
+            // An unanswered prompt still blocks a thread.
+            runtime.shutdown_background();
+            outcome
+        }
+        Err(error) => Err(Problem::general(format!("cannot start: {error}")).into()),
+    };
+    let exit = outcome.unwrap_or_else(|Failure { problems, exit }| {
+        ui.problems(&problems);
+        if shared.output == Format::Json {
+            ui.json(&json::problems(&problems));
+        }
+        exit
+    });
+    if let Some(reason) = ui.lost_result() {
+        ui.problems(&[Problem::general(format!("cannot write the output: {reason}"))]);
+        return Exit::Failed.into();
+    }
+    exit.into()
+}
+
+async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure> {
+    let workspace = || Workspace::new(shared, ui);
+    match command {
+        Command::Validate => validate::run(&workspace()?),
+        Command::Plan(arguments) => plan::run(&workspace()?, &arguments).await,
+        Command::Apply(arguments) => apply::run(&workspace()?, &arguments).await,
+        Command::Adopt(arguments) => adopt::run(&workspace()?, &arguments).await,
+        Command::Destroy(arguments) => destroy::run(&workspace()?, &arguments).await,
+        Command::Status => status::run(&workspace()?).await,
+        Command::Output(arguments) => output::run(&workspace()?, &arguments).await,
+        Command::State(command) => state::run(&workspace()?, &command).await,
+        Command::Render => render::run(&workspace()?),
+        Command::Schema => Ok(schema::run(ui)),
+        Command::Completions(arguments) => Ok(completions::run(ui, &arguments)),
+        Command::Sandbox(command) => sandbox::run(shared, ui, &command).await,
+    }
+}

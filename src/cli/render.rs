@@ -1,0 +1,23 @@
+use serde_json::{Value, json};
+
+use super::exit::{Exit, Failure};
+use super::workspace::Workspace;
+use crate::report::json::document;
+use crate::yaml::Problem;
+
+pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
+    let selection = workspace.flags.selection();
+    let documents = crate::spec::render(&workspace.specs()?, |resource| selection.includes(&resource.address));
+    if workspace.wants_json() {
+        workspace.ui.json(&document(json!({ "documents": documents })));
+    } else {
+        workspace.ui.raw_result(
+            documents.iter().map(to_yaml).collect::<Result<Vec<_>, _>>()?.join("---\n").trim_end_matches('\n'),
+        );
+    }
+    Ok(Exit::Done)
+}
+
+pub fn to_yaml(value: &Value) -> Result<String, Problem> {
+    serde_yaml::to_string(value).map_err(|error| Problem::general(format!("cannot write YAML: {error}")))
+}

@@ -1,0 +1,130 @@
+use clap::{Args, Subcommand};
+use serde_json::json;
+
+use super::exit::{Exit, Failure};
+use super::records;
+use super::workspace::Workspace;
+use crate::report::json::document;
+use crate::report::style::{counted, inert};
+use crate::report::tables::table;
+use crate::resource::{DIGEST_PREFIX, Pattern};
+use crate::secret::MASK;
+use crate::state::{Edit, Record, Vault, Writer};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the records
+    List {
+        /// Only these addresses
+        #[arg(value_name = "GLOB")]
+        patterns: Vec<Pattern>,
+    },
+    /// Show one record
+    Show {
+        address: Pattern,
+        #[command(flatten)]
+        scope: Scope,
+    },
+    /// Drop records, and leave their objects as they are
+    Forget {
+        #[arg(value_name = "GLOB", required = true)]
+        patterns: Vec<Pattern>,
+        #[command(flatten)]
+        scope: Scope,
+    },
+    /// Print a new value for RECONCILE_STATE_KEY
+    Keygen,
+}
+
+#[derive(Args)]
+pub struct Scope {
+    /// The record in this scope, where an orphan shares its address with a current resource
+    #[arg(long, value_name = "ID")]
+    pub scope: Option<String>,
+}
+
+pub async fn run(workspace: &Workspace<'_>, command: &Command) -> Result<Exit, Failure> {
+    match command {
+        Command::List { patterns } => list(workspace, patterns).await?,
+        Command::Show { address, scope } => show(workspace, address, scope.scope.as_deref()).await?,
+        Command::Forget { patterns, scope } => return forget(workspace, patterns, scope.scope.as_deref()).await,
+        Command::Keygen => workspace.ui.raw_result(&Vault::generate_key()),
+    }
+    Ok(Exit::Done)
+}
+
+fn summary(record: &Record) -> serde_json::Value {
+    json!({ "address": record.address, "scope": record.scope, "status": record.status, "id": record.id, "protect": record.protect })
+}
+
+async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Failure> {
+    let state = workspace.read_state().await?;
+    let mut selection = workspace.flags.selection();
+    selection.targets.extend_from_slice(patterns);
+    let mut records: Vec<_> = state.records.values().filter(|record| selection.includes(&record.address)).collect();
+    records.sort_by_key(|record| &record.address);
+    if workspace.wants_json() {
+        workspace
+            .ui
+            .json(&document(json!({ "resources": records.iter().map(|record| summary(record)).collect::<Vec<_>>() })));
+    } else if records.is_empty() {
+        workspace.ui.note("No records.");
+    } else {
+        let rows = records.iter().map(|record| {
+            let marks = [(true, record.status.word()), (record.protect, "protected"), (record.retired, "retired")];
+            let status: Vec<_> = marks.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect();
+            let cells = [
+                record.address.to_string(),
+                record.scope.clone(),
+                status.join(", "),
+                record.id.clone().unwrap_or_default(),
+            ];
+            cells.iter().map(|cell| inert(cell).into_owned()).collect()
+        });
+        workspace.ui.result(&table(&["ADDRESS", "SCOPE", "STATUS", "ID"], rows));
+    }
+    Ok(())
+}
+
+async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>) -> Result<(), Failure> {
+    let mut record = Record::clone(&*records::one(workspace, &workspace.read_state().await?, address, scope)?);
+    let digests = record.applied.values_mut().flatten().filter(|value| value.starts_with(DIGEST_PREFIX));
+    digests.chain(record.sealed.values_mut()).for_each(|value| *value = MASK.to_owned());
+    if workspace.wants_json() {
+        workspace.ui.json(&document(json!(record)));
+    } else {
+        workspace.ui.raw_result(super::render::to_yaml(&json!(record))?.trim_end());
+    }
+    Ok(())
+}
+
+async fn forget(workspace: &Workspace<'_>, patterns: &[Pattern], scope: Option<&str>) -> Result<Exit, Failure> {
+    workspace
+        .with_lock(async |store, state| {
+            let mut forgotten = std::collections::BTreeMap::new();
+            for pattern in patterns {
+                forgotten.extend(
+                    records::matching(workspace, &state, pattern, scope)?
+                        .into_iter()
+                        .map(|record| (record.record_key(), record)),
+                );
+            }
+            let selection = workspace.flags.selection();
+            forgotten.retain(|_, record| selection.includes(&record.address));
+            Writer::start(store, &state).commit(forgotten.keys().cloned().map(Edit::Remove).collect()).await?;
+            if workspace.wants_json() {
+                workspace.ui.json(&document(
+                    json!({ "forgotten": forgotten.values().map(|record| summary(record)).collect::<Vec<_>>() }),
+                ));
+            } else {
+                forgotten.values().for_each(|record| {
+                    workspace.ui.result(&inert(&format!("forgot {} in {}", record.address, record.scope)))
+                });
+                workspace
+                    .ui
+                    .note(&format!("Dropped {}. Nothing remote was changed.", counted(forgotten.len(), "record")));
+            }
+            Ok(Exit::Done)
+        })
+        .await
+}

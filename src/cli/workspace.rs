@@ -1,0 +1,136 @@
+//! Turns the shared flags into specs, a state and an engine.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::exit::{Exit, Failure};
+use super::flags::{Format, Shared};
+use crate::clock::Clock;
+use crate::engine::Engine;
+use crate::report::Ui;
+use crate::resource::{Context, Registry, WaitOverrides};
+use crate::sandbox::{self, Sandbox};
+use crate::spec::{Project, Specs, overrides_from_text};
+use crate::state::{FileStore, State, Store};
+use crate::yaml::Problem;
+
+pub struct Workspace<'a> {
+    pub flags: &'a Shared,
+    pub ui: &'a Ui,
+    pub registry: Registry,
+    project: Project,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(flags: &'a Shared, ui: &'a Ui) -> Result<Self, Failure> {
+        // Whoever passes these believes that nothing real will be touched.
+        if !flags.sandbox && (flags.scenario.is_some() || flags.traffic_log.is_some()) {
+            return Err(Problem::general("--scenario and --traffic-log work only with --sandbox")
+                .help("add --sandbox")
+                .into());
+        }
+        let mut project = Project::load(flags.env.as_deref())?;
+        flags.var.iter().for_each(|(name, value)| project.variables.set(name, value));
+        Ok(Self { flags, ui, registry: crate::providers::registry(), project, interrupted: Arc::default() })
+    }
+
+    pub fn wants_json(&self) -> bool {
+        self.flags.output == Format::Json
+    }
+
+    pub fn specs(&self) -> Result<Specs, Failure> {
+        let given = Some(self.flags.specs.clone()).filter(|paths| !paths.is_empty());
+        let paths = given.or_else(|| self.project.specs.clone()).unwrap_or_else(|| vec!["specs".into()]);
+        Ok(Specs::load(&paths, &self.project.variables, &self.registry)?)
+    }
+
+    pub fn store(&self) -> Result<Arc<dyn Store>, Failure> {
+        let location = self.flags.state.as_deref().or(self.project.state.as_deref()).unwrap_or("reconcile.state.json");
+        let path = if self.flags.sandbox {
+            if self.flags.state.is_some() {
+                self.ui.warn("--state is ignored: the sandbox keeps a state of its own");
+            }
+            sandbox::state_path(self.flags.env.as_deref())
+        } else if location.contains("://") {
+            return Err(Problem::general(format!("the state {location} is not a file")).help("give a path").into());
+        } else {
+            PathBuf::from(location)
+        };
+        Ok(Arc::new(FileStore::new(path)))
+    }
+
+    /// The state as it is now, without the lock.
+    pub async fn read_state(&self) -> Result<State, Failure> {
+        Ok(State::load(self.store()?.as_ref(), self.flags.env.as_deref()).await?)
+    }
+
+    /// Runs `work` with the state locked.
+    pub async fn with_lock(
+        &self,
+        work: impl AsyncFnOnce(Arc<dyn Store>, State) -> Result<Exit, Failure>,
+    ) -> Result<Exit, Failure> {
+        let store = self.store()?;
+        store.lock().await?;
+        let outcome =
+            async { work(Arc::clone(&store), State::load(store.as_ref(), self.flags.env.as_deref()).await?).await }
+                .await;
+        store.unlock().await;
+        outcome
+    }
+
+    /// Starts the sandbox if it is asked for, and listens for interrupts.
+    pub async fn engine<'e>(&'e self, specs: &'e Specs, state: &'e State) -> Result<Engine<'e>, Failure> {
+        let wait_overrides = self.wait_overrides()?;
+        let mut context = Context::new(Clock::new(1.0), self.flags.concurrency.into());
+        if self.flags.sandbox {
+            let sandbox = Sandbox::start(&super::sandbox::options(self.flags)).await?;
+            self.ui.note(&format!("Sandbox: everything is simulated, and time runs {} times faster.", sandbox.speed));
+            (context.clock, context.sandbox) = (Clock::new(sandbox.speed), Some(sandbox.url));
+        }
+        if self.flags.verbose {
+            let ui = self.ui.clone();
+            context.log = Some(Box::new(move |line| ui.note(line)));
+        }
+        let context = Arc::new(context);
+        self.stop_on_signal(Arc::clone(&context))?;
+        let mut engine = Engine::new(specs, &self.registry, state, context);
+        engine.wait_overrides = wait_overrides;
+        Ok(engine)
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::SeqCst)
+    }
+
+    /// Reads that were cut short must not be shown as a result.
+    pub fn unless_interrupted<T>(&self, result: Result<T, Vec<Problem>>) -> Result<T, Failure> {
+        if self.is_interrupted() { Err(Failure::interrupted()) } else { Ok(result?) }
+    }
+
+    fn wait_overrides(&self) -> Result<Vec<WaitOverrides>, Vec<Problem>> {
+        let from_environment = WaitOverrides::FIELDS.iter().filter_map(|field| {
+            let variable = format!("RECONCILE_WAIT_{}", field.to_uppercase());
+            let value = std::env::var(&variable).ok().filter(|value| !value.is_empty())?;
+            Some(overrides_from_text(&variable, field, &value))
+        });
+        let from_flags =
+            self.flags.wait.iter().map(|(field, value)| overrides_from_text(&format!("--wait {field}"), field, value));
+        from_environment.chain(from_flags).collect()
+    }
+
+    fn stop_on_signal(&self, context: Arc<Context>) -> Result<(), Problem> {
+        let mut signals = super::signals::Signals::listen()?;
+        let (ui, interrupted) = (self.ui.clone(), Arc::clone(&self.interrupted));
+        tokio::spawn(async move {
+            signals.next().await;
+            interrupted.store(true, Ordering::SeqCst);
+            context.stop();
+            ui.warn("stopping once what is in flight is recorded; interrupt again to quit at once");
+            signals.next().await;
+            std::process::exit(Exit::Interrupted.code().into());
+        });
+        Ok(())
+    }
+}

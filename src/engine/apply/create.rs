@@ -1,0 +1,159 @@
+//! Creating, so that no failure leaves an object unrecorded or makes two.
+
+use std::sync::Arc;
+
+use super::locked;
+use super::task::{Attempts, Task};
+use crate::engine::adopt::{blank_record, note_live};
+use crate::engine::compare::{applied, everything};
+use crate::resource::{Cause, Change, Desired, Fault, Host, Job, Live, Made, Naming};
+use crate::secret::random_bytes;
+use crate::state::{Edit, Record, Status};
+
+impl Task<'_, '_> {
+    /// `changes` are the fields that do not exist yet.
+    pub async fn create(&self, desired: &Desired, changes: &[Change]) -> Result<(), Fault> {
+        let earlier = self.current();
+        self.save(Some(self.intent(desired))).await?;
+        self.send_create(changes, earlier).await
+    }
+
+    /// Makes a successor, and leaves the current object retired for the end of the run.
+    pub async fn rotate(
+        &self,
+        desired: &Desired,
+        retired: &std::sync::Mutex<Option<Arc<Record>>>,
+    ) -> Result<(), Fault> {
+        let earlier = self.current();
+        let predecessor = earlier.as_deref().map(|record| Arc::new(Record { retired: true, ..record.clone() }));
+        self.run
+            .save(self.record, Some(self.intent(desired)), predecessor.clone().map(Edit::Put).into_iter().collect())
+            .await?;
+        self.send_create(&everything(desired, false), earlier).await?;
+        *locked(retired) = predecessor;
+        Ok(())
+    }
+
+    fn intent(&self, desired: &Desired) -> Record {
+        let mut intent = blank_record(self.subject, desired, &self.scope, Status::Creating);
+        intent.applied = applied(desired, None, &self.run.engine.vault);
+        intent.sent_at = Some(jiff::Timestamp::now());
+        let open = self.current().filter(|record| record.status == Status::Creating);
+        // What an earlier attempt may have set stays owned.
+        for path in open.iter().flat_map(|record| record.applied.keys()) {
+            intent.applied.entry(path.clone()).or_default();
+        }
+        if self.traits().naming == Naming::Assigned {
+            let fresh = || format!("{:016x}", u64::from_le_bytes(random_bytes()));
+            intent.marker = Some(open.and_then(|record| record.marker.clone()).unwrap_or_else(fresh));
+        }
+        intent
+    }
+
+    async fn send_create(&self, changes: &[Change], earlier: Option<Arc<Record>>) -> Result<(), Fault> {
+        let traits = self.traits();
+        let ours = earlier
+            .as_ref()
+            .is_some_and(|record| traits.naming != Naming::Assigned || record.status == Status::Creating);
+        let replacing = earlier.as_ref().is_some_and(|record| record.status == Status::Deleting);
+        let mut attempts = Attempts::new(self);
+        let fault = loop {
+            let query = self.query();
+            let fault = match self
+                .subject
+                .kind
+                .create(&self.link, &Job { target: query.target(), changes, host: self })
+                .await
+            {
+                Ok(made) => return self.created(made).await,
+                // The object that it replaces is still on its way out.
+                Err(fault) if fault.cause == Cause::Exists && replacing && !attempts.in_doubt() => {
+                    fault.because(Cause::Busy)
+                }
+                Err(fault) if fault.cause == Cause::Exists && (ours || attempts.in_doubt()) => {
+                    return self.claim_existing().await;
+                }
+                Err(fault) if fault.cause == Cause::Exists => {
+                    fault.advising("someone else has made it, so take it in with `reconcile adopt`")
+                }
+                Err(fault) => fault,
+            };
+            let begun =
+                self.current().is_some_and(|record| record.status != Status::Creating || record.checkpoint.is_some());
+            if begun {
+                // The object exists, and what a later step of the create left undone is now an update.
+                return if matches!(fault.cause, Cause::Ambiguous | Cause::Busy) {
+                    self.complete_create().await
+                } else {
+                    Err(fault)
+                };
+            }
+            let ambiguous = fault.cause == Cause::Ambiguous;
+            if ambiguous {
+                self.amend(|record| record.sent_at = Some(jiff::Timestamp::now())).await?;
+            }
+            if let Err(fault) = attempts.after(fault).await {
+                break fault;
+            }
+            if ambiguous && self.recover().await? {
+                return self.complete_create().await;
+            }
+        };
+        if !attempts.in_doubt() {
+            self.save(earlier.map(Arc::unwrap_or_clone)).await?;
+        }
+        Err(fault)
+    }
+
+    /// After a lost reply: whether the object is there and usable.
+    async fn recover(&self) -> Result<bool, Fault> {
+        // Where the server refuses a duplicate, sending again is itself a safe way to find out.
+        let found = if self.traits().naming == Naming::Assigned {
+            self.look_until_settled().await?
+        } else {
+            self.look().await?
+        };
+        match found {
+            Some(live) if !self.traits().issued_secrets.is_empty() => self.discard(&live).await.map(|()| false),
+            Some(live) => self.amend(|record| note_live(record, &live)).await.map(|()| true),
+            None => Ok(false),
+        }
+    }
+
+    /// Deletes an object whose secret never arrived, and leaves a fresh intent in its place.
+    pub async fn discard(&self, live: &Arc<Live>) -> Result<(), Fault> {
+        let record = self.current();
+        let doomed =
+            record.as_deref().map(|record| Arc::new(Record { id: live.id.clone(), retired: true, ..record.clone() }));
+        // Under a new marker, a stale read of the old object cannot pass for the new one.
+        let marker = Some(format!("{:016x}", u64::from_le_bytes(random_bytes())));
+        let intent = record.map(|record| Record {
+            marker,
+            sent_at: Some(jiff::Timestamp::now()),
+            ..Arc::unwrap_or_clone(record)
+        });
+        self.run.save(self.record, intent, doomed.clone().map(Edit::Put).into_iter().collect()).await?;
+        let slot = std::sync::Mutex::new(doomed);
+        let task = self.deleting(&slot);
+        task.delete(Arc::clone(live), &[]).await?;
+        task.save(None).await
+    }
+
+    /// The server says that it exists, and an attempt of ours explains that.
+    async fn claim_existing(&self) -> Result<(), Fault> {
+        if self.traits().naming == Naming::Assigned && !self.recover().await? {
+            return Err(Fault::refused(
+                "the server says that it exists, but it cannot be found; take it in with `reconcile adopt`",
+            ));
+        }
+        self.created(Made::default()).await?;
+        self.complete_create().await
+    }
+
+    async fn complete_create(&self) -> Result<(), Fault> {
+        match self.look_until_settled().await? {
+            Some(live) => self.update(live).await.map(drop),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Deleting objects and revoking entries.
+
+use std::sync::{Arc, Mutex};
+
+use super::task::{Attempts, Task};
+use super::{Run, locked};
+use crate::engine::Action;
+use crate::resource::{Change, Fault, Health, Job, Level, Live, Naming};
+use crate::state::{Record, Status};
+
+impl Run<'_, '_> {
+    /// The entries that a declared resource owns and no longer declares.
+    pub fn surplus_entries(&self, at: usize) -> Vec<String> {
+        let subject = &self.steps[at].subject;
+        let (Some(record), Some(resource)) = (locked(&self.records[at]).clone(), subject.resource) else {
+            return Vec::new();
+        };
+        let Ok(desired) = resource.desire(&*locked(&self.values)) else { return Vec::new() };
+        record.applied.keys().filter(|path| !desired.fields.contains_key(*path)).cloned().collect()
+    }
+
+    pub async fn remove(&self, at: usize) -> Result<(), Fault> {
+        let step = &self.steps[at];
+        self.engine.context.may_write()?;
+        let task = self.task(at).await?;
+        if step.action == Action::Delete {
+            return task.deleting(task.record).erase(step.subject.live().cloned(), &step.changes).await;
+        }
+        if locked(&self.retired[at]).is_some() {
+            return task.deleting(&self.retired[at]).erase(step.subject.live().cloned(), &[]).await;
+        }
+        let surplus = self.surplus_entries(at);
+        let revoked: Vec<_> = step
+            .changes
+            .iter()
+            .filter(|change| change.desired.is_none() && surplus.contains(&change.path))
+            .cloned()
+            .collect();
+        if let Some(live) = step.subject.live().filter(|_| !revoked.is_empty()) {
+            task.deleting(task.record).send_delete(Arc::clone(live), &revoked).await?;
+        }
+        task.amend(|record| record.applied.retain(|path, _| !surplus.contains(path))).await
+    }
+}
+
+impl<'t, 'a> Task<'t, 'a> {
+    /// A task for the object in `record`, which the spec does not describe.
+    pub fn deleting<'s>(&'s self, record: &'s Mutex<Option<Arc<Record>>>) -> Task<'s, 'a> {
+        Task {
+            run: self.run,
+            subject: self.subject,
+            link: Arc::clone(&self.link),
+            scope: self.scope.clone(),
+            desired: None,
+            record,
+        }
+    }
+
+    /// Deletes the object and then its record.
+    async fn erase(&self, mut live: Option<Arc<Live>>, entries: &[Change]) -> Result<(), Fault> {
+        let mut entries = entries.to_vec();
+        if self.resume().await? || (live.is_none() && self.current().is_some_and(|record| record.sent_at.is_some())) {
+            live = self.look_until_settled().await?;
+            if self.traits().naming == Naming::Entries && live.is_some() && entries.is_empty() {
+                return Err(Fault::refused("its entries have appeared since the plan was made; run the command again"));
+            }
+        }
+        entries.retain(|change| change.desired.is_none());
+        if let Some(live) = live {
+            self.delete(live, &entries).await?;
+        }
+        self.save(None).await
+    }
+
+    /// Deletes the object, and leaves its record as `deleting`.
+    pub async fn delete(&self, live: Arc<Live>, entries: &[Change]) -> Result<(), Fault> {
+        let before = self.current();
+        self.amend(|record| {
+            record.id = record.id.take().or_else(|| live.id.clone());
+            (record.status, record.sent_at) = (Status::Deleting, None);
+        })
+        .await?;
+        match self.try_delete(live, entries).await {
+            Err((fault, false)) if self.current().is_some_and(|record| record.checkpoint.is_none()) => {
+                self.save(before.map(Arc::unwrap_or_clone)).await.and(Err(fault))
+            }
+            Err((fault, _)) => Err(fault),
+            Ok(()) => self.await_gone(entries).await,
+        }
+    }
+
+    async fn send_delete(&self, live: Arc<Live>, entries: &[Change]) -> Result<(), Fault> {
+        self.try_delete(live, entries).await.map_err(|(fault, _)| fault)?;
+        self.await_gone(entries).await
+    }
+
+    /// A fault comes with whether the server may have acted.
+    async fn try_delete(&self, mut live: Arc<Live>, entries: &[Change]) -> Result<(), (Fault, bool)> {
+        let mut attempts = Attempts::new(self);
+        loop {
+            let query = self.query();
+            let job = Job { target: query.target(), changes: entries, host: self };
+            let Err(fault) = self.subject.kind.delete(&self.link, &live, &job).await else { return Ok(()) };
+            let looked = async {
+                attempts.after(fault).await?;
+                self.look().await
+            };
+            match looked.await.map_err(|fault| (fault, attempts.in_doubt()))? {
+                Some(still_there) => live = still_there,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    async fn await_gone(&self, entries: &[Change]) -> Result<(), Fault> {
+        let remains = |live: &&Live| {
+            self.traits().naming != Naming::Entries || entries.iter().any(|entry| live.fields.contains_key(&entry.path))
+        };
+        let judge = |live: Option<&Live>| match live.filter(remains) {
+            Some(live) => Health { message: live.health.message.clone(), ..Health::new(Level::Pending, "still there") },
+            None => Health::default(),
+        };
+        self.watch(self.prompt_policy(), judge).await.map(drop)
+    }
+}

@@ -1,0 +1,241 @@
+//! One step at work: its record, its reads and its waits.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::OwnedMutexGuard;
+
+use super::poller::Window;
+use super::wait::Vigil;
+use super::{Event, Run, locked};
+use crate::engine::Subject;
+use crate::engine::subject::Query;
+use crate::resource::{
+    Cause, Desired, Fault, Health, Host, Level, Link, Live, Made, Phase, Progress, Sight, Traits, WaitPolicy,
+};
+use crate::state::{Edit, Record, Status};
+
+pub struct Task<'t, 'a> {
+    pub run: &'t Run<'t, 'a>,
+    pub subject: &'t Subject<'a>,
+    pub link: Arc<Link>,
+    pub scope: String,
+    /// `None` while deleting.
+    pub desired: Option<Arc<Desired>>,
+    pub record: &'t Mutex<Option<Arc<Record>>>,
+}
+
+impl Run<'_, '_> {
+    /// Puts a record in the place of another, and returns once that is durable.
+    pub async fn save(
+        &self,
+        slot: &Mutex<Option<Arc<Record>>>,
+        next: Option<Record>,
+        mut edits: Vec<Edit>,
+    ) -> Result<(), Fault> {
+        let (last, next) = (locked(slot).clone(), next.map(Arc::new));
+        if last == next {
+            return Ok(());
+        }
+        edits.splice(
+            0..0,
+            last.map(|last| Edit::Remove(last.record_key())).into_iter().chain(next.clone().map(Edit::Put)),
+        );
+        let saved = self.writer.commit(edits).await;
+        let unsent = next.as_ref().is_some_and(|next| next.status == Status::Creating);
+        let id =
+            next.as_ref().and_then(|next| next.id.as_ref()).map(|id| format!(" (its id is {id})")).unwrap_or_default();
+        *locked(slot) = next;
+        saved.map_err(|error| {
+            self.engine.context.stop();
+            let message = if unsent {
+                error.to_string()
+            } else {
+                format!("it was in flight{id}, and its outcome is not saved: {error}")
+            };
+            self.state_error.set(error).ok();
+            Fault::refused(message)
+        })
+    }
+}
+
+impl Task<'_, '_> {
+    pub fn traits(&self) -> &'static Traits {
+        self.subject.kind.traits()
+    }
+
+    pub fn current(&self) -> Option<Arc<Record>> {
+        locked(self.record).clone()
+    }
+
+    pub fn query(&self) -> Query {
+        Query { desired: self.desired.clone(), record: self.current() }
+    }
+
+    pub async fn save(&self, next: Option<Record>) -> Result<(), Fault> {
+        self.run.save(self.record, next, Vec::new()).await
+    }
+
+    pub async fn amend(&self, change: impl FnOnce(&mut Record)) -> Result<(), Fault> {
+        let mut record = self.current().map(Arc::unwrap_or_clone);
+        record.iter_mut().next().map(change);
+        self.save(record).await
+    }
+
+    pub fn now(&self) -> Duration {
+        self.run.engine.context.clock.now()
+    }
+
+    pub fn phase(&self) -> Phase {
+        match self.current().map(|record| record.status) {
+            _ if self.desired.is_none() => Phase::Delete,
+            None | Some(Status::Creating | Status::Created) => Phase::Create,
+            Some(_) => Phase::Update,
+        }
+    }
+
+    pub fn policy(&self) -> WaitPolicy {
+        self.run.engine.wait_policy(self.subject, self.phase())
+    }
+
+    /// The policy's pace and deadline, for a goal that is met the moment that it is seen.
+    pub fn prompt_policy(&self) -> WaitPolicy {
+        WaitPolicy { initial_delay: Duration::ZERO, stable_for: Duration::ZERO, ..self.policy() }
+    }
+
+    pub fn report(&self, health: &Health, left: Duration) {
+        (self.run.observer)(Event::Waiting { address: &self.subject.address, health, left });
+    }
+
+    async fn read(&self, window: Window) -> Result<Sight, Fault> {
+        self.run.pollers.read(self.subject.kind, &self.link, self.query(), window).await
+    }
+
+    pub async fn look(&self) -> Result<Option<Arc<Live>>, Fault> {
+        match self.read(Window::default()).await? {
+            Sight::Unknown(fault) => Err(fault),
+            sight => Ok(sight.live().cloned()),
+        }
+    }
+
+    /// Polls until `judge` has found it ready for long enough, and returns the last sighting.
+    pub async fn watch(
+        &self,
+        policy: WaitPolicy,
+        judge: impl Fn(Option<&Live>) -> Health,
+    ) -> Result<Option<Arc<Live>>, Fault> {
+        let (mut vigil, mut window) = Vigil::begin(policy, self.now());
+        loop {
+            let sight = self.read(window).await?;
+            let health = match &sight {
+                Sight::Unknown(fault) if matches!(fault.cause, Cause::Denied | Cause::Stopped) => {
+                    return Err(fault.clone());
+                }
+                Sight::Unknown(fault) => Health::new(Level::Pending, "unreadable").saying(&fault.message),
+                known => judge(known.live().map(Arc::as_ref)),
+            };
+            match vigil.saw(&health, self.now())? {
+                Some(next) => window = next,
+                None => return Ok(sight.live().cloned()),
+            }
+            self.report(&health, vigil.left(self.now()));
+        }
+    }
+
+    /// Looks for the object of a create. Absence is believed only once the settling time has passed.
+    pub async fn look_until_settled(&self) -> Result<Option<Arc<Live>>, Fault> {
+        let sent_at = self.current().and_then(|record| record.sent_at);
+        let passed = sent_at.map_or(Duration::MAX, |sent| self.run.engine.context.clock.since(sent));
+        let settled_at = self.now() + self.traits().settling_time.saturating_sub(passed);
+        let found = self.watch(self.prompt_policy(), |live| match live {
+            None if self.now() < settled_at => Health::new(Level::Pending, "not visible yet"),
+            _ => Health::default(),
+        });
+        // The last poll may have been sent before the time was up.
+        match found.await? {
+            None if passed < self.traits().settling_time => self.look().await,
+            found => Ok(found),
+        }
+    }
+
+    /// Follows the operation that an earlier run left running. True if there was one.
+    pub async fn resume(&self) -> Result<bool, Fault> {
+        let Some(checkpoint) = self.current().and_then(|record| record.checkpoint.clone()) else { return Ok(false) };
+        self.follow(checkpoint).await.map(|()| true)
+    }
+}
+
+#[async_trait]
+impl Host for Task<'_, '_> {
+    async fn created(&self, made: Made) -> Result<(), Fault> {
+        let vault = &self.run.engine.vault;
+        let sealed = made.secrets.iter().map(|(name, secret)| Ok((name.clone(), vault.seal(secret.reveal()?)?)));
+        let sealed = sealed.collect::<Result<Vec<_>, Fault>>()?;
+        self.amend(|record| {
+            record.id = made.id.or(record.id.take());
+            record.sealed.extend(sealed);
+            record.status = Status::Created;
+            record.sent_at = Some(jiff::Timestamp::now());
+        })
+        .await
+    }
+
+    async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), Fault> {
+        self.amend(|record| record.checkpoint = Some(checkpoint.clone())).await?;
+        let (mut vigil, mut window) = Vigil::begin(self.prompt_policy(), self.now());
+        let ending = loop {
+            self.run.engine.context.sleep(window.latest).await?;
+            let health = match self.subject.kind.progress(&self.link, &checkpoint).await {
+                Ok(Progress::Done) => break Ok(()),
+                Ok(Progress::Failed(reason)) => break Err(Fault::refused(reason)),
+                Ok(Progress::Running(state)) => Health::new(Level::Pending, state),
+                Err(fault) if fault.cause == Cause::Unreachable => {
+                    Health::new(Level::Pending, "unreadable").saying(fault.message)
+                }
+                Err(fault) => return Err(fault),
+            };
+            window = vigil.saw(&health, self.now())?.unwrap_or_default();
+            self.report(&health, vigil.left(self.now()));
+        };
+        self.amend(|record| record.checkpoint = None).await.and(ending)
+    }
+
+    async fn exclusive(&self, lane: &str) -> OwnedMutexGuard<()> {
+        let lane = Arc::clone(locked(&self.run.lanes).entry(format!("{} {lane}", self.scope)).or_default());
+        lane.lock_owned().await
+    }
+}
+
+/// Decides whether a write that failed is sent again, and paces that.
+pub struct Attempts<'t, 'a> {
+    task: &'t Task<'t, 'a>,
+    vigil: Vigil,
+    ambiguous: u32,
+}
+
+impl<'t, 'a> Attempts<'t, 'a> {
+    const MOST_AMBIGUOUS: u32 = 5;
+
+    pub fn new(task: &'t Task<'t, 'a>) -> Self {
+        Self { task, vigil: Vigil::begin(task.prompt_policy(), task.now()).0, ambiguous: 0 }
+    }
+
+    /// Whether the server may have acted on some attempt.
+    pub fn in_doubt(&self) -> bool {
+        self.ambiguous > 0
+    }
+
+    /// Returns when it is time to look the object up and try again, or gives the fault back.
+    pub async fn after(&mut self, fault: Fault) -> Result<(), Fault> {
+        self.ambiguous += u32::from(fault.cause == Cause::Ambiguous);
+        if !matches!(fault.cause, Cause::Ambiguous | Cause::Busy) || self.ambiguous > Self::MOST_AMBIGUOUS {
+            return Err(fault);
+        }
+        let state = if fault.cause == Cause::Busy { "busy" } else { "in doubt" };
+        let health = Health::new(Level::Pending, state).saying(fault.message);
+        let window = self.vigil.saw(&health, self.task.now())?.unwrap_or_default();
+        self.task.report(&health, self.vigil.left(self.task.now()));
+        self.task.run.engine.context.sleep(window.latest).await
+    }
+}

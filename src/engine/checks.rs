@@ -1,0 +1,130 @@
+//! What only the servers can say about a plan: whether they would accept a write, and what a
+//! delete would take with it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use futures::future::join_all;
+
+use super::compare::missing_secret;
+use super::subject::Query;
+use super::survey::group_by_link;
+use super::{Action, Plan, Step, Warning};
+use crate::resource::{Cascade, Fault, Link, Proposal, Verdict};
+
+pub async fn run(plan: &mut Plan<'_>) {
+    let (verdicts, cascades) = tokio::join!(preflight(&plan.steps), cascades(&plan.steps));
+    let mut unchecked: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for (at, verdict) in verdicts {
+        match verdict {
+            Verdict::Accepted => {}
+            Verdict::Refused(reason) => plan.steps[at].block(format!("the server would refuse it: {reason}")),
+            Verdict::NotChecked(reason) => unchecked.entry(reason).or_default().push(at),
+        }
+    }
+    for (reason, members) in unchecked {
+        let others = if members.len() > 1 { format!(", nor are {} like it", members.len() - 1) } else { String::new() };
+        plan.warnings.push(Warning::about(
+            &plan.steps[members[0]].subject,
+            format!("not checked by the server{others}: {reason}"),
+        ));
+    }
+    weigh_cascades(plan, cascades);
+}
+
+async fn preflight(steps: &[Step<'_>]) -> Vec<(usize, Verdict)> {
+    let checkable = |step: &Step| {
+        let writes = matches!(step.action, Action::Create | Action::Replace)
+            || (step.action.is_work() && step.changes.iter().any(|change| change.path != super::planner::PROTECT));
+        let complete = step
+            .subject
+            .desired
+            .as_ref()
+            .is_some_and(|desired| !desired.is_incomplete() && missing_secret(desired).is_none());
+        writes && complete && step.action != Action::Delete && step.subject.sight.is_some()
+    };
+    let groups = group_by_link(
+        steps.iter().enumerate().filter(|(_, step)| checkable(step)).map(|(at, step)| (at, &step.subject)),
+    );
+    join_all(groups.iter().map(|(link, members)| ask(steps, link, members))).await.into_iter().flatten().collect()
+}
+
+async fn ask(steps: &[Step<'_>], link: &Link, members: &[usize]) -> Vec<(usize, Verdict)> {
+    let queries: Vec<_> = members.iter().map(|at| steps[*at].subject.query()).collect();
+    let proposals = members.iter().zip(&queries).filter_map(|(at, query)| {
+        let Step { subject, action, changes, .. } = &steps[*at];
+        let live = subject.live().filter(|_| !matches!(action, Action::Create | Action::Replace));
+        let target = query.target();
+        Some(Proposal { spec: target.spec?, target, live: live.map(Arc::as_ref), changes })
+    });
+    let verdicts = steps[members[0]].subject.kind.preflight(link, &proposals.collect::<Vec<_>>()).await;
+    members.iter().copied().zip(verdicts).collect()
+}
+
+async fn cascades(steps: &[Step<'_>]) -> Vec<(usize, Result<Cascade, Fault>)> {
+    // A blocked delete is asked about too: the user is deciding whether to allow it.
+    let deletes = |step: &Step| {
+        matches!(step.action, Action::Delete | Action::Replace)
+            || (step.action == Action::Blocked && step.subject.resource.is_none())
+    };
+    let asking = steps.iter().enumerate().filter(|(_, step)| deletes(step)).filter_map(|(at, Step { subject, .. })| {
+        let (link, live) = (subject.link.as_ref()?, subject.live()?);
+        let query = Query { desired: None, record: subject.record.clone() };
+        Some(async move { (at, subject.kind.cascade(link, &query.target(), live).await) })
+    });
+    join_all(asking).await
+}
+
+fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)>) {
+    if cascades.is_empty() {
+        return;
+    }
+    let mut by_identity = HashMap::new();
+    for (at, step) in plan.steps.iter().enumerate() {
+        if let Some(record) = &step.subject.record {
+            for id in record.id.iter().chain([&record.key]) {
+                by_identity.insert((record.scope.clone(), record.address.kind.clone(), id.clone()), at);
+            }
+        }
+    }
+    for (at, cascade) in cascades {
+        let steps = &mut plan.steps;
+        let cascade = match cascade {
+            Ok(cascade) => cascade,
+            Err(_) if steps[at].action == Action::Blocked => continue,
+            Err(fault) => {
+                (steps[at].action, steps[at].reason) =
+                    (Action::Unknown, Some(format!("what it holds could not be read: {fault}")));
+                continue;
+            }
+        };
+        let scope = steps[at].subject.scope.clone().unwrap_or_default();
+        let mut spared = Vec::new();
+        let mut contained = Vec::new();
+        for object in cascade.objects {
+            match by_identity.get(&(scope.clone(), object.kind.to_owned(), object.id)) {
+                Some(inner) => contained.push(*inner),
+                None => spared.push(format!("the unmanaged {} {}", object.kind, object.name)),
+            }
+        }
+        if !cascade.scopes.is_empty() {
+            let in_scope =
+                |step: &Step| step.subject.record.as_ref().is_some_and(|record| cascade.scopes.contains(&record.scope));
+            contained.extend((0..steps.len()).filter(|inner| in_scope(&steps[*inner])));
+        }
+        let staying = contained.iter().map(|inner| &steps[*inner]).filter(|inner| inner.action != Action::Delete);
+        spared.extend(staying.map(|inner| inner.subject.address.to_string()));
+
+        let step = &mut steps[at];
+        step.notes.extend(cascade.notes);
+        step.contains = contained;
+        if !spared.is_empty() && step.action != Action::Blocked {
+            let more = if spared.len() > 5 { format!(" and {} more", spared.len() - 5) } else { String::new() };
+            spared.truncate(5);
+            step.block(format!(
+                "deleting it would take {}{more} with it; delete or move those first",
+                spared.join(", ")
+            ));
+        }
+    }
+}

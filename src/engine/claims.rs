@@ -1,0 +1,57 @@
+//! Who holds each entry of the kinds whose documents can share entries.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Subject;
+use crate::resource::Naming;
+
+type Entries = HashMap<(String, &'static str), HashSet<String>>;
+
+#[derive(Default)]
+pub struct Claims {
+    declared: Entries,
+    /// Held by a record that this plan leaves alone.
+    kept: Entries,
+    recorded: Entries,
+}
+
+impl Claims {
+    pub fn new(subjects: &[Subject], goes: impl Fn(&Subject) -> bool) -> Self {
+        let mut claims = Self::default();
+        for subject in subjects.iter().filter(|subject| subject.kind.traits().naming == Naming::Entries) {
+            let Some(place) = place(subject) else { continue };
+            let declared = subject.desired.iter().flat_map(|desired| desired.fields.keys().cloned());
+            let recorded = subject.record.iter().flat_map(|record| record.applied.keys().cloned());
+            claims.recorded.entry(place.clone()).or_default().extend(recorded.clone());
+            if !goes(subject) {
+                claims.declared.entry(place.clone()).or_default().extend(declared);
+                if subject.resource.is_none() || !subject.selected {
+                    claims.kept.entry(place).or_default().extend(recorded);
+                }
+            }
+        }
+        claims
+    }
+
+    pub fn is_declared(&self, subject: &Subject, path: &str) -> bool {
+        holds(&self.declared, subject, path)
+    }
+
+    /// Whether the entry must stay although this subject lets go of it.
+    pub fn is_held(&self, subject: &Subject, path: &str) -> bool {
+        self.is_declared(subject, path) || holds(&self.kept, subject, path)
+    }
+
+    pub fn is_recorded(&self, subject: &Subject, path: &str) -> bool {
+        holds(&self.recorded, subject, path)
+    }
+}
+
+pub fn place(subject: &Subject) -> Option<(String, &'static str)> {
+    let scope = subject.scope.as_ref().or(subject.record.as_ref().map(|record| &record.scope))?;
+    Some((scope.clone(), subject.kind.traits().family))
+}
+
+fn holds(entries: &Entries, subject: &Subject, path: &str) -> bool {
+    place(subject).and_then(|place| entries.get(&place)).is_some_and(|paths| paths.contains(path))
+}

@@ -1,0 +1,138 @@
+//! The diff: declared and last-applied fields against live ones, and nothing else.
+
+use super::subject::Query;
+use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, Live, Naming, Seen, Traits};
+use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, redact};
+use crate::state::{Record, Status, Vault};
+
+/// What a write must change for `live` to meet the query's spec.
+pub fn compare(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault) -> Diff {
+    let traits = kind.traits();
+    let comparison = Comparison { traits, record: query.record.as_deref(), live, vault };
+    let target = query.target();
+    let mut diff = Diff::default();
+    for (path, wanted) in target.declared {
+        comparison.declared(path, wanted, &mut diff);
+    }
+    let dropped = target.applied.keys().filter(|path| !target.declared.contains_key(*path));
+    let to_reset = dropped.filter(|path| traits.naming == Naming::Entries || is_under(path, traits.resettable));
+    diff.changes.extend(to_reset.filter_map(|path| comparison.dropped(path)));
+    for change in diff.changes.iter_mut().filter(|change| is_under(&change.path, traits.immutable)) {
+        change.effect = Effect::Replace(format!("`{}` cannot be changed in place", change.path));
+    }
+    kind.review(&target, live, &mut diff);
+    diff
+}
+
+/// Every field of a create. They are drift if the object was recorded and has vanished.
+pub fn everything(desired: &Desired, drift: bool) -> Vec<Change> {
+    desired.fields.iter().map(|(path, value)| Change { drift, ..Change::new(path, None, Some(shown(value))) }).collect()
+}
+
+/// The declared fields as the state keeps them. A secret that is not at hand keeps its last digest.
+pub fn applied(desired: &Desired, last: Option<&Record>, vault: &Vault) -> Applied {
+    let last = |path: &str| last.and_then(|record| record.applied.get(path)).cloned().flatten();
+    desired.fields.iter().map(|(path, value)| (path.clone(), stored(value, vault).or_else(|| last(path)))).collect()
+}
+
+/// Why a secret that the spec needs is not at hand.
+pub fn missing_secret(desired: &Desired) -> Option<&str> {
+    desired.fields.values().find_map(|value| match value {
+        Text::Withheld(Gap::Missing(reason)) => Some(reason.as_str()),
+        _ => None,
+    })
+}
+
+fn is_under(path: &str, parents: &[&str]) -> bool {
+    parents.iter().filter_map(|parent| path.strip_prefix(parent)).any(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+fn stored(value: &Text, vault: &Vault) -> Option<String> {
+    value.plain().map(String::from).or_else(|| value.reveal().ok().map(|secret| vault.digest(secret)))
+}
+
+fn shown(value: &Text) -> &str {
+    if matches!(value, Text::Withheld(Gap::Later)) { KNOWN_AFTER_APPLY } else { value.shown() }
+}
+
+struct Comparison<'a> {
+    traits: &'a Traits,
+    record: Option<&'a Record>,
+    live: &'a Live,
+    vault: &'a Vault,
+}
+
+impl Comparison<'_> {
+    fn last(&self, path: &str) -> Option<&str> {
+        self.record?.applied.get(path)?.as_deref()
+    }
+
+    fn is_unreturned(&self, path: &str) -> bool {
+        !self.live.fields.contains_key(path)
+            && self.record.is_some_and(|record| record.unreturned.iter().any(|other| other == path))
+    }
+
+    /// Whether a field's absence from the reply says nothing about its value.
+    fn may_be_omitted(&self, path: &str, wanted: &Text) -> bool {
+        let unsettled = self.record.is_some_and(|record| record.status != Status::Ready);
+        if self.traits.loose_fields { unsettled || self.is_unreturned(path) } else { wanted.plain().is_none() }
+    }
+
+    fn declared(&self, path: &str, wanted: &Text, diff: &mut Diff) {
+        if self.is_unreturned(path) {
+            diff.warnings
+                .push(format!("the server does not return `{path}`, so it is compared with what was last applied"));
+        }
+        let live = match self.live.fields.get(path) {
+            Some(Seen::Set(value) | Seen::Inherited(value)) => Some(Some(value.as_str())),
+            Some(Seen::Secret(value)) => value.reveal().ok().map(Some),
+            Some(Seen::Hidden) => None,
+            None => (!self.may_be_omitted(path, wanted)).then_some(None),
+        };
+        let as_last_applied = || self.last(path).is_some() && stored(wanted, self.vault).as_deref() == self.last(path);
+        let differs = match (wanted.reveal(), live) {
+            (Err(Gap::Later), _) => true,
+            (Err(Gap::Missing(reason)), live) => {
+                diff.warnings.push(format!("`{path}` not checked: {reason}"));
+                let newly_declared = self.record.is_some_and(|record| !record.applied.contains_key(path));
+                live == Some(None) || newly_declared
+            }
+            (Ok(value), Some(live)) => live != Some(value),
+            // An object that is being adopted is taken to hold the value at hand.
+            (Ok(_), None) => self.record.is_some() && !as_last_applied(),
+        };
+        if differs {
+            let secret = wanted.plain().is_none() || self.was_secret(path);
+            let drift = live.is_some_and(|live| if secret { as_last_applied() } else { self.drifted(path, live) });
+            diff.changes.push(Change {
+                drift,
+                ..Change::new(path, self.shown_live(path, secret).as_deref(), Some(shown(wanted)))
+            });
+        }
+    }
+
+    fn dropped(&self, path: &str) -> Option<Change> {
+        let secret = self.was_secret(path);
+        let still_set = self.live.fields.get(path).is_some_and(|seen| !matches!(seen, Seen::Inherited(_)));
+        let drift = !secret && self.live.value(path).is_some_and(|live| self.drifted(path, Some(live)));
+        (still_set || self.is_unreturned(path))
+            .then(|| Change { drift, ..Change::new(path, self.shown_live(path, secret).as_deref(), None) })
+    }
+
+    fn was_secret(&self, path: &str) -> bool {
+        self.last(path).is_some_and(|last| last.starts_with(DIGEST_PREFIX))
+    }
+
+    fn drifted(&self, path: &str, live: Option<&str>) -> bool {
+        self.last(path).is_some_and(|last| Some(last) != live)
+    }
+
+    fn shown_live(&self, path: &str, secret: bool) -> Option<String> {
+        match self.live.fields.get(path) {
+            Some(Seen::Set(value) | Seen::Inherited(value)) if !secret => Some(redact(value)),
+            Some(_) => Some(MASK.to_owned()),
+            None if secret => self.last(path).map(|_| MASK.to_owned()),
+            None => self.last(path).filter(|_| self.is_unreturned(path)).map(String::from),
+        }
+    }
+}

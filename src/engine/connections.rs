@@ -1,0 +1,67 @@
+//! Opens each connection once, when it is first needed.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::OnceCell;
+
+use super::values::Values;
+use crate::resource::{AnySpec, Cause, Context, Fault, Link, Settings, Setup};
+use crate::secret::{Gap, is_unknown};
+use crate::spec::ConnectionSpec;
+use crate::yaml::Problem;
+
+type Slot = Arc<OnceCell<Result<Arc<Link>, Fault>>>;
+
+pub struct Connections {
+    context: Arc<Context>,
+    slots: Mutex<HashMap<String, Slot>>,
+}
+
+/// A connection with its expressions filled in.
+pub struct Prepared<'a> {
+    document: &'a ConnectionSpec,
+    spec: Box<AnySpec>,
+    settings: Settings,
+    /// As far as its spec tells.
+    pub scope: Option<String>,
+    /// Why it cannot be opened yet.
+    pub gap: Option<Gap>,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(document: &'a ConnectionSpec, values: &Values) -> Result<Self, Vec<Problem>> {
+        let (spec, settings) = document.resolve(values)?;
+        let scope = document.connection_type.scope(spec.as_ref()).filter(|scope| !is_unknown(scope));
+        Ok(Self { document, spec, settings, scope, gap: values.gap_in(&document.spec) })
+    }
+}
+
+impl Connections {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context, slots: Mutex::default() }
+    }
+
+    /// Makes the next `open` build the connection afresh, from outputs that have changed.
+    pub fn forget(&self, name: &str) {
+        self.slots.lock().unwrap_or_else(PoisonError::into_inner).remove(name);
+    }
+
+    /// The link and its scope.
+    pub async fn open(&self, prepared: &Prepared<'_>) -> Result<(Arc<Link>, String), Fault> {
+        let Prepared { document, spec, settings, scope, gap } = prepared;
+        let name = &document.name;
+        if let Some(gap) = gap {
+            return Err(Fault::new(Cause::Unreachable, format!("the connection `{name}` cannot be opened: {gap}")));
+        }
+        let slot =
+            Arc::clone(self.slots.lock().unwrap_or_else(PoisonError::into_inner).entry(name.clone()).or_default());
+        let connect = async || {
+            let setup = Setup { name: name.clone(), settings: settings.clone(), context: Arc::clone(&self.context) };
+            document.connection_type.connect(spec.as_ref(), &setup).await.map(Arc::new)
+        };
+        let link = slot.get_or_init(connect).await.clone()?;
+        let scope = link.scope.clone().or_else(|| scope.clone());
+        Ok((link, scope.ok_or_else(|| Fault::refused(format!("the connection `{name}` has no scope")))?))
+    }
+}

@@ -1,0 +1,84 @@
+//! Which record belongs to which declared resource.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::Engine;
+use crate::resource::{Address, Desired, Naming};
+use crate::spec::Resource;
+use crate::state::Record;
+
+pub struct Matcher<'a> {
+    /// `None` once it is taken.
+    records: Vec<Option<&'a Arc<Record>>>,
+    by_name: HashMap<(&'a str, &'a str), Vec<usize>>,
+    /// By scope, family and key.
+    by_key: HashMap<(&'a str, &'a str, &'a str), Vec<usize>>,
+    /// The records of `Entries` kinds whose document is gone, by their first entry.
+    by_entry: HashMap<&'a str, Vec<usize>>,
+    /// Current and earlier addresses. Their records are for those resources alone.
+    spoken_for: HashSet<&'a Address>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(engine: &Engine<'a>) -> Self {
+        let addresses = |resource: &'a Resource| resource.previously.iter().chain([&resource.address]);
+        let mut matcher = Self {
+            records: engine.state.records.values().map(Some).collect(),
+            by_name: HashMap::new(),
+            by_key: HashMap::new(),
+            by_entry: HashMap::new(),
+            spoken_for: engine.specs.resources.iter().flat_map(addresses).collect(),
+        };
+        let declared: HashSet<_> = matcher.spoken_for.iter().map(|address| (&address.kind, &address.name)).collect();
+        for (at, record) in engine.state.records.values().enumerate().filter(|(_, record)| !record.retired) {
+            let Some(traits) = engine.registry.kind(&record.address.kind).map(|kind| kind.traits()) else { continue };
+            matcher.by_name.entry((&record.address.kind, &record.address.name)).or_default().push(at);
+            matcher.by_key.entry((&record.scope, traits.family, &record.key)).or_default().push(at);
+            if traits.naming == Naming::Entries && !declared.contains(&(&record.address.kind, &record.address.name)) {
+                matcher.by_entry.entry(record.applied.keys().next().map_or("", String::as_str)).or_default().push(at);
+            }
+        }
+        matcher
+    }
+
+    pub fn take(&mut self, resource: &Resource, desired: &Desired, scope: &str) -> Option<Arc<Record>> {
+        let traits = resource.kind.traits();
+        let same_key = self.by_key.get(&(scope, traits.family, desired.key.as_str()));
+        let at_address = |address: &Address| {
+            self.find(self.named(address), |record| record.scope == scope && record.address == *address)
+        };
+        let unclaimed = |record: &Record| record.scope == scope && !self.spoken_for.contains(&record.address);
+        let previously = || resource.previously.iter().find_map(at_address);
+        let found = match traits.naming {
+            Naming::Chosen => self.find(same_key, |_| true),
+            Naming::Assigned => at_address(&resource.address)
+                .or_else(previously)
+                .or_else(|| self.find(same_key, unclaimed))
+                .or_else(|| self.find(self.named(&resource.address), unclaimed)),
+            Naming::Entries => self.find(same_key, |_| true).or_else(previously).or_else(|| {
+                let same_start = self.by_entry.get(desired.fields.keys().next()?.as_str());
+                self.find(same_start, |record| unclaimed(record) && record.applied.keys().eq(desired.fields.keys()))
+            }),
+        };
+        self.records[found?].take().cloned()
+    }
+
+    /// For a resource whose identity could not be worked out, so that its record does not pass for an orphan.
+    pub fn take_by_address(&mut self, address: &Address) -> Option<Arc<Record>> {
+        let found = self.find(self.named(address), |record| record.address == *address)?;
+        self.records[found].take().cloned()
+    }
+
+    pub fn leftovers(&self) -> impl Iterator<Item = &'a Arc<Record>> {
+        self.records.iter().flatten().copied()
+    }
+
+    fn named<'s>(&'s self, address: &'s Address) -> Option<&'s Vec<usize>> {
+        self.by_name.get(&(address.kind.as_str(), address.name.as_str()))
+    }
+
+    fn find(&self, candidates: Option<&Vec<usize>>, fits: impl Fn(&Record) -> bool) -> Option<usize> {
+        candidates?.iter().copied().find(|at| self.records[*at].is_some_and(|record| fits(record)))
+    }
+}

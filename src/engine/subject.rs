@@ -1,0 +1,97 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::resource::{Address, AnyKind, AnySpec, Applied, Desired, Fault, Fields, Link, Live, Sight, Target};
+use crate::spec::Resource;
+use crate::state::{Record, Status};
+
+/// One resource as the specs, the state and the server each have it.
+#[derive(Clone)]
+pub struct Subject<'a> {
+    pub address: Address,
+    pub kind: &'static dyn AnyKind,
+    /// `None` for a record that has left the specs.
+    pub resource: Option<&'a Resource>,
+    pub desired: Option<Arc<Desired>>,
+    pub record: Option<Arc<Record>>,
+    /// `None` while the connection does not exist or has not answered.
+    pub scope: Option<String>,
+    pub link: Option<Arc<Link>>,
+    /// `None` if it was not read.
+    pub sight: Option<Sight>,
+    pub selected: bool,
+}
+
+impl Subject<'_> {
+    pub fn live(&self) -> Option<&Arc<Live>> {
+        self.sight.as_ref()?.live()
+    }
+
+    pub fn unreadable(&self) -> Option<&Fault> {
+        match &self.sight {
+            Some(Sight::Unknown(fault)) => Some(fault),
+            _ => None,
+        }
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        self.record.as_ref().map(|record| record.status)
+    }
+
+    /// Whether its outputs can be relied on. An object that could not be read is taken to be as recorded.
+    pub(super) fn exists(&self) -> bool {
+        match &self.sight {
+            Some(Sight::Present(_)) => !self.lost_its_secret(),
+            Some(Sight::Absent) => self.status() == Some(Status::Created),
+            Some(Sight::Unknown(_)) | None => self.status().is_some_and(|status| status != Status::Creating),
+        }
+    }
+
+    /// It was made, but the one reply that held its secret never arrived.
+    pub(super) fn lost_its_secret(&self) -> bool {
+        self.status() == Some(Status::Creating) && !self.kind.traits().issued_secrets.is_empty()
+    }
+
+    pub(super) fn query(&self) -> Query {
+        let identified = self.desired.clone().filter(|desired| !crate::secret::is_unknown(&desired.key));
+        Query { desired: identified, record: self.record.clone() }
+    }
+}
+
+/// Owns what a `Target` borrows.
+#[derive(Clone)]
+pub struct Query {
+    pub desired: Option<Arc<Desired>>,
+    pub record: Option<Arc<Record>>,
+}
+
+static NO_FIELDS: Fields = Fields::new();
+static NOTHING_APPLIED: Applied = Applied::new();
+static NO_OUTPUTS: BTreeMap<String, String> = BTreeMap::new();
+
+impl Query {
+    pub fn target(&self) -> Target<'_, AnySpec> {
+        let (desired, record) = (self.desired.as_deref(), self.record.as_deref());
+        let id = record.and_then(|record| record.id.as_deref());
+        Target {
+            name: desired.map(|desired| &desired.name).or(record.map(|record| &record.name)).map_or("", String::as_str),
+            key: desired.map(|desired| &desired.key).or(record.map(|record| &record.key)).map_or("", String::as_str),
+            spec: desired.map(|desired| desired.spec.as_ref()),
+            id,
+            marker: record.and_then(|record| record.marker.as_deref()).filter(|_| id.is_none()),
+            recorded: record.is_some(),
+            proven: record.is_some_and(|record| record.status == Status::Ready),
+            declared: desired.map_or(&NO_FIELDS, |desired| &desired.fields),
+            applied: record.map_or(&NOTHING_APPLIED, |record| &record.applied),
+            outputs: record.map_or(&NO_OUTPUTS, |record| &record.outputs),
+        }
+    }
+}
+
+/// One read for all the queries, in order.
+pub async fn observe(kind: &dyn AnyKind, link: &Link, queries: &[Query]) -> Vec<Sight> {
+    let targets: Vec<_> = queries.iter().map(Query::target).collect();
+    let mut sights = kind.observe(link, &targets).await;
+    sights.resize_with(queries.len(), || Sight::Unknown(Fault::refused("the provider did not report on it")));
+    sights
+}

@@ -1,0 +1,327 @@
+//! Pairs each resource with its record, and reads them all.
+//!
+//! Recorded outputs complete most specs, so one round of reads usually does. A resource that
+//! refers to something unrecorded waits for the round in which that is read.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use futures::future::join_all;
+
+use super::connections::Prepared;
+use super::matching::Matcher;
+use super::subject::{Subject, observe};
+use super::values::Values;
+use super::{Engine, Selection};
+use crate::resource::{Address, Cause, Fault, Link, Naming, Sight};
+use crate::secret::{Gap, Text, is_unknown};
+use crate::spec::ConnectionSpec;
+use crate::state::{Record, Status};
+use crate::yaml::Problem;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Orphans {
+    ReadAll,
+    /// Only those that grant access, or that are on their way out already.
+    ReadNotable,
+}
+
+/// What came of a connection.
+#[derive(Clone, Default)]
+struct Access {
+    scope: Option<String>,
+    link: Option<Arc<Link>>,
+    fault: Option<Fault>,
+    /// It is built from a resource that is still to be made.
+    to_come: bool,
+}
+
+struct Survey<'e, 'a> {
+    engine: &'e Engine<'a>,
+    values: Values,
+    matcher: Matcher<'a>,
+    selected: Vec<bool>,
+    /// For each resource: whether its outputs are known, or known not to exist.
+    settled: Vec<bool>,
+    accesses: HashMap<&'a str, Access>,
+    /// The declared resources in their order, and then the orphans.
+    subjects: BTreeMap<usize, Subject<'a>>,
+    unread: Vec<usize>,
+}
+
+impl<'a> Engine<'a> {
+    pub(super) async fn survey(
+        &self,
+        selection: &Selection,
+        orphans: Orphans,
+    ) -> Result<Vec<Subject<'a>>, Vec<Problem>> {
+        selection.check(self)?;
+        let count = self.specs.resources.len();
+        let mut survey = Survey {
+            engine: self,
+            values: Values::new(self),
+            matcher: Matcher::new(self),
+            selected: selection.over(self.specs),
+            settled: vec![false; count],
+            accesses: HashMap::new(),
+            subjects: BTreeMap::new(),
+            unread: Vec::new(),
+        };
+        while survey.subjects.len() < count {
+            survey.open_connections().await?;
+            if survey.place_resources()? == 0 {
+                survey.read().await;
+            }
+        }
+        survey.place_orphans(selection, orphans).await?;
+        survey.read().await;
+        let mut subjects: Vec<_> = survey.subjects.into_values().collect();
+        reunite(&mut subjects);
+        refuse_twins(&subjects)?;
+        Ok(subjects)
+    }
+}
+
+impl<'a> Survey<'_, 'a> {
+    fn all_settled(&self, references: &[Address]) -> bool {
+        references.iter().filter_map(|address| self.engine.specs.position(address)).all(|at| self.settled[at])
+    }
+
+    async fn open_connections(&mut self) -> Result<(), Vec<Problem>> {
+        let specs = self.engine.specs;
+        let due = specs.connections.values().filter(|connection| !self.accesses.contains_key(connection.name.as_str()));
+        let opening = due.filter(|connection| self.all_settled(&connection.references)).map(|connection| {
+            let mut users = specs.resources.iter().zip(&self.selected);
+            let needed = users.any(|(resource, selected)| *selected && resource.address.connection == connection.name);
+            let access = self.access(connection, needed);
+            async move { (connection, access.await) }
+        });
+        let mut problems = Vec::new();
+        for (connection, access) in join_all(opening).await {
+            let access = access?;
+            if let Some(fault) = access.fault.as_ref().filter(|fault| fault.cause == Cause::Refused) {
+                problems.push(Problem::at(
+                    &connection.name_node.span,
+                    format!("the connection `{}`: {fault}", connection.name),
+                ));
+            }
+            self.accesses.insert(&connection.name, access);
+        }
+        if problems.is_empty() { Ok(()) } else { Err(problems) }
+    }
+
+    async fn access(&self, connection: &ConnectionSpec, open: bool) -> Result<Access, Vec<Problem>> {
+        let prepared = Prepared::new(connection, &self.values)?;
+        let closed =
+            Access { scope: prepared.scope.clone(), to_come: prepared.gap == Some(Gap::Later), ..Access::default() };
+        if !open || closed.to_come {
+            return Ok(closed);
+        }
+        Ok(match self.engine.connections.open(&prepared).await {
+            Ok((link, scope)) => Access { scope: Some(scope), link: Some(link), ..closed },
+            Err(fault) => Access { fault: Some(fault), ..closed },
+        })
+    }
+
+    /// Places every resource whose spec can be completed now, and says how many that was.
+    fn place_resources(&mut self) -> Result<usize, Vec<Problem>> {
+        let before = self.subjects.len();
+        for (at, resource) in self.engine.specs.resources.iter().enumerate() {
+            let Some(access) = self.accesses.get(resource.address.connection.as_str()).cloned() else { continue };
+            if self.subjects.contains_key(&at) || !self.all_settled(&resource.references) {
+                continue;
+            }
+            let desired = resource.desire(&self.values)?;
+            let record = match &access.scope {
+                Some(scope) => self.matcher.take(resource, &desired, scope),
+                None if access.to_come => None,
+                None => self.matcher.take_by_address(&resource.address),
+            };
+            let locked = match self.values.gap_in(&resource.spec) {
+                Some(Gap::Missing(reason)) => Some(Fault::new(Cause::Unreachable, reason)),
+                _ => None,
+            };
+            let selected = self.selected[at];
+            let sight = access.fault.or(locked).filter(|_| selected).map(Sight::Unknown);
+            let readable =
+                selected && sight.is_none() && access.link.is_some() && (record.is_some() || !is_unknown(&desired.key));
+            let ready = record.as_ref().is_some_and(|record| record.status == Status::Ready);
+            let subject = Subject {
+                address: resource.address.clone(),
+                kind: resource.kind,
+                resource: Some(resource),
+                desired: Some(desired),
+                record,
+                scope: access.scope,
+                link: access.link,
+                sight,
+                selected,
+            };
+            self.subjects.insert(at, subject);
+            self.unread.extend(readable.then_some(at));
+            if ready || !readable {
+                self.settle(at);
+            }
+        }
+        Ok(self.subjects.len() - before)
+    }
+
+    fn settle(&mut self, at: usize) {
+        let subject = &self.subjects[&at];
+        let Some(desired) = subject.desired.as_ref().filter(|_| !self.settled[at]) else { return };
+        self.settled[at] = true;
+        if subject.exists() {
+            self.values.learn(
+                &subject.address,
+                &desired.name,
+                subject.record.as_deref(),
+                subject.live().map(Arc::as_ref),
+            );
+        }
+    }
+
+    async fn place_orphans(&mut self, selection: &Selection, orphans: Orphans) -> Result<(), Vec<Problem>> {
+        let leftovers: Vec<_> = self.matcher.leftovers().collect();
+        if !leftovers.is_empty() && self.accesses.len() < self.engine.specs.connections.len() {
+            self.read().await;
+            self.open_connections().await?;
+        }
+        for record in leftovers {
+            let Some(kind) = self.engine.registry.kind(&record.address.kind) else {
+                let problem = Problem::general(format!(
+                    "the state records {}, of a kind that this program does not know",
+                    record.address
+                ));
+                return Err(vec![problem.help("upgrade reconcile")]);
+            };
+            let selected = selection.includes(&record.address);
+            let notable = kind.traits().grants_access || record.retired || record.status == Status::Deleting;
+            let wanted = selected && (orphans == Orphans::ReadAll || notable);
+            let access = if wanted { self.reach(record, kind.traits().connections).await? } else { Access::default() };
+            let at = self.subjects.len();
+            self.unread.extend(access.link.is_some().then_some(at));
+            let subject = Subject {
+                address: record.address.clone(),
+                kind,
+                resource: None,
+                desired: None,
+                record: Some(Arc::clone(record)),
+                scope: Some(record.scope.clone()),
+                link: access.link,
+                sight: access.fault.map(Sight::Unknown),
+                selected,
+            };
+            self.subjects.insert(at, subject);
+        }
+        Ok(())
+    }
+
+    /// A current connection to the record's scope, by preference the one that made it.
+    async fn reach(&mut self, record: &Record, types: &[&str]) -> Result<Access, Vec<Problem>> {
+        let serving = self
+            .engine
+            .specs
+            .connections
+            .values()
+            .filter(|connection| types.contains(&connection.connection_type.name()));
+        let mut serving: Vec<_> = serving.collect();
+        serving.sort_by_key(|connection| connection.name != record.address.connection);
+        for connection in serving {
+            let Some(mut access) = self.accesses.get(connection.name.as_str()).cloned() else { continue };
+            let its_own = connection.name == record.address.connection;
+            let may_fit =
+                |access: &Access| access.scope.as_ref().is_none_or(|scope| *scope == record.scope) && !access.to_come;
+            if may_fit(&access) && access.link.is_none() && access.fault.is_none() {
+                access = self.access(connection, true).await?;
+                self.accesses.insert(&connection.name, access.clone());
+            }
+            if may_fit(&access) && (access.scope.is_some() || its_own) {
+                return Ok(access);
+            }
+        }
+        Ok(Access::default())
+    }
+
+    /// One read for each link and kind, all at once.
+    async fn read(&mut self) {
+        let unread = std::mem::take(&mut self.unread);
+        let groups = group_by_link(unread.iter().map(|at| (*at, &self.subjects[at])));
+        let reads = groups.iter().map(async |(link, members)| {
+            let queries: Vec<_> = members.iter().map(|at| self.subjects[at].query()).collect();
+            observe(self.subjects[&members[0]].kind, link, &queries).await
+        });
+        let (sights, ()) = tokio::join!(join_all(reads), self.digest_secrets(&unread));
+        for (at, sight) in groups.into_iter().flat_map(|(_, members)| members).zip(sights.into_iter().flatten()) {
+            self.subjects.entry(at).and_modify(|subject| subject.sight = Some(sight));
+            self.settle(at);
+        }
+    }
+
+    /// Digests are slow, so they are worked out while the reads are in flight.
+    async fn digest_secrets(&self, unread: &[usize]) {
+        let fields = unread
+            .iter()
+            .filter_map(|at| self.subjects[at].desired.as_ref())
+            .flat_map(|desired| desired.fields.values());
+        let secrets: Vec<Text> = fields.filter(|value| matches!(value, Text::Secret(_))).cloned().collect();
+        if !secrets.is_empty() {
+            let vault = Arc::clone(&self.engine.vault);
+            let digest_all = move || {
+                secrets.iter().filter_map(|secret| secret.reveal().ok()).for_each(|secret| drop(vault.digest(secret)))
+            };
+            tokio::task::spawn_blocking(digest_all).await.ok();
+        }
+    }
+}
+
+/// The positions of subjects that one call can serve.
+pub fn group_by_link<'s, 'a: 's>(
+    subjects: impl Iterator<Item = (usize, &'s Subject<'a>)>,
+) -> Vec<(Arc<Link>, Vec<usize>)> {
+    let mut groups: HashMap<_, (Arc<Link>, Vec<usize>)> = HashMap::new();
+    for (at, subject) in subjects {
+        if let Some(link) = &subject.link {
+            let key = (Arc::as_ptr(link).addr(), subject.kind.traits().name);
+            groups.entry(key).or_insert_with(|| (Arc::clone(link), Vec::new())).1.push(at);
+        }
+    }
+    groups.into_values().collect()
+}
+
+/// An object that was renamed both by hand and in the specs is found under its new name while its
+/// record looks orphaned. Pruning that record would delete it.
+fn reunite(subjects: &mut Vec<Subject>) {
+    let identity = |subject: &Subject, id: &Option<String>| {
+        Some((subject.scope.clone(), subject.kind.traits().family, id.clone()?))
+    };
+    let unrecorded = subjects.iter().enumerate().filter(|(_, subject)| subject.record.is_none());
+    let found: HashMap<_, _> =
+        unrecorded.filter_map(|(at, subject)| Some((identity(subject, &subject.live()?.id)?, at))).collect();
+    for at in (0..subjects.len()).rev() {
+        let orphan = &subjects[at];
+        let record = orphan.record.as_ref().filter(|record| orphan.resource.is_none() && !record.retired);
+        if let Some(owner) = record.and_then(|record| found.get(&identity(orphan, &record.id)?)) {
+            subjects[*owner].record = subjects.remove(at).record;
+        }
+    }
+}
+
+/// Catches the twins that only outputs or the servers reveal.
+fn refuse_twins(subjects: &[Subject]) -> Result<(), Vec<Problem>> {
+    let mut seen = HashMap::new();
+    let mut problems = Vec::new();
+    for subject in subjects {
+        let (Some(resource), Some(desired), Some(scope)) = (subject.resource, &subject.desired, &subject.scope) else {
+            continue;
+        };
+        let traits = subject.kind.traits();
+        let id = subject.live().and_then(|live| live.id.as_ref()).filter(|_| traits.naming == Naming::Assigned);
+        let key = id.unwrap_or(&desired.key);
+        if let Some(other) = seen.insert((scope, traits.family, key), resource).filter(|_| !is_unknown(key)) {
+            let problem =
+                Problem::at(&resource.span, format!("{} and {} are the same object", resource.address, other.address));
+            problems.push(problem.help(format!("the other is at {}; remove one, or give it another name", other.span)));
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(problems) }
+}

@@ -1,0 +1,88 @@
+//! The secrets and outputs that complete a spec.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::Engine;
+use crate::resource::{Address, Live};
+use crate::secret::{Gap, Text};
+use crate::state::{Record, Vault};
+use crate::yaml::{Lookup, Node, Part, Reference, Value};
+
+pub struct Values {
+    outputs: HashMap<String, Outputs>,
+    vault: Arc<Vault>,
+    sandboxed: bool,
+}
+
+#[derive(Default)]
+struct Outputs {
+    plain: BTreeMap<String, String>,
+    sealed: BTreeMap<String, String>,
+}
+
+impl Values {
+    pub fn new(engine: &Engine) -> Self {
+        Self { outputs: HashMap::new(), vault: Arc::clone(&engine.vault), sandboxed: engine.context.sandbox.is_some() }
+    }
+
+    /// Makes a resource's outputs known. What is live wins over what was recorded.
+    pub fn learn(&mut self, address: &Address, name: &str, record: Option<&Record>, live: Option<&Live>) {
+        let mut outputs = Outputs::default();
+        if let Some(record) = record {
+            outputs
+                .plain
+                .extend(record.outputs.clone().into_iter().chain(record.id.clone().map(|id| ("id".to_owned(), id))));
+            outputs.sealed.clone_from(&record.sealed);
+        }
+        if let Some(live) = live {
+            outputs
+                .plain
+                .extend(live.outputs.clone().into_iter().chain(live.id.clone().map(|id| ("id".to_owned(), id))));
+        }
+        outputs.plain.insert("name".into(), name.to_owned());
+        self.outputs.insert(address.to_string(), outputs);
+    }
+
+    /// Why a spec cannot be completed now: an output to come, or a sealed secret that will not open.
+    pub fn gap_in(&self, spec: &Node) -> Option<Gap> {
+        let mut gap = None;
+        spec.any(&mut |node| {
+            let Value::Template(parts) = &node.value else { return false };
+            for part in parts {
+                match part {
+                    Part::Output(reference) => match self.output(reference) {
+                        Some(Text::Withheld(locked)) => gap = Some(locked),
+                        None => gap = gap.take().or(Some(Gap::Later)),
+                        Some(_) => {}
+                    },
+                    Part::Literal(_) | Part::Secret(_) => {}
+                }
+            }
+            false
+        });
+        gap
+    }
+}
+
+impl Lookup for Values {
+    fn secret(&self, name: &str) -> Text {
+        if self.sandboxed { Text::secret(format!("stand-in-for-{name}")) } else { Text::from_environment(name) }
+    }
+
+    fn output(&self, reference: &Reference) -> Option<Text> {
+        let outputs = self.outputs.get(&reference.resource)?;
+        if reference.secret {
+            let absent = || {
+                Gap::Missing(format!(
+                    "the state holds no `{}` of {}; rotate it with --replace",
+                    reference.output, reference.resource
+                ))
+            };
+            let locked = outputs.sealed.get(&reference.output).map(|sealed| self.vault.open(sealed));
+            Some(locked.unwrap_or_else(|| Text::Withheld(absent())))
+        } else {
+            outputs.plain.get(&reference.output).map(|value| value.as_str().into())
+        }
+    }
+}

@@ -1,0 +1,279 @@
+//! The HTTP client of one connection.
+
+use std::error::Error;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use backon::{BackoffBuilder, ExponentialBuilder};
+use reqwest::Method;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use url::{Host, Position, Url};
+
+use super::pacer::Pacer;
+use super::{Authenticator, Reply, Request, parse_endpoint};
+use crate::resource::{Cause, Context, Fault, Settings, Setup};
+use crate::secret::redact;
+use crate::units::{format_duration, minutes, seconds};
+
+const LARGEST_REPLY: usize = 1 << 30;
+const LONGEST_PAUSE: Duration = minutes(15);
+
+pub struct Http {
+    name: String,
+    base: Url,
+    client: reqwest::Client,
+    authenticator: Box<dyn Authenticator>,
+    context: Arc<Context>,
+    settings: Settings,
+    slots: Semaphore,
+    /// Held while waiting for a turn, so that turns go in order and one timer serves them all.
+    queue: tokio::sync::Mutex<()>,
+    condition: Mutex<Condition>,
+}
+
+struct Condition {
+    pacer: Pacer,
+    last_accepted: Duration,
+    /// Since when, and until when, no request has had any reply.
+    silence: Option<(Duration, Duration, Fault)>,
+}
+
+impl Http {
+    pub fn new(setup: &Setup, endpoint: &str, authenticator: impl Authenticator + 'static) -> Result<Self, Fault> {
+        let base = parse_endpoint(endpoint).map_err(Fault::refused)?;
+        let pacer = Pacer::new(setup.settings.requests_per_second);
+        Ok(Self {
+            name: setup.name.clone(),
+            client: build_client(setup, setup.context.sandbox.as_ref().unwrap_or(&base))?,
+            base,
+            authenticator: Box::new(authenticator),
+            context: Arc::clone(&setup.context),
+            settings: setup.settings.clone(),
+            slots: Semaphore::new(setup.context.concurrency),
+            queue: tokio::sync::Mutex::default(),
+            condition: Mutex::new(Condition { pacer, last_accepted: Duration::ZERO, silence: None }),
+        })
+    }
+
+    /// A request to the endpoint. Each segment is percent-encoded, and so cannot reach another route.
+    pub fn request(&self, method: Method, segments: &[&str]) -> Request<'_> {
+        let mut url = self.base.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        let url = match segments.iter().find(|segment| matches!(**segment, "" | "." | "..")) {
+            Some(segment) => Err(Fault::refused(format!("`{segment}` cannot be part of a URL's path"))),
+            None => Ok(url),
+        };
+        Request { http: self, writes: method != Method::GET, method, url, body: None, retries: true }
+    }
+
+    pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, Fault> {
+        let url = request.url.as_ref().map_err(Fault::clone)?;
+        let clock = &self.context.clock;
+        let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_delay(seconds(5));
+        let mut delays = backoff.with_jitter().without_max_times().build();
+        let mut failing_since = None;
+        let mut renewed = false;
+        loop {
+            let (credentials, outcome) = self.attempt(request, url).await?;
+            let now = clock.now();
+            let since = *failing_since.get_or_insert(now);
+            let delay = delays.next().unwrap_or(seconds(5));
+            let fault = match outcome {
+                Ok(reply) if reply.status == 429 => {
+                    let pause = retry_after(&reply).unwrap_or(delay);
+                    let mut condition = self.condition();
+                    // A limit that lets others through is no outage, however long the queue.
+                    let starved = now.saturating_sub(since.max(condition.last_accepted));
+                    if pause > LONGEST_PAUSE || starved > self.settings.retry_for() {
+                        return Err(reply.into_fault().advising("try later, or lower `requests_per_second`"));
+                    }
+                    condition.pacer.throttled(now, pause);
+                    continue;
+                }
+                Ok(reply) if (200..300).contains(&reply.status) => return Ok(reply),
+                Ok(reply) if reply.status == 401 && !renewed && self.authenticator.renew(&credentials).await => {
+                    renewed = true;
+                    continue;
+                }
+                Ok(reply) => self.explain(reply.into_fault()),
+                Err(fault) => fault,
+            };
+            let again = match fault.cause {
+                Cause::Unreachable => now - since < self.settings.retry_for(),
+                Cause::Denied => self.context.access_is_spreading(),
+                _ => false,
+            };
+            if !(again && request.retries) {
+                return Err(fault);
+            }
+            let left = self.settings.retry_for().saturating_sub(now - since);
+            self.context.sleep(if fault.cause == Cause::Unreachable { delay.min(left) } else { delay }).await?;
+        }
+    }
+
+    fn explain(&self, fault: Fault) -> Fault {
+        match fault.status {
+            Some(300..=399) => fault.advising("redirects are not followed, so set the endpoint to the final address"),
+            Some(401) => fault.advising(&format!("check the credentials of the connection `{}`", self.name)),
+            Some(403) => fault.advising(&format!("the credentials of the connection `{}` lack a right", self.name)),
+            _ => fault,
+        }
+    }
+
+    fn condition(&self) -> MutexGuard<'_, Condition> {
+        self.condition.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn turn(&self) -> Result<SemaphorePermit<'_>, Fault> {
+        let slot = self.slots.acquire().await.map_err(|_| Fault::stopped())?;
+        let _first_in_line = self.queue.lock().await;
+        loop {
+            let now = self.context.clock.now();
+            let later = {
+                let mut condition = self.condition();
+                // Spares a long queue from timing out one request at a time on a dead server.
+                if let Some((since, until, fault)) = &condition.silence
+                    && *until - *since > self.settings.retry_for()
+                    && now < *until + seconds(5)
+                {
+                    return Err(fault.clone().because(Cause::Unreachable));
+                }
+                condition.pacer.turn(now).err()
+            };
+            match later {
+                Some(later) => self.context.clock.sleep_until(later).await,
+                None => return Ok(slot),
+            }
+        }
+    }
+
+    /// The outer fault means that nothing was sent and nothing should be.
+    async fn attempt(&self, request: &Request<'_>, url: &Url) -> Result<(HeaderMap, Result<Reply, Fault>), Fault> {
+        let _slot = self.context.unless_stopped(self.turn()).await??;
+        let credentials = self.context.unless_stopped(self.authenticator.headers()).await??;
+        let (started, sent_at) = (Instant::now(), self.context.clock.now());
+        let exchange = self.exchange(request, url, credentials.clone());
+        let outcome = if request.writes {
+            self.context.may_write()?;
+            exchange.await
+        } else {
+            self.context.unless_stopped(exchange).await?
+        };
+
+        let now = self.context.clock.now();
+        let mut condition = self.condition();
+        let silent_since = condition.silence.take().map_or(sent_at, |(since, ..)| since);
+        match &outcome {
+            Err(fault) => condition.silence = Some((silent_since.min(now), now, fault.clone())),
+            Ok(reply) if reply.status == 429 => {}
+            Ok(_) => {
+                condition.last_accepted = now;
+                condition.pacer.accepted(now);
+            }
+        }
+        drop(condition);
+        if let Some(log) = &self.context.log {
+            let result = outcome.as_ref().map_or_else(|_| "no reply".to_owned(), |reply| reply.status.to_string());
+            log(&redact(&format!("{} {url} -> {result} in {}", request.method, format_duration(started.elapsed()))));
+        }
+        Ok((credentials, outcome))
+    }
+
+    async fn exchange(&self, request: &Request<'_>, url: &Url, credentials: HeaderMap) -> Result<Reply, Fault> {
+        let mut outgoing = match &self.context.sandbox {
+            Some(sandbox) => self
+                .client
+                .request(
+                    request.method.clone(),
+                    format!("{}{}", &sandbox[..Position::BeforePath], &url[Position::BeforePath..]),
+                )
+                .header("x-forwarded-host", &url[Position::BeforeHost..Position::AfterPort])
+                .header("x-forwarded-proto", url.scheme()),
+            None => self.client.request(request.method.clone(), url.clone()),
+        };
+        outgoing = outgoing.header(ACCEPT, "application/json").headers(credentials);
+        if let Some((content_type, bytes)) = &request.body {
+            outgoing = outgoing.header(CONTENT_TYPE, *content_type).body(bytes.clone());
+        }
+        let described = format!("{} {}", request.method, url.path());
+        let lost = |error: reqwest::Error| self.no_reply(&error, request.writes, url);
+        let mut response = outgoing.send().await.map_err(lost)?;
+        let expected = response.content_length().and_then(|length| usize::try_from(length).ok());
+        let mut body = Vec::with_capacity(expected.unwrap_or(0).min(LARGEST_REPLY));
+        while let Some(chunk) = response.chunk().await.map_err(lost)? {
+            if body.len() + chunk.len() > LARGEST_REPLY {
+                let cause = if request.writes { Cause::Ambiguous } else { Cause::Refused };
+                return Err(Fault::new(cause, format!("the reply to {described} is larger than 1 GiB")));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        let headers = std::mem::take(response.headers_mut());
+        Ok(Reply { status: response.status().as_u16(), headers, body, request: described, to_write: request.writes })
+    }
+
+    fn no_reply(&self, error: &reqwest::Error, to_write: bool, url: &Url) -> Fault {
+        let root = std::iter::successors(Some::<&dyn Error>(error), |error| (*error).source()).last();
+        let reason = match root.filter(|_| !error.is_timeout()) {
+            Some(root) => root.to_string(),
+            None => format!("timed out after {}", format_duration(self.settings.request_timeout())),
+        };
+        let (cause, advice) = match (error.is_connect(), to_write) {
+            (true, _) if reason.contains("certificate") => {
+                (Cause::Refused, "if it uses a private CA, set `ca_file` in")
+            }
+            (false, true) => (Cause::Ambiguous, "check the network and the endpoint of"),
+            _ => (Cause::Unreachable, "check the network and the endpoint of"),
+        };
+        Fault::new(
+            cause,
+            format!(
+                "no reply from {}: {reason}; {advice} the connection `{}`",
+                &url[..Position::BeforePath],
+                self.name
+            ),
+        )
+    }
+}
+
+fn retry_after(reply: &Reply) -> Option<Duration> {
+    let text = reply.header("retry-after").or_else(|| reply.header("x-ratelimit-reset"))?.trim();
+    let pause = match text.parse::<f64>() {
+        Ok(count) => Duration::try_from_secs_f64(count).ok(),
+        Err(_) => httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok(),
+    };
+    pause.filter(|pause| !pause.is_zero())
+}
+
+fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, Fault> {
+    let timeout = setup.settings.request_timeout();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!("reconcile/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(timeout)
+        .read_timeout(timeout)
+        // Under most servers' idle limits: a write on a connection that is being closed has an unknown outcome.
+        .pool_idle_timeout(seconds(15));
+    let loopback = match destination.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    if loopback {
+        builder = builder.no_proxy();
+    }
+    if destination.scheme() == "http" {
+        // Loading the system's certificates is most of a short run's time.
+        builder = builder.tls_certs_only([]);
+    } else if let Some(file) = &setup.settings.ca_file {
+        let unusable = |reason: &dyn std::fmt::Display| {
+            Fault::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
+        };
+        let pem = std::fs::read(&file.0).map_err(|error| unusable(&error))?;
+        let certificates = reqwest::Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
+        builder = builder.tls_certs_merge(certificates.ok_or_else(|| unusable(&"it holds no PEM certificate"))?);
+    }
+    builder.build().map_err(|error| Fault::refused(format!("cannot set up TLS: {}", error.source().unwrap_or(&error))))
+}

@@ -1,0 +1,14 @@
+//! HTTP for every provider: pacing, retries, authentication, and errors without secrets.
+
+mod auth;
+mod client;
+mod endpoint;
+mod pacer;
+mod reply;
+mod request;
+
+pub use auth::{Authenticator, FixedHeaders};
+pub use client::Http;
+pub use endpoint::{check_endpoint, parse_endpoint};
+pub use reply::Reply;
+pub use request::Request;

@@ -1,0 +1,73 @@
+use reqwest::header::HeaderMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::resource::{Cause, Fault};
+use crate::secret::redact;
+
+const LONGEST_MESSAGE: usize = 1000;
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    /// The request, as messages name it.
+    pub(super) request: String,
+    pub(super) to_write: bool,
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub fn json<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Fault> {
+        serde_json::from_slice(&self.body).map_err(|error| {
+            // Serde's own message quotes values, which may be secrets.
+            let place = format!("line {}, column {}", error.line(), error.column());
+            let cause = if self.to_write { Cause::Ambiguous } else { Cause::Unreachable };
+            Fault::new(
+                cause,
+                format!("the reply to {} is not what this API returns ({place}); check the endpoint", self.request),
+            )
+        })
+    }
+
+    /// Classifies by status alone, since an error's body may be HTML.
+    pub(super) fn into_fault(self) -> Fault {
+        let cause = match self.status {
+            401 | 403 => Cause::Denied,
+            429 => Cause::Unreachable,
+            408 | 500 | 502.. if self.to_write => Cause::Ambiguous,
+            408 | 500 | 502.. => Cause::Unreachable,
+            _ => Cause::Refused,
+        };
+        let body: Value = serde_json::from_slice(&self.body).unwrap_or_default();
+        let first = |pointers: &[&str]| {
+            pointers.iter().find_map(|pointer| match body.pointer(pointer)? {
+                Value::String(text) if !text.is_empty() => Some(text.clone()),
+                Value::Number(number) => Some(number.to_string()),
+                _ => None,
+            })
+        };
+        let said = first(&["/message", "/error/message", "/errors/0/detail", "/error_description", "/error"]);
+        let said = redact(&said.unwrap_or_else(|| without_markup(&redact(&String::from_utf8_lossy(&self.body)))));
+        let said: String =
+            said.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_MESSAGE).collect();
+        let message = match said.trim_end_matches('.') {
+            "" => format!("HTTP {} from {}", self.status, self.request),
+            said => format!("{said} (HTTP {} from {})", self.status, self.request),
+        };
+        let code = first(&["/error_code", "/error/code", "/errors/0/code", "/code"]);
+        Fault { status: Some(self.status), code, ..Fault::new(cause, message) }
+    }
+}
+
+/// A page's title, or plain text as it is.
+fn without_markup(body: &str) -> String {
+    match body.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")) {
+        Some((title, _)) => title.to_owned(),
+        None if body.trim_start().starts_with('<') => String::new(),
+        None => body.to_owned(),
+    }
+}

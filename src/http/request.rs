@@ -1,0 +1,44 @@
+use reqwest::Method;
+use url::Url;
+
+use super::{Http, Reply};
+use crate::resource::Fault;
+
+/// A request under construction. Anything but a GET counts as a write, unless it is marked as reading.
+#[must_use]
+pub struct Request<'a> {
+    pub(super) http: &'a Http,
+    pub(super) method: Method,
+    pub(super) url: Result<Url, Fault>,
+    pub(super) body: Option<(&'static str, Vec<u8>)>,
+    pub(super) writes: bool,
+    pub(super) retries: bool,
+}
+
+impl Request<'_> {
+    pub fn query(mut self, name: &str, value: &str) -> Self {
+        if let Ok(url) = &mut self.url {
+            url.query_pairs_mut().append_pair(name, value);
+        }
+        self
+    }
+
+    pub fn json(self, body: &serde_json::Value) -> Self {
+        Self { body: Some(("application/json", body.to_string().into_bytes())), ..self }
+    }
+
+    /// It changes nothing, whatever its method, so a plan may send it and it may be repeated.
+    pub fn reading(self) -> Self {
+        Self { writes: false, ..self }
+    }
+
+    /// Any failure but a 429 is returned at once.
+    pub fn once(self) -> Self {
+        Self { retries: false, ..self }
+    }
+
+    /// A 2xx reply, or a fault that carries the status and the vendor's code.
+    pub async fn send(self) -> Result<Reply, Fault> {
+        Box::pin(self.http.send(&self)).await
+    }
+}

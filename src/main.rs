@@ -1,0 +1,17 @@
+mod cli;
+mod clock;
+mod engine;
+mod http;
+mod providers;
+mod report;
+mod resource;
+mod sandbox;
+mod secret;
+mod spec;
+mod state;
+mod units;
+mod yaml;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

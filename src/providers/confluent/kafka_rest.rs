@@ -1,0 +1,75 @@
+//! The connection type `kafka-rest`: one cluster's REST API, version 3.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::http::{FixedHeaders, Http, Request, check_endpoint};
+use crate::providers::kafka::admin::KafkaAdmin;
+use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::secret::Text;
+
+pub struct KafkaRestConnection;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The cluster's REST endpoint.
+    endpoint: String,
+    /// Such as `lkc-abc123`.
+    cluster_id: String,
+    /// A key of this cluster. `KAFKA_API_KEY` unless given.
+    api_key: Option<Text>,
+    /// `KAFKA_API_SECRET` unless given.
+    api_secret: Option<Text>,
+}
+
+#[async_trait]
+impl ConnectionType for KafkaRestConnection {
+    type Spec = Spec;
+
+    const NAME: &'static str = "kafka-rest";
+
+    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+        check_endpoint("endpoint", &spec.endpoint)
+            .into_iter()
+            .chain(Flaw::if_blank("cluster_id", &spec.cluster_id))
+            .collect()
+    }
+
+    fn scope(&self, spec: &Spec) -> Option<String> {
+        Some(spec.cluster_id.clone())
+    }
+
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+        let key = setup.credential("api_key", spec.api_key.as_ref(), &["KAFKA_API_KEY"])?;
+        let secret = setup.credential("api_secret", spec.api_secret.as_ref(), &["KAFKA_API_SECRET"])?;
+        let http = Http::new(setup, &spec.endpoint, FixedHeaders::basic(&key, &secret)?)?;
+        Ok(Link::default().with::<dyn KafkaAdmin>(Arc::new(KafkaRest { http, cluster_id: spec.cluster_id.clone() })))
+    }
+}
+
+pub struct KafkaRest {
+    http: Http,
+    cluster_id: String,
+}
+
+impl KafkaRest {
+    /// A request to a route under the cluster.
+    pub fn request(&self, method: Method, route: &[&str]) -> Request<'_> {
+        self.http.request(method, &[&["kafka", "v3", "clusters", &self.cluster_id], route].concat())
+    }
+}
+
+/// Kafka REST never pages.
+#[derive(Deserialize)]
+pub struct List<T> {
+    pub data: Vec<T>,
+}
+
+/// The one 404 that speaks about a topic. Others mean an unknown route, cluster or config key.
+pub fn is_unknown_topic(fault: &Fault) -> bool {
+    fault.has_code("40403")
+}

@@ -1,0 +1,198 @@
+use std::collections::HashSet;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::acl_entry::AclEntry;
+use super::admin::KafkaAdmin;
+use crate::resource::{
+    Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Sight, Target, Traits,
+};
+
+/// The name that Kafka gives the cluster in an ACL.
+const CLUSTER_NAME: &str = "kafka-cluster";
+/// An entry is all in its path; this is the value of every one.
+const PRESENT: &str = "present";
+
+pub struct KafkaAcl;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// Such as `User:sa-abc123`.
+    principal: String,
+    rules: Vec<Rule>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Rule {
+    resource: ResourceType,
+    /// Needed for all but `cluster`.
+    name: Option<String>,
+    operations: Vec<Operation>,
+    #[serde(default)]
+    pattern: PatternType,
+    #[serde(default)]
+    permission: Permission,
+    /// `*` unless given.
+    host: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum ResourceType {
+    Topic,
+    Group,
+    Cluster,
+    TransactionalId,
+    DelegationToken,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Operation {
+    All,
+    Read,
+    Write,
+    Create,
+    Delete,
+    Alter,
+    Describe,
+    ClusterAction,
+    DescribeConfigs,
+    AlterConfigs,
+    IdempotentWrite,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum PatternType {
+    #[default]
+    Literal,
+    Prefixed,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Permission {
+    #[default]
+    Allow,
+    Deny,
+}
+
+#[async_trait]
+impl Kind for KafkaAcl {
+    type Spec = Spec;
+    type Client = dyn KafkaAdmin;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Entries,
+        grants_access: true,
+        remade_if_gone: true,
+        ..Traits::new("KafkaAcl", &["kafka-rest"])
+    };
+
+    fn check(&self, _: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+        let mut flag = |wrong: bool, path: String, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
+        let (principal_type, principal_name) = spec.principal.split_once(':').unwrap_or_default();
+        let malformed = principal_type.is_empty() || principal_name.trim().is_empty() || principal_type == "UserV2";
+        flag(malformed, "principal".into(), "a principal is written like `User:sa-abc123`");
+        flag(
+            spec.rules.is_empty(),
+            "rules".into(),
+            "an ACL needs a rule; to revoke everything, remove the document and use --prune",
+        );
+        for (at, rule) in spec.rules.iter().enumerate() {
+            let path = |field: &str| format!("rules.{at}.{field}");
+            let name = rule.name.as_deref();
+            if rule.resource == ResourceType::Cluster {
+                flag(
+                    name.is_some_and(|name| name != CLUSTER_NAME),
+                    path("name"),
+                    "the cluster's name is `kafka-cluster`; leave it out",
+                );
+            } else {
+                flag(
+                    name.is_none_or(|name| name.trim().is_empty()),
+                    path("name"),
+                    "this rule needs a `name`; \"*\" matches every one",
+                );
+            }
+            flag(rule.operations.is_empty(), path("operations"), "a rule needs an operation");
+            flag(rule.host.as_ref().is_some_and(|host| host.trim().is_empty()), path("host"), "`host` cannot be empty");
+        }
+        flaws
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        let entries = spec.rules.iter().flat_map(|rule| {
+            rule.operations.iter().map(|operation| AclEntry {
+                resource_type: kafka_word(rule.resource),
+                resource_name: rule.name.as_deref().unwrap_or(CLUSTER_NAME).to_owned(),
+                pattern_type: kafka_word(rule.pattern),
+                principal: spec.principal.clone(),
+                host: rule.host.as_deref().unwrap_or("*").to_owned(),
+                operation: kafka_word(operation),
+                permission: kafka_word(rule.permission),
+            })
+        });
+        entries.map(|entry| (entry.to_string(), PRESENT.into())).collect()
+    }
+
+    async fn observe(&self, admin: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let existing: HashSet<String> = admin.list_acls().await?.iter().map(AclEntry::to_string).collect();
+        let sight = |target: &Target<Spec>| {
+            let mut live = Live::default();
+            target.paths().into_iter().filter(|path| existing.contains(*path)).for_each(|path| live.set(path, PRESENT));
+            Sight::from((!live.fields.is_empty()).then_some(live))
+        };
+        Ok(targets.iter().map(sight).collect())
+    }
+
+    fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+        for change in &mut diff.changes {
+            let risk = match (change.path.starts_with("deny "), change.desired.is_some()) {
+                (false, true) => continue,
+                (false, false) => "access is revoked",
+                (true, true) => "access is denied",
+                (true, false) => "a denial is lifted",
+            };
+            change.effect = Effect::Risk(risk.to_owned());
+        }
+    }
+
+    async fn create(&self, admin: &Self::Client, _: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        if !job.changes.is_empty() {
+            admin.create_acls(&entries(job.changes)?).await?;
+        }
+        Ok(Made::default())
+    }
+
+    async fn update(&self, admin: &Self::Client, _: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        admin.create_acls(&entries(job.changes)?).await
+    }
+
+    /// Allows go before denials, so that a failure part-way never widens access.
+    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let (allows, denials): (Vec<_>, Vec<_>) =
+            entries(job.changes)?.into_iter().partition(|entry| entry.permission == "ALLOW");
+        for group in [allows, denials] {
+            join_all(group.iter().map(|entry| admin.delete_acl(entry))).await.into_iter().collect::<Result<(), _>>()?;
+        }
+        Ok(())
+    }
+}
+
+fn kafka_word(word: impl Serialize) -> String {
+    serde_json::json!(word).as_str().unwrap_or_default().to_uppercase()
+}
+
+fn entries(changes: &[Change]) -> Result<Vec<AclEntry>, Fault> {
+    let entry = |change: &Change| {
+        let exact = AclEntry::parse(&change.path).filter(AclEntry::names_only_itself);
+        exact.ok_or_else(|| Fault::refused(format!("`{}` does not name exactly one ACL entry", change.path)))
+    };
+    changes.iter().map(entry).collect()
+}

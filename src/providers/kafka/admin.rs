@@ -1,0 +1,67 @@
+//! What topics and ACLs need from a Kafka cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use async_trait::async_trait;
+
+use super::acl_entry::AclEntry;
+use crate::resource::Fault;
+
+#[async_trait]
+pub trait KafkaAdmin: Send + Sync {
+    /// One answer for each query, in order. `Ok(None)` only if the cluster says that there is no such topic.
+    async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault>;
+
+    /// Fails with `Cause::Exists` if the name is taken.
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault>;
+
+    /// Touches the named keys only. `None` restores the default.
+    async fn alter_configs(&self, topic: &str, configs: &[(&str, Option<&str>)], mode: Mode) -> Result<(), Fault>;
+
+    /// Succeeds, too, if the topic has that many already.
+    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), Fault>;
+
+    async fn delete_topic(&self, topic: &str) -> Result<(), Fault>;
+
+    async fn list_acls(&self) -> Result<Vec<AclEntry>, Fault>;
+
+    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), Fault>;
+
+    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), Fault>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Write,
+    ValidateOnly,
+}
+
+pub struct TopicQuery<'a> {
+    pub name: &'a str,
+    /// The keys whose value matters even when it is a default. Overrides are always reported.
+    pub keys: BTreeSet<&'a str>,
+    /// It is recorded, so a list that lacks it may be hiding it, and must be confirmed.
+    pub expected: bool,
+}
+
+pub struct Topic {
+    pub partitions: u32,
+    pub replication_factor: u32,
+    pub configs: BTreeMap<String, TopicConfig>,
+}
+
+pub struct TopicConfig {
+    /// `None` if the cluster hides it.
+    pub value: Option<String>,
+    /// Set on the topic, and not inherited from the cluster.
+    pub overridden: bool,
+    /// What a reset would leave, if the cluster says.
+    pub default: Option<String>,
+}
+
+pub struct NewTopic<'a> {
+    pub name: &'a str,
+    pub partitions: u32,
+    pub replication_factor: Option<u32>,
+    pub configs: Vec<(&'a str, &'a str)>,
+}

@@ -1,0 +1,265 @@
+use std::collections::BTreeMap;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::connect_api::{Config, ConnectApi, ConnectorInfo};
+use crate::resource::{
+    Cause, Change, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal, Seen, Sight,
+    Target, Traits, Verdict, WaitPolicy,
+};
+use crate::secret::{Text, is_secret_name, redact};
+use crate::units::{minutes, seconds};
+
+const CLASS: &str = "connector.class";
+
+pub struct Connector;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    config: BTreeMap<String, Text>,
+    /// Left out, pausing and resuming are not managed.
+    state: Option<RunState>,
+    /// Where to start. Used at creation only.
+    offsets: Option<Vec<Offset>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum RunState {
+    Running,
+    Paused,
+}
+
+impl RunState {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Paused => "paused",
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Offset {
+    partition: Map<String, Value>,
+    offset: Map<String, Value>,
+}
+
+/// The live keys that a user set. An update sends those that the spec does not own back as they are.
+struct UserKeys(BTreeMap<String, Option<String>>);
+
+#[async_trait]
+impl Kind for Connector {
+    type Spec = Spec;
+    type Client = dyn ConnectApi;
+
+    const TRAITS: Traits = Traits {
+        holds_data: true,
+        restartable: true,
+        immutable: &["config.connector.class"],
+        resettable: &["config"],
+        loose_fields: true,
+        outputs: &["id"],
+        ..Traits::new("Connector", &["confluent-connect"])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+        if matches!(name, "" | "." | "..") {
+            flaws.push(Flaw::new("name", format!("`{name}` cannot name a connector")));
+        }
+        if spec.config.get(CLASS).and_then(Text::plain).is_none_or(str::is_empty) {
+            flaws.push(Flaw::new(
+                "config.connector.class",
+                "a connector's config needs `connector.class`, as plain text",
+            ));
+        }
+        if spec.config.get("name").is_some_and(|given| given.plain() != Some(name)) {
+            flaws.push(Flaw::new(
+                "config.name",
+                format!("this differs from the connector's name, `{name}`; leave it out"),
+            ));
+        }
+        let masked = spec.config.iter().filter(|(_, value)| {
+            value.plain().is_some_and(|text| text.len() > 3 && text.bytes().all(|byte| byte == b'*'))
+        });
+        flaws.extend(masked.map(|(key, _)| {
+            Flaw::new(format!("config.{key}"), "this is a server's mask and not a value; use $(secret.NAME)")
+        }));
+        flaws
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        let config = spec.config.iter().filter(|(key, _)| *key != "name");
+        let config = config.map(|(key, value)| {
+            (format!("config.{key}"), if is_secret_name(key) { value.concealed() } else { value.clone() })
+        });
+        config.chain(spec.state.map(|state| ("state".to_owned(), state.word().into()))).collect()
+    }
+
+    async fn observe(&self, api: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let connectors = api.list().await?;
+        Ok(targets
+            .iter()
+            .map(|target| connectors.get(target.name).map(|info| to_live(api, info, target)).into())
+            .collect())
+    }
+
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        diff.changes.retain(|change| !is_respelling(change));
+        if reconfigures(&diff.changes) {
+            let masked = unowned(target, live).filter(|(_, value)| value.is_none());
+            diff.warnings.extend(masked.map(|(key, _)| {
+                format!("the secret `{key}` is not in the spec, so the update goes without it; declare it")
+            }));
+        }
+    }
+
+    async fn preflight(&self, api: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let validate = async |Proposal { target, spec, live, changes }: &Proposal<'_, Spec>| match live {
+            Some(_) if !reconfigures(changes) => Ok(()),
+            _ => api.validate(&whole_config(target, spec, *live)?).await,
+        };
+        join_all(proposals.iter().map(validate).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
+    }
+
+    async fn create(&self, api: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let name = job.target.name;
+        let paused = spec.state == Some(RunState::Paused);
+        let offsets = spec.offsets.as_ref().map(|offsets| serde_json::json!(offsets));
+        let as_asked = api.create(name, &whole_config(&job.target, spec, None)?, offsets, paused).await?;
+        if !as_asked {
+            job.host.created(Made::default()).await?;
+            api.set_paused(name, true).await.map_err(too_early)?;
+        }
+        Ok(Made::default())
+    }
+
+    async fn update(&self, api: &Self::Client, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let name = job.target.name;
+        let config = reconfigures(job.changes).then(|| whole_config(&job.target, spec, Some(live))).transpose()?;
+        let new_state = spec.state.filter(|_| job.changes.iter().any(|change| change.path == "state"));
+        // Either way, a connector that is or should be paused never runs with the other config.
+        if new_state == Some(RunState::Paused) {
+            let provisioning = live.health.state == "PROVISIONING";
+            api.set_paused(name, true).await.map_err(|fault| if provisioning { too_early(fault) } else { fault })?;
+        }
+        if let Some(config) = config {
+            api.configure(name, &config).await?;
+        }
+        if new_state == Some(RunState::Running) {
+            api.set_paused(name, false).await?;
+        }
+        Ok(())
+    }
+
+    async fn delete(&self, api: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        api.delete(job.target.name).await
+    }
+
+    async fn restart(&self, api: &Self::Client, target: &Target<'_, Spec>) -> Result<(), Fault> {
+        api.restart(target.name).await
+    }
+
+    /// A new connector can run, fail, and heal by itself minutes later.
+    fn wait_policy(&self, _: Option<&Spec>, phase: Phase) -> WaitPolicy {
+        WaitPolicy {
+            timeout: minutes(30),
+            interval: seconds(1),
+            max_interval: seconds(30),
+            stable_for: if phase == Phase::Create { minutes(3) } else { seconds(30) },
+            tolerate_failure_for: minutes(10),
+            ..WaitPolicy::default()
+        }
+    }
+}
+
+/// Whether a connector that is still starting accepts a pause is not documented.
+fn too_early(fault: Fault) -> Fault {
+    if fault.cause == Cause::Refused { fault.because(Cause::Busy) } else { fault }
+}
+
+fn reconfigures(changes: &[Change]) -> bool {
+    changes.iter().any(|change| change.path.starts_with("config."))
+}
+
+/// Connect trims values, and reads booleans in any case.
+fn is_respelling(change: &Change) -> bool {
+    let (Some(live), Some(desired)) = (&change.live, &change.desired) else { return false };
+    let is_flag = |text: &str| ["true", "false"].iter().any(|flag| text.eq_ignore_ascii_case(flag));
+    live != desired && (live.trim() == desired.trim() || (is_flag(live) && live.eq_ignore_ascii_case(desired)))
+}
+
+fn unowned<'a>(target: &Target<'a, Spec>, live: &'a Live) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
+    let owned = target.paths();
+    let keys = live.detail::<UserKeys>().into_iter().flat_map(|keys| &keys.0);
+    keys.filter(move |(key, _)| !owned.contains(format!("config.{key}").as_str()))
+        .map(|(key, value)| (key.as_str(), value.as_deref()))
+}
+
+fn whole_config<'a>(target: &Target<'a, Spec>, spec: &'a Spec, live: Option<&'a Live>) -> Result<Config<'a>, Fault> {
+    let mut config: Config = live
+        .into_iter()
+        .flat_map(|live| unowned(target, live))
+        .filter_map(|(key, value)| Some((key, value?)))
+        .collect();
+    for (key, value) in &spec.config {
+        config.insert(key, value.reveal()?);
+    }
+    config.insert("name", target.name);
+    Ok(config)
+}
+
+fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) -> Live {
+    let mut live = Live { id: info.id.clone(), ..Live::default() };
+    for (key, value) in &info.config {
+        let seen = match value {
+            None => Seen::Hidden,
+            Some(value) if is_secret_name(key) => Seen::Secret(Text::secret(value.clone())),
+            Some(value) => Seen::Set(value.clone()),
+        };
+        live.fields.insert(format!("config.{key}"), seen);
+    }
+    let paused = matches!(info.status.state.as_str(), "PAUSED" | "STOPPED");
+    live.set("state", if paused { RunState::Paused } else { RunState::Running }.word());
+    live.health = health(info, target.spec.and_then(|spec| spec.state));
+    let user_keys =
+        info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| (key.clone(), value.clone()));
+    Live { detail: Some(Box::new(UserKeys(user_keys.collect()))), ..live }
+}
+
+fn health(info: &ConnectorInfo, goal: Option<RunState>) -> Health {
+    let state = info.status.state.as_str();
+    let task_in =
+        |states: &[&str]| info.tasks.iter().enumerate().find(|(_, task)| states.contains(&task.state.as_str()));
+    let about_task = |level, state, (number, task): (usize, &super::connect_api::Status)| {
+        Health::new(level, state).saying(format!("task {number} is {}. {}", task.state, summary(&task.trace)))
+    };
+    if state == "RUNNING" {
+        if let Some(task) = task_in(&["FAILED", "USER_ACTIONABLE_ERROR"]) {
+            return about_task(Level::Failed, "FAILED", task);
+        }
+        if let Some(task) = task_in(&["UNASSIGNED", "RESTARTING"]) {
+            return about_task(Level::Pending, "STARTING", task);
+        }
+    }
+    let level = match (state, goal) {
+        ("RUNNING", None | Some(RunState::Running)) | ("PAUSED" | "STOPPED", None | Some(RunState::Paused)) => {
+            Level::Ready
+        }
+        ("FAILED", _) => Level::Failed,
+        _ => Level::Pending,
+    };
+    Health::new(level, state).saying(summary(&info.status.trace))
+}
+
+/// A Java trace without its stack frames.
+fn summary(trace: &str) -> String {
+    let trace = redact(trace);
+    let lines = trace.lines().map(str::trim).filter(|line| !line.starts_with("at ") && !line.starts_with("... "));
+    lines.collect::<Vec<_>>().join(" ").chars().take(1000).collect()
+}

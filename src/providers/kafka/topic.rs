@@ -1,0 +1,213 @@
+use std::collections::{BTreeMap, HashMap};
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery};
+use super::topic_config::{CLEANUP_POLICY, canonical, risk};
+use crate::resource::{
+    Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target, Traits,
+    Verdict,
+};
+use crate::secret::Text;
+
+pub struct KafkaTopic;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// It can grow, but not shrink.
+    partitions: u32,
+    /// Leave it out on Confluent Cloud, where it is always 3.
+    replication_factor: Option<u32>,
+    /// Keys that end in `.ms` take durations such as `7d`, and those in `.bytes` sizes such as `1GiB`.
+    #[serde(default)]
+    config: BTreeMap<String, String>,
+}
+
+/// What each overridden key would fall back to.
+struct Defaults(BTreeMap<String, String>);
+
+#[async_trait]
+impl Kind for KafkaTopic {
+    type Spec = Spec;
+    type Client = dyn KafkaAdmin;
+
+    const TRAITS: Traits = Traits {
+        holds_data: true,
+        remade_if_gone: true,
+        immutable: &["replication_factor"],
+        resettable: &["config"],
+        ..Traits::new("KafkaTopic", &["kafka-rest"])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = Vec::new();
+        let legal = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
+        if !legal || name.len() > 249 || matches!(name, "" | "." | "..") {
+            flaws.push(Flaw::new("name", "a topic's name is up to 249 ASCII letters, digits, `.`, `_` and `-`"));
+        } else if name == "-" {
+            flaws.push(Flaw::new("name", "`-` means every topic to Kafka's REST API, so it cannot name one"));
+        }
+        for (field, count, most) in [
+            ("partitions", Some(spec.partitions), i32::MAX as u32),
+            ("replication_factor", spec.replication_factor, 32_767),
+        ] {
+            if count.is_some_and(|count| !(1..=most).contains(&count)) {
+                flaws.push(Flaw::new(field, format!("`{field}` must be between 1 and {most}")));
+            }
+        }
+        flaws.extend(
+            spec.config
+                .iter()
+                .filter_map(|(key, value)| Some(Flaw::new(format!("config.{key}"), canonical(key, value).err()?))),
+        );
+        flaws
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        let counts = [("partitions", Some(spec.partitions)), ("replication_factor", spec.replication_factor)];
+        let counts = counts.into_iter().filter_map(|(path, count)| Some((path.to_owned(), count?.to_string())));
+        let configs = spec.config.iter().map(|(key, value)| (format!("config.{key}"), canonical_or_same(key, value)));
+        counts.chain(configs).map(|(path, value)| (path, Text::Plain(value))).collect()
+    }
+
+    async fn observe(&self, admin: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let queries = targets.iter().map(|target| TopicQuery {
+            name: target.name,
+            keys: target.paths().into_iter().filter_map(config_key).collect(),
+            expected: target.proven,
+        });
+        let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
+        Ok(topics.into_iter().map(|read| read.map(|topic| topic.map(to_live)).into()).collect())
+    }
+
+    fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        for change in &mut diff.changes {
+            let Some(from) = change.live.as_deref() else { continue };
+            let count = |text: &str| text.parse::<u32>().ok();
+            if let Some(key) = config_key(&change.path) {
+                let default = live.detail::<Defaults>().and_then(|defaults| defaults.0.get(key));
+                if let Some(risk) = risk(key, from, change.desired.as_ref().or(default).map(String::as_str)) {
+                    change.effect = Effect::Risk(risk.to_owned());
+                }
+            } else if change.path == "partitions" && change.desired.as_deref().and_then(count) < count(from) {
+                change.effect = Effect::Replace(format!("it has {from} partitions, and Kafka cannot remove any"));
+            }
+        }
+    }
+
+    /// Topics that differ in name alone share one request.
+    async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let mut examples = Vec::new();
+        let mut numbers = HashMap::new();
+        let mut number_of = |at: usize| {
+            let proposal = &proposals[at];
+            let shape = match proposal.live {
+                None => (
+                    true,
+                    proposal.target.declared.iter().map(|(path, value)| (path.as_str(), value.plain())).collect(),
+                ),
+                Some(_) => (false, config_steps(proposal.changes).into_iter().next().unwrap_or_default()),
+            };
+            *numbers.entry(shape).or_insert_with(|| {
+                examples.push(proposal);
+                examples.len() - 1
+            })
+        };
+        let numbered: Vec<usize> = (0..proposals.len()).map(&mut number_of).collect();
+        let verdicts = join_all(examples.into_iter().map(|proposal| validate(admin, proposal))).await;
+        numbered.into_iter().map(|number| verdicts[number].clone()).collect()
+    }
+
+    async fn create(&self, admin: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        admin.create_topic(&new_topic(&job.target, spec), Mode::Write).await.map(|()| Made::default())
+    }
+
+    async fn update(&self, admin: &Self::Client, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        for step in config_steps(job.changes) {
+            admin.alter_configs(job.target.name, &step, Mode::Write).await?;
+        }
+        if job.changes.iter().any(|change| change.path == "partitions") {
+            admin.grow_partitions(job.target.name, spec.partitions).await?;
+        }
+        Ok(())
+    }
+
+    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        admin.delete_topic(job.target.name).await
+    }
+}
+
+fn config_key(path: &str) -> Option<&str> {
+    path.strip_prefix("config.")
+}
+
+fn canonical_or_same(key: &str, value: &str) -> String {
+    canonical(key, value).unwrap_or_else(|_| value.to_owned())
+}
+
+fn to_live(topic: Topic) -> Live {
+    let mut live = Live::default();
+    live.set("partitions", topic.partitions.to_string());
+    live.set("replication_factor", topic.replication_factor.to_string());
+    let mut defaults = BTreeMap::new();
+    for (key, config) in topic.configs {
+        let seen = match config.value.map(|value| canonical_or_same(&key, &value)) {
+            Some(value) if config.overridden => Seen::Set(value),
+            Some(value) => Seen::Inherited(value),
+            None if config.overridden => Seen::Hidden,
+            None => continue,
+        };
+        live.fields.insert(format!("config.{key}"), seen);
+        defaults.extend(config.default.map(|default| (key, default)));
+    }
+    Live { detail: Some(Box::new(Defaults(defaults))), ..live }
+}
+
+fn new_topic<'a>(target: &Target<'a, Spec>, spec: &Spec) -> NewTopic<'a> {
+    NewTopic {
+        name: target.name,
+        partitions: spec.partitions,
+        replication_factor: spec.replication_factor,
+        configs: target.declared.iter().filter_map(|(path, value)| Some((config_key(path)?, value.plain()?))).collect(),
+    }
+}
+
+/// The requests that make the config changes. Confluent Cloud goes from `delete` to both policies only by way of `compact`.
+fn config_steps(changes: &[Change]) -> Vec<Vec<(&str, Option<&str>)>> {
+    let mut first = Vec::new();
+    let mut second = Vec::new();
+    for Change { path, live, desired, .. } in changes {
+        match (config_key(path), live.as_deref(), desired.as_deref()) {
+            (Some(CLEANUP_POLICY), Some("delete"), both @ Some("compact,delete")) => {
+                first.push((CLEANUP_POLICY, Some("compact")));
+                second.push((CLEANUP_POLICY, both));
+            }
+            (Some(key), _, value) => first.push((key, value)),
+            (None, ..) => {}
+        }
+    }
+    [first, second].into_iter().filter(|step| !step.is_empty()).collect()
+}
+
+async fn validate(admin: &dyn KafkaAdmin, proposal: &Proposal<'_, Spec>) -> Verdict {
+    let answer = match (proposal.live, config_steps(proposal.changes).first()) {
+        (None, _) => validate_create(admin, new_topic(&proposal.target, proposal.spec)).await,
+        (Some(_), Some(step)) => admin.alter_configs(proposal.target.name, step, Mode::ValidateOnly).await,
+        (Some(_), None) => Ok(()),
+    };
+    answer.into()
+}
+
+async fn validate_create(admin: &dyn KafkaAdmin, topic: NewTopic<'_>) -> Result<(), Fault> {
+    match admin.create_topic(&topic, Mode::ValidateOnly).await {
+        // A replace must not delete a topic and then have its successor refused, but the name is taken until then.
+        Err(fault) if fault.cause == Cause::Exists => {
+            let name = format!("{:.230}.reconcile-check", topic.name);
+            admin.create_topic(&NewTopic { name: &name, ..topic }, Mode::ValidateOnly).await
+        }
+        answer => answer,
+    }
+}

@@ -1,0 +1,131 @@
+//! A plan for people to read.
+
+use std::collections::HashMap;
+
+use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, inert, of_action, paint};
+use crate::engine::{Action, Plan, Step};
+use crate::resource::{Change, Effect, Naming};
+use crate::units::{exact_duration, exact_size};
+
+/// This many steps that differ only in their address are shown as one.
+const GROUP_FROM: usize = 5;
+const MOST_NAMED: usize = 8;
+
+/// `in_full` names every member of a group.
+pub fn plan(plan: &Plan, in_full: bool) -> String {
+    let mut blocks: Vec<String> = group_alike(&plan.listed()).iter().map(|group| block(group, in_full)).collect();
+    let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
+    let notes: Vec<_> = unchanged
+        .flat_map(|step| step.notes.iter().map(|note| paint(FAINT, format!("{}: {note}", step.subject.address))))
+        .collect();
+    blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
+    blocks.push(summary(plan));
+    blocks.join("\n\n")
+}
+
+pub fn summary(plan: &Plan) -> String {
+    let counts = Action::COUNTED.into_iter().map(|action| (action, plan.count(action))).filter(|(_, count)| *count > 0);
+    let phrase = |(action, count): (Action, usize)| {
+        let words = match action {
+            Action::Wait => "to wait for".to_owned(),
+            Action::Orphan => "orphaned".to_owned(),
+            _ if action.is_work() => format!("to {}", action.word()),
+            _ => action.word().to_owned(),
+        };
+        paint(of_action(action).1, format!("{count} {words}"))
+    };
+    let phrases = counts.map(phrase).collect::<Vec<_>>().join(", ");
+    let open = plan.has_work() || plan.count(Action::Blocked) + plan.count(Action::Unknown) > 0;
+    match (open, phrases.is_empty()) {
+        (true, _) => format!("{} {phrases}.", paint(STRONG, "Plan:")),
+        (false, false) => format!("{} {phrases}.", paint(STRONG, "No changes:")),
+        (false, true) => paint(STRONG, "No changes."),
+    }
+}
+
+/// Steps of one kind and action with the same details, in the order of each group's first.
+pub fn group_alike<'p, 'a>(steps: &[&'p Step<'a>]) -> Vec<Vec<&'p Step<'a>>> {
+    let mut groups: Vec<Vec<&Step>> = Vec::new();
+    let mut numbers = HashMap::new();
+    for step in steps {
+        let likeness = (step.action, &step.subject.address.kind, details(step));
+        let number = *numbers.entry(likeness).or_insert(groups.len());
+        groups.resize_with(groups.len().max(number + 1), Vec::new);
+        groups[number].push(step);
+    }
+    let apart = |group: Vec<&'p Step<'a>>| {
+        if group.len() < GROUP_FROM { group.into_iter().map(|step| vec![step]).collect() } else { vec![group] }
+    };
+    groups.into_iter().flat_map(apart).collect()
+}
+
+fn block(group: &[&Step], in_full: bool) -> String {
+    let step = group[0];
+    let (symbol, style) = of_action(step.action);
+    let verb = paint(style.bold(), format!("{symbol} {}", step.action.word()));
+    let mut lines = details(step);
+    if let [only] = group {
+        lines.insert(0, format!("{verb} {}", paint(STRONG, &only.subject.address)));
+    } else {
+        lines.insert(
+            0,
+            format!("{verb} {}", paint(STRONG, format!("{} × {}, each alike", group.len(), step.subject.address.kind))),
+        );
+        let named = if in_full || step.is_dangerous() { group.len() } else { MOST_NAMED };
+        lines.extend(group.iter().take(named).map(|member| inert(&member.subject.address.to_string()).into_owned()));
+        if group.len() > named {
+            lines.push(paint(FAINT, format!("and {} more (-v names them all)", group.len() - named)));
+        }
+    }
+    lines.join("\n    ")
+}
+
+fn details(step: &Step) -> Vec<String> {
+    let reason_style = if step.action == Action::Blocked { BAD } else { FAINT };
+    let reason = step.reason.iter().map(|reason| paint(reason_style, reason));
+    let changes = step.changes.iter().map(|change| change_line(change, step.subject.kind.traits().naming));
+    reason.chain(changes).chain(step.notes.iter().map(|note| paint(FAINT, note))).collect()
+}
+
+pub fn change_line(change: &Change, naming: Naming) -> String {
+    let path = &change.path;
+    let shown = |value: &str| readable(path, value);
+    let mut line = match (&change.live, &change.desired) {
+        (_, Some(_)) if naming == Naming::Entries && path != "protect" => paint(GOOD, format!("+ {path}")),
+        (_, None) if naming == Naming::Entries => paint(BAD, format!("- {path}")),
+        (None, Some(desired)) => paint(GOOD, format!("+ {path}: {}", shown(desired))),
+        (Some(live), Some(desired)) => {
+            format!(
+                "{} {} → {}",
+                paint(CAUTION, format!("~ {path}:")),
+                paint(BAD, shown(live)),
+                paint(GOOD, shown(desired))
+            )
+        }
+        (live, None) => paint(BAD, format!("- {path}: {}", live.as_deref().map(shown).unwrap_or_default())),
+    };
+    if change.drift {
+        line += &paint(DRIFT, "  [drift]");
+    }
+    match &change.effect {
+        Effect::Plain | Effect::Refused(_) => line,
+        Effect::Risk(risk) => line + &paint(BAD.bold(), format!("  [risk: {risk}]")),
+        Effect::Restart => line + &paint(BAD.bold(), "  [restarts it]"),
+        Effect::Replace(_) => line + &paint(BAD.bold(), "  [needs a replace]"),
+    }
+}
+
+/// A value, with its meaning where it counts milliseconds or bytes.
+pub fn readable(path: &str, value: &str) -> String {
+    let meaning = match value.parse::<u64>() {
+        Ok(count) if path.ends_with(".ms") && count.is_multiple_of(1000) && count > 0 => exact_duration(count),
+        Ok(count)
+            if path.ends_with(".bytes") && count > 0 && (count.is_multiple_of(1000) || count.is_multiple_of(1024)) =>
+        {
+            exact_size(count)
+        }
+        _ if value.is_empty() || value.trim() != value => return format!("{value:?}"),
+        _ => return value.to_owned(),
+    };
+    format!("{value} ({meaning})")
+}

@@ -1,0 +1,154 @@
+//! Lets the engine hold kinds of different spec and client types side by side.
+
+use std::any::Any;
+
+use async_trait::async_trait;
+use schemars::{Schema, SchemaGenerator};
+
+use super::{
+    Cascade, Diff, Fault, Fields, Flaw, Job, Kind, Link, Live, Made, Phase, Progress, Proposal, Sight, Target, Traits,
+    Verdict, WaitPolicy,
+};
+use crate::secret::{Text, is_unknown};
+use crate::yaml::{Lookup, Node, Problem, decode_with};
+
+pub type AnySpec = dyn Any + Send + Sync;
+
+/// A spec with its expressions filled in, as far as their values are known.
+pub struct Desired {
+    /// The remote name.
+    pub name: String,
+    pub key: String,
+    pub fields: Fields,
+    pub spec: Box<AnySpec>,
+}
+
+impl Desired {
+    /// Whether it waits for another resource's output.
+    pub fn is_incomplete(&self) -> bool {
+        is_unknown(&self.key) || self.fields.iter().any(|(path, value)| is_unknown(path) || value.is_unknown())
+    }
+}
+
+/// `Kind`, with its types erased.
+#[async_trait]
+pub trait AnyKind: Send + Sync {
+    fn traits(&self) -> &'static Traits;
+    fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
+    fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Problem>>;
+    fn check(&self, desired: &Desired) -> Vec<Flaw>;
+    fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff);
+    fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy;
+    async fn observe(&self, link: &Link, targets: &[Target<'_, AnySpec>]) -> Vec<Sight>;
+    async fn preflight(&self, link: &Link, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict>;
+    async fn create(&self, link: &Link, job: &Job<'_, AnySpec>) -> Result<Made, Fault>;
+    async fn update(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault>;
+    async fn delete(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault>;
+    async fn restart(&self, link: &Link, target: &Target<'_, AnySpec>) -> Result<(), Fault>;
+    async fn progress(&self, link: &Link, checkpoint: &serde_json::Value) -> Result<Progress, Fault>;
+    async fn cascade(&self, link: &Link, target: &Target<'_, AnySpec>, live: &Live) -> Result<Cascade, Fault>;
+    async fn fetch_secret(&self, link: &Link, target: &Target<'_, AnySpec>, output: &str) -> Result<Text, Fault>;
+}
+
+pub(super) struct Erased<K>(pub K);
+
+fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
+    let Target { name, key, spec, id, marker, recorded, proven, declared, applied, outputs } = *target;
+    Target {
+        name,
+        key,
+        spec: spec.and_then(|spec| spec.downcast_ref()),
+        id,
+        marker,
+        recorded,
+        proven,
+        declared,
+        applied,
+        outputs,
+    }
+}
+
+fn typed_job<'a, S: Any>(job: &Job<'a, AnySpec>) -> Job<'a, S> {
+    Job { target: typed(&job.target), changes: job.changes, host: job.host }
+}
+
+fn spec_of<'a, S>(job: &Job<'a, S>) -> Result<&'a S, Fault> {
+    job.target.spec.ok_or_else(|| Fault::refused("it has no spec to write"))
+}
+
+#[async_trait]
+impl<K: Kind> AnyKind for Erased<K> {
+    fn traits(&self) -> &'static Traits {
+        const { &K::TRAITS }
+    }
+
+    fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
+        <K::Spec as schemars::JsonSchema>::json_schema(generator)
+    }
+
+    fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Problem>> {
+        let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
+        Ok(Desired {
+            name: name.to_owned(),
+            key: self.0.key(name, &spec),
+            fields: self.0.fields(name, &spec),
+            spec: Box::new(spec),
+        })
+    }
+
+    fn check(&self, desired: &Desired) -> Vec<Flaw> {
+        desired.spec.downcast_ref().map_or_else(Vec::new, |spec| self.0.check(&desired.name, spec))
+    }
+
+    fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff) {
+        self.0.review(&typed(target), live, diff);
+    }
+
+    fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy {
+        self.0.wait_policy(desired.and_then(|desired| desired.spec.downcast_ref()), phase)
+    }
+
+    async fn observe(&self, link: &Link, targets: &[Target<'_, AnySpec>]) -> Vec<Sight> {
+        let targets: Vec<_> = targets.iter().map(typed).collect();
+        let read = async { self.0.observe(link.client()?, &targets).await };
+        read.await.unwrap_or_else(|fault| vec![Sight::Unknown(fault); targets.len()])
+    }
+
+    async fn preflight(&self, link: &Link, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict> {
+        let Ok(client) = link.client() else { return Vec::new() };
+        let proposals = proposals.iter().filter_map(|Proposal { target, spec, live, changes }| {
+            Some(Proposal { target: typed(target), spec: spec.downcast_ref()?, live: *live, changes })
+        });
+        self.0.preflight(client, &proposals.collect::<Vec<_>>()).await
+    }
+
+    async fn create(&self, link: &Link, job: &Job<'_, AnySpec>) -> Result<Made, Fault> {
+        let job = typed_job(job);
+        self.0.create(link.client()?, spec_of(&job)?, &job).await
+    }
+
+    async fn update(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault> {
+        let job = typed_job(job);
+        self.0.update(link.client()?, spec_of(&job)?, live, &job).await
+    }
+
+    async fn delete(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault> {
+        self.0.delete(link.client()?, live, &typed_job(job)).await
+    }
+
+    async fn restart(&self, link: &Link, target: &Target<'_, AnySpec>) -> Result<(), Fault> {
+        self.0.restart(link.client()?, &typed(target)).await
+    }
+
+    async fn progress(&self, link: &Link, checkpoint: &serde_json::Value) -> Result<Progress, Fault> {
+        self.0.progress(link.client()?, checkpoint).await
+    }
+
+    async fn cascade(&self, link: &Link, target: &Target<'_, AnySpec>, live: &Live) -> Result<Cascade, Fault> {
+        self.0.cascade(link.client()?, &typed(target), live).await
+    }
+
+    async fn fetch_secret(&self, link: &Link, target: &Target<'_, AnySpec>, output: &str) -> Result<Text, Fault> {
+        self.0.fetch_secret(link.client()?, &typed(target), output).await
+    }
+}

@@ -1,0 +1,142 @@
+//! What a provider implements for each type of connection.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{AnySpec, Context, Fault, Flaw};
+use crate::secret::{Gap, Text};
+use crate::units::Period;
+use crate::yaml::{FilePath, Lookup, Node, Problem, decode_with};
+
+#[async_trait]
+pub trait ConnectionType: Send + Sync + 'static {
+    type Spec: DeserializeOwned + JsonSchema + Send + Sync + 'static;
+
+    const NAME: &'static str;
+
+    fn check(&self, _spec: &Self::Spec) -> Vec<Flaw> {
+        Vec::new()
+    }
+
+    /// The place that it manages. `None` if only the server can say, in `Link::scope`.
+    fn scope(&self, spec: &Self::Spec) -> Option<String>;
+
+    /// Builds the clients. `Cause::Refused` means a mistake of the user's, and ends the command;
+    /// any other fault makes what the connection serves unknown.
+    async fn connect(&self, spec: &Self::Spec, setup: &Setup) -> Result<Link, Fault>;
+}
+
+/// The fields that every connection takes.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Settings {
+    /// A PEM file of further certificate authorities to trust.
+    pub ca_file: Option<FilePath>,
+    /// How long one request may go without an answer. 30s unless given.
+    pub request_timeout: Option<Period>,
+    /// How long a failing request is tried again. 60s unless given.
+    pub retry_for: Option<Period>,
+    /// A cap on the rate of requests.
+    pub requests_per_second: Option<f64>,
+}
+
+impl Settings {
+    pub const KEYS: [&str; 4] = ["ca_file", "request_timeout", "retry_for", "requests_per_second"];
+
+    pub fn request_timeout(&self) -> std::time::Duration {
+        self.request_timeout.map_or(crate::units::seconds(30), |period| period.0)
+    }
+
+    pub fn retry_for(&self) -> std::time::Duration {
+        self.retry_for.map_or(crate::units::seconds(60), |period| period.0)
+    }
+}
+
+/// What a connection is built with, besides its own spec.
+pub struct Setup {
+    pub name: String,
+    pub settings: Settings,
+    pub context: Arc<Context>,
+}
+
+impl Setup {
+    /// A credential from the spec, or else from the first of these variables that is set.
+    pub fn credential(&self, field: &str, given: Option<&Text>, variables: &[&str]) -> Result<Text, Fault> {
+        let credential = self.optional_credential(given, variables).unwrap_or_else(|| {
+            Text::Withheld(Gap::Missing(format!("give `{field}` in the connection, or set {}", variables.join(" or "))))
+        });
+        credential.reveal()?;
+        Ok(credential)
+    }
+
+    pub fn optional_credential(&self, given: Option<&Text>, variables: &[&str]) -> Option<Text> {
+        if given.is_none() && self.context.sandbox.is_some() {
+            return Some("sandbox".into());
+        }
+        let set = || variables.iter().map(|name| Text::from_environment(name)).find(|value| value.reveal().is_ok());
+        given.cloned().or_else(set)
+    }
+}
+
+/// An open connection: the clients that it offers to kinds.
+#[derive(Default)]
+pub struct Link {
+    /// The scope as the server reports it, for a type whose spec does not say.
+    pub scope: Option<String>,
+    clients: Vec<Box<AnySpec>>,
+}
+
+impl Link {
+    pub fn with<C: ?Sized + Send + Sync + 'static>(mut self, client: Arc<C>) -> Self {
+        self.clients.push(Box::new(client));
+        self
+    }
+
+    pub fn client<C: ?Sized + 'static>(&self) -> Result<&C, Fault> {
+        let client = self.clients.iter().find_map(|client| client.downcast_ref::<Arc<C>>());
+        client.map(Arc::as_ref).ok_or_else(|| Fault::refused("its connection cannot serve this kind"))
+    }
+}
+
+/// `ConnectionType`, with its spec's type erased.
+#[async_trait]
+pub trait AnyConnectionType: Send + Sync {
+    fn name(&self) -> &'static str;
+    fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
+    fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Problem>>;
+    fn check(&self, spec: &AnySpec) -> Vec<Flaw>;
+    fn scope(&self, spec: &AnySpec) -> Option<String>;
+    async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Link, Fault>;
+}
+
+#[async_trait]
+impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
+    fn name(&self) -> &'static str {
+        C::NAME
+    }
+
+    fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
+        C::Spec::json_schema(generator)
+    }
+
+    fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Problem>> {
+        Ok(Box::new(decode_with::<C::Spec>(spec, lookup, &Settings::KEYS)?))
+    }
+
+    fn check(&self, spec: &AnySpec) -> Vec<Flaw> {
+        <dyn Any>::downcast_ref(spec).map_or_else(Vec::new, |spec| self.0.check(spec))
+    }
+
+    fn scope(&self, spec: &AnySpec) -> Option<String> {
+        self.0.scope(spec.downcast_ref()?)
+    }
+
+    async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Link, Fault> {
+        let spec = spec.downcast_ref().ok_or_else(|| Fault::refused("the spec is of another connection type"))?;
+        self.0.connect(spec, setup).await
+    }
+}

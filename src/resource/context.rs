@@ -1,0 +1,85 @@
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::Fault;
+use crate::clock::Clock;
+
+type Log = Box<dyn Fn(&str) + Send + Sync>;
+
+/// What every client of one run shares.
+pub struct Context {
+    pub clock: Clock,
+    /// Requests in flight for each connection.
+    pub concurrency: usize,
+    /// Where every request goes instead of its endpoint, under `--sandbox`.
+    pub sandbox: Option<Url>,
+    /// Receives one line for each request, under `-v`.
+    pub log: Option<Log>,
+    stop: CancellationToken,
+    writable: AtomicBool,
+    access_spreads_until_ms: AtomicU64,
+}
+
+impl Context {
+    pub fn new(clock: Clock, concurrency: usize) -> Self {
+        Self {
+            clock,
+            concurrency,
+            sandbox: None,
+            log: None,
+            stop: CancellationToken::new(),
+            writable: AtomicBool::new(false),
+            access_spreads_until_ms: AtomicU64::new(0),
+        }
+    }
+
+    /// Until this is called, clients refuse to change anything.
+    pub fn allow_writes(&self) {
+        self.writable.store(true, Ordering::SeqCst);
+    }
+
+    /// A client asks this just before each write leaves.
+    pub fn may_write(&self) -> Result<(), Fault> {
+        if self.is_stopped() {
+            Err(Fault::stopped())
+        } else if self.writable.load(Ordering::SeqCst) {
+            Ok(())
+        } else {
+            Err(Fault::refused("a write was attempted by a command that only reads"))
+        }
+    }
+
+    /// Ends reads and waits. Writes that are in flight finish.
+    pub fn stop(&self) {
+        self.stop.cancel();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stop.is_cancelled()
+    }
+
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
+        if self.is_stopped() {
+            return Err(Fault::stopped());
+        }
+        self.stop.run_until_cancelled(work).await.ok_or_else(Fault::stopped)
+    }
+
+    pub async fn sleep(&self, duration: Duration) -> Result<(), Fault> {
+        self.unless_stopped(self.clock.sleep(duration)).await
+    }
+
+    /// A key or a grant was just made, and may take this long to work everywhere.
+    pub fn access_changed(&self, lag: Duration) {
+        let until = u64::try_from((self.clock.now() + lag).as_millis()).unwrap_or(u64::MAX);
+        self.access_spreads_until_ms.fetch_max(until, Ordering::SeqCst);
+    }
+
+    /// Whether a 401 or 403 may be lag.
+    pub fn access_is_spreading(&self) -> bool {
+        self.clock.now() < Duration::from_millis(self.access_spreads_until_ms.load(Ordering::SeqCst))
+    }
+}

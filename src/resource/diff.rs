@@ -1,0 +1,58 @@
+use std::collections::BTreeMap;
+
+use crate::secret::Text;
+
+/// The declared fields of a resource: a path such as `config.retention.ms`, and a canonical value.
+pub type Fields = BTreeMap<String, Text>;
+
+/// The fields that a record owns, as last applied. A secret is a digest. `None` is a field
+/// whose value is in doubt because a write may not have finished.
+pub type Applied = BTreeMap<String, Option<String>>;
+
+/// Marks an applied value as the digest of a secret.
+pub const DIGEST_PREFIX: &str = "argon2id:";
+
+/// One field that differs. Neither value is ever a secret.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub path: String,
+    pub live: Option<String>,
+    /// `None` resets or removes the field.
+    pub desired: Option<String>,
+    /// The live value is not the one that was last applied.
+    pub drift: bool,
+    pub effect: Effect,
+}
+
+impl Change {
+    pub fn new(path: impl Into<String>, live: Option<&str>, desired: Option<&str>) -> Self {
+        Self {
+            path: path.into(),
+            live: live.map(String::from),
+            desired: desired.map(String::from),
+            drift: false,
+            effect: Effect::Plain,
+        }
+    }
+}
+
+/// What making a change costs. The text says why.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Plain,
+    /// Needs no flag, and is shown first.
+    Risk(String),
+    /// Needs `--allow-restart`.
+    Restart,
+    /// Needs `--replace`.
+    Replace(String),
+    /// No flag allows it.
+    #[allow(dead_code, reason = "for kinds with changes that no replace can make")]
+    Refused(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Diff {
+    pub changes: Vec<Change>,
+    pub warnings: Vec<String>,
+}

@@ -1,0 +1,120 @@
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Fault;
+use crate::secret::{Text, redact};
+
+/// The answer to "does it exist?". Only a trustworthy reply means absent.
+#[derive(Clone, Debug)]
+pub enum Sight {
+    Present(Arc<Live>),
+    Absent,
+    Unknown(Fault),
+}
+
+impl Sight {
+    pub fn live(&self) -> Option<&Arc<Live>> {
+        match self {
+            Self::Present(live) => Some(live),
+            _ => None,
+        }
+    }
+}
+
+impl From<Option<Live>> for Sight {
+    fn from(live: Option<Live>) -> Self {
+        live.map_or(Self::Absent, |live| Self::Present(Arc::new(live)))
+    }
+}
+
+impl From<Result<Option<Live>, Fault>> for Sight {
+    fn from(read: Result<Option<Live>, Fault>) -> Self {
+        read.map_or_else(Self::Unknown, Self::from)
+    }
+}
+
+/// An object as the server reports it.
+#[derive(Debug, Default)]
+pub struct Live {
+    /// The id that the server picked, if it picks one. Also the output `id`.
+    pub id: Option<String>,
+    /// By the same paths, and in the same canonical form, as `Kind::fields`.
+    pub fields: BTreeMap<String, Seen>,
+    pub outputs: BTreeMap<String, String>,
+    pub health: Health,
+    /// Live facts that the plan mentions although they call for no change.
+    pub notes: Vec<String>,
+    /// Whatever else the kind wants to have at hand for a write.
+    pub detail: Option<Box<dyn Any + Send + Sync>>,
+}
+
+impl Live {
+    pub fn set(&mut self, path: impl Into<String>, value: impl Into<String>) {
+        self.fields.insert(path.into(), Seen::Set(value.into()));
+    }
+
+    /// The value in force, unless it is a secret.
+    pub fn value(&self, path: &str) -> Option<&str> {
+        match self.fields.get(path)? {
+            Seen::Set(value) | Seen::Inherited(value) => Some(value),
+            Seen::Secret(_) | Seen::Hidden => None,
+        }
+    }
+
+    pub fn detail<T: Any>(&self) -> Option<&T> {
+        self.detail.as_ref()?.downcast_ref()
+    }
+}
+
+/// One field of a live object.
+#[derive(Clone, Debug)]
+pub enum Seen {
+    Set(String),
+    /// A default that is in force. It satisfies a spec, and there is nothing to reset.
+    Inherited(String),
+    /// A secret that the server returns in clear. It is compared, and never shown.
+    Secret(Text),
+    /// The server masks it or never returns it, so it is compared with what was last applied.
+    Hidden,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Health {
+    pub level: Level,
+    /// The server's word, such as `PROVISIONING`. `also_ready` is matched against it.
+    pub state: String,
+    /// The server's explanation.
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Ready,
+    Pending,
+    Failed,
+}
+
+impl Health {
+    pub fn new(level: Level, state: impl Into<String>) -> Self {
+        Self { level, state: state.into(), message: None }
+    }
+
+    pub fn saying(self, message: impl AsRef<str>) -> Self {
+        let message = redact(message.as_ref().trim());
+        Self { message: (!message.is_empty()).then_some(message), ..self }
+    }
+}
+
+impl Default for Health {
+    fn default() -> Self {
+        Self::new(Level::Ready, "ready")
+    }
+}
+
+impl std::fmt::Display for Health {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.state)?;
+        self.message.iter().try_for_each(|message| write!(f, ": {message}"))
+    }
+}

@@ -1,0 +1,118 @@
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Health, Level};
+use crate::units::{Period, minutes, seconds};
+
+/// What a wait follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Create,
+    Update,
+    Delete,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WaitPolicy {
+    pub timeout: Duration,
+    pub initial_delay: Duration,
+    pub interval: Duration,
+    pub backoff: f64,
+    pub max_interval: Duration,
+    pub stable_for: Duration,
+    pub tolerate_failure_for: Duration,
+    pub also_ready: Vec<String>,
+}
+
+impl Default for WaitPolicy {
+    /// Suits an object that is ready as soon as it can be read.
+    fn default() -> Self {
+        Self {
+            timeout: minutes(10),
+            initial_delay: Duration::ZERO,
+            interval: Duration::from_millis(250),
+            backoff: 1.5,
+            max_interval: seconds(10),
+            stable_for: Duration::ZERO,
+            tolerate_failure_for: Duration::ZERO,
+            also_ready: Vec::new(),
+        }
+    }
+}
+
+impl WaitPolicy {
+    pub fn with(mut self, overrides: &WaitOverrides) -> Self {
+        let set = |field: &mut Duration, value: Option<Period>| *field = value.map_or(*field, |period| period.0);
+        set(&mut self.timeout, overrides.timeout);
+        set(&mut self.initial_delay, overrides.initial_delay);
+        set(&mut self.interval, overrides.interval);
+        set(&mut self.max_interval, overrides.max_interval);
+        set(&mut self.stable_for, overrides.stable_for);
+        set(&mut self.tolerate_failure_for, overrides.tolerate_failure_for);
+        self.backoff = overrides.backoff.unwrap_or(self.backoff);
+        self.also_ready = overrides.also_ready.clone().unwrap_or(self.also_ready);
+        // An interval that the user asks for is not cut down by a cap that they did not.
+        if overrides.max_interval.is_none() {
+            self.max_interval = self.max_interval.max(self.interval);
+        }
+        self
+    }
+
+    /// The gaps between polls.
+    pub fn gaps(&self) -> impl Iterator<Item = Duration> + use<> {
+        let (backoff, cap) = (self.backoff, self.max_interval);
+        std::iter::successors(Some(self.interval.min(cap)), move |gap| Some(gap.mul_f64(backoff).min(cap)))
+    }
+
+    pub fn level(&self, health: &Health) -> Level {
+        let also_ready = self.also_ready.iter().any(|state| state.eq_ignore_ascii_case(&health.state));
+        if also_ready { Level::Ready } else { health.level }
+    }
+}
+
+/// Some fields of a wait policy, to lay over others.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct WaitOverrides {
+    /// The longest that the wait may take.
+    pub timeout: Option<Period>,
+    /// The pause before the first poll.
+    pub initial_delay: Option<Period>,
+    /// The first gap between polls.
+    pub interval: Option<Period>,
+    /// Each gap is this many times the one before.
+    pub backoff: Option<f64>,
+    /// The longest gap between polls.
+    pub max_interval: Option<Period>,
+    /// Ready without a break for this long ends the wait in success.
+    pub stable_for: Option<Period>,
+    /// Failed without a break for this long ends the wait in failure.
+    pub tolerate_failure_for: Option<Period>,
+    /// More states that count as ready.
+    pub also_ready: Option<Vec<String>>,
+}
+
+impl WaitOverrides {
+    pub const FIELDS: [&str; 8] = [
+        "timeout",
+        "initial_delay",
+        "interval",
+        "backoff",
+        "max_interval",
+        "stable_for",
+        "tolerate_failure_for",
+        "also_ready",
+    ];
+
+    /// The fields that no wait could follow, each with the reason.
+    pub fn flaws(&self) -> Vec<(&'static str, String)> {
+        let gaps = [("interval", self.interval), ("max_interval", self.max_interval)];
+        let too_short = gaps.into_iter().filter(|(_, gap)| gap.is_some_and(|gap| gap.0 < Duration::from_millis(1)));
+        let mut flaws: Vec<_> = too_short.map(|(field, _)| (field, format!("`{field}` must be 1ms or more"))).collect();
+        if self.backoff.is_some_and(|backoff| !(1.0..=100.0).contains(&backoff)) {
+            flaws.push(("backoff", "`backoff` must be between 1 and 100".into()));
+        }
+        flaws
+    }
+}

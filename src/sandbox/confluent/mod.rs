@@ -1,0 +1,31 @@
+//! Confluent Cloud. Any cluster that a request names exists, and any credential is accepted.
+
+mod acls;
+mod connect;
+mod kafka_rest;
+mod plugins;
+mod topic_configs;
+mod topics;
+
+use serde_json::json;
+
+use super::cloud::Cloud;
+use super::exchange::{Reply, Request};
+
+pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
+    let anonymous = request.header("authorization").is_none();
+    match request.route().as_slice() {
+        ["kafka", "v3", ..] if anonymous => Some(Reply::html(401, "Unauthorized")),
+        ["kafka", "v3", "clusters", id, route @ ..] => {
+            let cluster = kafka_rest::Cluster { id, request };
+            topics::handle(cloud, &cluster, route).or_else(|| acls::handle(cloud, &cluster, route))
+        }
+        ["connect", "v1", ..] if anonymous => {
+            Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))
+        }
+        ["connect", "v1", "environments", _, "clusters", cluster, route @ ..] => {
+            connect::handle(cloud, request, cluster, route)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,183 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::kafka_rest::{Cluster, broker_refusal, error, parse};
+use super::topic_configs::{self, SERVER_OVERRIDES};
+use crate::sandbox::cloud::{Cloud, View};
+use crate::sandbox::exchange::Reply;
+
+const REPLICATION_FACTOR: u32 = 3;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Topic {
+    partitions: u32,
+    overrides: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+struct Creation {
+    topic_name: String,
+    partitions_count: Option<i32>,
+    replication_factor: Option<u32>,
+    configs: Option<Vec<Alteration>>,
+    #[serde(default)]
+    validate_only: bool,
+}
+
+#[derive(Deserialize)]
+struct Alterations {
+    data: Vec<Alteration>,
+    #[serde(default)]
+    validate_only: bool,
+}
+
+#[derive(Deserialize)]
+struct Alteration {
+    name: String,
+    value: Option<String>,
+    operation: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Growth {
+    partitions_count: u32,
+}
+
+pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Reply> {
+    let topics = cluster.collection("topics");
+    let config_list = |rows| cluster.list("KafkaTopicConfigList", Vec::into_iter(rows));
+    let reply = match (cluster.request.method.as_str(), route) {
+        ("GET", ["topics"]) => {
+            let all = cloud.list::<Topic>(&topics, View::Lagging).into_iter();
+            Ok(cluster
+                .list("KafkaTopicList", all.map(|(name, topic)| row(cluster, &name, topic.partitions).to_string())))
+        }
+        ("GET", ["topics", "-", "configs"]) => {
+            let all = cloud.list::<Topic>(&topics, View::Lagging).into_iter();
+            Ok(cluster.list(
+                "KafkaTopicConfigList",
+                all.flat_map(|(name, topic)| topic_configs::rows(cluster, &name, &topic.overrides)),
+            ))
+        }
+        ("POST", ["topics"]) => create(cloud, cluster),
+        ("GET", ["topics", name]) => find(cloud, cluster, name, View::Lagging)
+            .map(|topic| Reply::json(200, &row(cluster, name, topic.partitions))),
+        ("GET", ["topics", name, "configs"]) => find(cloud, cluster, name, View::Lagging)
+            .map(|topic| config_list(topic_configs::rows(cluster, name, &topic.overrides))),
+        ("POST", ["topics", name, "configs:alter"]) => alter(cloud, cluster, name),
+        ("PATCH", ["topics", name]) => grow(cloud, cluster, name),
+        ("DELETE", ["topics", name]) => find(cloud, cluster, name, View::Current).map(|_| {
+            cloud.remove(&topics, name);
+            Reply::empty(204)
+        }),
+        _ => return None,
+    };
+    Some(reply.unwrap_or_else(|refusal| refusal))
+}
+
+fn find(cloud: &Cloud, cluster: &Cluster, name: &str, view: View) -> Result<Topic, Reply> {
+    cloud
+        .get(&cluster.collection("topics"), name, view)
+        .ok_or_else(|| error(40403, "This server does not host this topic-partition."))
+}
+
+fn row(cluster: &Cluster, name: &str, partitions: u32) -> Value {
+    let url = cluster.url(&format!("topics/{name}"));
+    json!({
+        "kind": "KafkaTopic",
+        "metadata": { "self": url, "resource_name": format!("crn:///kafka={}/topic={name}", cluster.id) },
+        "cluster_id": cluster.id,
+        "topic_name": name,
+        "is_internal": false,
+        "replication_factor": if partitions == 0 { 0 } else { REPLICATION_FACTOR },
+        "partitions_count": partitions,
+        "partitions": { "related": format!("{url}/partitions") },
+        "configs": { "related": format!("{url}/configs") },
+        "partition_reassignments": { "related": format!("{url}/partitions/-/reassignment") },
+    })
+}
+
+fn create(cloud: &mut Cloud, cluster: &Cluster) -> Result<Reply, Reply> {
+    let Creation { topic_name: name, partitions_count, replication_factor, configs, validate_only } =
+        parse(&cluster.request.body)?;
+    let legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
+    if !legal || !(1..=249).contains(&name.len()) || name == "." || name == ".." {
+        return Err(error(42206, "Payload error. Invalid topic name."));
+    }
+    if find(cloud, cluster, &name, View::Current).is_ok() {
+        return Err(broker_refusal(&format!("Topic '{name}' already exists.")));
+    }
+    if find(cloud, cluster, &name, View::Lagging).is_ok() {
+        return Err(broker_refusal(&format!("Topic '{name}' is marked for deletion.")));
+    }
+    if replication_factor.is_some_and(|factor| factor != REPLICATION_FACTOR) {
+        return Err(broker_refusal("Topic replication factor must be 3"));
+    }
+    let partitions = u32::try_from(partitions_count.unwrap_or(6)).ok().filter(|count| *count > 0);
+    let mut topic = Topic {
+        partitions: partitions
+            .ok_or_else(|| broker_refusal("Number of partitions was set to an invalid non-positive value."))?,
+        overrides: SERVER_OVERRIDES.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
+    };
+    configs.into_iter().flatten().try_for_each(|config| set(&mut topic, config))?;
+    if !validate_only {
+        cloud.put(&cluster.collection("topics"), &name, &topic);
+    }
+    // The real reply can carry zero for both counts.
+    Ok(Reply::json(if validate_only { 200 } else { 201 }, &row(cluster, &name, 0)))
+}
+
+fn set(topic: &mut Topic, Alteration { name, value, operation }: Alteration) -> Result<(), Reply> {
+    match value.filter(|_| operation.as_deref() != Some("DELETE")) {
+        Some(value) => {
+            topic_configs::objection(&name, &value).map_or(Ok(()), |objection| Err(broker_refusal(&objection)))?;
+            topic.overrides.insert(name, value)
+        }
+        None => topic.overrides.remove(&name),
+    };
+    Ok(())
+}
+
+fn alter(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Reply> {
+    let Alterations { data, validate_only } = parse(&cluster.request.body)?;
+    let mut topic = find(cloud, cluster, name, View::Current)?;
+    for alteration in data {
+        if !topic_configs::is_known(&alteration.name) {
+            return Err(error(
+                404,
+                &format!("Config {} cannot be found for TOPIC {name} in cluster {}.", alteration.name, cluster.id),
+            ));
+        }
+        let deletes_only = topic.overrides.get("cleanup.policy").is_none_or(|policy| policy == "delete");
+        if alteration.name == "cleanup.policy"
+            && deletes_only
+            && alteration.value.as_ref().is_some_and(|policy| policy.contains(','))
+        {
+            return Err(broker_refusal(
+                "Altering topic configuration 'cleanup.policy' from `delete` to `compact,delete` is not allowed.",
+            ));
+        }
+        set(&mut topic, alteration)?;
+    }
+    if !validate_only {
+        cloud.put(&cluster.collection("topics"), name, &topic);
+    }
+    Ok(Reply::empty(204))
+}
+
+fn grow(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Reply> {
+    let Growth { partitions_count: wanted } = parse(&cluster.request.body)?;
+    let topic = find(cloud, cluster, name, View::Current)?;
+    match topic.partitions {
+        current if current == wanted => Err(broker_refusal(&format!("Topic already has {current} partition(s)."))),
+        current if current > wanted => Err(broker_refusal(&format!(
+            "The topic {name} currently has {current} partition(s); {wanted} would not be an increase."
+        ))),
+        _ => {
+            cloud.put(&cluster.collection("topics"), name, &Topic { partitions: wanted, ..topic });
+            Ok(Reply::json(200, &row(cluster, name, wanted)))
+        }
+    }
+}

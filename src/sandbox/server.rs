@@ -1,0 +1,87 @@
+//! HTTP on loopback. It sits on hyper itself, since losing a reply means closing the connection.
+
+use std::io;
+use std::net::Ipv4Addr;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Bytes, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use rustix::process::{Signal, getpid, kill_process};
+use serde_json::{Value, json};
+use tokio::net::TcpSocket;
+use url::Url;
+
+use super::exchange::{Reply, Request};
+use super::simulator::{Fate, Simulator};
+
+const LARGEST_BODY: usize = 64 << 20;
+
+type Shared = Arc<Mutex<Simulator>>;
+
+pub async fn serve(simulator: Simulator, port: u16) -> io::Result<Url> {
+    let socket = TcpSocket::new_v4()?;
+    socket.set_reuseaddr(true)?;
+    socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
+    let listener = socket.listen(4096)?;
+    let url = Url::parse(&format!("http://{}", listener.local_addr()?)).map_err(io::Error::other)?;
+    let simulator: Shared = Arc::new(Mutex::new(simulator));
+    tokio::spawn(async move {
+        loop {
+            let Ok((stream, _)) = listener.accept().await else {
+                tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+                continue;
+            };
+            stream.set_nodelay(true).ok();
+            let simulator = Arc::clone(&simulator);
+            let service = service_fn(move |request| respond(Arc::clone(&simulator), request));
+            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+        }
+    });
+    Ok(url)
+}
+
+/// An error closes the connection.
+async fn respond(simulator: Shared, incoming: hyper::Request<Incoming>) -> io::Result<hyper::Response<Full<Bytes>>> {
+    let request = read(incoming).await?;
+    let (fate, latency) = {
+        let mut simulator = simulator.lock().unwrap_or_else(PoisonError::into_inner);
+        let fate = simulator.handle(&request);
+        if let Ok(Fate::Kill) = fate {
+            // Under the lock, so that no later request is acted on.
+            kill_process(getpid(), Signal::KILL)?;
+        }
+        (fate, simulator.latency())
+    };
+    if !latency.is_zero() {
+        tokio::time::sleep(latency).await;
+    }
+    let reply = match fate {
+        Ok(Fate::Reply(reply)) => reply,
+        Ok(Fate::Hang) => std::future::pending().await,
+        Ok(Fate::Drop | Fate::Kill) => return Err(io::ErrorKind::ConnectionAborted.into()),
+        Err(error) => Reply::json(500, &json!({ "message": format!("the sandbox failed: {error}") })),
+    };
+    let head = reply
+        .headers
+        .into_iter()
+        .fold(hyper::Response::builder().status(reply.status), |head, (name, value)| head.header(name, value));
+    head.body(reply.body.into()).map_err(io::Error::other)
+}
+
+async fn read(incoming: hyper::Request<Incoming>) -> io::Result<Request> {
+    let (head, body) = incoming.into_parts();
+    let bytes = Limited::new(body, LARGEST_BODY).collect().await.map_err(io::Error::other)?.to_bytes();
+    let header = |name: &str| head.headers.get(name).and_then(|value| value.to_str().ok());
+    let host = header("x-forwarded-host").or(header("host")).unwrap_or_default();
+    let origin = format!("{}://{host}", header("x-forwarded-proto").unwrap_or("http"));
+    let body = if header("content-type").is_some_and(|media| media.contains("x-www-form-urlencoded")) {
+        url::form_urlencoded::parse(&bytes).collect::<Value>()
+    } else {
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    };
+    let target = head.uri.path_and_query().map_or("/", |target| target.as_str());
+    Ok(Request::new(head.method.as_str(), &origin, target, head.headers.clone(), body))
+}

@@ -1,0 +1,62 @@
+//! The traffic log: one JSON object for each request, with credentials masked.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::exchange::{Reply, Request};
+use crate::secret::is_secret_name;
+
+pub struct TrafficLog(Option<File>);
+
+impl TrafficLog {
+    pub fn open(path: Option<&Path>) -> io::Result<Self> {
+        let open = |path: &Path| {
+            File::options()
+                .create(true)
+                .append(true)
+                .open(path)
+                .map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
+        };
+        path.map(open).transpose().map(Self)
+    }
+
+    /// `acted` means that the request changed something. A reply that quotes the request is left out.
+    pub fn record(&mut self, request: &Request, reply: Option<&Reply>, acted: bool, echoed: bool) -> io::Result<()> {
+        let Some(file) = &mut self.0 else { return Ok(()) };
+        let body = reply.map(|reply| reply.body.as_str()).filter(|body| !body.is_empty() && !echoed);
+        let mut line = json!({
+            "method": request.method,
+            "host": request.host(),
+            "path": request.path,
+            "query": request.query,
+            "status": reply.map(|reply| reply.status),
+            "acted": acted,
+        });
+        line["request"] = request.body.clone();
+        line["reply"] =
+            body.map(|body| serde_json::from_str(body).unwrap_or_else(|_| Value::from(body))).unwrap_or_default();
+        mask(&mut line);
+        file.write_all(format!("{line}\n").as_bytes())
+    }
+}
+
+fn mask(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mask),
+        Value::Object(fields) => {
+            let names_a_secret = fields.get("name").and_then(Value::as_str).is_some_and(is_secret_name);
+            for (key, field) in fields {
+                match field {
+                    Value::String(text) if (names_a_secret && key == "value") || is_secret_name(key) => {
+                        *text = "*".repeat(16)
+                    }
+                    other => mask(other),
+                }
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,98 @@
+use std::collections::BTreeMap;
+
+use super::document::{Document, declared_twice};
+use super::{locate_flaws, noting};
+use crate::resource::{Address, AnyConnectionType, AnySpec, Flaw, Registry, Settings};
+use crate::yaml::{Lookup, Node, Offline, Problem, Value, decode, decode_with};
+
+/// A `Connection` document.
+pub struct ConnectionSpec {
+    pub name: String,
+    pub name_node: Node,
+    pub connection_type: &'static dyn AnyConnectionType,
+    /// Without `type`.
+    pub spec: Node,
+    /// The resources whose outputs it is built from.
+    pub references: Vec<Address>,
+    /// Its scope, if the files alone tell.
+    pub(super) offline_scope: Option<String>,
+}
+
+impl ConnectionSpec {
+    /// The type's own spec, and the settings that all types share.
+    pub fn resolve(&self, lookup: &dyn Lookup) -> Result<(Box<AnySpec>, Settings), Vec<Problem>> {
+        let mut own = self.spec.clone();
+        let shared = Settings::KEYS.iter().filter_map(|key| own.take_entry(key)).collect();
+        let mut problems = Vec::new();
+        let settings: Option<Settings> =
+            noting(decode_with(&Node::new(&own.span, Value::Map(shared)), lookup, &[]), &mut problems);
+        let spec = noting(self.connection_type.decode(&own, lookup), &mut problems);
+
+        let mut flaws = spec.as_ref().map_or_else(Vec::new, |spec| self.connection_type.check(spec.as_ref()));
+        flaws.extend(settings.iter().flat_map(check_settings));
+        problems.extend(locate_flaws(flaws, &self.spec, &self.name_node, lookup));
+        spec.zip(settings).filter(|_| problems.is_empty()).ok_or(problems)
+    }
+
+    pub(super) fn check(&mut self, problems: &mut Vec<Problem>) {
+        let resolved = noting(self.resolve(&Offline), problems);
+        let scope = resolved.and_then(|(spec, _)| self.connection_type.scope(spec.as_ref()));
+        self.offline_scope = scope.filter(|scope| !crate::secret::is_unknown(scope));
+    }
+}
+
+fn check_settings(settings: &Settings) -> Vec<Flaw> {
+    let mut flaws = Vec::new();
+    if settings.requests_per_second.is_some_and(|rate| !(0.001..=1e9).contains(&rate)) {
+        flaws.push(Flaw::new("requests_per_second", "`requests_per_second` must be 0.001 or more"));
+    }
+    if settings.request_timeout().is_zero() {
+        flaws.push(Flaw::new("request_timeout", "`request_timeout` must be longer than 0s"));
+    }
+    flaws
+}
+
+pub fn collect<'a>(
+    documents: impl Iterator<Item = &'a Document>,
+    registry: &Registry,
+    problems: &mut Vec<Problem>,
+) -> BTreeMap<String, ConnectionSpec> {
+    let mut connections = BTreeMap::new();
+    for document in documents {
+        let Some(connection) = noting(read(document, registry), problems) else { continue };
+        if let Some(first) = connections.insert(document.name.clone(), connection) {
+            problems.push(declared_twice(
+                &format!("Connection/{}", document.name),
+                &document.name_node,
+                &first.name_node,
+            ));
+        }
+    }
+    connections
+}
+
+fn read(document: &Document, registry: &Registry) -> Result<ConnectionSpec, Vec<Problem>> {
+    let names = || registry.connection_types.iter().map(|known| known.name());
+    let Document { name, name_node, .. } = document;
+    if name.contains(['@', '/']) {
+        return Err(vec![Problem::at(&name_node.span, "a connection's name cannot hold `@` or `/`")]);
+    }
+    if matches!(document.spec.value, Value::Broken) {
+        return Err(Vec::new());
+    }
+    let mut spec = document.spec.clone();
+    let missing = || vec![Problem::at(&document.spec.span, "`type` is missing here").suggesting("", names())];
+    let type_node = spec.take("type").ok_or_else(missing)?;
+    let typed: String = decode(&type_node)?;
+    let found = registry.connection_types.iter().copied().find(|known| known.name().eq_ignore_ascii_case(&typed));
+    let unknown =
+        || vec![Problem::at(&type_node.span, format!("unknown connection type `{typed}`")).suggesting(&typed, names())];
+    Ok(ConnectionSpec {
+        name: name.clone(),
+        name_node: name_node.clone(),
+        connection_type: found.ok_or_else(unknown)?,
+        spec,
+        references: Vec::new(),
+        offline_scope: None,
+    })
+}

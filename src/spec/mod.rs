@@ -1,0 +1,101 @@
+//! Files to typed, located, ordered resources. Nothing here touches the network.
+
+mod connection;
+mod document;
+mod expression;
+mod files;
+mod link;
+mod order;
+mod project;
+mod render;
+mod resource;
+mod schema;
+mod wait;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+pub use connection::ConnectionSpec;
+pub use expression::Variables;
+pub use project::Project;
+pub use render::render;
+pub use resource::Resource;
+pub use schema::json_schema;
+pub use wait::{Wait, overrides_from_text};
+
+use crate::resource::{Address, Flaw, Registry, WaitOverrides};
+use crate::yaml::{self, Node, Problem, Value};
+
+/// Everything that the spec files declare.
+pub struct Specs {
+    /// Each after those that it depends on.
+    pub resources: Vec<Resource>,
+    pub connections: BTreeMap<String, ConnectionSpec>,
+    /// The `applies_to` policies, by kind.
+    pub wait_defaults: HashMap<String, WaitOverrides>,
+    positions: HashMap<Address, usize>,
+}
+
+impl Specs {
+    /// Reads every file, and reports every problem that it can find.
+    pub fn load(paths: &[PathBuf], variables: &Variables, registry: &Registry) -> Result<Self, Vec<Problem>> {
+        let mut problems = Vec::new();
+        let nodes = files::read(paths, &mut problems);
+        let whole = problems.is_empty();
+        let documents = document::expand_all(nodes, variables, registry, &mut problems);
+
+        let of_kind = |kind: &'static str| documents.iter().filter(move |document| document.kind == kind);
+        let policies = wait::Policies::collect(of_kind(document::WAIT_POLICY), registry, &mut problems);
+        let mut connections = connection::collect(of_kind(document::CONNECTION), registry, &mut problems);
+        let all_connections_read = whole && connections.len() == of_kind(document::CONNECTION).count();
+
+        let mut drafts =
+            resource::draft_all(documents, &connections, all_connections_read, &policies, registry, &mut problems);
+        link::link(&mut drafts, &mut connections, &mut problems);
+        connections.values_mut().for_each(|connection| connection.check(&mut problems));
+        let drafts = order::sort(drafts, &mut problems);
+        let resources = resource::finish_all(drafts, &connections, &mut problems);
+
+        if !problems.is_empty() {
+            Problem::tidy(&mut problems);
+            return Err(problems);
+        }
+        let positions = resources.iter().enumerate().map(|(at, resource)| (resource.address.clone(), at)).collect();
+        Ok(Self { resources, connections, wait_defaults: policies.defaults, positions })
+    }
+
+    pub fn position(&self, address: &Address) -> Option<usize> {
+        self.positions.get(address).copied()
+    }
+
+    /// Whether, for all that the files alone can tell, the resource at an address is this object.
+    pub fn may_declare(&self, address: &Address, scope: &str, key: &str) -> bool {
+        let Some(resource) = self.position(address).map(|at| &self.resources[at]) else { return false };
+        let in_scope =
+            self.connections[&address.connection].offline_scope.as_ref().is_none_or(|declared| declared == scope);
+        in_scope
+            && resource
+                .desire(&yaml::Offline)
+                .is_ok_and(|desired| desired.key == key || crate::secret::is_unknown(&desired.key))
+    }
+}
+
+/// Points a provider's flaws at the spec. A value that waits for an output is judged once it is known.
+fn locate_flaws(flaws: Vec<Flaw>, spec: &Node, name: &Node, lookup: &dyn yaml::Lookup) -> Vec<Problem> {
+    let waits = |node: &Node| match &node.value {
+        Value::Template(parts) => {
+            parts.iter().any(|part| matches!(part, yaml::Part::Output(reference) if lookup.output(reference).is_none()))
+        }
+        _ => false,
+    };
+    let locate = |flaw: Flaw| {
+        let node = if flaw.path == "name" { name } else { spec.locate(&flaw.path).0 };
+        (!waits(node)).then(|| Problem::at(&node.span, flaw.message))
+    };
+    flaws.into_iter().filter_map(locate).collect()
+}
+
+/// Moves a result's problems to the list.
+fn noting<T>(result: Result<T, Vec<Problem>>, problems: &mut Vec<Problem>) -> Option<T> {
+    result.map_err(|found| problems.extend(found)).ok()
+}

@@ -1,0 +1,76 @@
+use serde_json::{Map, Value, json};
+
+use super::{Resource, Specs, Wait};
+use crate::resource::WaitOverrides;
+use crate::secret::{MASK, is_secret_name};
+use crate::units::{Period, exact_duration};
+
+/// The specs as plain documents, with variables, presets and `for_each` worked in.
+/// Secrets and outputs stay as expressions.
+pub fn render(specs: &Specs, selected: impl Fn(&Resource) -> bool) -> Vec<Value> {
+    let connections = specs.connections.values().map(|connection| {
+        let spec = merged(json!({ "type": connection.connection_type.name() }), connection.spec.to_json());
+        json!({ "kind": "Connection", "name": connection.name, "spec": spec })
+    });
+    let mut defaults: Vec<_> = specs.wait_defaults.iter().collect();
+    defaults.sort_by_key(|(kind, _)| *kind);
+    let policies = defaults.into_iter().map(|(kind, overrides)| {
+        json!({ "kind": "WaitPolicy", "name": kind, "spec": merged(json!({ "applies_to": [kind] }), wait(overrides)) })
+    });
+    let resources = specs.resources.iter().filter(|resource| selected(resource)).map(resource);
+    connections.chain(policies).chain(resources).map(mask_typed_secrets).collect()
+}
+
+fn resource(resource: &Resource) -> Value {
+    let address = &resource.address;
+    let head = json!({ "kind": address.kind, "name": address.name, "connection": address.connection });
+    let mut document = merged(head, resource.envelope.to_json());
+    if !resource.depends_on.is_empty() {
+        document["depends_on"] = json!(resource.depends_on);
+    }
+    if let Wait::Under(overrides) = &resource.wait {
+        document["wait"] = wait(overrides);
+    }
+    let renamed = resource.remote_name.as_str() != Some(&address.name);
+    let name = if renamed { json!({ "name": resource.remote_name.to_json() }) } else { json!({}) };
+    document["spec"] = merged(name, resource.spec.to_json());
+    document
+}
+
+fn wait(overrides: &WaitOverrides) -> Value {
+    let period = |period: Option<Period>| {
+        period.map(|period| exact_duration(period.0.as_millis().try_into().unwrap_or(u64::MAX)))
+    };
+    let all = json!({
+        "timeout": period(overrides.timeout),
+        "initial_delay": period(overrides.initial_delay),
+        "interval": period(overrides.interval),
+        "backoff": overrides.backoff,
+        "max_interval": period(overrides.max_interval),
+        "stable_for": period(overrides.stable_for),
+        "tolerate_failure_for": period(overrides.tolerate_failure_for),
+        "also_ready": overrides.also_ready,
+    });
+    Value::Object(fields(all).into_iter().filter(|(_, value)| !value.is_null()).collect())
+}
+
+fn fields(value: Value) -> Map<String, Value> {
+    if let Value::Object(fields) = value { fields } else { Map::new() }
+}
+
+fn merged(first: Value, second: Value) -> Value {
+    Value::Object(fields(first).into_iter().chain(fields(second)).collect())
+}
+
+/// A credential that was typed into a file, or came from a variable, is hidden too.
+fn mask_typed_secrets(value: Value) -> Value {
+    let masked = |(key, value): (String, Value)| {
+        let in_clear = value.is_number() || value.as_str().is_some_and(|text| !text.contains("$("));
+        let value = if in_clear && is_secret_name(&key) { MASK.into() } else { mask_typed_secrets(value) };
+        (key, value)
+    };
+    match value {
+        Value::Object(fields) => Value::Object(fields.into_iter().map(masked).collect()),
+        other => other,
+    }
+}

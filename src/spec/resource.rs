@@ -1,0 +1,174 @@
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::document::{Document, declared_twice};
+use super::wait::{Policies, Wait};
+use super::{ConnectionSpec, locate_flaws, noting};
+use crate::resource::{Address, AnyKind, Desired, Naming, Registry};
+use crate::secret::is_unknown;
+use crate::yaml::{Lookup, Node, Offline, Problem, Span, Value, decode, decode_with};
+
+/// One declared resource.
+pub struct Resource {
+    pub address: Address,
+    pub kind: &'static dyn AnyKind,
+    /// Where its `name` is written.
+    pub span: Span,
+    /// Its `spec`, without `spec.name`.
+    pub spec: Node,
+    pub remote_name: Node,
+    /// The resources whose outputs its spec or its connection uses.
+    pub references: Vec<Address>,
+    /// Those, and the ones in `depends_on`.
+    pub depends_on: Vec<Address>,
+    pub wait: Wait,
+    pub protect: Option<bool>,
+    pub previously: Vec<Address>,
+    /// The envelope's optional keys as written.
+    pub(super) envelope: Node,
+    /// Its desired state, if that needs no secret and no output.
+    fixed: Option<Arc<Desired>>,
+}
+
+impl Resource {
+    pub fn desire(&self, lookup: &dyn Lookup) -> Result<Arc<Desired>, Vec<Problem>> {
+        if let Some(desired) = &self.fixed {
+            return Ok(Arc::clone(desired));
+        }
+        let name: String = decode_with(&self.remote_name, lookup, &[])?;
+        let desired = self.kind.desire(&name, &self.spec, lookup)?;
+        let problems = locate_flaws(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
+        if problems.is_empty() { Ok(Arc::new(desired)) } else { Err(problems) }
+    }
+}
+
+/// Resources whose references are not resolved and whose specs are not checked yet.
+pub fn draft_all(
+    documents: Vec<Document>,
+    connections: &BTreeMap<String, ConnectionSpec>,
+    all_connections_read: bool,
+    policies: &Policies,
+    registry: &Registry,
+    problems: &mut Vec<Problem>,
+) -> Vec<Resource> {
+    let mut seen: HashMap<Address, Node> = HashMap::new();
+    let mut unconnected = HashSet::new();
+    let mut drafts = Vec::new();
+    for Document { kind, name, name_node, mut spec, rest } in documents {
+        let Some(kind) = registry.kind(&kind) else { continue };
+        let connection =
+            choose_connection(kind, &name_node, rest.get("connection"), connections).unwrap_or_else(|found| {
+                // A connection with a mistake of its own would otherwise be missed by every resource.
+                let news = |problem: &Problem| all_connections_read && unconnected.insert(problem.message.clone());
+                problems.extend(found.into_iter().filter(news));
+                problems
+                    .is_empty()
+                    .then(|| problems.push(Problem::at(&name_node.span, "this resource has no connection")));
+                String::new()
+            });
+        let address = Address { kind: kind.traits().name.to_owned(), name, connection };
+        if let Some(first) = seen.insert(address.clone(), name_node.clone()) {
+            problems.push(declared_twice(&address.short(), &name_node, &first));
+            continue;
+        }
+        drafts.push(Resource {
+            kind,
+            span: name_node.span.clone(),
+            remote_name: spec.take("name").unwrap_or(name_node),
+            spec,
+            references: Vec::new(),
+            depends_on: Vec::new(),
+            wait: rest.get("wait").and_then(|node| noting(policies.resolve(node), problems)).unwrap_or(Wait::ByDefault),
+            protect: rest.get("protect").and_then(|node| noting(decode(node), problems)),
+            previously: listed(rest.get("previously"), problems)
+                .into_iter()
+                .map(|(text, _)| earlier(&text, &address))
+                .collect(),
+            address,
+            envelope: rest,
+            fixed: None,
+        });
+    }
+    drafts
+}
+
+fn choose_connection(
+    kind: &dyn AnyKind,
+    name_node: &Node,
+    given: Option<&Node>,
+    connections: &BTreeMap<String, ConnectionSpec>,
+) -> Result<String, Vec<Problem>> {
+    let (kind_name, types) = (kind.traits().name, kind.traits().connections);
+    let serving = connections.values().filter(|connection| types.contains(&connection.connection_type.name()));
+    let serving: Vec<&str> = serving.map(|connection| connection.name.as_str()).collect();
+    let needed = format!("{kind_name} needs a Connection of type {}", types.join(" or "));
+    let problem = match (given, serving.as_slice()) {
+        (None, [only]) => return Ok((*only).to_owned()),
+        (None, []) => Problem::at(&name_node.span, needed).help("declare one in any spec file"),
+        (None, several) => Problem::at(&name_node.span, format!("several connections could serve this {kind_name}"))
+            .help(format!("add `connection:` with one of {}", several.join(", "))),
+        (Some(node), _) => match decode::<String>(node)? {
+            name if serving.contains(&name.as_str()) => return Ok(name),
+            name if connections.contains_key(&name) => {
+                Problem::at(&node.span, format!("{needed}, and `{name}` is not one"))
+            }
+            name => {
+                Problem::at(&node.span, format!("there is no Connection named `{name}`")).suggesting(&name, serving)
+            }
+        },
+    };
+    Err(vec![problem])
+}
+
+/// The texts of a list, or of a single value that stands for one.
+pub fn listed(node: Option<&Node>, problems: &mut Vec<Problem>) -> Vec<(String, Span)> {
+    let items = match node.map(|node| (node, &node.value)) {
+        None | Some((_, Value::Null)) => &[],
+        Some((_, Value::List(items))) => items.as_slice(),
+        Some((node, _)) => std::slice::from_ref(node),
+    };
+    items.iter().filter_map(|item| Some((noting(decode(item), problems)?, item.span.clone()))).collect()
+}
+
+/// An earlier address, with what it leaves out taken from the current one.
+fn earlier(text: &str, current: &Address) -> Address {
+    let (kind, name, connection) = Address::split(text).unwrap_or((&current.kind, text, None));
+    Address {
+        kind: kind.to_owned(),
+        name: name.to_owned(),
+        connection: connection.unwrap_or(&current.connection).to_owned(),
+    }
+}
+
+/// Checks each spec against its kind, and that no two resources are one object.
+pub fn finish_all(
+    mut drafts: Vec<Resource>,
+    connections: &BTreeMap<String, ConnectionSpec>,
+    problems: &mut Vec<Problem>,
+) -> Vec<Resource> {
+    let mut identities: HashMap<(String, &str, String), (Address, Span)> = HashMap::new();
+    for resource in &mut drafts {
+        let Some(desired) = noting(resource.desire(&Offline), problems) else { continue };
+        let traits = resource.kind.traits();
+        let connection = &resource.address.connection;
+        let scope = connections.get(connection).and_then(|connection| connection.offline_scope.clone());
+        if !is_unknown(&desired.key) {
+            let identity = (scope.unwrap_or_else(|| format!("@{connection}")), traits.family, desired.key.clone());
+            if let Some((other, span)) = identities.insert(identity, (resource.address.clone(), resource.span.clone()))
+            {
+                let what = if traits.naming == Naming::Entries {
+                    "have one name on one cluster"
+                } else {
+                    "are the same object"
+                };
+                let problem = Problem::at(&resource.span, format!("{} and {other} {what}", resource.address));
+                problems.push(problem.help(format!("the other is at {span}; remove one, or give it another name")));
+            }
+        }
+        let mut is_template = |node: &Node| matches!(node.value, Value::Template(_));
+        if !resource.spec.any(&mut is_template) && !is_template(&resource.remote_name) {
+            resource.fixed = Some(desired);
+        }
+    }
+    drafts
+}

@@ -1,0 +1,103 @@
+//! A JSON Schema of spec documents, for editors.
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::{Value, json};
+
+use super::document::{CONNECTION, SETTING_KINDS, WAIT_POLICY};
+use crate::resource::{Registry, Settings, WaitOverrides};
+
+pub fn json_schema(registry: &Registry) -> Value {
+    let generator = &mut SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut cases = Vec::new();
+    for kind in &registry.kinds {
+        let name =
+            json!({ "name": { "type": "string", "description": "The remote name, if it is not the document's." } });
+        cases.push(case(&json!({ "kind": { "const": kind.traits().name } }), spec(kind.schema(generator), &name)));
+    }
+    for connection_type in &registry.connection_types {
+        let type_name = json!({ "type": { "const": connection_type.name() } });
+        let mut shared = properties::<Settings>(generator);
+        shared["type"] = type_name["type"].clone();
+        let test =
+            json!({ "kind": { "const": CONNECTION }, "spec": { "properties": type_name, "required": ["type"] } });
+        cases.push(case(&test, spec(connection_type.schema(generator), &shared)));
+    }
+    let kinds: Vec<_> = registry.kind_names().collect();
+    let applies_to = json!({ "applies_to": { "type": "array", "items": { "enum": kinds } } });
+    cases.push(case(
+        &json!({ "kind": { "const": WAIT_POLICY } }),
+        spec(WaitOverrides::json_schema(generator), &applies_to),
+    ));
+
+    let addresses = json!({ "type": ["array", "string"], "items": { "type": "string" } });
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A reconcile spec document",
+        "type": "object",
+        "required": ["kind", "name"],
+        "additionalProperties": false,
+        "properties": {
+            "kind": { "enum": registry.kind_names().chain(SETTING_KINDS).collect::<Vec<_>>() },
+            "name": { "type": ["string", "number"] },
+            "connection": { "type": "string" },
+            "depends_on": addresses,
+            "previously": addresses,
+            "wait": { "anyOf": [{ "type": "string" }, spec(WaitOverrides::json_schema(generator), &json!({}))] },
+            "protect": { "anyOf": [{ "type": "boolean" }, expression()] },
+            "for_each": { "anyOf": [{ "type": ["object", "array"] }, expression()] },
+            "preset": { "type": "string" },
+            "spec": {},
+        },
+        "allOf": cases,
+    })
+}
+
+fn properties<T: JsonSchema>(generator: &mut SchemaGenerator) -> Value {
+    T::json_schema(generator).to_value()["properties"].take()
+}
+
+fn case(test: &Value, spec: Value) -> Value {
+    let keys: Vec<_> = test.as_object().into_iter().flatten().map(|(key, _)| key).collect();
+    json!({ "if": { "properties": test, "required": keys }, "then": { "properties": { "spec": spec } } })
+}
+
+fn spec(schema: Schema, more_properties: &Value) -> Value {
+    let mut schema = schema.to_value();
+    for (key, property) in more_properties.as_object().into_iter().flatten() {
+        schema["properties"][key] = property.clone();
+    }
+    loosen(schema)
+}
+
+fn expression() -> Value {
+    json!({ "type": "string", "pattern": "\\$\\(" })
+}
+
+/// Fits a derived schema to what the loader accepts: any value may be an expression, a preset
+/// may supply any key, enums ignore case, and unknown keys are errors.
+fn loosen(mut schema: Value) -> Value {
+    let Some(fields) = schema.as_object_mut() else { return schema };
+    fields.remove("required");
+    let description = fields.remove("description");
+    if let Some(Value::Object(properties)) = fields.get_mut("properties") {
+        properties.values_mut().for_each(|property| *property = loosen(property.take()));
+        fields.insert("additionalProperties".into(), false.into());
+    }
+    for key in ["items", "additionalProperties"] {
+        if let Some(inner) = fields.get_mut(key) {
+            *inner = loosen(inner.take());
+        }
+    }
+    let is_text = fields.get("type").is_some_and(|types| types.to_string().contains("string"));
+    let alternative = match (fields.contains_key("enum") || fields.contains_key("oneOf"), is_text) {
+        (true, _) => json!({ "type": "string" }),
+        (false, true) => json!({ "type": ["number", "boolean"] }),
+        (false, false) => expression(),
+    };
+    let mut loose = json!({ "anyOf": [schema, alternative] });
+    if let Some(description) = description {
+        loose["description"] = description;
+    }
+    loose
+}

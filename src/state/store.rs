@@ -1,0 +1,44 @@
+use std::fmt::Display;
+
+use async_trait::async_trait;
+
+/// A place that holds the state document. It displays as its path or URL.
+#[async_trait]
+pub trait Store: Display + Send + Sync {
+    /// `None` if no state has been written yet.
+    async fn read(&self) -> Result<Option<Vec<u8>>, StateError>;
+
+    /// Takes the lock, or says who holds it.
+    async fn lock(&self) -> Result<(), StateError>;
+
+    async fn unlock(&self);
+
+    /// Keeps a copy of the current document.
+    async fn back_up(&self) -> Result<(), StateError>;
+
+    /// Replaces the document in one step, and returns once that is durable.
+    async fn write(&self, document: Vec<u8>) -> Result<(), StateError>;
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum StateError {
+    #[error("cannot read the state {place}: {reason}")]
+    Unreadable { place: String, reason: String },
+
+    #[error("cannot write the state {place}: {reason}")]
+    Unwritable { place: String, reason: String },
+
+    #[error(
+        "the state {place} is damaged ({reason}), and was left as it is; restore it from {place}.backup or from version control"
+    )]
+    Damaged { place: String, reason: String },
+
+    #[error("the state {place} has format version {version}, which is newer than this program; upgrade reconcile")]
+    Newer { place: String, version: u64 },
+
+    #[error("the state {place} belongs to the environment `{owner}`; pass --env {owner}, or choose another state")]
+    OtherEnvironment { place: String, owner: String },
+
+    #[error("the state {place} is locked by {holder}; wait for that run to end")]
+    Locked { place: String, holder: String },
+}

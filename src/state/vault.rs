@@ -1,0 +1,92 @@
+//! The two forms that a secret takes in the state: a digest, or sealed.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use argon2::Argon2;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chacha20poly1305::aead::{Aead, KeyInit};
+use chacha20poly1305::{XChaCha20Poly1305, XNonce};
+
+use super::State;
+use crate::resource::DIGEST_PREFIX;
+use crate::secret::{Gap, Text, random_bytes};
+
+const KEY_VARIABLE: &str = "RECONCILE_STATE_KEY";
+const SEAL_PREFIX: &str = "xchacha20poly1305:";
+const NONCE_LENGTH: usize = 24;
+
+pub struct Vault {
+    salt: String,
+    digests: Mutex<HashMap<String, String>>,
+    /// Or why there is none.
+    cipher: Result<XChaCha20Poly1305, String>,
+}
+
+impl Vault {
+    /// The sandbox reads no secret, so it seals its made-up ones with a fixed key.
+    pub fn new(state: &State, sandboxed: bool) -> Self {
+        let cipher = if sandboxed { Ok(XChaCha20Poly1305::new(&[0; 32].into())) } else { cipher_from_environment() };
+        let mut vault = Self { salt: state.salt.clone(), digests: Mutex::default(), cipher };
+        // Sealing with a second key would leave a state that no one key opens.
+        if let Some(Text::Withheld(Gap::Missing(reason))) =
+            state.records.values().flat_map(|record| record.sealed.values()).next().map(|sealed| vault.open(sealed))
+        {
+            vault.cipher = Err(reason);
+        }
+        vault
+    }
+
+    pub fn generate_key() -> String {
+        BASE64_STANDARD.encode(random_bytes::<32>())
+    }
+
+    /// Slow on purpose, and so worked out once for each value.
+    pub fn digest(&self, secret: &str) -> String {
+        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        let digest = digests.entry(secret.to_owned()).or_insert_with(|| {
+            let mut hash = [0; 32];
+            let hashed = Argon2::default().hash_password_into(secret.as_bytes(), self.salt.as_bytes(), &mut hash);
+            hashed.expect("the salt's length was checked when the state was read");
+            format!("{DIGEST_PREFIX}{}", BASE64_STANDARD.encode(hash))
+        });
+        digest.clone()
+    }
+
+    /// Why nothing can be sealed, if that is so.
+    pub fn missing_key(&self) -> Option<&str> {
+        self.cipher.as_ref().err().map(String::as_str)
+    }
+
+    pub fn seal(&self, secret: &str) -> Result<String, Gap> {
+        let cipher = self.cipher.as_ref().map_err(|reason| Gap::Missing(reason.clone()))?;
+        let nonce = random_bytes::<NONCE_LENGTH>();
+        let sealed = cipher
+            .encrypt(&nonce.into(), secret.as_bytes())
+            .map_err(|_| Gap::Missing("the secret is too long to seal".into()))?;
+        Ok(format!("{SEAL_PREFIX}{}", BASE64_STANDARD.encode([nonce.as_slice(), &sealed].concat())))
+    }
+
+    pub fn open(&self, sealed: &str) -> Text {
+        let cipher = match &self.cipher {
+            Ok(cipher) => cipher,
+            Err(reason) => return Text::Withheld(Gap::Missing(reason.clone())),
+        };
+        let opened = || {
+            let bytes = BASE64_STANDARD.decode(sealed.strip_prefix(SEAL_PREFIX)?).ok()?;
+            let (nonce, body) = bytes.split_first_chunk::<NONCE_LENGTH>()?;
+            String::from_utf8(cipher.decrypt(&XNonce::from(*nonce), body).ok()?).ok()
+        };
+        let wrong_key = format!("{KEY_VARIABLE} does not open the secrets in this state; set the key that sealed them");
+        opened().map_or(Text::Withheld(Gap::Missing(wrong_key)), Text::secret)
+    }
+}
+
+fn cipher_from_environment() -> Result<XChaCha20Poly1305, String> {
+    let key = Text::from_environment(KEY_VARIABLE);
+    let key = key.reveal().map_err(|gap| format!("{gap} (for a new state, `reconcile state keygen` prints a key)"))?;
+    let bytes = BASE64_STANDARD.decode(key.trim()).ok().and_then(|bytes| <[u8; 32]>::try_from(bytes).ok());
+    bytes
+        .map(|bytes| XChaCha20Poly1305::new(&bytes.into()))
+        .ok_or_else(|| format!("{KEY_VARIABLE} is not a key that `reconcile state keygen` printed"))
+}

@@ -1,0 +1,17 @@
+//! YAML with positions: a guarded parser, a typed decoder, and errors that quote the file.
+//!
+//! `serde_yaml` loses positions and the typed text of scalars, so specs are read here.
+
+mod decode;
+mod node;
+mod parse;
+mod problem;
+mod source;
+mod template;
+
+pub use decode::{FilePath, Lookup, Offline, decode, decode_with};
+pub use node::{Entry, Node, Value};
+pub use parse::parse;
+pub use problem::{Problem, suggest};
+pub use source::{Source, Span};
+pub use template::{Part, Reference};

@@ -1,0 +1,87 @@
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Problem;
+
+const LARGEST_FILE: u64 = 64 << 20;
+
+/// A file's text, without its byte order mark.
+#[derive(Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Arc::new(Self { path: path.into(), text })
+    }
+
+    pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
+        let shown = path.display();
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+            .map_err(|error| Problem::general(format!("cannot read {shown}: {error}")))?;
+        if bytes.len() as u64 > LARGEST_FILE {
+            return Err(Problem::general(format!("{shown} is larger than 64 MiB")).help("split it into several files"));
+        }
+        let text = match bytes.as_slice() {
+            [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+            [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+            _ => String::from_utf8(bytes).ok(),
+        };
+        // The parser takes a NUL for the end of the file, and would drop what follows.
+        let text = text.filter(|text| !text.contains('\0'));
+        text.map(|text| Self::new(path, text))
+            .ok_or_else(|| Problem::general(format!("{shown} is not UTF-8 text")).help("save it as UTF-8"))
+    }
+}
+
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    let units = pairs.iter().copied().map(unit);
+    char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|_| odd.is_empty())
+}
+
+/// A range of bytes in a file.
+#[derive(Clone)]
+pub struct Span {
+    pub source: Arc<Source>,
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    pub fn new(source: &Arc<Source>, range: Range<usize>) -> Self {
+        let offset = |at: usize| u32::try_from(at).unwrap_or(u32::MAX);
+        Self { source: Arc::clone(source), start: offset(range.start), end: offset(range.end.max(range.start)) }
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn line(&self) -> usize {
+        self.source.text[..self.start as usize].bytes().filter(|byte| *byte == b'\n').count() + 1
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.source.path.display(), self.line())
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

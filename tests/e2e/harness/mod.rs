@@ -1,0 +1,11 @@
+//! A project folder, the executable, and ways to look at the simulated cloud from outside.
+
+pub mod conformance;
+pub mod crash;
+mod process;
+mod project;
+mod run;
+
+pub use process::Server;
+pub use project::Project;
+pub use run::Run;

@@ -1,0 +1,166 @@
+use serde_json::{Value, json};
+
+use super::kafka::*;
+use crate::harness::Project;
+use crate::harness::conformance::{Case, conformance};
+
+conformance!(
+    conforms,
+    Case {
+        base: CONNECTIONS,
+        document: CONNECTOR,
+        address: "Connector/sink@connect",
+        update: Some(("  config:", "  state: paused\n  config:\n    flush.size: 2000")),
+        drift: Some(|project| configure(project, &json!({ "tasks.max": "4", "flush.size": "2000" }))),
+        reads: "*/connectors",
+        count: |project| connectors(project).as_object().unwrap().len(),
+    }
+);
+
+const BROKEN: &str =
+    "scripts: [{ resource: Connector/*, on: now, states: [{ state: FAILED, message: bucket is gone }] }]";
+
+/// Puts the declared config by hand, with some keys changed.
+fn configure(project: &Project, changes: &Value) {
+    let mut config = json!({ "name": "sink", "connector.class": "S3_SINK", "topics": "orders", "tasks.max": "1", "aws.secret.access.key": "x" });
+    config.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    config.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    project.by_hand("PUT", &format!("{CONNECT}/connectors/sink/config"), &config);
+}
+
+fn live(project: &Project) -> Value {
+    connectors(project)["sink"].clone()
+}
+
+#[test]
+fn it_is_paused_and_resumed_only_when_the_spec_says() {
+    let project = applied(&[&CONNECTOR.replace("  config:", "  state: paused\n  config:")]);
+    assert_eq!(live(&project)["status"]["connector"]["state"], "PAUSED");
+    project.change("  state: paused\n", "");
+    project.apply().changes_nothing();
+    project.change("  config:", "  state: running\n  config:");
+    assert_eq!(project.apply().writes(), [format!("PUT {CONNECT}/connectors/sink/resume")]);
+    assert_eq!(live(&project)["status"]["connector"]["state"], "RUNNING");
+}
+
+#[test]
+fn a_failure_after_it_was_ready_warns_and_never_replaces() {
+    let project = applied(&[CONNECTOR]);
+    project
+        .run_under(BROKEN, "apply --yes --prune --replace * --allow-data-loss *")
+        .succeeds()
+        .says("is now FAILED: bucket is gone")
+        .changes_nothing();
+    project.run("status").exits(1).says("bucket is gone");
+    assert_eq!(
+        project.run("apply --yes --restart-failed").succeeds().writes(),
+        [format!("POST {CONNECT}/connectors/sink/restart")]
+    );
+    project.run("status").succeeds();
+}
+
+#[test]
+fn a_failed_task_is_a_failure() {
+    let scenario =
+        "scripts: [{ resource: '*', states: [{ state: RUNNING/FAILED, message: \"Boom\\n\\tat a.b(C.java)\" }] }]";
+    project(&[CONNECTOR])
+        .run_under(scenario, "apply --yes --wait tolerate_failure_for=5s")
+        .exits(1)
+        .says("task 0 is FAILED. Boom")
+        .never_says("C.java");
+}
+
+#[test]
+fn offsets_are_sent_at_creation_and_never_compared() {
+    let offsets = "  offsets: [{ partition: { kafka_topic: '12', kafka_partition: 0 }, offset: { kafka_offset: 1000 } }]\n  config:";
+    let project = applied(&[&CONNECTOR.replace("  config:", offsets)]);
+    let sent =
+        json!([{ "partition": { "kafka_topic": "12", "kafka_partition": 0 }, "offset": { "kafka_offset": 1000 } }]);
+    assert_eq!(project.get(&format!("{CONNECT}/connectors/sink/offsets"))["offsets"], sent);
+    project.change("1000", "5");
+    project.assert_converged();
+}
+
+#[test]
+fn values_are_sent_as_typed() {
+    let project = applied(&[&format!(
+        "{CONNECTOR}    version: 1.10\n    flag: no\n    dir: raw/${{topic}}\n    literal: $$(x)\n"
+    )]);
+    let config = live(&project)["info"]["config"].clone();
+    assert_eq!(
+        [&config["version"], &config["flag"], &config["dir"], &config["literal"]],
+        ["1.10", "no", "raw/${topic}", "$(x)"]
+    );
+}
+
+#[test]
+fn an_update_keeps_keys_that_others_set_and_drops_those_that_left_the_spec() {
+    let project = applied(&[CONNECTOR]);
+    configure(&project, &json!({ "flush.size": "2000" }));
+    project.change("    tasks.max: 1\n", "");
+    let update = project.apply().traffic.into_iter().find(|line| line["acted"] == true).unwrap();
+    let sent: Vec<_> = update["request"].as_object().unwrap().keys().collect();
+    assert_eq!(sent, ["aws.secret.access.key", "connector.class", "flush.size", "name", "topics"]);
+    project.assert_converged();
+}
+
+#[test]
+fn a_key_removed_by_hand_is_drift() {
+    let project = applied(&[CONNECTOR]);
+    configure(&project, &json!({ "tasks.max": null }));
+    project.run("plan --detailed-exitcode").exits(2).says("+ config.tasks.max: 1  [drift]");
+}
+
+#[test]
+fn a_key_that_the_server_never_returns_is_compared_with_what_was_applied() {
+    let config = "{ connector.class: S3_SINK, topics: orders, aws.secret.access.key: '****************' }";
+    let reply =
+        format!("{{ sink: {{ info: {{ config: {config} }}, status: {{ connector: {{ state: RUNNING }} }} }} }}");
+    let omitting = |skip: u8| format!("faults: [{{ method: GET, skip: {skip}, status: 200, reply: {reply} }}]");
+    let project = project(&[CONNECTOR]);
+    project.run_under(&omitting(1), "apply --yes").succeeds();
+    project.run_under(&omitting(0), "plan --detailed-exitcode").succeeds().says("does not return `config.tasks.max`");
+    project.change("tasks.max: 1", "tasks.max: 2");
+    project.run_under(&omitting(0), "plan --detailed-exitcode").exits(2).says("config.tasks.max: 1 → 2");
+}
+
+#[test]
+fn an_invalid_config_fails_in_the_plan() {
+    project(&[&CONNECTOR.replace("    topics: orders\n", "")])
+        .run("plan")
+        .exits(1)
+        .says("topics: Must configure one of");
+}
+
+#[test]
+fn a_vanished_connector_is_not_made_again_unasked() {
+    let project = applied(&[CONNECTOR]);
+    project.by_hand("DELETE", &format!("{CONNECT}/connectors/sink"), &Value::Null);
+    project.run("apply --yes").exits(1).says("has vanished").changes_nothing();
+    project.run("apply --yes --replace Connector/sink").succeeds();
+    project.assert_converged();
+}
+
+#[test]
+fn another_class_needs_a_replace() {
+    let project = applied(&[CONNECTOR]);
+    project.change("S3_SINK", "GcsSink");
+    project.run("apply --yes").exits(1).says("cannot be changed in place").changes_nothing();
+}
+
+#[test]
+fn its_id_completes_a_spec_during_the_apply() {
+    let dlq = "kind: KafkaTopic\nname: dlq\nspec: { name: dlq-$(Connector/sink.id), partitions: 1 }";
+    let project = applied(&[CONNECTOR, dlq, &ACL.replace("name: orders", "name: $(KafkaTopic/dlq.name)")]);
+    assert_eq!(project.run("output Connector/sink.id").succeeds().stdout, "lcc-000001\n");
+    assert_eq!(topics(&project), ["dlq-lcc-000001"]);
+    assert_eq!(grants(&project), ["DESCRIBE dlq-lcc-000001", "READ dlq-lcc-000001"]);
+    project.assert_converged();
+}
+
+#[test]
+fn an_odd_name_stays_one_segment_of_the_path() {
+    let project = applied(&[&CONNECTOR.replace("name: sink", "name: 'a/b c?d'")]);
+    project.change("tasks.max: 1", "tasks.max: 2");
+    assert_eq!(project.apply().writes(), [format!("PUT {CONNECT}/connectors/a%2Fb%20c%3Fd/config")]);
+}

@@ -1,0 +1,162 @@
+use serde_json::{Value, json};
+
+use super::kafka::*;
+use crate::harness::conformance::{Case, conformance};
+
+conformance!(
+    conforms,
+    Case {
+        base: CONNECTIONS,
+        document: TOPIC,
+        address: "KafkaTopic/orders@main",
+        update: Some(("3\n  config:\n    retention.ms: 14d", "6\n  config:\n    segment.ms: 1h")),
+        drift: Some(|project| set_topic_config(project, "orders", "segment.ms", "700000")),
+        reads: "*/topics*",
+        count: |project| topics(project).len(),
+    }
+);
+
+#[test]
+fn a_plan_has_the_documented_json() {
+    let project = applied(&[TOPIC]);
+    set_topic_config(&project, "orders", "retention.ms", "1000");
+    let plan = project.run("plan -o json").succeeds().json();
+    let summary = json!({ "create": 0, "update": 1, "replace": 0, "delete": 0, "adopt": 0, "wait": 0, "orphan": 0, "unknown": 0, "blocked": 0, "unchanged": 0 });
+    let field = json!({ "path": "config.retention.ms", "live": "1000", "desired": "1209600000", "drift": true });
+    let change = json!({ "address": "KafkaTopic/orders@main", "action": "update", "scope": "lkc-a", "fields": [field], "reason": null });
+    assert_eq!(
+        plan,
+        json!({ "format_version": 1, "summary": summary, "changes": [change], "warnings": [], "notes": [] })
+    );
+}
+
+#[test]
+fn a_removed_setting_is_reset_and_one_that_was_never_declared_is_left() {
+    let project = applied(&[TOPIC]);
+    set_topic_config(&project, "orders", "segment.ms", "700000");
+    project.assert_converged();
+    project.change("retention.ms: 14d", "");
+    project.apply().says("- config.retention.ms: 1209600000 (14d)").says("risk: retention falls back");
+    assert_eq!(topic_override(&project, "orders", "retention.ms"), None);
+    assert_eq!(topic_override(&project, "orders", "segment.ms").as_deref(), Some("700000"));
+    assert_eq!(topic_override(&project, "orders", "confluent.topic.type").as_deref(), Some("standard"));
+
+    set_topic_config(&project, "orders", "retention.ms", "5000");
+    project.assert_converged();
+}
+
+#[test]
+fn another_spelling_of_a_value_plans_nothing() {
+    let project = applied(&[TOPIC]);
+    for spelling in ["1209600000", "'1209600000'", "336h", "14d\n    min.insync.replicas: 2"] {
+        project.specs(&specs(&[&TOPIC.replace("14d", spelling)]));
+        project.assert_converged();
+    }
+}
+
+#[test]
+fn fewer_partitions_need_both_guards() {
+    let project = applied(&[TOPIC]);
+    project.change("partitions: 3", "partitions: 2");
+    project.run("plan").exits(1).says("Kafka cannot remove any").says("--replace 'KafkaTopic/orders@main'");
+    project.run("apply --yes --replace *").exits(1).says("--allow-data-loss").changes_nothing();
+    project.run("apply --yes --allow-data-loss *").exits(1).changes_nothing();
+    let replace =
+        project.run_under("lag: 20s", "apply --yes --replace * --allow-data-loss KafkaTopic/orders").succeeds();
+    assert_eq!(replace.writes(), [format!("DELETE {KAFKA}/topics/orders"), format!("POST {KAFKA}/topics")]);
+    assert_eq!(project.get(&format!("{KAFKA}/topics/orders"))["partitions_count"], 2);
+}
+
+#[test]
+fn a_replace_whose_create_would_be_refused_deletes_nothing() {
+    let project = applied(&[TOPIC]);
+    project.change("partitions: 3", "partitions: 3\n  replication_factor: 2");
+    project
+        .run("apply --yes --replace * --allow-data-loss *")
+        .exits(1)
+        .says("replication factor must be 3")
+        .changes_nothing();
+}
+
+#[test]
+fn what_the_server_would_refuse_fails_in_the_plan() {
+    let misspelt = TOPIC.replace("retention.ms", "retension.ms");
+    project(&[&misspelt]).run("plan").exits(1).says("Unknown topic config name: retension.ms");
+    let existing = applied(&[TOPIC]);
+    existing.change("retention.ms", "retension.ms");
+    existing.run("apply --yes").exits(1).says("blocked").says("retension.ms cannot be found").changes_nothing();
+}
+
+#[test]
+fn like_topics_share_one_validation() {
+    let plan = project(&[&many_topics(200), TOPIC]).run("plan").succeeds();
+    assert_eq!(plan.traffic.iter().filter(|line| line["request"]["validate_only"] == true).count(), 2);
+}
+
+#[test]
+fn a_credential_that_may_not_validate_says_not_checked() {
+    project(&[TOPIC])
+        .run_under("faults: [{ method: POST, status: 403 }]", "plan --detailed-exitcode")
+        .exits(2)
+        .says("not checked");
+}
+
+#[test]
+fn both_cleanup_policies_are_reached_by_way_of_compact() {
+    let project = applied(&[TOPIC]);
+    project.change("14d", "14d\n    cleanup.policy: delete, compact");
+    project.apply().says("risk: compaction");
+    assert_eq!(topic_override(&project, "orders", "cleanup.policy").as_deref(), Some("compact,delete"));
+    project.assert_converged();
+}
+
+#[test]
+fn a_vanished_topic_is_drift_and_is_made_again() {
+    let project = applied(&[TOPIC]);
+    project.by_hand("DELETE", &format!("{KAFKA}/topics/orders"), &Value::Null);
+    project.run("status").exits(1).says("vanished");
+    project.apply().says("[drift]");
+    assert_eq!(topics(&project), ["orders"]);
+}
+
+#[test]
+fn a_write_that_did_not_take_is_no_success() {
+    let project = applied(&[TOPIC]);
+    project.change("14d", "15d");
+    let ignored = "faults: [{ path: '*:alter', writes: true, status: 204 }]";
+    project
+        .run_under(ignored, "apply --yes --wait timeout=20s")
+        .exits(1)
+        .says("`config.retention.ms` reads 1209600000, not 1296000000");
+}
+
+#[test]
+fn only_the_404_about_a_topic_means_absent() {
+    let project = applied(&[TOPIC]);
+    let unknown_cluster = "faults: [{ status: 404, message: Cluster lkc-a cannot be found. }]";
+    project.run_under(unknown_cluster, "apply --yes").exits(3).says("belong together").changes_nothing();
+}
+
+#[test]
+fn a_recorded_topic_that_the_list_hides_is_unknown() {
+    let project = applied(&[&many_topics(5)]);
+    let hidden =
+        "faults: [{ path: '*/topics', status: 200, reply: { data: [] } }, { path: '*/topics/t*', status: 403 }]";
+    assert_eq!(project.run_under(hidden, "plan -o json").exits(3).json()["summary"]["unknown"], 5);
+}
+
+#[test]
+fn topics_are_read_singly_when_the_bulk_read_fails() {
+    let project = applied(&[&many_topics(5)]);
+    project
+        .run_under("faults: [{ path: '*/-/configs', status: 404, code: 40403 }]", "plan --detailed-exitcode")
+        .succeeds();
+}
+
+#[test]
+fn a_topic_made_by_someone_else_after_the_plan_is_not_claimed() {
+    let project = project(&[TOPIC]);
+    let taken = "faults: [{ writes: true, status: 400, code: 40002, message: Topic 'orders' already exists. }]";
+    project.run_under(taken, "apply --yes").exits(1).says("someone else has made it");
+    assert!(project.records().is_empty());
+}

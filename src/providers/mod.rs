@@ -1,7 +1,10 @@
 //! The vendors: for each a client, then one file for each kind.
 
+mod apache;
+mod azure;
 mod confluent;
 mod kafka;
+mod rancher;
 
 use crate::resource::Registry;
 
@@ -9,5 +12,8 @@ pub fn registry() -> Registry {
     let mut registry = Registry::default();
     kafka::register(&mut registry);
     confluent::register(&mut registry);
+    apache::register(&mut registry);
+    rancher::register(&mut registry);
+    azure::register(&mut registry);
     registry
 }

@@ -1,4 +1,8 @@
 //! Tests that drive the real executable, as a user would.
 
+mod adopt;
 mod harness;
 mod kinds;
+mod real;
+mod review;
+mod shared_state;

@@ -1,12 +1,18 @@
 //! Confluent Cloud.
 
 mod connect;
+mod control;
 mod kafka_rest;
 mod kafka_rest_admin;
+mod linking;
+mod registry;
 
 use crate::resource::Registry;
 
 pub fn register(registry: &mut Registry) {
     registry.add_connection_type(kafka_rest::KafkaRestConnection);
     registry.add_connection_type(connect::ConnectConnection);
+    control::register(registry);
+    registry::register(registry);
+    linking::register(registry);
 }

@@ -2,8 +2,11 @@
 
 mod acls;
 mod connect;
+mod control;
 mod kafka_rest;
+mod linking;
 mod plugins;
+mod registry;
 mod topic_configs;
 mod topics;
 
@@ -18,7 +21,9 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         ["kafka", "v3", ..] if anonymous => Some(Reply::html(401, "Unauthorized")),
         ["kafka", "v3", "clusters", id, route @ ..] => {
             let cluster = kafka_rest::Cluster { id, request };
-            topics::handle(cloud, &cluster, route).or_else(|| acls::handle(cloud, &cluster, route))
+            topics::handle(cloud, &cluster, route)
+                .or_else(|| acls::handle(cloud, &cluster, route))
+                .or_else(|| linking::handle(cloud, request))
         }
         ["connect", "v1", ..] if anonymous => {
             Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))
@@ -26,6 +31,6 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         ["connect", "v1", "environments", _, "clusters", cluster, route @ ..] => {
             connect::handle(cloud, request, cluster, route)
         }
-        _ => None,
+        _ => control::handle(cloud, request).or_else(|| registry::handle(cloud, request)),
     }
 }

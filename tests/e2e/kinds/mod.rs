@@ -1,6 +1,12 @@
 //! One file for each kind, or for each vendor's kinds.
 
 mod acl;
+pub mod apache;
+pub mod azure;
 mod connector;
+pub mod estate;
 pub mod kafka;
+pub mod linking;
+pub mod rancher;
+pub mod schema;
 mod topic;

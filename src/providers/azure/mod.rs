@@ -1,0 +1,5 @@
+//! Azure.
+
+use crate::resource::Registry;
+
+pub fn register(_: &mut Registry) {}

@@ -1,0 +1,5 @@
+//! Confluent Cloud's control plane.
+
+use crate::resource::Registry;
+
+pub fn register(_: &mut Registry) {}

@@ -1,0 +1,5 @@
+//! Schema Registry.
+
+use crate::resource::Registry;
+
+pub fn register(_: &mut Registry) {}

@@ -1,0 +1,5 @@
+//! Rancher.
+
+use crate::resource::Registry;
+
+pub fn register(_: &mut Registry) {}

@@ -6,9 +6,11 @@ mod endpoint;
 mod pacer;
 mod reply;
 mod request;
+mod token;
 
 pub use auth::{Authenticator, FixedHeaders};
 pub use client::Http;
 pub use endpoint::{check_endpoint, parse_endpoint};
 pub use reply::Reply;
 pub use request::Request;
+pub use token::{RenewingBearer, Token, TokenSource};

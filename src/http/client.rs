@@ -10,6 +10,7 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use url::{Host, Position, Url};
 
+use super::endpoint::resolve_link;
 use super::pacer::Pacer;
 use super::{Authenticator, Reply, Request, parse_endpoint};
 use crate::resource::{Cause, Context, Fault, Settings, Setup};
@@ -66,7 +67,12 @@ impl Http {
             Some(segment) => Err(Fault::refused(format!("`{segment}` cannot be part of a URL's path"))),
             None => Ok(url),
         };
-        Request { http: self, writes: method != Method::GET, method, url, body: None, retries: true }
+        Request::new(self, method, url)
+    }
+
+    /// A request to a URL that a reply named, such as a next page. Credentials never go to another origin.
+    pub fn follow(&self, method: Method, link: &str) -> Request<'_> {
+        Request::new(self, method, resolve_link(&self.base, link).map_err(Fault::refused))
     }
 
     pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, Fault> {
@@ -198,6 +204,7 @@ impl Http {
         if let Some((content_type, bytes)) = &request.body {
             outgoing = outgoing.header(CONTENT_TYPE, *content_type).body(bytes.clone());
         }
+        outgoing = outgoing.headers(request.headers.clone());
         let described = format!("{} {}", request.method, url.path());
         let lost = |error: reqwest::Error| self.no_reply(&error, request.writes, url);
         let mut response = outgoing.send().await.map_err(lost)?;

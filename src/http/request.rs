@@ -1,4 +1,5 @@
 use reqwest::Method;
+use reqwest::header::{HeaderMap, HeaderValue};
 use url::Url;
 
 use super::{Http, Reply};
@@ -10,12 +11,26 @@ pub struct Request<'a> {
     pub(super) http: &'a Http,
     pub(super) method: Method,
     pub(super) url: Result<Url, Fault>,
+    pub(super) headers: HeaderMap,
     pub(super) body: Option<(&'static str, Vec<u8>)>,
     pub(super) writes: bool,
     pub(super) retries: bool,
 }
 
-impl Request<'_> {
+impl<'a> Request<'a> {
+    pub(super) fn new(http: &'a Http, method: Method, url: Result<Url, Fault>) -> Self {
+        Self { http, writes: method != Method::GET, method, url, headers: HeaderMap::new(), body: None, retries: true }
+    }
+
+    /// `name` is in lower case. It replaces a usual header, such as `accept` or `content-type`.
+    pub fn header(mut self, name: &'static str, value: &str) -> Self {
+        match HeaderValue::try_from(value) {
+            Ok(value) => drop(self.headers.insert(name, value)),
+            Err(_) => self.url = Err(Fault::refused(format!("the header `{name}` holds what HTTP cannot carry"))),
+        }
+        self
+    }
+
     pub fn query(mut self, name: &str, value: &str) -> Self {
         if let Ok(url) = &mut self.url {
             url.query_pairs_mut().append_pair(name, value);
@@ -25,6 +40,11 @@ impl Request<'_> {
 
     pub fn json(self, body: &serde_json::Value) -> Self {
         Self { body: Some(("application/json", body.to_string().into_bytes())), ..self }
+    }
+
+    pub fn form(self, fields: &[(&str, &str)]) -> Self {
+        let encoded = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
+        Self { body: Some(("application/x-www-form-urlencoded", encoded.into_bytes())), ..self }
     }
 
     /// It changes nothing, whatever its method, so a plan may send it and it may be repeated.

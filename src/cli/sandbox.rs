@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use clap::Subcommand;
 
 use super::exit::{Exit, Failure};
@@ -13,20 +15,23 @@ pub enum Command {
         /// 0 picks a free port
         #[arg(long, default_value_t = 0)]
         port: u16,
+        /// Serve https under a new CA, and write its certificate to this file
+        #[arg(long, value_name = "CA_FILE")]
+        tls: Option<PathBuf>,
     },
     /// Delete the simulated cloud and its state
     Reset,
 }
 
 pub fn options(flags: &Shared) -> Options {
-    Options { scenario: flags.scenario.clone(), traffic_log: flags.traffic_log.clone(), port: 0 }
+    Options { scenario: flags.scenario.clone(), traffic_log: flags.traffic_log.clone(), port: 0, tls: None }
 }
 
 pub async fn run(flags: &Shared, ui: &Ui, command: &Command) -> Result<Exit, Failure> {
     match command {
-        Command::Serve { port } => {
+        Command::Serve { port, tls } => {
             let mut signals = Signals::listen()?;
-            let sandbox = Sandbox::start(&Options { port: *port, ..options(flags) }).await?;
+            let sandbox = Sandbox::start(&Options { port: *port, tls: tls.clone(), ..options(flags) }).await?;
             ui.raw_result(sandbox.url.as_str().trim_end_matches('/'));
             ui.note(&format!(
                 "Serving a simulated cloud, in which time runs {} times faster. Ctrl-C stops it.",

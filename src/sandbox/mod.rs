@@ -11,6 +11,7 @@ mod scenario;
 mod script;
 mod server;
 mod simulator;
+mod tls;
 mod traffic;
 mod world;
 
@@ -35,6 +36,8 @@ pub struct Options {
     pub scenario: Option<PathBuf>,
     pub traffic_log: Option<PathBuf>,
     pub port: u16,
+    /// Serve https, and write the CA's certificate to this file.
+    pub tls: Option<PathBuf>,
 }
 
 /// It serves until the process ends.
@@ -49,7 +52,8 @@ impl Sandbox {
         let speed = scenario.speed;
         let failed = |error: std::io::Error| vec![Problem::general(format!("cannot start the sandbox: {error}"))];
         let simulator = Simulator::new(Path::new(FOLDER), scenario, options.traffic_log.as_deref()).map_err(failed)?;
-        Ok(Self { url: server::serve(simulator, options.port).await.map_err(failed)?, speed })
+        let tls = options.tls.as_deref().map(tls::acceptor).transpose().map_err(failed)?;
+        Ok(Self { url: server::serve(simulator, options.port, tls).await.map_err(failed)?, speed })
     }
 }
 

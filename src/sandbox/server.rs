@@ -11,7 +11,9 @@ use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
 use rustix::process::{Signal, getpid, kill_process};
 use serde_json::{Value, json};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpSocket;
+use tokio_rustls::TlsAcceptor;
 use url::Url;
 
 use super::exchange::{Reply, Request};
@@ -21,12 +23,13 @@ const LARGEST_BODY: usize = 64 << 20;
 
 type Shared = Arc<Mutex<Simulator>>;
 
-pub async fn serve(simulator: Simulator, port: u16) -> io::Result<Url> {
+pub async fn serve(simulator: Simulator, port: u16, tls: Option<TlsAcceptor>) -> io::Result<Url> {
     let socket = TcpSocket::new_v4()?;
     socket.set_reuseaddr(true)?;
     socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
     let listener = socket.listen(4096)?;
-    let url = Url::parse(&format!("http://{}", listener.local_addr()?)).map_err(io::Error::other)?;
+    let scheme = if tls.is_some() { "https" } else { "http" };
+    let url = Url::parse(&format!("{scheme}://{}", listener.local_addr()?)).map_err(io::Error::other)?;
     let simulator: Shared = Arc::new(Mutex::new(simulator));
     tokio::spawn(async move {
         loop {
@@ -35,17 +38,30 @@ pub async fn serve(simulator: Simulator, port: u16) -> io::Result<Url> {
                 continue;
             };
             stream.set_nodelay(true).ok();
-            let simulator = Arc::clone(&simulator);
-            let service = service_fn(move |request| respond(Arc::clone(&simulator), request));
-            tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+            let (simulator, tls) = (Arc::clone(&simulator), tls.clone());
+            tokio::spawn(async move {
+                match tls {
+                    Some(tls) => converse(simulator, scheme, tls.accept(stream).await?).await,
+                    None => converse(simulator, scheme, stream).await,
+                }
+            });
         }
     });
     Ok(url)
 }
 
+async fn converse(simulator: Shared, scheme: &str, stream: impl AsyncRead + AsyncWrite + Unpin) -> io::Result<()> {
+    let service = service_fn(|request| respond(Arc::clone(&simulator), scheme, request));
+    http1::Builder::new().serve_connection(TokioIo::new(stream), service).await.map_err(io::Error::other)
+}
+
 /// An error closes the connection.
-async fn respond(simulator: Shared, incoming: hyper::Request<Incoming>) -> io::Result<hyper::Response<Full<Bytes>>> {
-    let request = read(incoming).await?;
+async fn respond(
+    simulator: Shared,
+    scheme: &str,
+    incoming: hyper::Request<Incoming>,
+) -> io::Result<hyper::Response<Full<Bytes>>> {
+    let request = read(scheme, incoming).await?;
     let (fate, latency) = {
         let mut simulator = simulator.lock().unwrap_or_else(PoisonError::into_inner);
         let fate = simulator.handle(&request);
@@ -71,12 +87,12 @@ async fn respond(simulator: Shared, incoming: hyper::Request<Incoming>) -> io::R
     head.body(reply.body.into()).map_err(io::Error::other)
 }
 
-async fn read(incoming: hyper::Request<Incoming>) -> io::Result<Request> {
+async fn read(scheme: &str, incoming: hyper::Request<Incoming>) -> io::Result<Request> {
     let (head, body) = incoming.into_parts();
     let bytes = Limited::new(body, LARGEST_BODY).collect().await.map_err(io::Error::other)?.to_bytes();
     let header = |name: &str| head.headers.get(name).and_then(|value| value.to_str().ok());
     let host = header("x-forwarded-host").or(header("host")).unwrap_or_default();
-    let origin = format!("{}://{host}", header("x-forwarded-proto").unwrap_or("http"));
+    let origin = format!("{}://{host}", header("x-forwarded-proto").unwrap_or(scheme));
     let body = if header("content-type").is_some_and(|media| media.contains("x-www-form-urlencoded")) {
         url::form_urlencoded::parse(&bytes).collect::<Value>()
     } else {

@@ -1,1 +1,3 @@
-//! Tests of real.
+//! Tests against real servers and clients. The scripts in `tests/real/` run them.
+
+mod terraform;

@@ -1,0 +1,3 @@
+//! The vendors' own Terraform providers, as clients of the sandbox.
+
+mod workspace;

@@ -1,23 +1,29 @@
 //! The vocabulary that specs, engine and providers share.
 
 mod address;
+mod adoptable;
 mod any_kind;
 mod connection;
 mod context;
 mod diff;
+mod draft;
 mod fault;
 mod kind;
 mod observation;
 mod registry;
+mod terraform;
 mod wait_policy;
 
 pub use address::{Address, Pattern};
+pub use adoptable::{Adoptable, AnyAdoptable, Rewrite};
 pub use any_kind::{AnyKind, AnySpec, Desired};
 pub use connection::{AnyConnectionType, ConnectionType, Link, Settings, Setup};
 pub use context::Context;
 pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields};
+pub use draft::{Draft, Placeholder, Site};
 pub use fault::{Cause, Fault};
 pub use kind::*;
 pub use observation::{Health, Level, Live, Seen, Sight};
 pub use registry::Registry;
+pub use terraform::{Conversion, Import, Instance, Refusal, Released, TerraformState};
 pub use wait_policy::{Phase, WaitOverrides, WaitPolicy};

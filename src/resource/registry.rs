@@ -1,16 +1,25 @@
 use super::any_kind::Erased;
-use super::{AnyConnectionType, AnyKind, ConnectionType, Kind};
+use super::{Adoptable, AnyAdoptable, AnyConnectionType, AnyKind, ConnectionType, Kind};
 
 /// Every kind and connection type that this build knows. They live as long as the process.
 #[derive(Default)]
 pub struct Registry {
     pub kinds: Vec<&'static dyn AnyKind>,
+    pub adoptables: Vec<&'static dyn AnyAdoptable>,
     pub connection_types: Vec<&'static dyn AnyConnectionType>,
 }
 
 impl Registry {
     pub fn add_kind(&mut self, kind: impl Kind) {
         self.kinds.push(Box::leak(Box::new(Erased(kind))));
+    }
+
+    pub fn add_adoptable(&mut self, kind: impl Adoptable) {
+        self.adoptables.push(Box::leak(Box::new(Erased(kind))));
+    }
+
+    pub fn adoptable(&self, kind: &str) -> Option<&'static dyn AnyAdoptable> {
+        self.adoptables.iter().copied().find(|adoptable| adoptable.kind_name() == kind)
     }
 
     pub fn add_connection_type(&mut self, connection_type: impl ConnectionType) {

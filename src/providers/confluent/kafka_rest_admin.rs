@@ -183,6 +183,11 @@ impl KafkaAdmin for KafkaRest {
         Ok(join_all(reads.collect::<Vec<_>>()).await)
     }
 
+    async fn list_topics(&self) -> Result<Vec<String>, Fault> {
+        let reply = self.request(Method::GET, &["topics"]).send().await.map_err(explain_404)?;
+        Ok(reply.json::<List<TopicRow>>()?.data.into_iter().map(|row| row.topic_name).collect())
+    }
+
     async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault> {
         let configs: Vec<_> =
             topic.configs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();

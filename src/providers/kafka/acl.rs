@@ -81,6 +81,26 @@ enum Permission {
     Deny,
 }
 
+impl Spec {
+    /// For each rule, one entry for each of its operations.
+    pub(super) fn entries_by_rule(&self) -> impl Iterator<Item = Vec<AclEntry>> {
+        self.rules.iter().map(|rule| {
+            rule.operations
+                .iter()
+                .map(|operation| AclEntry {
+                    resource_type: kafka_word(rule.resource),
+                    resource_name: rule.name.as_deref().unwrap_or(CLUSTER_NAME).to_owned(),
+                    pattern_type: kafka_word(rule.pattern),
+                    principal: self.principal.clone(),
+                    host: rule.host.as_deref().unwrap_or("*").to_owned(),
+                    operation: kafka_word(operation),
+                    permission: kafka_word(rule.permission),
+                })
+                .collect()
+        })
+    }
+}
+
 #[async_trait]
 impl Kind for KafkaAcl {
     type Spec = Spec;
@@ -127,18 +147,7 @@ impl Kind for KafkaAcl {
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
-        let entries = spec.rules.iter().flat_map(|rule| {
-            rule.operations.iter().map(|operation| AclEntry {
-                resource_type: kafka_word(rule.resource),
-                resource_name: rule.name.as_deref().unwrap_or(CLUSTER_NAME).to_owned(),
-                pattern_type: kafka_word(rule.pattern),
-                principal: spec.principal.clone(),
-                host: rule.host.as_deref().unwrap_or("*").to_owned(),
-                operation: kafka_word(operation),
-                permission: kafka_word(rule.permission),
-            })
-        });
-        entries.map(|entry| (entry.to_string(), PRESENT.into())).collect()
+        spec.entries_by_rule().flatten().map(|entry| (entry.to_string(), PRESENT.into())).collect()
     }
 
     async fn observe(&self, admin: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {

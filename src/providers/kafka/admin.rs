@@ -12,6 +12,9 @@ pub trait KafkaAdmin: Send + Sync {
     /// One answer for each query, in order. `Ok(None)` only if the cluster says that there is no such topic.
     async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault>;
 
+    /// The names of all topics that the credential may see.
+    async fn list_topics(&self) -> Result<Vec<String>, Fault>;
+
     /// Fails with `Cause::Exists` if the name is taken.
     async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault>;
 

@@ -3,6 +3,7 @@
 mod acl;
 pub mod acl_entry;
 pub mod admin;
+pub mod adopt;
 pub mod connect_api;
 mod connector;
 mod topic;
@@ -14,4 +15,5 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(topic::KafkaTopic);
     registry.add_kind(acl::KafkaAcl);
     registry.add_kind(connector::Connector);
+    adopt::register(registry);
 }

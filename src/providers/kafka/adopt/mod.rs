@@ -1,0 +1,14 @@
+//! Specs for the topics, ACLs and connectors that exist already.
+
+mod acl;
+mod connector;
+pub mod site;
+mod topic;
+
+use crate::resource::Registry;
+
+pub fn register(registry: &mut Registry) {
+    registry.add_adoptable(super::topic::KafkaTopic);
+    registry.add_adoptable(super::acl::KafkaAcl);
+    registry.add_adoptable(super::connector::Connector);
+}

@@ -1,0 +1,123 @@
+use std::collections::{BTreeSet, HashSet};
+
+use async_trait::async_trait;
+use serde_json::{Map, Value, json};
+use wildmatch::WildMatch;
+
+use super::site::{brokers, confluent_cluster, is_confluent};
+use crate::providers::kafka::admin::{Topic, TopicQuery};
+use crate::providers::kafka::topic::KafkaTopic;
+use crate::providers::kafka::topic_config::canonical;
+use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Released, TerraformState};
+use crate::units::{exact_duration, exact_size};
+
+/// Topics that Kafka, Connect, Streams, ksqlDB and Confluent Cloud make and tune for themselves.
+const INTERNAL: [&str; 14] = [
+    "__*",
+    "_confluent*",
+    "_schemas",
+    "confluent-audit-log-events",
+    "connect-configs",
+    "connect-offsets",
+    "connect-status",
+    "dlq-lcc-*",
+    "error-lcc-*",
+    "success-lcc-*",
+    "pksqlc-*-processing-log",
+    "mm2-*.internal",
+    "*-KSTREAM-*",
+    "*-KTABLE-*",
+];
+
+#[async_trait]
+impl Adoptable for KafkaTopic {
+    async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+        let internal = INTERNAL.map(WildMatch::new);
+        let mut names = admin.list_topics().await?;
+        names.retain(|name| !managed.contains(name) && !internal.iter().any(|glob| glob.matches(name)));
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let queries = names.iter().map(|name| TopicQuery { name, keys: BTreeSet::new(), expected: false });
+        let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
+        let drafts = names.iter().zip(topics).map(|(name, topic)| Ok(topic?.map(|topic| draft(name, &topic))));
+        drafts.filter_map(Result::transpose).collect()
+    }
+
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        state.convert_each(&["confluent_kafka_topic", "confluentcloud_kafka_topic", "kafka_topic"], |instance| {
+            let (site, name, partitions) = match instance.resource_type.as_str() {
+                "kafka_topic" => (brokers(), "name", "partitions"),
+                _ => (confluent_cluster(instance)?, "topic_name", "partitions_count"),
+            };
+            let spec = json!({
+                "partitions": instance.number(partitions),
+                "replication_factor": instance.number("replication_factor").filter(|factor| *factor > 0),
+                "config": config(instance.map("config")),
+            });
+            Ok((site, Draft::new(instance.require(name)?, spec)))
+        })
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        Ok(vec![match is_confluent(released) {
+            true => {
+                Import { resource_type: "confluent_kafka_topic", id: format!("{}/{}", released.scope, released.name) }
+            }
+            false => Import { resource_type: "kafka_topic", id: released.name.to_owned() },
+        }])
+    }
+
+    fn spell(&self, path: &str, value: &str) -> Option<Value> {
+        Some(spelled(path, value).into())
+    }
+}
+
+/// Three replicas go unsaid: Confluent Cloud allows no other number, and it is the usual one elsewhere.
+fn draft(name: &str, topic: &Topic) -> Draft {
+    let overrides = topic.configs.iter().filter(|(_, config)| config.overridden);
+    let spec = json!({
+        "partitions": topic.partitions,
+        "replication_factor": Some(topic.replication_factor).filter(|factor| *factor != 3),
+        "config": config(overrides.filter_map(|(key, config)| Some((key.as_str(), config.value.as_deref()?)))),
+    });
+    Draft::new(name, spec)
+}
+
+fn config<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> Map<String, Value> {
+    // A reassignment sets these while it runs.
+    let lasting = entries.filter(|(key, _)| !key.ends_with(".replication.throttled.replicas"));
+    lasting.map(|(key, value)| (key.to_owned(), spelled(key, value).into())).collect()
+}
+
+/// With a unit, where that is shorter than the number and reads back as it.
+fn spelled(key: &str, value: &str) -> String {
+    let with_unit = value.parse().ok().and_then(|count| match key.rsplit('.').next() {
+        Some("ms") => Some(exact_duration(count)),
+        Some("bytes") => Some(exact_size(count)),
+        _ => None,
+    });
+    with_unit
+        .filter(|text| text.len() <= value.len() && canonical(key, text).as_deref() == Ok(value))
+        .unwrap_or_else(|| value.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_get_a_unit_only_where_it_helps() {
+        for (key, value, written) in [
+            ("retention.ms", "604800000", "7d"),
+            ("retention.ms", "-1", "-1"),
+            ("retention.ms", "1234", "1234"),
+            ("retention.ms", "9223372036854775807", "9223372036854775807"),
+            ("retention.ms", "864000000000000000", "864000000000000000"),
+            ("segment.bytes", "104857600", "100MiB"),
+            ("min.insync.replicas", "1000", "1000"),
+        ] {
+            assert_eq!(spelled(key, value), written);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What a provider implements, beside `Kind`, so that `adopt` can write specs for a kind.
+
+use std::collections::HashSet;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::any_kind::Erased;
+use super::{Change, Conversion, Desired, Draft, Fault, Import, Kind, Link, Live, Released, TerraformState};
+
+/// Registered with `Registry::add_adoptable`. Naming, references, files, the check against the live
+/// object and the records are all done for it.
+#[async_trait]
+pub trait Adoptable: Kind {
+    /// The paths, besides `Traits::parents`, whose text is or holds another resource's id, as
+    /// `User:sa-abc123` does. Such an id is written as `$(Kind/name.id)`.
+    const MENTIONS: &'static [&'static str] = &[];
+
+    /// Everything that the client reaches, as a person would declare it: no defaults, and nothing
+    /// that is built in or internal.
+    ///
+    /// `managed` holds the keys, ids and entries that are taken. Only an `Entries` kind must heed it.
+    async fn discover(&self, client: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault>;
+
+    /// The instances that belong to this kind, without a request. `TerraformState::convert_each` does the usual case.
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
+
+    /// The blocks with which Terraform takes the object over, or why there are none.
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
+
+    /// The canonical value of a field as a spec writes it: `7d` for `604800000`, a list for a joined one.
+    /// `None` if it cannot be copied into a spec.
+    fn spell(&self, _path: &str, value: &str) -> Option<Value> {
+        Some(value.into())
+    }
+
+    /// The edits that make a spec say what is live. Override it only where fields are not the spec's own paths.
+    fn rewrite(&self, _spec: &Self::Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
+        let rewrite = |Change { path, .. }: &Change| {
+            let value = match live.fields.contains_key(path) {
+                true => self.spell(path, live.value(path)?)?,
+                false => Value::Null,
+            };
+            Some(Rewrite { path: path.clone(), value })
+        };
+        changes.iter().filter_map(rewrite).collect()
+    }
+}
+
+/// A new value at a dotted path of a spec. Null removes what is there.
+#[derive(Clone, Debug)]
+pub struct Rewrite {
+    pub path: String,
+    pub value: Value,
+}
+
+/// `Adoptable`, with its types erased.
+#[async_trait]
+pub trait AnyAdoptable: Send + Sync {
+    fn kind_name(&self) -> &'static str;
+    fn mentions(&self) -> &'static [&'static str];
+    async fn discover(&self, link: &Link, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault>;
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
+    fn rewrite(&self, desired: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite>;
+}
+
+#[async_trait]
+impl<K: Adoptable> AnyAdoptable for Erased<K> {
+    fn kind_name(&self) -> &'static str {
+        K::TRAITS.name
+    }
+
+    fn mentions(&self) -> &'static [&'static str] {
+        K::MENTIONS
+    }
+
+    async fn discover(&self, link: &Link, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+        self.0.discover(link.client()?, managed).await
+    }
+
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        self.0.convert(state)
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        self.0.imports(released)
+    }
+
+    fn rewrite(&self, desired: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
+        desired.spec.downcast_ref().map_or_else(Vec::new, |spec| self.0.rewrite(spec, live, changes))
+    }
+}

@@ -6,6 +6,6 @@ mod process;
 mod project;
 mod run;
 
-pub use process::Server;
+pub use process::{Process, Server};
 pub use project::Project;
 pub use run::Run;

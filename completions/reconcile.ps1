@@ -1,0 +1,610 @@
+
+using namespace System.Management.Automation
+using namespace System.Management.Automation.Language
+
+Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
+    param($wordToComplete, $commandAst, $cursorPosition)
+
+    $commandElements = $commandAst.CommandElements
+    $command = @(
+        'reconcile'
+        for ($i = 1; $i -lt $commandElements.Count; $i++) {
+            $element = $commandElements[$i]
+            if ($element -isnot [StringConstantExpressionAst] -or
+                $element.StringConstantType -ne [StringConstantType]::BareWord -or
+                $element.Value.StartsWith('-') -or
+                $element.Value -eq $wordToComplete) {
+                break
+        }
+        $element.Value
+    }) -join ';'
+
+    $completions = @(switch ($command) {
+        'reconcile' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check the specs offline, with no credentials')
+            [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Show what apply would do, and change nothing')
+            [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Plan, ask, and make the changes')
+            [CompletionResult]::new('adopt', 'adopt', [CompletionResultType]::ParameterValue, 'Record declared resources that already exist')
+            [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete what the state records')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
+            [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
+            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, or drop records from it')
+            [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
+            [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema of the specs, for editors')
+            [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
+            [CompletionResult]::new('sandbox', 'sandbox', [CompletionResultType]::ParameterValue, 'Serve or reset the simulated cloud')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;validate' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;plan' {
+            [CompletionResult]::new('--allow-data-loss', '--allow-data-loss', [CompletionResultType]::ParameterName, 'Allow deleting or replacing these, although they hold data')
+            [CompletionResult]::new('--replace', '--replace', [CompletionResultType]::ParameterName, 'Allow deleting these and making them again, where a change needs that')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--detailed-exitcode', '--detailed-exitcode', [CompletionResultType]::ParameterName, 'Exit with 2 if changes are pending')
+            [CompletionResult]::new('--only-drift', '--only-drift', [CompletionResultType]::ParameterName, 'Show only what was changed outside reconcile')
+            [CompletionResult]::new('--prune', '--prune', [CompletionResultType]::ParameterName, 'Delete resources that have left the specs')
+            [CompletionResult]::new('--adopt', '--adopt', [CompletionResultType]::ParameterName, 'Take over declared resources that exist but are not in the state')
+            [CompletionResult]::new('--allow-restart', '--allow-restart', [CompletionResultType]::ParameterName, 'Allow changes that restart a server')
+            [CompletionResult]::new('--restart-failed', '--restart-failed', [CompletionResultType]::ParameterName, 'Restart connectors that have failed')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;apply' {
+            [CompletionResult]::new('--allow-data-loss', '--allow-data-loss', [CompletionResultType]::ParameterName, 'Allow deleting or replacing these, although they hold data')
+            [CompletionResult]::new('--replace', '--replace', [CompletionResultType]::ParameterName, 'Allow deleting these and making them again, where a change needs that')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask before making the changes')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask before making the changes')
+            [CompletionResult]::new('--prune', '--prune', [CompletionResultType]::ParameterName, 'Delete resources that have left the specs')
+            [CompletionResult]::new('--adopt', '--adopt', [CompletionResultType]::ParameterName, 'Take over declared resources that exist but are not in the state')
+            [CompletionResult]::new('--allow-restart', '--allow-restart', [CompletionResultType]::ParameterName, 'Allow changes that restart a server')
+            [CompletionResult]::new('--restart-failed', '--restart-failed', [CompletionResultType]::ParameterName, 'Restart connectors that have failed')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;adopt' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show what would be recorded, and write nothing')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;destroy' {
+            [CompletionResult]::new('--allow-data-loss', '--allow-data-loss', [CompletionResultType]::ParameterName, 'Allow deleting these, although they hold data')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask before deleting')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask before deleting')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;status' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;output' {
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The record in this scope, where an orphan shares its address with a current resource')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;state' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the records')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one record')
+            [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Drop records, and leave their objects as they are')
+            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Print a new value for RECONCILE_STATE_KEY')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;state;list' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;state;show' {
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The record in this scope, where an orphan shares its address with a current resource')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;state;forget' {
+            [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The record in this scope, where an orphan shares its address with a current resource')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;state;keygen' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;state;help' {
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the records')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one record')
+            [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Drop records, and leave their objects as they are')
+            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Print a new value for RECONCILE_STATE_KEY')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;state;help;list' {
+            break
+        }
+        'reconcile;state;help;show' {
+            break
+        }
+        'reconcile;state;help;forget' {
+            break
+        }
+        'reconcile;state;help;keygen' {
+            break
+        }
+        'reconcile;state;help;help' {
+            break
+        }
+        'reconcile;render' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;schema' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;completions' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;sandbox' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the simulated cloud on loopback, and print its URL')
+            [CompletionResult]::new('reset', 'reset', [CompletionResultType]::ParameterValue, 'Delete the simulated cloud and its state')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;sandbox;serve' {
+            [CompletionResult]::new('--port', '--port', [CompletionResultType]::ParameterName, '0 picks a free port')
+            [CompletionResult]::new('--tls', '--tls', [CompletionResultType]::ParameterName, 'Serve https under a new CA, and write its certificate to this file')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;sandbox;reset' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;sandbox;help' {
+            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the simulated cloud on loopback, and print its URL')
+            [CompletionResult]::new('reset', 'reset', [CompletionResultType]::ParameterValue, 'Delete the simulated cloud and its state')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;sandbox;help;serve' {
+            break
+        }
+        'reconcile;sandbox;help;reset' {
+            break
+        }
+        'reconcile;sandbox;help;help' {
+            break
+        }
+        'reconcile;help' {
+            [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check the specs offline, with no credentials')
+            [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Show what apply would do, and change nothing')
+            [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Plan, ask, and make the changes')
+            [CompletionResult]::new('adopt', 'adopt', [CompletionResultType]::ParameterValue, 'Record declared resources that already exist')
+            [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete what the state records')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
+            [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
+            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, or drop records from it')
+            [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
+            [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema of the specs, for editors')
+            [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
+            [CompletionResult]::new('sandbox', 'sandbox', [CompletionResultType]::ParameterValue, 'Serve or reset the simulated cloud')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;help;validate' {
+            break
+        }
+        'reconcile;help;plan' {
+            break
+        }
+        'reconcile;help;apply' {
+            break
+        }
+        'reconcile;help;adopt' {
+            break
+        }
+        'reconcile;help;destroy' {
+            break
+        }
+        'reconcile;help;status' {
+            break
+        }
+        'reconcile;help;output' {
+            break
+        }
+        'reconcile;help;state' {
+            [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the records')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one record')
+            [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Drop records, and leave their objects as they are')
+            [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Print a new value for RECONCILE_STATE_KEY')
+            break
+        }
+        'reconcile;help;state;list' {
+            break
+        }
+        'reconcile;help;state;show' {
+            break
+        }
+        'reconcile;help;state;forget' {
+            break
+        }
+        'reconcile;help;state;keygen' {
+            break
+        }
+        'reconcile;help;render' {
+            break
+        }
+        'reconcile;help;schema' {
+            break
+        }
+        'reconcile;help;completions' {
+            break
+        }
+        'reconcile;help;sandbox' {
+            [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Serve the simulated cloud on loopback, and print its URL')
+            [CompletionResult]::new('reset', 'reset', [CompletionResultType]::ParameterValue, 'Delete the simulated cloud and its state')
+            break
+        }
+        'reconcile;help;sandbox;serve' {
+            break
+        }
+        'reconcile;help;sandbox;reset' {
+            break
+        }
+        'reconcile;help;help' {
+            break
+        }
+    })
+
+    $completions.Where{ $_.CompletionText -like "$wordToComplete*" } |
+        Sort-Object -Property ListItemText
+}

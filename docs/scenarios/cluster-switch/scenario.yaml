@@ -1,0 +1,3 @@
+# Cluster A is down.
+faults:
+  - { host: pkc-a.*, effect: drop }

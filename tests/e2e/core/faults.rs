@@ -1,0 +1,94 @@
+//! Absent, forbidden and unreachable are kept apart, and one failure stops only its dependants.
+
+use crate::kinds::kafka::*;
+
+#[test]
+fn one_dead_api_does_not_block_the_others() {
+    let project = project(&[TOPIC, CONNECTOR, &format!("{ACL}depends_on: [Connector/sink]")]);
+    let apply = project.run_under("faults: [{ path: /connect/*, effect: drop }]", "apply --yes -o json").exits(3);
+    assert_eq!(
+        apply.actions(),
+        ["unknown Connector/sink@connect", "unknown KafkaAcl/app@main", "create KafkaTopic/orders@main"]
+    );
+    assert_eq!(apply.writes(), [format!("POST {KAFKA}/topics")]);
+}
+
+#[test]
+fn a_timeout_is_unknown() {
+    let project = applied(&[TOPIC]);
+    project.change("cluster_id: lkc-a,", "cluster_id: lkc-a, request_timeout: 50ms, retry_for: 0s,");
+    project
+        .run_under("faults: [{ effect: hang }]", "apply --yes")
+        .exits(3)
+        .says("timed out after 50ms")
+        .changes_nothing();
+}
+
+#[test]
+fn a_reply_of_another_shape_is_unknown() {
+    let project = applied(&[&many_topics(5), ACL, CONNECTOR]);
+    for reply in ["html: true", "reply: { message: maintenance }"] {
+        let plan = project.run_under(&format!("faults: [{{ status: 200, {reply} }}]"), "plan -o json").exits(3);
+        assert_eq!(plan.json()["summary"]["unknown"], 7);
+    }
+}
+
+#[test]
+fn a_refused_credential_fails_at_once_and_says_what_to_check() {
+    let plan = project(&[TOPIC]).run_under("faults: [{ status: 401, html: true }]", "plan").exits(3);
+    assert_eq!(plan.says("check the credentials of the connection `main`").requests().len(), 1);
+}
+
+#[test]
+fn passing_read_errors_are_retried() {
+    applied(&[TOPIC])
+        .run_under("{ speed: 20, faults: [{ status: 503, times: 3 }] }", "plan --detailed-exitcode")
+        .succeeds();
+}
+
+#[test]
+fn a_failure_stops_only_its_dependants_and_clears_its_intent() {
+    let project = project(&[TOPIC, ACL, &format!("{CONNECTOR}depends_on: [KafkaTopic/orders]")]);
+    let quota = "faults: [{ path: '*/topics', writes: true, status: 402, message: quota exceeded }]";
+    let apply = project.run_under(quota, "apply --yes -o json").exits(1);
+    let results: Vec<_> =
+        apply.json()["results"].as_array().unwrap().iter().map(|result| result["result"].clone()).collect();
+    assert_eq!(results, ["skipped", "done", "failed"]);
+    assert_eq!(apply.traffic.iter().filter(|line| line["status"] == 402).count(), 1);
+    assert_eq!(project.records().len(), 1);
+
+    project.run_under(quota, "apply --yes").exits(1).says("create: quota exceeded").says("run `reconcile apply` again");
+}
+
+#[test]
+fn a_refusal_after_a_lost_reply_keeps_the_intent() {
+    let project = project(&[TOPIC]);
+    let faults =
+        "{ lag: 10m, faults: [{ writes: true, effect: drop, when: after }, { method: POST, skip: 2, status: 403 }] }";
+    project.run_under(faults, "apply --yes").exits(1);
+    assert_eq!(project.record("KafkaTopic/orders@main").unwrap()["status"], "creating");
+}
+
+#[test]
+fn already_exists_after_a_lost_reply_is_success() {
+    let project = project(&[TOPIC, CONNECTOR]);
+    let apply = project
+        .run_under("{ lag: 90s, faults: [{ writes: true, effect: drop, when: after }] }", "apply --yes")
+        .succeeds();
+    assert_eq!(apply.writes().len(), 2);
+    project.assert_converged();
+}
+
+#[test]
+fn a_429_is_no_outage_and_retry_after_is_obeyed() {
+    // The limit lifts by the clock, so a client that came back early would be refused again.
+    let scenario = "faults: [{ writes: true, status: 429, retry_after: 100s, lasting: 99s }]";
+    let apply = project(&[TOPIC]).run_under(scenario, "apply --yes").succeeds();
+    assert_eq!(apply.traffic.iter().filter(|line| line["status"] == 429).count(), 1);
+}
+
+#[test]
+fn a_redirect_is_not_followed() {
+    let plan = project(&[TOPIC]).run_under("faults: [{ status: 302 }]", "plan").exits(3);
+    plan.says("redirects are not followed");
+}

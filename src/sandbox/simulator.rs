@@ -85,7 +85,7 @@ impl Simulator {
 
     pub fn handle(&mut self, request: &Request) -> io::Result<Fate> {
         self.cloud.begin()?;
-        let mut echoed = false;
+        let mut injected = false;
         let fate = if self.admits(request) {
             let reply = self.cloud.answer(request);
             let (writes, now, speed) = (self.cloud.world.has_changed(), self.cloud.now, self.cloud.scenario.speed);
@@ -106,7 +106,7 @@ impl Simulator {
                     if fault.when == When::Before {
                         self.cloud.world.undo();
                     }
-                    echoed = fault.echo;
+                    injected = true;
                     strike(fault, request)
                 }
                 None => Fate::Reply(reply),
@@ -123,7 +123,7 @@ impl Simulator {
         let acted = self.cloud.world.has_changed();
         self.cloud.world.end()?;
         let reply = if let Fate::Reply(reply) = &fate { Some(reply) } else { None };
-        self.traffic.record(request, reply, acted, echoed)?;
+        self.traffic.record(request, reply, acted, injected)?;
         Ok(fate)
     }
 

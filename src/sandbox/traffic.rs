@@ -23,10 +23,11 @@ impl TrafficLog {
         path.map(open).transpose().map(Self)
     }
 
-    /// `acted` means that the request changed something. A reply that quotes the request is left out.
-    pub fn record(&mut self, request: &Request, reply: Option<&Reply>, acted: bool, echoed: bool) -> io::Result<()> {
+    /// `acted` means that the request changed something. The body of an injected reply is left out: it is
+    /// the scenario's and not the vendor's, and it may quote credentials.
+    pub fn record(&mut self, request: &Request, reply: Option<&Reply>, acted: bool, injected: bool) -> io::Result<()> {
         let Some(file) = &mut self.0 else { return Ok(()) };
-        let body = reply.map(|reply| reply.body.as_str()).filter(|body| !body.is_empty() && !echoed);
+        let body = reply.map(|reply| reply.body.as_str()).filter(|body| !body.is_empty() && !injected);
         let mut line = json!({
             "method": request.method,
             "host": request.host(),

@@ -6,7 +6,7 @@ use super::workspace::Workspace;
 use crate::engine::{Action, Engine, Guards, Plan, Report, Selection, Standing};
 use crate::report::style::{BAD, CAUTION, GOOD, counted, paint};
 use crate::report::{Progress, json, tables, text};
-use crate::state::Writer;
+use crate::state::{Kept, Writer};
 use crate::yaml::Problem;
 
 #[derive(Args)]
@@ -53,10 +53,11 @@ pub async fn plan_and_run(
             let steps =
                 plan.steps.iter().filter(|step| step.action.is_work() || step.action == Action::Unknown).count();
             let progress = Progress::start(ui, engine.context.clock, steps);
-            let report =
-                engine.apply(&plan, guards, &Writer::start(store, &state), &|event| progress.observe(event)).await;
+            let writer = Writer::with_recovery(store, &state);
+            let mut report = engine.apply(&plan, guards, &writer, &|event| progress.observe(event)).await;
+            report.state_error = report.state_error.or_else(|| workspace.lost_lock());
             drop(progress);
-            Ok(close(workspace, &plan, &report, if guards.destroy { "destroy" } else { "apply" }))
+            Ok(close(workspace, &plan, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
         })
         .await
 }
@@ -95,7 +96,7 @@ async fn refusal(
     }
 }
 
-fn close(workspace: &Workspace, plan: &Plan, report: &Report, command: &str) -> Exit {
+fn close(workspace: &Workspace, plan: &Plan, report: &Report, kept: Kept, command: &str) -> Exit {
     let count = |test: fn(&Standing) -> bool| report.outcomes.iter().filter(|outcome| test(&outcome.standing)).count();
     let done = count(|standing| *standing == Standing::Done);
     let failed = count(|standing| matches!(standing, Standing::Failed(_)));
@@ -123,7 +124,17 @@ fn close(workspace: &Workspace, plan: &Plan, report: &Report, command: &str) -> 
         workspace.ui.result(&format!("\n{}\n\n{}.{next}", tables::outcomes(&report.outcomes), counts.join(", ")));
     }
     if let Some(error) = &report.state_error {
-        let help = "no write was sent after that; every write that was sent has an intent in the state, and the next run settles it";
+        let intents = "every write that was sent has an intent in the state, and the next run settles it";
+        let help = match kept {
+            Ok(None) => format!("no write was sent after that; {intents}"),
+            Ok(Some(file)) => format!(
+                "no write was sent after that; what the state lacks is in {}, and the next run in this folder saves it",
+                file.display()
+            ),
+            Err(reason) => {
+                format!("no write was sent after that; no recovery file could be written ({reason}), but {intents}")
+            }
+        };
         workspace.ui.problems(&[Problem::general(error.to_string()).help(help)]);
     }
     exit

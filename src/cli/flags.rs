@@ -1,11 +1,13 @@
 //! Flags that several commands take.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ColorChoice, ValueEnum};
 
 use crate::engine::{Guards, Selection};
 use crate::resource::Pattern;
+use crate::units::{parse_duration, seconds};
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -14,9 +16,17 @@ pub struct Shared {
     #[arg(short = 'f', long, global = true, value_name = "PATH")]
     pub specs: Vec<PathBuf>,
 
-    /// Where the state is kept [default: reconcile.state.json]
-    #[arg(long, global = true, value_name = "PATH")]
+    /// Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]
+    #[arg(long, global = true, value_name = "PATH|URL")]
     pub state: Option<String>,
+
+    /// How long to wait if another run holds the state's lock
+    #[arg(long, global = true, value_name = "DURATION", default_value = "0s", value_parser = parse_duration)]
+    pub lock_timeout: Duration,
+
+    /// How long the lock on a shared state outlives this run, should it die
+    #[arg(long, global = true, value_name = "DURATION", default_value = "60s", value_parser = lease)]
+    pub lock_lease: Duration,
 
     /// An environment from reconcile.yaml: its specs, variables and state
     #[arg(long, global = true, value_name = "NAME")]
@@ -86,6 +96,10 @@ impl Shared {
     pub fn selection(&self) -> Selection {
         Selection { targets: self.target.clone(), excludes: self.exclude.clone(), exact: false }
     }
+}
+
+fn lease(text: &str) -> Result<Duration, String> {
+    Some(parse_duration(text)?).filter(|length| *length >= seconds(2)).ok_or_else(|| "a lease is 2s or longer".into())
 }
 
 fn assignment(text: &str) -> Result<(String, String), String> {

@@ -14,6 +14,8 @@ mod sandbox;
 mod schema;
 mod signals;
 mod state;
+mod state_access;
+mod state_move;
 mod status;
 mod validate;
 mod workspace;
@@ -55,7 +57,7 @@ enum Command {
     Status,
     /// Print one output of a resource, even a secret one
     Output(output::Arguments),
-    /// Look into the state, or drop records from it
+    /// Look into the state, drop records from it, or move it
     #[command(subcommand)]
     State(state::Command),
     /// Print the specs with variables, presets and for_each worked in

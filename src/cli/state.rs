@@ -32,6 +32,8 @@ pub enum Command {
         #[command(flatten)]
         scope: Scope,
     },
+    /// Copy the state to another file or store, verify it, and retire the old one
+    Move(super::state_move::Arguments),
     /// Print a new value for RECONCILE_STATE_KEY
     Keygen,
 }
@@ -48,6 +50,7 @@ pub async fn run(workspace: &Workspace<'_>, command: &Command) -> Result<Exit, F
         Command::List { patterns } => list(workspace, patterns).await?,
         Command::Show { address, scope } => show(workspace, address, scope.scope.as_deref()).await?,
         Command::Forget { patterns, scope } => return forget(workspace, patterns, scope.scope.as_deref()).await,
+        Command::Move(arguments) => return super::state_move::run(workspace, arguments).await,
         Command::Keygen => workspace.ui.raw_result(&Vault::generate_key()),
     }
     Ok(Exit::Done)

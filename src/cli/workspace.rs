@@ -1,6 +1,5 @@
 //! Turns the shared flags into specs, a state and an engine.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -9,17 +8,19 @@ use super::flags::{Format, Shared};
 use crate::clock::Clock;
 use crate::engine::Engine;
 use crate::report::Ui;
-use crate::resource::{Context, Registry, WaitOverrides};
-use crate::sandbox::{self, Sandbox};
+use crate::resource::{Context, Permit, Registry, WaitOverrides};
+use crate::sandbox::Sandbox;
 use crate::spec::{Project, Specs, overrides_from_text};
-use crate::state::{FileStore, State, Store};
+use crate::state::State;
 use crate::yaml::Problem;
 
 pub struct Workspace<'a> {
     pub flags: &'a Shared,
     pub ui: &'a Ui,
     pub registry: Registry,
-    project: Project,
+    pub project: Project,
+    /// Limited by the lease, where the state has one.
+    pub permit: Arc<Permit>,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -33,7 +34,14 @@ impl<'a> Workspace<'a> {
         }
         let mut project = Project::load(flags.env.as_deref())?;
         flags.var.iter().for_each(|(name, value)| project.variables.set(name, value));
-        Ok(Self { flags, ui, registry: crate::providers::registry(), project, interrupted: Arc::default() })
+        Ok(Self {
+            flags,
+            ui,
+            registry: crate::providers::registry(),
+            project,
+            permit: Arc::default(),
+            interrupted: Arc::default(),
+        })
     }
 
     pub fn wants_json(&self) -> bool {
@@ -44,40 +52,6 @@ impl<'a> Workspace<'a> {
         let given = Some(self.flags.specs.clone()).filter(|paths| !paths.is_empty());
         let paths = given.or_else(|| self.project.specs.clone()).unwrap_or_else(|| vec!["specs".into()]);
         Ok(Specs::load(&paths, &self.project.variables, &self.registry)?)
-    }
-
-    pub fn store(&self) -> Result<Arc<dyn Store>, Failure> {
-        let location = self.flags.state.as_deref().or(self.project.state.as_deref()).unwrap_or("reconcile.state.json");
-        let path = if self.flags.sandbox {
-            if self.flags.state.is_some() {
-                self.ui.warn("--state is ignored: the sandbox keeps a state of its own");
-            }
-            sandbox::state_path(self.flags.env.as_deref())
-        } else if location.contains("://") {
-            return Err(Problem::general(format!("the state {location} is not a file")).help("give a path").into());
-        } else {
-            PathBuf::from(location)
-        };
-        Ok(Arc::new(FileStore::new(path)))
-    }
-
-    /// The state as it is now, without the lock.
-    pub async fn read_state(&self) -> Result<State, Failure> {
-        Ok(State::load(self.store()?.as_ref(), self.flags.env.as_deref()).await?)
-    }
-
-    /// Runs `work` with the state locked.
-    pub async fn with_lock(
-        &self,
-        work: impl AsyncFnOnce(Arc<dyn Store>, State) -> Result<Exit, Failure>,
-    ) -> Result<Exit, Failure> {
-        let store = self.store()?;
-        store.lock().await?;
-        let outcome =
-            async { work(Arc::clone(&store), State::load(store.as_ref(), self.flags.env.as_deref()).await?).await }
-                .await;
-        store.unlock().await;
-        outcome
     }
 
     /// Starts the sandbox if it is asked for, and listens for interrupts.
@@ -93,7 +67,9 @@ impl<'a> Workspace<'a> {
             let ui = self.ui.clone();
             context.log = Some(Box::new(move |line| ui.note(line)));
         }
+        context.permit = Arc::clone(&self.permit);
         let context = Arc::new(context);
+        tokio::spawn(Arc::clone(&context).stop_when_revoked());
         self.stop_on_signal(Arc::clone(&context))?;
         let mut engine = Engine::new(specs, &self.registry, state, context);
         engine.wait_overrides = wait_overrides;
@@ -106,6 +82,9 @@ impl<'a> Workspace<'a> {
 
     /// Reads that were cut short must not be shown as a result.
     pub fn unless_interrupted<T>(&self, result: Result<T, Vec<Problem>>) -> Result<T, Failure> {
+        if let Some(error) = self.lost_lock() {
+            return Err(error.into());
+        }
         if self.is_interrupted() { Err(Failure::interrupted()) } else { Ok(result?) }
     }
 

@@ -163,7 +163,7 @@ impl Http {
         let (started, sent_at) = (Instant::now(), self.context.clock.now());
         let exchange = self.exchange(request, url, credentials.clone());
         let outcome = if request.writes {
-            self.context.may_write()?;
+            self.context.may_write().await?;
             exchange.await
         } else {
             self.context.unless_stopped(exchange).await?
@@ -254,27 +254,35 @@ fn retry_after(reply: &Reply) -> Option<Duration> {
     pause.filter(|pause| !pause.is_zero())
 }
 
-fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, Fault> {
-    let timeout = setup.settings.request_timeout();
+/// What every HTTP client of this program starts from.
+pub fn client_builder(destination: &Url) -> reqwest::ClientBuilder {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("reconcile/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(timeout)
-        .read_timeout(timeout)
         // Under most servers' idle limits: a write on a connection that is being closed has an unknown outcome.
         .pool_idle_timeout(seconds(15));
-    let loopback = match destination.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    if loopback {
+    if is_loopback(destination) {
         builder = builder.no_proxy();
     }
     if destination.scheme() == "http" {
         // Loading the system's certificates is most of a short run's time.
         builder = builder.tls_certs_only([]);
-    } else if let Some(file) = &setup.settings.ca_file {
+    }
+    builder
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, Fault> {
+    let timeout = setup.settings.request_timeout();
+    let mut builder = client_builder(destination).connect_timeout(timeout).read_timeout(timeout);
+    if let Some(file) = setup.settings.ca_file.as_ref().filter(|_| destination.scheme() != "http") {
         let unusable = |reason: &dyn std::fmt::Display| {
             Fault::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
         };

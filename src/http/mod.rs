@@ -9,7 +9,7 @@ mod request;
 mod token;
 
 pub use auth::{Authenticator, FixedHeaders};
-pub use client::Http;
+pub use client::{Http, client_builder, is_loopback};
 pub use endpoint::{check_endpoint, parse_endpoint};
 pub use reply::Reply;
 pub use request::Request;

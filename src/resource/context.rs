@@ -1,10 +1,11 @@
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::Fault;
+use super::{Fault, Permit};
 use crate::clock::Clock;
 
 type Log = Box<dyn Fn(&str) + Send + Sync>;
@@ -18,6 +19,7 @@ pub struct Context {
     pub sandbox: Option<Url>,
     /// Receives one line for each request, under `-v`.
     pub log: Option<Log>,
+    pub permit: Arc<Permit>,
     stop: CancellationToken,
     writable: AtomicBool,
     access_spreads_until_ms: AtomicU64,
@@ -30,6 +32,7 @@ impl Context {
             concurrency,
             sandbox: None,
             log: None,
+            permit: Arc::default(),
             stop: CancellationToken::new(),
             writable: AtomicBool::new(false),
             access_spreads_until_ms: AtomicU64::new(0),
@@ -41,9 +44,9 @@ impl Context {
         self.writable.store(true, Ordering::SeqCst);
     }
 
-    /// A client asks this just before each write leaves.
-    pub fn may_write(&self) -> Result<(), Fault> {
-        if self.is_stopped() {
+    /// A client asks this just before each write leaves. It waits while the state's store is in trouble.
+    pub async fn may_write(&self) -> Result<(), Fault> {
+        if self.unless_stopped(self.permit.granted()).await?.is_err() {
             Err(Fault::stopped())
         } else if self.writable.load(Ordering::SeqCst) {
             Ok(())
@@ -55,6 +58,11 @@ impl Context {
     /// Ends reads and waits. Writes that are in flight finish.
     pub fn stop(&self) {
         self.stop.cancel();
+    }
+
+    pub async fn stop_when_revoked(self: Arc<Self>) {
+        self.permit.revoked().await;
+        self.stop();
     }
 
     pub fn is_stopped(&self) -> bool {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use async_trait::async_trait;
 use tokio::sync::Mutex;
 
-use super::{StateError, Store};
+use super::{StateError, Store, holder};
 
 pub struct FileStore {
     /// As the user gave it.
@@ -38,7 +38,7 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// Only the holder of the lock writes, so the temporary name is fixed and a killed run leaves no litter behind the next.
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let temporary = path.with_added_extension("tmp");
     let write = || {
         let mut file = File::create(&temporary)?;
@@ -77,11 +77,11 @@ impl Store for FileStore {
                 let holder = fs::read_to_string(&path).ok().filter(|holder| !holder.is_empty());
                 return Err(StateError::Locked {
                     place: self.to_string(),
-                    holder: holder.unwrap_or_else(|| "another run".into()),
+                    holder: holder.unwrap_or_else(|| holder::UNKNOWN.into()),
                 });
             }
         }
-        let holder = format!("process {}, since {:.0}", std::process::id(), jiff::Timestamp::now());
+        let holder = holder::this_run();
         file.set_len(0).and_then(|()| file.write_all(holder.as_bytes())).map_err(|error| self.unwritable(error))?;
         *self.lock.lock().await = Some(file);
         Ok(())

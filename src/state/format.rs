@@ -36,10 +36,16 @@ struct Document<R> {
 #[derive(Deserialize)]
 struct Versioned {
     format_version: u64,
+    moved_to: Option<String>,
+}
+
+/// What stands in the place of a state that has moved, so that nobody goes on with the old one or starts afresh.
+pub fn forwarding_note(destination: &str) -> Vec<u8> {
+    format!("{:#}\n", serde_json::json!({ "format_version": FORMAT_VERSION, "moved_to": destination })).into_bytes()
 }
 
 impl State {
-    fn empty() -> Self {
+    pub(super) fn empty() -> Self {
         Self {
             serial: 0,
             environment: None,
@@ -66,9 +72,13 @@ impl State {
     pub fn parse(bytes: &[u8], place: &str) -> Result<Self, StateError> {
         let damaged = |reason: String| StateError::Damaged { place: place.to_owned(), reason };
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let Versioned { format_version } = serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
+        let Versioned { format_version, moved_to } =
+            serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
         if format_version > FORMAT_VERSION {
             return Err(StateError::Newer { place: place.to_owned(), version: format_version });
+        }
+        if let Some(destination) = moved_to {
+            return Err(StateError::Moved { place: place.to_owned(), destination });
         }
         let document: Document<Record> = serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
         if document.salt.len() < 8 {

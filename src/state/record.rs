@@ -96,6 +96,13 @@ impl Record {
     }
 }
 
+impl RecordKey {
+    /// What the records of one object, its intent and its predecessor have in common. It sorts just before them.
+    pub fn identity(&self) -> Self {
+        Self { id: None, ..self.clone() }
+    }
+}
+
 impl Status {
     pub fn word(self) -> &'static str {
         match self {

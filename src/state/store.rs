@@ -1,4 +1,5 @@
 use std::fmt::Display;
+use std::time::Duration;
 
 use async_trait::async_trait;
 
@@ -18,10 +19,18 @@ pub trait Store: Display + Send + Sync {
 
     /// Replaces the document in one step, and returns once that is durable.
     async fn write(&self, document: Vec<u8>) -> Result<(), StateError>;
+
+    /// The least time between two writes.
+    fn write_gap(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum StateError {
+    #[error("cannot use the state {place}: {reason}")]
+    Unusable { place: String, reason: String },
+
     #[error("cannot read the state {place}: {reason}")]
     Unreadable { place: String, reason: String },
 
@@ -39,6 +48,15 @@ pub enum StateError {
     #[error("the state {place} belongs to the environment `{owner}`; pass --env {owner}, or choose another state")]
     OtherEnvironment { place: String, owner: String },
 
-    #[error("the state {place} is locked by {holder}; wait for that run to end")]
+    #[error("the state {place} is locked by {holder}; wait for that run to end, or pass --lock-timeout")]
     Locked { place: String, holder: String },
+
+    #[error("cannot lock the state {place}: {reason}")]
+    Unlockable { place: String, reason: String },
+
+    #[error("the state {place} has moved to {destination}; name that in reconcile.yaml, or pass it as --state")]
+    Moved { place: String, destination: String },
+
+    #[error("cannot use the recovery file {file} ({reason}); mend it, or move it away to go on without it")]
+    Unrecoverable { file: String, reason: String },
 }

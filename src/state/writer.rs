@@ -1,17 +1,21 @@
 //! The single writer. It folds whatever is queued into each write of the state.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::format::Rendered;
+use super::recovery::Journal;
 use super::{Record, RecordKey, State, StateError, Store};
 
 /// After a write the writer rests as long as the write took, up to this, so that a large state
 /// is rewritten less often and leaves the processor to requests.
 const LONGEST_REST: Duration = Duration::from_millis(100);
 
+#[derive(Clone)]
 pub enum Edit {
     Put(Arc<Record>),
     Remove(RecordKey),
@@ -19,18 +23,59 @@ pub enum Edit {
 
 type Commit = (Vec<Edit>, oneshot::Sender<Result<(), StateError>>);
 
+/// The recovery file, if one was needed, or why it could not be written.
+pub type Kept = Result<Option<PathBuf>, String>;
+
 pub struct Writer {
     queue: mpsc::UnboundedSender<Commit>,
     place: String,
+    kept: watch::Receiver<Kept>,
+}
+
+/// The task behind a writer.
+struct Scribe {
+    store: Arc<dyn Store>,
+    initial: State,
+    rendered: Option<Rendered>,
+    backed_up: bool,
+    journal: Option<Journal>,
+    kept: watch::Sender<Kept>,
+}
+
+impl Edit {
+    pub(super) fn key(&self) -> RecordKey {
+        match self {
+            Self::Put(record) => record.record_key(),
+            Self::Remove(key) => key.clone(),
+        }
+    }
+
+    pub(super) fn apply_to(&self, records: &mut BTreeMap<RecordKey, Arc<Record>>) {
+        match self {
+            Self::Put(record) => records.insert(record.record_key(), Arc::clone(record)),
+            Self::Remove(key) => records.remove(key),
+        };
+    }
 }
 
 impl Writer {
     /// The store must be locked, and `state` read from it since.
     pub fn start(store: Arc<dyn Store>, state: &State) -> Self {
+        Self::spawn(store, state, None)
+    }
+
+    /// For edits that record what has happened elsewhere: those that the store does not take go to a recovery file.
+    pub fn with_recovery(store: Arc<dyn Store>, state: &State) -> Self {
+        Self::spawn(store, state, Some(Journal::new(state)))
+    }
+
+    fn spawn(store: Arc<dyn Store>, state: &State, journal: Option<Journal>) -> Self {
         let (queue, commits) = mpsc::unbounded_channel();
-        let place = store.to_string();
-        tokio::spawn(run(store, state.clone(), commits));
-        Self { queue, place }
+        let kept = watch::Sender::new(Ok(None));
+        let writer = Self { queue, place: store.to_string(), kept: kept.subscribe() };
+        let scribe = Scribe { store, initial: state.clone(), rendered: None, backed_up: false, journal, kept };
+        tokio::spawn(scribe.run(commits));
+        writer
     }
 
     /// Returns once the edits are durable. They are written together or not at all.
@@ -40,45 +85,68 @@ impl Writer {
         self.queue.send((edits, done)).map_err(|_| ended())?;
         outcome.await.map_err(|_| ended())?
     }
+
+    /// Where the edits of failed commits are.
+    pub fn kept(&self) -> Kept {
+        self.kept.borrow().clone()
+    }
 }
 
-async fn run(store: Arc<dyn Store>, state: State, mut commits: mpsc::UnboundedReceiver<Commit>) {
-    let mut rendered = None;
-    let mut backed_up = false;
-    let mut batch = Vec::new();
-    while commits.recv_many(&mut batch, usize::MAX).await > 0 {
-        let started = Instant::now();
-        let outcome = async {
-            // Edits stay folded in after a failure, so a later write that succeeds saves them too.
-            let document = fold(&mut rendered, &state, &batch)
-                .map_err(|error| StateError::Unwritable { place: store.to_string(), reason: error.to_string() })?;
-            if !backed_up {
-                store.back_up().await?;
-                backed_up = true;
+impl Scribe {
+    async fn run(mut self, mut commits: mpsc::UnboundedReceiver<Commit>) {
+        let mut batch = Vec::new();
+        while commits.recv_many(&mut batch, usize::MAX).await > 0 {
+            let started = Instant::now();
+            let edits: Vec<_> = batch.iter_mut().flat_map(|(edits, _)| edits.drain(..)).collect();
+            let outcome = self.write(&edits).await;
+            self.note(&edits, outcome.is_ok());
+            let crowded = batch.len() > 1;
+            for (_, done) in batch.drain(..) {
+                done.send(outcome.clone()).ok();
             }
-            store.write(document).await
-        }
-        .await;
-        let crowded = batch.len() > 1;
-        for (_, done) in batch.drain(..) {
-            done.send(outcome.clone()).ok();
-        }
-        if crowded {
-            tokio::time::sleep(started.elapsed().min(LONGEST_REST)).await;
+            // Resting here and not in the store lets what arrives meanwhile join the next write.
+            let rest = if crowded { started.elapsed().min(LONGEST_REST) } else { Duration::ZERO };
+            let rest = rest.max(self.store.write_gap());
+            if !rest.is_zero() {
+                tokio::time::sleep(rest).await;
+            }
         }
     }
-}
 
-fn fold(rendered: &mut Option<Rendered>, initial: &State, batch: &[Commit]) -> serde_json::Result<Vec<u8>> {
-    let rendered = match rendered {
-        Some(rendered) => rendered,
-        None => rendered.insert(Rendered::new(initial)?),
-    };
-    for edit in batch.iter().flat_map(|(edits, _)| edits) {
-        match edit {
-            Edit::Put(record) => rendered.put(record)?,
-            Edit::Remove(key) => rendered.remove(key),
+    async fn write(&mut self, edits: &[Edit]) -> Result<(), StateError> {
+        // Edits stay folded in after a failure, so a later write that succeeds saves them too.
+        let document = self
+            .fold(edits)
+            .map_err(|error| StateError::Unwritable { place: self.store.to_string(), reason: error.to_string() })?;
+        if !self.backed_up {
+            self.store.back_up().await?;
+            self.backed_up = true;
         }
+        self.store.write(document).await
     }
-    rendered.next_version()
+
+    fn fold(&mut self, edits: &[Edit]) -> serde_json::Result<Vec<u8>> {
+        let rendered = match &mut self.rendered {
+            Some(rendered) => rendered,
+            None => self.rendered.insert(Rendered::new(&self.initial)?),
+        };
+        for edit in edits {
+            match edit {
+                Edit::Put(record) => rendered.put(record)?,
+                Edit::Remove(key) => rendered.remove(key),
+            }
+        }
+        rendered.next_version()
+    }
+
+    fn note(&mut self, edits: &[Edit], saved: bool) {
+        let Some(journal) = &mut self.journal else { return };
+        let kept = if saved {
+            journal.saved(edits);
+            Ok(None)
+        } else {
+            journal.failed(edits).map(|path| path.map(PathBuf::from)).map_err(|error| error.to_string())
+        };
+        self.kept.send(kept).ok();
+    }
 }

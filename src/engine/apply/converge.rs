@@ -45,7 +45,7 @@ impl<'a> Run<'_, 'a> {
     /// Returns the notes of the object as it was last seen.
     pub async fn converge(&self, at: usize) -> Result<Vec<String>, Fault> {
         let step = &self.steps[at];
-        self.engine.context.may_write()?;
+        self.engine.context.may_write().await?;
         let task = self.task(at).await?;
         let desired = task.desired.clone().filter(|desired| !desired.is_incomplete());
         let desired =

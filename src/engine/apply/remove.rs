@@ -21,7 +21,7 @@ impl Run<'_, '_> {
 
     pub async fn remove(&self, at: usize) -> Result<(), Fault> {
         let step = &self.steps[at];
-        self.engine.context.may_write()?;
+        self.engine.context.may_write().await?;
         let task = self.task(at).await?;
         if step.action == Action::Delete {
             return task.deleting(task.record).erase(step.subject.live().cloned(), &step.changes).await;

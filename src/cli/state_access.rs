@@ -1,0 +1,121 @@
+//! How commands reach the state: where it is, its lock, and what an earlier run could not save.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::exit::{Exit, Failure};
+use super::workspace::Workspace;
+use crate::report::style::{counted, inert};
+use crate::resource::Permit;
+use crate::sandbox;
+use crate::secret::random_bytes;
+use crate::state::{FileStore, Recovered, RemoteStore, State, StateError, Store, Writer};
+use crate::units::format_duration;
+
+const DEFAULT_LOCATION: &str = "reconcile.state.json";
+
+impl Workspace<'_> {
+    pub fn store(&self) -> Result<Arc<dyn Store>, Failure> {
+        if !self.flags.sandbox {
+            return self.store_at(self.state_location(), Arc::clone(&self.permit));
+        }
+        if self.flags.state.is_some() {
+            self.ui.warn("--state is ignored: the sandbox keeps a state of its own");
+        }
+        Ok(Arc::new(FileStore::new(sandbox::state_path(self.flags.env.as_deref()))))
+    }
+
+    pub fn store_at(&self, location: &str, permit: Arc<Permit>) -> Result<Arc<dyn Store>, Failure> {
+        if location.contains("://") {
+            Ok(Arc::new(RemoteStore::new(location, self.flags.lock_lease, permit)?))
+        } else {
+            Ok(Arc::new(FileStore::new(location.into())))
+        }
+    }
+
+    pub fn state_location(&self) -> &str {
+        self.flags.state.as_deref().or(self.project.state.as_deref()).unwrap_or(DEFAULT_LOCATION)
+    }
+
+    /// The state as it is now, without the lock.
+    pub async fn read_state(&self) -> Result<State, Failure> {
+        let mut state = State::load(self.store()?.as_ref(), self.flags.env.as_deref()).await?;
+        for file in Recovered::merge_into(&mut state)?.iter().filter(|file| file.restored > 0) {
+            let (outcomes, path) = (counted(file.restored, "outcome"), file.path.display());
+            self.ui
+                .warn(&format!("{path} holds {outcomes} that the state lacks, until the next apply on this machine"));
+        }
+        Ok(state)
+    }
+
+    /// Runs `work` with the state locked.
+    pub async fn with_lock(
+        &self,
+        work: impl AsyncFnOnce(Arc<dyn Store>, State) -> Result<Exit, Failure>,
+    ) -> Result<Exit, Failure> {
+        let store = self.store()?;
+        self.holding(store.as_ref(), async { work(Arc::clone(&store), self.recover(&store).await?).await }).await
+    }
+
+    /// Waits for a store's lock as long as `--lock-timeout` says, and holds it while `work` runs.
+    pub async fn holding<T>(
+        &self,
+        store: &dyn Store,
+        work: impl Future<Output = Result<T, Failure>>,
+    ) -> Result<T, Failure> {
+        let started = Instant::now();
+        let mut announced = false;
+        while let Err(error) = store.lock().await {
+            let left = self.flags.lock_timeout.saturating_sub(started.elapsed());
+            let holder = match &error {
+                StateError::Locked { holder, .. } if !left.is_zero() => holder,
+                _ => return Err(error.into()),
+            };
+            if !std::mem::replace(&mut announced, true) {
+                let limit = format_duration(self.flags.lock_timeout);
+                self.ui.note(&inert(&format!("Waiting up to {limit} for the lock on {store}, held by {holder}.")));
+            }
+            // Uneven, so that runs which wait together do not keep colliding.
+            let pause = Duration::from_millis(200 + 3 * u64::from(random_bytes::<1>()[0]));
+            tokio::time::sleep(pause.min(left)).await;
+        }
+        let outcome = work.await;
+        store.unlock().await;
+        outcome
+    }
+
+    /// Set once this run has stopped because the state is no longer its to write.
+    pub fn lost_lock(&self) -> Option<StateError> {
+        self.permit
+            .revocation()
+            .map(|reason| StateError::Unwritable { place: self.state_location().to_owned(), reason })
+    }
+
+    /// Reads a locked state, after saving into it what an earlier run could not.
+    async fn recover(&self, store: &Arc<dyn Store>) -> Result<State, Failure> {
+        let load = || State::load(store.as_ref(), self.flags.env.as_deref());
+        let mut state = load().await?;
+        let files = Recovered::merge_into(&mut state)?;
+        let edits: Vec<_> = files.iter().flat_map(|file| file.edits.iter().cloned()).collect();
+        if !edits.is_empty() {
+            Writer::start(Arc::clone(store), &state).commit(edits).await?;
+            state = load().await?;
+        }
+        for file in files {
+            let path = file.path.display();
+            if file.restored > 0 {
+                self.ui.note(&format!("Recovered {} from {path}.", counted(file.restored, "outcome")));
+            }
+            match file.retire() {
+                Ok(None) => {}
+                Ok(Some(aside)) => self.ui.warn(&format!(
+                    "another run has since settled {} in the recovery file, which is kept as {}",
+                    counted(file.superseded, "outcome"),
+                    aside.display()
+                )),
+                Err(error) => self.ui.warn(&format!("cannot remove {path}, which is no longer needed: {error}")),
+            }
+        }
+        Ok(state)
+    }
+}

@@ -1,0 +1,116 @@
+//! From a URL and the environment to a client of one bucket or container.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use object_store::aws::AmazonS3Builder;
+use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
+use object_store::gcp::GoogleCloudStorageBuilder;
+use object_store::path::Path;
+use object_store::{ObjectStore, RetryConfig};
+
+use super::aws_profile::Profile;
+use super::transport::Connector;
+use crate::secret::remember;
+
+/// Servers quote these in their errors.
+const SECRET_VARIABLES: [&str; 12] = [
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AZURE_STORAGE_ACCOUNT_KEY",
+    "AZURE_STORAGE_ACCESS_KEY",
+    "AZURE_STORAGE_KEY",
+    "AZURE_STORAGE_SAS_TOKEN",
+    "AZURE_STORAGE_TOKEN",
+    "AZURE_CLIENT_SECRET",
+    "ARM_ACCESS_KEY",
+    "ARM_SAS_TOKEN",
+    "ARM_CLIENT_SECRET",
+    "GOOGLE_BEARER_TOKEN",
+];
+
+/// The names that Azure's command line and Terraform's backend read, where `object_store`'s own are not set.
+const AZURE_ALIASES: [(&str, AzureConfigKey); 7] = [
+    ("AZURE_STORAGE_ACCOUNT", AzureConfigKey::AccountName),
+    ("AZURE_STORAGE_KEY", AzureConfigKey::AccessKey),
+    ("ARM_ACCESS_KEY", AzureConfigKey::AccessKey),
+    ("ARM_SAS_TOKEN", AzureConfigKey::SasKey),
+    ("ARM_CLIENT_ID", AzureConfigKey::ClientId),
+    ("ARM_CLIENT_SECRET", AzureConfigKey::ClientSecret),
+    ("ARM_TENANT_ID", AzureConfigKey::AuthorityId),
+];
+
+#[derive(Clone)]
+pub struct Bucket {
+    pub client: Arc<dyn ObjectStore>,
+    /// The least time between two writes of one object.
+    pub write_gap: Duration,
+    /// Many servers speak S3, and some of them accept a condition and ignore it.
+    pub may_ignore_conditions: bool,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl Bucket {
+    /// The bucket that a URL names, and the object in it. Nothing is contacted yet.
+    pub fn open(url: &str) -> Result<(Self, Path), String> {
+        let (scheme, rest) = url.split_once("://").unwrap_or_default();
+        let open = match scheme {
+            "s3" => Self::s3,
+            "az" => Self::azure,
+            "gs" => Self::google,
+            _ => return Err("give a path, or a URL that starts with s3://, az:// or gs://".into()),
+        };
+        let is_name = |name: &str| {
+            name.starts_with(|first: char| first.is_ascii_alphanumeric())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._".contains(letter))
+        };
+        let (name, key) = rest
+            .split_once('/')
+            .filter(|(name, key)| is_name(name) && !key.is_empty() && !key.ends_with('/') && !key.contains('?'))
+            .ok_or_else(|| {
+                format!("name a bucket or container and an object in it, as in {scheme}://team/prod.json")
+            })?;
+        let path = Path::parse(key).map_err(|error| error.to_string())?;
+        SECRET_VARIABLES.into_iter().filter_map(variable).for_each(|secret| remember(&secret));
+        // Only `Object` knows when a write may be sent again.
+        Ok((open(name, RetryConfig { max_retries: 0, ..RetryConfig::default() })?, path))
+    }
+
+    fn s3(name: &str, retry: RetryConfig) -> Result<Self, String> {
+        let mut builder = AmazonS3Builder::from_env().with_bucket_name(name);
+        if let Some(profile) = variable("AWS_PROFILE").filter(|_| variable("AWS_ACCESS_KEY_ID").is_none()) {
+            builder = builder.with_credentials(Arc::new(Profile::new(profile)));
+        }
+        let client =
+            builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
+        // 3,500 writes a second for a prefix.
+        Ok(Self { client: Arc::new(client), write_gap: Duration::from_millis(10), may_ignore_conditions: true })
+    }
+
+    fn azure(name: &str, retry: RetryConfig) -> Result<Self, String> {
+        let mut builder = MicrosoftAzureBuilder::from_env().with_container_name(name);
+        for (alias, key) in AZURE_ALIASES {
+            if let Some(value) = variable(alias).filter(|_| builder.get_config_value(&key).is_none()) {
+                builder = builder.with_config(key, value);
+            }
+        }
+        if builder.get_config_value(&AzureConfigKey::AccountName).is_none() {
+            return Err("set AZURE_STORAGE_ACCOUNT_NAME to the storage account that holds it".into());
+        }
+        let client =
+            builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
+        // Some hundreds of requests a second for a blob.
+        Ok(Self { client: Arc::new(client), write_gap: Duration::from_millis(10), may_ignore_conditions: false })
+    }
+
+    fn google(name: &str, retry: RetryConfig) -> Result<Self, String> {
+        let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(name);
+        let client =
+            builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
+        // One write a second for an object.
+        Ok(Self { client: Arc::new(client), write_gap: Duration::from_secs(1), may_ignore_conditions: false })
+    }
+}

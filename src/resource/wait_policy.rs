@@ -43,20 +43,22 @@ impl Default for WaitPolicy {
 }
 
 impl WaitPolicy {
-    pub fn with(mut self, overrides: &WaitOverrides) -> Self {
+    /// Field by field, the later layer wins.
+    pub fn under<'a>(mut self, layers: impl Iterator<Item = &'a WaitOverrides>) -> Self {
         let set = |field: &mut Duration, value: Option<Period>| *field = value.map_or(*field, |period| period.0);
-        set(&mut self.timeout, overrides.timeout);
-        set(&mut self.initial_delay, overrides.initial_delay);
-        set(&mut self.interval, overrides.interval);
-        set(&mut self.max_interval, overrides.max_interval);
-        set(&mut self.stable_for, overrides.stable_for);
-        set(&mut self.tolerate_failure_for, overrides.tolerate_failure_for);
-        self.backoff = overrides.backoff.unwrap_or(self.backoff);
-        self.also_ready = overrides.also_ready.clone().unwrap_or(self.also_ready);
-        // An interval that the user asks for is not cut down by a cap that they did not.
-        if overrides.max_interval.is_none() {
-            self.max_interval = self.max_interval.max(self.interval);
+        let mut cap = None;
+        for layer in layers {
+            set(&mut self.timeout, layer.timeout);
+            set(&mut self.initial_delay, layer.initial_delay);
+            set(&mut self.interval, layer.interval);
+            set(&mut self.stable_for, layer.stable_for);
+            set(&mut self.tolerate_failure_for, layer.tolerate_failure_for);
+            self.backoff = layer.backoff.unwrap_or(self.backoff);
+            self.also_ready = layer.also_ready.clone().unwrap_or(self.also_ready);
+            cap = layer.max_interval.or(cap);
         }
+        // An interval that the user asks for is not cut down by a cap that they did not.
+        self.max_interval = cap.map_or(self.max_interval.max(self.interval), |cap| cap.0);
         self
     }
 

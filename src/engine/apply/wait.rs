@@ -17,7 +17,7 @@ impl Engine<'_> {
         });
         let layers =
             self.specs.wait_defaults.get(&subject.address.kind).into_iter().chain(own).chain(&self.wait_overrides);
-        layers.fold(subject.kind.wait_policy(subject.desired.as_deref(), phase), WaitPolicy::with)
+        subject.kind.wait_policy(subject.desired.as_deref(), phase).under(layers)
     }
 }
 

@@ -5,6 +5,7 @@ mod http;
 mod providers;
 mod report;
 mod resource;
+mod rules;
 mod sandbox;
 mod secret;
 mod spec;

@@ -1,11 +1,16 @@
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::exit::{Exit, Failure};
-use super::flags::GuardFlags;
+use super::flags::{Format, GuardFlags};
+use super::review::Judged;
+use super::saved_plan::SavedPlan;
 use super::workspace::Workspace;
 use crate::engine::{Action, Engine, Guards, Plan, Report, Selection, Standing};
 use crate::report::style::{BAD, CAUTION, GOOD, counted, paint};
-use crate::report::{Progress, json, tables, text};
+use crate::report::{Progress, json, tables};
+use crate::spec::Severity;
 use crate::state::{Kept, Writer};
 use crate::yaml::Problem;
 
@@ -15,12 +20,20 @@ pub struct Arguments {
     #[arg(short, long)]
     yes: bool,
 
+    /// Apply what `plan --out` saved, without asking, or refuse if the changes now differ
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+
     #[command(flatten)]
     guards: GuardFlags,
 }
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
-    plan_and_run(workspace, &workspace.flags.selection(), &arguments.guards.guards(), arguments.yes).await
+    let (mut selection, mut guards) = (workspace.flags.selection(), arguments.guards.guards());
+    let Some(path) = &arguments.plan else { return plan_and_run(workspace, &selection, &guards, arguments.yes).await };
+    let saved = SavedPlan::read(path, workspace.flags)?;
+    saved.restore(&mut selection, &mut guards)?;
+    run_with(workspace, &selection, &guards, true, Some(&saved)).await
 }
 
 pub async fn plan_and_run(
@@ -29,24 +42,42 @@ pub async fn plan_and_run(
     guards: &Guards,
     confirmed: bool,
 ) -> Result<Exit, Failure> {
+    run_with(workspace, selection, guards, confirmed, None).await
+}
+
+async fn run_with(
+    workspace: &Workspace<'_>,
+    selection: &Selection,
+    guards: &Guards,
+    confirmed: bool,
+    saved: Option<&SavedPlan>,
+) -> Result<Exit, Failure> {
     let ui = workspace.ui;
     let specs = workspace.specs()?;
     workspace
         .with_lock(async |store, state| {
             let engine = workspace.engine(&specs, &state).await?;
-            let plan = workspace.unless_interrupted(engine.plan(selection, guards).await)?;
-            ui.warnings(&plan.warnings);
-            let shown = || text::plan(&plan, workspace.flags.verbose);
-            if !workspace.wants_json() {
-                ui.result(&shown());
+            let judged = Judged::new(workspace, &engine, selection, guards).await?;
+            let plan = &judged.plan;
+            judged.report_findings(workspace, &engine);
+            if workspace.flags.output == Format::Text {
+                ui.result(&judged.text(workspace));
             } else if !confirmed && ui.can_ask() {
-                ui.line(&shown());
+                ui.line(&judged.text(workspace));
             }
-            if let Some(refusal) = refusal(workspace, &engine, &plan, guards, confirmed).await? {
-                ui.problems(&[refusal]);
+            let refusal = match saved.and_then(|saved| saved.mismatch(plan)) {
+                None => refusal(workspace, &engine, plan, guards, confirmed).await?,
+                mismatch => mismatch,
+            };
+            if let Some(refusal) = refusal {
+                let problems = std::slice::from_ref(&refusal);
+                ui.problems(problems);
                 if workspace.wants_json() {
-                    ui.json(&json::run(&plan, &[]));
+                    let mut document = json::run(plan, &judged.violations, &[]);
+                    document["errors"] = json::located(problems).into();
+                    ui.json(&document);
                 }
+                ui.publish(|| judged.review(workspace).refusal(&refusal));
                 return Ok(Exit::Failed);
             }
 
@@ -54,10 +85,10 @@ pub async fn plan_and_run(
                 plan.steps.iter().filter(|step| step.action.is_work() || step.action == Action::Unknown).count();
             let progress = Progress::start(ui, engine.context.clock, steps);
             let writer = Writer::with_recovery(store, &state);
-            let mut report = engine.apply(&plan, guards, &writer, &|event| progress.observe(event)).await;
+            let mut report = engine.apply(plan, guards, &writer, &|event| progress.observe(event)).await;
             report.state_error = report.state_error.or_else(|| workspace.lost_lock());
             drop(progress);
-            Ok(close(workspace, &plan, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
+            Ok(close(workspace, &judged, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
         })
         .await
 }
@@ -96,7 +127,7 @@ async fn refusal(
     }
 }
 
-fn close(workspace: &Workspace, plan: &Plan, report: &Report, kept: Kept, command: &str) -> Exit {
+fn close(workspace: &Workspace, judged: &Judged, report: &Report, kept: Kept, command: &str) -> Exit {
     let count = |test: fn(&Standing) -> bool| report.outcomes.iter().filter(|outcome| test(&outcome.standing)).count();
     let done = count(|standing| *standing == Standing::Done);
     let failed = count(|standing| matches!(standing, Standing::Failed(_)));
@@ -106,36 +137,43 @@ fn close(workspace: &Workspace, plan: &Plan, report: &Report, kept: Kept, comman
         .max(Exit::Failed.when(failed > 0 || report.state_error.is_some()))
         .max(Exit::Interrupted.when(workspace.is_interrupted() && report.state_error.is_none()));
 
+    let counts = [(done, "done", GOOD), (failed, "failed", BAD), (left, "left undone", CAUTION)];
+    let counts = counts.iter().filter(|(count, ..)| *count > 0);
+    let tally =
+        counts.map(|(count, word, style)| paint(*style, format!("{count} {word}"))).collect::<Vec<_>>().join(", ");
     if workspace.wants_json() {
-        workspace.ui.json(&json::run(plan, &report.outcomes));
-    } else if !report.outcomes.is_empty() {
-        let counts = [(done, "done", GOOD), (failed, "failed", BAD), (left, "left undone", CAUTION)];
-        let counts: Vec<_> = counts
-            .iter()
-            .filter(|(count, ..)| *count > 0)
-            .map(|(count, word, style)| paint(*style, format!("{count} {word}")))
-            .collect();
+        workspace.ui.json(&json::run(&judged.plan, &judged.violations, &report.outcomes));
+    } else if workspace.flags.output == Format::Text && !report.outcomes.is_empty() {
         let next = match exit {
             Exit::Done | Exit::Pending => String::new(),
             Exit::Incomplete => format!(" Run `reconcile {command}` again once what was skipped can be read."),
             Exit::Failed => format!(" Mend the cause, then run `reconcile {command}` again: it carries on from here."),
             Exit::Interrupted => format!(" The state is saved. Run `reconcile {command}` again to carry on."),
         };
-        workspace.ui.result(&format!("\n{}\n\n{}.{next}", tables::outcomes(&report.outcomes), counts.join(", ")));
+        workspace.ui.result(&format!("\n{}\n\n{tally}.{next}", tables::outcomes(&report.outcomes)));
     }
-    if let Some(error) = &report.state_error {
-        let intents = "every write that was sent has an intent in the state, and the next run settles it";
-        let help = match kept {
-            Ok(None) => format!("no write was sent after that; {intents}"),
-            Ok(Some(file)) => format!(
-                "no write was sent after that; what the state lacks is in {}, and the next run in this folder saves it",
-                file.display()
-            ),
-            Err(reason) => {
-                format!("no write was sent after that; no recovery file could be written ({reason}), but {intents}")
-            }
-        };
-        workspace.ui.problems(&[Problem::general(error.to_string()).help(help)]);
+    for outcome in &report.outcomes {
+        if let Standing::Failed(reason) = &outcome.standing {
+            let step = judged.plan.steps.iter().find(|step| step.subject.address == outcome.address);
+            let span = step.and_then(|step| step.subject.resource).map(|resource| &resource.span);
+            workspace.ui.annotate(Severity::Error, span, &format!("{} failed: {reason}", outcome.address));
+        }
     }
+    let problem =
+        report.state_error.as_ref().map(|error| Problem::general(error.to_string()).help(recovery_advice(kept)));
+    workspace.ui.problems(problem.as_slice());
+    workspace.ui.publish(|| judged.review(workspace).run(&report.outcomes, &tally, problem.as_ref()));
     exit
+}
+
+fn recovery_advice(kept: Kept) -> String {
+    let intents = "every write that was sent has an intent in the state, and the next run settles it";
+    let advice = match kept {
+        Ok(None) => intents.to_owned(),
+        Ok(Some(file)) => {
+            format!("what the state lacks is in {}, and the next run in this folder saves it", file.display())
+        }
+        Err(reason) => format!("no recovery file could be written ({reason}), but {intents}"),
+    };
+    format!("no write was sent after that; {advice}")
 }

@@ -81,6 +81,7 @@ pub struct Shared {
 pub enum Format {
     Text,
     Json,
+    Markdown,
 }
 
 impl Shared {

@@ -6,11 +6,15 @@ mod completions;
 mod destroy;
 mod exit;
 mod flags;
+mod init;
+mod man;
 mod output;
 mod plan;
 mod records;
 mod render;
+mod review;
 mod sandbox;
+mod saved_plan;
 mod schema;
 mod signals;
 mod state;
@@ -27,7 +31,7 @@ use clap::{Parser, Subcommand};
 use self::exit::{Exit, Failure};
 use self::flags::{Format, Shared};
 use self::workspace::Workspace;
-use crate::report::{Ui, json};
+use crate::report::{Ui, json, markdown};
 use crate::yaml::Problem;
 
 /// Plans and applies YAML specs for Kafka and cluster resources.
@@ -43,6 +47,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a starter project
+    Init(init::Arguments),
     /// Check the specs offline, with no credentials
     Validate,
     /// Show what apply would do, and change nothing
@@ -66,6 +72,8 @@ enum Command {
     Schema,
     /// Print a completion script for a shell
     Completions(completions::Arguments),
+    /// Print the man page, or write one for each command
+    Man(man::Arguments),
     /// Serve or reset the simulated cloud
     #[command(subcommand)]
     Sandbox(sandbox::Command),
@@ -81,7 +89,7 @@ pub fn main() -> ExitCode {
         }
     };
     shared.choose_colour();
-    let ui = Ui::default();
+    let ui = Ui::new(shared.output == Format::Markdown);
     let outcome = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(run(command, &shared, &ui));
@@ -96,6 +104,7 @@ pub fn main() -> ExitCode {
         if shared.output == Format::Json {
             ui.json(&json::problems(&problems));
         }
+        ui.publish(|| markdown::problems(&problems));
         exit
     });
     if let Some(reason) = ui.lost_result() {
@@ -108,6 +117,7 @@ pub fn main() -> ExitCode {
 async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure> {
     let workspace = || Workspace::new(shared, ui);
     match command {
+        Command::Init(arguments) => init::run(shared, ui, &arguments),
         Command::Validate => validate::run(&workspace()?),
         Command::Plan(arguments) => plan::run(&workspace()?, &arguments).await,
         Command::Apply(arguments) => apply::run(&workspace()?, &arguments).await,
@@ -119,6 +129,7 @@ async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure
         Command::Render => render::run(&workspace()?),
         Command::Schema => Ok(schema::run(ui)),
         Command::Completions(arguments) => Ok(completions::run(ui, &arguments)),
+        Command::Man(arguments) => man::run(ui, &arguments),
         Command::Sandbox(command) => sandbox::run(shared, ui, &command).await,
     }
 }

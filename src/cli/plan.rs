@@ -1,10 +1,13 @@
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::flags::GuardFlags;
+use super::review::Judged;
+use super::saved_plan::SavedPlan;
 use super::workspace::Workspace;
 use crate::engine::Action;
-use crate::report::{json, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -16,6 +19,10 @@ pub struct Arguments {
     #[arg(long)]
     only_drift: bool,
 
+    /// Save the plan, for `apply --plan`
+    #[arg(long, value_name = "FILE", conflicts_with = "only_drift")]
+    out: Option<PathBuf>,
+
     #[command(flatten)]
     guards: GuardFlags,
 }
@@ -24,17 +31,20 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let specs = workspace.specs()?;
     let state = workspace.read_state().await?;
     let engine = workspace.engine(&specs, &state).await?;
-    let mut plan =
-        workspace.unless_interrupted(engine.plan(&workspace.flags.selection(), &arguments.guards.guards()).await)?;
-    if arguments.only_drift {
+    let (selection, guards) = (workspace.flags.selection(), arguments.guards.guards());
+    let judged = if arguments.only_drift {
+        let mut plan = workspace.unless_interrupted(engine.plan(&selection, &guards).await)?;
         plan.keep_only_drift();
-    }
-    workspace.ui.warnings(&plan.warnings);
-    if workspace.wants_json() {
-        workspace.ui.json(&json::plan(&plan));
+        Judged { plan, violations: Vec::new() }
     } else {
-        workspace.ui.result(&text::plan(&plan, workspace.flags.verbose));
+        Judged::new(workspace, &engine, &selection, &guards).await?
+    };
+    let plan = &judged.plan;
+    if let Some(path) = &arguments.out {
+        SavedPlan::new(plan, workspace.flags, &guards).write(path)?;
     }
+    judged.report_findings(workspace, &engine);
+    judged.show(workspace);
     Ok(Exit::Failed
         .when(plan.count(Action::Blocked) > 0)
         .max(Exit::Incomplete.when(plan.count(Action::Unknown) > 0))

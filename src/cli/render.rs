@@ -11,9 +11,7 @@ pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     if workspace.wants_json() {
         workspace.ui.json(&document(json!({ "documents": documents })));
     } else {
-        workspace.ui.raw_result(
-            documents.iter().map(to_yaml).collect::<Result<Vec<_>, _>>()?.join("---\n").trim_end_matches('\n'),
-        );
+        workspace.ui.yaml(&documents.iter().map(to_yaml).collect::<Result<Vec<_>, _>>()?.join("---\n"));
     }
     Ok(Exit::Done)
 }

@@ -2,20 +2,34 @@ use serde_json::json;
 
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
-use crate::report::json::document;
+use crate::report::json::{document, located};
 use crate::report::style::{GOOD, counted, paint};
+use crate::rules::{Judge, Violation};
+use crate::spec::Severity;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let specs = workspace.specs()?;
+    let violations = Judge::new(&specs, workspace.flags.env.as_deref()).specs();
+    let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
+        violations.iter().filter(|it| it.severity == severity).map(Violation::to_problem).collect::<Vec<_>>()
+    });
+    workspace.ui.cautions(&warnings);
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
     let (resources, connections) = (specs.resources.len(), specs.connections.len());
     if workspace.wants_json() {
-        workspace.ui.json(&document(json!({ "resources": resources, "connections": connections, "errors": [] })));
+        let result =
+            json!({ "resources": resources, "connections": connections, "errors": [], "warnings": located(&warnings) });
+        workspace.ui.json(&document(result));
     } else {
+        let warned = (!warnings.is_empty()).then(|| format!(", with {}", counted(warnings.len(), "warning")));
         workspace.ui.result(&format!(
-            "{} {} on {}.",
+            "{} {} on {}{}.",
             paint(GOOD, "Valid:"),
             counted(resources, "resource"),
-            counted(connections, "connection")
+            counted(connections, "connection"),
+            warned.unwrap_or_default()
         ));
     }
     Ok(Exit::Done)

@@ -2,8 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
+use super::style::is_active;
+use super::{is_unchecked, warning_text};
 use crate::engine::{Action, Outcome, Plan, Standing, Step};
 use crate::resource::{Change, Effect};
+use crate::rules::Violation;
 use crate::yaml::Problem;
 
 const FORMAT_VERSION: u32 = 1;
@@ -17,21 +20,37 @@ pub fn document(body: Value) -> Value {
     Value::Object(document)
 }
 
-pub fn plan(plan: &Plan) -> Value {
+/// Indented, with escapes for what a terminal or a CI runner would act on.
+pub fn to_text(value: &Value) -> String {
+    let text = format!("{value:#}").replace("##", "#\\u0023");
+    let active = |letter: char| letter != '\n' && is_active(letter);
+    if !text.contains(active) {
+        return text;
+    }
+    text.chars().map(|it| if active(it) { format!("\\u{:04x}", u32::from(it)) } else { it.to_string() }).collect()
+}
+
+pub fn plan(plan: &Plan, violations: &[Violation]) -> Value {
     let summary: Map<_, _> =
         Action::COUNTED.iter().map(|action| (action.word().to_owned(), plan.count(*action).into())).collect();
-    let warnings = plan.warnings.iter().map(|warning| match &warning.address {
-        Some(address) => format!("{address}: {}", warning.message),
-        None => warning.message.clone(),
-    });
+    let unread = plan.steps.iter().filter(|step| step.action == Action::Unknown);
+    let unread = unread.map(|step| format!("{}: {}", step.subject.address, step.reason.as_deref().unwrap_or_default()));
+    let unchecked = plan.warnings.iter().filter(|warning| is_unchecked(warning)).map(warning_text);
     let notes =
         plan.steps.iter().flat_map(|step| step.notes.iter().map(|note| format!("{}: {note}", step.subject.address)));
     document(json!({
         "summary": summary,
         "changes": plan.listed().into_iter().map(step).collect::<Vec<_>>(),
-        "warnings": warnings.collect::<Vec<_>>(),
+        "warnings": plan.warnings.iter().map(warning_text).collect::<Vec<_>>(),
+        "not_checked": unread.chain(unchecked).collect::<Vec<_>>(),
+        "violations": violations.iter().map(violation).collect::<Vec<_>>(),
         "notes": notes.collect::<Vec<_>>(),
     }))
+}
+
+fn violation(Violation { rule, address, severity, message, span, .. }: &Violation) -> Value {
+    let file = span.source.path.to_string_lossy();
+    json!({ "rule": rule, "address": address, "severity": severity, "message": message, "file": file, "line": span.line() })
 }
 
 fn step(step: &Step) -> Value {
@@ -45,20 +64,26 @@ fn step(step: &Step) -> Value {
 }
 
 pub fn fields(changes: &[Change]) -> Vec<Value> {
-    let field = |Change { path, live, desired, drift, effect }: &Change| {
+    let field = |change @ Change { path, live, desired, drift, .. }: &Change| {
         let mut field = json!({ "path": path, "live": live, "desired": desired, "drift": drift });
-        match effect {
-            Effect::Risk(risk) => field["risk"] = risk.as_str().into(),
-            Effect::Restart => field["risk"] = "it restarts".into(),
-            Effect::Plain | Effect::Replace(_) | Effect::Refused(_) => {}
+        if let Some(risk) = risk(change) {
+            field["risk"] = risk.into();
         }
         field
     };
     changes.iter().map(field).collect()
 }
 
+pub fn risk(change: &Change) -> Option<&str> {
+    match &change.effect {
+        Effect::Risk(risk) => Some(risk),
+        Effect::Restart => Some("it restarts"),
+        Effect::Plain | Effect::Replace(_) | Effect::Refused(_) => None,
+    }
+}
+
 /// The plan, and what came of each of its changes.
-pub fn run(planned: &Plan, outcomes: &[Outcome]) -> Value {
+pub fn run(planned: &Plan, violations: &[Violation], outcomes: &[Outcome]) -> Value {
     let mut sorted: Vec<_> = outcomes.iter().collect();
     sorted.sort_by_key(|outcome| &outcome.address);
     let results = sorted.into_iter().map(|Outcome { address, scope, action, standing, elapsed, .. }| {
@@ -71,15 +96,19 @@ pub fn run(planned: &Plan, outcomes: &[Outcome]) -> Value {
         let seconds = elapsed.as_millis() as f64 / 1000.0;
         json!({ "address": address, "action": action, "scope": scope, "result": result, "reason": reason, "seconds": seconds })
     });
-    let mut document = plan(planned);
+    let mut document = plan(planned, violations);
     document["results"] = results.collect();
     document
 }
 
 pub fn problems(problems: &[Problem]) -> Value {
-    let errors = problems.iter().map(|Problem { span, message, help }| {
+    document(json!({ "errors": located(problems) }))
+}
+
+pub fn located(problems: &[Problem]) -> Vec<Value> {
+    let located = problems.iter().map(|Problem { span, message, help }| {
         let file = span.as_ref().map(|span| span.source.path.to_string_lossy());
         json!({ "message": message, "file": file, "line": span.as_ref().map(crate::yaml::Span::line), "help": help })
     });
-    document(json!({ "errors": errors.collect::<Vec<_>>() }))
+    located.collect()
 }

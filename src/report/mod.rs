@@ -1,6 +1,9 @@
-//! What people and scripts see: text, JSON and live progress.
+//! What people and scripts see: text, JSON, Markdown and live progress.
 
+mod excerpt;
+mod github;
 pub mod json;
+pub mod markdown;
 mod progress;
 pub mod style;
 pub mod tables;
@@ -9,3 +12,14 @@ mod ui;
 
 pub use progress::Progress;
 pub use ui::Ui;
+
+use crate::engine::Warning;
+
+pub fn warning_text(Warning { address, message }: &Warning) -> String {
+    address.as_ref().map_or_else(|| message.clone(), |address| format!("{address}: {message}"))
+}
+
+/// A warning about a check that was skipped says so in these words, whichever kind raises it.
+fn is_unchecked(warning: &Warning) -> bool {
+    warning.message.contains("not checked")
+}

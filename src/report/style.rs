@@ -18,16 +18,26 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", inert(&text.to_string()))
 }
 
-/// Spells out control characters, so that text cannot move the cursor or forge a line.
+/// Text without its styles.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+/// Whether a character can move the cursor, end a line or turn the writing direction.
+pub fn is_active(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out control characters, and breaks up what a CI runner would take for a command:
+/// `::` at the start of a line, and `##[` or `##vso[` anywhere.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    let active =
-        |letter: char| letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(active) {
+    let leads = text.trim_start().starts_with("::");
+    if !leads && !text.contains(is_active) && !text.contains("##") {
         return text.into();
     }
-    text.chars()
-        .map(|letter| if active(letter) { letter.escape_default().to_string() } else { letter.to_string() })
-        .collect()
+    let spelt = |letter: char| if is_active(letter) { letter.escape_default().to_string() } else { letter.to_string() };
+    let text = text.chars().map(spelt).collect::<String>().replace("##[", "##\\[").replace("##vso[", "##vso\\[");
+    if leads { text.replacen("::", "\\::", 1) } else { text }.into()
 }
 
 pub fn of_action(action: Action) -> (&'static str, Style) {

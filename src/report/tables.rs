@@ -91,7 +91,7 @@ pub fn outcomes(outcomes: &[Outcome]) -> String {
     table(&["RESULT", "RESOURCE", "TIME", "DETAIL"], rows)
 }
 
-fn detail(outcome: &Outcome) -> String {
+pub(super) fn detail(outcome: &Outcome) -> String {
     match &outcome.standing {
         Standing::Done => outcome.notes.join("; "),
         Standing::Failed(reason) => format!("{}: {reason}", outcome.action.word()),

@@ -1,6 +1,7 @@
 //! A plan for people to read.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, inert, of_action, paint};
 use crate::engine::{Action, Plan, Step};
@@ -8,12 +9,13 @@ use crate::resource::{Change, Effect, Naming};
 use crate::units::{exact_duration, exact_size};
 
 /// This many steps that differ only in their address are shown as one.
-const GROUP_FROM: usize = 5;
+pub(super) const GROUP_FROM: usize = 5;
 const MOST_NAMED: usize = 8;
 
 /// `in_full` names every member of a group.
 pub fn plan(plan: &Plan, in_full: bool) -> String {
-    let mut blocks: Vec<String> = group_alike(&plan.listed()).iter().map(|group| block(group, in_full)).collect();
+    let groups = group_by(plan.listed(), |step| (step.action, step.subject.kind.traits().name, details(step)));
+    let mut blocks: Vec<String> = groups.iter().map(|group| block(group, in_full)).collect();
     let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
     let notes: Vec<_> = unchanged
         .flat_map(|step| step.notes.iter().map(|note| paint(FAINT, format!("{}: {note}", step.subject.address))))
@@ -43,18 +45,17 @@ pub fn summary(plan: &Plan) -> String {
     }
 }
 
-/// Steps of one kind and action with the same details, in the order of each group's first.
-pub fn group_alike<'p, 'a>(steps: &[&'p Step<'a>]) -> Vec<Vec<&'p Step<'a>>> {
-    let mut groups: Vec<Vec<&Step>> = Vec::new();
+/// Groups in the order of each one's first. Too few of a likeness stay apart.
+pub(super) fn group_by<T, K: Hash + Eq>(items: Vec<T>, likeness: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
     let mut numbers = HashMap::new();
-    for step in steps {
-        let likeness = (step.action, &step.subject.address.kind, details(step));
-        let number = *numbers.entry(likeness).or_insert(groups.len());
+    for item in items {
+        let number = *numbers.entry(likeness(&item)).or_insert(groups.len());
         groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(step);
+        groups[number].push(item);
     }
-    let apart = |group: Vec<&'p Step<'a>>| {
-        if group.len() < GROUP_FROM { group.into_iter().map(|step| vec![step]).collect() } else { vec![group] }
+    let apart = |group: Vec<T>| {
+        if group.len() < GROUP_FROM { group.into_iter().map(|item| vec![item]).collect() } else { vec![group] }
     };
     groups.into_iter().flat_map(apart).collect()
 }

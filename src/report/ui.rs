@@ -1,24 +1,44 @@
 //! Results go to stdout; progress, warnings and errors go to stderr.
 
+use std::cell::LazyCell;
 use std::io::{IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use indicatif::ProgressBar;
 
-use super::style::{BAD, CAUTION, FAINT, inert, paint};
-use crate::engine::Warning;
-use crate::yaml::Problem;
+use super::github::Actions;
+use super::markdown::fence;
+use super::style::{BAD, CAUTION, FAINT, counted, inert, paint, plain};
+use super::{excerpt, json};
+use crate::spec::Severity;
+use crate::yaml::{Problem, Span};
+
+/// GitHub shows no more than this for a job.
+const MOST_ANNOTATIONS: usize = 50;
 
 #[derive(Clone, Default)]
 pub struct Ui {
+    markdown: bool,
+    actions: Option<Actions>,
+    /// How many of each severity were written.
+    annotations: Arc<[AtomicUsize; 2]>,
     /// While a bar is drawn, lines must go above it.
     bar: Arc<Mutex<Option<ProgressBar>>>,
     result_lost: Arc<Mutex<Option<String>>>,
 }
 
 impl Ui {
+    pub fn new(markdown: bool) -> Self {
+        Self { markdown, actions: Actions::detect(), ..Self::default() }
+    }
+
+    /// Styled text, which Markdown shows as a code block.
     /// A closed pipe is no reason to abandon a run, so a failure is only noted.
     pub fn result(&self, text: &str) {
+        if self.markdown {
+            return self.raw_result(&fence("text", &plain(text)));
+        }
         let mut stdout = anstream::stdout().lock();
         let written = writeln!(stdout, "{text}").and_then(|()| stdout.flush());
         self.note_loss(written);
@@ -29,8 +49,33 @@ impl Ui {
         self.note_loss(writeln!(std::io::stdout(), "{text}"));
     }
 
+    pub fn yaml(&self, text: &str) {
+        let text = text.trim_end_matches('\n');
+        if self.markdown { self.raw_result(&fence("yaml", text)) } else { self.raw_result(text) }
+    }
+
+    /// Markdown for the job summary, and for stdout if that is the format.
+    pub fn publish(&self, markdown: impl FnOnce() -> String) {
+        let page = LazyCell::new(markdown);
+        if self.markdown {
+            self.raw_result(&page);
+        }
+        if let Some(Err(error)) = self.actions.as_ref().map(|actions| actions.summarise(|| page.clone())) {
+            self.warn(&format!("cannot write the job summary: {error}"));
+        }
+    }
+
+    /// Does nothing outside GitHub Actions.
+    pub fn annotate(&self, severity: Severity, span: Option<&Span>, message: &str) {
+        if let Some(actions) = &self.actions
+            && self.annotations[severity as usize].fetch_add(1, Ordering::Relaxed) < MOST_ANNOTATIONS
+        {
+            self.line(&actions.annotation(severity, span, message));
+        }
+    }
+
     pub fn json(&self, value: &serde_json::Value) {
-        self.raw_result(&format!("{value:#}"));
+        self.raw_result(&json::to_text(value));
     }
 
     fn note_loss(&self, written: std::io::Result<()>) {
@@ -58,23 +103,36 @@ impl Ui {
     }
 
     pub fn warn(&self, text: &str) {
-        self.line(&format!("{} {}", paint(CAUTION.bold(), "warning:"), inert(text)));
+        self.warn_at(None, text);
     }
 
-    pub fn warnings(&self, warnings: &[Warning]) {
-        for Warning { address, message } in warnings {
-            self.warn(&address.as_ref().map_or_else(|| message.clone(), |address| format!("{address}: {message}")));
-        }
+    pub fn warn_at(&self, span: Option<&Span>, text: &str) {
+        self.line(&format!("{} {}", paint(CAUTION.bold(), "warning:"), inert(text)));
+        self.annotate(Severity::Warning, span, text);
     }
 
     pub fn problems(&self, problems: &[Problem]) {
+        self.excerpts(problems, Severity::Error);
+    }
+
+    /// Problems that do not fail the command.
+    pub fn cautions(&self, problems: &[Problem]) {
+        self.excerpts(problems, Severity::Warning);
+    }
+
+    fn excerpts(&self, problems: &[Problem], severity: Severity) {
         const MOST_SHOWN: usize = 200;
         let gap = if problems.len() > 1 { "\n" } else { "" };
-        problems.iter().take(MOST_SHOWN).for_each(|problem| self.line(&format!("{}{gap}", problem.render())));
+        for problem in problems.iter().take(MOST_SHOWN) {
+            self.line(&format!("{}{gap}", excerpt::render(problem, severity)));
+            let help = problem.help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
+            self.annotate(severity, problem.span.as_ref(), &format!("{}{help}", problem.message));
+        }
         if problems.len() > 1 {
             let cut =
                 if problems.len() > MOST_SHOWN { format!("; the first {MOST_SHOWN} are shown") } else { String::new() };
-            self.line(&paint(BAD.bold(), format!("{} errors{cut}", problems.len())));
+            let style = if severity == Severity::Error { BAD } else { CAUTION };
+            self.line(&paint(style.bold(), format!("{}{cut}", counted(problems.len(), severity.word()))));
         }
     }
 

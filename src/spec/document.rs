@@ -10,7 +10,8 @@ use crate::yaml::{Node, Problem, Value, decode};
 pub const CONNECTION: &str = "Connection";
 pub const WAIT_POLICY: &str = "WaitPolicy";
 pub const PRESET: &str = "Preset";
-pub const SETTING_KINDS: [&str; 3] = [CONNECTION, WAIT_POLICY, PRESET];
+pub const RULE: &str = "Rule";
+pub const SETTING_KINDS: [&str; 4] = [CONNECTION, WAIT_POLICY, PRESET, RULE];
 
 const PRESET_KEYS: [&str; 3] = ["kind", "name", "spec"];
 const SETTING_KEYS: [&str; 5] = ["kind", "name", "spec", "for_each", "preset"];
@@ -71,7 +72,7 @@ fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Proble
     let kind = node.get("kind").cloned();
     let keys: &[&str] = match kind.as_ref().and_then(Node::as_str) {
         Some(PRESET) => &PRESET_KEYS,
-        Some(CONNECTION | WAIT_POLICY) => &SETTING_KEYS,
+        Some(CONNECTION | WAIT_POLICY | RULE) => &SETTING_KEYS,
         _ => &RESOURCE_KEYS,
     };
     let entries = match &mut node.value {

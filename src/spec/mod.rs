@@ -9,6 +9,7 @@ mod order;
 mod project;
 mod render;
 mod resource;
+mod rule;
 mod schema;
 mod wait;
 
@@ -18,8 +19,9 @@ use std::path::PathBuf;
 pub use connection::ConnectionSpec;
 pub use expression::Variables;
 pub use project::Project;
-pub use render::render;
+pub use render::{mask_typed_secrets, render};
 pub use resource::Resource;
+pub use rule::{CHANGE, LANGUAGE, Rule, Severity};
 pub use schema::json_schema;
 pub use wait::{Wait, overrides_from_text};
 
@@ -33,6 +35,7 @@ pub struct Specs {
     pub connections: BTreeMap<String, ConnectionSpec>,
     /// The `applies_to` policies, by kind.
     pub wait_defaults: HashMap<String, WaitOverrides>,
+    pub rules: Vec<Rule>,
     positions: HashMap<Address, usize>,
 }
 
@@ -46,6 +49,7 @@ impl Specs {
 
         let of_kind = |kind: &'static str| documents.iter().filter(move |document| document.kind == kind);
         let policies = wait::Policies::collect(of_kind(document::WAIT_POLICY), registry, &mut problems);
+        let rules = rule::collect(of_kind(document::RULE), registry, &mut problems);
         let mut connections = connection::collect(of_kind(document::CONNECTION), registry, &mut problems);
         let all_connections_read = whole && connections.len() == of_kind(document::CONNECTION).count();
 
@@ -61,7 +65,7 @@ impl Specs {
             return Err(problems);
         }
         let positions = resources.iter().enumerate().map(|(at, resource)| (resource.address.clone(), at)).collect();
-        Ok(Self { resources, connections, wait_defaults: policies.defaults, positions })
+        Ok(Self { resources, connections, wait_defaults: policies.defaults, rules, positions })
     }
 
     pub fn position(&self, address: &Address) -> Option<usize> {

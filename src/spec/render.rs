@@ -63,7 +63,7 @@ fn merged(first: Value, second: Value) -> Value {
 }
 
 /// A credential that was typed into a file, or came from a variable, is hidden too.
-fn mask_typed_secrets(value: Value) -> Value {
+pub fn mask_typed_secrets(value: Value) -> Value {
     let masked = |(key, value): (String, Value)| {
         let in_clear = value.is_number() || value.as_str().is_some_and(|text| !text.contains("$("));
         let value = if in_clear && is_secret_name(&key) { MASK.into() } else { mask_typed_secrets(value) };
@@ -71,6 +71,7 @@ fn mask_typed_secrets(value: Value) -> Value {
     };
     match value {
         Value::Object(fields) => Value::Object(fields.into_iter().map(masked).collect()),
+        Value::Array(items) => items.into_iter().map(mask_typed_secrets).collect(),
         other => other,
     }
 }

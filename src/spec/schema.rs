@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::document::{CONNECTION, SETTING_KINDS, WAIT_POLICY};
+use super::document::{CONNECTION, RULE, SETTING_KINDS, WAIT_POLICY};
 use crate::resource::{Registry, Settings, WaitOverrides};
 
 pub fn json_schema(registry: &Registry) -> Value {
@@ -29,6 +29,8 @@ pub fn json_schema(registry: &Registry) -> Value {
         &json!({ "kind": { "const": WAIT_POLICY } }),
         spec(WaitOverrides::json_schema(generator), &applies_to),
     ));
+    cases
+        .push(case(&json!({ "kind": { "const": RULE } }), spec(super::rule::Spec::json_schema(generator), &json!({}))));
 
     let addresses = json!({ "type": ["array", "string"], "items": { "type": "string" } });
     json!({

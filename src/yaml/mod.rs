@@ -10,7 +10,7 @@ mod source;
 mod template;
 
 pub use decode::{FilePath, Lookup, Offline, decode, decode_with};
-pub use node::{Entry, Node, Value};
+pub use node::{Entry, Node, Value, typed_scalar};
 pub use parse::parse;
 pub use problem::{Problem, suggest};
 pub use source::{Source, Span};

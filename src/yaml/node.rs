@@ -123,18 +123,23 @@ impl Node {
         }
     }
 
-    /// As data. A scalar becomes a number or a boolean only when that keeps its text.
+    /// As data, with expressions as they are written.
     pub fn to_json(&self) -> serde_json::Value {
         match &self.value {
             Value::Null | Value::Broken => serde_json::Value::Null,
-            Value::Scalar(text) => match (text.parse::<i64>(), text.parse::<bool>()) {
-                (Ok(number), _) if number.to_string() == *text => number.into(),
-                (_, Ok(flag)) => flag.into(),
-                _ => Part::Literal(text.clone()).to_string().into(),
-            },
+            Value::Scalar(text) => typed_scalar(&Part::Literal(text.clone()).to_string()),
             Value::Template(parts) => parts.iter().map(Part::to_string).collect::<String>().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
             Value::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.node.to_json())).collect(),
         }
+    }
+}
+
+/// A whole number or a boolean if that keeps the text, and otherwise the text.
+pub fn typed_scalar(text: &str) -> serde_json::Value {
+    match (text.parse::<i64>(), text.parse::<bool>()) {
+        (Ok(number), _) if number.to_string() == text => number.into(),
+        (_, Ok(flag)) => flag.into(),
+        _ => text.into(),
     }
 }

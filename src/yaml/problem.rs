@@ -1,7 +1,5 @@
 use std::path::Path;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-
 use super::Span;
 
 /// Something wrong with the user's input.
@@ -45,21 +43,6 @@ impl Problem {
 
     fn position(&self) -> (Option<(&Path, usize)>, &str) {
         (self.span.as_ref().map(|span| (span.source.path.as_path(), span.range().start)), &self.message)
-    }
-
-    /// The message with an excerpt of the file, in colour.
-    pub fn render(&self) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(self.message.as_str()));
-        if let Some(span) = &self.span {
-            let snippet = Snippet::source(span.source.text.as_str())
-                .path(span.source.path.to_string_lossy())
-                .annotation(AnnotationKind::Primary.span(span.range()));
-            group = group.element(snippet);
-        }
-        if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(help.as_str()));
-        }
-        Renderer::styled().render(&[group])
     }
 }
 

@@ -2,7 +2,7 @@ use std::fmt;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Problem;
 
@@ -13,6 +13,8 @@ const LARGEST_FILE: u64 = 64 << 20;
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
+    /// Where each line but the first starts.
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 impl Source {
@@ -21,7 +23,16 @@ impl Source {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Arc::new(Self { path: path.into(), text })
+        Arc::new(Self { path: path.into(), text, line_starts: OnceLock::new() })
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends_line =
+                |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+            (0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1).collect()
+        })
     }
 
     pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
@@ -70,7 +81,14 @@ impl Span {
     }
 
     pub fn line(&self) -> usize {
-        self.source.text[..self.start as usize].bytes().filter(|byte| *byte == b'\n').count() + 1
+        self.source.line_starts().partition_point(|start| *start <= self.start) + 1
+    }
+
+    /// The line on which it starts, with its line end.
+    pub fn line_range(&self) -> Range<usize> {
+        let (starts, before) = (self.source.line_starts(), self.line() - 1);
+        let start = before.checked_sub(1).map_or(0, |at| starts[at] as usize);
+        start..starts.get(before).map_or(self.source.text.len(), |next| *next as usize)
     }
 }
 

@@ -1,0 +1,36 @@
+//! A problem with the line that it points at.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::style::inert;
+use crate::spec::Severity;
+use crate::yaml::Problem;
+
+/// In colour.
+pub fn render(problem: &Problem, severity: Severity) -> String {
+    let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let mut group = Group::with_title(level.primary_title(inert_lines(&problem.message)));
+    if let Some(span) = &problem.span {
+        let (line, marked) = (span.line_range(), span.range());
+        let text = span.source.text[line.clone()].trim_end_matches(['\r', '\n']);
+        let shown =
+            |end: usize| inert(&text[..text.floor_char_boundary(end - line.start)].replace('\t', "    ")).into_owned();
+        let whole = shown(line.end);
+        let offset = |end: usize| whole.floor_char_boundary(shown(end).len());
+        let marked = offset(marked.start)..offset(marked.end);
+        let snippet = Snippet::source(whole)
+            .line_start(span.line())
+            .path(inert(&span.source.path.to_string_lossy()).into_owned())
+            .annotation(AnnotationKind::Primary.span(marked));
+        group = group.element(snippet);
+    }
+    if let Some(help) = &problem.help {
+        group = group.element(Level::HELP.message(inert_lines(help)));
+    }
+    Renderer::styled().render(&[group])
+}
+
+/// The renderer indents every line after the first, so none can pass for a message of its own.
+fn inert_lines(text: &str) -> String {
+    text.split('\n').map(inert).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,89 @@
+//! The variables that a rule sees. None holds the value of a secret.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+
+use crate::engine::{Step, Subject};
+use crate::resource::{Address, Change, DIGEST_PREFIX, Desired, Fields};
+use crate::secret::MASK;
+use crate::spec::Resource;
+use crate::yaml::{self, typed_scalar};
+
+pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
+    let no_fields = Fields::new();
+    let fields = desired.map_or(&no_fields, |desired| &desired.fields);
+    let spec = match resource.spec.value {
+        yaml::Value::Null => json!({}),
+        _ => canonical(&resource.spec, "", fields),
+    };
+    let name = desired.map_or(&resource.address.name, |desired| &desired.name);
+    let fields = fields.iter().map(|(path, value)| (path.clone(), typed_scalar(value.shown()))).collect();
+    variables(&resource.address, name, resource.protect == Some(true), spec, fields)
+}
+
+/// What has left the specs has no `spec`, and the fields that were last applied.
+pub fn of_subject(subject: &Subject) -> Value {
+    if let Some(resource) = subject.resource {
+        return of_resource(resource, subject.desired.as_deref());
+    }
+    let record = subject.record.as_deref();
+    let shown = |value: &str| typed_scalar(if value.starts_with(DIGEST_PREFIX) { MASK } else { value });
+    let applied = record.into_iter().flat_map(|record| &record.applied);
+    let fields = applied.map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, shown))).collect();
+    let name = record.map_or(&subject.address.name, |record| &record.name);
+    variables(&subject.address, name, record.is_some_and(|record| record.protect), json!({}), fields)
+}
+
+fn variables(address: &Address, name: &str, protect: bool, spec: Value, fields: Map<String, Value>) -> Value {
+    json!({
+        "kind": address.kind,
+        "name": name,
+        "connection": address.connection,
+        "protect": protect,
+        "spec": spec,
+        "fields": fields,
+    })
+}
+
+pub fn of_change(step: &Step) -> Value {
+    let field = |change: &Change| {
+        json!({
+            "path": change.path,
+            "live": change.live.as_deref().map(typed_scalar),
+            "desired": change.desired.as_deref().map(typed_scalar),
+            "drift": change.drift,
+            "risky": crate::report::json::risk(change).is_some(),
+        })
+    };
+    json!({ "action": step.action, "risky": step.is_dangerous(), "fields": step.changes.iter().map(field).collect::<Value>() })
+}
+
+/// The spec, with each value as its kind reads it, so that `7d` and `604800000` are one number.
+fn canonical(node: &yaml::Node, path: &str, fields: &Fields) -> Value {
+    match &node.value {
+        yaml::Value::Map(entries) => {
+            let under = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+            entries
+                .iter()
+                .map(|entry| (entry.key.clone(), canonical(&entry.node, &under(&entry.key), fields)))
+                .collect()
+        }
+        yaml::Value::Scalar(text) => typed_scalar(fields.get(path).map_or(text, |value| value.shown())),
+        _ => node.to_json(),
+    }
+}
+
+/// Whole numbers are `int`, as a literal in an expression is.
+pub fn to_cel(value: &Value) -> cel::Value {
+    match value {
+        Value::Null => cel::Value::Null,
+        Value::Bool(flag) => cel::Value::Bool(*flag),
+        Value::Number(number) => number.as_i64().map_or(cel::Value::Null, cel::Value::Int),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key.clone(), to_cel(value))).collect::<HashMap<_, _>>().into()
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! `Rule` documents: a team's own checks, in the Common Expression Language.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use cel::{Env, IdedExpr};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::document::{Document, RULE, declared_twice};
+use super::noting;
+use crate::resource::{Address, Pattern, Registry};
+use crate::yaml::{Node, Problem, Span, decode};
+
+const LONGEST_EXPRESSION: usize = 4096;
+const DEEPEST_EXPRESSION: u16 = 32;
+
+/// The variable that makes a rule one about planned changes.
+pub const CHANGE: &str = "change";
+
+/// The standard definitions, and the string functions.
+pub static LANGUAGE: LazyLock<Arc<Env>> = LazyLock::new(|| {
+    let mut language = Env::stdlib();
+    language.add_extension(cel::extensions::strings).expect("the string functions are added only once");
+    Arc::new(language)
+});
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Spec {
+    /// Kinds, or globs over addresses. Left out: every resource.
+    applies_to: Option<Vec<String>>,
+    /// A CEL expression. Where it is false, the rule does not apply.
+    when: Option<String>,
+    /// A CEL expression that must be true.
+    check: String,
+    /// What to tell whoever breaks the rule.
+    message: String,
+    #[serde(default)]
+    severity: Severity,
+    /// The key that a finding points at, such as `config.retention.ms`. Left out: the resource's name.
+    field: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    #[default]
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+pub struct Rule {
+    pub name: String,
+    /// Where its `check` is written.
+    pub span: Span,
+    pub when: Option<IdedExpr>,
+    pub check: IdedExpr,
+    pub message: String,
+    pub severity: Severity,
+    pub field: Option<String>,
+    /// It needs a plan, and so cannot run offline.
+    pub about_changes: bool,
+    applies_to: Option<Vec<Pattern>>,
+}
+
+impl Rule {
+    pub fn covers(&self, address: &Address) -> bool {
+        self.applies_to.as_ref().is_none_or(|patterns| Pattern::any_matches(patterns, address))
+    }
+}
+
+pub(super) fn collect<'a>(
+    documents: impl Iterator<Item = &'a Document>,
+    registry: &Registry,
+    problems: &mut Vec<Problem>,
+) -> Vec<Rule> {
+    let mut seen = HashMap::new();
+    let mut rules = Vec::new();
+    for document in documents {
+        if let Some(first) = seen.insert(&document.name, &document.name_node) {
+            problems.push(declared_twice(&format!("{RULE}/{}", document.name), &document.name_node, first));
+        }
+        rules.extend(read(document, registry, problems));
+    }
+    rules
+}
+
+fn read(document: &Document, registry: &Registry, problems: &mut Vec<Problem>) -> Option<Rule> {
+    let spec: Spec = noting(decode(&document.spec), problems)?;
+    let at = |path: &str| document.spec.locate(path).0;
+    if spec.applies_to.as_ref().is_some_and(Vec::is_empty) {
+        problems.push(Problem::at(&at("applies_to").span, "this rule applies to nothing").help("name a kind"));
+    }
+    let applies_to = spec.applies_to.map(|texts| {
+        let patterns =
+            texts.iter().enumerate().map(|(n, text)| pattern(text, at(&format!("applies_to.{n}")), registry));
+        patterns.filter_map(|pattern| noting(pattern, problems)).collect()
+    });
+    let when = spec.when.and_then(|text| noting(compile(&text, at("when")), problems));
+    let check = noting(compile(&spec.check, at("check")), problems)?;
+    let about_changes = when.iter().chain([&check]).any(|expression| expression.references().has_variable(CHANGE));
+    Some(Rule {
+        name: document.name.clone(),
+        span: at("check").span.clone(),
+        about_changes,
+        when,
+        check,
+        message: spec.message.trim().to_owned(),
+        severity: spec.severity,
+        field: spec.field,
+        applies_to,
+    })
+}
+
+/// A mistyped kind must not switch a rule off.
+fn pattern(text: &str, node: &Node, registry: &Registry) -> Result<Pattern, Vec<Problem>> {
+    let (kind, name) = text.split_once('/').unwrap_or((text, "*"));
+    let glob = wildmatch::WildMatch::new(kind);
+    if !registry.kind_names().any(|known| glob.matches(known)) {
+        let problem = Problem::at(&node.span, format!("unknown kind `{kind}`"));
+        return Err(vec![problem.suggesting(kind, registry.kind_names())]);
+    }
+    format!("{kind}/{name}").parse().map_err(|reason: String| vec![Problem::at(&node.span, reason)])
+}
+
+fn compile(text: &str, node: &Node) -> Result<IdedExpr, Vec<Problem>> {
+    if text.len() > LONGEST_EXPRESSION {
+        let problem = Problem::at(&node.span, format!("this expression is longer than {LONGEST_EXPRESSION} bytes"));
+        return Err(vec![problem.help("split it into several rules")]);
+    }
+    LANGUAGE.parser().max_recursion_depth(DEEPEST_EXPRESSION).parse(text).map_err(|failure| {
+        let reason = failure.errors.first().map_or("", |error| error.msg.as_str());
+        // The list of tokens that could have come next helps nobody.
+        let reason = reason.split(" expecting {").next().unwrap_or(reason);
+        vec![Problem::at(&node.span, format!("this is not a CEL expression: {reason}"))]
+    })
+}

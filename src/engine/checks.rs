@@ -36,11 +36,10 @@ async fn preflight(steps: &[Step<'_>]) -> Vec<(usize, Verdict)> {
     let checkable = |step: &Step| {
         let writes = matches!(step.action, Action::Create | Action::Replace)
             || (step.action.is_work() && step.changes.iter().any(|change| change.path != super::planner::PROTECT));
-        let complete = step
-            .subject
-            .desired
-            .as_ref()
-            .is_some_and(|desired| !desired.is_incomplete() && missing_secret(desired).is_none());
+        let complete = step.subject.desired.as_ref().is_some_and(|desired| {
+            let known = !desired.is_incomplete() || step.subject.kind.traits().preflights_incomplete;
+            known && missing_secret(desired).is_none()
+        });
         writes && complete && step.action != Action::Delete && step.subject.sight.is_some()
     };
     let groups = group_by_link(

@@ -2,6 +2,7 @@ use serde::Serialize;
 
 use super::Subject;
 use crate::resource::{Address, Change, Effect, Pattern};
+use crate::spec::Resource;
 
 /// What the user has allowed.
 #[derive(Clone, Default)]
@@ -97,6 +98,21 @@ impl<'a> Step<'a> {
             grants_access: false,
             contains: Vec::new(),
         }
+    }
+
+    /// Whether its outputs will be other than they are now.
+    pub(super) fn renews_outputs(&self) -> bool {
+        let versioned = |change: &Change| self.subject.kind.traits().versioned.contains(&change.path.as_str());
+        matches!(self.action, Action::Create | Action::Replace)
+            || (self.action.is_work() && self.changes.iter().any(versioned))
+    }
+
+    /// What must be applied before it. An urgent change waits only for the outputs that it uses.
+    pub(super) fn prerequisites<'r>(&self, resource: &'r Resource) -> &'r [Address] {
+        let declared = |path: &str| self.subject.desired.as_ref()?.fields.get(path)?.plain();
+        let urgent = self.subject.kind.traits().urgent.iter().any(|(path, value)| declared(path) == Some(value));
+        let in_place = !matches!(self.action, Action::Create | Action::Replace);
+        if urgent && in_place { &resource.references } else { &resource.depends_on }
     }
 
     pub(super) fn because(mut self, action: Action, reason: impl Into<String>) -> Self {

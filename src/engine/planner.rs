@@ -106,17 +106,13 @@ impl<'a> Planner<'_, 'a> {
 
         let mut step = self.decide(subject, resource);
         if step.action.is_work()
-            && let Some(reason) = self.unmet_dependency(resource)
+            && let Some(reason) = self.unmet_dependency(step.prerequisites(resource))
         {
             step.changes.clear();
             step = step.because(Action::Unknown, reason);
         }
         let subject = &step.subject;
-        if let Some(desired) = subject
-            .desired
-            .as_ref()
-            .filter(|_| subject.exists() && !matches!(step.action, Action::Create | Action::Replace))
-        {
+        if let Some(desired) = subject.desired.as_ref().filter(|_| subject.exists() && !step.renews_outputs()) {
             self.values.learn(
                 &subject.address,
                 &desired.name,
@@ -127,8 +123,8 @@ impl<'a> Planner<'_, 'a> {
         step
     }
 
-    fn unmet_dependency(&self, resource: &Resource) -> Option<String> {
-        self.steps_of(&resource.depends_on).find_map(|(_, step)| match step.action {
+    fn unmet_dependency(&self, prerequisites: &[crate::resource::Address]) -> Option<String> {
+        self.steps_of(prerequisites).find_map(|(_, step)| match step.action {
             Action::Unknown => Some(format!("it depends on {}, which is unknown", step.subject.address)),
             Action::Excluded if !step.subject.exists() => {
                 Some(format!("it depends on {}, which is excluded and has not been created", step.subject.address))

@@ -125,6 +125,12 @@ pub struct Traits {
     pub parents: &'static [Parent],
     /// Besides `name`, which every kind has.
     pub outputs: &'static [&'static str],
+    /// Paths whose change makes a new version, with outputs that are known only after the apply.
+    pub versioned: &'static [&'static str],
+    /// `preflight` is also given specs that wait for an output, to say that they were not checked.
+    pub preflights_incomplete: bool,
+    /// A path and a value that it is brought to even while what it depends on is down, such as a failover.
+    pub urgent: &'static [(&'static str, &'static str)],
     /// Secret outputs that `fetch_secret` reads on request.
     pub fetched_secrets: &'static [&'static str],
     /// Secret outputs that only the reply to a create holds. They are sealed into the state.
@@ -152,6 +158,9 @@ impl Traits {
             loose_fields: false,
             parents: &[],
             outputs: &[],
+            versioned: &[],
+            preflights_incomplete: false,
+            urgent: &[],
             fetched_secrets: &[],
             issued_secrets: &[],
             settling_time: minutes(1),

@@ -148,7 +148,8 @@ impl Run<'_, '_> {
             self.publish(at, None);
             return Ok(());
         }
-        for dependency in resource.depends_on.iter().filter_map(|address| self.engine.specs.position(address)) {
+        for dependency in step.prerequisites(resource).iter().filter_map(|address| self.engine.specs.position(address))
+        {
             if let Err(culprit) = made[dependency].wait().await {
                 if step.action.is_work() {
                     let reason = format!("it depends on {culprit}, which was not applied");

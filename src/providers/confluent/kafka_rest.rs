@@ -47,7 +47,8 @@ impl ConnectionType for KafkaRestConnection {
         let key = setup.credential("api_key", spec.api_key.as_ref(), &["KAFKA_API_KEY"])?;
         let secret = setup.credential("api_secret", spec.api_secret.as_ref(), &["KAFKA_API_SECRET"])?;
         let http = Http::new(setup, &spec.endpoint, FixedHeaders::basic(&key, &secret)?)?;
-        Ok(Link::default().with::<dyn KafkaAdmin>(Arc::new(KafkaRest { http, cluster_id: spec.cluster_id.clone() })))
+        let rest = Arc::new(KafkaRest { http, cluster_id: spec.cluster_id.clone() });
+        Ok(Link::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
     }
 }
 

@@ -7,7 +7,7 @@ pub mod adopt;
 pub mod connect_api;
 mod connector;
 mod topic;
-mod topic_config;
+pub mod topic_config;
 
 use crate::resource::Registry;
 

@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::kafka_rest::{Cluster, broker_refusal, error, parse};
+use super::linking;
 use super::topic_configs::{self, SERVER_OVERRIDES};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::Reply;
 
 const REPLICATION_FACTOR: u32 = 3;
+const USUAL_PARTITIONS: u32 = 6;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Topic {
@@ -70,6 +72,7 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
         ("PATCH", ["topics", name]) => grow(cloud, cluster, name),
         ("DELETE", ["topics", name]) => find(cloud, cluster, name, View::Current).map(|_| {
             cloud.remove(&topics, name);
+            linking::forget_mirror(cloud, cluster, name);
             Reply::empty(204)
         }),
         _ => return None,
@@ -81,6 +84,33 @@ fn find(cloud: &Cloud, cluster: &Cluster, name: &str, view: View) -> Result<Topi
     cloud
         .get(&cluster.collection("topics"), name, view)
         .ok_or_else(|| error(40403, "This server does not host this topic-partition."))
+}
+
+fn require_free(cloud: &Cloud, cluster: &Cluster, name: &str) -> Result<(), Reply> {
+    if find(cloud, cluster, name, View::Current).is_ok() {
+        return Err(broker_refusal(&format!("Topic '{name}' already exists.")));
+    }
+    if find(cloud, cluster, name, View::Lagging).is_ok() {
+        return Err(broker_refusal(&format!("Topic '{name}' is marked for deletion.")));
+    }
+    Ok(())
+}
+
+/// Makes the topic of a mirror, like its source, and returns its number of partitions.
+pub fn copy(cloud: &mut Cloud, from: &Cluster, source: &str, to: &Cluster, name: &str) -> Result<u32, Reply> {
+    require_free(cloud, to, name)?;
+    // A source that the specs only refer to is there from the start.
+    let topic = find(cloud, from, source, View::Current)
+        .unwrap_or_else(|_| Topic { partitions: USUAL_PARTITIONS, ..Topic::default() });
+    cloud.put(&to.collection("topics"), name, &topic);
+    Ok(topic.partitions)
+}
+
+fn find_writable(cloud: &Cloud, cluster: &Cluster, name: &str) -> Result<Topic, Reply> {
+    if linking::is_mirroring(cloud, cluster, name) {
+        return Err(broker_refusal(&format!("Cannot modify the mirror topic '{name}'.")));
+    }
+    find(cloud, cluster, name, View::Current)
 }
 
 fn row(cluster: &Cluster, name: &str, partitions: u32) -> Value {
@@ -106,16 +136,11 @@ fn create(cloud: &mut Cloud, cluster: &Cluster) -> Result<Reply, Reply> {
     if !legal || !(1..=249).contains(&name.len()) || name == "." || name == ".." {
         return Err(error(42206, "Payload error. Invalid topic name."));
     }
-    if find(cloud, cluster, &name, View::Current).is_ok() {
-        return Err(broker_refusal(&format!("Topic '{name}' already exists.")));
-    }
-    if find(cloud, cluster, &name, View::Lagging).is_ok() {
-        return Err(broker_refusal(&format!("Topic '{name}' is marked for deletion.")));
-    }
+    require_free(cloud, cluster, &name)?;
     if replication_factor.is_some_and(|factor| factor != REPLICATION_FACTOR) {
         return Err(broker_refusal("Topic replication factor must be 3"));
     }
-    let partitions = u32::try_from(partitions_count.unwrap_or(6)).ok().filter(|count| *count > 0);
+    let partitions = partitions_count.map_or(Ok(USUAL_PARTITIONS), u32::try_from).ok().filter(|count| *count > 0);
     let mut topic = Topic {
         partitions: partitions
             .ok_or_else(|| broker_refusal("Number of partitions was set to an invalid non-positive value."))?,
@@ -142,7 +167,7 @@ fn set(topic: &mut Topic, Alteration { name, value, operation }: Alteration) -> 
 
 fn alter(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Reply> {
     let Alterations { data, validate_only } = parse(&cluster.request.body)?;
-    let mut topic = find(cloud, cluster, name, View::Current)?;
+    let mut topic = find_writable(cloud, cluster, name)?;
     for alteration in data {
         if !topic_configs::is_known(&alteration.name) {
             return Err(error(
@@ -169,7 +194,7 @@ fn alter(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Repl
 
 fn grow(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Reply> {
     let Growth { partitions_count: wanted } = parse(&cluster.request.body)?;
-    let topic = find(cloud, cluster, name, View::Current)?;
+    let topic = find_writable(cloud, cluster, name)?;
     match topic.partitions {
         current if current == wanted => Err(broker_refusal(&format!("Topic already has {current} partition(s)."))),
         current if current > wanted => Err(broker_refusal(&format!(

@@ -1,5 +1,13 @@
 //! Schema Registry.
 
+mod client;
+mod connection;
+mod schema;
+mod spec;
+
 use crate::resource::Registry;
 
-pub fn register(_: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.add_connection_type(connection::RegistryConnection);
+    registry.add_kind(schema::Schema);
+}

@@ -1,8 +1,22 @@
 //! Cluster links and mirror topics.
 
+mod links;
+mod mirrors;
+
+pub use mirrors::{forget_mirror, is_mirroring};
+
+use super::kafka_rest::Cluster;
 use crate::sandbox::cloud::Cloud;
 use crate::sandbox::exchange::{Reply, Request};
 
-pub fn handle(_: &mut Cloud, _: &Request) -> Option<Reply> {
-    None
+pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
+    let route = request.route();
+    let ["kafka", "v3", "clusters", id, "links", route @ ..] = route.as_slice() else { return None };
+    let cluster = Cluster { id, request };
+    let answer = links::handle(cloud, &cluster, route).or_else(|| mirrors::handle(cloud, &cluster, route))?;
+    Some(answer.unwrap_or_else(|refusal| refusal))
+}
+
+fn only_validates(cluster: &Cluster) -> bool {
+    cluster.request.parameter("validate_only").as_deref() == Some("true")
 }

@@ -1,8 +1,7 @@
-//! Schema Registry.
+//! Schema Registry. Each host is one registry, whose own level is `BACKWARD`.
 
-use crate::sandbox::cloud::Cloud;
-use crate::sandbox::exchange::{Reply, Request};
+mod avro;
+mod formats;
+mod subjects;
 
-pub fn handle(_: &mut Cloud, _: &Request) -> Option<Reply> {
-    None
-}
+pub use subjects::handle;

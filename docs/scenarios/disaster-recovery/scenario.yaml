@@ -1,0 +1,7 @@
+# The primary is lost: it answers nobody, the standby's link included.
+faults:
+  - { host: primary.example.com, effect: drop }
+scripts:
+  - resource: ClusterLink/recovery
+    on: now
+    states: [{ state: UNAVAILABLE, message: Unable to connect to the source cluster }]

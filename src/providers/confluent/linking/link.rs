@@ -1,0 +1,120 @@
+//! The kind `ClusterLink`.
+
+use async_trait::async_trait;
+use futures::future::join_all;
+
+use super::api::{LinkRow, STOPPED};
+use super::link_spec::{
+    API_KEY, API_SECRET, CLUSTER_ID, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value,
+};
+use super::mirror::MirrorTopic;
+use crate::providers::confluent::kafka_rest::KafkaRest;
+use crate::providers::kafka::admin::Mode;
+use crate::resource::{
+    Cascade, Casualty, Cause, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal, Seen, Sight,
+    Target, Traits, Verdict, WaitPolicy,
+};
+
+pub struct ClusterLink;
+
+#[async_trait]
+impl Kind for ClusterLink {
+    type Spec = Spec;
+    type Client = KafkaRest;
+
+    const TRAITS: Traits = Traits {
+        immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", "config.cluster.link.prefix"],
+        resettable: &["config"],
+        outputs: &["id"],
+        ..Traits::new("ClusterLink", &["kafka-rest"])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = spec.flaws();
+        flaws.extend(super::flaw_in_name("name", name));
+        flaws
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        spec.fields()
+    }
+
+    async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let links = rest.links().await?;
+        let reads = targets.iter().map(|target| async {
+            let Some(row) = links.iter().find(|row| row.link_name == target.name) else { return Sight::Absent };
+            read(rest, row).await.map(Some).into()
+        });
+        Ok(join_all(reads.collect::<Vec<_>>()).await)
+    }
+
+    async fn preflight(&self, rest: &KafkaRest, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let answers = proposals.iter().map(|Proposal { target, spec, live, changes }| async move {
+            if live.is_some() {
+                return rest.alter_link(target.name, &spec.alterations(changes)?, Mode::ValidateOnly).await;
+            }
+            // The link that it replaces still holds the name.
+            let answer = rest.create_link(target.name, &spec.creation()?, Mode::ValidateOnly).await;
+            answer.or_else(|fault| if fault.cause == Cause::Exists { Ok(()) } else { Err(fault) })
+        });
+        join_all(answers.collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
+    }
+
+    async fn create(&self, rest: &KafkaRest, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        rest.create_link(job.target.name, &spec.creation()?, Mode::Write).await.map(|()| Made::default())
+    }
+
+    async fn update(&self, rest: &KafkaRest, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        rest.alter_link(job.target.name, &spec.alterations(job.changes)?, Mode::Write).await
+    }
+
+    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        rest.delete_link(job.target.name).await
+    }
+
+    /// A stopped mirror is an ordinary topic, and outlives its link.
+    async fn cascade(&self, rest: &KafkaRest, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
+        let mirrors = rest.mirrors().await?.into_iter();
+        let objects = mirrors.filter(|row| row.link_name == target.name && row.mirror_status != STOPPED).map(|row| {
+            Casualty { kind: MirrorTopic::TRAITS.name, id: row.mirror_topic_name.clone(), name: row.mirror_topic_name }
+        });
+        Ok(Cascade { objects: objects.collect(), ..Cascade::default() })
+    }
+
+    fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
+        super::wait_policy()
+    }
+}
+
+pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, Fault> {
+    let state = row.link_state.as_deref().unwrap_or("ACTIVE");
+    let level = match state {
+        "ACTIVE" | "PAUSED" => Level::Ready,
+        "UNAVAILABLE" | "FAILED" => Level::Failed,
+        _ => Level::Pending,
+    };
+    let health = Health::new(level, state).saying(row.link_error_message.as_deref().unwrap_or_default());
+    let mut live = Live { health, ..Live::default() };
+    live.outputs.extend(row.cluster_link_id.clone().map(|id| ("id".to_owned(), id)));
+    if let Some(source) =
+        [&row.source_cluster_id, &row.remote_cluster_id].into_iter().flatten().find(|id| !id.is_empty())
+    {
+        live.set(CLUSTER_ID, source);
+    }
+    live.fields.extend([API_KEY, API_SECRET].map(|path| (path.to_owned(), Seen::Hidden)));
+    for config in rest.link_configs(&row.link_name).await? {
+        let overridden = config.source == "DYNAMIC_CLUSTER_LINK_CONFIG";
+        let seen = match config.value.filter(|_| !config.is_sensitive) {
+            Some(value) if config.name == SERVERS_KEY => {
+                live.set(SERVERS, canonical_servers(&value));
+                continue;
+            }
+            Some(value) if overridden => Seen::Set(canonical_value(&config.name, &value)),
+            Some(value) => Seen::Inherited(canonical_value(&config.name, &value)),
+            None if overridden => Seen::Hidden,
+            None => continue,
+        };
+        live.fields.insert(format!("config.{}", config.name), seen);
+    }
+    Ok(live)
+}

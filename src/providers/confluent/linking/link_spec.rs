@@ -1,0 +1,152 @@
+//! A `ClusterLink` document, and the link configs that it stands for.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::providers::kafka::topic_config;
+use crate::resource::{Change, Fault, Fields, Flaw};
+use crate::secret::Text;
+
+pub const CLUSTER_ID: &str = "source.cluster_id";
+pub const SERVERS: &str = "source.bootstrap_servers";
+pub const API_KEY: &str = "source.api_key";
+pub const API_SECRET: &str = "source.api_secret";
+
+pub const SERVERS_KEY: &str = "bootstrap.servers";
+pub const JAAS_KEY: &str = "sasl.jaas.config";
+pub const LINK_MODE_KEY: &str = "link.mode";
+/// Sent with a create unless `config` says otherwise.
+pub const MODES: [(&str, &str); 2] = [(LINK_MODE_KEY, "DESTINATION"), ("connection.mode", "OUTBOUND")];
+/// Sent with an API key unless `config` says otherwise.
+pub const KEY_SECURITY: [(&str, &str); 2] = [("security.protocol", "SASL_SSL"), ("sasl.mechanism", "PLAIN")];
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The cluster that it copies from. The connection names the one that it copies to.
+    source: Source,
+    /// Such as `consumer.offset.sync.enable`. Keys that end in `.ms` take durations.
+    #[serde(default)]
+    config: BTreeMap<String, Text>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(rename = "LinkSource")]
+struct Source {
+    /// Such as `lkc-abc123`.
+    cluster_id: String,
+    /// `host:port`, or several with commas.
+    bootstrap_servers: Option<String>,
+    /// A key of the source cluster.
+    api_key: Option<Text>,
+    api_secret: Option<Text>,
+}
+
+pub fn canonical_servers(servers: &str) -> String {
+    let addresses = servers.split(',').filter_map(|server| server.trim().rsplit("://").next());
+    addresses.collect::<Vec<_>>().join(",")
+}
+
+pub fn canonical_value(key: &str, value: &str) -> String {
+    match serde_json::from_str::<Value>(value) {
+        Ok(filters @ Value::Object(_)) => filters.to_string(),
+        _ if MODES.iter().any(|(mode, _)| *mode == key) => value.trim().to_ascii_uppercase(),
+        _ => topic_config::canonical(key, value).unwrap_or_else(|_| value.to_owned()),
+    }
+}
+
+impl Spec {
+    fn link_mode(&self) -> Option<String> {
+        Some(canonical_value(LINK_MODE_KEY, self.config.get(LINK_MODE_KEY)?.plain()?))
+    }
+
+    pub fn flaws(&self) -> Vec<Flaw> {
+        let Source { cluster_id, bootstrap_servers, api_key, api_secret } = &self.source;
+        let inbound =
+            self.config.get("connection.mode").is_some_and(|mode| mode.shown().eq_ignore_ascii_case("inbound"));
+        let rules = [
+            (bootstrap_servers.is_none() && !inbound, "source", "`source` needs `bootstrap_servers`"),
+            (api_key.is_some() != api_secret.is_some(), "source", "give both `api_key` and `api_secret`, or neither"),
+            (
+                self.config.contains_key(SERVERS_KEY),
+                "config.bootstrap.servers",
+                "give it as `source.bootstrap_servers`",
+            ),
+            (
+                api_key.is_some() && self.config.contains_key(JAAS_KEY),
+                "config.sasl.jaas.config",
+                "give this or `source.api_key`, not both",
+            ),
+            (
+                self.link_mode().as_deref() == Some("SOURCE"),
+                "config.link.mode",
+                "the source's half of a source-initiated link is not supported",
+            ),
+        ];
+        let broken = rules.into_iter().filter(|rule| rule.0).map(|(_, path, message)| Flaw::new(path, message));
+        let values = self.config.iter().filter_map(|(key, value)| {
+            Some(Flaw::new(format!("config.{key}"), topic_config::canonical(key, value.plain()?).err()?))
+        });
+        broken.chain(values).chain(Flaw::if_blank(CLUSTER_ID, cluster_id)).collect()
+    }
+
+    pub fn fields(&self) -> Fields {
+        let Source { cluster_id, bootstrap_servers, api_key, api_secret } = &self.source;
+        let source = [
+            (CLUSTER_ID, Some(cluster_id.as_str().into())),
+            (SERVERS, bootstrap_servers.as_deref().map(|servers| canonical_servers(servers).into())),
+            (API_KEY, api_key.clone()),
+            (API_SECRET, api_secret.as_ref().map(Text::concealed)),
+        ];
+        let config = self.config.iter().map(|(key, value)| {
+            let secret = key == JAAS_KEY || key.ends_with(".password") || key == "ssl.keystore.key";
+            let value = match value.plain() {
+                Some(plain) if !secret => canonical_value(key, plain).into(),
+                _ => value.concealed(),
+            };
+            (format!("config.{key}"), value)
+        });
+        source.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?))).chain(config).collect()
+    }
+
+    /// The link configs that give these fields their declared values. `None` resets one.
+    fn configs<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Result<BTreeMap<&'p str, Option<String>>, Fault> {
+        let fields = self.fields();
+        let value = |path: &str| fields.get(path).map(Text::reveal).transpose();
+        let mut configs = BTreeMap::new();
+        for path in paths {
+            if let Some(key) = path.strip_prefix("config.").or((path == SERVERS).then_some(SERVERS_KEY)) {
+                let slot: &mut Option<String> = configs.entry(key).or_default();
+                *slot = value(path)?.map(String::from).or(slot.take());
+            } else if let (API_KEY | API_SECRET, Some(key), Some(secret)) = (path, value(API_KEY)?, value(API_SECRET)?)
+            {
+                let module = "org.apache.kafka.common.security.plain.PlainLoginModule";
+                let jaas = format!("{module} required username={} password={};", json!(key), json!(secret));
+                configs.insert(JAAS_KEY, Some(jaas));
+                for (key, usual) in KEY_SECURITY.into_iter().filter(|(key, _)| !self.config.contains_key(*key)) {
+                    configs.insert(key, Some(usual.to_owned()));
+                }
+            }
+        }
+        Ok(configs)
+    }
+
+    pub fn alterations<'c>(&self, changes: &'c [Change]) -> Result<Vec<(&'c str, Option<String>)>, Fault> {
+        Ok(self.configs(changes.iter().map(|change| change.path.as_str()))?.into_iter().collect())
+    }
+
+    /// The body of a create.
+    pub fn creation(&self) -> Result<Value, Fault> {
+        let fields = self.fields();
+        let mut configs = self.configs(fields.keys().map(String::as_str))?;
+        for (key, usual) in MODES {
+            configs.entry(key).or_insert_with(|| Some(usual.to_owned()));
+        }
+        let configs: Vec<_> = configs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
+        let both_ways = self.link_mode().as_deref() == Some("BIDIRECTIONAL");
+        let peer = if both_ways { "remote_cluster_id" } else { "source_cluster_id" };
+        Ok(json!({ peer: self.source.cluster_id, "configs": configs }))
+    }
+}

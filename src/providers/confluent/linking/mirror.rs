@@ -1,0 +1,241 @@
+//! The kind `MirrorTopic`: a read-only copy of a topic, until it is promoted or failed over.
+
+use std::collections::{BTreeSet, HashMap};
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::api::{MirrorRow, STOPPED};
+use super::flaw_in_name;
+use crate::providers::confluent::kafka_rest::KafkaRest;
+use crate::providers::kafka::admin::{KafkaAdmin, Mode, TopicQuery};
+use crate::resource::{
+    Change, Diff, Effect, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Parent, Phase, Proposal, Sight,
+    Target, Traits, Verdict, WaitPolicy,
+};
+
+pub const LINK: &str = "link";
+pub const SOURCE_TOPIC: &str = "source_topic";
+pub const STATE: &str = "state";
+const STOPPING: &str = "PENDING_STOPPED";
+
+pub struct MirrorTopic;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The name of a `ClusterLink` in the specs, or of a link that is managed elsewhere.
+    link: String,
+    /// The mirror's own name unless given.
+    source_topic: Option<String>,
+    /// `promoted` and `failed_over` cannot be undone. Left out, the state is not managed.
+    state: Option<State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "MirrorState")]
+enum State {
+    Active,
+    Paused,
+    Promoted,
+    FailedOver,
+}
+
+impl State {
+    const fn word(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Paused => "paused",
+            Self::Promoted => "promoted",
+            Self::FailedOver => "failed_over",
+        }
+    }
+
+    fn verb(self) -> &'static str {
+        match self {
+            Self::Active => "resume",
+            Self::Paused => "pause",
+            Self::Promoted => "promote",
+            Self::FailedOver => "failover",
+        }
+    }
+
+    fn is_final(self) -> bool {
+        matches!(self, Self::Promoted | Self::FailedOver)
+    }
+}
+
+/// How many records the mirror was behind its source when they last spoke.
+struct Behind(i64);
+
+impl Spec {
+    fn source_topic<'a>(&'a self, name: &'a str) -> &'a str {
+        self.source_topic.as_deref().unwrap_or(name)
+    }
+
+    /// Stopping a mirror that was only just made would leave an empty topic that passes for a copy.
+    fn may_be_created(&self) -> Result<(), Fault> {
+        self.state.filter(|state| state.is_final()).map_or(Ok(()), |state| {
+            let word = state.word();
+            Err(Fault::refused(format!(
+                "a new mirror cannot be `{word}`; apply it as `active` and let it catch up first"
+            )))
+        })
+    }
+}
+
+#[async_trait]
+impl Kind for MirrorTopic {
+    type Spec = Spec;
+    type Client = KafkaRest;
+
+    const TRAITS: Traits = Traits {
+        family: "KafkaTopic",
+        holds_data: true,
+        immutable: &[LINK, SOURCE_TOPIC],
+        parents: &[Parent { path: LINK, kind: "ClusterLink", output: "name" }],
+        outputs: &[LINK],
+        urgent: &[(STATE, State::FailedOver.word())],
+        ..Traits::new("MirrorTopic", &["kafka-rest"])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let names = [("name", Some(name)), (LINK, Some(&spec.link)), (SOURCE_TOPIC, spec.source_topic.as_deref())];
+        names.into_iter().filter_map(|(path, name)| flaw_in_name(path, name?)).collect()
+    }
+
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        let fields = [(LINK, spec.link.as_str()), (SOURCE_TOPIC, spec.source_topic(name))];
+        let state = spec.state.map(|state| (STATE, state.word()));
+        fields.into_iter().chain(state).map(|(path, value)| (path.to_owned(), value.into())).collect()
+    }
+
+    async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let rows = rest.mirrors().await?;
+        let mirrors: HashMap<_, _> = rows.iter().map(|row| (row.mirror_topic_name.as_str(), row)).collect();
+        // A stopped mirror leaves the list with its link, and lives on as a topic.
+        let unlisted = targets.iter().filter(|target| !mirrors.contains_key(target.name));
+        let queries: Vec<_> = unlisted
+            .map(|target| TopicQuery { name: target.name, keys: BTreeSet::new(), expected: target.proven })
+            .collect();
+        let mut topics = rest.describe_topics(&queries).await?.into_iter();
+        let sight = |target: &Target<'_, Spec>| match mirrors.get(target.name) {
+            Some(row) => Some(mirror(row, target.spec.and_then(|spec| spec.state))).into(),
+            None => topics.next().unwrap_or(Ok(None)).map(|topic| topic.and_then(|_| ordinary_topic(target))).into(),
+        };
+        Ok(targets.iter().map(sight).collect())
+    }
+
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        let wanted = target.spec.and_then(|spec| spec.state);
+        let stopping = live.health.state == STOPPING && wanted != Some(State::FailedOver);
+        if live.health.state == STOPPED || stopping {
+            // It may hold the only copy of what has been written since, so nothing may call for a replace.
+            diff.changes.clear();
+            if !wanted.is_some_and(State::is_final) {
+                let advice = "it is never mirrored again, so declare it as a KafkaTopic";
+                diff.warnings
+                    .push(format!("it has been promoted or failed over, and is now a writable topic; {advice}"));
+            }
+            return;
+        }
+        let behind = live.detail::<Behind>().map_or(0, |behind| behind.0);
+        for Change { path, effect, live: current, .. } in &mut diff.changes {
+            *effect = match (path.as_str(), wanted) {
+                (LINK | SOURCE_TOPIC, _) if current.is_none() => {
+                    Effect::Replace("a topic of this name exists, and cannot become a mirror".into())
+                }
+                (STATE, Some(State::Promoted)) => Effect::Risk(
+                    "one-way: it catches up with its source, stops mirroring for good and becomes writable".into(),
+                ),
+                (STATE, Some(State::FailedOver)) => Effect::Risk(format!(
+                    "one-way: it stops mirroring for good and becomes writable, without the records that it has not \
+                     copied ({behind} when last measured)"
+                )),
+                _ => continue,
+            };
+        }
+    }
+
+    /// A failover is not asked about, so that no answer can stand in its way.
+    async fn preflight(&self, rest: &KafkaRest, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let answers = proposals.iter().map(|Proposal { target, spec, live, .. }| async move {
+            match (live, spec.state) {
+                (None, _) => spec.may_be_created(),
+                (Some(_), Some(State::Promoted)) => rest
+                    .shift_mirror(&spec.link, target.name, State::Promoted.verb(), Mode::ValidateOnly)
+                    .await
+                    .map_err(|fault| fault.advising("if the source is down, use `state: failed_over`")),
+                _ => Ok(()),
+            }
+        });
+        join_all(answers.collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
+    }
+
+    async fn create(&self, rest: &KafkaRest, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let name = job.target.name;
+        spec.may_be_created()?;
+        rest.create_mirror(&spec.link, spec.source_topic(name), name).await?;
+        if spec.state == Some(State::Paused) {
+            job.host.created(Made::default()).await?;
+            rest.shift_mirror(&spec.link, name, State::Paused.verb(), Mode::Write).await?;
+        }
+        Ok(Made::default())
+    }
+
+    async fn update(&self, rest: &KafkaRest, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let Some(state) = spec.state else { return Ok(()) };
+        rest.shift_mirror(&spec.link, job.target.name, state.verb(), Mode::Write).await
+    }
+
+    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        rest.delete_topic(job.target.name).await
+    }
+
+    fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
+        super::wait_policy()
+    }
+}
+
+fn mirror(row: &MirrorRow, wanted: Option<State>) -> Live {
+    let status = row.mirror_status.as_str();
+    let (state, level) = match status {
+        "ACTIVE" => (State::Active, Level::Ready),
+        "PAUSED" => (State::Paused, Level::Ready),
+        // The link's pause hides the mirror's own state.
+        "LINK_PAUSED" => (wanted.filter(|state| !state.is_final()).unwrap_or(State::Active), Level::Ready),
+        // A read cannot tell which of the two stopped it.
+        STOPPED => (wanted.filter(|state| state.is_final()).unwrap_or(State::Promoted), Level::Ready),
+        STOPPING => (State::Promoted, Level::Pending),
+        "FAILED" | "LINK_FAILED" | "SOURCE_UNAVAILABLE" => (State::Active, Level::Failed),
+        _ => (State::Active, Level::Pending),
+    };
+    let error = row.mirror_topic_error.as_deref().filter(|error| !matches!(*error, "NO_ERROR" | "NOT_SET"));
+    let behind = row.mirror_lags.iter().fold(0, |sum: i64, partition| sum.saturating_add(partition.lag.max(0)));
+    let mut live = Live {
+        health: Health::new(level, status).saying(error.unwrap_or_default()),
+        outputs: [(LINK.to_owned(), row.link_name.clone())].into(),
+        detail: Some(Box::new(Behind(behind))),
+        ..Live::default()
+    };
+    live.set(LINK, &row.link_name);
+    live.set(SOURCE_TOPIC, &row.source_topic_name);
+    live.set(STATE, state.word());
+    live
+}
+
+/// What to make of a topic of the target's name that no link lists.
+fn ordinary_topic(target: &Target<'_, Spec>) -> Option<Live> {
+    // Only a sighting as a mirror records this output.
+    let seen_on = target.outputs.get(LINK);
+    let declared_on = target.spec.filter(|spec| spec.state.is_some_and(State::is_final)).map(|spec| &spec.link);
+    if let Some(link) = seen_on.or(declared_on) {
+        let outputs = [(LINK.to_owned(), link.clone())].into();
+        return Some(Live { health: Health::new(Level::Ready, STOPPED), outputs, ..Live::default() });
+    }
+    // The topic of a mirror that is being made may show before the mirror does, or be someone else's.
+    let being_made = target.applied.get(LINK).is_some_and(Option::is_some);
+    (!being_made).then(Live::default)
+}

@@ -1,0 +1,178 @@
+//! A `Schema` document, and the canonical form of its fields.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::{self, Content};
+use crate::resource::{Fields, Flaw};
+use crate::secret::is_unknown;
+use crate::yaml::{FilePath, Source};
+
+pub const FORMAT: &str = "format";
+pub const SCHEMA: &str = "schema";
+pub const REFERENCES: &str = "references";
+pub const COMPATIBILITY: &str = "compatibility";
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// `avro` unless given.
+    #[serde(default)]
+    format: Format,
+    /// The schema's text. Give this or `file`.
+    schema: Option<String>,
+    /// A file that holds the schema, relative to this one.
+    #[schemars(with = "Option<FilePath>")]
+    file: Option<SchemaFile>,
+    #[serde(default)]
+    pub references: Vec<Reference>,
+    /// The subject's own level. Without it, the registry's applies.
+    compatibility: Option<Level>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Format {
+    #[default]
+    Avro,
+    Protobuf,
+    Json,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Level {
+    Backward,
+    BackwardTransitive,
+    Forward,
+    ForwardTransitive,
+    Full,
+    FullTransitive,
+    None,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Reference {
+    /// What the schema calls it: an Avro type's full name, a Protobuf import, or a `$ref`.
+    name: String,
+    /// The name of a `Schema` in the specs, or a subject that is managed elsewhere.
+    pub subject: String,
+    /// A number, or `$(Schema/NAME.version)` to follow that schema.
+    #[schemars(with = "crate::secret::Text")]
+    version: String,
+}
+
+/// A file's text, or why it cannot be read.
+#[derive(Deserialize)]
+#[serde(from = "FilePath")]
+struct SchemaFile(Result<String, String>);
+
+impl From<FilePath> for SchemaFile {
+    fn from(path: FilePath) -> Self {
+        Self(Source::read(&path.0).map(|source| source.text.clone()).map_err(|problem| problem.message))
+    }
+}
+
+impl Reference {
+    pub fn version(&self) -> Option<u32> {
+        self.version.trim().parse().ok().filter(|version| *version > 0)
+    }
+}
+
+impl Spec {
+    fn text(&self) -> &str {
+        self.schema.as_deref().or(self.file.as_ref().and_then(|file| file.0.as_deref().ok())).unwrap_or_default()
+    }
+
+    fn format(&self) -> &'static str {
+        match self.format {
+            Format::Avro => "AVRO",
+            Format::Protobuf => "PROTOBUF",
+            Format::Json => "JSON",
+        }
+    }
+
+    pub fn level(&self) -> Option<&'static str> {
+        Some(match self.compatibility? {
+            Level::Backward => "BACKWARD",
+            Level::BackwardTransitive => "BACKWARD_TRANSITIVE",
+            Level::Forward => "FORWARD",
+            Level::ForwardTransitive => "FORWARD_TRANSITIVE",
+            Level::Full => "FULL",
+            Level::FullTransitive => "FULL_TRANSITIVE",
+            Level::None => "NONE",
+        })
+    }
+
+    /// `None` while it waits for an output.
+    pub fn content(&self) -> Option<Content> {
+        let references = self.references.iter().map(|reference| {
+            let (name, subject) = (reference.name.clone(), reference.subject.clone());
+            Some(client::Reference { name, subject, version: reference.version()? })
+        });
+        let references = references.collect::<Option<_>>().filter(|_| !is_unknown(self.text()))?;
+        Some(Content { schema: self.text().to_owned(), format: self.format().to_owned(), references })
+    }
+
+    pub fn flaws(&self) -> Vec<Flaw> {
+        let mut flaws = Vec::from_iter(self.flaw_in_text());
+        let mut names = HashSet::new();
+        for (at, reference) in self.references.iter().enumerate() {
+            let path = |field: &str| format!("{REFERENCES}.{at}.{field}");
+            flaws.extend(Flaw::if_blank(&path("name"), &reference.name));
+            flaws.extend(Flaw::if_blank(&path("subject"), &reference.subject));
+            if !names.insert(&reference.name) {
+                flaws.push(Flaw::new(path("name"), format!("`{}` is referred to twice", reference.name)));
+            }
+            if reference.version().is_none() && !is_unknown(&reference.version) {
+                flaws.push(Flaw::new(path("version"), "a version is a number from 1, or `$(Schema/NAME.version)`"));
+            }
+        }
+        flaws
+    }
+
+    fn flaw_in_text(&self) -> Option<Flaw> {
+        let path = match (&self.schema, &self.file) {
+            (None, None) => {
+                return Some(Flaw::new("", "give the schema's text as `schema`, or a `file` that holds it"));
+            }
+            (Some(_), Some(_)) => return Some(Flaw::new("file", "give `schema` or `file`, not both")),
+            (None, Some(SchemaFile(Err(reason)))) => return Some(Flaw::new("file", reason)),
+            (None, Some(_)) => "file",
+            (Some(_), None) => SCHEMA,
+        };
+        if self.text().trim().is_empty() {
+            return Some(Flaw::new(path, "the schema is empty"));
+        }
+        let error = serde_json::from_str::<Value>(self.text()).err();
+        let error = error.filter(|_| self.format != Format::Protobuf && !is_unknown(self.text()))?;
+        Some(Flaw::new(path, format!("the schema is not JSON ({error}); for Protobuf, add `format: protobuf`")))
+    }
+
+    pub fn fields(&self) -> Fields {
+        let references = self.references.iter().map(|reference| {
+            let version = reference.version().map_or_else(|| json!(reference.version), Value::from);
+            json!({ "name": reference.name, "subject": reference.subject, "version": version })
+        });
+        let level = self.level().map(|level| (COMPATIBILITY, level.to_ascii_lowercase()));
+        let fields = canonical_fields(self.format(), self.text(), references.collect());
+        fields.into_iter().chain(level).map(|(path, value)| (path.to_owned(), value.into())).collect()
+    }
+}
+
+impl Content {
+    pub fn fields(&self) -> Vec<(&'static str, String)> {
+        canonical_fields(&self.format, &self.schema, self.references.iter().map(|reference| json!(reference)).collect())
+    }
+}
+
+/// Equal forms are equal schemas. Of unequal forms, only the registry can tell.
+fn canonical_fields(format: &str, text: &str, mut references: Vec<Value>) -> Vec<(&'static str, String)> {
+    let text = serde_json::from_str::<Value>(text)
+        .map_or_else(|_| text.trim().replace("\r\n", "\n"), |document| document.to_string());
+    references.sort_by_key(Value::to_string);
+    let references = (!references.is_empty()).then(|| (REFERENCES, Value::from(references).to_string()));
+    [(FORMAT, format.to_ascii_lowercase()), (SCHEMA, text)].into_iter().chain(references).collect()
+}

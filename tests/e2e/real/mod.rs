@@ -1,3 +1,4 @@
 //! Tests against real servers and clients. The scripts in `tests/real/` run them.
 
+mod stores;
 mod terraform;

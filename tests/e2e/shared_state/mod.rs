@@ -1,1 +1,8 @@
-//! Tests of shared_state.
+//! The state under trouble and under contention. `--sandbox` keeps a state of its own, so these run against a served one.
+
+mod gateway;
+mod imitation;
+mod local;
+pub mod promises;
+mod remote;
+pub mod team;

@@ -29,7 +29,10 @@ impl<'a> Engine<'a> {
         let subjects = self.survey(selection, super::survey::Orphans::ReadNotable).await?;
         let mut edits = Vec::new();
         let mut adoptions = Vec::new();
-        for subject in subjects.into_iter().filter(|subject| subject.selected && subject.resource.is_some()) {
+        for subject in subjects
+            .into_iter()
+            .filter(|subject| subject.selected && subject.resource.is_some() && !subject.is_external())
+        {
             let changes = subject
                 .live()
                 .map_or_else(Vec::new, |live| compare(subject.kind, &subject.query(), live, &self.vault).changes);

@@ -101,7 +101,9 @@ fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)
         let mut spared = Vec::new();
         let mut contained = Vec::new();
         for object in cascade.objects {
-            match by_identity.get(&(scope.clone(), object.kind.to_owned(), object.id)) {
+            let mut scopes = cascade.scopes.iter().chain([&scope]);
+            match scopes.find_map(|scope| by_identity.get(&(scope.clone(), object.kind.to_owned(), object.id.clone())))
+            {
                 Some(inner) => contained.push(*inner),
                 None => spared.push(format!("the unmanaged {} {}", object.kind, object.name)),
             }
@@ -111,6 +113,8 @@ fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)
                 |step: &Step| step.subject.record.as_ref().is_some_and(|record| cascade.scopes.contains(&record.scope));
             contained.extend((0..steps.len()).filter(|inner| in_scope(&steps[*inner])));
         }
+        contained.sort_unstable();
+        contained.dedup();
         let staying = contained.iter().map(|inner| &steps[*inner]).filter(|inner| inner.action != Action::Delete);
         spared.extend(staying.map(|inner| inner.subject.address.to_string()));
 

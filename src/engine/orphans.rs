@@ -41,7 +41,8 @@ impl<'a> Planner<'_, 'a> {
             return step.because(Action::Unknown, reason);
         }
         let declared_protection = step.subject.resource.and_then(|resource| resource.protect);
-        let obstacle = self.obstacle_to_deleting(&step.subject, declared_protection);
+        let obstacle =
+            self.still_named(&step.subject).or_else(|| self.obstacle_to_deleting(&step.subject, declared_protection));
         match obstacle.filter(|_| !unfinished && (record.protect || !gone)) {
             Some(obstacle) => step.because(Action::Blocked, obstacle),
             None if gone => step.because(Action::Delete, "it is gone already, so only its record is removed"),
@@ -72,6 +73,20 @@ impl<'a> Planner<'_, 'a> {
             "it has left the specs, and is kept".into()
         };
         step.because(Action::Orphan, reason)
+    }
+
+    /// Specs that name an object as managed elsewhere still need it.
+    fn still_named(&self, orphan: &Subject) -> Option<String> {
+        let id = orphan.live()?.id.as_ref().filter(|_| !self.guards.destroy)?;
+        let mut external = self.engine.specs.externals().filter_map(|at| self.steps.get(at)).map(|step| &step.subject);
+        external
+            .any(|other| other.scope == orphan.scope && other.live().is_some_and(|live| live.id.as_ref() == Some(id)))
+            .then(|| {
+                format!(
+                    "other specs still name it; change those, or let go of it with `reconcile state forget {}`",
+                    orphan.address
+                )
+            })
     }
 
     /// A resource whose identity could not be worked out may be this object under a new address.

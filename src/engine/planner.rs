@@ -137,6 +137,9 @@ impl<'a> Planner<'_, 'a> {
         let (Some(desired), true) = (subject.desired.clone(), subject.selected) else {
             return Step::new(subject, Action::Excluded);
         };
+        if resource.external {
+            return external(subject);
+        }
         let step = Step::new(subject, Action::Unchanged);
         match step.subject.sight.clone() {
             Some(Sight::Unknown(fault)) => step.because(Action::Unknown, fault.message),
@@ -300,6 +303,20 @@ impl<'a> Planner<'_, 'a> {
                 self.warnings.push(Warning { address: None, message });
             }
         }
+    }
+}
+
+/// What is managed elsewhere has only to be there.
+fn external(subject: Subject<'_>) -> Step<'_> {
+    let step = Step::new(subject, Action::Excluded);
+    match step.subject.sight.clone() {
+        Some(Sight::Present(_)) => step,
+        Some(Sight::Absent) => step.because(
+            Action::Blocked,
+            "it is named as managed elsewhere, but the server lists none of that name; correct the name, or declare it",
+        ),
+        Some(Sight::Unknown(fault)) => step.because(Action::Unknown, fault.message),
+        None => step.because(Action::Unknown, "it can be looked up only once what it depends on has been applied"),
     }
 }
 

@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::resource::{Address, AnyKind, AnySpec, Applied, Desired, Fault, Fields, Link, Live, Sight, Target};
+use crate::secret::Text;
 use crate::spec::Resource;
-use crate::state::{Record, Status};
+use crate::state::{Record, Status, Vault};
 
 /// One resource as the specs, the state and the server each have it.
 #[derive(Clone)]
@@ -32,6 +33,11 @@ impl Subject<'_> {
             Some(Sight::Unknown(fault)) => Some(fault),
             _ => None,
         }
+    }
+
+    /// It is managed elsewhere, and read only for its outputs.
+    pub fn is_external(&self) -> bool {
+        self.resource.is_some_and(|resource| resource.external)
     }
 
     pub fn status(&self) -> Option<Status> {
@@ -68,6 +74,7 @@ pub struct Query {
 static NO_FIELDS: Fields = Fields::new();
 static NOTHING_APPLIED: Applied = Applied::new();
 static NO_OUTPUTS: BTreeMap<String, String> = BTreeMap::new();
+static NO_SECRETS: BTreeMap<String, Text> = BTreeMap::new();
 
 impl Query {
     pub fn target(&self) -> Target<'_, AnySpec> {
@@ -84,13 +91,20 @@ impl Query {
             declared: desired.map_or(&NO_FIELDS, |desired| &desired.fields),
             applied: record.map_or(&NOTHING_APPLIED, |record| &record.applied),
             outputs: record.map_or(&NO_OUTPUTS, |record| &record.outputs),
+            secrets: &NO_SECRETS,
         }
     }
 }
 
 /// One read for all the queries, in order.
-pub async fn observe(kind: &dyn AnyKind, link: &Link, queries: &[Query]) -> Vec<Sight> {
-    let targets: Vec<_> = queries.iter().map(Query::target).collect();
+pub async fn observe(kind: &dyn AnyKind, link: &Link, queries: &[Query], vault: &Vault) -> Vec<Sight> {
+    let unsealed = |query: &Query| -> BTreeMap<_, _> {
+        let unproven = query.record.iter().filter(|record| record.status == Status::Created);
+        unproven.flat_map(|record| &record.sealed).map(|(name, sealed)| (name.clone(), vault.open(sealed))).collect()
+    };
+    let secrets: Vec<_> = queries.iter().map(unsealed).collect();
+    let targets: Vec<_> =
+        queries.iter().zip(&secrets).map(|(query, secrets)| Target { secrets, ..query.target() }).collect();
     let mut sights = kind.observe(link, &targets).await;
     sights.resize_with(queries.len(), || Sight::Unknown(Fault::refused("the provider did not report on it")));
     sights

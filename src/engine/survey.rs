@@ -133,6 +133,7 @@ impl<'a> Survey<'_, 'a> {
             }
             let desired = resource.desire(&self.values)?;
             let record = match &access.scope {
+                _ if resource.external => None,
                 Some(scope) => self.matcher.take(resource, &desired, scope),
                 None if access.to_come => None,
                 None => self.matcher.take_by_address(&resource.address),
@@ -248,7 +249,7 @@ impl<'a> Survey<'_, 'a> {
         let groups = group_by_link(unread.iter().map(|at| (*at, &self.subjects[at])));
         let reads = groups.iter().map(async |(link, members)| {
             let queries: Vec<_> = members.iter().map(|at| self.subjects[at].query()).collect();
-            observe(self.subjects[&members[0]].kind, link, &queries).await
+            observe(self.subjects[&members[0]].kind, link, &queries, &self.engine.vault).await
         });
         let (sights, ()) = tokio::join!(join_all(reads), self.digest_secrets(&unread));
         for (at, sight) in groups.into_iter().flat_map(|(_, members)| members).zip(sights.into_iter().flatten()) {
@@ -294,7 +295,8 @@ fn reunite(subjects: &mut Vec<Subject>) {
     let identity = |subject: &Subject, id: &Option<String>| {
         Some((subject.scope.clone(), subject.kind.traits().family, id.clone()?))
     };
-    let unrecorded = subjects.iter().enumerate().filter(|(_, subject)| subject.record.is_none());
+    let unrecorded =
+        subjects.iter().enumerate().filter(|(_, subject)| subject.record.is_none() && !subject.is_external());
     let found: HashMap<_, _> =
         unrecorded.filter_map(|(at, subject)| Some((identity(subject, &subject.live()?.id)?, at))).collect();
     for at in (0..subjects.len()).rev() {

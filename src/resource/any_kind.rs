@@ -53,7 +53,7 @@ pub trait AnyKind: Send + Sync {
 pub(super) struct Erased<K>(pub K);
 
 fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
-    let Target { name, key, spec, id, marker, recorded, proven, declared, applied, outputs } = *target;
+    let Target { name, key, spec, id, marker, recorded, proven, declared, applied, outputs, secrets } = *target;
     Target {
         name,
         key,
@@ -65,6 +65,7 @@ fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
         declared,
         applied,
         outputs,
+        secrets,
     }
 }
 

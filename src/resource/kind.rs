@@ -115,6 +115,8 @@ pub struct Traits {
     pub remade_if_gone: bool,
     /// `--replace` always replaces it, by making the new one before it deletes the old.
     pub rotates: bool,
+    /// A replace makes the new one before it deletes the old, so that nothing lapses in between.
+    pub successor_first: bool,
     pub restartable: bool,
     /// Paths, or parents of paths, that only a replace can change.
     pub immutable: &'static [&'static str],
@@ -123,6 +125,8 @@ pub struct Traits {
     /// The server may accept a field and never return it, or put back one that was removed.
     pub loose_fields: bool,
     pub parents: &'static [Parent],
+    /// The top-level parent fields in which an undeclared name is no id, but the name of one managed elsewhere.
+    pub looked_up: &'static [&'static str],
     /// Besides `name`, which every kind has.
     pub outputs: &'static [&'static str],
     /// Paths whose change makes a new version, with outputs that are known only after the apply.
@@ -152,11 +156,13 @@ impl Traits {
             grants_access: false,
             remade_if_gone: false,
             rotates: false,
+            successor_first: false,
             restartable: false,
             immutable: &[],
             resettable: &[],
             loose_fields: false,
             parents: &[],
+            looked_up: &[],
             outputs: &[],
             versioned: &[],
             preflights_incomplete: false,
@@ -223,6 +229,8 @@ pub struct Target<'a, S: ?Sized> {
     pub applied: &'a Applied,
     /// The outputs in its record.
     pub outputs: &'a BTreeMap<String, String>,
+    /// For a probe: its `issued_secrets`, given to `observe` until it is `proven`.
+    pub secrets: &'a BTreeMap<String, Text>,
 }
 
 impl<'a, S: ?Sized> Target<'a, S> {
@@ -298,7 +306,7 @@ pub enum Progress {
 
 #[derive(Clone, Debug, Default)]
 pub struct Cascade {
-    /// Objects in the same scope that go too. Each must be deleted by the same plan.
+    /// Objects that go too, in the same scope or in one of `scopes`. Each must be deleted by the same plan.
     pub objects: Vec<Casualty>,
     /// Scopes that cease to exist, such as a cluster's id.
     pub scopes: Vec<String>,

@@ -15,8 +15,19 @@ pub const SETTING_KINDS: [&str; 4] = [CONNECTION, WAIT_POLICY, PRESET, RULE];
 
 const PRESET_KEYS: [&str; 3] = ["kind", "name", "spec"];
 const SETTING_KEYS: [&str; 5] = ["kind", "name", "spec", "for_each", "preset"];
-const RESOURCE_KEYS: [&str; 10] =
-    ["kind", "name", "spec", "for_each", "preset", "connection", "depends_on", "wait", "protect", "previously"];
+const RESOURCE_KEYS: [&str; 11] = [
+    "kind",
+    "name",
+    "spec",
+    "for_each",
+    "preset",
+    "connection",
+    "depends_on",
+    "wait",
+    "protect",
+    "previously",
+    "external",
+];
 
 const MOST_DOCUMENTS: usize = 200_000;
 /// How much `for_each` and presets may copy in all.

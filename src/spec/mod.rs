@@ -3,6 +3,7 @@
 mod connection;
 mod document;
 mod expression;
+mod external;
 mod files;
 mod link;
 mod order;
@@ -55,6 +56,7 @@ impl Specs {
 
         let mut drafts =
             resource::draft_all(documents, &connections, all_connections_read, &policies, registry, &mut problems);
+        external::add_implied(&mut drafts, &connections, registry, &mut problems);
         link::link(&mut drafts, &mut connections, &mut problems);
         connections.values_mut().for_each(|connection| connection.check(&mut problems));
         let drafts = order::sort(drafts, &mut problems);
@@ -70,6 +72,11 @@ impl Specs {
 
     pub fn position(&self, address: &Address) -> Option<usize> {
         self.positions.get(address).copied()
+    }
+
+    /// The positions of the resources that are managed elsewhere.
+    pub fn externals(&self) -> impl Iterator<Item = usize> {
+        self.resources.iter().enumerate().filter(|(_, resource)| resource.external).map(|(at, _)| at)
     }
 
     /// Whether, for all that the files alone can tell, the resource at an address is this object.

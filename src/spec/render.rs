@@ -25,6 +25,9 @@ fn resource(resource: &Resource) -> Value {
     let address = &resource.address;
     let head = json!({ "kind": address.kind, "name": address.name, "connection": address.connection });
     let mut document = merged(head, resource.envelope.to_json());
+    if resource.external {
+        document["external"] = true.into();
+    }
     if !resource.depends_on.is_empty() {
         document["depends_on"] = json!(resource.depends_on);
     }

@@ -24,6 +24,8 @@ pub struct Resource {
     pub wait: Wait,
     pub protect: Option<bool>,
     pub previously: Vec<Address>,
+    /// It is managed elsewhere: read for its outputs, and never recorded or changed.
+    pub external: bool,
     /// The envelope's optional keys as written.
     pub(super) envelope: Node,
     /// Its desired state, if that needs no secret and no output.
@@ -31,6 +33,26 @@ pub struct Resource {
 }
 
 impl Resource {
+    /// One that only the field at `name` speaks of.
+    pub(super) fn external(address: Address, kind: &'static dyn AnyKind, name: &Node) -> Self {
+        let empty = || Node::new(&name.span, Value::Map(Vec::new()));
+        Self {
+            address,
+            kind,
+            span: name.span.clone(),
+            spec: empty(),
+            remote_name: name.clone(),
+            references: Vec::new(),
+            depends_on: Vec::new(),
+            wait: Wait::ByDefault,
+            protect: None,
+            previously: Vec::new(),
+            external: true,
+            envelope: empty(),
+            fixed: None,
+        }
+    }
+
     pub fn desire(&self, lookup: &dyn Lookup) -> Result<Arc<Desired>, Vec<Problem>> {
         if let Some(desired) = &self.fixed {
             return Ok(Arc::clone(desired));
@@ -80,6 +102,7 @@ pub fn draft_all(
             depends_on: Vec::new(),
             wait: rest.get("wait").and_then(|node| noting(policies.resolve(node), problems)).unwrap_or(Wait::ByDefault),
             protect: rest.get("protect").and_then(|node| noting(decode(node), problems)),
+            external: rest.get("external").and_then(|node| noting(decode(node), problems)).unwrap_or(false),
             previously: listed(rest.get("previously"), problems)
                 .into_iter()
                 .map(|(text, _)| earlier(&text, &address))

@@ -45,6 +45,7 @@ pub fn json_schema(registry: &Registry) -> Value {
             "connection": { "type": "string" },
             "depends_on": addresses,
             "previously": addresses,
+            "external": { "type": "boolean" },
             "wait": { "anyOf": [{ "type": "string" }, spec(WaitOverrides::json_schema(generator), &json!({}))] },
             "protect": { "anyOf": [{ "type": "boolean" }, expression()] },
             "for_each": { "anyOf": [{ "type": ["object", "array"] }, expression()] },

@@ -144,7 +144,9 @@ impl Task<'_, '_> {
             (Action::Create | Action::Replace, None) => {}
             (Action::Wait, None) if never_made || traits.remade_if_gone => {}
             (_, None) => return Err(Fault::refused("it has vanished since the plan was made; plan again")),
-            (Action::Replace, Some(_)) if traits.rotates => return self.rotate(desired, retired).await.map(|()| true),
+            (Action::Replace, Some(_)) if traits.rotates || traits.successor_first => {
+                return self.rotate(desired, retired).await.map(|()| true);
+            }
             (Action::Replace, Some(live)) => self.deleting(self.record).delete(live, &[]).await?,
             (_, Some(live)) if self.subject.lost_its_secret() => self.discard(&live).await?,
             (Action::Create, Some(live)) if status.is_none() && traits.naming == Naming::Entries => {

@@ -106,7 +106,7 @@ impl<'a> Engine<'a> {
             records: steps.iter().map(|step| Mutex::new(step.subject.record.clone())).collect(),
             retired: steps.iter().map(|_| Mutex::default()).collect(),
             values: Mutex::new(Values::new(self)),
-            pollers: Pollers::new(Arc::clone(&self.context)),
+            pollers: Pollers::new(Arc::clone(&self.context), Arc::clone(&self.vault)),
             lanes: Mutex::default(),
             state_error: OnceLock::new(),
             outcomes: Mutex::default(),
@@ -237,8 +237,13 @@ impl Run<'_, '_> {
 
     /// Makes a step's outputs known to its dependants.
     fn publish(&self, at: usize, live: Option<&crate::resource::Live>) {
+        let subject = &self.steps[at].subject;
         if let Some(record) = locked(&self.records[at]).as_deref() {
-            locked(&self.values).learn(&self.steps[at].subject.address, &record.name, Some(record), live);
+            locked(&self.values).learn(&subject.address, &record.name, Some(record), live);
+        } else if let Some((desired, live)) =
+            subject.desired.as_ref().zip(subject.live()).filter(|_| subject.is_external())
+        {
+            locked(&self.values).learn(&subject.address, &desired.name, None, Some(live));
         }
     }
 }

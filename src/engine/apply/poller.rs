@@ -10,6 +10,7 @@ use super::locked;
 use crate::clock::Clock;
 use crate::engine::subject::{Query, observe};
 use crate::resource::{AnyKind, Context, Fault, Link, Sight};
+use crate::state::Vault;
 
 /// When a read may be made, counted from now.
 #[derive(Clone, Copy, Default)]
@@ -27,12 +28,13 @@ struct Waiter {
 
 pub struct Pollers {
     context: Arc<Context>,
+    vault: Arc<Vault>,
     queues: Mutex<HashMap<(usize, &'static str), mpsc::UnboundedSender<Waiter>>>,
 }
 
 impl Pollers {
-    pub fn new(context: Arc<Context>) -> Self {
-        Self { context, queues: Mutex::default() }
+    pub fn new(context: Arc<Context>, vault: Arc<Vault>) -> Self {
+        Self { context, vault, queues: Mutex::default() }
     }
 
     pub async fn read(
@@ -51,7 +53,7 @@ impl Pollers {
             .entry((Arc::as_ptr(link).addr(), kind.traits().name))
             .or_insert_with(|| {
                 let (queue, arrivals) = mpsc::unbounded_channel();
-                tokio::spawn(serve(kind, Arc::clone(link), clock, arrivals));
+                tokio::spawn(serve(kind, Arc::clone(link), clock, Arc::clone(&self.vault), arrivals));
                 queue
             })
             .send(waiter);
@@ -65,6 +67,7 @@ async fn serve(
     kind: &'static dyn AnyKind,
     link: Arc<Link>,
     clock: Clock,
+    vault: Arc<Vault>,
     mut arrivals: mpsc::UnboundedReceiver<Waiter>,
 ) {
     let mut waiters: Vec<Waiter> = Vec::new();
@@ -77,7 +80,7 @@ async fn serve(
                 let now = clock.now().max(due.unwrap_or_default());
                 let batch = waiters.extract_if(.., |waiter| waiter.window.earliest <= now);
                 let (queries, answers): (Vec<_>, Vec<_>) = batch.map(|waiter| (waiter.query, waiter.answer)).unzip();
-                for (answer, sight) in answers.into_iter().zip(observe(kind, &link, &queries).await) {
+                for (answer, sight) in answers.into_iter().zip(observe(kind, &link, &queries, &vault).await) {
                     answer.send(sight).ok();
                 }
             }

@@ -48,7 +48,7 @@ impl RemovalOrder {
             for used in uses(step).chain([&subject.address]).filter_map(|address| by_address.get(address)).flatten() {
                 let superseded = steps[*used].action == Action::Replace
                     || steps[*used].subject.record.as_ref().is_some_and(|record| record.retired);
-                if failed || (step.action == Action::Excluded && superseded) {
+                if failed || (step.action == Action::Excluded && subject.record.is_some() && superseded) {
                     obstacles.insert(*used, subject.address.clone());
                 } else if steps[*used].subject.address != subject.address {
                     graph.add_edge(nodes[*used], nodes[at], ());

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::task::{Attempts, Task};
 use super::{Run, locked};
 use crate::engine::Action;
-use crate::resource::{Change, Fault, Health, Job, Level, Live, Naming};
+use crate::resource::{Cause, Change, Fault, Health, Job, Level, Live, Naming};
 use crate::state::{Record, Status};
 
 impl Run<'_, '_> {
@@ -101,6 +101,10 @@ impl<'t, 'a> Task<'t, 'a> {
             let query = self.query();
             let job = Job { target: query.target(), changes: entries, host: self };
             let Err(fault) = self.subject.kind.delete(&self.link, &live, &job).await else { return Ok(()) };
+            // Some servers deny a delete of what is gone, as it may be by now.
+            if fault.cause == Cause::Denied && attempts.in_doubt() {
+                return Ok(());
+            }
             let looked = async {
                 attempts.after(fault).await?;
                 self.look().await

@@ -9,12 +9,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::http::{FixedHeaders, Http, Request, check_endpoint};
+use super::credential::{Credential, DEFAULT_ENDPOINT};
+use super::oauth::Oauth;
+use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, Status};
 use crate::resource::{Cause, ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::Text;
-
-const DEFAULT_ENDPOINT: &str = "https://api.confluent.cloud";
 
 /// The list will age. A key that it lacks is sent back unchanged with an update.
 const SERVER_KEYS: [&str; 11] = [
@@ -43,8 +43,16 @@ pub struct Spec {
     api_key: Option<Text>,
     /// `CONFLUENT_CLOUD_API_SECRET` unless given.
     api_secret: Option<Text>,
+    /// In place of an API key.
+    oauth: Option<Oauth>,
     /// `https://api.confluent.cloud` unless given.
     endpoint: Option<String>,
+}
+
+impl Spec {
+    fn credential(&self) -> Credential<'_> {
+        Credential { api_key: self.api_key.as_ref(), api_secret: self.api_secret.as_ref(), oauth: self.oauth.as_ref() }
+    }
 }
 
 #[async_trait]
@@ -58,6 +66,7 @@ impl ConnectionType for ConnectConnection {
         [endpoint, Flaw::if_blank("environment", &spec.environment), Flaw::if_blank("cluster_id", &spec.cluster_id)]
             .into_iter()
             .flatten()
+            .chain(spec.credential().check())
             .collect()
     }
 
@@ -66,13 +75,7 @@ impl ConnectionType for ConnectConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
-        let key = setup.credential("api_key", spec.api_key.as_ref(), &["CONFLUENT_CLOUD_API_KEY"])?;
-        let secret = setup.credential("api_secret", spec.api_secret.as_ref(), &["CONFLUENT_CLOUD_API_SECRET"])?;
-        let http = Http::new(
-            setup,
-            spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT),
-            FixedHeaders::basic(&key, &secret)?,
-        )?;
+        let http = spec.credential().for_control_plane(setup, spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT))?;
         let client = Connect { http, environment: spec.environment.clone(), cluster_id: spec.cluster_id.clone() };
         Ok(Link::default().with::<dyn ConnectApi>(Arc::new(client)))
     }

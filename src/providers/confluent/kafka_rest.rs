@@ -7,7 +7,9 @@ use reqwest::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{FixedHeaders, Http, Request, check_endpoint};
+use super::credential::Credential;
+use super::oauth::Oauth;
+use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::admin::KafkaAdmin;
 use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::Text;
@@ -24,6 +26,14 @@ pub struct Spec {
     api_key: Option<Text>,
     /// `KAFKA_API_SECRET` unless given.
     api_secret: Option<Text>,
+    /// In place of an API key.
+    oauth: Option<Oauth>,
+}
+
+impl Spec {
+    fn credential(&self) -> Credential<'_> {
+        Credential { api_key: self.api_key.as_ref(), api_secret: self.api_secret.as_ref(), oauth: self.oauth.as_ref() }
+    }
 }
 
 #[async_trait]
@@ -36,6 +46,7 @@ impl ConnectionType for KafkaRestConnection {
         check_endpoint("endpoint", &spec.endpoint)
             .into_iter()
             .chain(Flaw::if_blank("cluster_id", &spec.cluster_id))
+            .chain(spec.credential().check())
             .collect()
     }
 
@@ -44,9 +55,7 @@ impl ConnectionType for KafkaRestConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
-        let key = setup.credential("api_key", spec.api_key.as_ref(), &["KAFKA_API_KEY"])?;
-        let secret = setup.credential("api_secret", spec.api_secret.as_ref(), &["KAFKA_API_SECRET"])?;
-        let http = Http::new(setup, &spec.endpoint, FixedHeaders::basic(&key, &secret)?)?;
+        let http = spec.credential().for_kafka(setup, &spec.endpoint)?;
         let rest = Arc::new(KafkaRest { http, cluster_id: spec.cluster_id.clone() });
         Ok(Link::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
     }

@@ -2,9 +2,11 @@
 
 mod connect;
 mod control;
+mod credential;
 mod kafka_rest;
 mod kafka_rest_admin;
 mod linking;
+mod oauth;
 mod registry;
 
 use crate::resource::Registry;

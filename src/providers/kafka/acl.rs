@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::acl_entry::AclEntry;
 use super::admin::KafkaAdmin;
+use super::principal::{self, SERVICE_ACCOUNT};
 use crate::resource::{
     Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Sight, Target, Traits,
 };
+use crate::units::seconds;
 
 /// The name that Kafka gives the cluster in an ACL.
 const CLUSTER_NAME: &str = "kafka-cluster";
@@ -21,7 +23,9 @@ pub struct KafkaAcl;
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
     /// Such as `User:sa-abc123`.
-    principal: String,
+    principal: Option<String>,
+    /// In place of `principal`: the name of a `ServiceAccount`, or the display name of one managed elsewhere.
+    service_account: Option<String>,
     rules: Vec<Rule>,
 }
 
@@ -91,7 +95,7 @@ impl Spec {
                     resource_type: kafka_word(rule.resource),
                     resource_name: rule.name.as_deref().unwrap_or(CLUSTER_NAME).to_owned(),
                     pattern_type: kafka_word(rule.pattern),
-                    principal: self.principal.clone(),
+                    principal: principal::of(self.principal.as_deref(), self.service_account.as_deref()),
                     host: rule.host.as_deref().unwrap_or("*").to_owned(),
                     operation: kafka_word(operation),
                     permission: kafka_word(rule.permission),
@@ -110,15 +114,15 @@ impl Kind for KafkaAcl {
         naming: Naming::Entries,
         grants_access: true,
         remade_if_gone: true,
+        parents: &[SERVICE_ACCOUNT],
+        looked_up: &[SERVICE_ACCOUNT.path],
+        access_lag: seconds(30),
         ..Traits::new("KafkaAcl", &["kafka-rest"])
     };
 
     fn check(&self, _: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = Vec::new();
+        let mut flaws = Vec::from_iter(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
         let mut flag = |wrong: bool, path: String, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
-        let (principal_type, principal_name) = spec.principal.split_once(':').unwrap_or_default();
-        let malformed = principal_type.is_empty() || principal_name.trim().is_empty() || principal_type == "UserV2";
-        flag(malformed, "principal".into(), "a principal is written like `User:sa-abc123`");
         flag(
             spec.rules.is_empty(),
             "rules".into(),

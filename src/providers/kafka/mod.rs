@@ -6,6 +6,7 @@ pub mod admin;
 pub mod adopt;
 pub mod connect_api;
 mod connector;
+pub mod principal;
 mod topic;
 pub mod topic_config;
 

@@ -1,4 +1,4 @@
-//! Confluent Cloud. Any cluster that a request names exists, and any credential is accepted.
+//! Confluent Cloud. Any cluster that a request names exists, until it is deleted.
 
 mod acls;
 mod connect;
@@ -16,6 +16,9 @@ use super::cloud::Cloud;
 use super::exchange::{Reply, Request};
 
 pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
+    if let Some(refusal) = control::access::refusal(cloud, request) {
+        return Some(refusal);
+    }
     let anonymous = request.header("authorization").is_none();
     match request.route().as_slice() {
         ["kafka", "v3", ..] if anonymous => Some(Reply::html(401, "Unauthorized")),

@@ -8,6 +8,8 @@ use serde::Deserialize;
 
 use super::client::SchemaRegistry;
 use crate::http::{FixedHeaders, Http, check_endpoint, parse_endpoint};
+use crate::providers::confluent::credential::Credential;
+use crate::providers::confluent::oauth::Oauth;
 use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::Text;
 
@@ -23,6 +25,10 @@ pub struct Spec {
     api_key: Option<Text>,
     /// `SCHEMA_REGISTRY_API_SECRET` unless given.
     api_secret: Option<Text>,
+    /// In place of an API key.
+    oauth: Option<Oauth>,
+    /// Such as `lsrc-abc123`. Needed with `oauth`.
+    cluster_id: Option<String>,
 }
 
 #[async_trait]
@@ -33,7 +39,18 @@ impl ConnectionType for RegistryConnection {
 
     fn check(&self, spec: &Spec) -> Vec<Flaw> {
         let scope = spec.scope.as_deref().and_then(|scope| Flaw::if_blank("scope", scope));
-        check_endpoint("endpoint", &spec.endpoint).into_iter().chain(scope).collect()
+        let credential = Credential {
+            api_key: spec.api_key.as_ref(),
+            api_secret: spec.api_secret.as_ref(),
+            oauth: spec.oauth.as_ref(),
+        };
+        let unaddressed = (spec.oauth.is_some() && spec.cluster_id.is_none())
+            .then(|| Flaw::new("oauth", "with `oauth`, give the registry's `cluster_id` too"));
+        [check_endpoint("endpoint", &spec.endpoint), scope, unaddressed]
+            .into_iter()
+            .flatten()
+            .chain(credential.check())
+            .collect()
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
@@ -42,6 +59,11 @@ impl ConnectionType for RegistryConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+        let link = |http| Link::default().with(Arc::new(SchemaRegistry(http)));
+        if let Some(oauth) = &spec.oauth {
+            return Http::new(setup, &spec.endpoint, oauth.for_data_plane(setup, spec.cluster_id.as_deref())?)
+                .map(link);
+        }
         let credentials = match setup.optional_credential(spec.api_key.as_ref(), &["SCHEMA_REGISTRY_API_KEY"]) {
             Some(key) => FixedHeaders::basic(
                 &key,
@@ -49,6 +71,6 @@ impl ConnectionType for RegistryConnection {
             )?,
             None => FixedHeaders::default(),
         };
-        Ok(Link::default().with(Arc::new(SchemaRegistry(Http::new(setup, &spec.endpoint, credentials)?))))
+        Http::new(setup, &spec.endpoint, credentials).map(link)
     }
 }

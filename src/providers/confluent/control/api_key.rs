@@ -1,0 +1,192 @@
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::{ControlPlane, KEYS, Listing, objects_of};
+use super::key_probe::Lock;
+use super::object::{Object, declared, find, whereabouts};
+use super::{CONNECTIONS, cluster, environment};
+use crate::providers::kafka::principal::SERVICE_ACCOUNT;
+use crate::resource::{
+    Cause, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Phase, Sight, Target, Traits, WaitPolicy,
+};
+use crate::secret::Text;
+use crate::units::{minutes, seconds};
+
+/// What a key without a resource reads back as.
+pub const CLOUD: &str = "cloud";
+/// Ends a new key's description, with the marker and a `]`.
+const MARKER_OPENING: &str = "[reconcile:";
+/// The keys of up to this many owners are read by owner, without listing the organisation's.
+const FEW: usize = 3;
+
+const FIELDS: [(&str, &str); 2] = [("name", "/spec/display_name"), ("owner", "/spec/owner/id")];
+
+pub struct ApiKey;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The name of a `ServiceAccount`, or an id such as `sa-abc123` or `u-abc123`.
+    owner: String,
+    /// What the key opens. Left out, it is a Cloud key.
+    resource: Option<Resource>,
+    description: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Resource {
+    /// The name of a `KafkaCluster`, or an id such as `lkc-abc123` or `lsrc-abc123`.
+    id: String,
+    /// The name of the `ConfluentEnvironment` that it is in, or its id.
+    environment: Option<String>,
+}
+
+impl Spec {
+    fn resource_id(&self) -> &str {
+        self.resource.as_ref().map_or(CLOUD, |resource| &resource.id)
+    }
+
+    fn environment(&self) -> Option<&str> {
+        self.resource.as_ref()?.environment.as_deref()
+    }
+}
+
+#[async_trait]
+impl Kind for ApiKey {
+    type Spec = Spec;
+    type Client = ControlPlane;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Assigned,
+        grants_access: true,
+        rotates: true,
+        immutable: &["owner", "resource"],
+        resettable: &["description"],
+        parents: &[
+            Parent { path: "owner", ..SERVICE_ACCOUNT },
+            Parent { path: "resource.id", ..cluster::PARENT },
+            Parent { path: "resource.environment", ..environment::PARENT },
+        ],
+        outputs: &["id"],
+        issued_secrets: &["secret"],
+        access_lag: minutes(10),
+        ..Traits::new("ApiKey", CONNECTIONS)
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let texts = [("name", name), ("owner", &spec.owner), ("resource.id", spec.resource_id())];
+        let mut flaws: Vec<_> = texts.into_iter().filter_map(|(path, text)| Flaw::if_blank(path, text)).collect();
+        if spec.owner.starts_with("User:") {
+            flaws.push(Flaw::new("owner", "an owner is an id such as `sa-abc123`, without `User:`"));
+        }
+        if spec.environment().is_none() && ![CLOUD, "global", "tableflow"].contains(&spec.resource_id()) {
+            flaws.push(Flaw::new("resource", "`resource` needs the `environment` that it is in"));
+        }
+        flaws
+    }
+
+    fn key(&self, name: &str, spec: &Spec) -> String {
+        format!("{}/{}/{name}", spec.owner, spec.resource_id())
+    }
+
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        declared([
+            ("name", Some(name.to_owned())),
+            ("owner", Some(spec.owner.clone())),
+            ("resource.id", Some(spec.resource_id().to_owned())),
+            ("description", spec.description.clone()),
+        ])
+    }
+
+    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let owners: std::collections::BTreeSet<_> = targets.iter().map(|target| whereabouts(target, "owner")).collect();
+        let by_owner = |target: &Target<Spec>| KEYS.all().with("spec.owner", whereabouts(target, "owner"));
+        // The list of a deleted owner's keys may be refused, which the whole list never is for that reason.
+        let mut listed = cloud
+            .list_each(Vec::from_iter(
+                targets.iter().filter(|_| owners.len() <= FEW).map(|target| by_owner(target).optional()),
+            ))
+            .await;
+        if listed.is_empty() || listed.values().any(Result::is_err) {
+            listed = cloud.list_each([KEYS.all()]).await;
+        }
+        let sight = async |target: &Target<'_, Spec>| {
+            let whole = listed.contains_key(&KEYS.all());
+            let keys = objects_of(&listed, &if whole { KEYS.all() } else { by_owner(target).optional() })?;
+            let Some(key) = find(keys, target, |key| is_meant(key, target))? else { return Ok(None) };
+            let mut live = read(key, &by_owner(target));
+            if let (false, Some(spec), Some(secret)) = (target.proven, target.spec, target.secrets.get("secret")) {
+                let lock = Lock { resource: resource_of(key), environment: spec.environment().unwrap_or_default() };
+                live.health = cloud.probes.try_key(cloud, &key.id, secret, lock).await;
+            }
+            Ok(Some(live))
+        };
+        Ok(join_all(targets.iter().map(sight)).await.into_iter().map(Sight::from).collect())
+    }
+
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let marker = job.target.marker.unwrap_or_default();
+        let description = format!("{} {MARKER_OPENING}{marker}]", spec.description.as_deref().unwrap_or_default());
+        let resource = json!({ "id": spec.resource_id(), "environment": spec.environment() });
+        let body = json!({ "spec": {
+            "display_name": job.target.name,
+            "description": description.strip_prefix(' ').filter(|_| spec.description.is_none()).unwrap_or(&description),
+            "owner": { "id": spec.owner },
+            "resource": (spec.resource_id() != CLOUD).then_some(resource),
+        }});
+        let key = cloud.post(KEYS, body).await?;
+        let no_secret = || Fault::new(Cause::Ambiguous, "the reply that made the key held no secret");
+        let secret = Text::secret(key.text("/spec/secret").ok_or_else(no_secret)?);
+        Ok(Made { id: Some(key.id), secrets: [("secret".to_owned(), secret)].into() })
+    }
+
+    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let described = job.changes.iter().any(|change| change.path == "description");
+        let description = described.then(|| spec.description.as_deref().unwrap_or_default());
+        cloud.patch(live, json!({ "spec": { "display_name": job.target.name, "description": description } })).await
+    }
+
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        cloud.delete(live).await
+    }
+
+    fn wait_policy(&self, _: Option<&Spec>, phase: Phase) -> WaitPolicy {
+        // Brokers learn of a key one by one, so a refusal can follow a success.
+        let stable_for = seconds(if phase == Phase::Create { 10 } else { 0 });
+        let (interval, max_interval) = (seconds(1), seconds(5));
+        WaitPolicy { timeout: minutes(20), interval, max_interval, stable_for, ..WaitPolicy::default() }
+    }
+}
+
+fn resource_of(key: &Object) -> &str {
+    key.text("/spec/resource/id").unwrap_or(CLOUD)
+}
+
+/// The description as the user wrote it, and the marker.
+fn description_of(key: &Object) -> (&str, Option<&str>) {
+    let whole = key.text("/spec/description").unwrap_or_default();
+    let parts = whole.strip_suffix(']').and_then(|rest| rest.rsplit_once(MARKER_OPENING));
+    parts.map_or((whole, None), |(text, marker)| (text.strip_suffix(' ').unwrap_or(text), Some(marker)))
+}
+
+/// A key and its successor share all but the marker.
+fn is_meant(key: &Object, target: &Target<'_, Spec>) -> bool {
+    if target.marker.is_some() {
+        return description_of(key).1 == target.marker;
+    }
+    key.name() == target.name
+        && key.text("/spec/owner/id") == Some(whereabouts(target, "owner"))
+        && resource_of(key) == whereabouts(target, "resource.id")
+}
+
+fn read(key: &Object, listing: &Listing) -> Live {
+    let mut live = key.live(listing, &FIELDS);
+    live.set("resource.id", resource_of(key));
+    let (description, _) = description_of(key);
+    if !description.is_empty() {
+        live.set("description", description);
+    }
+    live
+}

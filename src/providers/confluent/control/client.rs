@@ -1,0 +1,232 @@
+//! What all collections of the control plane have in common: paging, creating, patching and deleting.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use futures::future::join_all;
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::OnceCell;
+use url::Url;
+
+use super::key_probe::KeyProbes;
+use super::object::{Object, without_nulls};
+use crate::http::{Http, Request};
+use crate::resource::{Cause, Fault, Live, Made, Setup};
+
+const LARGEST_PAGE: &str = "100";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Collection {
+    path: &'static str,
+    /// The predefined role that lets a principal change it.
+    role: &'static str,
+}
+
+const ORGANIZATIONS: Collection = Collection { path: "org/v2/organizations", role: "any role in the organisation" };
+pub const ENVIRONMENTS: Collection = Collection { path: "org/v2/environments", role: "OrganizationAdmin" };
+pub const CLUSTERS: Collection = Collection { path: "cmk/v2/clusters", role: "EnvironmentAdmin on the environment" };
+pub const REGISTRIES: Collection = Collection { path: "srcm/v3/clusters", role: "EnvironmentAdmin on the environment" };
+pub const ACCOUNTS: Collection = Collection { path: "iam/v2/service-accounts", role: "AccountAdmin" };
+pub const BINDINGS: Collection = Collection { path: "iam/v2/role-bindings", role: "an admin role on what is bound" };
+pub const KEYS: Collection =
+    Collection { path: "iam/v2/api-keys", role: "ResourceKeyAdmin, or OrganizationAdmin for a Cloud key" };
+pub const QUOTAS: Collection =
+    Collection { path: "kafka-quotas/v1/client-quotas", role: "CloudClusterAdmin on the cluster" };
+
+impl Collection {
+    pub fn all(self) -> Listing {
+        Listing { collection: self, filters: Vec::new(), environment: None, optional: false }
+    }
+
+    pub fn of_environment(self, environment: &str) -> Listing {
+        self.all().with("environment", environment).inside(environment)
+    }
+
+    fn explain(self, fault: Fault) -> Fault {
+        match fault.status {
+            Some(402) => fault.advising("delete one that is not needed, or ask Confluent for a higher quota"),
+            Some(403) => fault.advising(&format!("managing these takes {}", self.role)),
+            _ => fault,
+        }
+    }
+}
+
+/// A collection under filters.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Listing {
+    collection: Collection,
+    filters: Vec<(&'static str, String)>,
+    environment: Option<String>,
+    optional: bool,
+}
+
+impl Listing {
+    pub fn with(mut self, filter: &'static str, value: &str) -> Self {
+        self.filters.push((filter, value.to_owned()));
+        self
+    }
+
+    /// All that it lists goes when this environment does.
+    pub fn inside(self, environment: &str) -> Self {
+        Self { environment: Some(environment.to_owned()), ..self }
+    }
+
+    /// The caller can do without it, so a failure is not waited out.
+    pub fn optional(self) -> Self {
+        Self { optional: true, ..self }
+    }
+}
+
+pub type Listed = HashMap<Listing, Result<Vec<Object>, Fault>>;
+
+#[derive(Deserialize)]
+struct Page {
+    data: Vec<Object>,
+    #[serde(default)]
+    metadata: Value,
+}
+
+pub struct ControlPlane {
+    http: Http,
+    organization: OnceCell<String>,
+    pub probes: KeyProbes,
+}
+
+impl ControlPlane {
+    pub fn new(http: Http, setup: &Setup, endpoint: &str) -> Self {
+        Self { http, organization: OnceCell::new(), probes: KeyProbes::new(setup, endpoint) }
+    }
+
+    fn request(&self, method: Method, collection: Collection, id: Option<&str>) -> Request<'_> {
+        self.http.request(method, &collection.path.split('/').chain(id).collect::<Vec<_>>())
+    }
+
+    /// Every page, or a fault. Only this proves absence: a read by id answers 403 for what is gone.
+    pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
+        match (self.pages(listing).await, &listing.environment) {
+            (Err(fault), Some(environment)) if matches!(fault.status, Some(403 | 404)) && !listing.optional => {
+                let environments = self.pages(&ENVIRONMENTS.all()).await?;
+                if environments.iter().any(|other| other.id == *environment) { Err(fault) } else { Ok(Vec::new()) }
+            }
+            (listed, _) => listed,
+        }
+    }
+
+    /// Each distinct listing once, all at the same time.
+    pub async fn list_each(&self, listings: impl IntoIterator<Item = Listing>) -> Listed {
+        let distinct: BTreeSet<_> = listings.into_iter().collect();
+        let listed = join_all(distinct.iter().map(|listing| self.list(listing))).await;
+        distinct.into_iter().zip(listed).collect()
+    }
+
+    async fn pages(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
+        let (mut objects, mut ids, mut tokens) = (Vec::new(), HashSet::new(), HashSet::new());
+        let mut token: Option<String> = None;
+        loop {
+            let mut request = self.request(Method::GET, listing.collection, None).query("page_size", LARGEST_PAGE);
+            for (name, value) in listing.filters.iter().cloned().chain(token.map(|token| ("page_token", token))) {
+                request = request.query(name, &value);
+            }
+            let request = if listing.optional { request.once() } else { request };
+            let page: Page = request.send().await.map_err(|fault| listing.collection.explain(fault))?.json()?;
+            objects.extend(page.data.into_iter().filter(|object| ids.insert(object.id.clone())));
+            let Some(next) = page.metadata["next"].as_str().filter(|next| !next.is_empty()) else { return Ok(objects) };
+            // Only the token is taken, so that credentials never follow a URL from a reply.
+            token = page_token(next).filter(|token| tokens.insert(token.clone()));
+            if token.is_none() {
+                let path = listing.collection.path;
+                return Err(Fault::new(Cause::Unreachable, format!("the list of /{path} leads to no new page")));
+            }
+        }
+    }
+
+    pub async fn get(&self, collection: Collection, id: &str, environment: &str) -> Result<Object, Fault> {
+        self.request(Method::GET, collection, Some(id)).query("environment", environment).once().send().await?.json()
+    }
+
+    /// Whether or not they are in the specs.
+    pub async fn connector_names(&self, environment: &str, cluster: &str) -> Result<Vec<String>, Fault> {
+        let route = ["connect", "v1", "environments", environment, "clusters", cluster, "connectors"];
+        self.http.request(Method::GET, &route).send().await?.json()
+    }
+
+    pub async fn post(&self, collection: Collection, body: Value) -> Result<Object, Fault> {
+        match self.request(Method::POST, collection, None).json(&without_nulls(body)).send().await {
+            Ok(reply) => reply.json(),
+            Err(fault) if fault.status == Some(409) => Err(fault.because(Cause::Exists)),
+            Err(fault) => Err(collection.explain(fault)),
+        }
+    }
+
+    pub async fn create(&self, collection: Collection, body: Value) -> Result<Made, Fault> {
+        Ok(Made { id: Some(self.post(collection, body).await?.id), ..Made::default() })
+    }
+
+    pub async fn patch(&self, live: &Live, body: Value) -> Result<(), Fault> {
+        let (Listing { collection, .. }, id) = origin_of(live)?;
+        let request = self.request(Method::PATCH, *collection, Some(id)).json(&without_nulls(body));
+        request.send().await.map(drop).map_err(|fault| collection.explain(fault))
+    }
+
+    pub async fn delete(&self, live: &Live) -> Result<(), Fault> {
+        let (listing, id) = origin_of(live)?;
+        let request = || {
+            let request = self.request(Method::DELETE, listing.collection, Some(id));
+            match listing.environment.as_ref().filter(|_| listing.collection == CLUSTERS) {
+                Some(environment) => request.query("environment", environment),
+                None => request,
+            }
+        };
+        let sent = match request().once().send().await {
+            // A 403 means "gone" as well as "forbidden", so it is waited out as lag only for what is still listed.
+            Err(fault) if matches!(fault.cause, Cause::Denied | Cause::Unreachable) => {
+                if self.list(listing).await?.iter().all(|object| object.id != id) {
+                    return Ok(());
+                }
+                request().send().await
+            }
+            sent => sent,
+        };
+        match sent {
+            Err(fault) if fault.status != Some(404) => Err(listing.collection.explain(fault)),
+            _ => Ok(()),
+        }
+    }
+
+    /// The CRN of the organisation that the credential acts in.
+    pub async fn organization(&self) -> Result<&str, Fault> {
+        let look_up = async || {
+            // A person may belong to several organisations, but sees the environments of this one only.
+            let mut witnesses = self.pages(&ENVIRONMENTS.all()).await?;
+            if witnesses.is_empty() {
+                witnesses = self.pages(&ORGANIZATIONS.all()).await?;
+            }
+            let crns = witnesses.iter().filter_map(|object| object.text("/metadata/resource_name"));
+            let mut found: BTreeSet<_> = crns.filter_map(split_crn).map(|(organization, _)| organization).collect();
+            let only = found.pop_first().filter(|_| found.is_empty()).map(String::from);
+            only.ok_or_else(|| Fault::refused("cannot tell which organisation this is; give the binding a whole `crn`"))
+        };
+        self.organization.get_or_try_init(look_up).await.map(String::as_str)
+    }
+}
+
+/// The organisation's CRN, and the path under it.
+pub fn split_crn(crn: &str) -> Option<(&str, &str)> {
+    let start = crn.find("/organization=").filter(|_| crn.starts_with("crn://"))? + 1;
+    Some(crn[start..].find('/').map_or((crn, ""), |length| (&crn[..start + length], &crn[start + length + 1..])))
+}
+
+fn page_token(next: &str) -> Option<String> {
+    let next = Url::parse(next).ok()?;
+    next.query_pairs().find(|(name, _)| name == "page_token").map(|(_, token)| token.into_owned())
+}
+
+fn origin_of(live: &Live) -> Result<(&Listing, &str), Fault> {
+    live.detail().zip(live.id.as_deref()).ok_or_else(|| Fault::refused("it was not read from the control plane"))
+}
+
+/// The objects of one of the listings that `list_each` read.
+pub fn objects_of<'l>(listed: &'l Listed, listing: &Listing) -> Result<&'l [Object], Fault> {
+    listed.get(listing).ok_or_else(|| Fault::refused("it was not listed"))?.as_deref().map_err(Fault::clone)
+}

@@ -1,0 +1,147 @@
+use std::collections::BTreeSet;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::{ControlPlane, Listing, QUOTAS, objects_of};
+use super::object::{Object, declared, find, whereabouts};
+use super::{CONNECTIONS, cluster, environment};
+use crate::providers::kafka::principal::SERVICE_ACCOUNT;
+use crate::resource::{Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Sight, Target, Traits};
+use crate::units::{exact_size, parse_size};
+
+const FIELDS: [(&str, &str); 4] = [
+    ("name", "/spec/display_name"),
+    ("description", "/spec/description"),
+    ("environment", "/spec/environment/id"),
+    ("cluster", "/spec/cluster/id"),
+];
+
+pub struct ClientQuota;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The name of a `ConfluentEnvironment`, or its id.
+    environment: String,
+    /// The name of a `KafkaCluster`, or its id.
+    cluster: String,
+    /// Names of `ServiceAccount`s, ids of accounts or identity pools, or `<default>` for everyone else.
+    principals: Vec<String>,
+    /// What each principal may write in a second, such as `10MiB`.
+    ingress: String,
+    /// What each principal may read in a second.
+    egress: String,
+    description: Option<String>,
+}
+
+fn bytes(rate: &str) -> Result<u64, String> {
+    rate.trim().parse().or_else(|_| parse_size(rate))
+}
+
+fn canonical_rate(rate: &str) -> String {
+    bytes(rate).map_or_else(|_| rate.to_owned(), exact_size)
+}
+
+fn canonical_set<'a>(ids: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(ids.collect::<BTreeSet<_>>()).join(", ")
+}
+
+fn listing(target: &Target<'_, Spec>) -> Listing {
+    QUOTAS.of_environment(whereabouts(target, "environment")).with("spec.cluster", whereabouts(target, "cluster"))
+}
+
+#[async_trait]
+impl Kind for ClientQuota {
+    type Spec = Spec;
+    type Client = ControlPlane;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Assigned,
+        immutable: &["environment", "cluster"],
+        resettable: &["description"],
+        parents: &[environment::PARENT, cluster::PARENT, Parent { path: "principals", ..SERVICE_ACCOUNT }],
+        outputs: &["id"],
+        ..Traits::new("ClientQuota", CONNECTIONS)
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let texts = [("name", name), ("environment", &spec.environment), ("cluster", &spec.cluster)];
+        let mut flaws: Vec<_> = texts.into_iter().filter_map(|(path, text)| Flaw::if_blank(path, text)).collect();
+        for (path, rate) in [("ingress", &spec.ingress), ("egress", &spec.egress)] {
+            flaws.extend(bytes(rate).err().map(|message| Flaw::new(path, message)));
+        }
+        if spec.principals.is_empty() || spec.principals.iter().any(|id| id.trim().is_empty() || id.contains(':')) {
+            flaws.push(Flaw::new(
+                "principals",
+                "a quota needs principals, each written like `sa-abc123` or `<default>`",
+            ));
+        }
+        flaws
+    }
+
+    fn key(&self, name: &str, spec: &Spec) -> String {
+        format!("{}/{name}", spec.cluster)
+    }
+
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        declared([
+            ("name", Some(name.to_owned())),
+            ("description", spec.description.clone()),
+            ("environment", Some(spec.environment.clone())),
+            ("cluster", Some(spec.cluster.clone())),
+            ("principals", Some(canonical_set(spec.principals.iter().map(String::as_str)))),
+            ("ingress", Some(canonical_rate(&spec.ingress))),
+            ("egress", Some(canonical_rate(&spec.egress))),
+        ])
+    }
+
+    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let listed = cloud.list_each(targets.iter().map(listing).collect::<Vec<_>>()).await;
+        let sight = |target: &Target<Spec>| {
+            let listing = listing(target);
+            let found = find(objects_of(&listed, &listing)?, target, |quota| quota.name() == target.name)?;
+            Ok(found.map(|quota| read(quota, &listing)))
+        };
+        Ok(targets.iter().map(|target| Sight::from(sight(target))).collect())
+    }
+
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let mut body = body(spec, job)?;
+        body["spec"]["cluster"] = json!({ "id": spec.cluster });
+        cloud.create(QUOTAS, body).await
+    }
+
+    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        cloud.patch(live, body(spec, job)?).await
+    }
+
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        cloud.delete(live).await
+    }
+}
+
+fn body(spec: &Spec, job: &Job<'_, Spec>) -> Result<Value, Fault> {
+    let rate = |text: &str| bytes(text).map(|rate| rate.to_string()).map_err(Fault::refused);
+    let described = job.changes.iter().any(|change| change.path == "description");
+    let principals = spec.principals.iter().collect::<BTreeSet<_>>().into_iter().map(|id| json!({ "id": id }));
+    Ok(json!({ "spec": {
+        "display_name": job.target.name,
+        "description": described.then(|| spec.description.as_deref().unwrap_or_default()),
+        "throughput": { "ingress_byte_rate": rate(&spec.ingress)?, "egress_byte_rate": rate(&spec.egress)? },
+        "principals": principals.collect::<Value>(),
+        "environment": { "id": spec.environment },
+    }}))
+}
+
+fn read(quota: &Object, listing: &Listing) -> Live {
+    let mut live = quota.live(listing, &FIELDS);
+    for direction in ["ingress", "egress"] {
+        let rate = quota.text(&format!("/spec/throughput/{direction}_byte_rate"));
+        live.set(direction, canonical_rate(rate.unwrap_or_default()));
+    }
+    let principals = quota.body["spec"]["principals"].as_array().into_iter().flatten();
+    live.set("principals", canonical_set(principals.filter_map(|principal| principal["id"].as_str())));
+    live
+}

@@ -1,0 +1,307 @@
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::CONNECTIONS;
+use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, QUOTAS, objects_of};
+use super::environment::{self, PACKAGE, note_registry, registry_of};
+use super::object::{Object, declared, find, whereabouts};
+use crate::resource::{
+    Cascade, Casualty, Cause, Diff, Effect, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Naming, Parent,
+    Phase, Sight, Target, Traits, WaitPolicy,
+};
+use crate::units::{minutes, seconds};
+
+pub const PARENT: Parent = Parent { path: "cluster", kind: "KafkaCluster", output: "id" };
+
+const FIELDS: [(&str, &str); 8] = [
+    ("name", "/spec/display_name"),
+    ("environment", "/spec/environment/id"),
+    ("region", "/spec/region"),
+    ("cku", "/spec/config/cku"),
+    ("max_ecku", "/spec/config/max_ecku"),
+    ("network", "/spec/network/id"),
+    ("byok", "/spec/byok/id"),
+    ("deletion_protection", "/spec/deletion_protection"),
+];
+
+pub struct KafkaCluster;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The name of a `ConfluentEnvironment`, or an id such as `env-abc123`.
+    environment: String,
+    #[serde(rename = "type")]
+    tier: Tier,
+    cloud: Cloud,
+    /// The cloud's own name for it, such as `eu-west-1`.
+    region: String,
+    /// Unless given, a new cluster has the least that its type allows.
+    availability: Option<Availability>,
+    /// The size of a `dedicated` cluster.
+    cku: Option<u32>,
+    /// How far a cluster of any other type may scale.
+    max_ecku: Option<u32>,
+    /// The id of an existing network, such as `n-abc123`.
+    network: Option<String>,
+    /// The id of an existing encryption key, such as `cck-abc123`.
+    byok: Option<String>,
+    /// Makes Confluent refuse to delete it, whoever asks.
+    deletion_protection: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Tier {
+    Basic,
+    Standard,
+    Enterprise,
+    Freight,
+    Dedicated,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Cloud {
+    Aws,
+    Azure,
+    Gcp,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Availability {
+    SingleZone,
+    MultiZone,
+    Low,
+    High,
+}
+
+fn word(value: impl Serialize) -> String {
+    json!(value).as_str().unwrap_or_default().to_owned()
+}
+
+/// The server may answer with either word for the same thing.
+fn canonical_availability(word: &str) -> String {
+    match word.to_lowercase().as_str() {
+        "low" => "single_zone".into(),
+        "high" => "multi_zone".into(),
+        other => other.into(),
+    }
+}
+
+impl Spec {
+    fn config(&self) -> Value {
+        json!({ "kind": format!("{:?}", self.tier), "cku": self.cku, "max_ecku": self.max_ecku })
+    }
+}
+
+#[async_trait]
+impl Kind for KafkaCluster {
+    type Spec = Spec;
+    type Client = ControlPlane;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Assigned,
+        holds_data: true,
+        immutable: &["environment", "cloud", "region", "availability", "network", "byok"],
+        parents: &[environment::PARENT],
+        outputs: &[
+            "id",
+            "environment",
+            "crn",
+            "rest_endpoint",
+            "bootstrap_servers",
+            "schema_registry_id",
+            "schema_registry_endpoint",
+        ],
+        settling_time: minutes(2),
+        ..Traits::new(PARENT.kind, CONNECTIONS)
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let texts = [("name", name), ("environment", &spec.environment), ("region", &spec.region)];
+        let mut flaws: Vec<_> = texts.into_iter().filter_map(|(path, text)| Flaw::if_blank(path, text)).collect();
+        let mut flag = |wrong: bool, path: &str, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
+        let dedicated = spec.tier == Tier::Dedicated;
+        let multi_zone = matches!(spec.availability, Some(Availability::MultiZone | Availability::High));
+        flag(dedicated && spec.cku.is_none_or(|cku| cku == 0), "cku", "a dedicated cluster needs a `cku` of 1 or more");
+        flag(dedicated && multi_zone && spec.cku == Some(1), "cku", "a multi-zone cluster needs a `cku` of 2 or more");
+        flag(dedicated && spec.max_ecku.is_some(), "max_ecku", "a dedicated cluster is sized by `cku`");
+        flag(!dedicated && spec.cku.is_some(), "cku", "only a dedicated cluster has a `cku`; others take `max_ecku`");
+        flag(spec.max_ecku == Some(0), "max_ecku", "`max_ecku` must be 1 or more");
+        flaws
+    }
+
+    fn key(&self, name: &str, spec: &Spec) -> String {
+        format!("{}/{name}", spec.environment)
+    }
+
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        declared([
+            ("name", Some(name.to_owned())),
+            ("environment", Some(spec.environment.clone())),
+            ("type", Some(word(spec.tier))),
+            ("cloud", Some(word(spec.cloud))),
+            ("region", Some(spec.region.to_lowercase())),
+            ("availability", spec.availability.map(|availability| canonical_availability(&word(availability)))),
+            ("cku", spec.cku.map(|cku| cku.to_string())),
+            ("max_ecku", spec.max_ecku.map(|limit| limit.to_string())),
+            ("network", spec.network.clone()),
+            ("byok", spec.byok.clone()),
+            ("deletion_protection", spec.deletion_protection.map(|on| on.to_string())),
+        ])
+    }
+
+    /// A cluster has no field for a marker, so after a lost reply its name, just seen free, stands in.
+    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let is_new = |target: &Target<Spec>| target.recorded && !target.proven;
+        let mut listings = Vec::new();
+        for target in targets {
+            let environment = whereabouts(target, "environment");
+            listings.extend([CLUSTERS.of_environment(environment), registry_of(environment)]);
+            listings.extend(is_new(target).then(|| ENVIRONMENTS.all().optional()));
+        }
+        let listed = cloud.list_each(listings).await;
+        let sight = |target: &Target<Spec>| {
+            let environment = whereabouts(target, "environment");
+            let listing = CLUSTERS.of_environment(environment);
+            let found = find(objects_of(&listed, &listing)?, target, |cluster| cluster.name() == target.name)?;
+            Ok(found.map(|cluster| {
+                let mut live = read(cluster, &listing);
+                note_registry(&mut live, target, &listed, environment);
+                if is_new(target) && live.health.level == Level::Ready && awaits_registry(&listed, environment) {
+                    live.health = Health::new(Level::Pending, "AWAITING_REGISTRY")
+                        .saying("it is provisioned, and the Schema Registry of its environment is not yet");
+                }
+                live
+            }))
+        };
+        Ok(targets.iter().map(|target| Sight::from(sight(target))).collect())
+    }
+
+    fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+        let number = |text: Option<&str>| text.and_then(|text| text.parse::<u32>().ok());
+        for change in &mut diff.changes {
+            change.effect = match (change.path.as_str(), change.live.as_deref(), change.desired.as_deref()) {
+                ("type", Some("basic"), Some("standard")) => Effect::Risk("it cannot go back to basic".into()),
+                ("type", ..) => Effect::Replace("`type` changes in place only from basic to standard".into()),
+                ("cku" | "max_ecku", live, desired) if number(desired) < number(live) => {
+                    Effect::Risk("the cluster's capacity shrinks".into())
+                }
+                _ => continue,
+            };
+        }
+    }
+
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let least = match spec.tier {
+            Tier::Enterprise | Tier::Freight => Availability::High,
+            Tier::Basic | Tier::Standard | Tier::Dedicated => Availability::SingleZone,
+        };
+        let body = json!({ "spec": {
+            "display_name": job.target.name,
+            "availability": word(spec.availability.unwrap_or(least)).to_uppercase(),
+            "cloud": word(spec.cloud).to_uppercase(),
+            "region": spec.region.to_lowercase(),
+            "config": spec.config(),
+            "environment": { "id": spec.environment },
+            "network": spec.network.as_ref().map(|id| json!({ "id": id })),
+            "byok": spec.byok.as_ref().map(|id| json!({ "id": id })),
+            "deletion_protection": spec.deletion_protection,
+        }});
+        cloud.create(CLUSTERS, body).await
+    }
+
+    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let changed = |paths: &[&str]| job.changes.iter().any(|change| paths.contains(&change.path.as_str()));
+        let body = json!({ "spec": {
+            "environment": { "id": spec.environment },
+            "display_name": changed(&["name"]).then_some(job.target.name),
+            "config": changed(&["type", "cku", "max_ecku"]).then(|| spec.config()),
+            "deletion_protection": spec.deletion_protection.filter(|_| changed(&["deletion_protection"])),
+        }});
+        cloud.patch(live, body).await
+    }
+
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        cloud.delete(live).await
+    }
+
+    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+        let (id, environment) = (live.id.as_deref().unwrap_or_default(), live.value("environment").unwrap_or_default());
+        let (keys, quotas) =
+            (KEYS.all().with("spec.resource", id), QUOTAS.of_environment(environment).with("spec.cluster", id));
+        let (keys, quotas, connectors) =
+            tokio::join!(cloud.list(&keys), cloud.list(&quotas), cloud.connector_names(environment, id));
+        // Some types of cluster have no quotas, and a cluster that never came up has no connectors either.
+        fn or_none<T>(listed: Result<Vec<T>, Fault>) -> Result<Vec<T>, Fault> {
+            listed.or_else(|fault| if fault.cause == Cause::Refused { Ok(Vec::new()) } else { Err(fault) })
+        }
+        let mut objects: Vec<_> = keys?.iter().map(|key| key.casualty("ApiKey")).collect();
+        objects.extend(or_none(quotas)?.iter().map(|quota| quota.casualty("ClientQuota")));
+        let connectors = or_none(connectors)?.into_iter();
+        objects.extend(connectors.map(|name| Casualty { kind: "Connector", id: name.clone(), name }));
+        let notes = vec!["every topic on it goes too, whether or not it is in the specs".to_owned()];
+        Ok(Cascade { objects, scopes: vec![id.to_owned()], notes })
+    }
+
+    fn wait_policy(&self, spec: Option<&Spec>, _: Phase) -> WaitPolicy {
+        let hours = if spec.is_some_and(|spec| spec.tier == Tier::Dedicated) { 72 } else { 1 };
+        let timeout = minutes(60 * hours);
+        WaitPolicy { timeout, interval: seconds(2), max_interval: seconds(30), ..WaitPolicy::default() }
+    }
+}
+
+fn read(cluster: &Object, listing: &Listing) -> Live {
+    let mut live = cluster.live(listing, &FIELDS);
+    for (path, pointer) in [("type", "/spec/config/kind"), ("cloud", "/spec/cloud")] {
+        live.set(path, cluster.text(pointer).unwrap_or_default().to_lowercase());
+    }
+    live.set("availability", canonical_availability(cluster.text("/spec/availability").unwrap_or_default()));
+    live.fields.entry("deletion_protection".into()).or_insert(crate::resource::Seen::Inherited("false".into()));
+
+    let bootstrap = endpoint(cluster, "kafka_bootstrap_endpoint");
+    let crn = cluster.text("/metadata/resource_name");
+    let outputs = [
+        ("environment", cluster.text("/spec/environment/id")),
+        // Roles on the whole cluster are bound one level above its Kafka.
+        ("crn", crn.and_then(|crn| crn.split("/kafka=").next())),
+        ("rest_endpoint", endpoint(cluster, "http_endpoint")),
+        ("bootstrap_servers", bootstrap.and_then(|address| address.rsplit("://").next())),
+    ];
+    live.outputs.extend(outputs.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))));
+
+    let sizes = cluster.body.pointer("/status/cku").zip(cluster.body.pointer("/spec/config/cku"));
+    live.health = match (cluster.text("/status/phase").unwrap_or("UNKNOWN"), sizes) {
+        ("FAILED", _) => Health::new(Level::Failed, "FAILED"),
+        ("PROVISIONED", Some((now, wanted))) if now != wanted => {
+            Health::new(Level::Pending, "RESIZING").saying(format!("from {now} to {wanted} CKU"))
+        }
+        ("PROVISIONED", _) => Health::new(Level::Ready, "PROVISIONED"),
+        (phase, _) => Health::new(Level::Pending, phase),
+    };
+    live
+}
+
+/// The cluster's main address of this sort, or else that of its first access point.
+pub fn endpoint<'c>(cluster: &'c Object, field: &str) -> Option<&'c str> {
+    let access_points = || cluster.body.pointer("/spec/endpoints")?.as_object();
+    cluster
+        .text(&format!("/spec/{field}"))
+        .or_else(|| access_points()?.values().find_map(|point| point[field].as_str()))
+}
+
+/// The first cluster of a governed environment brings its registry, whose address is among the outputs.
+fn awaits_registry(listed: &Listed, environment: &str) -> bool {
+    let governed = objects_of(listed, &ENVIRONMENTS.all().optional())
+        .map(|all| all.iter().any(|other| other.id == environment && other.text(PACKAGE).is_some()));
+    let provisioned = objects_of(listed, &registry_of(environment))
+        .map(|all| all.iter().any(|registry| registry.text("/status/phase") != Some("PROVISIONING")));
+    match (governed, provisioned) {
+        (Ok(false), _) | (_, Ok(true)) => false,
+        (Err(fault), _) | (_, Err(fault)) => fault.cause == Cause::Unreachable,
+        (Ok(true), Ok(false)) => true,
+    }
+}

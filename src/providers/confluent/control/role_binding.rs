@@ -1,0 +1,226 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::client::{BINDINGS, ControlPlane, Listing, objects_of, split_crn};
+use super::object::{Object, declared, whereabouts};
+use super::{CONNECTIONS, cluster, environment};
+use crate::providers::kafka::principal::{self, SERVICE_ACCOUNT};
+use crate::resource::{Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Sight, Target, Traits};
+use crate::secret::is_unknown;
+use crate::units::minutes;
+
+/// The `scope` of a binding on the whole organisation. Any other is a CRN's path under that.
+const ORGANIZATION: &str = "organization";
+/// Up to this many scopes in one environment are each read by themselves.
+const FEW: usize = 3;
+
+pub struct RoleBinding;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// Such as `User:u-abc123` or `User:pool-abc`.
+    principal: Option<String>,
+    /// In place of `principal`: the name of a `ServiceAccount`, or the display name of one managed elsewhere.
+    service_account: Option<String>,
+    /// Such as `CloudClusterAdmin`.
+    role: String,
+    /// `true` binds the role on the whole organisation.
+    #[serde(default)]
+    organization: bool,
+    /// The name of a `ConfluentEnvironment`, or its id.
+    environment: Option<String>,
+    /// The name of a `KafkaCluster` in that environment, or its id.
+    cluster: Option<String>,
+    /// In that cluster. Here and below, a final `*` makes it a prefix.
+    topic: Option<String>,
+    group: Option<String>,
+    transactional_id: Option<String>,
+    connector: Option<String>,
+    /// The id of the environment's Schema Registry.
+    schema_registry: Option<String>,
+    /// In that registry.
+    subject: Option<String>,
+    /// A whole CRN pattern, for whatever the fields above cannot say.
+    crn: Option<String>,
+}
+
+impl Spec {
+    fn principal(&self) -> String {
+        principal::of(self.principal.as_deref(), self.service_account.as_deref())
+    }
+
+    /// Each field that narrows the scope: its path, its word in a CRN, its value, and the field that it lies in.
+    fn levels(&self) -> impl Iterator<Item = (&'static str, &'static str, &str, &'static str)> {
+        let levels = [
+            ("environment", "environment", &self.environment, ORGANIZATION),
+            ("cluster", "cloud-cluster", &self.cluster, "environment"),
+            ("topic", "topic", &self.topic, "cluster"),
+            ("group", "group", &self.group, "cluster"),
+            ("transactional_id", "transactional-id", &self.transactional_id, "cluster"),
+            ("connector", "connector", &self.connector, "cluster"),
+            ("schema_registry", "schema-registry", &self.schema_registry, "environment"),
+            ("subject", "subject", &self.subject, "schema_registry"),
+        ];
+        levels.into_iter().filter_map(|(path, word, value, outer)| Some((path, word, value.as_deref()?, outer)))
+    }
+
+    fn scope(&self) -> String {
+        if let Some(crn) = &self.crn {
+            return scope_of(crn).to_owned();
+        }
+        let segments = self.levels().map(|(path, word, value, outer)| match &self.cluster {
+            Some(cluster) if outer == "cluster" && path != "connector" => format!("kafka={cluster}/{word}={value}"),
+            _ => format!("{word}={value}"),
+        });
+        segments.reduce(|outer, inner| format!("{outer}/{inner}")).unwrap_or_else(|| ORGANIZATION.to_owned())
+    }
+}
+
+fn scope_of(crn: &str) -> &str {
+    match split_crn(crn) {
+        Some((_, "")) => ORGANIZATION,
+        Some((_, path)) => path,
+        None => crn,
+    }
+}
+
+fn crn_of(organization: &str, scope: &str) -> String {
+    if scope == ORGANIZATION { organization.to_owned() } else { format!("{organization}/{scope}") }
+}
+
+fn environment_of(scope: &str) -> Option<&str> {
+    scope.strip_prefix("environment=")?.split('/').next().filter(|id| !id.contains('*'))
+}
+
+fn listing(organization: &str, scope: &str) -> Listing {
+    let listing = BINDINGS.all().with("crn_pattern", &crn_of(organization, scope));
+    environment_of(scope).into_iter().fold(listing, Listing::inside)
+}
+
+#[async_trait]
+impl Kind for RoleBinding {
+    type Spec = Spec;
+    type Client = ControlPlane;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Assigned,
+        grants_access: true,
+        remade_if_gone: true,
+        successor_first: true,
+        immutable: &["principal", "role", "scope"],
+        parents: &[SERVICE_ACCOUNT, environment::PARENT, cluster::PARENT],
+        looked_up: &[SERVICE_ACCOUNT.path],
+        outputs: &["id", "crn"],
+        access_lag: minutes(5),
+        ..Traits::new("RoleBinding", CONNECTIONS)
+    };
+
+    fn check(&self, _: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = Vec::from_iter(Flaw::if_blank("role", &spec.role));
+        flaws.extend(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
+        if spec.crn.as_ref().is_some_and(|crn| !is_unknown(crn) && split_crn(crn).is_none()) {
+            flaws.push(Flaw::new("crn", "a CRN starts with `crn://confluent.cloud/organization=`"));
+        }
+        let ways = [spec.organization, spec.levels().next().is_some(), spec.crn.is_some()];
+        if ways.into_iter().filter(|given| *given).count() != 1 {
+            let message = "say where the role applies with one of `environment`, `organization: true` and `crn`";
+            flaws.push(Flaw::new("role", message));
+        }
+        let mut narrowed = BTreeMap::new();
+        for (path, _, value, outer) in spec.levels() {
+            flaws.extend(Flaw::if_blank(path, value));
+            if outer != ORGANIZATION && spec.levels().all(|(other, ..)| other != outer) {
+                flaws.push(Flaw::new(path, format!("`{path}` needs the `{outer}` that it is in")));
+            }
+            if let Some(rival) = narrowed.insert(outer, path) {
+                flaws.push(Flaw::new(path, format!("a binding is on `{rival}` or on `{path}`; write one for each")));
+            }
+        }
+        flaws
+    }
+
+    fn key(&self, _: &str, spec: &Spec) -> String {
+        format!("{} {} {}", spec.principal(), spec.role, spec.scope())
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        let role = spec.role.clone();
+        declared([("principal", Some(spec.principal())), ("role", Some(role)), ("scope", Some(spec.scope()))])
+    }
+
+    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let organizations = join_all(targets.iter().map(|target| organization(cloud, target))).await;
+        let places: Vec<_> = targets.iter().map(|target| whereabouts(target, "scope")).zip(organizations).collect();
+
+        // The filter matches in part, so one list of a busy environment finds most. What it lacks is asked for exactly.
+        let mut scopes: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for (scope, organization) in &places {
+            if let (Some(environment), Ok(organization)) = (environment_of(scope), organization) {
+                let wide = listing(organization, &format!("environment={environment}")).optional();
+                scopes.entry(wide).or_default().insert(*scope);
+            }
+        }
+        let busy = scopes.into_iter().filter(|(_, scopes)| scopes.len() > FEW).map(|(wide, _)| wide);
+        let seen = cloud.list_each(busy.collect::<Vec<_>>()).await;
+        let seen: Vec<_> = seen.into_values().flatten().flatten().collect();
+        let early: Vec<_> = targets.iter().map(|target| find(&seen, target)).collect();
+
+        let exact: Vec<_> = places.into_iter().map(|(scope, organization)| Ok(listing(organization?, scope))).collect();
+        let missing = exact.iter().zip(&early).filter(|(_, found)| found.is_none());
+        let listed = cloud.list_each(missing.filter_map(|(exact, _)| exact.clone().ok()).collect::<Vec<_>>()).await;
+        let sights = targets.iter().zip(exact).zip(early).map(|((target, exact), early)| {
+            let exact: Result<Listing, Fault> = exact;
+            let exact = exact?;
+            let found = if early.is_some() { early } else { find(objects_of(&listed, &exact)?, target) };
+            Ok(found.map(|binding| read(binding, &exact)))
+        });
+        Ok(sights.map(Sight::from).collect())
+    }
+
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let crn = crn_of(organization(cloud, &job.target).await?, &spec.scope());
+        let body = json!({ "principal": spec.principal(), "role_name": spec.role, "crn_pattern": crn });
+        cloud.create(BINDINGS, body).await
+    }
+
+    async fn update(&self, _: &ControlPlane, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        Err(Fault::refused("a role binding cannot be changed in place; plan again"))
+    }
+
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        cloud.delete(live).await
+    }
+}
+
+async fn organization<'a>(cloud: &'a ControlPlane, target: &Target<'a, Spec>) -> Result<&'a str, Fault> {
+    let known = target.outputs.get("crn").into_iter().chain(target.spec.and_then(|spec| spec.crn.as_ref()));
+    match known.filter_map(|crn| split_crn(crn)).next() {
+        Some((organization, _)) => Ok(organization),
+        None => cloud.organization().await,
+    }
+}
+
+/// Bindings that agree in all three fields are interchangeable, so the first will do.
+fn find<'o>(bindings: &'o [Object], target: &Target<'_, Spec>) -> Option<&'o Object> {
+    let wanted = ["principal", "role", "scope"].map(|path| Some(whereabouts(target, path)));
+    bindings.iter().find(|binding| match target.id {
+        Some(id) => binding.id == id,
+        None => {
+            [binding.text("/principal"), binding.text("/role_name"), binding.text("/crn_pattern").map(scope_of)]
+                == wanted
+        }
+    })
+}
+
+fn read(binding: &Object, listing: &Listing) -> Live {
+    let mut live = binding.live(listing, &[("principal", "/principal"), ("role", "/role_name")]);
+    let crn = binding.text("/crn_pattern").unwrap_or_default();
+    live.set("scope", scope_of(crn));
+    live.outputs.insert("crn".into(), crn.into());
+    live
+}

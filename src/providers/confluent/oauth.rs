@@ -1,0 +1,157 @@
+//! OAuth: a token from the user's identity provider, which an identity pool gives its rights.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use reqwest::Method;
+use reqwest::header::{HeaderMap, HeaderValue};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::http::{Authenticator, FixedHeaders, Http, RenewingBearer, Token, TokenSource, check_endpoint};
+use crate::resource::{Fault, Flaw, Setup};
+use crate::secret::{Text, remember};
+use crate::units::minutes;
+use crate::yaml::FilePath;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Oauth {
+    /// Such as `pool-abc1`.
+    identity_pool: String,
+    /// The identity provider's token endpoint, for client credentials.
+    token_url: Option<String>,
+    client_id: Option<Text>,
+    client_secret: Option<Text>,
+    scope: Option<String>,
+    /// In place of client credentials: a file that holds a token. It is read again as the run goes on.
+    token_file: Option<FilePath>,
+}
+
+impl Oauth {
+    pub fn check(&self) -> Vec<Flaw> {
+        let mut flaws = Vec::from_iter(Flaw::if_blank("oauth.identity_pool", &self.identity_pool));
+        flaws.extend(self.token_url.iter().filter_map(|url| check_endpoint("oauth.token_url", url)));
+        let client = [self.token_url.is_some(), self.client_id.is_some(), self.client_secret.is_some()];
+        if client != [self.token_file.is_none(); 3] {
+            flaws.push(Flaw::new("oauth", "give either `token_file`, or `token_url`, `client_id` and `client_secret`"));
+        }
+        flaws
+    }
+
+    /// The control plane takes a token of its own, given in exchange for the identity provider's.
+    pub fn for_control_plane(&self, setup: &Setup, endpoint: &str) -> Result<impl Authenticator + use<>, Fault> {
+        let exchange = Exchange {
+            issuer: self.issuer(setup)?,
+            service: Http::new(setup, endpoint, FixedHeaders::default())?,
+            pool: self.identity_pool.clone(),
+        };
+        Ok(RenewingBearer::new(exchange, setup.context.clock))
+    }
+
+    /// Kafka REST and Schema Registry take the identity provider's own token. A registry wants its id too.
+    pub fn for_data_plane(&self, setup: &Setup, registry: Option<&str>) -> Result<impl Authenticator + use<>, Fault> {
+        let mut headers = HeaderMap::new();
+        let pool = ("confluent-identity-pool-id", self.identity_pool.as_str());
+        for (name, id) in [pool].into_iter().chain(registry.map(|id| ("target-sr-cluster", id))) {
+            let value = HeaderValue::try_from(id).map_err(|_| Fault::refused(format!("`{id}` is not an id")))?;
+            headers.insert(name, value);
+        }
+        Ok(InPool { bearer: RenewingBearer::new(self.issuer(setup)?, setup.context.clock), headers })
+    }
+
+    fn issuer(&self, setup: &Setup) -> Result<Issuer, Fault> {
+        match (&self.token_file, &self.token_url, &self.client_id, &self.client_secret) {
+            (Some(_), ..) if setup.context.sandbox.is_some() => Ok(Issuer::StandIn),
+            (Some(file), ..) => Ok(Issuer::File(file.0.clone())),
+            (None, Some(url), Some(id), Some(secret)) => {
+                id.reveal()?;
+                remember(secret.reveal()?);
+                let http = Box::new(Http::new(setup, url, FixedHeaders::default())?);
+                let (url, id, secret, scope) = (url.clone(), id.clone(), secret.clone(), self.scope.clone());
+                Ok(Issuer::Client { http, url, id, secret, scope })
+            }
+            _ => Err(Fault::refused("`oauth` has neither a `token_file` nor whole client credentials")),
+        }
+    }
+}
+
+enum Issuer {
+    Client {
+        http: Box<Http>,
+        url: String,
+        id: Text,
+        secret: Text,
+        scope: Option<String>,
+    },
+    File(PathBuf),
+    /// The sandbox reads no secret.
+    StandIn,
+}
+
+#[async_trait]
+impl TokenSource for Issuer {
+    async fn fetch(&self) -> Result<Token, Fault> {
+        let value = match self {
+            Self::Client { http, url, id, secret, scope } => {
+                let mut form = vec![("grant_type", "client_credentials")];
+                form.extend([("client_id", id.reveal()?), ("client_secret", secret.reveal()?)]);
+                form.extend(scope.as_deref().map(|scope| ("scope", scope)));
+                return Token::from_oauth(&http.follow(Method::POST, url).form(&form).reading().send().await?);
+            }
+            Self::File(path) => {
+                let unusable = |reason: &dyn std::fmt::Display| {
+                    Fault::refused(format!("cannot use the token_file {}: {reason}", path.display()))
+                };
+                let content = tokio::fs::read_to_string(path).await.map_err(|error| unusable(&error))?;
+                let token = content.trim_start_matches('\u{feff}').trim();
+                (!token.is_empty()).then(|| token.to_owned()).ok_or_else(|| unusable(&"it is empty"))?
+            }
+            Self::StandIn => "stand-in-for-token-file".to_owned(),
+        };
+        // Whoever writes the file renews it, so it is simply read often.
+        Ok(Token { value, lifetime: minutes(1) })
+    }
+}
+
+struct Exchange {
+    issuer: Issuer,
+    service: Http,
+    pool: String,
+}
+
+#[async_trait]
+impl TokenSource for Exchange {
+    async fn fetch(&self) -> Result<Token, Fault> {
+        let subject = self.issuer.fetch().await?.value;
+        remember(&subject);
+        let request = self.service.request(Method::POST, &["sts", "v1", "oauth2", "token"]).form(&[
+            ("grant_type", "urn:ietf:params:oauth:grant-type:token-exchange"),
+            ("subject_token", &subject),
+            ("subject_token_type", "urn:ietf:params:oauth:token-type:jwt"),
+            ("requested_token_type", "urn:ietf:params:oauth:token-type:access_token"),
+            ("identity_pool_id", &self.pool),
+            ("expires_in", "900"),
+        ]);
+        Token::from_oauth(&request.reading().send().await?)
+    }
+}
+
+struct InPool {
+    bearer: RenewingBearer<Issuer>,
+    headers: HeaderMap,
+}
+
+#[async_trait]
+impl Authenticator for InPool {
+    async fn headers(&self) -> Result<HeaderMap, Fault> {
+        let mut headers = self.bearer.headers().await?;
+        headers.extend(self.headers.clone());
+        Ok(headers)
+    }
+
+    async fn renew(&self, rejected: &HeaderMap) -> bool {
+        let mut bearer = rejected.clone();
+        self.headers.keys().for_each(|name| drop(bearer.remove(name)));
+        self.bearer.renew(&bearer).await
+    }
+}

@@ -81,10 +81,7 @@ impl Socket {
             address: address.clone(),
             expires_at: None,
             stream,
-            versions: HashMap::from([(
-                ApiVersionsRequest::KEY as i16,
-                ApiVersionsRequest::SPOKEN,
-            )]),
+            versions: HashMap::from([(ApiVersionsRequest::KEY as i16, ApiVersionsRequest::SPOKEN)]),
             correlation: 0,
             last_used: Instant::now(),
         };

@@ -81,7 +81,8 @@ impl ConfigRow<'_> {
                 .filter(|_| overridden && asked)
                 .and_then(|raw| serde_json::from_str::<Vec<Synonym>>(raw.get()).ok());
             let fallback = synonyms.into_iter().flatten().find(|synonym| synonym.source != OVERRIDE);
-            let default = fallback.filter(|synonym| same_unit(&synonym.name, &self.name)).and_then(|synonym| synonym.value);
+            let default =
+                fallback.filter(|synonym| same_unit(&synonym.name, &self.name)).and_then(|synonym| synonym.value);
             configs.insert(self.name.into_owned(), TopicConfig { value: self.value, overridden, default });
         }
     }

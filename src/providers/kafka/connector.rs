@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
 use crate::resource::{
-    Cause, Change, DIGEST_PREFIX, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal, Seen, Sight,
-    Target, Traits, Verdict, WaitPolicy,
+    Cause, Change, DIGEST_PREFIX, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal,
+    Seen, Sight, Target, Traits, Verdict, WaitPolicy,
 };
 use crate::secret::{Text, is_secret_name, redact};
 use crate::units::{minutes, seconds};
@@ -111,7 +111,8 @@ impl Kind for Connector {
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         diff.changes.retain(|change| !is_respelling(change));
-        if live.fields.contains_key(&offsets_mark()) && diff.changes.iter().all(|change| change.path != offsets_mark()) {
+        if live.fields.contains_key(&offsets_mark()) && diff.changes.iter().all(|change| change.path != offsets_mark())
+        {
             diff.changes.push(Change::new(offsets_mark(), Some("true"), None));
         }
         if reconfigures(&diff.changes) {

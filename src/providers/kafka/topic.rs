@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
 use crate::resource::{
-    Cascade, Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target, Traits,
-    Verdict,
+    Cascade, Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target,
+    Traits, Verdict,
 };
 use crate::secret::Text;
 
@@ -145,7 +145,10 @@ impl Kind for KafkaTopic {
     }
 
     async fn cascade(&self, admin: &Self::Client, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
-        Ok(Cascade { notes: admin.usage(target.name).await?.map(usage_notes).unwrap_or_default(), ..Cascade::default() })
+        Ok(Cascade {
+            notes: admin.usage(target.name).await?.map(usage_notes).unwrap_or_default(),
+            ..Cascade::default()
+        })
     }
 }
 

@@ -50,14 +50,18 @@ fn leaders_are_asked_for_their_records_and_a_dead_server_is_passed_over() {
     start_server("second");
     let name = unique("spread");
     let servers = format!("127.0.0.1:{}, 127.0.0.1:{}", port("SECOND"), port("PLAIN"));
-    let connection = format!("kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: [{servers}] }}\n---\n");
+    let connection =
+        format!("kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: [{servers}] }}\n---\n");
     let project = Project::with(&(connection + &topic(&name, "partitions: 4, replication_factor: 2")));
     apply(&project);
     let described = kafka_topics(&format!("--describe --topic {name}"));
     produce(&name, "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl");
     let counted = project.run_direct("destroy");
     stop_server("second", Signal::TERM);
-    assert!(["Leader: 1", "Leader: 2", "ReplicationFactor: 2"].iter().all(|fact| described.contains(fact)), "{described}");
+    assert!(
+        ["Leader: 1", "Leader: 2", "ReplicationFactor: 2"].iter().all(|fact| described.contains(fact)),
+        "{described}"
+    );
     counted.says("it holds 12 records");
 
     assert_converged(&project);

@@ -79,7 +79,12 @@ fn connectors(prefix: &str) -> Vec<String> {
         let words = ["/status/connector/state", "/info/config/batch.size"];
         words.map(|word| connector.pointer(word).unwrap().as_str().unwrap()).join(" ")
     };
-    all.as_object().unwrap().iter().filter(|(name, _)| name.starts_with(prefix)).map(|(_, found)| summary(found)).collect()
+    all.as_object()
+        .unwrap()
+        .iter()
+        .filter(|(name, _)| name.starts_with(prefix))
+        .map(|(_, found)| summary(found))
+        .collect()
 }
 
 macro_rules! on_real_servers {
@@ -158,7 +163,9 @@ impl Case {
         let trials = mishaps.iter().flat_map(|mishap| (0..self.writes).map(|skip| (skip, *mishap)));
         let trials: Vec<_> = (0..)
             .zip(trials)
-            .map(|(number, trial)| (trial, Project::with(&(connection.clone() + &self.document(&format!("{prefix}-{number}"))))))
+            .map(|(number, trial)| {
+                (trial, Project::with(&(connection.clone() + &self.document(&format!("{prefix}-{number}")))))
+            })
             .collect();
         let stage = |edit: &dyn Fn(&Project), expected: Option<&str>| {
             for ((skip, mishap), project) in &trials {

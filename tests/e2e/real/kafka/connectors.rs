@@ -22,7 +22,10 @@ fn filled_topic() -> String {
 fn sink(port: u16, topic: &str, more: &str) -> Project {
     let project = Project::empty();
     project.write("out/records.txt", "");
-    let config = format!("connector.class: FileStreamSink, topics: {topic}, file: {}", project.path("out/records.txt").display());
+    let config = format!(
+        "connector.class: FileStreamSink, topics: {topic}, file: {}",
+        project.path("out/records.txt").display()
+    );
     let connector = format!("kind: Connector\nname: {}\nspec: {{ config: {{ {config} }}, {more} }}", unique("sink"));
     project.specs(&(workers(port, "") + &connector));
     project
@@ -102,7 +105,9 @@ fn an_invalid_config_fails_in_the_plan() {
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn it_starts_at_its_offsets_wherever_its_create_is_killed() {
     let (proxy, topic) = (Proxy::start(Protocol::Http), filled_topic());
-    let offsets = format!("offsets: [{{ partition: {{ kafka_topic: {topic}, kafka_partition: 0 }}, offset: {{ kafka_offset: 2 }} }}]");
+    let offsets = format!(
+        "offsets: [{{ partition: {{ kafka_topic: {topic}, kafka_partition: 0 }}, offset: {{ kafka_offset: 2 }} }}]"
+    );
     // It is made stopped, given its offsets, resumed, and then loses its mark.
     for skip in 0..=4 {
         let project = sink(proxy.port, &topic, &offsets);
@@ -124,7 +129,10 @@ fn it_starts_at_its_offsets_wherever_its_create_is_killed() {
 fn a_rebalance_is_ridden_out_and_a_paused_connector_starts_paused() {
     let proxy = Proxy::start(Protocol::Http);
     for (status, message) in [
-        (409, "Cannot complete request momentarily due to stale configuration (typically caused by a concurrent config change)"),
+        (
+            409,
+            "Cannot complete request momentarily due to stale configuration (typically caused by a concurrent config change)",
+        ),
         (500, "Request cannot be completed because a rebalance is expected"),
     ] {
         let project = sink(proxy.port, "unread", "state: paused");

@@ -142,7 +142,8 @@ fn a_properties_file_supplies_every_setting() {
         ssl.truststore.location=@/ca.pem
         sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required \\
           username=\"admin\" password='scram-512-password';";
-    let librdkafka = "security.protocol=sasl_plaintext\nsasl.mechanisms=PLAIN\nsasl.username=admin\nsasl.password=plain-password";
+    let librdkafka =
+        "security.protocol=sasl_plaintext\nsasl.mechanisms=PLAIN\nsasl.username=admin\nsasl.password=plain-password";
     let oauth = format!(
         "security.protocol=SASL_PLAINTEXT\nsasl.mechanism=OAUTHBEARER\nsasl.oauthbearer.token.endpoint.url={}
         sasl.jaas.config=a.OAuthBearerLoginModule required clientId='app' clientSecret='client-password' scope='kafka' extension_a='b';",
@@ -155,9 +156,13 @@ fn a_properties_file_supplies_every_setting() {
         inline("admin.key")
     );
     for (listener, properties) in [("SASLTLS", scram), ("SASL", librdkafka), ("SASL", &oauth), ("MTLS", &pem)] {
-        let connection = "kind: Connection\nname: main\nspec: { type: kafka, properties_file: ../client.properties }\n---\n";
+        let connection =
+            "kind: Connection\nname: main\nspec: { type: kafka, properties_file: ../client.properties }\n---\n";
         let project = Project::with(&(connection.to_owned() + &topic(&unique("file"), "partitions: 1")));
-        project.write("client.properties", format!("bootstrap.servers=127.0.0.1:{}\n{}", port(listener), located(properties)));
+        project.write(
+            "client.properties",
+            format!("bootstrap.servers=127.0.0.1:{}\n{}", port(listener), located(properties)),
+        );
         works(&project);
     }
 }
@@ -168,7 +173,8 @@ fn a_worker_is_reached_over_tls_with_basic_authentication() {
     let connector = "kind: Connector\nname: unmade\nspec: { config: { connector.class: FileStreamSink, topics: a } }";
     let plan = |settings: &str, password: &str| {
         let connection = workers(port("WORKERTLS"), &located(settings)).replace("http:", "https:");
-        Project::with(&(connection.replace("worker-password", password) + connector)).run_direct("plan --detailed-exitcode")
+        Project::with(&(connection.replace("worker-password", password) + connector))
+            .run_direct("plan --detailed-exitcode")
     };
     plan("ca_file: @/ca.pem", "worker-password").exits(2).never_says("not checked");
     plan("ca_file: @/ca.pem", "wrong-password").exits(3).says("check the credentials");

@@ -33,7 +33,9 @@ pub fn unique(prefix: &str) -> String {
 
 /// A connection to a port of the broker. `settings` are further entries of a flow map.
 pub fn brokers(port: u16, settings: &str) -> String {
-    format!("kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: '127.0.0.1:{port}', {settings} }}\n---\n")
+    format!(
+        "kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: '127.0.0.1:{port}', {settings} }}\n---\n"
+    )
 }
 
 pub fn workers(port: u16, settings: &str) -> String {
@@ -74,7 +76,12 @@ pub fn statuses(project: &Project) -> Vec<String> {
 /// Starts one of Kafka's command-line tools. `arguments` are split at spaces.
 pub fn start_tool(class: &str, arguments: &str) -> Child {
     let mut java = Command::new("java");
-    java.args(["-Xmx128m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"]);
+    java.args([
+        "-Xmx128m",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
+    ]);
     java.arg("-cp").arg(file("../libs/*")).arg(class);
     java.args(["--bootstrap-server", &format!("127.0.0.1:{}", port("PLAIN"))]).args(arguments.split_whitespace());
     java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
@@ -113,8 +120,10 @@ pub fn described_topics(prefix: &str) -> Vec<String> {
     let summary = |line: &str| {
         let field = |name: &str| line.split('\t').find_map(|field| field.strip_prefix(name)).unwrap().trim();
         // The tool also shows what the cluster sets for every topic.
-        let mut configs: Vec<_> =
-            field("Configs:").split(',').filter(|config| config.contains(".ms=") || config.starts_with("cleanup")).collect();
+        let mut configs: Vec<_> = field("Configs:")
+            .split(',')
+            .filter(|config| config.contains(".ms=") || config.starts_with("cleanup"))
+            .collect();
         configs.sort_unstable();
         format!("{} {}", field("PartitionCount:"), configs.join(",")).trim().to_owned()
     };

@@ -37,7 +37,8 @@ fn one_item_of_a_batch_fails_alone() {
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn a_change_touches_only_its_own_keys() {
     let name = unique("keys");
-    let project = with_topics(&topic(&name, "partitions: 1, config: { retention.ms: 30d, min.cleanable.dirty.ratio: 0.250 }"));
+    let project =
+        with_topics(&topic(&name, "partitions: 1, config: { retention.ms: 30d, min.cleanable.dirty.ratio: 0.250 }"));
     kafka_configs(&format!("--alter --topic {name} --add-config segment.ms=700000"));
     assert_converged(&project);
     project.change("retention.ms: 30d", "cleanup.policy: 'delete, compact'");
@@ -74,7 +75,8 @@ fn the_plan_of_a_delete_shows_records_and_active_groups() {
     let project = with_topics(&(topic(&busy, "partitions: 3") + &topic(&idle, "partitions: 1")));
     produce(&busy, "a\nb\nc\nd\ne");
     let consumers = ["classic", "consumer"].map(|protocol| {
-        let arguments = format!("--topic {busy} --group {busy}-{protocol} --consumer-property group.protocol={protocol}");
+        let arguments =
+            format!("--topic {busy} --group {busy}-{protocol} --consumer-property group.protocol={protocol}");
         start_tool("org.apache.kafka.tools.consumer.ConsoleConsumer", &format!("{arguments} --timeout-ms 300000"))
     });
     project.specs(&brokers(port("PLAIN"), ""));
@@ -124,9 +126,17 @@ fn every_kind_of_rule_is_what_kafka_acls_lists() {
     assert_converged(&project);
     let listed = kafka_acls(&format!("--list --principal User:{name}"));
     for (resource, entry, operations) in [
-        ("TOPIC, name=a, patternType=PREFIXED", "*, operation=?, permissionType=ALLOW", "READ WRITE CREATE DELETE ALTER DESCRIBE"),
+        (
+            "TOPIC, name=a, patternType=PREFIXED",
+            "*, operation=?, permissionType=ALLOW",
+            "READ WRITE CREATE DELETE ALTER DESCRIBE",
+        ),
         ("GROUP, name=b, patternType=LITERAL", "127.0.0.2, operation=?, permissionType=DENY", "ALL"),
-        ("CLUSTER, name=kafka-cluster", "*, operation=?,", "CLUSTER_ACTION DESCRIBE_CONFIGS ALTER_CONFIGS IDEMPOTENT_WRITE"),
+        (
+            "CLUSTER, name=kafka-cluster",
+            "*, operation=?,",
+            "CLUSTER_ACTION DESCRIBE_CONFIGS ALTER_CONFIGS IDEMPOTENT_WRITE",
+        ),
         ("TRANSACTIONAL_ID, name=*, patternType=LITERAL", "*, operation=?, permissionType=ALLOW", "WRITE"),
     ] {
         let section = listed.split("resourceType=").find(|section| section.starts_with(resource)).expect(&listed);

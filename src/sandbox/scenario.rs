@@ -22,6 +22,8 @@ pub struct Scenario {
     pub lag: Period,
     /// Requests a second, for each host.
     pub rate_limit: Option<u32>,
+    /// Whether the traffic log has the bodies, which take long to log when they are large.
+    pub log_bodies: bool,
     pub scripts: Vec<Script>,
     pub faults: Vec<Fault>,
     pub edits: Vec<Edit>,
@@ -37,6 +39,7 @@ impl Default for Scenario {
             latency: Period::default(),
             lag: Period::default(),
             rate_limit: None,
+            log_bodies: true,
             scripts: Vec::new(),
             faults: Vec::new(),
             edits: Vec::new(),

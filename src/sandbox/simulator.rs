@@ -43,8 +43,9 @@ impl Simulator {
     pub fn new(folder: &Path, mut scenario: Scenario, traffic_log: Option<&Path>) -> io::Result<Self> {
         let faults =
             std::mem::take(&mut scenario.faults).into_iter().map(|fault| (fault, FaultProgress::default())).collect();
+        let traffic = TrafficLog::open(traffic_log, scenario.log_bodies)?;
         let cloud = Cloud { world: World::new(folder), scenario, now: 0 };
-        let mut simulator = Self { cloud, faults, allowances: HashMap::new(), traffic: TrafficLog::open(traffic_log)? };
+        let mut simulator = Self { cloud, faults, allowances: HashMap::new(), traffic };
         simulator.set_the_scene()?;
         Ok(simulator)
     }

@@ -9,10 +9,13 @@ use serde_json::{Value, json};
 use super::exchange::{Reply, Request};
 use crate::secret::is_secret_name;
 
-pub struct TrafficLog(Option<File>);
+pub struct TrafficLog {
+    file: Option<File>,
+    with_bodies: bool,
+}
 
 impl TrafficLog {
-    pub fn open(path: Option<&Path>) -> io::Result<Self> {
+    pub fn open(path: Option<&Path>, with_bodies: bool) -> io::Result<Self> {
         let open = |path: &Path| {
             File::options()
                 .create(true)
@@ -20,13 +23,13 @@ impl TrafficLog {
                 .open(path)
                 .map_err(|error| io::Error::other(format!("{}: {error}", path.display())))
         };
-        path.map(open).transpose().map(Self)
+        path.map(open).transpose().map(|file| Self { file, with_bodies })
     }
 
     /// `acted` means that the request changed something. The body of an injected reply is left out: it is
     /// the scenario's and not the vendor's, and it may quote credentials.
     pub fn record(&mut self, request: &Request, reply: Option<&Reply>, acted: bool, injected: bool) -> io::Result<()> {
-        let Some(file) = &mut self.0 else { return Ok(()) };
+        let Some(file) = &mut self.file else { return Ok(()) };
         let body = reply.map(|reply| reply.body.as_str()).filter(|body| !body.is_empty() && !injected);
         let mut line = json!({
             "method": request.method,
@@ -36,9 +39,11 @@ impl TrafficLog {
             "status": reply.map(|reply| reply.status),
             "acted": acted,
         });
-        line["request"] = request.body.clone();
-        line["reply"] =
-            body.map(|body| serde_json::from_str(body).unwrap_or_else(|_| Value::from(body))).unwrap_or_default();
+        if self.with_bodies {
+            line["request"] = request.body.clone();
+            line["reply"] =
+                body.map(|body| serde_json::from_str(body).unwrap_or_else(|_| Value::from(body))).unwrap_or_default();
+        }
         mask(&mut line);
         file.write_all(format!("{line}\n").as_bytes())
     }

@@ -1,0 +1,263 @@
+//! The rows about topics, ACLs and connectors.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::floor::{self, Call};
+use crate::measure::{Sample, median};
+use crate::report::Target::AtMost;
+use crate::report::{Contest, table};
+use crate::site::{INSTANT, REALISTIC, Scheme, Site};
+use crate::terraform::{NOT_INSTALLED, Terraform};
+use crate::{Options, Outcome};
+
+const KAFKA: &str = "/kafka/v3/clusters/lkc-bench";
+const CONNECT: &str = "/connect/v1/environments/env-bench/clusters/lkc-bench";
+const RETENTION: &str = "1209600000";
+const OPERATIONS: [&str; 3] = ["READ", "WRITE", "DESCRIBE"];
+const APPLY: &str = "apply --yes";
+const PLAN: &str = "plan --detailed-exitcode";
+
+/// Each grant is one principal's three ACL entries on one topic.
+#[derive(Clone, Copy, Default)]
+struct Estate {
+    topics: usize,
+    grants: usize,
+    connectors: usize,
+}
+
+fn connector_config() -> Value {
+    json!({
+        "connector.class": "DatagenSource",
+        "kafka.auth.mode": "SERVICE_ACCOUNT",
+        "kafka.service.account.id": "sa-0",
+        "kafka.topic": "topic-0",
+        "output.data.format": "JSON",
+        "quickstart": "ORDERS",
+        "tasks.max": "1",
+    })
+}
+
+impl Estate {
+    /// One document for each resource, as people write them.
+    fn declare(self, site: &Site) -> Outcome {
+        let access = format!("endpoint: '{}', cluster_id: lkc-bench, api_key: key, api_secret: secret", site.url);
+        let mut documents = vec![
+            format!("kind: Connection\nname: main\nspec: {{ type: kafka-rest, {access} }}"),
+            format!(
+                "kind: Connection\nname: connect\nspec: {{ type: confluent-connect, environment: env-bench, {access} }}"
+            ),
+        ];
+        documents.extend((0..self.topics).map(|n| {
+            format!(
+                "kind: KafkaTopic\nname: topic-{n}\nspec:\n  partitions: 3\n  config:\n    retention.ms: {RETENTION}"
+            )
+        }));
+        documents.extend((0..self.grants).map(|n| {
+            let rule = format!("{{ resource: topic, name: topic-{n}, operations: {OPERATIONS:?} }}");
+            format!("kind: KafkaAcl\nname: grant-{n}\nspec:\n  principal: User:sa-{n}\n  rules:\n    - {rule}")
+        }));
+        let config = connector_config();
+        documents.extend(
+            (0..self.connectors).map(|n| format!("kind: Connector\nname: connector-{n}\nspec:\n  config: {config}")),
+        );
+        site.write("specs/estate.yaml", &documents.join("\n---\n"))
+    }
+
+    fn terraform(self, options: &Options, site: &Site) -> Outcome<Option<Terraform>> {
+        if options.confluent_provider.is_none() {
+            return Ok(None);
+        }
+        let (Self { topics, grants, connectors }, url, config) = (self, &site.url, connector_config());
+        let configuration = format!(
+            r#"
+terraform {{
+  required_providers {{
+    confluent = {{ source = "confluentinc/confluent" }}
+  }}
+}}
+provider "confluent" {{
+  endpoint            = "{url}"
+  cloud_api_key       = "key"
+  cloud_api_secret    = "secret"
+  kafka_id            = "lkc-bench"
+  kafka_rest_endpoint = "{url}"
+  kafka_api_key       = "key"
+  kafka_api_secret    = "secret"
+}}
+resource "confluent_kafka_topic" "topic" {{
+  count            = {topics}
+  topic_name       = "topic-${{count.index}}"
+  partitions_count = 3
+  config           = {{ "retention.ms" = "{RETENTION}" }}
+}}
+resource "confluent_kafka_acl" "entry" {{
+  count         = 3 * {grants}
+  resource_type = "TOPIC"
+  resource_name = "topic-${{floor(count.index / 3)}}"
+  pattern_type  = "LITERAL"
+  principal     = "User:sa-${{floor(count.index / 3)}}"
+  host          = "*"
+  operation     = element({OPERATIONS:?}, count.index)
+  permission    = "ALLOW"
+}}
+resource "confluent_connector" "connector" {{
+  count = {connectors}
+  environment {{ id = "env-bench" }}
+  kafka_cluster {{ id = "lkc-bench" }}
+  config_nonsensitive = merge({config}, {{ name = "connector-${{count.index}}" }})
+}}
+"#
+        );
+        Terraform::configure(options, site, &configuration)
+    }
+}
+
+fn absence(options: &Options) -> &'static str {
+    if options.confluent_provider.is_some() { NOT_INSTALLED } else { "pass --confluent-provider" }
+}
+
+pub fn plan(options: &Options) -> Outcome {
+    let estate = Estate { topics: options.scaled(2000), grants: options.scaled(2000), connectors: options.scaled(40) };
+    let mut site = Site::serve(options, Scheme::Http, INSTANT)?;
+    estate.declare(&site)?;
+    let terraform = estate.terraform(options, &site)?;
+    terraform.as_ref().map(|terraform| terraform.prepare(&site)).transpose()?;
+    site.run(&format!("{APPLY} --adopt --wait stable_for=0s"))?;
+    site.switch_to(REALISTIC)?;
+
+    let reads = [vec![
+        Call::get(format!("{KAFKA}/topics")),
+        Call::get(format!("{KAFKA}/topics/-/configs")),
+        Call::get(format!("{KAFKA}/acls?principal=UserV2:*")),
+        Call::get(format!("{CONNECT}/connectors?expand=info,status,id")),
+    ]];
+    let contest = Contest::hold(options, || {
+        Ok(Contest {
+            reconcile: site.run(PLAN)?,
+            floor: floor::run(&site, &reads, None)?,
+            terraform: terraform.as_ref().map(|terraform| terraform.plan(&site)).transpose()?,
+        })
+    })?;
+    let Estate { topics, grants, connectors } = estate;
+    let title = format!("No-change plan: {topics} topics, {} ACL entries, {connectors} connectors", 3 * grants);
+    contest.print(&title, absence(options));
+    AtMost(1.5).judge(options, "Times the floor", contest.times_the_floor());
+    AtMost(100.0).judge(options, "Peak MiB", contest.reconcile.peak_mib);
+    Ok(())
+}
+
+/// Each contender gets an empty cluster.
+fn create_topics(options: &Options, limit: Option<u32>) -> Outcome<Contest> {
+    let estate = Estate { topics: options.scaled(2000), ..Estate::default() };
+    let scenario = limit.map_or(REALISTIC.to_owned(), |limit| format!("{REALISTIC}rate_limit: {limit}\n"));
+    let fresh = || Site::serve(options, Scheme::Http, &scenario);
+    let list = || vec![Call::get(format!("{KAFKA}/topics"))];
+    let creates = (0..estate.topics).map(|n| {
+        let configs = json!([{ "name": "retention.ms", "value": RETENTION }]);
+        let topic = json!({ "topic_name": format!("topic-{n}"), "partitions_count": 3, "configs": configs });
+        Call::post(format!("{KAFKA}/topics"), &topic)
+    });
+    let stages = [list(), creates.collect(), list()];
+    let contest = Contest::hold(options, || {
+        let site = fresh()?;
+        estate.declare(&site)?;
+        let reconcile = site.run(APPLY)?;
+        site.run(PLAN)?;
+        let floor = floor::run(&fresh()?, &stages, limit)?;
+        let site = fresh()?;
+        let terraform = estate.terraform(options, &site)?.map(|terraform| terraform.apply(&site)).transpose()?;
+        Ok(Contest { reconcile, floor, terraform })
+    })?;
+    let limit = limit.map(|limit| format!(", at {limit} requests a second")).unwrap_or_default();
+    contest.print(&format!("Create {} topics{limit}", estate.topics), absence(options));
+    Ok(contest)
+}
+
+pub fn create(options: &Options) -> Outcome {
+    AtMost(1.5).judge(options, "Times the floor", create_topics(options, None)?.times_the_floor());
+    Ok(())
+}
+
+pub fn limited(options: &Options) -> Outcome {
+    let contest = create_topics(options, Some(100))?;
+    AtMost(1.2).judge(options, "Times the floor", contest.times_the_floor());
+    AtMost(5.0).judge(options, "Per cent refused", 100.0 * contest.reconcile.refused / contest.reconcile.requests);
+    Ok(())
+}
+
+pub fn scale(options: &Options) -> Outcome {
+    const COMMANDS: [(&str, &str); 4] =
+        [("validate", "validate"), ("apply", APPLY), ("plan", PLAN), ("adopt", "adopt --state adopted.json")];
+    let sizes = [options.scaled(2000), 10 * options.scaled(2000)];
+    let mut samples: [[Vec<Sample>; 2]; 4] = Default::default();
+    for _ in 0..options.runs {
+        for (size, topics) in sizes.into_iter().enumerate() {
+            let site = Site::serve(options, Scheme::Http, REALISTIC)?;
+            Estate { topics, ..Estate::default() }.declare(&site)?;
+            for ((_, arguments), samples) in COMMANDS.iter().zip(&mut samples) {
+                samples[size].push(site.run(arguments)?);
+            }
+        }
+    }
+    let medians = samples.map(|sizes| sizes.map(|samples| Sample::median(&samples)));
+    let by_command = || COMMANDS.iter().map(|(name, _)| name).zip(medians);
+    let rows =
+        by_command().flat_map(|(name, pair)| sizes.map(|topics| format!("{name}, {topics}")).into_iter().zip(pair));
+    table(&format!("{} topics against {}", sizes[1], sizes[0]), rows);
+    for (name, [small, large]) in by_command() {
+        AtMost(12.0).judge(options, &format!("{name}, times the time"), large.seconds / small.seconds);
+        AtMost(12.0).judge(options, &format!("{name}, times the memory"), large.peak_mib / small.peak_mib);
+    }
+    Ok(())
+}
+
+pub fn flapping(options: &Options) -> Outcome {
+    const POLL_MS: u64 = 2000;
+    const STABLE_MS: u64 = 5000;
+    let estate = Estate { connectors: options.scaled(40), ..Estate::default() };
+    // Each fails for longer than a poll interval, so no failure goes unseen.
+    let stages =
+        |n: u64| [("PROVISIONING", 500 + 70 * n), ("RUNNING", 1500), ("FAILED", 2500 + 130 * n), ("RUNNING", 0)];
+    let script = |n| {
+        let states = stages(n).map(|(state, lasts)| json!({ "state": state, "for": format!("{lasts}ms") }));
+        json!({ "resource": format!("Connector/connector-{n}"), "states": states })
+    };
+    let scenario = format!("{REALISTIC}scripts: {}\n", (0..estate.connectors as u64).map(script).collect::<Value>());
+    let last_heals: u64 = stages(estate.connectors as u64 - 1).iter().map(|(_, lasts)| lasts).sum();
+    let stable_after = Duration::from_millis(last_heals + STABLE_MS).as_secs_f64();
+    let apply =
+        format!("{APPLY} --wait interval={POLL_MS}ms --wait max_interval={POLL_MS}ms --wait stable_for={STABLE_MS}ms");
+
+    let (mut samples, mut delays) = (Vec::new(), Vec::new());
+    for _ in 0..options.runs {
+        let site = Site::serve(options, Scheme::Http, &scenario)?;
+        estate.declare(&site)?;
+        let (sample, since_first_create) = timed_from_first_write(&site, &apply)?;
+        samples.push(sample);
+        delays.push(since_first_create.as_secs_f64() - stable_after);
+    }
+    let title =
+        format!("{} flapping connectors, the last stable {stable_after:.2} s after its create", estate.connectors);
+    table(&title, [("reconcile".into(), Sample::median(&samples))]);
+    AtMost(1.0).judge(options, "Poll intervals late", median(delays) * 1000.0 / POLL_MS as f64);
+    Ok(())
+}
+
+/// Scripts start at each create. Counting from the first of those can only make the run look later.
+fn timed_from_first_write(site: &Site, arguments: &str) -> Outcome<(Sample, Duration)> {
+    let ended = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let watcher = scope.spawn(|| {
+            while !site.has_seen_a_write() && !ended.load(Ordering::SeqCst) {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            Instant::now()
+        });
+        let sample = site.run(arguments);
+        ended.store(true, Ordering::SeqCst);
+        Ok((sample?, watcher.join().map_err(|_| "the watcher panicked")?.elapsed()))
+    })
+}

@@ -1,4 +1,3 @@
-mod adopt;
 mod cli;
 mod clock;
 mod engine;

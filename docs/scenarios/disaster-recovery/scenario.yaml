@@ -1,6 +1,6 @@
 # The primary is lost: it answers nobody, the standby's link included.
 faults:
-  - { host: primary.example.com, effect: drop }
+  - { path: '*/lkc-primary/*', effect: drop }
 scripts:
   - resource: ClusterLink/recovery
     on: now

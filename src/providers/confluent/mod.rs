@@ -9,8 +9,6 @@ mod linking;
 mod oauth;
 mod registry;
 
-pub use self::connect::Connect;
-pub use self::kafka_rest::KafkaRest;
 use crate::resource::Registry;
 
 pub fn register(registry: &mut Registry) {

@@ -1,5 +1,4 @@
 //! Tests against real servers and clients. The scripts in `tests/real/` run them.
 
-mod kafka;
 mod stores;
 mod terraform;

@@ -1,5 +1,6 @@
 //! Cluster links and mirror topics. Every call goes to the destination cluster.
 
+mod adopt;
 mod api;
 mod link;
 mod link_spec;
@@ -11,6 +12,8 @@ use crate::units::minutes;
 pub fn register(registry: &mut Registry) {
     registry.add_kind(link::ClusterLink);
     registry.add_kind(mirror::MirrorTopic);
+    registry.add_adoptable(link::ClusterLink);
+    registry.add_adoptable(mirror::MirrorTopic);
 }
 
 /// A link reports its source as unavailable until it has connected, and so do its mirrors.

@@ -54,8 +54,7 @@ impl ConnectionType for RegistryConnection {
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
-        let normalised = || parse_endpoint(&spec.endpoint).ok().map(|url| url.as_str().trim_end_matches('/').into());
-        spec.scope.clone().or_else(normalised)
+        spec.scope.clone().or_else(|| scope_of(&spec.endpoint))
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
@@ -73,4 +72,8 @@ impl ConnectionType for RegistryConnection {
         };
         Http::new(setup, &spec.endpoint, credentials).map(link)
     }
+}
+
+pub fn scope_of(endpoint: &str) -> Option<String> {
+    parse_endpoint(endpoint).ok().map(|url| url.as_str().trim_end_matches('/').to_owned())
 }

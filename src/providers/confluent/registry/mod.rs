@@ -1,5 +1,6 @@
 //! Schema Registry.
 
+mod adopt;
 mod client;
 mod connection;
 mod schema;
@@ -10,4 +11,5 @@ use crate::resource::Registry;
 pub fn register(registry: &mut Registry) {
     registry.add_connection_type(connection::RegistryConnection);
     registry.add_kind(schema::Schema);
+    registry.add_adoptable(schema::Schema);
 }

@@ -82,6 +82,10 @@ impl Reference {
 }
 
 impl Spec {
+    pub fn is_inline(&self) -> bool {
+        self.file.is_none()
+    }
+
     fn text(&self) -> &str {
         self.schema.as_deref().or(self.file.as_ref().and_then(|file| file.0.as_deref().ok())).unwrap_or_default()
     }

@@ -5,6 +5,11 @@ use super::*;
 #[test]
 fn the_standby_takes_over_from_a_lost_primary() {
     let project = Project::copy_of("docs/scenarios/disaster-recovery");
+    for file in ["specs/main.yaml", "recovered/main.yaml"] {
+        let on_loopback =
+            |specs: String, host| specs.replace(&format!("https://{host}.example.com"), "http://127.0.0.1:9");
+        project.write(file, ["primary", "standby"].into_iter().fold(project.read(file), on_loopback));
+    }
     let during_the_outage = |arguments: &str| project.run(&format!("{arguments} --scenario scenario.yaml"));
     project.apply();
     assert_eq!(status(&project), "ACTIVE");

@@ -1,5 +1,6 @@
 //! Cluster links and mirror topics, in the simulated cloud.
 
+mod adopt;
 mod drill;
 mod link;
 mod mirror;
@@ -15,7 +16,7 @@ macro_rules! connection {
         "
 kind: Connection
 name: standby
-spec: { type: kafka-rest, endpoint: 'https://standby.example.com', cluster_id: lkc-standby }
+spec: { type: kafka-rest, endpoint: 'http://127.0.0.1:9', cluster_id: lkc-standby }
 "
     };
 }
@@ -27,7 +28,7 @@ name: recovery
 spec:
   source:
     cluster_id: lkc-primary
-    bootstrap_servers: SASL_SSL://primary.example.com:9092
+    bootstrap_servers: SASL_SSL://127.0.0.1:9
     api_key: LINKKEY
     api_secret: $(secret.LINK_SECRET)
   config:

@@ -1,15 +1,17 @@
 //! Schemas, in the simulated registry.
 
+mod adopt;
+
 use serde_json::{Value, json};
 
 use crate::harness::Project;
 use crate::harness::conformance::{Case, conformance};
 
-const HOST: &str = "registry.example.com";
+const HOST: &str = "127.0.0.1:9";
 const CONNECTION: &str = "
 kind: Connection
 name: registry
-spec: { type: schema-registry, endpoint: 'https://registry.example.com', api_key: key, api_secret: $(secret.REGISTRY) }
+spec: { type: schema-registry, endpoint: 'http://127.0.0.1:9', api_key: key, api_secret: $(secret.REGISTRY) }
 ";
 const ORDER: &str = r#"
 kind: Schema
@@ -198,6 +200,6 @@ fn a_pinned_scope_survives_a_move() {
     project.change("api_key:", "scope: shop, api_key:");
     project.apply();
     assert_eq!(project.records()[0]["scope"], "shop");
-    project.change(HOST, "moved.example.com");
+    project.change(HOST, "127.0.0.2:9");
     project.run("plan").exits(1).says("it is recorded, but has vanished");
 }

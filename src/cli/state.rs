@@ -4,6 +4,7 @@ use serde_json::json;
 use super::exit::{Exit, Failure};
 use super::records;
 use super::workspace::Workspace;
+use crate::adopt::terraform::import_blocks;
 use crate::report::json::document;
 use crate::report::style::{counted, inert};
 use crate::report::tables::table;
@@ -31,6 +32,9 @@ pub enum Command {
         patterns: Vec<Pattern>,
         #[command(flatten)]
         scope: Scope,
+        /// Print the blocks with which Terraform takes them over
+        #[arg(long)]
+        import_blocks: bool,
     },
     /// Copy the state to another file or store, verify it, and retire the old one
     Move(super::state_move::Arguments),
@@ -49,7 +53,9 @@ pub async fn run(workspace: &Workspace<'_>, command: &Command) -> Result<Exit, F
     match command {
         Command::List { patterns } => list(workspace, patterns).await?,
         Command::Show { address, scope } => show(workspace, address, scope.scope.as_deref()).await?,
-        Command::Forget { patterns, scope } => return forget(workspace, patterns, scope.scope.as_deref()).await,
+        Command::Forget { patterns, scope, import_blocks } => {
+            return forget(workspace, patterns, scope.scope.as_deref(), *import_blocks).await;
+        }
         Command::Move(arguments) => return super::state_move::run(workspace, arguments).await,
         Command::Keygen => workspace.ui.raw_result(&Vault::generate_key()),
     }
@@ -101,7 +107,12 @@ async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>)
     Ok(())
 }
 
-async fn forget(workspace: &Workspace<'_>, patterns: &[Pattern], scope: Option<&str>) -> Result<Exit, Failure> {
+async fn forget(
+    workspace: &Workspace<'_>,
+    patterns: &[Pattern],
+    scope: Option<&str>,
+    to_terraform: bool,
+) -> Result<Exit, Failure> {
     workspace
         .with_lock(async |store, state| {
             let mut forgotten = std::collections::BTreeMap::new();
@@ -114,15 +125,23 @@ async fn forget(workspace: &Workspace<'_>, patterns: &[Pattern], scope: Option<&
             }
             let selection = workspace.flags.selection();
             forgotten.retain(|_, record| selection.includes(&record.address));
+            let blocks = to_terraform.then(|| {
+                import_blocks(&workspace.registry, workspace.specs().ok().as_ref(), forgotten.values().map(AsRef::as_ref))
+            });
             Writer::start(store, &state).commit(forgotten.keys().cloned().map(Edit::Remove).collect()).await?;
             if workspace.wants_json() {
                 workspace.ui.json(&document(
-                    json!({ "forgotten": forgotten.values().map(|record| summary(record)).collect::<Vec<_>>() }),
+                    json!({ "forgotten": forgotten.values().map(|record| summary(record)).collect::<Vec<_>>(), "import_blocks": blocks }),
                 ));
             } else {
-                forgotten.values().for_each(|record| {
-                    workspace.ui.result(&inert(&format!("forgot {} in {}", record.address, record.scope)))
-                });
+                let lines = forgotten.values().map(|record| format!("forgot {} in {}", record.address, record.scope));
+                match &blocks {
+                    Some(blocks) => {
+                        lines.for_each(|line| workspace.ui.note(&line));
+                        workspace.ui.raw_result(blocks);
+                    }
+                    None => lines.for_each(|line| workspace.ui.result(&inert(&line))),
+                }
                 workspace
                     .ui
                     .note(&format!("Dropped {}. Nothing remote was changed.", counted(forgotten.len(), "record")));

@@ -1,5 +1,6 @@
 //! Turns the shared flags into specs, a state and an engine.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -48,10 +49,13 @@ impl<'a> Workspace<'a> {
         self.flags.output == Format::Json
     }
 
-    pub fn specs(&self) -> Result<Specs, Failure> {
+    pub fn spec_paths(&self) -> Vec<PathBuf> {
         let given = Some(self.flags.specs.clone()).filter(|paths| !paths.is_empty());
-        let paths = given.or_else(|| self.project.specs.clone()).unwrap_or_else(|| vec!["specs".into()]);
-        Ok(Specs::load(&paths, &self.project.variables, &self.registry)?)
+        given.or_else(|| self.project.specs.clone()).unwrap_or_else(|| vec!["specs".into()])
+    }
+
+    pub fn specs(&self) -> Result<Specs, Failure> {
+        Ok(Specs::load(&self.spec_paths(), &self.project.variables, &self.registry)?)
     }
 
     /// Starts the sandbox if it is asked for, and listens for interrupts.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::compare::{applied, compare};
 use super::{Engine, Selection, Subject};
-use crate::resource::{Change, Desired, Level, Live, Phase, Sight};
+use crate::resource::{Change, Desired, Level, Live, Phase, Seen, Sight};
+use crate::secret::Text;
 use crate::state::{Edit, Record, Status};
 use crate::yaml::Problem;
 
@@ -13,6 +14,8 @@ pub struct Adoption<'a> {
     pub finding: Finding,
     /// Where it differs from its spec.
     pub changes: Vec<Change>,
+    /// What the state should hold, if that is something new.
+    pub(super) record: Option<Record>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,31 +26,79 @@ pub enum Finding {
     Unknown(String),
 }
 
+impl Adoption<'_> {
+    pub fn edits(&self) -> Vec<Edit> {
+        let Some(record) = &self.record else { return Vec::new() };
+        let earlier = self.subject.record.iter().map(|earlier| Edit::Remove(earlier.record_key()));
+        earlier.chain([Edit::Put(Arc::new(record.clone()))]).collect()
+    }
+}
+
 impl<'a> Engine<'a> {
-    /// What became of each declared resource, and the edits that record the adopted ones.
-    pub async fn adopt(&self, selection: &Selection) -> Result<(Vec<Adoption<'a>>, Vec<Edit>), Vec<Problem>> {
+    /// What becomes of each declared resource.
+    pub async fn adopt(&self, selection: &Selection) -> Result<Vec<Adoption<'a>>, Vec<Problem>> {
         let subjects = self.survey(selection, super::survey::Orphans::ReadNotable).await?;
-        let mut edits = Vec::new();
-        let mut adoptions = Vec::new();
-        for subject in subjects
+        let declared = subjects
             .into_iter()
-            .filter(|subject| subject.selected && subject.resource.is_some() && !subject.is_external())
-        {
-            let changes = subject
-                .live()
-                .map_or_else(Vec::new, |live| compare(subject.kind, &subject.query(), live, &self.vault).changes);
-            let finding = match (&subject.sight, &subject.desired, &subject.scope) {
-                (Some(Sight::Unknown(fault)), ..) => Finding::Unknown(fault.message.clone()),
-                (Some(Sight::Present(_)), ..) if subject.record.is_some() => Finding::Managed,
-                (Some(Sight::Present(live)), Some(desired), Some(scope)) => {
-                    edits.push(Edit::Put(Arc::new(self.adoption_record(&subject, desired, scope, live, &changes))));
-                    Finding::Adopted
-                }
-                _ => Finding::Absent,
-            };
-            adoptions.push(Adoption { subject, finding, changes });
+            .filter(|subject| subject.selected && subject.resource.is_some() && !subject.is_external());
+        Ok(declared.map(|subject| self.adoption(subject)).collect())
+    }
+
+    pub(super) fn adoption(&self, subject: Subject<'a>) -> Adoption<'a> {
+        let digested = self.with_first_digests(&subject);
+        let mut query = subject.query();
+        query.record = digested.clone().map(Arc::new).or(query.record);
+        let changes =
+            subject.live().map_or_else(Vec::new, |live| compare(subject.kind, &query, live, &self.vault).changes);
+        let (finding, record) = match (&subject.sight, &subject.desired, &subject.scope) {
+            (Some(Sight::Unknown(fault)), ..) => (Finding::Unknown(fault.message.clone()), None),
+            (Some(Sight::Present(_)), ..) if subject.record.is_some() => (Finding::Managed, digested),
+            (Some(Sight::Present(live)), Some(desired), Some(scope)) => {
+                (Finding::Adopted, Some(self.adoption_record(&subject, desired, scope, live, &changes)))
+            }
+            _ => (Finding::Absent, None),
+        };
+        Adoption { subject, finding, changes, record }
+    }
+
+    /// The record, if it was adopted without a secret that is at hand now. The object is taken to hold that value.
+    fn with_first_digests(&self, subject: &Subject) -> Option<Record> {
+        let (desired, live) = (subject.desired.as_ref()?, subject.live()?);
+        let record = subject.record.as_deref().filter(|record| is_at_rest(record))?;
+        let unread = desired.fields.iter().filter(|(path, value)| {
+            matches!(value, Text::Secret(_))
+                && record.applied.get(*path) == Some(&None)
+                && live.fields.get(*path).is_none_or(|seen| matches!(seen, Seen::Hidden))
+        });
+        let digests: Vec<_> = unread
+            .map(|(path, value)| (path.clone(), value.reveal().ok().map(|value| self.vault.digest(value))))
+            .collect();
+        (!digests.is_empty()).then(|| {
+            let mut record = record.clone();
+            record.applied.extend(digests);
+            record
+        })
+    }
+
+    /// Counts as applied whatever a managed resource's spec and its object now agree on.
+    pub fn note_agreement(&self, adoption: &mut Adoption) {
+        let Adoption { subject, changes, record, .. } = adoption;
+        let (Some(earlier), Some(desired), Some(live)) = (&subject.record, &subject.desired, subject.live()) else {
+            return;
+        };
+        if !is_at_rest(earlier) || desired.is_incomplete() {
+            return;
         }
-        Ok((adoptions, edits))
+        let mut agreed = record.clone().unwrap_or_else(|| Record::clone(earlier));
+        let differs = |path: &String| changes.iter().any(|change| change.path == *path);
+        let values = applied(desired, Some(&agreed), &self.vault);
+        agreed.applied.retain(|path, _| differs(path));
+        agreed.applied.extend(values.into_iter().filter(|(path, _)| !differs(path)));
+        if changes.is_empty() {
+            (agreed.name, agreed.key) = (desired.name.clone(), desired.key.clone());
+        }
+        note_live(&mut agreed, live);
+        *record = (agreed != **earlier).then_some(agreed);
     }
 
     /// Owns the declared fields only. One that differs has not been applied, and so is not drift.
@@ -67,6 +118,11 @@ impl<'a> Engine<'a> {
         record.applied.retain(|path, _| !crate::secret::is_unknown(path));
         record
     }
+}
+
+/// No write of it is in doubt.
+fn is_at_rest(record: &Record) -> bool {
+    matches!(record.status, Status::Ready | Status::Created) && record.checkpoint.is_none()
 }
 
 pub fn blank_record(subject: &Subject, desired: &Desired, scope: &str, status: Status) -> Record {

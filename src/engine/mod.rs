@@ -8,18 +8,23 @@ mod compare;
 mod connections;
 mod matching;
 mod orphans;
+mod places;
 mod plan;
 mod planner;
+mod seeds;
 mod selection;
 mod subject;
 mod survey;
 mod values;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use adopt::{Adoption, Finding};
 pub use apply::{Event, Outcome, Report, Standing};
+pub use places::Places;
 pub use plan::{Action, Guards, Plan, Step, Warning};
+pub use seeds::Seed;
 pub use selection::Selection;
 pub use subject::Subject;
 
@@ -40,6 +45,8 @@ pub struct Engine<'a> {
     /// From the environment and then the command line: they win over the specs.
     pub wait_overrides: Vec<WaitOverrides>,
     vault: Arc<Vault>,
+    /// By name: secrets that are at hand although no variable holds them.
+    lent_secrets: Arc<HashMap<String, Text>>,
     connections: Connections,
 }
 
@@ -47,7 +54,16 @@ impl<'a> Engine<'a> {
     pub fn new(specs: &'a Specs, registry: &'a Registry, state: &'a State, context: Arc<Context>) -> Self {
         let vault = Arc::new(Vault::new(state, context.sandbox.is_some()));
         let connections = Connections::new(Arc::clone(&context));
-        Self { specs, registry, state, context, wait_overrides: Vec::new(), vault, connections }
+        Self {
+            specs,
+            registry,
+            state,
+            context,
+            wait_overrides: Vec::new(),
+            vault,
+            lent_secrets: Arc::default(),
+            connections,
+        }
     }
 
     /// Reads, compares, and asks the servers about what would be written. Changes nothing.

@@ -12,6 +12,7 @@ use crate::yaml::{Lookup, Node, Part, Reference, Value};
 pub struct Values {
     outputs: HashMap<String, Outputs>,
     vault: Arc<Vault>,
+    lent_secrets: Arc<HashMap<String, Text>>,
     sandboxed: bool,
 }
 
@@ -23,7 +24,12 @@ struct Outputs {
 
 impl Values {
     pub fn new(engine: &Engine) -> Self {
-        Self { outputs: HashMap::new(), vault: Arc::clone(&engine.vault), sandboxed: engine.context.sandbox.is_some() }
+        Self {
+            outputs: HashMap::new(),
+            vault: Arc::clone(&engine.vault),
+            lent_secrets: Arc::clone(&engine.lent_secrets),
+            sandboxed: engine.context.sandbox.is_some(),
+        }
     }
 
     /// Makes a resource's outputs known. What is live wins over what was recorded.
@@ -67,7 +73,11 @@ impl Values {
 
 impl Lookup for Values {
     fn secret(&self, name: &str) -> Text {
-        if self.sandboxed { Text::secret(format!("stand-in-for-{name}")) } else { Text::from_environment(name) }
+        if self.sandboxed {
+            Text::secret(format!("stand-in-for-{name}"))
+        } else {
+            self.lent_secrets.get(name).cloned().unwrap_or_else(|| Text::from_environment(name))
+        }
     }
 
     fn output(&self, reference: &Reference) -> Option<Text> {

@@ -20,6 +20,12 @@ impl Variables {
         self.from_file.extend(entries.iter().map(|entry| (entry.key.clone(), entry.node.clone())));
     }
 
+    /// Where `reconcile.yaml` gives a variable, or a field of one, its value.
+    pub fn place(&self, path: &str) -> Option<&Span> {
+        let (name, field) = path.split_once('.').filter(|_| !self.from_file.contains_key(path)).unwrap_or((path, ""));
+        self.from_file.get(name).filter(|_| !self.from_flags.contains_key(path)).map(|node| &node.locate(field).0.span)
+    }
+
     pub fn set(&mut self, name: &str, value: &str) {
         self.from_flags.insert(name.to_owned(), value.to_owned());
     }

@@ -33,6 +33,10 @@ pub fn read(paths: &[PathBuf], problems: &mut Vec<Problem>) -> Vec<Node> {
     documents
 }
 
+pub fn holds_specs(path: &Path) -> bool {
+    !list(path, &mut Vec::new()).is_empty()
+}
+
 fn list(path: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
     if !path.exists() {
         let problem = Problem::general(format!("no specs: {} does not exist", path.display()));

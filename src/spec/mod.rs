@@ -16,9 +16,11 @@ mod wait;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use connection::ConnectionSpec;
 pub use expression::Variables;
+pub use files::holds_specs;
 pub use project::Project;
 pub use render::{mask_typed_secrets, render};
 pub use resource::Resource;
@@ -27,7 +29,7 @@ pub use schema::json_schema;
 pub use wait::{Wait, overrides_from_text};
 
 use crate::resource::{Address, Flaw, Registry, WaitOverrides};
-use crate::yaml::{self, Node, Problem, Value};
+use crate::yaml::{self, Node, Problem, Source, Value};
 
 /// Everything that the spec files declare.
 pub struct Specs {
@@ -37,6 +39,8 @@ pub struct Specs {
     /// The `applies_to` policies, by kind.
     pub wait_defaults: HashMap<String, WaitOverrides>,
     pub rules: Vec<Rule>,
+    /// The files that hold a document.
+    pub sources: Vec<Arc<Source>>,
     positions: HashMap<Address, usize>,
 }
 
@@ -45,7 +49,29 @@ impl Specs {
     pub fn load(paths: &[PathBuf], variables: &Variables, registry: &Registry) -> Result<Self, Vec<Problem>> {
         let mut problems = Vec::new();
         let nodes = files::read(paths, &mut problems);
+        Self::from_documents(nodes, problems, variables, registry)
+    }
+
+    /// For texts that are not on disk yet.
+    pub fn from_sources(
+        sources: &[Arc<Source>],
+        variables: &Variables,
+        registry: &Registry,
+    ) -> Result<Self, Vec<Problem>> {
+        let mut problems = Vec::new();
+        let nodes = sources.iter().flat_map(|source| yaml::parse(source, &mut problems)).collect();
+        Self::from_documents(nodes, problems, variables, registry)
+    }
+
+    fn from_documents(
+        nodes: Vec<Node>,
+        mut problems: Vec<Problem>,
+        variables: &Variables,
+        registry: &Registry,
+    ) -> Result<Self, Vec<Problem>> {
         let whole = problems.is_empty();
+        let mut sources: Vec<_> = nodes.iter().map(|node| Arc::clone(&node.span.source)).collect();
+        sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let documents = document::expand_all(nodes, variables, registry, &mut problems);
 
         let of_kind = |kind: &'static str| documents.iter().filter(move |document| document.kind == kind);
@@ -67,7 +93,7 @@ impl Specs {
             return Err(problems);
         }
         let positions = resources.iter().enumerate().map(|(at, resource)| (resource.address.clone(), at)).collect();
-        Ok(Self { resources, connections, wait_defaults: policies.defaults, rules, positions })
+        Ok(Self { resources, connections, wait_defaults: policies.defaults, rules, sources, positions })
     }
 
     pub fn position(&self, address: &Address) -> Option<usize> {

@@ -1,5 +1,32 @@
 //! Self-managed Apache Kafka and Kafka Connect.
 
+mod acls;
+mod admin;
+mod batch;
+mod calls;
+mod cluster;
+mod connect;
+mod errors;
+mod kafka;
+mod properties;
+mod sasl;
+mod socket;
+mod tls;
+mod topics;
+mod usage;
+
 use crate::resource::Registry;
 
-pub fn register(_: &mut Registry) {}
+/// Stands for a server's address under `--sandbox`, where nothing is sent to it.
+const SIMULATED_ENDPOINT: &str = "http://self-managed.invalid";
+
+pub fn register(registry: &mut Registry) {
+    registry.add_connection_type(kafka::KafkaConnection);
+    registry.add_connection_type(connect::ConnectConnection);
+}
+
+/// The id that the sandbox gives the cluster at an address.
+fn simulated_id(address: &str) -> String {
+    let words = address.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.fold("simulated".to_owned(), |id, word| format!("{id}-{word}"))
+}

@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::{Http, Request, check_endpoint};
-use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, Status};
+use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_replies::{Expansion, Validation, unknown_class_is_refusal};
 use crate::resource::{Cause, ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::Text;
 
@@ -76,88 +77,22 @@ impl ConnectionType for ConnectConnection {
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
         let http = spec.credential().for_control_plane(setup, spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT))?;
-        let client = Connect { http, environment: spec.environment.clone(), cluster_id: spec.cluster_id.clone() };
+        let client = Connect::new(http, spec.environment.clone(), spec.cluster_id.clone());
         Ok(Link::default().with::<dyn ConnectApi>(Arc::new(client)))
     }
 }
 
-struct Connect {
+pub struct Connect {
     http: Http,
     environment: String,
     cluster_id: String,
 }
 
-#[derive(Deserialize)]
-struct Expansion {
-    id: Option<Id>,
-    info: Info,
-    status: Option<StatusReply>,
-}
-
-#[derive(Deserialize)]
-struct Id {
-    id: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Info {
-    config: BTreeMap<String, Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct StatusReply {
-    connector: Option<State>,
-    tasks: Option<Vec<State>>,
-}
-
-#[derive(Default, Deserialize)]
-struct State {
-    state: Option<String>,
-    trace: Option<String>,
-    msg: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Validation {
-    error_count: Option<u32>,
-    configs: Option<Vec<ValidatedKey>>,
-}
-
-#[derive(Deserialize)]
-struct ValidatedKey {
-    value: Option<Finding>,
-}
-
-#[derive(Deserialize)]
-struct Finding {
-    name: Option<String>,
-    errors: Option<Vec<String>>,
-}
-
-impl From<State> for Status {
-    fn from(State { state, trace, msg }: State) -> Self {
-        Self { state: state.unwrap_or_else(|| "NONE".into()), trace: trace.or(msg).unwrap_or_default() }
-    }
-}
-
-impl From<Expansion> for ConnectorInfo {
-    fn from(Expansion { id, info, status }: Expansion) -> Self {
-        let config = info.config.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| {
-            let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-            let masked = text.len() > 3 && text.bytes().all(|byte| byte == b'*');
-            (key, (!masked).then_some(text))
-        });
-        let StatusReply { connector, tasks } = status.unwrap_or_default();
-        Self {
-            id: id.and_then(|id| id.id),
-            config: config.collect(),
-            status: connector.unwrap_or_default().into(),
-            tasks: tasks.into_iter().flatten().map(Status::from).collect(),
-        }
-    }
-}
-
 impl Connect {
+    pub fn new(http: Http, environment: String, cluster_id: String) -> Self {
+        Self { http, environment, cluster_id }
+    }
+
     fn request(&self, method: Method, route: &[&str]) -> Request<'_> {
         self.http.request(
             method,
@@ -166,9 +101,13 @@ impl Connect {
     }
 }
 
-/// An unknown class is answered with a 500, although nothing was done.
-fn unknown_class_is_refusal(fault: Fault) -> Fault {
-    if fault.message.contains("Failed to find any class") { fault.because(Cause::Refused) } else { fault }
+/// Confluent Cloud returns a row of stars in place of a secret.
+fn without_masks(expansion: Expansion) -> ConnectorInfo {
+    let mut info = ConnectorInfo::from(expansion);
+    for value in info.config.values_mut() {
+        value.take_if(|text| text.len() > 3 && text.bytes().all(|byte| byte == b'*'));
+    }
+    info
 }
 
 #[async_trait]
@@ -178,7 +117,7 @@ impl ConnectApi for Connect {
         Ok(reply
             .json::<BTreeMap<String, Expansion>>()?
             .into_iter()
-            .map(|(name, expansion)| (name, expansion.into()))
+            .map(|(name, expansion)| (name, without_masks(expansion)))
             .collect())
     }
 
@@ -190,15 +129,7 @@ impl ConnectApi for Connect {
         let request =
             self.request(Method::PUT, &["connector-plugins", class, "config", "validate"]).json(&json!(config));
         let validation: Validation = request.reading().once().send().await.map_err(unknown_class_is_refusal)?.json()?;
-        let findings = validation.configs.into_iter().flatten().filter_map(|key| key.value);
-        let errors = findings.flat_map(|Finding { name, errors }| {
-            errors.into_iter().flatten().map(move |error| format!("{}: {error}", name.as_deref().unwrap_or("config")))
-        });
-        match (errors.collect::<Vec<_>>(), validation.error_count.unwrap_or(0)) {
-            (errors, 0) if errors.is_empty() => Ok(()),
-            (errors, count) if errors.is_empty() => Err(Fault::refused(format!("its config has {count} errors"))),
-            (errors, _) => Err(Fault::refused(errors.join("; "))),
-        }
+        validation.verdict()
     }
 
     async fn create(

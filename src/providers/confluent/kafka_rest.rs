@@ -67,6 +67,10 @@ pub struct KafkaRest {
 }
 
 impl KafkaRest {
+    pub fn new(http: Http, cluster_id: String) -> Self {
+        Self { http, cluster_id }
+    }
+
     /// A request to a route under the cluster.
     pub fn request(&self, method: Method, route: &[&str]) -> Request<'_> {
         self.http.request(method, &[&["kafka", "v3", "clusters", &self.cluster_id], route].concat())

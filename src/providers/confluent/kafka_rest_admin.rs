@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::kafka_rest::{KafkaRest, List, is_unknown_topic};
 use crate::http::Request;
 use crate::providers::kafka::acl_entry::AclEntry;
-use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicConfig, TopicQuery};
+use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicConfig, TopicQuery, same_unit};
 use crate::resource::{Cause, Fault};
 
 /// Up to this many topics are read by name, without listing the cluster.
@@ -81,9 +81,8 @@ impl ConfigRow<'_> {
                 .filter(|_| overridden && asked)
                 .and_then(|raw| serde_json::from_str::<Vec<Synonym>>(raw.get()).ok());
             let fallback = synonyms.into_iter().flatten().find(|synonym| synonym.source != OVERRIDE);
-            // A broker's setting may be in other units, as `log.retention.hours` is.
-            let same_unit = |synonym: &Synonym| synonym.name.rsplit('.').next() == self.name.rsplit('.').next();
-            let default = fallback.filter(same_unit).and_then(|synonym| synonym.value);
+            let default =
+                fallback.filter(|synonym| same_unit(&synonym.name, &self.name)).and_then(|synonym| synonym.value);
             configs.insert(self.name.into_owned(), TopicConfig { value: self.value, overridden, default });
         }
     }

@@ -9,6 +9,8 @@ mod linking;
 mod oauth;
 mod registry;
 
+pub use self::connect::Connect;
+pub use self::kafka_rest::KafkaRest;
 use crate::resource::Registry;
 
 pub fn register(registry: &mut Registry) {

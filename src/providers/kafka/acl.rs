@@ -117,7 +117,7 @@ impl Kind for KafkaAcl {
         parents: &[SERVICE_ACCOUNT],
         looked_up: &[SERVICE_ACCOUNT.path],
         access_lag: seconds(30),
-        ..Traits::new("KafkaAcl", &["kafka-rest"])
+        ..Traits::new("KafkaAcl", &["kafka-rest", "kafka"])
     };
 
     fn check(&self, _: &str, spec: &Spec) -> Vec<Flaw> {

@@ -26,6 +26,11 @@ pub trait KafkaAdmin: Send + Sync {
 
     async fn delete_topic(&self, topic: &str) -> Result<(), Fault>;
 
+    /// What deleting the topic would cost. `None` if this API cannot tell.
+    async fn usage(&self, _topic: &str) -> Result<Option<Usage>, Fault> {
+        Ok(None)
+    }
+
     async fn list_acls(&self) -> Result<Vec<AclEntry>, Fault>;
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), Fault>;
@@ -60,6 +65,19 @@ pub struct TopicConfig {
     pub overridden: bool,
     /// What a reset would leave, if the cluster says.
     pub default: Option<String>,
+}
+
+/// A broker's setting may be in other units than the topic's key, as `log.retention.hours` is.
+pub fn same_unit(setting: &str, key: &str) -> bool {
+    setting.rsplit('.').next() == key.rsplit('.').next()
+}
+
+#[derive(Clone)]
+pub struct Usage {
+    /// The span of its offsets, which is more than it holds after compaction or transactions.
+    pub records: Result<u64, Fault>,
+    /// The consumer groups that have a member on it.
+    pub groups: Result<BTreeSet<String>, Fault>,
 }
 
 pub struct NewTopic<'a> {

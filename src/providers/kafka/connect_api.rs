@@ -9,6 +9,10 @@ use crate::resource::Fault;
 /// A whole config, with `name`, and with its secrets in clear.
 pub type Config<'a> = BTreeMap<&'a str, &'a str>;
 
+/// Where offsets cannot be part of a create, the connector is made stopped and with this key, which
+/// goes once it has started at them. A later run thus knows an unfinished create from a user's stop.
+pub const AWAITS_OFFSETS: &str = "reconcile.awaits.offsets";
+
 #[async_trait]
 pub trait ConnectApi: Send + Sync {
     async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, Fault>;
@@ -24,6 +28,11 @@ pub trait ConnectApi: Send + Sync {
         offsets: Option<serde_json::Value>,
         paused: bool,
     ) -> Result<bool, Fault>;
+
+    /// Gives a stopped connector its offsets, and starts it.
+    async fn start_at(&self, _name: &str, _offsets: serde_json::Value, _paused: bool) -> Result<(), Fault> {
+        Err(Fault::refused("this service takes offsets only when a connector is created"))
+    }
 
     /// Replaces the whole config.
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), Fault>;

@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::connect_api::{Config, ConnectApi, ConnectorInfo};
+use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
 use crate::resource::{
-    Cause, Change, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal, Seen, Sight,
-    Target, Traits, Verdict, WaitPolicy,
+    Cause, Change, DIGEST_PREFIX, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal,
+    Seen, Sight, Target, Traits, Verdict, WaitPolicy,
 };
 use crate::secret::{Text, is_secret_name, redact};
 use crate::units::{minutes, seconds};
@@ -64,7 +64,7 @@ impl Kind for Connector {
         resettable: &["config"],
         loose_fields: true,
         outputs: &["id"],
-        ..Traits::new("Connector", &["confluent-connect"])
+        ..Traits::new("Connector", &["confluent-connect", "kafka-connect"])
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
@@ -111,6 +111,10 @@ impl Kind for Connector {
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         diff.changes.retain(|change| !is_respelling(change));
+        if live.fields.contains_key(&offsets_mark()) && diff.changes.iter().all(|change| change.path != offsets_mark())
+        {
+            diff.changes.push(Change::new(offsets_mark(), Some("true"), None));
+        }
         if reconfigures(&diff.changes) {
             let masked = unowned(target, live).filter(|(_, value)| value.is_none());
             diff.warnings.extend(masked.map(|(key, _)| {
@@ -143,6 +147,11 @@ impl Kind for Connector {
         let name = job.target.name;
         let config = reconfigures(job.changes).then(|| whole_config(&job.target, spec, Some(live))).transpose()?;
         let new_state = spec.state.filter(|_| job.changes.iter().any(|change| change.path == "state"));
+        // Until a worker has published that it is stopped, it has no state at all.
+        let unstarted = live.fields.contains_key(&offsets_mark()) && matches!(&*live.health.state, "STOPPED" | "NONE");
+        if let Some(offsets) = spec.offsets.as_ref().filter(|_| unstarted) {
+            api.start_at(name, serde_json::json!(offsets), spec.state == Some(RunState::Paused)).await?;
+        }
         // Either way, a connector that is or should be paused never runs with the other config.
         if new_state == Some(RunState::Paused) {
             let provisioning = live.health.state == "PROVISIONING";
@@ -183,6 +192,10 @@ fn too_early(fault: Fault) -> Fault {
     if fault.cause == Cause::Refused { fault.because(Cause::Busy) } else { fault }
 }
 
+fn offsets_mark() -> String {
+    format!("config.{AWAITS_OFFSETS}")
+}
+
 fn reconfigures(changes: &[Change]) -> bool {
     changes.iter().any(|change| change.path.starts_with("config."))
 }
@@ -216,13 +229,19 @@ fn whole_config<'a>(target: &Target<'a, Spec>, spec: &'a Spec, live: Option<&'a 
 
 fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) -> Live {
     let mut live = Live { id: info.id.clone(), ..Live::default() };
+    // A worker returns secrets in clear, and a trace may quote one that the spec no longer holds.
+    let is_managed_secret = |path: &str| {
+        target.declared.get(path).is_some_and(|value| value.plain().is_none())
+            || target.applied.get(path).and_then(Option::as_ref).is_some_and(|last| last.starts_with(DIGEST_PREFIX))
+    };
     for (key, value) in &info.config {
+        let path = format!("config.{key}");
         let seen = match value {
             None => Seen::Hidden,
-            Some(value) if is_secret_name(key) => Seen::Secret(Text::secret(value.clone())),
+            Some(value) if is_secret_name(key) || is_managed_secret(&path) => Seen::Secret(Text::secret(value.clone())),
             Some(value) => Seen::Set(value.clone()),
         };
-        live.fields.insert(format!("config.{key}"), seen);
+        live.fields.insert(path, seen);
     }
     let paused = matches!(info.status.state.as_str(), "PAUSED" | "STOPPED");
     live.set("state", if paused { RunState::Paused } else { RunState::Running }.word());

@@ -5,6 +5,7 @@ pub mod acl_entry;
 pub mod admin;
 pub mod adopt;
 pub mod connect_api;
+pub mod connect_replies;
 mod connector;
 pub mod principal;
 mod topic;

@@ -5,11 +5,11 @@ use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery};
+use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
 use crate::resource::{
-    Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target, Traits,
-    Verdict,
+    Cascade, Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target,
+    Traits, Verdict,
 };
 use crate::secret::Text;
 
@@ -39,7 +39,7 @@ impl Kind for KafkaTopic {
         remade_if_gone: true,
         immutable: &["replication_factor"],
         resettable: &["config"],
-        ..Traits::new("KafkaTopic", &["kafka-rest"])
+        ..Traits::new("KafkaTopic", &["kafka-rest", "kafka"])
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
@@ -94,6 +94,11 @@ impl Kind for KafkaTopic {
                 }
             } else if change.path == "partitions" && change.desired.as_deref().and_then(count) < count(from) {
                 change.effect = Effect::Replace(format!("it has {from} partitions, and Kafka cannot remove any"));
+            } else if change.path == "replication_factor" {
+                change.effect = Effect::Replace(format!(
+                    "its replication factor is {from}, and only a reassignment of its partitions changes that, \
+                     so run kafka-reassign-partitions first"
+                ));
             }
         }
     }
@@ -138,6 +143,29 @@ impl Kind for KafkaTopic {
     async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
         admin.delete_topic(job.target.name).await
     }
+
+    async fn cascade(&self, admin: &Self::Client, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
+        Ok(Cascade {
+            notes: admin.usage(target.name).await?.map(usage_notes).unwrap_or_default(),
+            ..Cascade::default()
+        })
+    }
+}
+
+/// What could not be read is said, and does not stand in the way: a broken topic must be deletable.
+fn usage_notes(Usage { records, groups }: Usage) -> Vec<String> {
+    let records = match records {
+        Ok(0) => "it holds no records".to_owned(),
+        Ok(1) => "it holds 1 record".to_owned(),
+        Ok(count) => format!("it holds {count} records"),
+        Err(fault) => format!("its records could not be counted: {fault}"),
+    };
+    let groups = match groups.map(Vec::from_iter) {
+        Ok(groups) if groups.is_empty() => "no consumer group is seen to be active on it".to_owned(),
+        Ok(groups) => format!("consumer groups active on it: {}", groups.join(", ")),
+        Err(fault) => format!("its consumer groups could not be read: {fault}"),
+    };
+    vec![records, groups]
 }
 
 fn config_key(path: &str) -> Option<&str> {

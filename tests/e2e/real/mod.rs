@@ -1,4 +1,5 @@
 //! Tests against real servers and clients. The scripts in `tests/real/` run them.
 
+mod kafka;
 mod stores;
 mod terraform;

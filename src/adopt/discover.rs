@@ -1,0 +1,82 @@
+//! `adopt --discover`: asks every connection what it holds.
+
+use std::collections::HashSet;
+
+use futures::future::join_all;
+use wildmatch::WildMatch;
+
+use super::intake::{Intake, Outcome, Standing};
+use crate::engine::{Engine, Selection};
+use crate::resource::{Cause, Pattern};
+use crate::spec::ConnectionSpec;
+use crate::yaml::Problem;
+
+pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> Result<Intake<'e>, Vec<Problem>> {
+    let kinds_on = |connection: &ConnectionSpec| {
+        let kinds = engine.registry.adoptables.iter();
+        let kinds = kinds.filter_map(|adoptable| Some((*adoptable, engine.registry.kind(adoptable.kind_name())?)));
+        let mut kinds: Vec<_> = kinds
+            .filter(|(_, kind)| kind.traits().connections.contains(&connection.connection_type.name()))
+            .filter(|(_, kind)| is_wanted(selection, kind.traits().name, &connection.name))
+            .collect();
+        // A mirror is listed among the topics too, and the more special kind is the one to have it.
+        kinds.sort_by_key(|(_, kind)| kind.traits().name == kind.traits().family);
+        kinds
+    };
+    let subjects = engine.observe_unrecorded().await?;
+    let mut intake = Intake::new(engine, selection, &subjects);
+    let places = engine.places(&subjects);
+    let wanted = engine.specs.connections.values().filter(|connection| !kinds_on(connection).is_empty());
+    let opened = join_all(wanted.map(async |connection| (connection, places.open(connection).await))).await;
+
+    let mut searches = Vec::new();
+    let mut searched = HashSet::new();
+    for (connection, opened) in opened {
+        let name = &connection.name;
+        match opened? {
+            Ok((link, scope)) => {
+                for (adoptable, kind) in kinds_on(connection) {
+                    if searched.insert((scope.clone(), kind.traits().name)) {
+                        let managed = intake.taken.all(&scope, kind.traits());
+                        searches.push((name, scope.clone(), link.clone(), adoptable, kind, managed));
+                    }
+                }
+            }
+            Err(fault) if fault.cause == Cause::Refused => {
+                return Err(vec![Problem::at(&connection.name_node.span, format!("the connection `{name}`: {fault}"))]);
+            }
+            Err(fault) => intake.outcomes.push(Outcome::of(format!("*@{name}"), Standing::Unknown(fault.message))),
+        }
+    }
+    let listings = searches.iter().map(|(_, _, link, adoptable, _, managed)| adoptable.discover(link, managed));
+    for ((connection, scope, _, _, kind, _), listing) in searches.iter().zip(join_all(listings).await) {
+        match listing {
+            Ok(mut drafts) => {
+                drafts.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
+                drafts.into_iter().for_each(|draft| intake.offer(*kind, connection, Some(scope.clone()), draft));
+            }
+            Err(fault) => {
+                let what = format!("{}/*@{connection}", kind.traits().name);
+                intake.outcomes.push(Outcome::of(what, Standing::Unknown(fault.message)));
+            }
+        }
+    }
+    Ok(intake)
+}
+
+/// Whether any address of this kind on this connection can be selected, so that no other is asked for.
+fn is_wanted(selection: &Selection, kind: &str, connection: &str) -> bool {
+    // Whether the pattern fits kind and connection, and then whether it takes every name.
+    let fit = |pattern: &Pattern| {
+        let text = pattern.to_string();
+        let (short, on) = text.rsplit_once('@').unwrap_or((&text, "*"));
+        let (kinds, names) = match (short.split_once('/'), short.split_once('*')) {
+            (Some((kinds, names)), _) => (kinds.to_owned(), names),
+            (None, start) => (format!("{}*", start.unwrap_or_default().0), start.map_or("", |(_, rest)| rest)),
+        };
+        let fits = WildMatch::new(&kinds).matches(kind) && WildMatch::new(on).matches(connection);
+        fits.then_some(matches!(names, "" | "*"))
+    };
+    (selection.targets.is_empty() || selection.targets.iter().any(|pattern| fit(pattern).is_some()))
+        && !selection.excludes.iter().any(|pattern| fit(pattern) == Some(true))
+}

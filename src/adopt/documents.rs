@@ -1,0 +1,113 @@
+//! Drafts to YAML documents: their names, their references and the variables for their secrets.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::{Value, json};
+
+use super::references::{Directory, literal};
+use super::{emit, tree};
+use crate::resource::{Address, Draft, Naming, Placeholder, Traits};
+use crate::secret::Text;
+use crate::spec::Specs;
+
+const LONGEST_NAME: usize = 250;
+
+/// A variable that the new specs read.
+pub struct Secret {
+    /// Such as `Connector/sink@connect`.
+    pub user: String,
+    pub field: String,
+    /// What Terraform's state holds. It serves this run, and is never written.
+    pub(super) value: Option<Text>,
+}
+
+impl Secret {
+    pub fn is_known(&self) -> bool {
+        self.value.is_some()
+    }
+}
+
+pub struct Writer<'a> {
+    specs: &'a Specs,
+    directory: Directory<'a>,
+    pub secrets: BTreeMap<String, Secret>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(specs: &'a Specs, directory: Directory<'a>) -> Self {
+        Self { specs, directory, secrets: BTreeMap::new() }
+    }
+
+    pub fn resource(&mut self, address: &Address, traits: &Traits, draft: &Draft) -> String {
+        let mut spec = json!({});
+        if draft.name != address.name && traits.naming != Naming::Entries {
+            spec["name"] = literal(&draft.name).into();
+        }
+        if let (Some(spec), Value::Object(fields)) = (spec.as_object_mut(), self.spec(address, &draft.spec)) {
+            spec.extend(fields);
+        }
+        let (name, connection) = (literal(&address.name), literal(&address.connection));
+        emit::document(&tree::pruned(
+            json!({ "kind": address.kind, "name": name, "connection": connection, "spec": spec }),
+        ))
+    }
+
+    pub fn connection(&mut self, name: &str, spec: &Value) -> String {
+        let address = Address { kind: "Connection".into(), name: name.to_owned(), connection: String::new() };
+        emit::document(&json!({ "kind": address.kind, "name": literal(name), "spec": self.spec(&address, spec) }))
+    }
+
+    fn spec(&mut self, address: &Address, spec: &Value) -> Value {
+        let Self { specs, directory, secrets } = self;
+        directory.express(address, "", spec, &mut |key, placeholder| match placeholder {
+            Placeholder::Setting { example, .. } => example.into(),
+            Placeholder::Secret(value) => {
+                let in_use = |variable: &str| {
+                    let expression = format!("secret.{variable})");
+                    secrets.contains_key(variable) || specs.sources.iter().any(|file| file.text.contains(&expression))
+                };
+                let variable = unique(&variable_name(address, key), "_", in_use);
+                let expression = format!("$(secret.{variable})");
+                let user = address.to_string().trim_end_matches('@').to_owned();
+                secrets.insert(variable, Secret { user, field: key.to_owned(), value: value.map(Text::secret) });
+                expression.into()
+            }
+        })
+    }
+}
+
+fn variable_name(address: &Address, key: &str) -> String {
+    let name = ascii_words(&address.name, "_");
+    let starts_well = name.starts_with(|letter: char| letter.is_ascii_alphabetic());
+    ascii_words(&format!("{} {name} {key}", if starts_well { "" } else { &address.kind }), "_").to_uppercase()
+}
+
+/// The ASCII letters and digits of a text, with `joint` for whatever stood between them.
+pub fn ascii_words(text: &str, joint: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(joint)
+}
+
+/// The text if it can stand in an address, a glob and a reference as it is, and else its words.
+pub fn document_name(text: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && !"._-".contains(letter));
+    let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+    let name = match words.as_slice() {
+        [whole] if *whole == text => text.to_owned(),
+        _ => words.join("-").trim_matches(['.', '-']).to_lowercase(),
+    };
+    if name.is_empty() { "unnamed".into() } else { name.chars().take(LONGEST_NAME).collect() }
+}
+
+/// `wanted`, or that with the first number that is free.
+pub fn unique(wanted: &str, joint: &str, in_use: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..usize::MAX).map(|number| format!("{wanted}{joint}{number}"));
+    [wanted.to_owned()].into_iter().chain(numbered).find(|name| !in_use(name)).unwrap_or_default()
+}
+
+/// `unique`, for names that are handed out one after another.
+pub fn reserve(wanted: &str, joint: &str, used: &mut HashSet<String>) -> String {
+    let name = unique(wanted, joint, |name| used.contains(name));
+    used.insert(name.clone());
+    name
+}

@@ -1,0 +1,125 @@
+//! The files that `adopt` writes. Each appears whole or not at all.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tempfile::NamedTempFile;
+
+use super::documents::{ascii_words, unique};
+use crate::resource::Address;
+use crate::yaml::{Problem, Source};
+
+/// A kind with more documents than this is split by the first word of their names.
+const LARGE_FILE: usize = 100;
+const SMALLEST_PART: usize = 10;
+const LONGEST_STEM: usize = 120;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub struct NewFile {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+/// Hands out names that no file has. They are ASCII words alone, so none leads out of the folder.
+pub struct OutFolder<'a> {
+    folder: &'a Path,
+    given: HashSet<PathBuf>,
+}
+
+impl<'a> OutFolder<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, given: HashSet::new() }
+    }
+
+    pub(super) fn file(&mut self, stem: &str, ending: &str, text: String) -> NewFile {
+        let stem: String = ascii_words(stem, "-").to_lowercase().chars().take(LONGEST_STEM).collect();
+        let path_of = |stem: &str| self.folder.join(format!("{stem}.{ending}"));
+        let in_use = |stem: &str| self.given.contains(&path_of(stem)) || path_of(stem).symlink_metadata().is_ok();
+        let path = path_of(&unique(&stem, "-", in_use));
+        self.given.insert(path.clone());
+        NewFile { path, text }
+    }
+
+    /// One file for the connections, and one for each kind on each connection.
+    pub(super) fn spec_files(&mut self, connections: &[&str], resources: &[(&Address, &str)]) -> Vec<NewFile> {
+        let group = |address: &Address| format!("{} {}s", address.connection, split_words(&address.kind));
+        let part = |address: &Address| {
+            format!("{} {}", group(address), address.name.split(['.', '-', '_']).next().unwrap_or_default())
+        };
+        let mut counts: HashMap<String, usize> = HashMap::new();
+        for stem in resources.iter().flat_map(|(address, _)| [group(address), part(address)]) {
+            *counts.entry(stem).or_default() += 1;
+        }
+        let mut sorted = resources.to_vec();
+        sorted.sort();
+        let mut stems: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for (address, text) in sorted {
+            let apart = counts[&group(address)] > LARGE_FILE && counts[&part(address)] >= SMALLEST_PART;
+            stems.entry(if apart { part(address) } else { group(address) }).or_default().push(text);
+        }
+        let connections = (!connections.is_empty()).then(|| ("connections".to_owned(), connections.to_vec()));
+        let all = connections.into_iter().chain(stems);
+        all.map(|(stem, documents)| self.file(&stem, "yaml", documents.join("---\n"))).collect()
+    }
+}
+
+/// `Kafka Topic` for `KafkaTopic`.
+fn split_words(kind: &str) -> String {
+    kind.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter])).collect()
+}
+
+impl NewFile {
+    /// Writes all of them, or none.
+    pub fn create_all(files: &[Self]) -> Result<(), Problem> {
+        for (at, file) in files.iter().enumerate() {
+            file.create().map_err(|error| {
+                files[..at].iter().for_each(|written| drop(fs::remove_file(&written.path)));
+                unwritable(&file.path, &error)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn create(&self) -> io::Result<()> {
+        self.path.parent().map(fs::create_dir_all).transpose()?;
+        staged(&self.path, self.text.as_bytes())?.persist_noclobber(&self.path)?;
+        Ok(())
+    }
+}
+
+/// Stages every file before it replaces any. A link is followed, and stays a link.
+pub(super) fn replace_all(files: &[(Arc<Source>, Arc<Source>)]) -> Result<(), Problem> {
+    let stage = |before: &Source, after: &Source| {
+        let path = before.path.canonicalize()?;
+        let on_disk = fs::read(&path)?;
+        let mark = if on_disk.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] };
+        if on_disk[mark.len()..] != *before.text.as_bytes() {
+            return Err(io::Error::other("it is not UTF-8, or it changed during this run"));
+        }
+        let file = staged(&path, &[mark, after.text.as_bytes()].concat())?;
+        file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
+        Ok((file, path))
+    };
+    let ready =
+        files.iter().map(|(before, after)| stage(before, after).map_err(|error| unwritable(&before.path, &error)));
+    for (file, path) in ready.collect::<Result<Vec<_>, _>>()? {
+        file.persist(&path).map_err(|failure| unwritable(&path, &failure.error))?;
+    }
+    Ok(())
+}
+
+/// A hidden file beside `path`, with the permissions that any new file gets.
+fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Problem {
+    Problem::general(format!("cannot write {}: {error}", path.display())).help("mend that, and run this command again")
+}

@@ -1,0 +1,374 @@
+//! Takes drafts to specs and records. The specs are loaded and compared with the live objects just
+//! as `plan` will, so whatever is written is known to be valid and to match.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::documents::{Secret, Writer, document_name, unique};
+use super::files::{NewFile, OutFolder};
+use super::references::Directory;
+use super::taken::{Taken, place};
+use super::{drift, tree};
+use crate::engine::{Adoption, Engine, Finding, Seed, Selection, Subject};
+use crate::resource::{Address, AnyKind, Change, Desired, Draft, Naming};
+use crate::secret::Text;
+use crate::spec::{Specs, Variables};
+use crate::state::Edit;
+use crate::yaml::{Offline, Problem, Source, Span};
+
+pub struct Intake<'e> {
+    pub(super) engine: &'e Engine<'e>,
+    selection: &'e Selection,
+    pub(super) taken: Taken,
+    managed: Directory<'e>,
+    /// The addresses that the specs or the state use.
+    used: HashSet<Address>,
+    /// By name: the specs, with `type`, of connections that are not declared yet.
+    pub(super) connections: BTreeMap<String, Value>,
+    candidates: Vec<Candidate>,
+    pub outcomes: Vec<Outcome>,
+}
+
+struct Candidate {
+    kind: &'static dyn AnyKind,
+    address: Address,
+    place: String,
+    draft: Draft,
+    /// The specs have it already, at `address`, so it is only recorded.
+    declared: bool,
+    /// Where the live value was taken in place of the draft's.
+    copied: Option<Vec<Change>>,
+}
+
+pub struct Outcome {
+    /// An address, or as much of one as is known.
+    pub name: String,
+    /// Terraform's addresses.
+    pub sources: Vec<String>,
+    pub standing: Standing,
+    pub copied: Vec<Change>,
+    /// Where it differs from its spec all the same.
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Standing {
+    Adopted,
+    Managed,
+    Skipped(String),
+    /// It could not be read or recorded now, and another run may do better.
+    Unknown(String),
+}
+
+/// What is to be written.
+pub struct Harvest {
+    pub files: Vec<NewFile>,
+    pub edits: Vec<Edit>,
+    pub secrets: BTreeMap<String, Secret>,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// The new documents, each as a file of its own so that a problem's place tells whose it is.
+struct Texts {
+    connections: BTreeMap<String, Arc<Source>>,
+    /// One for each candidate that is not declared.
+    resources: Vec<Option<Arc<Source>>>,
+    secrets: BTreeMap<String, Secret>,
+}
+
+impl Texts {
+    /// What Terraform's state holds. A connection's own variable wins, as it is the newer credential.
+    fn lent_secrets(&self) -> HashMap<String, Text> {
+        let lent = self.secrets.iter().filter(|(variable, secret)| {
+            !secret.user.starts_with("Connection/") || Text::from_environment(variable).reveal().is_err()
+        });
+        lent.filter_map(|(variable, secret)| Some((variable.clone(), secret.value.clone()?))).collect()
+    }
+}
+
+impl Outcome {
+    pub(super) fn of(name: String, standing: Standing) -> Self {
+        Self { name, sources: Vec::new(), standing, copied: Vec::new(), changes: Vec::new() }
+    }
+}
+
+impl Candidate {
+    fn outcome(self, standing: Standing) -> Outcome {
+        let copied = self.copied.unwrap_or_default();
+        Outcome { sources: self.draft.sources, copied, ..Outcome::of(self.address.to_string(), standing) }
+    }
+
+    fn desired(&self) -> Result<Desired, String> {
+        let spec = tree::to_node(&self.draft.spec, &Span::new(&Source::new("", ""), 0..0));
+        self.kind.desire(&self.draft.name, &spec, &Offline).map_err(|problems| invalid(&problems))
+    }
+}
+
+fn invalid<'p>(problems: impl IntoIterator<Item = &'p Problem>) -> String {
+    let messages: Vec<_> = problems.into_iter().map(|problem| problem.message.as_str()).collect();
+    format!("its spec would not be valid: {}", messages.join("; "))
+}
+
+impl<'e> Intake<'e> {
+    /// `subjects` is what has been read of the declared resources.
+    pub(super) fn new(engine: &'e Engine<'e>, selection: &'e Selection, subjects: &[Subject<'e>]) -> Self {
+        let declared = engine.specs.resources.iter().map(|resource| &resource.address);
+        Self {
+            engine,
+            selection,
+            taken: Taken::new(engine, &engine.places(subjects), subjects),
+            managed: Directory::of_managed(engine, subjects.iter()),
+            used: declared.chain(engine.state.records.values().map(|record| &record.address)).cloned().collect(),
+            connections: BTreeMap::new(),
+            candidates: Vec::new(),
+            outcomes: Vec::new(),
+        }
+    }
+
+    pub(super) fn offer(&mut self, kind: &'static dyn AnyKind, connection: &str, scope: Option<String>, draft: Draft) {
+        let name = document_name(draft.label.as_ref().unwrap_or(&draft.name));
+        let mut candidate = Candidate {
+            kind,
+            address: Address { kind: kind.traits().name.to_owned(), name, connection: connection.to_owned() },
+            place: place(scope, connection),
+            draft: Draft { spec: tree::pruned(draft.spec), ..draft },
+            declared: false,
+            copied: None,
+        };
+        let by_remote_name = Address { name: candidate.draft.name.clone(), ..candidate.address.clone() };
+        let excluded = [&candidate.address, &by_remote_name].map(|address| !self.selection.includes(address));
+        let verdict = match excluded {
+            [true, true] => Err(Standing::Skipped("it is not selected".into())),
+            _ => self.admit(&mut candidate),
+        };
+        match verdict {
+            Ok(()) => self.candidates.push(candidate),
+            // Discovery tells only of what it was asked for and is new.
+            Err(standing)
+                if candidate.draft.sources.is_empty() && (standing == Standing::Managed || excluded == [true; 2]) => {}
+            Err(standing) => self.outcomes.push(candidate.outcome(standing)),
+        }
+    }
+
+    fn admit(&mut self, candidate: &mut Candidate) -> Result<(), Standing> {
+        let traits = candidate.kind.traits();
+        let holder = |mark: &String| self.taken.holder(&candidate.place, traits, mark);
+        let by_id = candidate.draft.id.as_ref().and_then(holder);
+        let desired =
+            candidate.desired().map_err(|reason| by_id.map_or(Standing::Skipped(reason), |_| Standing::Managed))?;
+        let found = match traits.naming {
+            Naming::Entries => {
+                desired.fields.keys().map(holder).collect::<Option<Vec<_>>>().and_then(|all| all.first().copied())
+            }
+            _ => by_id.or_else(|| holder(&desired.key)),
+        };
+        if let Some(other) = found.cloned() {
+            let mut records = self.engine.state.records.values();
+            let is_new = !self.used.contains(&other);
+            let is_twin = traits.naming == Naming::Assigned
+                && by_id.is_none()
+                && (is_new || records.any(|record| record.address == other && record.id.is_some()));
+            if is_twin {
+                return Err(Standing::Skipped(format!("specs could not tell it from {other}; rename one of the two")));
+            }
+            if candidate.draft.sources.is_empty() {
+                return Err(Standing::Managed);
+            }
+            if let Some(first) = self.candidates.iter_mut().find(|first| first.address == other) {
+                first.draft.sources.append(&mut candidate.draft.sources);
+                return Err(Standing::Managed);
+            }
+            (candidate.address, candidate.declared) = (other, true);
+            let at = self.engine.specs.position(&candidate.address).ok_or(Standing::Managed)?;
+            if self.engine.specs.resources[at].external {
+                return Err(Standing::Skipped("the specs declare it as `external`".into()));
+            }
+        }
+        if let Some(reason) = self.engine.missing_state_key().filter(|_| !candidate.draft.issued.is_empty()) {
+            return Err(Standing::Unknown(format!("its secret has to be sealed into the state, but {reason}")));
+        }
+        if !candidate.declared {
+            self.name(candidate, &desired);
+        }
+        Ok(())
+    }
+
+    fn name(&mut self, candidate: &mut Candidate, desired: &Desired) {
+        let Candidate { kind, address, place, draft, .. } = candidate;
+        let traits = kind.traits();
+        let is_entries = traits.naming == Naming::Entries;
+        let in_use = |name: &str| {
+            let named = Address { name: name.to_owned(), ..address.clone() };
+            self.used.contains(&named)
+                || self.taken.holder(place, traits, &named.to_string()).is_some()
+                || (is_entries && self.taken.holder(place, traits, name).is_some())
+        };
+        address.name = unique(&address.name, "-", in_use);
+        let whole = address.to_string();
+        let marks = (!is_entries).then_some(&desired.key).into_iter().chain(&draft.id).chain([&whole]);
+        self.taken.add(place, traits, marks, address);
+    }
+
+    /// An ACL that is called by its principal's id is better called by that resource's name.
+    fn name_after_owners(&mut self) {
+        let directory = self.directory();
+        let mut used: HashSet<_> = self.candidates.iter().map(|candidate| candidate.address.clone()).collect();
+        for Candidate { kind, address, place, draft, declared, .. } in &mut self.candidates {
+            let Some(owner) = directory.owner_of(&draft.name).filter(|owner| !*declared && *owner != address) else {
+                continue;
+            };
+            let named = Address { name: owner.name.clone(), ..address.clone() };
+            let free = !self.used.contains(&named) && self.taken.holder(place, kind.traits(), &named.name).is_none();
+            if free && used.insert(named.clone()) {
+                *address = named;
+            }
+        }
+    }
+
+    fn directory(&self) -> Directory<'e> {
+        let mut directory = self.managed.clone();
+        for Candidate { address, draft, .. } in &self.candidates {
+            let id = draft.id.as_deref().map(|id| ("id", id));
+            directory.add(address, id.into_iter().chain([("name", draft.name.as_str())]));
+        }
+        directory
+    }
+
+    /// Leaves out what is invalid or gone, until the rest stands. `offline` checks the specs alone.
+    pub async fn finish(
+        mut self,
+        variables: &Variables,
+        out: &mut OutFolder<'_>,
+        offline: bool,
+    ) -> Result<Harvest, Vec<Problem>> {
+        self.name_after_owners();
+        loop {
+            let texts = self.texts();
+            let new = texts.connections.values().chain(texts.resources.iter().flatten());
+            let sources: Vec<_> = self.engine.specs.sources.iter().chain(new).cloned().collect();
+            let specs = match Specs::from_sources(&sources, variables, self.engine.registry) {
+                Ok(specs) => specs,
+                Err(problems) => {
+                    self.blame(&texts, problems)?;
+                    continue;
+                }
+            };
+            let seeds = self.seeds();
+            let state = self.engine.state_with(&specs, &seeds);
+            let engine = self.engine.over(&specs, &state).lending(texts.lent_secrets());
+            let adoptions = match offline || seeds.is_empty() {
+                true => Ok(Vec::new()),
+                false => engine.adopt_seeds(&seeds, self.engine.state).await,
+            };
+            match adoptions {
+                Ok(adoptions) if self.revise(&adoptions) => {}
+                Ok(adoptions) => return Ok(self.harvest(texts, adoptions, out)),
+                Err(problems) => self.blame(&texts, problems)?,
+            }
+        }
+    }
+
+    fn texts(&self) -> Texts {
+        let mut writer = Writer::new(self.engine.specs, self.directory());
+        let needed: BTreeSet<_> = self.candidates.iter().map(|candidate| &candidate.address.connection).collect();
+        let connections = self.connections.iter().filter(|(name, _)| needed.contains(name));
+        let connections = connections
+            .map(|(name, spec)| {
+                (name.clone(), Source::new(format!("Connection/{name}"), writer.connection(name, spec)))
+            })
+            .collect();
+        let resources = self.candidates.iter().map(|Candidate { kind, address, draft, declared, .. }| {
+            (!declared).then(|| Source::new(address.to_string(), writer.resource(address, kind.traits(), draft)))
+        });
+        Texts { connections, resources: resources.collect(), secrets: writer.secrets }
+    }
+
+    fn seeds(&self) -> Vec<Seed<'_>> {
+        let seeds = self.candidates.iter().map(|Candidate { address, draft, .. }| Seed {
+            address,
+            id: draft.id.as_deref(),
+            issued: &draft.issued,
+        });
+        seeds.collect()
+    }
+
+    /// Drops the candidates that the problems are about. A problem in the user's own files ends the run.
+    fn blame(&mut self, texts: &Texts, problems: Vec<Problem>) -> Result<(), Vec<Problem>> {
+        let mut by_source: HashMap<_, Vec<&Problem>> = HashMap::new();
+        for problem in &problems {
+            by_source.entry(problem.span.as_ref().map(|span| Arc::as_ptr(&span.source))).or_default().push(problem);
+        }
+        let about = |source: Option<&Arc<Source>>| by_source.get(&Some(Arc::as_ptr(source?)));
+        let verdicts = self.candidates.iter().zip(&texts.resources).map(|(candidate, source)| {
+            match about(texts.connections.get(&candidate.address.connection)) {
+                Some(problems) => Some(Standing::Unknown(problems[0].message.clone())),
+                None => about(source.as_ref()).map(|problems| Standing::Skipped(invalid(problems.iter().copied()))),
+            }
+        });
+        let verdicts = verdicts.collect();
+        if self.dismiss(verdicts) { Ok(()) } else { Err(problems) }
+    }
+
+    /// Whether any candidate had a verdict.
+    fn dismiss(&mut self, verdicts: Vec<Option<Standing>>) -> bool {
+        let before = self.outcomes.len();
+        for (candidate, verdict) in std::mem::take(&mut self.candidates).into_iter().zip(verdicts) {
+            match verdict {
+                Some(standing) => self.outcomes.push(candidate.outcome(standing)),
+                None => self.candidates.push(candidate),
+            }
+        }
+        self.outcomes.len() > before
+    }
+
+    /// Takes in what the servers said, and tells whether that changed the specs.
+    fn revise(&mut self, adoptions: &[Adoption]) -> bool {
+        let by_address: HashMap<_, _> =
+            adoptions.iter().map(|adoption| (&adoption.subject.address, adoption)).collect();
+        let mut rewritten = false;
+        let verdicts = self.candidates.iter_mut().map(|candidate| {
+            let adoption = by_address.get(&candidate.address)?;
+            match &adoption.finding {
+                Finding::Absent => return Some(Standing::Skipped("it does not exist any more".into())),
+                Finding::Unknown(reason) => return Some(Standing::Unknown(reason.clone())),
+                _ if candidate.declared || candidate.copied.is_some() || adoption.changes.is_empty() => return None,
+                Finding::Adopted | Finding::Managed => {}
+            }
+            let (rewrites, left) = drift::rewrites(self.engine.registry, adoption);
+            let copied = adoption.changes.iter().filter(|change| !left.iter().any(|left| left.path == change.path));
+            candidate.copied = Some(copied.cloned().collect());
+            rewritten |= !rewrites.is_empty();
+            let draft = &mut candidate.draft;
+            tree::rewrite(&mut draft.spec, rewrites);
+            if let Some(name) = draft.spec.as_object_mut().and_then(|spec| spec.shift_remove("name")) {
+                draft.name = tree::text_of(&name);
+            }
+            None
+        });
+        let verdicts = verdicts.collect();
+        self.dismiss(verdicts) || rewritten
+    }
+
+    fn harvest(mut self, texts: Texts, adoptions: Vec<Adoption>, out: &mut OutFolder) -> Harvest {
+        let connections: Vec<_> = texts.connections.values().map(|source| source.text.as_str()).collect();
+        let resources = self.candidates.iter().zip(&texts.resources);
+        let resources =
+            resources.filter_map(|(candidate, source)| Some((&candidate.address, source.as_ref()?.text.as_str())));
+        let files = out.spec_files(&connections, &resources.collect::<Vec<_>>());
+
+        let mut adoptions: HashMap<_, _> =
+            adoptions.into_iter().map(|adoption| (adoption.subject.address.clone(), adoption)).collect();
+        let recorded: HashSet<_> = self.engine.state.records.values().map(|record| &record.address).collect();
+        let mut edits = Vec::new();
+        for candidate in self.candidates {
+            let standing = if recorded.contains(&candidate.address) { Standing::Managed } else { Standing::Adopted };
+            let adoption = adoptions.remove(&candidate.address);
+            edits.extend(adoption.iter().flat_map(Adoption::edits));
+            let changes = adoption.map(|adoption| adoption.changes).unwrap_or_default();
+            self.outcomes.push(Outcome { changes, ..candidate.outcome(standing) });
+        }
+        Harvest { files, edits, secrets: texts.secrets, outcomes: self.outcomes }
+    }
+}

@@ -1,0 +1,115 @@
+//! Topics and ACLs over Kafka's admin protocol.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::future::{join_all, try_join_all};
+use kafka_protocol::messages::create_acls_request::AclCreation;
+use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
+use kafka_protocol::messages::create_topics_request::CreatableTopic;
+use kafka_protocol::messages::delete_acls_request::DeleteAclsFilter;
+use kafka_protocol::messages::incremental_alter_configs_request::AlterConfigsResource;
+
+use super::batch::{Batcher, Item};
+use super::calls::text;
+use super::cluster::Cluster;
+use super::{acls, topics, usage};
+use crate::providers::kafka::acl_entry::AclEntry;
+use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
+use crate::resource::{Cause, Fault};
+
+/// The configs of this many topics make a reply of some 2 MB, and a broker works on several replies at once.
+const TOPICS_PER_READ: usize = 500;
+
+pub struct Admin {
+    cluster: Arc<Cluster>,
+    creations: Checkable<CreatableTopic>,
+    alterations: Checkable<AlterConfigsResource>,
+    growths: Batcher<CreatePartitionsTopic>,
+    deletions: Batcher<topics::Deletion>,
+    grants: Batcher<AclCreation>,
+    revocations: Batcher<DeleteAclsFilter>,
+    inquiries: Batcher<usage::Inquiry>,
+}
+
+/// Validations and writes never share a request.
+struct Checkable<I: Item> {
+    validations: Batcher<I>,
+    writes: Batcher<I>,
+}
+
+impl<I: Item> Checkable<I> {
+    fn new(cluster: &Arc<Cluster>) -> Self {
+        Self { validations: Batcher::new(cluster, Mode::ValidateOnly), writes: Batcher::new(cluster, Mode::Write) }
+    }
+
+    async fn submit(&self, item: I, mode: Mode) -> Result<I::Answer, Fault> {
+        if mode == Mode::Write { &self.writes } else { &self.validations }.submit(item).await
+    }
+}
+
+impl Admin {
+    pub fn new(cluster: Cluster) -> Self {
+        let cluster = Arc::new(cluster);
+        Self {
+            creations: Checkable::new(&cluster),
+            alterations: Checkable::new(&cluster),
+            growths: Batcher::new(&cluster, Mode::Write),
+            deletions: Batcher::new(&cluster, Mode::Write),
+            grants: Batcher::new(&cluster, Mode::Write),
+            revocations: Batcher::new(&cluster, Mode::Write),
+            inquiries: Batcher::new(&cluster, Mode::ValidateOnly),
+            cluster,
+        }
+    }
+}
+
+#[async_trait]
+impl KafkaAdmin for Admin {
+    async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault> {
+        let reads: Vec<_> = queries.chunks(TOPICS_PER_READ).map(|some| topics::describe(&self.cluster, some)).collect();
+        Ok(try_join_all(reads).await?.into_iter().flatten().collect())
+    }
+
+    async fn list_topics(&self) -> Result<Vec<String>, Fault> {
+        topics::list(&self.cluster).await
+    }
+
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault> {
+        self.creations.submit(topics::creation(topic), mode).await
+    }
+
+    async fn alter_configs(&self, topic: &str, configs: &[(&str, Option<&str>)], mode: Mode) -> Result<(), Fault> {
+        self.alterations.submit(topics::alteration(topic, configs), mode).await
+    }
+
+    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), Fault> {
+        self.growths.submit(topics::growth(topic, count)).await
+    }
+
+    async fn delete_topic(&self, topic: &str) -> Result<(), Fault> {
+        self.deletions.submit(topics::Deletion(text(topic))).await
+    }
+
+    async fn usage(&self, topic: &str) -> Result<Option<Usage>, Fault> {
+        self.inquiries.submit(usage::Inquiry(topic.to_owned())).await.map(Some)
+    }
+
+    async fn list_acls(&self) -> Result<Vec<AclEntry>, Fault> {
+        acls::list(&self.cluster).await
+    }
+
+    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), Fault> {
+        let creations = entries.iter().map(acls::creation).collect::<Result<Vec<_>, _>>()?;
+        let answers = join_all(creations.into_iter().map(|creation| self.grants.submit(creation))).await;
+        // Where some entries may have landed, this is no clean refusal.
+        let partly =
+            answers.iter().any(|answer| answer.as_ref().err().is_none_or(|fault| fault.cause == Cause::Ambiguous));
+        let all = answers.into_iter().collect::<Result<(), _>>();
+        all.map_err(|fault| if partly { fault.because(Cause::Ambiguous) } else { fault })
+    }
+
+    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), Fault> {
+        self.revocations.submit(acls::filter(entry)?).await
+    }
+}

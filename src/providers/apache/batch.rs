@@ -1,0 +1,111 @@
+//! Folds calls that are made together into one request, and gives each its own answer.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::{mpsc, oneshot};
+
+use super::cluster::Cluster;
+use super::errors::unanswered;
+use crate::providers::kafka::admin::Mode;
+use crate::resource::{Cause, Fault};
+
+/// A KRaft controller refuses a request that would log more than 10,000 records.
+const MOST_RECORDS: usize = 8000;
+/// A batch leaves once nothing has joined it for this long.
+const LULL: Duration = Duration::from_millis(1);
+
+pub type Answers<A> = Vec<Result<A, Fault>>;
+
+/// One item of a request.
+#[async_trait]
+pub trait Item: Sized + Send + 'static {
+    type Answer: Clone + Send;
+
+    /// How many records the controller logs for it.
+    fn records(&self) -> usize {
+        1
+    }
+
+    /// One answer for each item, in order.
+    async fn send(cluster: &Cluster, items: Vec<Self>, mode: Mode) -> Result<Answers<Self::Answer>, Fault>;
+}
+
+type Waiter<I> = (I, oneshot::Sender<Result<<I as Item>::Answer, Fault>>);
+
+pub struct Batcher<I: Item>(mpsc::UnboundedSender<Waiter<I>>);
+
+impl<I: Item> Batcher<I> {
+    pub fn new(cluster: &Arc<Cluster>, mode: Mode) -> Self {
+        let (queue, arrivals) = mpsc::unbounded_channel();
+        tokio::spawn(serve(Arc::clone(cluster), mode, arrivals));
+        Self(queue)
+    }
+
+    pub async fn submit(&self, item: I) -> Result<I::Answer, Fault> {
+        let (answer, answered) = oneshot::channel();
+        self.0.send((item, answer)).map_err(|_| Fault::stopped())?;
+        answered.await.unwrap_or_else(|_| Err(unanswered()))
+    }
+}
+
+/// One request is in flight at a time, and whatever arrives meanwhile makes up the next.
+async fn serve<I: Item>(cluster: Arc<Cluster>, mode: Mode, mut arrivals: mpsc::UnboundedReceiver<Waiter<I>>) {
+    let mut waiters = VecDeque::new();
+    while let Some(first) = arrivals.recv().await {
+        waiters.push_back(first);
+        while let Ok(Some(next)) = tokio::time::timeout(LULL, arrivals.recv()).await {
+            waiters.push_back(next);
+        }
+        while !waiters.is_empty() {
+            let count = fitting(waiters.iter().map(|(item, _)| item.records()));
+            let (items, senders): (Vec<_>, Vec<_>) = waiters.drain(..count).unzip();
+            let answers = I::send(&cluster, items, mode).await.unwrap_or_else(|fault| vec![Err(fault); count]);
+            if answers.iter().any(|answer| answer.as_ref().is_err_and(|fault| fault.cause == Cause::Ambiguous)) {
+                cluster.forget_controller();
+            }
+            for (sender, answer) in senders.into_iter().zip(answers) {
+                sender.send(answer).ok();
+            }
+        }
+    }
+}
+
+/// How many of the first items go into one request. One that is too large goes alone.
+fn fitting(records: impl Iterator<Item = usize>) -> usize {
+    let totals = records.scan(0_usize, |total, records| {
+        *total = total.saturating_add(records);
+        Some(*total)
+    });
+    totals.take_while(|total| *total <= MOST_RECORDS).count().max(1)
+}
+
+/// Brokers answer in an order of their own.
+pub fn in_order<'a>(
+    asked: impl Iterator<Item = &'a str>,
+    answered: impl Iterator<Item = (&'a str, Result<(), Fault>)>,
+) -> Answers<()> {
+    let answered: HashMap<_, _> = answered.collect();
+    asked.map(|name| answered.get(name).cloned().unwrap_or_else(|| Err(unanswered()))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_stays_under_the_controllers_limit_and_is_never_empty() {
+        assert_eq!(fitting([3000, 3000, 3000].into_iter()), 2);
+        assert_eq!(fitting([20_000, 1].into_iter()), 1);
+    }
+
+    #[test]
+    fn an_item_that_the_reply_leaves_out_is_in_doubt() {
+        let answers =
+            in_order(["a", "b", "c"].into_iter(), [("c", Err(Fault::refused("no"))), ("a", Ok(()))].into_iter());
+        let causes: Vec<_> = answers.into_iter().map(|answer| answer.err().map(|fault| fault.cause)).collect();
+        assert_eq!(causes, [None, Some(Cause::Ambiguous), Some(Cause::Refused)]);
+    }
+}

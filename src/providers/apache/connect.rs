@@ -1,0 +1,204 @@
+//! The connection type `kafka-connect`: the REST API of self-managed workers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures::future::try_join_all;
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{SIMULATED_ENDPOINT, simulated_id};
+use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint, parse_endpoint};
+use crate::providers::confluent::Connect;
+use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_replies::{Expansion, Info, Validation, unknown_class_is_refusal};
+use crate::resource::{Cause, ConnectionType, Context, Fault, Flaw, Link, Setup};
+use crate::secret::Text;
+
+const REBALANCE_POLL: Duration = Duration::from_millis(500);
+
+pub struct ConnectConnection;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The URL of any worker, or of a load balancer in front of them.
+    endpoint: String,
+    /// For basic authentication.
+    username: Option<Text>,
+    password: Option<Text>,
+    /// What the state calls this Connect cluster. The endpoint unless given; give the old one when it moves.
+    scope: Option<String>,
+}
+
+#[async_trait]
+impl ConnectionType for ConnectConnection {
+    type Spec = Spec;
+
+    const NAME: &'static str = "kafka-connect";
+
+    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+        let halved = spec.username.is_some() != spec.password.is_some();
+        let given = if spec.username.is_some() { "username" } else { "password" };
+        let flaws = [
+            check_endpoint("endpoint", &spec.endpoint),
+            halved.then(|| Flaw::new(given, "basic authentication needs both `username` and `password`")),
+            spec.scope.as_ref().and_then(|scope| Flaw::if_blank("scope", scope)),
+        ];
+        flaws.into_iter().flatten().collect()
+    }
+
+    fn scope(&self, spec: &Spec) -> Option<String> {
+        let place = spec.scope.as_ref().unwrap_or(&spec.endpoint);
+        Some(parse_endpoint(place).map_or_else(|_| place.clone(), |url| url.as_str().trim_end_matches('/').to_owned()))
+    }
+
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+        let api: Arc<dyn ConnectApi> = if setup.context.sandbox.is_some() {
+            let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
+            Arc::new(Connect::new(http, "self-managed".into(), simulated_id(&self.scope(spec).unwrap_or_default())))
+        } else {
+            let credentials = spec.username.as_ref().zip(spec.password.as_ref());
+            let headers =
+                credentials.map(|(username, password)| FixedHeaders::basic(username, password)).transpose()?;
+            Arc::new(Workers {
+                http: Http::new(setup, &spec.endpoint, headers.unwrap_or_default())?,
+                context: Arc::clone(&setup.context),
+                patience: setup.settings.retry_for(),
+            })
+        };
+        Ok(Link::default().with(api))
+    }
+}
+
+struct Workers {
+    http: Http,
+    context: Arc<Context>,
+    patience: Duration,
+}
+
+/// A worker turns requests away, without acting, while its group rebalances or its config is stale.
+fn is_rebalancing(fault: &Fault) -> bool {
+    match fault.status {
+        Some(409) => !fault.message.contains("already exists"),
+        Some(500) => fault.message.contains("a rebalance is expected"),
+        _ => false,
+    }
+}
+
+impl Workers {
+    /// Sends a request, and again while a rebalance turns it away.
+    async fn send<'a>(&self, request: impl Fn() -> Request<'a>) -> Result<Reply, Fault> {
+        let began = self.context.clock.now();
+        loop {
+            match request().send().await {
+                Err(fault) if is_rebalancing(&fault) && self.context.clock.now() - began >= self.patience => {
+                    return Err(fault.because(Cause::Busy));
+                }
+                Err(fault) if is_rebalancing(&fault) => self.context.sleep(REBALANCE_POLL).await?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn call(&self, method: Method, route: &[&str]) -> Result<Reply, Fault> {
+        self.send(|| self.http.request(method.clone(), route)).await
+    }
+
+    async fn call_with(&self, method: Method, route: &[&str], body: &Value) -> Result<(), Fault> {
+        let sent = self.send(|| self.http.request(method.clone(), route).json(body)).await;
+        sent.map(drop).map_err(unknown_class_is_refusal)
+    }
+
+    /// A connector whose status no worker has published yet.
+    async fn unstarted(&self, name: String) -> Result<Option<(String, Expansion)>, Fault> {
+        match self.call(Method::GET, &["connectors", &name]).await {
+            Ok(reply) => Ok(Some((name, reply.json::<Info>()?.into()))),
+            Err(fault) if fault.has_code("404") => Ok(None),
+            Err(fault) => Err(fault),
+        }
+    }
+}
+
+#[async_trait]
+impl ConnectApi for Workers {
+    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, Fault> {
+        // The expanded list silently leaves out a connector that has no status, so the names decide what exists.
+        let names: Vec<String> = self.call(Method::GET, &["connectors"]).await?.json()?;
+        let expanded =
+            || self.http.request(Method::GET, &["connectors"]).query("expand", "info").query("expand", "status");
+        let mut connectors: BTreeMap<String, Expansion> = self.send(expanded).await?.json()?;
+        let left_out = names.into_iter().filter(|name| !connectors.contains_key(name));
+        let reads: Vec<_> = left_out.map(|name| self.unstarted(name)).collect();
+        connectors.extend(try_join_all(reads).await?.into_iter().flatten());
+        Ok(connectors.into_iter().map(|(name, expansion)| (name, expansion.into())).collect())
+    }
+
+    async fn validate(&self, config: &Config<'_>) -> Result<(), Fault> {
+        let class = config.get("connector.class").copied().unwrap_or_default();
+        let (route, body) = (["connector-plugins", class, "config", "validate"], json!(config));
+        let reply = self.send(|| self.http.request(Method::PUT, &route).json(&body).reading().once()).await;
+        reply.map_err(unknown_class_is_refusal)?.json::<Validation>()?.verdict()
+    }
+
+    async fn create(
+        &self,
+        name: &str,
+        config: &Config<'_>,
+        offsets: Option<Value>,
+        paused: bool,
+    ) -> Result<bool, Fault> {
+        let mut body = json!({ "name": name, "config": config });
+        if offsets.is_some() {
+            body["initial_state"] = "STOPPED".into();
+            body["config"][AWAITS_OFFSETS] = "true".into();
+        } else if paused {
+            body["initial_state"] = "PAUSED".into();
+        }
+        self.call_with(Method::POST, &["connectors"], &body).await.map_err(|fault| match fault.status {
+            Some(409) if !is_rebalancing(&fault) => fault.because(Cause::Exists),
+            _ => fault,
+        })?;
+        if let Some(offsets) = offsets {
+            // It exists by now, so whatever fails here is no clean refusal.
+            let in_doubt = |fault: Fault| fault.because(Cause::Ambiguous);
+            self.start_at(name, offsets, paused).await.map_err(in_doubt)?;
+            self.configure(name, config).await.map_err(in_doubt)?;
+        }
+        Ok(true)
+    }
+
+    async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), Fault> {
+        self.call_with(Method::PATCH, &["connectors", name, "offsets"], &json!({ "offsets": offsets })).await?;
+        self.set_paused(name, paused).await
+    }
+
+    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), Fault> {
+        // The route also creates. A connector deleted since the plan must not come back unasked.
+        self.call(Method::GET, &["connectors", name]).await?;
+        self.call_with(Method::PUT, &["connectors", name, "config"], &json!(config)).await
+    }
+
+    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), Fault> {
+        self.call(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).await.map(drop)
+    }
+
+    async fn restart(&self, name: &str) -> Result<(), Fault> {
+        let request = || self.http.request(Method::POST, &["connectors", name, "restart"]);
+        self.send(|| request().query("includeTasks", "true").query("onlyFailed", "true")).await.map(drop)
+    }
+
+    async fn delete(&self, name: &str) -> Result<(), Fault> {
+        match self.call(Method::DELETE, &["connectors", name]).await {
+            Err(fault) if fault.has_code("404") => Ok(()),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    fn adds_key(&self, key: &str) -> bool {
+        key == AWAITS_OFFSETS
+    }
+}

@@ -1,0 +1,76 @@
+//! What Kafka's error codes let the engine conclude.
+
+use kafka_protocol::ResponseError as Code;
+use kafka_protocol::protocol::StrBytes;
+
+use crate::resource::{Cause, Fault};
+
+/// The outcome of one item of a read.
+pub fn of_read(code: i16, message: Option<&StrBytes>) -> Result<(), Fault> {
+    of_write(code, message).map_err(|fault| match fault.cause {
+        Cause::Ambiguous | Cause::Busy => fault.because(Cause::Unreachable),
+        _ => fault,
+    })
+}
+
+/// The outcome of one item of a write.
+pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), Fault> {
+    let Some(code) = Code::try_from_code(code) else { return Ok(()) };
+    let said = message.map_or("", |message| message.trim().trim_end_matches('.'));
+    let cause = match code {
+        Code::TopicAlreadyExists if said.contains("marked for deletion") => Cause::Busy,
+        Code::TopicAlreadyExists => Cause::Exists,
+        Code::TopicAuthorizationFailed
+        | Code::GroupAuthorizationFailed
+        | Code::ClusterAuthorizationFailed
+        | Code::SaslAuthenticationFailed => Cause::Denied,
+        // A write to a topic that was just seen may reach a broker that has yet to hear of it.
+        Code::ThrottlingQuotaExceeded | Code::UnknownTopicOrPartition | Code::ReassignmentInProgress => Cause::Busy,
+        // Brokers that are restarting do not count yet.
+        Code::InvalidReplicationFactor if said.contains("currently fenced") => Cause::Busy,
+        // A controller can lose its place, or its patience, after it has logged the change.
+        Code::UnknownServerError => Cause::Ambiguous,
+        _ if code.is_retriable() => Cause::Ambiguous,
+        _ => Cause::Refused,
+    };
+    let message = match code {
+        Code::TopicAuthorizationFailed => {
+            "the topic is hidden from the connection's principal, or it lacks this right on it"
+        }
+        // The broker's own text is a dump of the request.
+        Code::ClusterAuthorizationFailed => "the connection's principal lacks this right on the cluster",
+        Code::SecurityDisabled => "the cluster has no ACLs; set `authorizer.class.name` on its brokers",
+        _ if said.is_empty() => "the broker answered with an error",
+        _ => said,
+    };
+    Err(Fault { code: Some(code.to_string()), ..Fault::new(cause, format!("{message} ({code})")) })
+}
+
+pub fn is_unknown_topic(code: i16) -> bool {
+    code == Code::UnknownTopicOrPartition.code()
+}
+
+/// The reply to a batch says nothing of one item.
+pub fn unanswered() -> Fault {
+    Fault::new(Cause::Ambiguous, "the broker's reply leaves it out")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_clear_answer_says_that_a_write_did_not_happen() {
+        for (code, cause) in [
+            (Code::RequestTimedOut, Cause::Ambiguous),
+            (Code::NotController, Cause::Ambiguous),
+            (Code::UnknownServerError, Cause::Ambiguous),
+            (Code::ThrottlingQuotaExceeded, Cause::Busy),
+            (Code::TopicAlreadyExists, Cause::Exists),
+            (Code::TopicAuthorizationFailed, Cause::Denied),
+            (Code::PolicyViolation, Cause::Refused),
+        ] {
+            assert_eq!(of_write(code.code(), None).unwrap_err().cause, cause, "{code}");
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The connection type `kafka`: any cluster's own admin protocol.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::admin::Admin;
+use super::cluster::{Access, Cluster};
+use super::properties::Properties;
+use super::sasl::{Sasl, SaslSpec};
+use super::socket::Address;
+use super::tls::{Identity, Pem, Tls};
+use super::{SIMULATED_ENDPOINT, simulated_id};
+use crate::http::{FixedHeaders, Http};
+use crate::providers::confluent::KafkaRest;
+use crate::providers::kafka::admin::KafkaAdmin;
+use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::secret::is_unknown;
+use crate::yaml::FilePath;
+
+pub struct KafkaConnection;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// Each is `host:port`. A list, or text with commas.
+    bootstrap_servers: Option<Servers>,
+    /// If given, brokers of any other cluster are refused.
+    cluster_id: Option<String>,
+    /// `true`, or a client certificate. Left out, TLS is used if there is a `ca_file`.
+    tls: Option<TlsSpec>,
+    sasl: Option<SaslSpec>,
+    /// A `client.properties` file. It supplies what this spec leaves out.
+    properties_file: Option<FilePath>,
+}
+
+struct Servers(Vec<String>);
+
+enum TlsSpec {
+    Off,
+    On(ClientCertificate),
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ClientCertificate {
+    /// A PEM file of the client's certificate and its chain.
+    cert_file: Option<FilePath>,
+    /// A PEM file of its key, unless `cert_file` holds that too.
+    key_file: Option<FilePath>,
+}
+
+#[async_trait]
+impl ConnectionType for KafkaConnection {
+    type Spec = Spec;
+
+    const NAME: &'static str = "kafka";
+
+    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+        let servers = match &spec.bootstrap_servers {
+            Some(servers) if servers.0.iter().any(|server| is_unknown(server)) => None,
+            Some(servers) => servers.addresses().err(),
+            None => spec.properties_file.is_none().then(|| "give `bootstrap_servers`, or a `properties_file`".into()),
+        };
+        let lone_key = matches!(spec.tls, Some(TlsSpec::On(ClientCertificate { cert_file: None, key_file: Some(_) })));
+        let flaws = [
+            servers.map(|message| Flaw::new("bootstrap_servers", message)),
+            spec.cluster_id.as_ref().and_then(|id| Flaw::if_blank("cluster_id", id)),
+            lone_key.then(|| Flaw::new("tls.key_file", "a key needs its `cert_file`")),
+            spec.sasl.as_ref().and_then(SaslSpec::check),
+        ];
+        flaws.into_iter().flatten().collect()
+    }
+
+    fn scope(&self, spec: &Spec) -> Option<String> {
+        spec.cluster_id.clone()
+    }
+
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+        let (admin, id): (Arc<dyn KafkaAdmin>, _) = if setup.context.sandbox.is_some() {
+            let first = spec.bootstrap_servers.as_ref().and_then(|servers| servers.0.first());
+            let id = spec.cluster_id.clone().unwrap_or_else(|| simulated_id(first.unwrap_or(&setup.name)));
+            let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
+            (Arc::new(KafkaRest::new(http, id.clone())), id)
+        } else {
+            let (cluster, id) = Cluster::connect(spec.access(setup)?, spec.cluster_id.as_deref(), setup).await?;
+            (Arc::new(Admin::new(cluster)), id)
+        };
+        let mut link = Link::default().with(admin);
+        link.scope = Some(id);
+        Ok(link)
+    }
+}
+
+impl Spec {
+    fn access(&self, setup: &Setup) -> Result<Access, Fault> {
+        let file = self.properties_file.as_ref().map(|file| Properties::read(&file.0)).transpose()?.unwrap_or_default();
+        let bootstrap = match &self.bootstrap_servers {
+            Some(servers) => servers.addresses(),
+            None => Servers::split(file.bootstrap_servers()?).addresses(),
+        };
+        let sasl = self.sasl.clone().map_or_else(|| file.sasl(), |sasl| Ok(Some(sasl)))?;
+        Ok(Access {
+            bootstrap: bootstrap.map_err(Fault::refused)?,
+            tls: self.tls(&file, setup)?.map(Tls::connector).transpose()?,
+            sasl: sasl.map(|sasl| Sasl::new(&sasl, setup)).transpose()?,
+        })
+    }
+
+    fn tls(&self, file: &Properties, setup: &Setup) -> Result<Option<Tls>, Fault> {
+        let ca_file = setup.settings.ca_file.as_ref();
+        let client = match &self.tls {
+            Some(TlsSpec::On(client)) => client,
+            None if file.uses_tls()?.unwrap_or(ca_file.is_some()) => &ClientCertificate::default(),
+            _ => return Ok(None),
+        };
+        let authorities = match ca_file {
+            Some(ca_file) => Pem::read(&ca_file.0)?.certificates()?,
+            None => file.authorities()?,
+        };
+        let identity = match &client.cert_file {
+            Some(cert_file) => Some(Identity {
+                chain: Pem::read(&cert_file.0)?.certificates()?,
+                key: Pem::read(&client.key_file.as_ref().unwrap_or(cert_file).0)?.key()?,
+            }),
+            None => file.identity()?,
+        };
+        Ok(Some(Tls { authorities, identity }))
+    }
+}
+
+impl Servers {
+    fn split(text: &str) -> Self {
+        Self(text.split(',').map(str::trim).filter(|server| !server.is_empty()).map(String::from).collect())
+    }
+
+    fn addresses(&self) -> Result<Vec<Address>, String> {
+        if self.0.is_empty() {
+            return Err("at least one bootstrap server is needed".into());
+        }
+        self.0.iter().map(|server| Address::parse(server)).collect()
+    }
+}
+
+impl<'de> Deserialize<'de> for Servers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct TextOrList;
+
+        impl<'de> Visitor<'de> for TextOrList {
+            type Value = Servers;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("`host:port`, or a list of them")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Servers, E> {
+                Ok(Servers::split(text))
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Servers, A::Error> {
+                Ok(Servers::split(&Vec::<String>::deserialize(SeqAccessDeserializer::new(list))?.join(",")))
+            }
+        }
+
+        deserializer.deserialize_any(TextOrList)
+    }
+}
+
+impl JsonSchema for Servers {
+    fn schema_name() -> Cow<'static, str> {
+        "BootstrapServers".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "array"], "items": { "type": "string" } })
+    }
+}
+
+impl<'de> Deserialize<'de> for TlsSpec {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct FlagOrMap;
+
+        impl<'de> Visitor<'de> for FlagOrMap {
+            type Value = TlsSpec;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("true, false, or a map of `cert_file` and `key_file`")
+            }
+
+            fn visit_bool<E>(self, on: bool) -> Result<TlsSpec, E> {
+                Ok(if on { TlsSpec::On(ClientCertificate::default()) } else { TlsSpec::Off })
+            }
+
+            /// A variable's value arrives as text.
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<TlsSpec, E> {
+                let on = text.parse().map_err(|_| E::invalid_value(de::Unexpected::Str(text), &self))?;
+                self.visit_bool(on)
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<TlsSpec, A::Error> {
+                ClientCertificate::deserialize(MapAccessDeserializer::new(map)).map(TlsSpec::On)
+            }
+        }
+
+        deserializer.deserialize_any(FlagOrMap)
+    }
+}
+
+impl JsonSchema for TlsSpec {
+    fn schema_name() -> Cow<'static, str> {
+        "KafkaTls".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [{ "type": ["boolean", "string"] }, ClientCertificate::json_schema(generator)] })
+    }
+}

@@ -1,0 +1,204 @@
+//! The `client.properties` file of Kafka's Java tools, or its like for librdkafka.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::sasl::{Mechanism, SaslSpec};
+use super::tls::{Certificates, Identity, Pem};
+use crate::resource::Fault;
+use crate::secret::Text;
+
+#[derive(Default)]
+pub struct Properties {
+    path: PathBuf,
+    values: BTreeMap<String, String>,
+}
+
+impl Properties {
+    pub fn read(path: &Path) -> Result<Self, Fault> {
+        let bytes =
+            std::fs::read(path).map_err(|error| Fault::refused(format!("cannot read {}: {error}", path.display())))?;
+        // Java reads these files as Latin-1, and editors write them as UTF-8.
+        let text =
+            String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect());
+        Ok(Self { path: path.to_owned(), values: parse(text.trim_start_matches('\u{feff}')) })
+    }
+
+    /// The first of these keys that is set.
+    fn get(&self, keys: &[&str]) -> Option<&str> {
+        keys.iter().filter_map(|key| self.values.get(*key)).map(|value| value.trim()).find(|value| !value.is_empty())
+    }
+
+    fn flaw(&self, message: &str) -> Fault {
+        Fault::refused(format!("in {}, {message}", self.path.display()))
+    }
+
+    pub fn bootstrap_servers(&self) -> Result<&str, Fault> {
+        self.get(&["bootstrap.servers"])
+            .ok_or_else(|| self.flaw("`bootstrap.servers` is missing; give `bootstrap_servers`"))
+    }
+
+    fn protocol(&self) -> Result<Option<&'static str>, Fault> {
+        let known = |given: &str| {
+            let mut protocols = ["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"].into_iter();
+            let found = protocols.find(|protocol| protocol.eq_ignore_ascii_case(given));
+            found.ok_or_else(|| self.flaw("`security.protocol` must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"))
+        };
+        self.get(&["security.protocol"]).map(known).transpose()
+    }
+
+    /// `None` if the file does not say.
+    pub fn uses_tls(&self) -> Result<Option<bool>, Fault> {
+        Ok(self.protocol()?.map(|protocol| protocol.ends_with("SSL")))
+    }
+
+    pub fn sasl(&self) -> Result<Option<SaslSpec>, Fault> {
+        if !self.protocol()?.is_some_and(|protocol| protocol.starts_with("SASL")) {
+            return Ok(None);
+        }
+        let given = self.get(&["sasl.mechanism", "sasl.mechanisms"]).unwrap_or_default();
+        let mechanism = Mechanism::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(given));
+        let mechanism = mechanism
+            .ok_or_else(|| self.flaw("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER"))?;
+        let jaas = jaas_options(self.get(&["sasl.jaas.config"]).unwrap_or_default());
+        let value =
+            |keys: &[&str], option: &str| self.get(keys).map(String::from).or_else(|| jaas.get(option).cloned());
+        let client = |name: &str, option: &str| {
+            let [java, librdkafka] =
+                ["client.credentials.", ""].map(|form| format!("sasl.oauthbearer.{form}client.{name}"));
+            value(&[&java, &librdkafka], option)
+        };
+        let extensions = jaas.iter().filter_map(|(key, value)| Some((key.strip_prefix("extension_")?, value.as_str())));
+        let listed = self.get(&["sasl.oauthbearer.extensions"]).unwrap_or_default().split(',');
+        let extensions = extensions.chain(listed.filter_map(|pair| pair.trim().split_once('=')));
+        let spec = SaslSpec {
+            mechanism,
+            username: value(&["sasl.username"], "username").map(Text::from),
+            password: value(&["sasl.password"], "password").map(Text::secret),
+            token: None,
+            token_endpoint: self.get(&["sasl.oauthbearer.token.endpoint.url"]).map(String::from),
+            client_id: client("id", "clientId").map(Text::from),
+            client_secret: client("secret", "clientSecret").map(Text::secret),
+            scope: value(&["sasl.oauthbearer.scope"], "scope"),
+            extensions: extensions.map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
+        };
+        spec.check()
+            .map_or(Ok(Some(spec)), |flaw| Err(self.flaw(&format!("the SASL settings do not fit: {}", flaw.message))))
+    }
+
+    pub fn authorities(&self) -> Result<Certificates, Fault> {
+        let pem =
+            self.pem(&["ssl.truststore.certificates", "ssl.ca.pem"], &["ssl.truststore.location", "ssl.ca.location"])?;
+        pem.map_or(Ok(Vec::new()), |pem| pem.certificates())
+    }
+
+    pub fn identity(&self) -> Result<Option<Identity>, Fault> {
+        let chain = self.pem(
+            &["ssl.keystore.certificate.chain", "ssl.certificate.pem"],
+            &["ssl.keystore.location", "ssl.certificate.location"],
+        )?;
+        let Some(chain) = chain else { return Ok(None) };
+        let key = self.pem(&["ssl.keystore.key", "ssl.key.pem"], &["ssl.key.location"])?;
+        Ok(Some(Identity { chain: chain.certificates()?, key: key.as_ref().unwrap_or(&chain).key()? }))
+    }
+
+    /// PEM that is in the file itself, or else in a file that it names.
+    fn pem(&self, inline: &[&str], locations: &[&str]) -> Result<Option<Pem>, Fault> {
+        if let Some(text) = self.get(inline) {
+            // Continued lines arrive as one, and PEM's markers need lines of their own.
+            let bytes = text.split("-----").enumerate().map(|(at, part)| match at % 2 {
+                0 => part.split_whitespace().collect(),
+                _ => format!("\n-----{part}-----\n"),
+            });
+            let origin = format!("`{}` in {}", inline[0], self.path.display());
+            return Ok(Some(Pem { origin, bytes: bytes.collect::<String>().into() }));
+        }
+        self.get(locations).map(|location| Pem::read(&self.locate(location))).transpose()
+    }
+
+    /// Java takes a relative path from the working directory. One beside the file is found too.
+    fn locate(&self, location: &str) -> PathBuf {
+        let beside = self.path.with_file_name("").join(location);
+        if beside.exists() && !Path::new(location).exists() { beside } else { location.into() }
+    }
+}
+
+/// The format of `java.util.Properties`.
+fn parse(text: &str) -> BTreeMap<String, String> {
+    let mut values = BTreeMap::new();
+    let mut lines = text.lines().map(str::trim_start);
+    while let Some(first) = lines.next() {
+        if first.is_empty() || first.starts_with(['#', '!']) {
+            continue;
+        }
+        let mut line = first.to_owned();
+        while line.chars().rev().take_while(|letter| *letter == '\\').count() % 2 == 1 {
+            line.pop();
+            line += lines.next().unwrap_or_default();
+        }
+        let (key, rest) = line.split_at(line.find(['=', ':', ' ', '\t']).unwrap_or(line.len()));
+        let rest = rest.trim_start();
+        values.insert(key.to_owned(), unescape(rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start()));
+    }
+    values
+}
+
+fn unescape(text: &str) -> String {
+    let mut units = Vec::new();
+    let mut letters = text.chars();
+    while let Some(letter) = letters.next() {
+        let letter = match (letter == '\\').then(|| letters.next()).flatten() {
+            Some('u') => {
+                units.extend(u16::from_str_radix(&letters.by_ref().take(4).collect::<String>(), 16));
+                continue;
+            }
+            Some('n') => '\n',
+            Some('r') => '\r',
+            Some('t') => '\t',
+            escaped => escaped.unwrap_or(letter),
+        };
+        units.extend_from_slice(letter.encode_utf16(&mut [0; 2]));
+    }
+    String::from_utf16_lossy(&units)
+}
+
+/// The options of a line such as `PlainLoginModule required username="a" password='b';`.
+fn jaas_options(mut rest: &str) -> BTreeMap<String, String> {
+    let mut options = BTreeMap::new();
+    while let Some((before, after)) = rest.split_once('=') {
+        let after = after.trim_start();
+        let quote = after.chars().next().filter(|first| matches!(first, '"' | '\''));
+        let mut letters = after[usize::from(quote.is_some())..].chars();
+        let ends = |letter: char| quote.map_or(letter == ';' || letter.is_whitespace(), |quote| letter == quote);
+        let mut value = String::new();
+        while let Some(letter) = letters.next().filter(|letter| !ends(*letter)) {
+            value.extend(if letter == '\\' { letters.next() } else { Some(letter) });
+        }
+        options.insert(before.split_whitespace().last().unwrap_or_default().to_owned(), value);
+        rest = letters.as_str();
+    }
+    options
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pairs(map: &BTreeMap<String, String>) -> Vec<(&str, &str)> {
+        map.iter().map(|(key, value)| (key.as_str(), value.as_str())).collect()
+    }
+
+    #[test]
+    fn a_file_is_read_as_java_reads_it() {
+        let text =
+            "# note \\\n a = b=c\r\n! note\nc: one \\\n    two\nd  C\\:\\\\x\\\\\ne=\\u00e9\\ud83d\\ude00\nf\ng=\\";
+        let read = [("a", "b=c"), ("c", "one two"), ("d", "C:\\x\\"), ("e", "é😀"), ("f", ""), ("g", "")];
+        assert_eq!(pairs(&parse(text)), read);
+    }
+
+    #[test]
+    fn a_login_modules_options_may_hold_any_character() {
+        let line = r#"a.B required username = 'it is' password="p=\"; x" scope=all;"#;
+        assert_eq!(pairs(&jaas_options(line)), [("password", "p=\"; x"), ("scope", "all"), ("username", "it is")]);
+    }
+}

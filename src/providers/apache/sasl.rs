@@ -1,0 +1,203 @@
+//! Signing in to a broker.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use kafka_protocol::messages::{SaslAuthenticateRequest, SaslHandshakeRequest};
+use reqwest::Method;
+use reqwest::header::AUTHORIZATION;
+use rsasl::prelude::{Mechname, SASLClient, SASLConfig};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::calls::text;
+use super::errors;
+use super::socket::Socket;
+use crate::http::{Authenticator, FixedHeaders, Http, RenewingBearer, Token, TokenSource, check_endpoint};
+use crate::resource::{Cause, Fault, Flaw, Setup};
+use crate::secret::{Text, remember};
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+pub enum Mechanism {
+    #[serde(rename = "plain")]
+    Plain,
+    #[serde(rename = "scram-sha-256")]
+    ScramSha256,
+    #[serde(rename = "scram-sha-512")]
+    ScramSha512,
+    #[serde(rename = "oauthbearer")]
+    OAuthBearer,
+}
+
+impl Mechanism {
+    pub const ALL: [Self; 4] = [Self::Plain, Self::ScramSha256, Self::ScramSha512, Self::OAuthBearer];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "PLAIN",
+            Self::ScramSha256 => "SCRAM-SHA-256",
+            Self::ScramSha512 => "SCRAM-SHA-512",
+            Self::OAuthBearer => "OAUTHBEARER",
+        }
+    }
+}
+
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct SaslSpec {
+    pub mechanism: Mechanism,
+    /// For PLAIN and SCRAM.
+    pub username: Option<Text>,
+    pub password: Option<Text>,
+    /// For OAUTHBEARER: a token that is at hand.
+    pub token: Option<Text>,
+    /// For OAUTHBEARER: where `client_id` and `client_secret` are exchanged for tokens.
+    pub token_endpoint: Option<String>,
+    pub client_id: Option<Text>,
+    pub client_secret: Option<Text>,
+    pub scope: Option<String>,
+    /// For OAUTHBEARER: further keys for the broker, such as `logicalCluster`.
+    #[serde(default)]
+    pub extensions: BTreeMap<String, String>,
+}
+
+impl SaslSpec {
+    pub fn check(&self) -> Option<Flaw> {
+        let user = [self.username.is_some(), self.password.is_some()];
+        let client = [self.token_endpoint.is_some(), self.client_id.is_some(), self.client_secret.is_some()];
+        let given = (user, self.token.is_some(), client);
+        let (complete, needs) = match self.mechanism {
+            Mechanism::OAuthBearer => (
+                [([false; 2], true, [false; 3]), ([false; 2], false, [true; 3])].contains(&given),
+                "either `token`, or `token_endpoint`, `client_id` and `client_secret`",
+            ),
+            _ => (given == ([true; 2], false, [false; 3]), "`username` and `password`"),
+        };
+        if !complete {
+            return Some(Flaw::new(
+                "sasl",
+                format!("{} takes {needs}, and no other credential", self.mechanism.name()),
+            ));
+        }
+        check_endpoint("sasl.token_endpoint", self.token_endpoint.as_ref()?)
+    }
+}
+
+pub struct Sasl {
+    mechanism: Mechanism,
+    credential: Credential,
+}
+
+enum Credential {
+    Password { username: Text, password: Text },
+    Bearer { tokens: Box<dyn Authenticator>, extensions: BTreeMap<String, String> },
+}
+
+struct ClientCredentials {
+    http: Http,
+    scope: Option<String>,
+}
+
+#[async_trait]
+impl TokenSource for ClientCredentials {
+    async fn fetch(&self) -> Result<Token, Fault> {
+        let mut form = vec![("grant_type", "client_credentials")];
+        form.extend(self.scope.as_deref().map(|scope| ("scope", scope)));
+        Token::from_oauth(&self.http.request(Method::POST, &[]).form(&form).reading().send().await?)
+    }
+}
+
+impl Sasl {
+    pub fn new(spec: &SaslSpec, setup: &Setup) -> Result<Self, Fault> {
+        let needed = |field: &Option<Text>| -> Result<Text, Fault> {
+            let value = field.clone().ok_or_else(|| Fault::refused("`sasl` is incomplete"))?;
+            value.reveal()?;
+            Ok(value)
+        };
+        let bearer = |tokens| Credential::Bearer { tokens, extensions: spec.extensions.clone() };
+        let credential = match (spec.mechanism, &spec.token_endpoint) {
+            (Mechanism::OAuthBearer, Some(endpoint)) => {
+                let client = FixedHeaders::basic(&needed(&spec.client_id)?, &needed(&spec.client_secret)?)?;
+                let source = ClientCredentials { http: Http::new(setup, endpoint, client)?, scope: spec.scope.clone() };
+                bearer(Box::new(RenewingBearer::new(source, setup.context.clock)))
+            }
+            (Mechanism::OAuthBearer, None) => {
+                bearer(Box::new(FixedHeaders::authorization("Bearer", needed(&spec.token)?.reveal()?)?))
+            }
+            _ => {
+                let password = needed(&spec.password)?;
+                remember(password.reveal()?);
+                Credential::Password { username: needed(&spec.username)?, password }
+            }
+        };
+        Ok(Self { mechanism: spec.mechanism, credential })
+    }
+
+    pub async fn sign_in(&self, socket: &mut Socket) -> Result<(), Fault> {
+        let name = self.mechanism.name();
+        let handshake = socket.call(&SaslHandshakeRequest::default().with_mechanism(text(name))).await?;
+        if handshake.error_code != 0 {
+            let offered: Vec<_> = handshake.mechanisms.iter().map(|offered| offered.as_str()).collect();
+            let offer = if offered.is_empty() { "no SASL at all".to_owned() } else { offered.join(", ") };
+            return Err(Fault::refused(format!("{} does not take {name}; it offers {offer}", socket.address)));
+        }
+        match &self.credential {
+            Credential::Password { username, password } if self.mechanism == Mechanism::Plain => {
+                step(socket, format!("\0{}\0{}", username.reveal()?, password.reveal()?).into()).await.map(drop)
+            }
+            Credential::Password { username, password } => {
+                scram(socket, name, username.reveal()?, password.reveal()?).await
+            }
+            Credential::Bearer { tokens, extensions } => oauth(socket, tokens.as_ref(), extensions).await,
+        }
+    }
+}
+
+/// Sends one message of the exchange, and returns the broker's.
+async fn step(socket: &mut Socket, message: Vec<u8>) -> Result<Bytes, Fault> {
+    let sent_at = Instant::now();
+    let reply = socket.call(&SaslAuthenticateRequest::default().with_auth_bytes(message.into())).await?;
+    errors::of_read(reply.error_code, reply.error_message.as_ref()).map_err(|fault| rejected(socket, &fault))?;
+    let lifetime = u64::try_from(reply.session_lifetime_ms).ok().filter(|lifetime| *lifetime > 0);
+    socket.expires_at = lifetime.and_then(|lifetime| sent_at.checked_add(Duration::from_millis(lifetime / 4 * 3)));
+    Ok(reply.auth_bytes)
+}
+
+fn rejected(socket: &Socket, reason: &dyn std::fmt::Display) -> Fault {
+    Fault::new(Cause::Denied, format!("cannot sign in to {}: {reason}", socket.address))
+}
+
+async fn scram(socket: &mut Socket, mechanism: &str, username: &str, password: &str) -> Result<(), Fault> {
+    let config = SASLConfig::with_credentials(None, username.to_owned(), password.to_owned());
+    let mechanism = Mechname::parse(mechanism.as_bytes()).map_err(|error| rejected(socket, &error))?;
+    let session = config.and_then(|config| SASLClient::new(config).start_suggested(&[mechanism]));
+    let mut session = session.map_err(|error| rejected(socket, &error))?;
+    let mut challenge: Option<Bytes> = None;
+    loop {
+        let mut message = Vec::new();
+        // The last step sends nothing: it checks that the broker knows the password too.
+        let state = session.step(challenge.as_deref(), &mut message).map_err(|error| rejected(socket, &error))?;
+        if state.is_finished() {
+            return Ok(());
+        }
+        challenge = Some(step(socket, message).await?);
+    }
+}
+
+/// RFC 7628.
+async fn oauth(
+    socket: &mut Socket,
+    tokens: &dyn Authenticator,
+    extensions: &BTreeMap<String, String>,
+) -> Result<(), Fault> {
+    let headers = tokens.headers().await?;
+    let bearer = headers.get(AUTHORIZATION).and_then(|bearer| bearer.to_str().ok()).unwrap_or_default();
+    let extensions: String = extensions.iter().map(|(key, value)| format!("{key}={value}\x01")).collect();
+    let complaint = step(socket, format!("n,,\x01auth={bearer}\x01{extensions}\x01").into()).await?;
+    if complaint.is_empty() {
+        return Ok(());
+    }
+    tokens.renew(&headers).await;
+    Err(rejected(socket, &format_args!("it rejects the token with {}", String::from_utf8_lossy(&complaint))))
+}

@@ -1,0 +1,176 @@
+//! One connection to one broker. It carries one request at a time.
+
+use std::collections::HashMap;
+use std::io;
+use std::time::{Duration, Instant};
+
+use bytes::{BufMut, Bytes};
+use futures::FutureExt;
+use kafka_protocol::messages::{ApiVersionsRequest, RequestHeader, ResponseHeader};
+use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, VersionRange};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+use tokio_rustls::rustls::pki_types::ServerName;
+
+use super::calls::{Call, text};
+use super::{errors, tls};
+use crate::resource::{Cause, Fault};
+
+/// Less than the first bytes of a TLS alert or of an HTTP reply, read as a length.
+const LARGEST_REPLY: u32 = 1 << 28;
+/// Brokers and load balancers close idle connections, and a write that meets that is left in doubt.
+const LONGEST_IDLE: Duration = Duration::from_secs(45);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub host: String,
+    pub port: u16,
+}
+
+impl Address {
+    /// Reads `host:port`, with or without a listener's name in front, as in `SASL_SSL://host:9092`.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let bare = text.split_once("://").map_or(text, |(_, rest)| rest);
+        let parts = bare.rsplit_once(':').and_then(|(host, port)| Some((host, port.parse().ok()?)));
+        match parts.filter(|(host, _)| url::Host::parse(host).is_ok()) {
+            Some((host, port)) => Ok(Self { host: host.trim_matches(['[', ']']).to_owned(), port }),
+            None => Err("a bootstrap server is written `host:port`, such as `localhost:9092`".into()),
+        }
+    }
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { host, port } = self;
+        if host.contains(':') { write!(f, "[{host}]:{port}") } else { write!(f, "{host}:{port}") }
+    }
+}
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
+pub struct Socket {
+    pub address: Address,
+    /// When the broker ends the SASL session, less a margin.
+    pub expires_at: Option<Instant>,
+    stream: Box<dyn Stream>,
+    /// What the broker speaks, by API key.
+    versions: HashMap<i16, VersionRange>,
+    correlation: i32,
+    last_used: Instant,
+}
+
+impl Socket {
+    /// Connects, and learns which versions the broker speaks.
+    pub async fn open(address: &Address, tls: Option<&TlsConnector>) -> Result<Self, Fault> {
+        let lost = |error: io::Error| no_reply(address, &error);
+        let tcp = TcpStream::connect((address.host.as_str(), address.port)).await.map_err(lost)?;
+        tcp.set_nodelay(true).map_err(lost)?;
+        let stream: Box<dyn Stream> = match tls {
+            None => Box::new(tcp),
+            Some(tls) => {
+                let name = ServerName::try_from(address.host.clone())
+                    .map_err(|_| Fault::refused(format!("no certificate can name the host of {address}")))?;
+                let advise = |error| lost(error).advising("if this listener does not use TLS, set `tls: false`");
+                let explain = |error| tls::objection(address, &error).unwrap_or_else(|| advise(error));
+                Box::new(tls.connect(name, tcp).await.map_err(explain)?)
+            }
+        };
+        let mut socket = Self {
+            address: address.clone(),
+            expires_at: None,
+            stream,
+            versions: HashMap::from([(ApiVersionsRequest::KEY as i16, ApiVersionsRequest::SPOKEN)]),
+            correlation: 0,
+            last_used: Instant::now(),
+        };
+        let offered = socket.call(&ApiVersionsRequest::default()).await.map_err(|fault| match (fault.cause, tls) {
+            (Cause::Unreachable, None) => fault.advising("if this listener uses TLS, set `tls: true`"),
+            (Cause::Unreachable, Some(_)) => fault.advising("if it wants a client certificate, set `tls.cert_file`"),
+            _ => fault,
+        })?;
+        errors::of_read(offered.error_code, None)?;
+        let ranges = offered.api_keys.iter();
+        socket
+            .versions
+            .extend(ranges.map(|api| (api.api_key, VersionRange { min: api.min_version, max: api.max_version })));
+        Ok(socket)
+    }
+
+    /// Whether it can be trusted with another request. Between requests a broker sends nothing but its goodbye.
+    pub fn is_fresh(&mut self) -> bool {
+        self.last_used.elapsed() < LONGEST_IDLE
+            && self.expires_at.is_none_or(|end| Instant::now() < end)
+            && self.stream.read_u8().now_or_never().is_none()
+    }
+
+    /// `Cause::Unreachable` means that no reply came. The socket must not be used after any fault.
+    pub async fn call<C: Call>(&mut self, request: &C) -> Result<C::Response, Fault> {
+        let shared = self.versions.get(&(C::KEY as i16)).map(|offered| offered.intersect(&C::SPOKEN));
+        let version = shared.filter(|shared| !shared.is_empty()).map(|shared| shared.max).ok_or_else(|| {
+            let (address, name, spoken) = (&self.address, C::KEY, C::SPOKEN);
+            Fault::refused(format!(
+                "{address} does not speak {name:?} in versions {spoken}; it must be a broker of Kafka 2.4 or later"
+            ))
+        })?;
+        self.correlation = self.correlation.wrapping_add(1);
+        let header = RequestHeader::default()
+            .with_request_api_key(C::KEY as i16)
+            .with_request_api_version(version)
+            .with_correlation_id(self.correlation)
+            .with_client_id(Some(text("reconcile")));
+        let mut frame = vec![0; 4];
+        header
+            .encode(&mut frame, C::header_version(version))
+            .and_then(|()| request.encode(&mut frame, version))
+            .map_err(|error| Fault::refused(format!("cannot encode {:?}: {error}", C::KEY)))?;
+        let length = u32::try_from(frame.len() - 4).unwrap_or(u32::MAX);
+        (&mut frame[..4]).put_u32(length);
+
+        let mut reply = self.exchange(&frame).await.map_err(|error| {
+            tls::objection(&self.address, &error).unwrap_or_else(|| no_reply(&self.address, &error))
+        })?;
+        self.last_used = Instant::now();
+        ResponseHeader::decode(&mut reply, C::Response::header_version(version))
+            .and_then(|_| C::Response::decode(&mut reply, version))
+            .map_err(|_| no_reply(&self.address, &not_kafka()))
+    }
+
+    async fn exchange(&mut self, frame: &[u8]) -> io::Result<Bytes> {
+        self.stream.write_all(frame).await?;
+        self.stream.flush().await?;
+        let length = self.stream.read_u32().await?;
+        if length > LARGEST_REPLY {
+            return Err(not_kafka());
+        }
+        let mut reply = vec![0; length as usize];
+        self.stream.read_exact(&mut reply).await?;
+        if reply.starts_with(&self.correlation.to_be_bytes()) { Ok(reply.into()) } else { Err(not_kafka()) }
+    }
+}
+
+fn not_kafka() -> io::Error {
+    io::Error::other("what it sent is not Kafka's protocol")
+}
+
+pub fn no_reply(address: &Address, error: &io::Error) -> Fault {
+    let closed = error.kind() == io::ErrorKind::UnexpectedEof;
+    let reason = if closed { "it closed the connection".to_owned() } else { error.to_string() };
+    Fault::new(Cause::Unreachable, format!("no reply from {address}: {reason}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_needs_a_host_and_a_port() {
+        for (typed, read) in [("a.b:9092", "a.b:9092"), ("SASL_SSL://a:1", "a:1"), ("[::1]:9092", "[::1]:9092")] {
+            assert_eq!(Address::parse(typed).unwrap().to_string(), read);
+        }
+        for typed in ["a", ":9092", "a:b", "a:70000", "::1", "user:word@a:1"] {
+            assert!(Address::parse(typed).is_err(), "{typed}");
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Reading and changing topics.
+
+use std::collections::HashMap;
+
+use async_trait::async_trait;
+use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
+use kafka_protocol::messages::create_topics_request::{CreatableTopic, CreatableTopicConfig};
+use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
+use kafka_protocol::messages::describe_configs_response::{DescribeConfigsResourceResult, DescribeConfigsResult};
+use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig};
+use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
+use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
+use kafka_protocol::messages::{
+    CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, DescribeConfigsRequest,
+    IncrementalAlterConfigsRequest, MetadataRequest, TopicName,
+};
+
+use super::batch::{Answers, Item, in_order};
+use super::calls::text;
+use super::cluster::{Cluster, Route};
+use super::errors::{is_unknown_topic, of_read, of_write, unanswered};
+use crate::providers::kafka::admin::{Mode, NewTopic, Topic, TopicConfig, TopicQuery, same_unit};
+use crate::resource::{Cause, Fault};
+
+const TOPIC_RESOURCE: i8 = 2;
+const SET_ON_TOPIC: i8 = 1;
+const SET: i8 = 0;
+const RESET: i8 = 1;
+const CLUSTER_DEFAULT: i16 = -1;
+
+pub async fn list(cluster: &Cluster) -> Result<Vec<String>, Fault> {
+    let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
+    let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
+    Ok(topics.filter_map(|topic| Some(topic.name?.to_string())).collect())
+}
+
+/// Asked by name, a broker tells a hidden topic from an absent one. A list would leave both out.
+pub async fn metadata(
+    cluster: &Cluster,
+    names: impl Iterator<Item = &str>,
+) -> Result<HashMap<String, MetadataResponseTopic>, Fault> {
+    let topics = names.map(|name| MetadataRequestTopic::default().with_name(Some(text(name)))).collect();
+    let request = MetadataRequest::default().with_topics(Some(topics)).with_allow_auto_topic_creation(false);
+    let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
+    Ok(topics.filter_map(|topic| Some((topic.name.as_ref()?.to_string(), topic))).collect())
+}
+
+pub async fn describe(cluster: &Cluster, queries: &[TopicQuery<'_>]) -> Result<Answers<Option<Topic>>, Fault> {
+    let resource = |query: &TopicQuery| {
+        DescribeConfigsResource::default()
+            .with_resource_type(TOPIC_RESOURCE)
+            .with_resource_name(text(query.name))
+            .with_configuration_keys(None)
+    };
+    let request = DescribeConfigsRequest::default()
+        .with_resources(queries.iter().map(resource).collect())
+        .with_include_synonyms(true);
+    let names: Vec<_> = queries.iter().map(|query| query.name).collect();
+    let (topics, configs) =
+        tokio::try_join!(metadata(cluster, names.into_iter()), cluster.read(Route::Controller, &request))?;
+    let configs: HashMap<_, _> = configs.results.iter().map(|result| (result.resource_name.as_str(), result)).collect();
+    let read = |query: &TopicQuery| match topics.get(query.name).zip(configs.get(query.name)) {
+        Some((topic, configs)) => to_topic(query, topic, configs),
+        None => Err(unanswered().because(Cause::Unreachable)),
+    };
+    Ok(queries.iter().map(read).collect())
+}
+
+fn to_topic(
+    query: &TopicQuery,
+    topic: &MetadataResponseTopic,
+    configs: &DescribeConfigsResult,
+) -> Result<Option<Topic>, Fault> {
+    if is_unknown_topic(topic.error_code) || is_unknown_topic(configs.error_code) {
+        return Ok(None);
+    }
+    let needs = |right: &'static str| {
+        move |fault: Fault| if fault.cause == Cause::Denied { fault.advising(right) } else { fault }
+    };
+    of_read(topic.error_code, None).map_err(needs("grant it `describe` and `describe_configs`"))?;
+    of_read(configs.error_code, configs.error_message.as_ref()).map_err(needs("grant it `describe_configs`"))?;
+    let wanted = configs
+        .configs
+        .iter()
+        .filter(|config| config.config_source == SET_ON_TOPIC || query.keys.contains(config.name.as_str()));
+    // While a partition is being moved, it lists its old replicas and its new ones.
+    let replicas = topic.partitions.iter().map(|partition| partition.replica_nodes.len()).min();
+    let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
+    Ok(Some(Topic {
+        partitions: count(topic.partitions.len()),
+        replication_factor: count(replicas.unwrap_or(0)),
+        configs: wanted.map(|config| (config.name.to_string(), to_config(config))).collect(),
+    }))
+}
+
+fn to_config(config: &DescribeConfigsResourceResult) -> TopicConfig {
+    let fallback = config.synonyms.iter().find(|synonym| synonym.source != SET_ON_TOPIC);
+    let fallback = fallback.filter(|synonym| same_unit(&synonym.name, &config.name));
+    TopicConfig {
+        value: config.value.as_ref().filter(|_| !config.is_sensitive).map(ToString::to_string),
+        overridden: config.config_source == SET_ON_TOPIC,
+        default: fallback.and_then(|synonym| synonym.value.as_ref()).map(ToString::to_string),
+    }
+}
+
+pub fn creation(topic: &NewTopic) -> CreatableTopic {
+    let config = |(key, value): &(&str, &str)| {
+        CreatableTopicConfig::default().with_name(text(key)).with_value(Some(text(value)))
+    };
+    let factor = topic.replication_factor.map_or(CLUSTER_DEFAULT, |factor| factor.try_into().unwrap_or(i16::MAX));
+    CreatableTopic::default()
+        .with_name(text(topic.name))
+        .with_num_partitions(topic.partitions.try_into().unwrap_or(i32::MAX))
+        .with_replication_factor(factor)
+        .with_configs(topic.configs.iter().map(config).collect())
+}
+
+#[async_trait]
+impl Item for CreatableTopic {
+    type Answer = ();
+
+    fn records(&self) -> usize {
+        1 + self.num_partitions.unsigned_abs() as usize + self.configs.len()
+    }
+
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+        let request = CreateTopicsRequest::default()
+            .with_topics(topics)
+            .with_timeout_ms(cluster.timeout_ms())
+            .with_validate_only(mode == Mode::ValidateOnly);
+        let results = cluster.change(&request, mode).await?.topics;
+        Ok(in_order(
+            request.topics.iter().map(|topic| topic.name.as_str()),
+            results.iter().map(|topic| (topic.name.as_str(), of_write(topic.error_code, topic.error_message.as_ref()))),
+        ))
+    }
+}
+
+pub fn alteration(topic: &str, configs: &[(&str, Option<&str>)]) -> AlterConfigsResource {
+    let config = |(key, value): &(&str, Option<&str>)| {
+        AlterableConfig::default()
+            .with_name(text(key))
+            .with_config_operation(if value.is_some() { SET } else { RESET })
+            .with_value(value.map(text))
+    };
+    AlterConfigsResource::default()
+        .with_resource_type(TOPIC_RESOURCE)
+        .with_resource_name(text(topic))
+        .with_configs(configs.iter().map(config).collect())
+}
+
+#[async_trait]
+impl Item for AlterConfigsResource {
+    type Answer = ();
+
+    fn records(&self) -> usize {
+        self.configs.len()
+    }
+
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+        let request = IncrementalAlterConfigsRequest::default()
+            .with_resources(topics)
+            .with_validate_only(mode == Mode::ValidateOnly);
+        let results = cluster.change(&request, mode).await?.responses;
+        Ok(in_order(
+            request.resources.iter().map(|topic| topic.resource_name.as_str()),
+            results
+                .iter()
+                .map(|topic| (topic.resource_name.as_str(), of_write(topic.error_code, topic.error_message.as_ref()))),
+        ))
+    }
+}
+
+pub fn growth(topic: &str, count: u32) -> CreatePartitionsTopic {
+    CreatePartitionsTopic::default()
+        .with_name(text(topic))
+        .with_count(count.try_into().unwrap_or(i32::MAX))
+        .with_assignments(None)
+}
+
+#[async_trait]
+impl Item for CreatePartitionsTopic {
+    type Answer = ();
+
+    fn records(&self) -> usize {
+        self.count.unsigned_abs() as usize
+    }
+
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+        let request = CreatePartitionsRequest::default().with_topics(topics).with_timeout_ms(cluster.timeout_ms());
+        let results = cluster.change(&request, mode).await?.results;
+        let answered = results.iter().map(|topic| match &topic.error_message {
+            Some(message) if message.starts_with("Topic already has") => (topic.name.as_str(), Ok(())),
+            message => (topic.name.as_str(), of_write(topic.error_code, message.as_ref())),
+        });
+        Ok(in_order(request.topics.iter().map(|topic| topic.name.as_str()), answered))
+    }
+}
+
+pub struct Deletion(pub TopicName);
+
+#[async_trait]
+impl Item for Deletion {
+    type Answer = ();
+
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+        let request = DeleteTopicsRequest::default()
+            .with_topic_names(topics.into_iter().map(|topic| topic.0).collect())
+            .with_timeout_ms(cluster.timeout_ms());
+        let results = cluster.change(&request, mode).await?.responses;
+        let answered = results.iter().filter_map(|topic| {
+            let gone = is_unknown_topic(topic.error_code);
+            let outcome = if gone { Ok(()) } else { of_write(topic.error_code, topic.error_message.as_ref()) };
+            Some((topic.name.as_ref()?.as_str(), outcome))
+        });
+        Ok(in_order(request.topic_names.iter().map(|name| name.as_str()), answered))
+    }
+}

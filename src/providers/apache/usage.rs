@@ -1,0 +1,173 @@
+//! What a topic holds and who reads it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use async_trait::async_trait;
+use futures::future::{join_all, try_join_all};
+use kafka_protocol::messages::list_offsets_request::{ListOffsetsPartition, ListOffsetsTopic};
+use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
+use kafka_protocol::messages::{
+    BrokerId, ConsumerGroupDescribeRequest, ConsumerProtocolSubscription, DescribeGroupsRequest, GroupId,
+    ListGroupsRequest, ListOffsetsRequest,
+};
+use kafka_protocol::protocol::Decodable;
+
+use super::batch::{Answers, Item};
+use super::calls::text;
+use super::cluster::{Cluster, Route};
+use super::errors::{of_read, unanswered};
+use super::topics;
+use crate::providers::kafka::admin::{Mode, Usage};
+use crate::resource::{Cause, Fault};
+
+const LATEST: i64 = -1;
+const EARLIEST: i64 = -2;
+const NOT_A_REPLICA: BrokerId = BrokerId(-1);
+
+type Topics = HashMap<String, MetadataResponseTopic>;
+/// By topic and partition.
+type Offsets = HashMap<(String, i32), Result<i64, Fault>>;
+/// A topic, and a group that has a member on it.
+type Reader = (String, String);
+
+pub struct Inquiry(pub String);
+
+#[async_trait]
+impl Item for Inquiry {
+    type Answer = Usage;
+
+    async fn send(cluster: &Cluster, inquiries: Vec<Self>, _: Mode) -> Result<Answers<Usage>, Fault> {
+        let names: Vec<_> = inquiries.iter().map(|inquiry| inquiry.0.as_str()).collect();
+        let topics = topics::metadata(cluster, names.clone().into_iter()).await?;
+        let (starts, ends, readers) =
+            tokio::join!(offsets(cluster, &topics, EARLIEST), offsets(cluster, &topics, LATEST), readers(cluster));
+        let usage = |name: &str| {
+            let groups_of =
+                |readers: &HashMap<String, BTreeSet<String>>| readers.get(name).cloned().unwrap_or_default();
+            Ok(Usage {
+                records: topics.get(name).ok_or_else(unanswered).and_then(|topic| records(name, topic, &starts, &ends)),
+                groups: readers.as_ref().map(groups_of).map_err(Fault::clone),
+            })
+        };
+        Ok(names.into_iter().map(usage).collect())
+    }
+}
+
+fn records(name: &str, topic: &MetadataResponseTopic, starts: &Offsets, ends: &Offsets) -> Result<u64, Fault> {
+    of_read(topic.error_code, None)?;
+    topic.partitions.iter().try_fold(0_u64, |total, partition| {
+        let index = partition.partition_index;
+        let leaderless = || Err(Fault::new(Cause::Unreachable, format!("partition {index} has no leader")));
+        let offset = |offsets: &Offsets| offsets.get(&(name.to_owned(), index)).cloned().unwrap_or_else(leaderless);
+        Ok(total.saturating_add(offset(ends)?.saturating_sub(offset(starts)?).try_into().unwrap_or(0)))
+    })
+}
+
+/// Only a partition's leader knows its offsets.
+async fn offsets(cluster: &Cluster, topics: &Topics, timestamp: i64) -> Offsets {
+    let mut led: BTreeMap<BrokerId, BTreeMap<&str, Vec<i32>>> = BTreeMap::new();
+    for (name, topic) in topics {
+        for partition in topic.partitions.iter().filter(|partition| partition.leader_id.0 >= 0) {
+            led.entry(partition.leader_id).or_default().entry(name).or_default().push(partition.partition_index);
+        }
+    }
+    let asking: Vec<_> = led.iter().map(|(leader, led)| offsets_at(cluster, *leader, led, timestamp)).collect();
+    join_all(asking).await.into_iter().flatten().collect()
+}
+
+async fn offsets_at(cluster: &Cluster, leader: BrokerId, led: &BTreeMap<&str, Vec<i32>>, timestamp: i64) -> Offsets {
+    let partition =
+        |index: &i32| ListOffsetsPartition::default().with_partition_index(*index).with_timestamp(timestamp);
+    let topics = led.iter().map(|(name, indexes)| {
+        ListOffsetsTopic::default().with_name(text(name)).with_partitions(indexes.iter().map(partition).collect())
+    });
+    let request = ListOffsetsRequest::default().with_replica_id(NOT_A_REPLICA).with_topics(topics.collect());
+    let mut offsets = Offsets::new();
+    match cluster.read(Route::Broker(leader), &request).await {
+        Ok(reply) => {
+            for topic in reply.topics {
+                offsets.extend(topic.partitions.iter().map(|found| {
+                    let offset = of_read(found.error_code, None).map(|()| found.offset);
+                    ((topic.name.to_string(), found.partition_index), offset)
+                }));
+            }
+        }
+        Err(fault) => {
+            for (name, indexes) in led {
+                offsets.extend(indexes.iter().map(|index| (((*name).to_owned(), *index), Err(fault.clone()))));
+            }
+        }
+    }
+    offsets
+}
+
+/// The active groups of each topic. Each broker knows the groups that it coordinates.
+async fn readers(cluster: &Cluster) -> Result<HashMap<String, BTreeSet<String>>, Fault> {
+    let asking: Vec<_> = cluster.brokers().into_iter().map(|id| readers_at(cluster, Route::Broker(id))).collect();
+    let mut readers: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for (topic, group) in try_join_all(asking).await?.into_iter().flatten() {
+        readers.entry(topic).or_default().insert(group);
+    }
+    Ok(readers)
+}
+
+async fn readers_at(cluster: &Cluster, broker: Route) -> Result<Vec<Reader>, Fault> {
+    let listed = cluster.read(broker, &ListGroupsRequest::default()).await?;
+    of_read(listed.error_code, None)?;
+    let (mut classic, mut modern) = (Vec::new(), Vec::new());
+    for group in listed.groups {
+        if group.protocol_type.as_str() == "consumer" && !matches!(group.group_state.as_str(), "Empty" | "Dead") {
+            if group.group_type.eq_ignore_ascii_case("consumer") { &mut modern } else { &mut classic }
+                .push(group.group_id);
+        }
+    }
+    let mut readers = Vec::new();
+    if !classic.is_empty() {
+        readers.extend(classic_readers(cluster, broker, classic).await?);
+    }
+    if !modern.is_empty() {
+        readers.extend(modern_readers(cluster, broker, modern).await?);
+    }
+    Ok(readers)
+}
+
+async fn classic_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>) -> Result<Vec<Reader>, Fault> {
+    let mut readers = Vec::new();
+    for group in cluster.read(broker, &DescribeGroupsRequest::default().with_groups(groups)).await?.groups {
+        of_read(group.error_code, None)?;
+        for member in group.members {
+            let topics = subscription(&member.member_metadata).ok_or_else(|| {
+                let name = group.group_id.as_str();
+                Fault::new(
+                    Cause::Unreachable,
+                    format!("the group {name} is rebalancing, and does not say what it reads"),
+                )
+            })?;
+            readers.extend(topics.into_iter().map(|topic| (topic, group.group_id.to_string())));
+        }
+    }
+    Ok(readers)
+}
+
+/// The topics in a member's metadata. After two bytes of version, every version begins as the first does.
+fn subscription(metadata: &[u8]) -> Option<Vec<String>> {
+    let mut body = metadata.get(2..)?;
+    // Any client can write these bytes, and the decoder allocates for as many topics as they claim.
+    let claimed = u32::from_be_bytes(*body.first_chunk()?) as usize;
+    let subscription = (claimed <= body.len()).then(|| ConsumerProtocolSubscription::decode(&mut body, 0).ok())??;
+    Some(subscription.topics.iter().map(ToString::to_string).collect())
+}
+
+/// Groups of the consumer protocol that came with Kafka 4.
+async fn modern_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>) -> Result<Vec<Reader>, Fault> {
+    let mut readers = Vec::new();
+    for group in cluster.read(broker, &ConsumerGroupDescribeRequest::default().with_group_ids(groups)).await?.groups {
+        of_read(group.error_code, group.error_message.as_ref())?;
+        for member in &group.members {
+            let assigned = member.assignment.topic_partitions.iter().map(|assigned| &assigned.topic_name);
+            let topics = member.subscribed_topic_names.iter().chain(assigned);
+            readers.extend(topics.map(|topic| (topic.to_string(), group.group_id.to_string())));
+        }
+    }
+    Ok(readers)
+}

@@ -1,0 +1,145 @@
+//! Connectors that move real records.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::proxy::{Mishap, Protocol, Proxy};
+use super::servers::*;
+use crate::harness::Project;
+
+const PRUNE: &str = "destroy --yes --allow-data-loss *";
+
+/// A topic of the records a, b and c.
+fn filled_topic() -> String {
+    let name = unique("records");
+    with_topics(&topic(&name, "partitions: 1"));
+    produce(&name, "a\nb\nc");
+    name
+}
+
+/// A connector that appends a topic's records to `out/records.txt`. `more` are further entries of its spec.
+fn sink(port: u16, topic: &str, more: &str) -> Project {
+    let project = Project::empty();
+    project.write("out/records.txt", "");
+    let config = format!(
+        "connector.class: FileStreamSink, topics: {topic}, file: {}",
+        project.path("out/records.txt").display()
+    );
+    let connector = format!("kind: Connector\nname: {}\nspec: {{ config: {{ {config} }}, {more} }}", unique("sink"));
+    project.specs(&(workers(port, "") + &connector));
+    project
+}
+
+#[track_caller]
+fn await_records(project: &Project, expected: &str) {
+    eventually(expected, || project.read("out/records.txt").len() >= expected.len());
+    assert_eq!(project.read("out/records.txt"), expected);
+}
+
+/// A task that cannot start may read as running for a moment.
+fn apply_until_it_fails() -> String {
+    format!("apply --yes {BRISK} --wait stable_for=2m --wait tolerate_failure_for=0s")
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_broken_connector_stays_in_state_and_is_mended_with_its_offsets() {
+    let topic = filled_topic();
+    let project = sink(port("WORKER"), &topic, "");
+    apply(&project);
+    await_records(&project, "a\nb\nc\n");
+
+    project.change("out/", "missing/");
+    let broken = project.run_direct(&apply_until_it_fails()).exits(1);
+    broken.says("task 0 is FAILED").says("Couldn't find or create file").says("NoSuchFileException");
+    assert_eq!(statuses(&project).len(), 1);
+    project.run_direct("status").exits(1).says("FAILED");
+    produce(&topic, "d\ne");
+
+    project.change("missing/", "out/");
+    apply(&project);
+    await_records(&project, "a\nb\nc\nd\ne\n");
+    assert_converged(&project);
+    project.run_direct(PRUNE).succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_failed_task_is_restarted_when_asked() {
+    let project = sink(port("WORKER"), &filled_topic(), "");
+    fs::remove_dir_all(project.path("out")).unwrap();
+    project.run_direct(&apply_until_it_fails()).exits(1).says("Couldn't find or create file");
+    project.write("out/records.txt", "");
+    project.run_direct(&format!("apply --yes --restart-failed {BRISK}")).succeeds();
+    await_records(&project, "a\nb\nc\n");
+    project.run_direct(PRUNE).succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn secrets_that_the_worker_returns_are_neither_printed_nor_stored() {
+    let project = sink(port("WORKER"), "unread", "");
+    project.change("out/records.txt", "$(secret.PLACE)/records.txt, db.password: hush-typed");
+    project.set_env("PLACE", "hush-first");
+    project.run_direct(&format!("{} -v", apply_until_it_fails())).exits(1).says("Couldn't find").never_says("hush");
+    // The trace still quotes the first value, which this run knows only from the worker.
+    project.set_env("PLACE", "hush-second");
+    project.run_direct("status").exits(1).says("Couldn't find").never_says("hush");
+    project.run_direct("plan -o json").succeeds().says("config.file").never_says("hush");
+    assert!(!project.read("reconcile.state.json").contains("hush"));
+    project.run_direct(PRUNE).succeeds().never_says("hush");
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn an_invalid_config_fails_in_the_plan() {
+    let project = sink(port("WORKER"), "unread", "");
+    project.change("topics: unread", "tasks.max: 1");
+    project.run_direct("plan").exits(1).says("Must configure one of topics or topics.regex");
+    project.change("FileStreamSink", "NoSuchSink");
+    project.run_direct("plan").exits(1).says("Failed to find any class");
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn it_starts_at_its_offsets_wherever_its_create_is_killed() {
+    let (proxy, topic) = (Proxy::start(Protocol::Http), filled_topic());
+    let offsets = format!(
+        "offsets: [{{ partition: {{ kafka_topic: {topic}, kafka_partition: 0 }}, offset: {{ kafka_offset: 2 }} }}]"
+    );
+    // It is made stopped, given its offsets, resumed, and then loses its mark.
+    for skip in 0..=4 {
+        let project = sink(proxy.port, &topic, &offsets);
+        proxy.break_write(skip, Mishap::Hang { after: true });
+        let mut broken = proxy.run_until_struck(&project, &format!("apply --yes {BRISK}"));
+        assert_eq!(proxy.has_struck(), skip < 4);
+        broken.kill().unwrap();
+        broken.wait().unwrap();
+        apply(&project);
+        await_records(&project, "c\n");
+        assert_converged(&project);
+        assert!(!worker("GET", "/connectors?expand=info", &Value::Null).to_string().contains("reconcile.awaits"));
+        project.run_direct(PRUNE).succeeds();
+    }
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_rebalance_is_ridden_out_and_a_paused_connector_starts_paused() {
+    let proxy = Proxy::start(Protocol::Http);
+    for (status, message) in [
+        (
+            409,
+            "Cannot complete request momentarily due to stale configuration (typically caused by a concurrent config change)",
+        ),
+        (500, "Request cannot be completed because a rebalance is expected"),
+    ] {
+        let project = sink(proxy.port, "unread", "state: paused");
+        for command in ["apply --yes", PRUNE] {
+            proxy.break_write(0, Mishap::Answer { after: false, status, message });
+            project.run_direct(&format!("{command} {BRISK}")).succeeds();
+            assert_eq!(proxy.take_writes(), 2);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Tests on a real Apache Kafka broker and Connect worker, which `tests/real/kafka/run` starts.
+
+mod cluster;
+mod conformance;
+mod connectors;
+mod proxy;
+mod security;
+mod servers;
+mod topics;

@@ -1,0 +1,173 @@
+//! Stands between the executable and a real server, and breaks one chosen write.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use super::servers::{eventually, port};
+use crate::harness::Project;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Protocol {
+    Kafka,
+    Http,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Mishap {
+    /// The connection closes, before or after the server has acted.
+    Drop { after: bool },
+    /// No reply comes, so that the test can strike.
+    Hang { after: bool },
+    /// An HTTP status and a message take the place of the reply.
+    Answer { after: bool, status: u16, message: &'static str },
+}
+
+#[derive(Default)]
+struct Script {
+    /// How many writes pass before it.
+    next: Option<(usize, Mishap)>,
+    struck: bool,
+    writes: usize,
+}
+
+#[derive(Clone)]
+pub struct Proxy {
+    pub port: u16,
+    protocol: Protocol,
+    upstream: u16,
+    script: Arc<Mutex<Script>>,
+}
+
+impl Proxy {
+    pub fn start(protocol: Protocol) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let upstream = port(if protocol == Protocol::Kafka { "PLAIN" } else { "WORKER" });
+        let proxy = Self { port: listener.local_addr().unwrap().port(), protocol, upstream, script: Arc::default() };
+        let serving = proxy.clone();
+        thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let proxy = serving.clone();
+                thread::spawn(move || proxy.relay(&client));
+            }
+        });
+        proxy
+    }
+
+    pub fn break_write(&self, skip: usize, mishap: Mishap) {
+        *self.script.lock().unwrap() = Script { next: Some((skip, mishap)), ..Script::default() };
+    }
+
+    pub fn has_struck(&self) -> bool {
+        self.script.lock().unwrap().struck
+    }
+
+    /// The requests that were writes, since it was last told to break one or asked this.
+    pub fn take_writes(&self) -> usize {
+        std::mem::take(&mut *self.script.lock().unwrap()).writes
+    }
+
+    /// Starts a command, and returns once the mishap has struck or the command has ended without it.
+    pub fn run_until_struck(&self, project: &Project, arguments: &str) -> Child {
+        let mut child = project.command(arguments).stdout(Stdio::null()).spawn().unwrap();
+        eventually("the write", || self.has_struck() || child.try_wait().unwrap().is_some());
+        child
+    }
+
+    fn relay(&self, mut client: &TcpStream) -> io::Result<()> {
+        let mut server = TcpStream::connect(("127.0.0.1", self.upstream))?;
+        loop {
+            let request = if self.protocol == Protocol::Kafka { frame(client)? } else { http_request(client)? };
+            let mishap = self.is_write(&request).then(|| self.mishap_of_next_write()).flatten();
+            let mut reply = Vec::new();
+            if mishap.is_none_or(Mishap::is_after) {
+                server.write_all(&request)?;
+                match self.protocol {
+                    Protocol::Kafka => reply = self.advertising_itself(frame(&server)?),
+                    Protocol::Http => drop(server.read_to_end(&mut reply)?),
+                }
+            }
+            self.script.lock().unwrap().struck |= mishap.is_some();
+            match mishap {
+                None => client.write_all(&reply)?,
+                Some(Mishap::Drop { .. }) => return Ok(()),
+                Some(Mishap::Hang { .. }) if self.protocol == Protocol::Kafka => return first_to_close(client, server),
+                Some(Mishap::Hang { .. }) => return client.read(&mut [0]).map(drop),
+                Some(Mishap::Answer { status, message, .. }) => {
+                    let body = serde_json::json!({ "error_code": status, "message": message });
+                    write!(client, "HTTP/1.1 {status} Error\r\nconnection: close\r\n\r\n{body}")?;
+                }
+            }
+            if self.protocol == Protocol::Http {
+                return Ok(());
+            }
+        }
+    }
+
+    fn mishap_of_next_write(&self) -> Option<Mishap> {
+        let mut script = self.script.lock().unwrap();
+        let earlier = script.writes;
+        script.writes += 1;
+        script.next.filter(|(skip, _)| *skip == earlier).map(|(_, mishap)| mishap)
+    }
+
+    fn is_write(&self, request: &[u8]) -> bool {
+        if self.protocol == Protocol::Http {
+            return !request.starts_with(b"GET") && !request.starts_with(b"PUT /connector-plugins");
+        }
+        match request[5] {
+            // CreateTopics and IncrementalAlterConfigs end with `validate_only` and no tagged fields.
+            19 | 44 => request.ends_with(&[0, 0]),
+            // DeleteTopics, CreateAcls, DeleteAcls and CreatePartitions.
+            key => [20, 30, 31, 37].contains(&key),
+        }
+    }
+
+    /// Puts its own port in the place of the broker's, so that the client stays with it.
+    fn advertising_itself(&self, mut reply: Vec<u8>) -> Vec<u8> {
+        let address = |port: u16| [b"127.0.0.1".as_slice(), &u32::from(port).to_be_bytes()].concat();
+        let theirs = address(self.upstream);
+        if let Some(at) = reply.windows(theirs.len()).position(|bytes| bytes == theirs) {
+            reply[at..at + theirs.len()].copy_from_slice(&address(self.port));
+        }
+        reply
+    }
+}
+
+impl Mishap {
+    fn is_after(self) -> bool {
+        let (Self::Drop { after } | Self::Hang { after } | Self::Answer { after, .. }) = self;
+        after
+    }
+}
+
+fn first_to_close(mut client: &TcpStream, mut server: TcpStream) -> io::Result<()> {
+    let bereaved = client.try_clone()?;
+    thread::spawn(move || server.read_exact(&mut [0]).or_else(|_| bereaved.shutdown(std::net::Shutdown::Both)));
+    client.read(&mut [0]).map(drop)
+}
+
+fn frame(mut stream: &TcpStream) -> io::Result<Vec<u8>> {
+    let mut length = [0; 4];
+    stream.read_exact(&mut length)?;
+    let mut frame = length.to_vec();
+    frame.resize(4 + u32::from_be_bytes(length) as usize, 0);
+    stream.read_exact(&mut frame[4..]).map(|()| frame)
+}
+
+/// One request, which asks the server to close the connection after it.
+pub fn http_request(stream: &TcpStream) -> io::Result<Vec<u8>> {
+    let mut reader = BufReader::new(stream);
+    let mut head = String::new();
+    while !head.ends_with("\r\n\r\n") {
+        if reader.read_line(&mut head)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut request = head.replacen("\r\n", "\r\nconnection: close\r\n", 1).into_bytes();
+    reader.take(length.unwrap_or(0)).read_to_end(&mut request)?;
+    Ok(request)
+}

@@ -1,0 +1,148 @@
+//! Topics and ACLs, beyond the conformance suite.
+
+use super::proxy::{Protocol, Proxy};
+use super::servers::*;
+use crate::harness::Project;
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn many_topics_share_few_requests_and_each_has_its_record() {
+    let (proxy, prefix) = (Proxy::start(Protocol::Kafka), unique("many"));
+    let documents: String = (0..60).map(|number| topic(&format!("{prefix}-{number}"), "partitions: 1")).collect();
+    let project = Project::with(&(brokers(proxy.port, "") + &documents));
+    apply(&project);
+    assert!(proxy.take_writes() < 15);
+    assert_eq!((described_topics(&prefix).len(), statuses(&project).len()), (60, 60));
+    let plan = project.run_direct("plan -v --detailed-exitcode").succeeds();
+    assert_eq!(plan.stderr.matches("DescribeConfigs").count(), 1, "{plan}");
+    project.run_direct("destroy --yes --allow-data-loss *").succeeds();
+    assert!(proxy.take_writes() < 15);
+    assert_eq!(described_topics(&prefix).len(), 0);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn one_item_of_a_batch_fails_alone() {
+    let prefix = unique("item");
+    // Each is valid alone, so the plan passes. Kafka refuses names that differ only in dots and underscores.
+    let _taken = with_topics(&topic(&format!("{prefix}.b"), "partitions: 1"));
+    let documents = ["-a", "_b", "-c"].map(|end| topic(&format!("{prefix}{end}"), "partitions: 1"));
+    let project = Project::with(&(brokers(port("PLAIN"), "") + &documents.concat()));
+    project.run_direct("apply --yes").exits(1).says("collides with");
+    assert_eq!(statuses(&project), ["ready", "ready"]);
+    assert_eq!(described_topics(&prefix).len(), 3);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_change_touches_only_its_own_keys() {
+    let name = unique("keys");
+    let project =
+        with_topics(&topic(&name, "partitions: 1, config: { retention.ms: 30d, min.cleanable.dirty.ratio: 0.250 }"));
+    kafka_configs(&format!("--alter --topic {name} --add-config segment.ms=700000"));
+    assert_converged(&project);
+    project.change("retention.ms: 30d", "cleanup.policy: 'delete, compact'");
+    apply(&project).says("risk: compaction");
+    assert_converged(&project);
+    let configs = kafka_configs(&format!("--describe --topic {name}"));
+    let mut set: Vec<_> = configs.lines().skip(1).filter_map(|line| line.split_whitespace().next()).collect();
+    set.sort_unstable();
+    assert_eq!(set, ["cleanup.policy=compact,delete", "min.cleanable.dirty.ratio=0.25", "segment.ms=700000"]);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn what_the_broker_would_refuse_fails_in_the_plan() {
+    let name = unique("refused");
+    let project = with_topics(&topic(&name, "partitions: 2"));
+    for (name, spec, message) in [
+        (&*name, "partitions: 1", "Kafka cannot remove any"),
+        (&name, "partitions: 2, replication_factor: 2", "run kafka-reassign-partitions first"),
+        (&name, "partitions: 2, config: { retension.ms: 1 }", "Unknown topic config name: retension.ms"),
+        ("never-made", "partitions: 2, config: { compression.type: zip }", "String must be one of"),
+        ("never-made", "partitions: 2, replication_factor: 5", "replication factor of 5 cannot be reached"),
+    ] {
+        project.specs(&(brokers(port("PLAIN"), "") + &topic(name, spec)));
+        project.run_direct("apply --yes").exits(1).says("blocked").says(message);
+    }
+    assert_eq!(described_topics("never-made").len(), 0);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn the_plan_of_a_delete_shows_records_and_active_groups() {
+    let (busy, idle) = (unique("busy"), unique("idle"));
+    let project = with_topics(&(topic(&busy, "partitions: 3") + &topic(&idle, "partitions: 1")));
+    produce(&busy, "a\nb\nc\nd\ne");
+    let consumers = ["classic", "consumer"].map(|protocol| {
+        let arguments =
+            format!("--topic {busy} --group {busy}-{protocol} --consumer-property group.protocol={protocol}");
+        start_tool("org.apache.kafka.tools.consumer.ConsoleConsumer", &format!("{arguments} --timeout-ms 300000"))
+    });
+    project.specs(&brokers(port("PLAIN"), ""));
+    let both = format!("consumer groups active on it: {busy}-classic, {busy}-consumer");
+    eventually("both groups", || project.run_direct("plan --prune").stdout.contains(&both));
+    let blocked = project.run_direct(&format!("plan --prune --target KafkaTopic/{busy}"));
+    let allowed = project.run_direct(&format!("plan --prune --allow-data-loss * --target KafkaTopic/{idle}"));
+    for mut consumer in consumers {
+        consumer.kill().unwrap();
+        consumer.wait().unwrap();
+    }
+    blocked.exits(1).says("it holds 5 records");
+    allowed.succeeds().says("it holds no records").says("no consumer group");
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_topic_that_the_principal_may_not_see_keeps_its_record() {
+    let name = unique("hidden");
+    let project = with_topics(&topic(&name, "partitions: 1"));
+    let limited = brokers(port("SASL"), "sasl: { mechanism: plain, username: limited, password: limited-password }");
+    project.specs(&(limited + &topic(&name, "partitions: 1")));
+    let grant = |operation: &str| {
+        kafka_acls(&format!("--add --allow-principal User:limited --topic {name} --operation {operation}"));
+    };
+    project.run_direct("apply --yes").exits(3).says("unknown").says("hidden from the connection's principal");
+    project.run_direct("destroy --yes --allow-data-loss *").exits(3);
+    grant("Describe");
+    project.run_direct("apply --yes").exits(3).says("grant it `describe_configs`");
+    grant("DescribeConfigs");
+    assert_converged(&project);
+    project.run_direct("destroy --yes --allow-data-loss *").exits(1).says("lacks this right");
+    assert_eq!(statuses(&project), ["ready"]);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn every_kind_of_rule_is_what_kafka_acls_lists() {
+    let name = unique("rules");
+    let project = with_topics(&format!(
+        "kind: KafkaAcl\nname: app\nspec:\n  principal: User:{name}\n  rules:
+    - {{ resource: topic, name: a, pattern: prefixed, operations: [read, write, create, delete, alter, describe] }}
+    - {{ resource: group, name: b, permission: deny, host: 127.0.0.2, operations: [all] }}
+    - {{ resource: cluster, operations: [cluster_action, describe_configs, alter_configs, idempotent_write] }}
+    - {{ resource: transactional_id, name: '*', operations: [write] }}"
+    ));
+    assert_converged(&project);
+    let listed = kafka_acls(&format!("--list --principal User:{name}"));
+    for (resource, entry, operations) in [
+        (
+            "TOPIC, name=a, patternType=PREFIXED",
+            "*, operation=?, permissionType=ALLOW",
+            "READ WRITE CREATE DELETE ALTER DESCRIBE",
+        ),
+        ("GROUP, name=b, patternType=LITERAL", "127.0.0.2, operation=?, permissionType=DENY", "ALL"),
+        (
+            "CLUSTER, name=kafka-cluster",
+            "*, operation=?,",
+            "CLUSTER_ACTION DESCRIBE_CONFIGS ALTER_CONFIGS IDEMPOTENT_WRITE",
+        ),
+        ("TRANSACTIONAL_ID, name=*, patternType=LITERAL", "*, operation=?, permissionType=ALLOW", "WRITE"),
+    ] {
+        let section = listed.split("resourceType=").find(|section| section.starts_with(resource)).expect(&listed);
+        assert_eq!(section.matches("host=").count(), operations.split(' ').count(), "{listed}");
+        assert!(operations.split(' ').all(|operation| section.contains(&entry.replace('?', operation))), "{listed}");
+    }
+    project.run_direct("destroy --yes").succeeds();
+    assert!(!kafka_acls(&format!("--list --principal User:{name}")).contains("host="));
+}

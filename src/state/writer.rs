@@ -11,9 +11,10 @@ use super::format::Rendered;
 use super::recovery::Journal;
 use super::{Record, RecordKey, State, StateError, Store};
 
-/// After a write the writer rests as long as the write took, up to this, so that a large state
-/// is rewritten less often and leaves the processor to requests.
-const LONGEST_REST: Duration = Duration::from_millis(100);
+/// Each write is the whole document. Past a first burst the writer keeps to this many bytes a second,
+/// so that what a run writes grows with its length and not with the square of the state's size.
+const BYTES_PER_SECOND: f64 = 16e6;
+const BURST: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub enum Edit {
@@ -38,6 +39,8 @@ struct Scribe {
     initial: State,
     rendered: Option<Rendered>,
     backed_up: bool,
+    /// When the bytes written so far would have been written at the steady rate.
+    paid_off_at: Instant,
     journal: Option<Journal>,
     kept: watch::Sender<Kept>,
 }
@@ -73,7 +76,15 @@ impl Writer {
         let (queue, commits) = mpsc::unbounded_channel();
         let kept = watch::Sender::new(Ok(None));
         let writer = Self { queue, place: store.to_string(), kept: kept.subscribe() };
-        let scribe = Scribe { store, initial: state.clone(), rendered: None, backed_up: false, journal, kept };
+        let scribe = Scribe {
+            store,
+            initial: state.clone(),
+            rendered: None,
+            backed_up: false,
+            paid_off_at: Instant::now(),
+            journal,
+            kept,
+        };
         tokio::spawn(scribe.run(commits));
         writer
     }
@@ -96,17 +107,15 @@ impl Scribe {
     async fn run(mut self, mut commits: mpsc::UnboundedReceiver<Commit>) {
         let mut batch = Vec::new();
         while commits.recv_many(&mut batch, usize::MAX).await > 0 {
-            let started = Instant::now();
             let edits: Vec<_> = batch.iter_mut().flat_map(|(edits, _)| edits.drain(..)).collect();
             let outcome = self.write(&edits).await;
             self.note(&edits, outcome.is_ok());
-            let crowded = batch.len() > 1;
             for (_, done) in batch.drain(..) {
                 done.send(outcome.clone()).ok();
             }
             // Resting here and not in the store lets what arrives meanwhile join the next write.
-            let rest = if crowded { started.elapsed().min(LONGEST_REST) } else { Duration::ZERO };
-            let rest = rest.max(self.store.write_gap());
+            let debt = self.paid_off_at.saturating_duration_since(Instant::now());
+            let rest = debt.saturating_sub(BURST).max(self.store.write_gap());
             if !rest.is_zero() {
                 tokio::time::sleep(rest).await;
             }
@@ -122,6 +131,8 @@ impl Scribe {
             self.store.back_up().await?;
             self.backed_up = true;
         }
+        let cost = Duration::from_secs_f64(document.len() as f64 / BYTES_PER_SECOND);
+        self.paid_off_at = self.paid_off_at.max(Instant::now()) + cost;
         self.store.write(document).await
     }
 

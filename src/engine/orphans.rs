@@ -5,7 +5,6 @@ use super::planner::Planner;
 use super::subject::Query;
 use super::{Action, Step, Subject, Warning};
 use crate::resource::{Naming, Pattern, Sight};
-use crate::secret::is_unknown;
 use crate::state::Status;
 
 impl<'a> Planner<'_, 'a> {
@@ -91,16 +90,8 @@ impl<'a> Planner<'_, 'a> {
 
     /// A resource whose identity could not be worked out may be this object under a new address.
     fn possible_heir(&self, orphan: &Subject) -> Option<String> {
-        let unidentified = |step: &&Step| {
-            let subject = &step.subject;
-            matches!(step.action, Action::Unknown | Action::Excluded)
-                && subject.kind.traits().family == orphan.kind.traits().family
-                && subject.record.is_none()
-                && subject.desired.as_ref().is_some_and(|desired| subject.scope.is_none() || is_unknown(&desired.key))
-        };
-        let declared = self.steps.iter().take(self.engine.specs.resources.len());
-        let heir = declared.filter(|_| !self.guards.destroy).find(unidentified)?;
-        Some(format!("it may be {} under an earlier address, which could not be read", heir.subject.address))
+        let heir = self.unidentified.get(orphan.kind.traits().family)?;
+        Some(format!("it may be {heir} under an earlier address, which could not be read"))
     }
 
     pub fn obstacle_to_deleting(&self, subject: &Subject, declared_protection: Option<bool>) -> Option<String> {

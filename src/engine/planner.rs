@@ -1,5 +1,6 @@
 //! Decides what to do about each declared resource. It sends nothing and writes nothing.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::claims::Claims;
@@ -7,7 +8,7 @@ use super::compare::{compare, everything, missing_secret};
 use super::connections::Prepared;
 use super::values::Values;
 use super::{Action, Engine, Guards, Plan, Step, Subject, Warning};
-use crate::resource::{Cause, Change, Desired, Effect, Level, Live, Naming, Pattern, Sight};
+use crate::resource::{Address, Cause, Change, Desired, Effect, Level, Live, Naming, Pattern, Phase, Sight};
 use crate::secret::is_unknown;
 use crate::spec::{Resource, Wait};
 use crate::state::{Record, Status};
@@ -19,6 +20,8 @@ pub struct Planner<'e, 'a> {
     pub claims: Claims,
     pub steps: Vec<Step<'a>>,
     pub warnings: Vec<Warning>,
+    /// By family, a declared resource whose identity could not be worked out.
+    pub unidentified: HashMap<&'static str, Address>,
     /// Outputs as they will be: a resource that is to be made has none yet.
     values: Values,
     /// For each declared step: whether a key or grant that it depends on is still to come.
@@ -33,6 +36,7 @@ pub fn plan<'a>(engine: &Engine<'a>, subjects: Vec<Subject<'a>>, guards: &Guards
         claims: Claims::new(&subjects, goes),
         steps: Vec::with_capacity(subjects.len()),
         warnings: Vec::new(),
+        unidentified: HashMap::new(),
         values: Values::new(engine),
         awaits_access: Vec::new(),
     };
@@ -53,10 +57,7 @@ pub fn plan<'a>(engine: &Engine<'a>, subjects: Vec<Subject<'a>>, guards: &Guards
 }
 
 impl<'a> Planner<'_, 'a> {
-    fn steps_of<'s>(
-        &'s self,
-        addresses: &'s [crate::resource::Address],
-    ) -> impl Iterator<Item = (usize, &'s Step<'a>)> {
+    fn steps_of<'s>(&'s self, addresses: &'s [Address]) -> impl Iterator<Item = (usize, &'s Step<'a>)> {
         addresses.iter().filter_map(|address| self.engine.specs.position(address)).map(|at| (at, &self.steps[at]))
     }
 
@@ -112,6 +113,11 @@ impl<'a> Planner<'_, 'a> {
             step = step.because(Action::Unknown, reason);
         }
         let subject = &step.subject;
+        let has_identity =
+            subject.scope.is_some() && subject.desired.as_ref().is_some_and(|desired| !is_unknown(&desired.key));
+        if matches!(step.action, Action::Unknown | Action::Excluded) && subject.record.is_none() && !has_identity {
+            self.unidentified.entry(subject.kind.traits().family).or_insert_with(|| subject.address.clone());
+        }
         if let Some(desired) = subject.desired.as_ref().filter(|_| subject.exists() && !step.renews_outputs()) {
             self.values.learn(
                 &subject.address,
@@ -123,7 +129,7 @@ impl<'a> Planner<'_, 'a> {
         step
     }
 
-    fn unmet_dependency(&self, prerequisites: &[crate::resource::Address]) -> Option<String> {
+    fn unmet_dependency(&self, prerequisites: &[Address]) -> Option<String> {
         self.steps_of(prerequisites).find_map(|(_, step)| match step.action {
             Action::Unknown => Some(format!("it depends on {}, which is unknown", step.subject.address)),
             Action::Excluded if !step.subject.exists() => {
@@ -236,8 +242,7 @@ impl<'a> Planner<'_, 'a> {
                 ..Change::new(PROTECT, Some(&record.protect.to_string()), Some(&protect.to_string()))
             });
         }
-        let failed =
-            self.engine.wait_policy(subject, crate::resource::Phase::Update).level(&live.health) == Level::Failed;
+        let failed = self.engine.wait_policy(subject, Phase::Update).level(&live.health) == Level::Failed;
         step.restart = failed && traits.restartable && self.guards.restart_failed;
         if failed && record.status == Status::Ready && !step.restart {
             let advice = if traits.restartable { " (`apply --restart-failed` restarts it)" } else { "" };

@@ -101,9 +101,9 @@ fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)
         let mut spared = Vec::new();
         let mut contained = Vec::new();
         for object in cascade.objects {
-            let mut scopes = cascade.scopes.iter().chain([&scope]);
-            match scopes.find_map(|scope| by_identity.get(&(scope.clone(), object.kind.to_owned(), object.id.clone())))
-            {
+            let ids = || [&object.id].into_iter().chain(cascade.aliases.get(&object.id).into_iter().flatten());
+            let mut places = cascade.scopes.iter().chain([&scope]).flat_map(|scope| ids().map(move |id| (scope, id)));
+            match places.find_map(|(scope, id)| by_identity.get(&(scope.clone(), object.kind.to_owned(), id.clone()))) {
                 Some(inner) => contained.push(*inner),
                 None => spared.push(format!("the unmanaged {} {}", object.kind, object.name)),
             }

@@ -47,7 +47,6 @@ pub enum Effect {
     /// Needs `--replace`.
     Replace(String),
     /// No flag allows it.
-    #[allow(dead_code, reason = "for kinds with changes that no replace can make")]
     Refused(String),
 }
 

@@ -285,7 +285,6 @@ pub trait Host: Send + Sync {
     async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), Fault>;
 
     /// Waits for, then holds, the one turn to write to whatever `lane` names.
-    #[allow(dead_code, reason = "for kinds with long operations")]
     async fn exclusive(&self, lane: &str) -> OwnedMutexGuard<()>;
 }
 
@@ -297,17 +296,19 @@ pub struct Made {
 }
 
 #[derive(Debug)]
-#[allow(dead_code, reason = "for kinds with long operations")]
 pub enum Progress {
     Running(String),
     Done,
-    Failed(String),
+    /// It is over. The cause says whether the write is worth sending again.
+    Failed(Fault),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Cascade {
     /// Objects that go too, in the same scope or in one of `scopes`. Each must be deleted by the same plan.
     pub objects: Vec<Casualty>,
+    /// By an object's id, the other ids or keys that it may be recorded under.
+    pub aliases: BTreeMap<String, Vec<String>>,
     /// Scopes that cease to exist, such as a cluster's id.
     pub scopes: Vec<String>,
     /// What the reviewer should know, such as the number of records in a topic.

@@ -50,7 +50,8 @@ impl RemovalOrder {
                     || steps[*used].subject.record.as_ref().is_some_and(|record| record.retired);
                 if failed || (step.action == Action::Excluded && subject.record.is_some() && superseded) {
                     obstacles.insert(*used, subject.address.clone());
-                } else if steps[*used].subject.address != subject.address {
+                } else if steps[*used].subject.address != subject.address && !step.contains.contains(used) {
+                    // What holds what is a live fact, and a failover can reverse the recorded order.
                     graph.add_edge(nodes[*used], nodes[at], ());
                 }
             }

@@ -112,8 +112,12 @@ impl Task<'_, '_> {
         self.run.pollers.read(self.subject.kind, &self.link, self.query(), window).await
     }
 
+    /// Reads it, waiting for as long as the server is too busy to tell.
     pub async fn look(&self) -> Result<Option<Arc<Live>>, Fault> {
         match self.read(Window::default()).await? {
+            Sight::Unknown(fault) if fault.cause == Cause::Busy => {
+                self.watch(self.prompt_policy(), |_| Health::default()).await
+            }
             Sight::Unknown(fault) => Err(fault),
             sight => Ok(sight.live().cloned()),
         }
@@ -162,7 +166,11 @@ impl Task<'_, '_> {
     /// Follows the operation that an earlier run left running. True if there was one.
     pub async fn resume(&self) -> Result<bool, Fault> {
         let Some(checkpoint) = self.current().and_then(|record| record.checkpoint.clone()) else { return Ok(false) };
-        self.follow(checkpoint).await.map(|()| true)
+        match self.follow(checkpoint).await {
+            Err(fault) if self.current().is_some_and(|record| record.checkpoint.is_some()) => Err(fault),
+            // However it ended, the object now shows what is left to do.
+            _ => Ok(true),
+        }
     }
 }
 
@@ -188,7 +196,7 @@ impl Host for Task<'_, '_> {
             self.run.engine.context.sleep(window.latest).await?;
             let health = match self.subject.kind.progress(&self.link, &checkpoint).await {
                 Ok(Progress::Done) => break Ok(()),
-                Ok(Progress::Failed(reason)) => break Err(Fault::refused(reason)),
+                Ok(Progress::Failed(fault)) => break Err(fault),
                 Ok(Progress::Running(state)) => Health::new(Level::Pending, state),
                 Err(fault) if fault.cause == Cause::Unreachable => {
                     Health::new(Level::Pending, "unreadable").saying(fault.message)

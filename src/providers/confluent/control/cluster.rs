@@ -244,7 +244,7 @@ impl Kind for KafkaCluster {
         let connectors = or_none(connectors)?.into_iter();
         objects.extend(connectors.map(|name| Casualty { kind: "Connector", id: name.clone(), name }));
         let notes = vec!["every topic on it goes too, whether or not it is in the specs".to_owned()];
-        Ok(Cascade { objects, scopes: vec![id.to_owned()], notes })
+        Ok(Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() })
     }
 
     fn wait_policy(&self, spec: Option<&Spec>, _: Phase) -> WaitPolicy {

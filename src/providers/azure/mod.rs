@@ -1,5 +1,28 @@
-//! Azure.
+//! Azure: resource groups, and PostgreSQL flexible servers with what belongs to them.
+
+mod adopt;
+mod arm;
+mod connection;
+mod database;
+mod endpoint;
+mod firewall_rule;
+mod group;
+mod memo;
+mod replication;
+mod server;
+mod server_id;
+mod sign_in;
+mod spelling;
+mod tags;
 
 use crate::resource::Registry;
 
-pub fn register(_: &mut Registry) {}
+pub fn register(registry: &mut Registry) {
+    registry.add_connection_type(connection::AzureConnection);
+    registry.add_kind(group::ResourceGroup);
+    registry.add_kind(server::PostgresServer);
+    registry.add_kind(database::PostgresDatabase);
+    registry.add_kind(firewall_rule::PostgresFirewallRule);
+    registry.add_kind(endpoint::PostgresVirtualEndpoint);
+    adopt::register(registry);
+}

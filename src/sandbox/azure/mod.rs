@@ -1,8 +1,110 @@
-//! Azure.
+//! Microsoft Entra and Azure Resource Manager. Any subscription that a request names exists, and
+//! any credential is accepted.
+
+mod children;
+mod configurations;
+mod groups;
+mod identity;
+mod operations;
+mod promotion;
+mod server;
+mod servers;
+
+use serde_json::{Value, json};
 
 use crate::sandbox::cloud::Cloud;
 use crate::sandbox::exchange::{Reply, Request};
 
-pub fn handle(_: &mut Cloud, _: &Request) -> Option<Reply> {
-    None
+const POSTGRES: &str = "Microsoft.DBforPostgreSQL";
+const PAGE_SIZE: usize = 50;
+
+/// The words of routes, which Azure reads in any case.
+const ROUTE_WORDS: [&str; 9] = [
+    "resourceGroups",
+    "providers",
+    POSTGRES,
+    "flexibleServers",
+    "firewallRules",
+    "virtualendpoints",
+    "checkNameAvailability",
+    "azureAsyncOperation",
+    "operationResults",
+];
+
+/// A refusal is a reply too.
+type Answer = Result<Reply, Reply>;
+
+/// One request to a subscription.
+struct Call<'a> {
+    cloud: &'a mut Cloud,
+    request: &'a Request,
+    subscription: String,
+}
+
+pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
+    let usual = |segment| ROUTE_WORDS.into_iter().find(|word| word.eq_ignore_ascii_case(segment)).unwrap_or(segment);
+    let route: Vec<_> = request.route().into_iter().map(usual).collect();
+    let ["subscriptions", subscription, route @ ..] = route.as_slice() else { return identity::handle(cloud, request) };
+    let mut call = Call { cloud, request, subscription: subscription.to_lowercase() };
+    Some(call.answer(route).unwrap_or_else(|refusal| refusal))
+}
+
+impl Call<'_> {
+    fn answer(&mut self, route: &[&str]) -> Answer {
+        identity::authorize(self.cloud, self.request)?;
+        if self.request.parameter("api-version").is_none() && !self.is_by_hand() {
+            return Err(error(400, "MissingApiVersionParameter", "The request needs an api-version."));
+        }
+        match (self.request.method.as_str(), route) {
+            ("GET", ["resourceGroups"]) => self.list_groups(),
+            (_, ["resourceGroups", name]) => self.on_group(name),
+            ("GET", ["resourceGroups", name, "resources"]) => self.list_resources(name),
+            ("GET", ["providers", POSTGRES, "flexibleServers"]) => self.list_servers(None),
+            ("GET", ["resourceGroups", group, "providers", POSTGRES, "flexibleServers"]) => {
+                self.list_servers(Some(group))
+            }
+            (_, ["resourceGroups", group, "providers", POSTGRES, "flexibleServers", name, route @ ..]) => {
+                self.on_server(group, &name.to_lowercase(), route)
+            }
+            ("POST", ["providers", POSTGRES, "checkNameAvailability"]) => self.check_name(),
+            ("GET", ["providers", POSTGRES, "locations", _, "azureAsyncOperation", id]) => self.operation_status(id),
+            ("GET", ["providers", POSTGRES, "locations", _, "operationResults", id]) => self.operation_result(id),
+            _ => Err(no_route()),
+        }
+    }
+
+    /// A scenario's edit, or a test's.
+    fn is_by_hand(&self) -> bool {
+        self.request.header("authorization") == Some(identity::BY_HAND)
+    }
+
+    fn page(&self, items: impl IntoIterator<Item = Value>) -> Answer {
+        let skipped = self.request.parameter("$skipToken").and_then(|token| token.parse().ok()).unwrap_or(0_usize);
+        let mut rest = items.into_iter().skip(skipped);
+        let mut page = json!({ "value": rest.by_ref().take(PAGE_SIZE).collect::<Vec<_>>() });
+        if rest.next().is_some() {
+            let Request { origin, path, .. } = self.request;
+            let version = self.request.parameter("api-version").unwrap_or_default();
+            page["nextLink"] =
+                json!(format!("{origin}{path}?api-version={version}&$skipToken={}", skipped + PAGE_SIZE));
+        }
+        Ok(Reply::json(200, &page))
+    }
+}
+
+fn error(status: u16, code: &str, message: impl AsRef<str>) -> Reply {
+    Reply::json(status, &json!({ "error": { "code": code, "message": message.as_ref() } }))
+}
+
+fn no_route() -> Reply {
+    error(404, "InvalidResourceType", "There is no such route.")
+}
+
+fn not_found(name: &str) -> Reply {
+    error(404, "ResourceNotFound", format!("The resource '{name}' was not found."))
+}
+
+/// Azure does not document the codes of most refusals.
+fn require(holds: bool, message: &str) -> Result<(), Reply> {
+    if holds { Ok(()) } else { Err(error(400, "InvalidParameterValue", message)) }
 }

@@ -1,0 +1,209 @@
+//! Azure Resource Manager: reads, paging, long-running operations and what its error codes mean.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::http::{Http, Request};
+use crate::resource::{Cause, Fault, Host, Progress};
+use crate::secret::remember;
+
+pub const POSTGRES: &str = "Microsoft.DBforPostgreSQL";
+
+/// Beyond this many objects, one list costs less than a read of each.
+pub const FEW: usize = 8;
+
+pub struct Arm {
+    http: Http,
+    pub subscription: String,
+    made: Mutex<HashSet<String>>,
+}
+
+/// A place in Resource Manager.
+#[derive(Clone)]
+pub struct Route {
+    segments: Vec<String>,
+    api_version: &'static str,
+}
+
+impl Route {
+    pub fn subscription(id: &str) -> Self {
+        Self { segments: vec!["subscriptions".into(), id.into()], api_version: "2023-07-01" }
+    }
+
+    pub fn group(self, name: &str) -> Self {
+        self.join(&["resourceGroups", name])
+    }
+
+    pub fn postgres(self) -> Self {
+        Self { api_version: "2025-08-01", ..self.join(&["providers", POSTGRES]) }
+    }
+
+    pub fn join(mut self, segments: &[&str]) -> Self {
+        self.segments.extend(segments.iter().map(|segment| (*segment).to_owned()));
+        self
+    }
+
+    pub fn id(&self) -> String {
+        format!("/{}", self.segments.join("/"))
+    }
+}
+
+/// A checkpoint: the URL to poll, under the header that gave it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Operation {
+    AsyncOperation(String),
+    Location(String),
+}
+
+impl Arm {
+    pub fn new(http: Http, subscription: String) -> Self {
+        Self { http, subscription, made: Mutex::default() }
+    }
+
+    pub fn root(&self) -> Route {
+        Route::subscription(&self.subscription)
+    }
+
+    fn made(&self) -> MutexGuard<'_, HashSet<String>> {
+        self.made.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_made(&self, route: &Route) {
+        self.made().insert(route.id().to_lowercase());
+    }
+
+    /// Whether this very run created it.
+    pub fn has_made(&self, route: &Route) -> bool {
+        self.made().contains(&route.id().to_lowercase())
+    }
+
+    fn request(&self, method: Method, route: &Route) -> Request<'_> {
+        let segments: Vec<_> = route.segments.iter().map(String::as_str).collect();
+        self.http.request(method, &segments).query("api-version", route.api_version)
+    }
+
+    pub async fn get(&self, route: &Route) -> Result<Option<Value>, Fault> {
+        match self.request(Method::GET, route).send().await {
+            Ok(reply) => reply.json().map(Some),
+            Err(fault) if is_absence(&fault) => Ok(None),
+            Err(fault) => Err(interpret(fault)),
+        }
+    }
+
+    /// Every page, or none.
+    pub async fn list(&self, route: &Route) -> Result<Vec<Value>, Fault> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Page {
+            value: Vec<Value>,
+            next_link: Option<String>,
+        }
+
+        let mut page: Page = match self.request(Method::GET, route).send().await {
+            Err(fault) if is_absence(&fault) => return Ok(Vec::new()),
+            reply => reply.map_err(interpret)?.json()?,
+        };
+        let mut items = page.value;
+        let mut followed = HashSet::new();
+        while let Some(link) = page.next_link.filter(|link| !link.is_empty()) {
+            if !followed.insert(link.clone()) {
+                return Err(Fault::new(Cause::Unreachable, format!("the pages of {} run in a circle", route.id())));
+            }
+            page = self.http.follow(Method::GET, &link).send().await.map_err(interpret)?.json()?;
+            items.append(&mut page.value);
+        }
+        Ok(items)
+    }
+
+    /// A POST that changes nothing.
+    pub async fn ask(&self, route: &Route, body: &Value) -> Result<Value, Fault> {
+        self.request(Method::POST, route).json(body).reading().send().await.map_err(interpret)?.json()
+    }
+
+    /// Sends a write, and follows its operation to the end.
+    pub async fn write(&self, method: Method, route: &Route, body: &Value, host: &dyn Host) -> Result<(), Fault> {
+        let request = self.request(method, route);
+        let reply = if body.is_null() { request } else { request.json(body) }.send().await.map_err(interpret)?;
+        let operation = match (reply.header("azure-asyncoperation"), reply.header("location")) {
+            (Some(url), _) => Operation::AsyncOperation(url.to_owned()),
+            (None, Some(url)) if reply.status == 202 => Operation::Location(url.to_owned()),
+            _ => return Ok(()),
+        };
+        host.follow(json!(operation)).await
+    }
+
+    pub async fn delete(&self, route: &Route, host: &dyn Host) -> Result<(), Fault> {
+        let deleted = self.write(Method::DELETE, route, &Value::Null, host).await;
+        deleted.or_else(|fault| if is_absence(&fault) { Ok(()) } else { Err(fault) })
+    }
+
+    pub async fn progress(&self, checkpoint: &Value) -> Result<Progress, Fault> {
+        let lost = |reason: &str| {
+            Progress::Failed(Fault::new(Cause::Ambiguous, format!("the operation cannot be followed: {reason}")))
+        };
+        let Ok(operation) = Operation::deserialize(checkpoint) else { return Ok(lost("its record is damaged")) };
+        let (Operation::AsyncOperation(url) | Operation::Location(url)) = &operation;
+        // Its query is a signature.
+        url.split_once('?').filter(|(_, query)| query.contains('&')).inspect(|(_, query)| remember(query));
+        let reply = match (self.http.follow(Method::GET, url).send().await, &operation) {
+            (Ok(reply), _) => reply,
+            (Err(fault), _) if fault.cause != Cause::Refused => return Err(fault),
+            (Err(fault), Operation::Location(_)) if fault.status.is_some_and(|status| status != 404) => {
+                return Ok(Progress::Failed(interpret(fault)));
+            }
+            (Err(fault), _) => return Ok(lost(&fault.message)),
+        };
+        Ok(match operation {
+            Operation::Location(_) if reply.status == 202 => Progress::Running("InProgress".into()),
+            Operation::Location(_) => Progress::Done,
+            Operation::AsyncOperation(_) => status_of(&reply.json()?),
+        })
+    }
+}
+
+/// A failure arrives as HTTP 200, and any status that is not final means that it still runs.
+fn status_of(operation: &Value) -> Progress {
+    let status = operation["status"].as_str().unwrap_or("InProgress");
+    match status.to_ascii_lowercase().as_str() {
+        "succeeded" => Progress::Done,
+        "failed" | "canceled" | "cancelled" => {
+            let code = operation["error"]["code"].as_str();
+            let said: Vec<_> = code.into_iter().chain(operation["error"]["message"].as_str()).collect();
+            let fault = Fault::refused([&[&*format!("the operation ended as {status}")], &*said].concat().join(": "));
+            Progress::Failed(interpret(Fault { code: code.map(String::from), ..fault }))
+        }
+        _ => Progress::Running(status.to_owned()),
+    }
+}
+
+/// A wrong subscription, a wrong route and a proxy answer 404 too.
+fn is_absence(fault: &Fault) -> bool {
+    let codes = ["ResourceNotFound", "ResourceGroupNotFound", "ParentResourceNotFound"];
+    fault.status == Some(404) && codes.iter().any(|code| fault.has_code(code))
+}
+
+fn interpret(fault: Fault) -> Fault {
+    match fault.code.as_deref().unwrap_or_default() {
+        "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" => fault.because(Cause::Busy),
+        "SubscriptionNotFound" | "InvalidSubscriptionId" => {
+            fault.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
+        }
+        "MissingSubscriptionRegistration" => fault.advising(&format!("run `az provider register -n {POSTGRES}`")),
+        "ScopeLocked" => fault.advising("a management lock forbids it"),
+        _ => fault,
+    }
+}
+
+/// The string at a JSON pointer. Azure leaves out, nulls and empties what is not set.
+pub fn text<'v>(object: &'v Value, pointer: &str) -> Option<&'v str> {
+    object.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
+}
+
+pub fn name_of(object: &Value) -> &str {
+    text(object, "/name").unwrap_or_default()
+}

@@ -1,0 +1,105 @@
+//! The connection type `azure`: one subscription.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arm::Arm;
+use super::sign_in::{Method, SignIn, variable};
+use crate::http::{Http, RenewingBearer, check_endpoint};
+use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::secret::Text;
+use crate::yaml::FilePath;
+
+const SANDBOX_SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000000";
+
+pub struct AzureConnection;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// `ARM_SUBSCRIPTION_ID` or `AZURE_SUBSCRIPTION_ID` unless given.
+    subscription_id: Option<String>,
+    /// `ARM_TENANT_ID` or `AZURE_TENANT_ID` unless given.
+    pub tenant_id: Option<Text>,
+    /// `ARM_CLIENT_ID` or `AZURE_CLIENT_ID` unless given.
+    pub client_id: Option<Text>,
+    /// `ARM_CLIENT_SECRET` or `AZURE_CLIENT_SECRET` unless given.
+    pub client_secret: Option<Text>,
+    /// `ARM_OIDC_TOKEN_FILE_PATH` or `AZURE_FEDERATED_TOKEN_FILE` unless given.
+    pub federated_token_file: Option<FilePath>,
+    /// How to sign in. Left out, it follows from the credentials at hand.
+    pub sign_in: Option<Method>,
+    /// `ARM_ENVIRONMENT`, or else `public`, unless given.
+    cloud: Option<Cloud>,
+    /// Resource Manager's address, in place of the cloud's.
+    endpoint: Option<String>,
+    /// Microsoft Entra's address, in place of `AZURE_AUTHORITY_HOST` or the cloud's.
+    login_endpoint: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Cloud {
+    Public,
+    UsGovernment,
+    China,
+}
+
+impl Cloud {
+    fn from_environment() -> Result<Self, Fault> {
+        match variable(&["ARM_ENVIRONMENT"]).map(|name| name.to_ascii_lowercase()).as_deref() {
+            None | Some("public" | "global") => Ok(Self::Public),
+            Some("usgovernment") => Ok(Self::UsGovernment),
+            Some("china") => Ok(Self::China),
+            Some(other) => {
+                Err(Fault::refused(format!("ARM_ENVIRONMENT is `{other}`; set it to public, usgovernment or china")))
+            }
+        }
+    }
+
+    /// Where to sign in, and Resource Manager.
+    fn addresses(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Public => ("https://login.microsoftonline.com", "https://management.azure.com"),
+            Self::UsGovernment => ("https://login.microsoftonline.us", "https://management.usgovcloudapi.net"),
+            Self::China => ("https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn"),
+        }
+    }
+}
+
+#[async_trait]
+impl ConnectionType for AzureConnection {
+    type Spec = Spec;
+
+    const NAME: &'static str = "azure";
+
+    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+        let endpoints = [("endpoint", &spec.endpoint), ("login_endpoint", &spec.login_endpoint)];
+        let flaws = endpoints.into_iter().filter_map(|(field, url)| check_endpoint(field, url.as_ref()?));
+        flaws.chain(spec.subscription_id.as_ref().and_then(|id| Flaw::if_blank("subscription_id", id))).collect()
+    }
+
+    fn scope(&self, spec: &Spec) -> Option<String> {
+        let id = spec.subscription_id.clone().or_else(|| variable(&["ARM_SUBSCRIPTION_ID", "AZURE_SUBSCRIPTION_ID"]));
+        id.map(|id| id.trim().to_ascii_lowercase())
+    }
+
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+        let stand_in = || setup.context.sandbox.as_ref().map(|_| SANDBOX_SUBSCRIPTION.to_owned());
+        let subscription = self
+            .scope(spec)
+            .or_else(stand_in)
+            .ok_or_else(|| Fault::refused("give `subscription_id` in the connection, or set ARM_SUBSCRIPTION_ID"))?;
+        let (login, manager) = spec.cloud.map_or_else(Cloud::from_environment, Ok)?.addresses();
+        let authority = variable(&["AZURE_AUTHORITY_HOST"])
+            .map(|host| if host.contains("://") { host } else { format!("https://{host}") });
+        let login = spec.login_endpoint.as_deref().or(authority.as_deref()).unwrap_or(login);
+        let bearer = RenewingBearer::new(SignIn::new(spec, setup, login, manager)?, setup.context.clock);
+        let http = Http::new(setup, spec.endpoint.as_deref().unwrap_or(manager), bearer)?;
+        let mut link = Link::default().with(Arc::new(Arm::new(http, subscription.clone())));
+        link.scope = Some(subscription);
+        Ok(link)
+    }
+}

@@ -1,0 +1,139 @@
+use async_trait::async_trait;
+use futures::future::join_all;
+use reqwest::Method;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::arm::{Arm, FEW, name_of, text};
+use super::server_id::ServerId;
+use super::spelling::{check_group_name, region};
+use super::tags::{self, Tags};
+use crate::resource::{
+    Cascade, Casualty, Cause, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Progress, Sight,
+    Target, Traits, WaitPolicy,
+};
+use crate::units::{minutes, seconds};
+
+pub struct ResourceGroup;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// A region, such as `westeurope`.
+    location: String,
+    #[serde(default)]
+    tags: Tags,
+}
+
+#[async_trait]
+impl Kind for ResourceGroup {
+    type Spec = Spec;
+    type Client = Arm;
+
+    const TRAITS: Traits = Traits {
+        holds_data: true,
+        immutable: &["location"],
+        resettable: &["tags"],
+        outputs: &["id", "location"],
+        ..Traits::new("ResourceGroup", &["azure"])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        check_group_name("name", name).into_iter().chain(Flaw::if_blank("location", &spec.location)).collect()
+    }
+
+    fn key(&self, name: &str, _: &Spec) -> String {
+        name.to_lowercase()
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        tags::fields(&spec.tags).chain([("location".into(), region(&spec.location).into())]).collect()
+    }
+
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let settled = targets.len() > FEW && targets.iter().all(|target| target.proven);
+        let listed = if settled { arm.list(&arm.root().join(&["resourceGroups"])).await? } else { Vec::new() };
+        let reads: Vec<_> = targets.iter().map(|target| read(arm, &listed, target)).collect();
+        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+    }
+
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let route = arm.root().group(job.target.name);
+        // A PUT would overwrite it.
+        if arm.get(&route).await?.is_some() {
+            return Err(Fault::new(Cause::Exists, "the resource group exists"));
+        }
+        arm.note_made(&route);
+        let body = json!({ "location": region(&spec.location), "tags": spec.tags });
+        arm.write(Method::PUT, &route, &body, job.host).await.map(|()| Made::default())
+    }
+
+    async fn update(&self, arm: &Arm, _: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let route = arm.root().group(job.target.name);
+        let group = arm.get(&route).await?.ok_or_else(|| Fault::new(Cause::Busy, "it cannot be seen"))?;
+        let Some(tags) = tags::changed(&group, job.changes) else { return Ok(()) };
+        arm.write(Method::PATCH, &route, &json!({ "tags": tags }), job.host).await
+    }
+
+    /// Azure deletes whatever is inside, so the group must be empty at this moment too.
+    async fn delete(&self, arm: &Arm, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let route = arm.root().group(job.target.name);
+        for resource in contents(arm, job.target.name).await? {
+            // The list trails the deletion of a server.
+            let gone = match server_in(&resource) {
+                Some(server) => arm.get(&server.route()).await?.is_none(),
+                None => false,
+            };
+            if !gone {
+                return Err(Fault::refused(format!("it still holds {}; plan again", name_of(&resource))));
+            }
+        }
+        arm.delete(&route, job.host).await
+    }
+
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+        arm.progress(checkpoint).await
+    }
+
+    async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
+        let casualty = |resource: &Value| match server_in(resource) {
+            Some(server) => Casualty { kind: "PostgresServer", id: server.name.clone(), name: server.name },
+            None => Casualty {
+                kind: "resource",
+                id: text(resource, "/id").unwrap_or_default().to_owned(),
+                name: format!("{}/{}", text(resource, "/type").unwrap_or_default(), name_of(resource)),
+            },
+        };
+        Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(casualty).collect(), ..Cascade::default() })
+    }
+
+    fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
+        WaitPolicy { timeout: minutes(90), interval: seconds(1), max_interval: seconds(15), ..WaitPolicy::default() }
+    }
+}
+
+async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, Fault> {
+    arm.list(&arm.root().group(group).join(&["resources"])).await
+}
+
+fn server_in(resource: &Value) -> Option<ServerId> {
+    ServerId::parse(text(resource, "/id")?)
+}
+
+async fn read(arm: &Arm, listed: &[Value], target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+    let group = match listed.iter().find(|group| name_of(group).to_lowercase() == target.key) {
+        Some(group) => Some(group.clone()),
+        None => arm.get(&arm.root().group(target.name)).await?,
+    };
+    Ok(group.map(|group| {
+        let mut live = Live { id: text(&group, "/id").map(String::from), ..Live::default() };
+        let location = region(text(&group, "/location").unwrap_or_default());
+        live.set("location", &location);
+        live.outputs.insert("location".into(), location);
+        tags::read(&group, target, &mut live);
+        if let Some(state) = text(&group, "/properties/provisioningState").filter(|state| *state != "Succeeded") {
+            live.health = Health::new(Level::Pending, state);
+        }
+        live
+    }))
+}

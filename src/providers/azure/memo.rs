@@ -1,0 +1,20 @@
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::OnceCell;
+
+use crate::resource::Fault;
+
+type Answer<T> = Arc<OnceCell<Result<T, Fault>>>;
+
+/// Lets the targets of one observation share their reads.
+#[derive(Default)]
+pub struct Memo<T>(Mutex<HashMap<String, Answer<T>>>);
+
+impl<T: Clone> Memo<T> {
+    pub async fn get(&self, key: &str, read: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+        let answer =
+            Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_lowercase()).or_default());
+        answer.get_or_init(|| read).await.clone()
+    }
+}

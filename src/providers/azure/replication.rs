@@ -1,0 +1,136 @@
+//! Replication sets. Which server is the primary is a live fact, and is looked up for every use.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tokio::sync::OwnedMutexGuard;
+
+use super::arm::{Arm, text};
+use super::memo::Memo;
+use super::server_id::ServerId;
+use crate::resource::{Cause, Fault, Health, Host, Level};
+
+/// A replica may have replicas, but those may not.
+const LONGEST_CHAIN: usize = 3;
+
+pub struct Server {
+    pub id: ServerId,
+    pub body: Value,
+}
+
+impl Server {
+    pub fn from_body(body: Value) -> Result<Arc<Self>, Fault> {
+        let id = text(&body, "/id").and_then(ServerId::parse);
+        let id = id.ok_or_else(|| Fault::new(Cause::Unreachable, "Azure described a server without its id"))?;
+        Ok(Arc::new(Self { id, body }))
+    }
+
+    /// The server that it replicates. A primary that was restored from a backup may name a source too.
+    pub fn source(&self) -> Option<ServerId> {
+        let role = text(&self.body, "/properties/replica/role").or(text(&self.body, "/properties/replicationRole"));
+        let source = text(&self.body, "/properties/sourceServerResourceId").and_then(ServerId::parse);
+        source.filter(|_| !matches!(role, Some("Primary" | "None")))
+    }
+
+    pub fn health(&self) -> Health {
+        let state = text(&self.body, "/properties/state").unwrap_or("Unknown");
+        match state {
+            "Ready" => Health::new(Level::Ready, state),
+            "Stopped" | "Disabled" | "Inaccessible" => Health::new(Level::Failed, state),
+            _ => Health::new(Level::Pending, state),
+        }
+    }
+
+    /// `Busy` while it is on its way somewhere.
+    pub fn ensure_ready(&self) -> Result<(), Fault> {
+        let health = self.health();
+        let fault = Fault::refused(format!("the server {} is {}", self.id.name, health.state));
+        match health.level {
+            Level::Ready => Ok(()),
+            Level::Pending => Err(fault.because(Cause::Busy)),
+            Level::Failed => Err(fault.advising("start or repair it in Azure first")),
+        }
+    }
+}
+
+/// The servers as they are at one moment: each is read once.
+pub struct Servers<'a> {
+    pub arm: &'a Arm,
+    servers: Memo<Option<Arc<Server>>>,
+    children: Memo<Arc<Vec<Value>>>,
+}
+
+impl<'a> Servers<'a> {
+    pub fn new(arm: &'a Arm) -> Self {
+        Self { arm, servers: Memo::default(), children: Memo::default() }
+    }
+
+    /// Reads the whole subscription's at once. One that the list lacks is still asked for by itself.
+    pub async fn preload(&self) -> Result<(), Fault> {
+        for body in self.arm.list(&self.arm.root().postgres().join(&["flexibleServers"])).await? {
+            let server = Server::from_body(body)?;
+            self.servers.get(&server.id.to_string(), std::future::ready(Ok(Some(server)))).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn get(&self, id: &ServerId) -> Result<Option<Arc<Server>>, Fault> {
+        let read = async { self.arm.get(&id.route()).await?.map(Server::from_body).transpose() };
+        self.servers.get(&id.to_string(), read).await
+    }
+
+    pub async fn existing(&self, id: &ServerId) -> Result<Arc<Server>, Fault> {
+        self.get(id).await?.ok_or_else(|| {
+            let fault = Fault::refused(format!("there is no server {} in the resource group {}", id.name, id.group));
+            // A server can read as absent just after its own create.
+            if self.arm.has_made(&id.route()) { fault.because(Cause::Busy) } else { fault }
+        })
+    }
+
+    /// The primary of a server's set. `None` if that server does not exist.
+    pub async fn primary(&self, member: &ServerId) -> Result<Option<Arc<Server>>, Fault> {
+        let Some(mut server) = self.get(member).await? else { return Ok(None) };
+        for _ in 0..LONGEST_CHAIN {
+            let Some(source) = server.source() else { return Ok(Some(server)) };
+            let Some(source) = self.get(&source).await? else { break };
+            server = source;
+        }
+        let message = format!("no server in the replication set of {} is its primary just now", member.name);
+        Err(Fault::new(Cause::Busy, message).advising("a promotion may be under way"))
+    }
+
+    pub async fn existing_primary(&self, member: &ServerId) -> Result<Arc<Server>, Fault> {
+        let server = self.existing(member).await?;
+        Ok(self.primary(member).await?.unwrap_or(server))
+    }
+
+    /// A server's `databases`, `firewallRules` or the like.
+    pub async fn children(&self, id: &ServerId, collection: &str) -> Result<Arc<Vec<Value>>, Fault> {
+        let route = id.route().join(&[collection]);
+        self.children.get(&route.id(), async { self.arm.list(&route).await.map(Arc::new) }).await
+    }
+
+    pub async fn replicas(&self, id: &ServerId) -> Result<Vec<Arc<Server>>, Fault> {
+        self.children(id, "replicas").await?.iter().cloned().map(Server::from_body).collect()
+    }
+}
+
+/// The one turn to write to a replication set, and the set as it is once that turn has come.
+pub struct Turn<'a> {
+    pub servers: Servers<'a>,
+    pub primary: Arc<Server>,
+    _held: OwnedMutexGuard<()>,
+}
+
+impl<'a> Turn<'a> {
+    pub async fn take(arm: &'a Arm, member: &ServerId, host: &dyn Host) -> Result<Self, Fault> {
+        let expected = Servers::new(arm).existing_primary(member).await?;
+        let held = host.exclusive(&expected.id.name).await;
+        let servers = Servers::new(arm);
+        let primary = servers.existing_primary(member).await?;
+        if primary.id != expected.id {
+            return Err(Fault::new(Cause::Busy, format!("{} has just become the primary", primary.id.name)));
+        }
+        Ok(Self { servers, primary, _held: held })
+    }
+}

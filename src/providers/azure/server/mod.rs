@@ -1,0 +1,177 @@
+//! A flexible server: a primary, or a replica.
+
+pub mod parameters;
+mod read;
+mod review;
+pub mod settings;
+mod spec;
+mod write;
+
+use async_trait::async_trait;
+use futures::future::join_all;
+use serde_json::{Value, json};
+
+use self::read::Detail;
+use self::spec::Spec;
+use self::write::Writer;
+use super::arm::{Arm, FEW, POSTGRES, name_of, text};
+use super::replication::{Servers, Turn};
+use super::server_id::{ServerId, child_key, server_field};
+use super::{database, endpoint, firewall_rule};
+use crate::resource::{
+    Cascade, Casualty, Cause, Diff, Fault, Fields, Flaw, Job, Kind, Live, Made, Parent, Phase, Progress, Proposal,
+    Sight, Target, Traits, Verdict, WaitPolicy,
+};
+use crate::units::{minutes, seconds};
+
+pub struct PostgresServer;
+
+#[async_trait]
+impl Kind for PostgresServer {
+    type Spec = Spec;
+    type Client = Arm;
+
+    const TRAITS: Traits = Traits {
+        holds_data: true,
+        immutable: &["resource_group", "location", "administrator.login", "backup.geo_redundant", "network.subnet"],
+        resettable: &["tags", "parameters", "maintenance_window", "high_availability.mode"],
+        parents: &[
+            Parent { path: "resource_group", kind: "ResourceGroup", output: "name" },
+            server_field("replica_of"),
+        ],
+        outputs: &["id", "fqdn"],
+        settling_time: minutes(3),
+        ..Traits::new("PostgresServer", &["azure"])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        spec.flaws(name)
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        spec.fields()
+    }
+
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let servers = Servers::new(arm);
+        // The list may trail a write.
+        if targets.len() > FEW && targets.iter().all(|target| target.proven) {
+            servers.preload().await?;
+        }
+        let reads: Vec<_> = targets.iter().map(|target| read::read(&servers, target)).collect();
+        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+    }
+
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        review::review(target, live, diff);
+    }
+
+    async fn preflight(&self, arm: &Arm, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let servers = Servers::new(arm);
+        let checks: Vec<_> = proposals.iter().map(|proposal| check_creation(&servers, proposal)).collect();
+        join_all(checks).await.into_iter().map(Verdict::from).collect()
+    }
+
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let id = ServerId::new(&arm.subscription, &spec.resource_group, job.target.name);
+        Writer { arm, id, spec, job }.create().await
+    }
+
+    async fn update(&self, arm: &Arm, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        Writer { arm, id: Detail::of(live)?.server.id.clone(), spec, job }.update().await
+    }
+
+    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let planned = &Detail::of(live)?.server;
+        if Servers::new(arm).get(&planned.id).await?.is_none() {
+            return Ok(());
+        }
+        let turn = Turn::take(arm, &planned.id, job.host).await?;
+        if turn.primary.id == planned.id && planned.source().is_some() {
+            return Err(Fault::refused("it has become a primary since the plan was made; plan again"));
+        }
+        arm.delete(&planned.id.route(), job.host).await.map_err(|fault| {
+            // The plan deletes them first, and Azure may take a moment to notice.
+            if fault.has_code("ReadReplicaServersExistForSourceServer") { fault.because(Cause::Busy) } else { fault }
+        })
+    }
+
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+        arm.progress(checkpoint).await
+    }
+
+    /// By the live roles: a replica takes no database with it, whatever it was made as.
+    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+        let (servers, server) = (Servers::new(arm), &Detail::of(live)?.server);
+        let mut cascade = Cascade::default();
+        if server.health().state == "Dropping" {
+            return Ok(cascade);
+        }
+        let named = |kind, name: &str| Casualty { kind, id: name.to_lowercase(), name: name.to_owned() };
+        let replicas = servers.replicas(&server.id).await?;
+        cascade.objects.extend(replicas.iter().map(|replica| named("PostgresServer", &replica.id.name)));
+        let rules = servers.children(&server.id, firewall_rule::COLLECTION).await?;
+        let rules: Vec<_> = rules.iter().map(name_of).collect();
+        cascade.notes.extend((!rules.is_empty()).then(|| format!("its firewall rules go too: {}", rules.join(", "))));
+        if server.source().is_some() {
+            return Ok(cascade);
+        }
+        let endpoints = servers.children(&server.id, endpoint::COLLECTION).await?;
+        cascade.objects.extend(endpoints.iter().map(|endpoint| named("PostgresVirtualEndpoint", name_of(endpoint))));
+        let databases = servers.children(&server.id, database::COLLECTION).await?;
+        for name in databases.iter().map(name_of).filter(|name| !database::BUILT_IN.contains(name)) {
+            let id = server.id.child(database::COLLECTION, name).id();
+            let members = replicas.iter().chain([server]);
+            cascade.aliases.insert(id.clone(), members.map(|member| child_key(&member.id.name, name)).collect());
+            cascade.objects.push(Casualty { kind: "PostgresDatabase", id, name: name.to_owned() });
+        }
+        Ok(cascade)
+    }
+
+    /// A replica in another region can take hours to fill.
+    fn wait_policy(&self, spec: Option<&Spec>, phase: Phase) -> WaitPolicy {
+        let fills = phase == Phase::Create && spec.is_some_and(|spec| spec.replica_of.is_some());
+        WaitPolicy { timeout: minutes(if fills { 12 * 60 } else { 120 }), ..child_wait_policy() }
+    }
+}
+
+/// A small write may have to wait for a long one on the same replication set.
+pub fn child_wait_policy() -> WaitPolicy {
+    WaitPolicy { timeout: minutes(120), interval: seconds(3), max_interval: seconds(30), ..WaitPolicy::default() }
+}
+
+/// For each id, whether there is such a server.
+pub async fn check_exist(arm: &Arm, ids: &[&str]) -> Vec<Verdict> {
+    async fn check(servers: &Servers<'_>, id: &str) -> Result<(), Fault> {
+        servers.existing(&ServerId::require(id)?).await.map(drop)
+    }
+
+    let servers = Servers::new(arm);
+    let checks: Vec<_> = ids.iter().map(|id| check(&servers, id)).collect();
+    join_all(checks).await.into_iter().map(Verdict::from).collect()
+}
+
+async fn check_creation(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), Fault> {
+    let Proposal { target, spec, live: None, .. } = proposal else { return Ok(()) };
+    match &spec.replica_of {
+        Some(source) => drop(servers.existing(&ServerId::require(source)?).await?),
+        None => {
+            write::password_for_create(spec)?;
+            spec.storage_gb.and_then(review::odd_disk).map_or(Ok(()), |reason| Err(Fault::refused(reason)))?;
+        }
+    }
+    // The name of a recorded server is taken by itself.
+    if target.recorded {
+        return Ok(());
+    }
+    let route = servers.arm.root().postgres().join(&["checkNameAvailability"]);
+    let question = json!({ "name": target.name, "type": format!("{POSTGRES}/flexibleServers") });
+    let answer = servers.arm.ask(&route, &question).await.map_err(|fault| fault.because(Cause::Unreachable))?;
+    if answer["nameAvailable"] == false {
+        let said = text(&answer, "/message").unwrap_or("the name is taken");
+        return Err(Fault::refused(said).advising(
+            "names are unique across Azure; if that server is yours, check `resource_group` and `subscription_id`",
+        ));
+    }
+    Ok(())
+}

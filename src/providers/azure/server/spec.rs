@@ -1,0 +1,213 @@
+//! What a `PostgresServer` document says.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::parameters;
+use super::settings::{DAYS, tier_of};
+use crate::providers::azure::server_id::check_server;
+use crate::providers::azure::spelling::{check_group_name, check_name, is_made_of, region};
+use crate::providers::azure::tags::{self, Tags};
+use crate::resource::{Fields, Flaw};
+use crate::secret::{Text, is_unknown};
+
+const RESERVED_LOGINS: [&str; 7] =
+    ["admin", "administrator", "root", "guest", "public", "azure_superuser", "azure_pg_admin"];
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    pub resource_group: String,
+    /// A region, such as `westeurope`.
+    location: String,
+    /// Makes it as a read replica: a PostgresServer's name, or an id. A switchover may later swap the roles.
+    pub replica_of: Option<String>,
+    /// PostgreSQL's major version.
+    version: Option<u32>,
+    /// Azure's name of the size, such as `Standard_D2ads_v5`.
+    sku: Option<String>,
+    pub storage_gb: Option<u32>,
+    storage_auto_grow: Option<bool>,
+    /// The disk's performance tier, such as `P10`.
+    storage_tier: Option<String>,
+    pub administrator: Option<Administrator>,
+    /// Used at creation only, since a failover moves the server.
+    pub zone: Option<String>,
+    /// In force while the server is a primary.
+    pub high_availability: Option<HighAvailability>,
+    #[serde(default)]
+    backup: Backup,
+    #[serde(default)]
+    network: Network,
+    maintenance_window: Option<MaintenanceWindow>,
+    #[serde(default)]
+    pub tags: Tags,
+    /// PostgreSQL's settings, by name.
+    #[serde(default)]
+    pub parameters: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Administrator {
+    login: String,
+    /// Needed to create the server. Left out, the password is not managed.
+    pub password: Option<Text>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct HighAvailability {
+    mode: Mode,
+    pub standby_zone: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+enum Mode {
+    Disabled,
+    SameZone,
+    ZoneRedundant,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct Backup {
+    /// From 7 to 35.
+    retention_days: Option<u32>,
+    geo_redundant: Option<bool>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+struct Network {
+    public_access: Option<bool>,
+    /// The id of a delegated subnet.
+    subnet: Option<String>,
+    /// The id of a private DNS zone.
+    private_dns_zone: Option<String>,
+}
+
+/// In UTC.
+#[derive(Deserialize, JsonSchema)]
+struct MaintenanceWindow {
+    day: Day,
+    hour: u32,
+    #[serde(default)]
+    minute: u32,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+enum Day {
+    Sunday,
+    Monday,
+    Tuesday,
+    Wednesday,
+    Thursday,
+    Friday,
+    Saturday,
+}
+
+fn shown(value: Option<impl ToString>) -> Option<String> {
+    value.map(|value| value.to_string())
+}
+
+impl Spec {
+    pub fn fields(&self) -> Fields {
+        let (availability, window) = (self.high_availability.as_ref(), self.maintenance_window.as_ref());
+        let plain = [
+            ("resource_group", Some(self.resource_group.clone())),
+            ("location", Some(region(&self.location))),
+            ("replica_of", self.replica_of.clone()),
+            ("version", shown(self.version)),
+            ("sku", self.sku.clone()),
+            ("storage_gb", shown(self.storage_gb)),
+            ("storage_auto_grow", shown(self.storage_auto_grow)),
+            ("storage_tier", self.storage_tier.clone()),
+            ("administrator.login", self.administrator.as_ref().map(|administrator| administrator.login.clone())),
+            ("zone", self.zone.clone()),
+            ("high_availability.mode", availability.map(|availability| format!("{:?}", availability.mode))),
+            ("high_availability.standby_zone", availability.and_then(|availability| availability.standby_zone.clone())),
+            ("backup.retention_days", shown(self.backup.retention_days)),
+            ("backup.geo_redundant", shown(self.backup.geo_redundant)),
+            ("network.public_access", shown(self.network.public_access)),
+            ("network.subnet", self.network.subnet.clone()),
+            ("network.private_dns_zone", self.network.private_dns_zone.clone()),
+            ("maintenance_window.day", shown(window.map(|window| DAYS[window.day as usize]))),
+            ("maintenance_window.hour", shown(window.map(|window| window.hour))),
+            ("maintenance_window.minute", shown(window.map(|window| window.minute))),
+        ];
+        let plain = plain.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?.into())));
+        let password = self.password().map(|password| ("administrator.password".to_owned(), password.concealed()));
+        let parameters = self
+            .parameters
+            .iter()
+            .map(|(name, value)| (format!("{}{name}", parameters::PREFIX), value.as_str().into()));
+        plain.chain(password).chain(parameters).chain(tags::fields(&self.tags)).collect()
+    }
+
+    pub fn password(&self) -> Option<&Text> {
+        self.administrator.as_ref()?.password.as_ref()
+    }
+
+    pub fn flaws(&self, name: &str) -> Vec<Flaw> {
+        let valid = name.len() >= 3
+            && is_made_of(name, "-", 63)
+            && name == name.to_lowercase()
+            && name.split('-').all(|part| !part.is_empty());
+        let names = [
+            check_name("name", name, valid, "3 to 63 lower-case letters and digits, with single `-` between them"),
+            check_group_name("resource_group", &self.resource_group),
+            Flaw::if_blank("location", &self.location),
+            self.replica_of.as_ref().and_then(|source| check_server("replica_of", source)),
+        ];
+        let mut flaws: Vec<_> = names.into_iter().flatten().collect();
+        let mut refuse = |wrong: bool, path: &str, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
+
+        let is_replica = self.replica_of.is_some();
+        let sizes = [
+            ("version", self.version.is_some()),
+            ("sku", self.sku.is_some()),
+            ("storage_gb", self.storage_gb.is_some()),
+        ];
+        for (path, given) in sizes {
+            refuse(!is_replica && !given, path, &format!("a server needs `{path}`, unless it has `replica_of`"));
+        }
+        for (path, given) in [("version", self.version.is_some()), ("administrator", self.administrator.is_some())] {
+            refuse(is_replica && given, path, &format!("a replica has the `{path}` of its source; leave this out"));
+        }
+        refuse(self.version.is_some_and(|version| version < 11), "version", "the oldest version on offer is 11");
+
+        let tier = self.sku.as_deref().filter(|sku| !is_unknown(sku)).map(tier_of);
+        let message =
+            "`sku` is Azure's name of a B, D, E or M size, such as Standard_D2ads_v5; the tier follows from it";
+        refuse(tier == Some(None), "sku", message);
+        let mode = self.high_availability.as_ref().map_or(Mode::Disabled, |availability| availability.mode);
+        let burstable = tier == Some(Some("Burstable"));
+        refuse(burstable && is_replica, "sku", "a replica cannot have a burstable size");
+        refuse(burstable && mode != Mode::Disabled, "sku", "high availability needs a size that is not burstable");
+        let standby = self.high_availability.as_ref().and_then(|availability| availability.standby_zone.as_ref());
+        let path = "high_availability.standby_zone";
+        refuse(standby.is_some() && mode == Mode::Disabled, path, "with the mode Disabled there is no standby");
+        let same_zone = standby.is_some() && standby == self.zone.as_ref();
+        refuse(
+            same_zone && mode == Mode::ZoneRedundant,
+            path,
+            "a ZoneRedundant standby needs another zone than `zone`",
+        );
+
+        let login = self.administrator.as_ref().map(|administrator| administrator.login.to_lowercase());
+        let reserved = login.is_some_and(|login| RESERVED_LOGINS.contains(&&*login) || login.starts_with("pg_"));
+        refuse(reserved, "administrator.login", "Azure reserves this login; choose another");
+        let retention = self.backup.retention_days.is_some_and(|days| !(7..=35).contains(&days));
+        refuse(retention, "backup.retention_days", "backups are kept for 7 to 35 days");
+        let Network { public_access, subnet, private_dns_zone } = &self.network;
+        refuse(subnet.is_some() && private_dns_zone.is_none(), "network.subnet", "a subnet needs `private_dns_zone`");
+        let exposed = subnet.is_some() && *public_access == Some(true);
+        refuse(exposed, "network.public_access", "a server in a subnet cannot have public access");
+        if let Some(window) = &self.maintenance_window {
+            refuse(window.hour > 23, "maintenance_window.hour", "an hour is from 0 to 23");
+            refuse(window.minute > 59, "maintenance_window.minute", "a minute is from 0 to 59");
+        }
+        for name in self.parameters.keys().filter(|name| !is_made_of(name, "-_.", 200)) {
+            refuse(true, &format!("{}{name}", parameters::PREFIX), "this cannot be the name of a parameter");
+        }
+        flaws
+    }
+}

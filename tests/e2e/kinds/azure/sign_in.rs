@@ -1,0 +1,134 @@
+//! Each way to sign in, against a sandbox on loopback and with no variable but those set here.
+
+use std::os::unix::fs::PermissionsExt;
+
+use super::*;
+use crate::harness::Server;
+
+const GROUP: &str = "---\nkind: ResourceGroup\nname: central\nspec: { location: centralus }\n";
+
+/// `fields` are further fields of the connection.
+fn served(scenario: &str, fields: &str) -> (Project, Server) {
+    let project = Project::empty();
+    let server = project.serve(scenario);
+    let url = &server.url;
+    project.specs(&format!(
+        "kind: Connection\nname: azure\nspec: {{ type: azure, endpoint: '{url}', login_endpoint: '{url}', {fields} }}\n{GROUP}"
+    ));
+    project.set_env("ARM_SUBSCRIPTION_ID", "00000000-0000-0000-0000-000000000001");
+    project.set_env("ARM_MSI_ENDPOINT", &format!("{url}/metadata/identity/oauth2/token"));
+    project.set_env("PATH", &project.path("bin").display().to_string());
+    (project, server)
+}
+
+/// Plans, and gives the requests that led to the first one to Resource Manager.
+fn sign_in(project: &Project) -> Vec<Value> {
+    project.run_direct("plan --detailed-exitcode").exits(2);
+    let traffic = project.take_traffic("served.jsonl").into_iter();
+    traffic.take_while(|line| !line["path"].as_str().unwrap().starts_with("/subscriptions")).collect()
+}
+
+fn install_cli(project: &Project, script: &str) {
+    project.write("bin/az", format!("#!/bin/sh\n{script}\n"));
+    std::fs::set_permissions(project.path("bin/az"), std::fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn a_client_secret_comes_from_either_family_of_variables_and_names_its_cloud() {
+    let clouds = [("ARM", "cloud: china", "management.chinacloudapi.cn"), ("AZURE", "", "management.azure.com")];
+    for (family, fields, manager) in clouds {
+        let (project, _server) = served("", fields);
+        for (name, value) in [("TENANT_ID", "tenant"), ("CLIENT_ID", "client"), ("CLIENT_SECRET", "hunter2")] {
+            project.set_env(&format!("{family}_{name}"), value);
+        }
+        let [grant] = &sign_in(&project)[..] else { panic!("not one grant") };
+        assert_eq!(grant["path"], "/tenant/oauth2/v2.0/token");
+        assert_eq!(grant["request"]["client_id"], "client");
+        assert_eq!(grant["request"]["scope"], format!("https://{manager}/.default"));
+    }
+}
+
+#[test]
+fn a_federated_token_is_read_from_its_file() {
+    let (project, _server) = served("", "tenant_id: tenant, client_id: client");
+    project.set_env("AZURE_FEDERATED_TOKEN_FILE", "token");
+    project.run_direct("plan").exits(3).says("cannot sign in: cannot read token");
+    project.write("token", "from-the-file\n");
+    assert_eq!(sign_in(&project)[0]["request"]["client_assertion"], "from-the-file");
+}
+
+#[test]
+fn github_actions_is_asked_for_an_assertion() {
+    let github = "faults: [{ path: /github, status: 200, reply: { value: from-github } }]";
+    let (project, server) = served(github, "tenant_id: tenant, client_id: client, sign_in: github_actions");
+    project.run_direct("plan").exits(1).says("id-token: write");
+    project.change(", sign_in: github_actions", "");
+    project.set_env("ACTIONS_ID_TOKEN_REQUEST_URL", &format!("{}/github?api-version=2.0", server.url));
+    project.set_env("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "of-the-job");
+    project.run_direct("plan --detailed-exitcode").exits(2);
+    // Read directly, since GitHub's route is in no vendor's contract.
+    let log = project.read("served.jsonl");
+    assert!(log.contains("api-version=2.0&audience=api%3A%2F%2FAzureADTokenExchange"), "{log}");
+    assert!(log.contains(r#""client_assertion":"from-github""#), "{log}");
+}
+
+#[test]
+fn the_cli_is_used_unless_the_spec_names_an_application() {
+    let (project, _server) = served("", "tenant_id: tenant");
+    project.run_direct("plan").exits(3).says("cannot run `az`");
+    install_cli(&project, "echo 'ERROR: Not signed in' >&2; exit 1");
+    project.run_direct("plan").exits(3).says("Not signed in; run `az login`");
+    install_cli(&project, r#"echo "$@" > asked; echo '{"accessToken": "scenario", "expiresOn": "2030-01-01 00:00"}'"#);
+    assert_eq!(sign_in(&project), Vec::<Value>::new());
+    let asked = "account get-access-token --scope https://management.azure.com/.default -o json --tenant tenant\n";
+    assert_eq!(project.read("asked"), asked);
+    project.change("tenant_id: tenant", "tenant_id: tenant, client_id: client");
+    project.run_direct("plan").exits(1).says("give `client_secret` in the connection");
+}
+
+#[test]
+fn a_managed_identity_is_used_only_when_asked_for() {
+    let (project, _server) = served("", "client_id: client");
+    project.run_direct("plan").exits(1);
+    assert_eq!(project.take_traffic("served.jsonl"), Vec::<Value>::new());
+    project.set_env("ARM_USE_MSI", "true");
+    let query = "resource=https%3A%2F%2Fmanagement.azure.com&client_id=client&api-version=";
+    assert_eq!(sign_in(&project)[0]["query"], format!("{query}2018-02-01"));
+    project.set_env("IDENTITY_HEADER", "of-the-app");
+    assert_eq!(sign_in(&project)[0]["query"], format!("{query}2019-08-01"));
+}
+
+#[test]
+fn the_sandbox_touches_no_real_credential() {
+    for method in ["cli", "managed_identity", "github_actions", "federated_token"] {
+        let (project, _server) = served("", &format!("sign_in: {method}, federated_token_file: missing"));
+        install_cli(&project, "echo > asked");
+        let run = project.run("plan --detailed-exitcode").exits(2);
+        assert_eq!(run.requests()[0], "POST /sandbox/oauth2/v2.0/token");
+        assert!(!project.path("asked").exists());
+    }
+}
+
+#[test]
+fn a_bad_credential_or_subscription_says_so_and_changes_nothing() {
+    let project = applied(&[WITH_PRIMARY]);
+    project.specs(&[WITH_PRIMARY, GROUP, DATABASE].concat());
+    let entra =
+        |text| format!("path: '*/token', status: 401, reply: {{ error: invalid_client, error_description: '{text}' }}");
+    let arm = |status, code| {
+        format!("path: '/subscriptions/*', status: {status}, reply: {{ error: {{ code: {code}, message: No }} }}")
+    };
+    let cases = [
+        (entra("AADSTS7000222: The secret has expired"), "cannot sign in: AADSTS7000222: The secret has expired"),
+        (entra("AADSTS7000215: Invalid client secret"), "check the credentials of the connection `azure`"),
+        (arm(401, "InvalidAuthenticationToken"), "check the credentials of the connection `azure`"),
+        (arm(403, "AuthorizationFailed"), "lack a right"),
+        (arm(404, "SubscriptionNotFound"), "check `subscription_id` in the connection"),
+    ];
+    let before = project.records();
+    for (fault, message) in cases {
+        let run = project.run_under(&format!("faults: [{{ {fault} }}]"), "apply --yes --replace * --allow-data-loss *");
+        run.exits(3).says(message).changes_nothing();
+        assert_eq!(project.records(), before);
+    }
+}

@@ -106,7 +106,9 @@ impl<'a> Planner<'_, 'a> {
         }
 
         let mut step = self.decide(subject, resource);
-        if step.action.is_work()
+        // An output that could not be read looks like a change, and is no ground for stopping the whole apply.
+        let incomplete = step.subject.desired.as_ref().is_some_and(|desired| desired.is_incomplete());
+        if (step.action.is_work() || (step.action == Action::Blocked && incomplete))
             && let Some(reason) = self.unmet_dependency(step.prerequisites(resource))
         {
             step.changes.clear();

@@ -10,12 +10,12 @@ use futures::future::join_all;
 
 use super::connections::Prepared;
 use super::matching::Matcher;
-use super::subject::{Subject, observe};
+use super::subject::{Query, Subject, observe};
 use super::values::Values;
 use super::{Engine, Selection};
 use crate::resource::{Address, Cause, Fault, Link, Naming, Sight};
 use crate::secret::{Gap, Text, is_unknown};
-use crate::spec::ConnectionSpec;
+use crate::spec::{ConnectionSpec, Wait};
 use crate::state::{Record, Status};
 use crate::yaml::Problem;
 
@@ -248,7 +248,7 @@ impl<'a> Survey<'_, 'a> {
         let unread = std::mem::take(&mut self.unread);
         let groups = group_by_link(unread.iter().map(|at| (*at, &self.subjects[at])));
         let reads = groups.iter().map(async |(link, members)| {
-            let queries: Vec<_> = members.iter().map(|at| self.subjects[at].query()).collect();
+            let queries: Vec<_> = members.iter().map(|at| unprobed_if_unawaited(&self.subjects[at])).collect();
             observe(self.subjects[&members[0]].kind, link, &queries, &self.engine.vault).await
         });
         let (sights, ()) = tokio::join!(join_all(reads), self.digest_secrets(&unread));
@@ -273,6 +273,15 @@ impl<'a> Survey<'_, 'a> {
             tokio::task::spawn_blocking(digest_all).await.ok();
         }
     }
+}
+
+/// `wait: none` may mean that a probe cannot get through, so the secret for one is held back.
+fn unprobed_if_unawaited(subject: &Subject) -> Query {
+    let mut query = subject.query();
+    if subject.resource.is_some_and(|resource| matches!(resource.wait, Wait::Never)) {
+        query.record.iter_mut().for_each(|record| Arc::make_mut(record).sealed.clear());
+    }
+    query
 }
 
 /// The positions of subjects that one call can serve.

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use futures::future::join_all;
 use schemars::JsonSchema;
@@ -12,7 +14,7 @@ use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
     Cause, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Phase, Sight, Target, Traits, WaitPolicy,
 };
-use crate::secret::Text;
+use crate::secret::{Text, is_unknown};
 use crate::units::{minutes, seconds};
 
 /// What a key without a resource reads back as.
@@ -81,7 +83,9 @@ impl Kind for ApiKey {
         if spec.owner.starts_with("User:") {
             flaws.push(Flaw::new("owner", "an owner is an id such as `sa-abc123`, without `User:`"));
         }
-        if spec.environment().is_none() && ![CLOUD, "global", "tableflow"].contains(&spec.resource_id()) {
+        let resource = spec.resource_id();
+        let in_environment = is_unknown(resource) || resource.starts_with("lkc-") || resource.starts_with("lsrc-");
+        if in_environment && spec.environment().is_none() {
             flaws.push(Flaw::new("resource", "`resource` needs the `environment` that it is in"));
         }
         flaws
@@ -101,14 +105,11 @@ impl Kind for ApiKey {
     }
 
     async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
-        let owners: std::collections::BTreeSet<_> = targets.iter().map(|target| whereabouts(target, "owner")).collect();
+        let owners: BTreeSet<_> = targets.iter().map(|target| whereabouts(target, "owner")).collect();
         let by_owner = |target: &Target<Spec>| KEYS.all().with("spec.owner", whereabouts(target, "owner"));
         // The list of a deleted owner's keys may be refused, which the whole list never is for that reason.
-        let mut listed = cloud
-            .list_each(Vec::from_iter(
-                targets.iter().filter(|_| owners.len() <= FEW).map(|target| by_owner(target).optional()),
-            ))
-            .await;
+        let few = targets.iter().filter(|_| owners.len() <= FEW);
+        let mut listed = cloud.list_each(few.map(|target| by_owner(target).optional()).collect::<Vec<_>>()).await;
         if listed.is_empty() || listed.values().any(Result::is_err) {
             listed = cloud.list_each([KEYS.all()]).await;
         }
@@ -117,6 +118,12 @@ impl Kind for ApiKey {
             let keys = objects_of(&listed, &if whole { KEYS.all() } else { by_owner(target).optional() })?;
             let Some(key) = find(keys, target, |key| is_meant(key, target))? else { return Ok(None) };
             let mut live = read(key, &by_owner(target));
+            if key.id == target.name {
+                live.set("name", target.name);
+            }
+            let environment = target.spec.and_then(Spec::environment).map(String::from);
+            let environment = environment.or_else(|| target.outputs.get("environment").cloned());
+            live.outputs.extend(environment.map(|id| ("environment".to_owned(), id)));
             if let (false, Some(spec), Some(secret)) = (target.proven, target.spec, target.secrets.get("secret")) {
                 let lock = Lock { resource: resource_of(key), environment: spec.environment().unwrap_or_default() };
                 live.health = cloud.probes.try_key(cloud, &key.id, secret, lock).await;
@@ -143,9 +150,10 @@ impl Kind for ApiKey {
     }
 
     async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
-        let described = job.changes.iter().any(|change| change.path == "description");
-        let description = described.then(|| spec.description.as_deref().unwrap_or_default());
-        cloud.patch(live, json!({ "spec": { "display_name": job.target.name, "description": description } })).await
+        let changed = |path: &str| job.changes.iter().any(|change| change.path == path);
+        let name = changed("name").then_some(job.target.name);
+        let description = changed("description").then(|| spec.description.as_deref().unwrap_or_default());
+        cloud.patch(live, json!({ "spec": { "display_name": name, "description": description } })).await
     }
 
     async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
@@ -171,17 +179,17 @@ fn description_of(key: &Object) -> (&str, Option<&str>) {
     parts.map_or((whole, None), |(text, marker)| (text.strip_suffix(' ').unwrap_or(text), Some(marker)))
 }
 
-/// A key and its successor share all but the marker.
+/// A key and its successor share all but the marker. A key that exists already may be named by its id.
 fn is_meant(key: &Object, target: &Target<'_, Spec>) -> bool {
     if target.marker.is_some() {
         return description_of(key).1 == target.marker;
     }
-    key.name() == target.name
+    (key.name() == target.name || key.id == target.name)
         && key.text("/spec/owner/id") == Some(whereabouts(target, "owner"))
         && resource_of(key) == whereabouts(target, "resource.id")
 }
 
-fn read(key: &Object, listing: &Listing) -> Live {
+pub fn read(key: &Object, listing: &Listing) -> Live {
     let mut live = key.live(listing, &FIELDS);
     live.set("resource.id", resource_of(key));
     let (description, _) = description_of(key);

@@ -13,6 +13,7 @@ use super::key_probe::KeyProbes;
 use super::object::{Object, without_nulls};
 use crate::http::{Http, Request};
 use crate::resource::{Cause, Fault, Live, Made, Setup};
+use crate::secret::Text;
 
 const LARGEST_PAGE: &str = "100";
 
@@ -72,6 +73,15 @@ impl Listing {
         Self { environment: Some(environment.to_owned()), ..self }
     }
 
+    /// A deleted environment and a revoked role look the same, so only a person can conclude that it is gone.
+    fn explain(&self, fault: Fault) -> Fault {
+        let fault = self.collection.explain(fault);
+        match self.environment.as_ref().filter(|_| matches!(fault.status, Some(403 | 404))) {
+            Some(id) => fault.advising(&format!("if {id} has been deleted, `reconcile state forget` what was in it")),
+            None => fault,
+        }
+    }
+
     /// The caller can do without it, so a failure is not waited out.
     pub fn optional(self) -> Self {
         Self { optional: true, ..self }
@@ -90,27 +100,21 @@ struct Page {
 pub struct ControlPlane {
     http: Http,
     organization: OnceCell<String>,
+    own_key: Option<Text>,
     pub probes: KeyProbes,
 }
 
 impl ControlPlane {
-    pub fn new(http: Http, setup: &Setup, endpoint: &str) -> Self {
-        Self { http, organization: OnceCell::new(), probes: KeyProbes::new(setup, endpoint) }
+    pub fn new(http: Http, setup: &Setup, endpoint: &str, own_key: Option<Text>) -> Self {
+        Self { http, organization: OnceCell::new(), own_key, probes: KeyProbes::new(setup, endpoint) }
+    }
+
+    pub fn signs_in_with(&self, key: &str) -> bool {
+        self.own_key.as_ref().is_some_and(|own| own.reveal() == Ok(key))
     }
 
     fn request(&self, method: Method, collection: Collection, id: Option<&str>) -> Request<'_> {
         self.http.request(method, &collection.path.split('/').chain(id).collect::<Vec<_>>())
-    }
-
-    /// Every page, or a fault. Only this proves absence: a read by id answers 403 for what is gone.
-    pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
-        match (self.pages(listing).await, &listing.environment) {
-            (Err(fault), Some(environment)) if matches!(fault.status, Some(403 | 404)) && !listing.optional => {
-                let environments = self.pages(&ENVIRONMENTS.all()).await?;
-                if environments.iter().any(|other| other.id == *environment) { Err(fault) } else { Ok(Vec::new()) }
-            }
-            (listed, _) => listed,
-        }
     }
 
     /// Each distinct listing once, all at the same time.
@@ -120,7 +124,8 @@ impl ControlPlane {
         distinct.into_iter().zip(listed).collect()
     }
 
-    async fn pages(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
+    /// Every page, or a fault. Only this proves absence: a read by id answers 403 for what is gone.
+    pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
         let (mut objects, mut ids, mut tokens) = (Vec::new(), HashSet::new(), HashSet::new());
         let mut token: Option<String> = None;
         loop {
@@ -129,7 +134,7 @@ impl ControlPlane {
                 request = request.query(name, &value);
             }
             let request = if listing.optional { request.once() } else { request };
-            let page: Page = request.send().await.map_err(|fault| listing.collection.explain(fault))?.json()?;
+            let page: Page = request.send().await.map_err(|fault| listing.explain(fault))?.json()?;
             objects.extend(page.data.into_iter().filter(|object| ids.insert(object.id.clone())));
             let Some(next) = page.metadata["next"].as_str().filter(|next| !next.is_empty()) else { return Ok(objects) };
             // Only the token is taken, so that credentials never follow a URL from a reply.
@@ -198,9 +203,9 @@ impl ControlPlane {
     pub async fn organization(&self) -> Result<&str, Fault> {
         let look_up = async || {
             // A person may belong to several organisations, but sees the environments of this one only.
-            let mut witnesses = self.pages(&ENVIRONMENTS.all()).await?;
+            let mut witnesses = self.list(&ENVIRONMENTS.all()).await?;
             if witnesses.is_empty() {
-                witnesses = self.pages(&ORGANIZATIONS.all()).await?;
+                witnesses = self.list(&ORGANIZATIONS.all()).await?;
             }
             let crns = witnesses.iter().filter_map(|object| object.text("/metadata/resource_name"));
             let mut found: BTreeSet<_> = crns.filter_map(split_crn).map(|(organization, _)| organization).collect();

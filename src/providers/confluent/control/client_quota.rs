@@ -40,7 +40,7 @@ fn bytes(rate: &str) -> Result<u64, String> {
     rate.trim().parse().or_else(|_| parse_size(rate))
 }
 
-fn canonical_rate(rate: &str) -> String {
+pub fn canonical_rate(rate: &str) -> String {
     bytes(rate).map_or_else(|_| rate.to_owned(), exact_size)
 }
 
@@ -135,7 +135,7 @@ fn body(spec: &Spec, job: &Job<'_, Spec>) -> Result<Value, Fault> {
     }}))
 }
 
-fn read(quota: &Object, listing: &Listing) -> Live {
+pub fn read(quota: &Object, listing: &Listing) -> Live {
     let mut live = quota.live(listing, &FIELDS);
     for direction in ["ingress", "egress"] {
         let rate = quota.text(&format!("/spec/throughput/{direction}_byte_rate"));

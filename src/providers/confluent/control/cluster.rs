@@ -9,7 +9,7 @@ use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
 use crate::resource::{
     Cascade, Casualty, Cause, Diff, Effect, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Naming, Parent,
-    Phase, Sight, Target, Traits, WaitPolicy,
+    Phase, Seen, Sight, Target, Traits, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -83,7 +83,7 @@ fn word(value: impl Serialize) -> String {
 }
 
 /// The server may answer with either word for the same thing.
-fn canonical_availability(word: &str) -> String {
+pub fn canonical_availability(word: &str) -> String {
     match word.to_lowercase().as_str() {
         "low" => "single_zone".into(),
         "high" => "multi_zone".into(),
@@ -254,13 +254,13 @@ impl Kind for KafkaCluster {
     }
 }
 
-fn read(cluster: &Object, listing: &Listing) -> Live {
+pub fn read(cluster: &Object, listing: &Listing) -> Live {
     let mut live = cluster.live(listing, &FIELDS);
     for (path, pointer) in [("type", "/spec/config/kind"), ("cloud", "/spec/cloud")] {
         live.set(path, cluster.text(pointer).unwrap_or_default().to_lowercase());
     }
     live.set("availability", canonical_availability(cluster.text("/spec/availability").unwrap_or_default()));
-    live.fields.entry("deletion_protection".into()).or_insert(crate::resource::Seen::Inherited("false".into()));
+    live.fields.entry("deletion_protection".into()).or_insert(Seen::Inherited("false".into()));
 
     let bootstrap = endpoint(cluster, "kafka_bootstrap_endpoint");
     let crn = cluster.text("/metadata/resource_name");

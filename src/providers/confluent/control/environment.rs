@@ -77,8 +77,7 @@ impl Kind for ConfluentEnvironment {
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
-        let is_package = |change: &&mut crate::resource::Change| change.path == "stream_governance";
-        for change in diff.changes.iter_mut().filter(is_package) {
+        for change in diff.changes.iter_mut().filter(|change| change.path == "stream_governance") {
             if change.desired.as_deref() == Some(Package::Advanced.word()) {
                 change.effect = Effect::Risk("the advanced package is billed by the hour".into());
             }

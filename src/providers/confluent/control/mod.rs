@@ -1,5 +1,6 @@
 //! The connection type `confluent-cloud`, and the kinds of Confluent Cloud's control plane.
 
+mod adopt;
 mod api_key;
 mod client;
 mod client_quota;
@@ -33,6 +34,7 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(role_binding::RoleBinding);
     registry.add_kind(api_key::ApiKey);
     registry.add_kind(client_quota::ClientQuota);
+    adopt::register(registry);
 }
 
 struct CloudConnection;
@@ -74,6 +76,7 @@ impl ConnectionType for CloudConnection {
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
         let endpoint = spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT);
         let http = spec.credential().for_control_plane(setup, endpoint)?;
-        Ok(Link::default().with(Arc::new(ControlPlane::new(http, setup, endpoint))))
+        let own_key = setup.optional_credential(spec.api_key.as_ref(), &["CONFLUENT_CLOUD_API_KEY"]);
+        Ok(Link::default().with(Arc::new(ControlPlane::new(http, setup, endpoint, own_key))))
     }
 }

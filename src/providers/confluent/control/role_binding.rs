@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::client::{BINDINGS, ControlPlane, Listing, objects_of, split_crn};
 use super::object::{Object, declared, whereabouts};
@@ -86,6 +86,24 @@ fn scope_of(crn: &str) -> &str {
         Some((_, "")) => ORGANIZATION,
         Some((_, path)) => path,
         None => crn,
+    }
+}
+
+/// A spec that says the CRN with fields, if they can.
+pub fn spec_of_binding(principal: &str, role: &str, crn: &str) -> Value {
+    let mut spec = json!({ "principal": principal, "role": role });
+    for segment in scope_of(crn).split('/') {
+        match segment.split_once('=') {
+            None => spec[ORGANIZATION] = true.into(),
+            Some(("kafka", _)) => {}
+            Some(("cloud-cluster", id)) => spec["cluster"] = id.into(),
+            Some((word, value)) => spec[word.replace('-', "_")] = value.into(),
+        }
+    }
+    let says_the_same = |said: Spec| said.scope() == scope_of(crn) && RoleBinding.check("", &said).is_empty();
+    match Spec::deserialize(&spec).is_ok_and(says_the_same) {
+        true => spec,
+        false => json!({ "principal": principal, "role": role, "crn": crn }),
     }
 }
 

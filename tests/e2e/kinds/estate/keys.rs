@@ -46,6 +46,14 @@ faults: [{ path: '*/topics', skip: 4, times: 1, status: 401, html: true }]";
 }
 
 #[test]
+fn a_key_that_is_not_waited_for_is_never_tried() {
+    let project = project(&[&format!("{}wait: none", KEY_IN_USE.split("---").next().unwrap())]);
+    for command in ["apply --yes", "plan --detailed-exitcode"] {
+        assert!(!project.run(command).succeeds().requests().concat().contains("/topics"));
+    }
+}
+
+#[test]
 fn a_key_that_was_adopted_has_no_secret_until_it_is_rotated() {
     let project = applied(&[KEY_IN_USE]);
     project.run("state forget ApiKey/app").succeeds();

@@ -99,10 +99,12 @@ fn an_environment_is_not_deleted_with_someone_elses_cluster_in_it() {
 }
 
 #[test]
-fn the_records_of_an_environment_that_was_deleted_by_hand_can_be_destroyed() {
+fn the_records_of_an_environment_that_was_deleted_by_hand_stay_until_they_are_forgotten() {
     let project = applied(&[ENVIRONMENT, &CLUSTER.replace("env-000001", "prod")]);
     project.by_hand("DELETE", "/org/v2/environments/env-000001", &Value::Null);
     project.run("apply --yes").exits(1).says("vanished").changes_nothing();
+    project.run("destroy --yes").exits(3).says("if env-000001 has been deleted");
+    project.run("state forget KafkaCluster/main").succeeds();
     project.run("destroy --yes").succeeds().changes_nothing();
     assert_eq!(project.records().len(), 0);
 }

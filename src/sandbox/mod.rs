@@ -1,7 +1,6 @@
 //! Simulated vendors on loopback. They share no wire type with the providers, so that a mistake
 //! on one side cannot cancel one on the other.
 
-mod apache;
 mod azure;
 mod cloud;
 mod confluent;
@@ -30,7 +29,7 @@ const FOLDER: &str = ".reconcile/sandbox";
 /// Answers a request if its route is the vendor's.
 type Vendor = fn(&mut Cloud, &Request) -> Option<Reply>;
 
-const VENDORS: &[Vendor] = &[confluent::handle, apache::handle, rancher::handle, azure::handle];
+const VENDORS: &[Vendor] = &[confluent::handle, rancher::handle, azure::handle];
 
 pub struct Options {
     pub scenario: Option<PathBuf>,

@@ -7,6 +7,7 @@ mod kafka_rest;
 mod linking;
 mod plugins;
 mod registry;
+mod self_managed;
 mod topic_configs;
 mod topics;
 

@@ -5,21 +5,23 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::kafka_rest::Cluster;
+use super::self_managed;
 
-const NO_LIMIT: &str = "9223372036854775807";
+pub const NO_LIMIT: &str = "9223372036854775807";
 
 /// Overrides that Confluent Cloud puts on every topic.
 pub const SERVER_OVERRIDES: [(&str, &str); 2] =
     [("confluent.schema.validation.context.name", "default"), ("confluent.topic.type", "standard")];
 
-enum Rule {
+pub enum Rule {
     ReadOnly,
     Between(i64, i64),
     OneOf(&'static [&'static str]),
+    Ratio,
     Any,
 }
 
-struct Setting {
+pub struct Setting {
     name: &'static str,
     default: &'static str,
     /// The broker's setting that it inherits from, if the server names one.
@@ -27,11 +29,11 @@ struct Setting {
     rule: Rule,
 }
 
-const fn setting(name: &'static str, default: &'static str, synonym: &'static str, rule: Rule) -> Setting {
+pub const fn setting(name: &'static str, default: &'static str, synonym: &'static str, rule: Rule) -> Setting {
     Setting { name, default, synonym, rule }
 }
 
-const fn at_least(least: i64) -> Rule {
+pub const fn at_least(least: i64) -> Rule {
     Rule::Between(least, i64::MAX)
 }
 
@@ -81,13 +83,26 @@ const SETTINGS: [Setting; 30] = [
     setting("unclean.leader.election.enable", "false", "unclean.leader.election.enable", Rule::ReadOnly),
 ];
 
-pub fn is_known(name: &str) -> bool {
-    SETTINGS.iter().any(|setting| setting.name == name)
+fn settings(cluster: &Cluster) -> &'static [Setting] {
+    if self_managed::is(cluster) { self_managed::SETTINGS } else { &SETTINGS }
+}
+
+pub fn is_known(cluster: &Cluster, name: &str) -> bool {
+    settings(cluster).iter().any(|setting| setting.name == name)
+}
+
+/// The broker's objection to values that are valid one by one.
+pub fn conflict(overrides: &BTreeMap<String, String>) -> Option<String> {
+    let lag = |name: &str| overrides.get(name)?.trim().parse::<i64>().ok();
+    let (least, most) = (lag("min.compaction.lag.ms")?, lag("max.compaction.lag.ms")?);
+    (least > most).then(|| {
+        format!("conflict topic config setting min.compaction.lag.ms ({least}) > max.compaction.lag.ms ({most})")
+    })
 }
 
 /// The broker's objection to a value, if it has one.
-pub fn objection(name: &str, value: &str) -> Option<String> {
-    let Some(setting) = SETTINGS.iter().find(|setting| setting.name == name) else {
+pub fn objection(cluster: &Cluster, name: &str, value: &str) -> Option<String> {
+    let Some(setting) = settings(cluster).iter().find(|setting| setting.name == name) else {
         return Some(format!("Unknown topic config name: {name}"));
     };
     let reason = match setting.rule {
@@ -95,6 +110,8 @@ pub fn objection(name: &str, value: &str) -> Option<String> {
         Rule::ReadOnly | Rule::OneOf([]) => return Some(format!("Config property '{name}' cannot be changed")),
         Rule::OneOf(choices) => (!choices.contains(&value.replace(' ', "").as_str()))
             .then(|| format!("String must be one of: {}", choices.join(", "))),
+        Rule::Ratio => (!value.trim().parse().is_ok_and(|ratio: f64| (0.0..=1.0).contains(&ratio)))
+            .then(|| "Value must be between 0 and 1".to_owned()),
         Rule::Between(least, most) => match value.trim().parse::<i64>() {
             Err(_) => Some("Not a number of type LONG".to_owned()),
             Ok(number) if number < least => Some(format!("Value must be at least {least}")),
@@ -109,7 +126,8 @@ pub fn rows(cluster: &Cluster, topic: &str, overrides: &BTreeMap<String, String>
     let escaped = |text: &str| json!(text).to_string().trim_matches('"').to_owned();
     let (url, id) = (escaped(&cluster.url("topics")), escaped(cluster.id));
     let row = |Setting { name, default, synonym, rule }: &Setting| {
-        let inherited = if STATIC.contains(name) { "STATIC_BROKER_CONFIG" } else { "DEFAULT_CONFIG" };
+        let inherited =
+            if STATIC.contains(name) && !self_managed::is(cluster) { "STATIC_BROKER_CONFIG" } else { "DEFAULT_CONFIG" };
         let own = overrides.get(*name).map(|value| json!(value).to_string());
         let source = if own.is_some() { "DYNAMIC_TOPIC_CONFIG" } else { inherited };
         let chain = [
@@ -135,5 +153,5 @@ pub fn rows(cluster: &Cluster, topic: &str, overrides: &BTreeMap<String, String>
             is_default = source == "DEFAULT_CONFIG",
         )
     };
-    SETTINGS.iter().map(row).collect()
+    settings(cluster).iter().map(row).collect()
 }

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::kafka_rest::{Cluster, broker_refusal, error, parse};
-use super::linking;
 use super::topic_configs::{self, SERVER_OVERRIDES};
+use super::{linking, self_managed};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::Reply;
 
@@ -15,6 +15,8 @@ const USUAL_PARTITIONS: u32 = 6;
 #[derive(Default, Serialize, Deserialize)]
 struct Topic {
     partitions: u32,
+    /// The usual one unless given.
+    replication_factor: Option<u32>,
     overrides: BTreeMap<String, String>,
 }
 
@@ -53,8 +55,7 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
     let reply = match (cluster.request.method.as_str(), route) {
         ("GET", ["topics"]) => {
             let all = cloud.list::<Topic>(&topics, View::Lagging).into_iter();
-            Ok(cluster
-                .list("KafkaTopicList", all.map(|(name, topic)| row(cluster, &name, topic.partitions).to_string())))
+            Ok(cluster.list("KafkaTopicList", all.map(|(name, topic)| row(cluster, &name, &topic).to_string())))
         }
         ("GET", ["topics", "-", "configs"]) => {
             let all = cloud.list::<Topic>(&topics, View::Lagging).into_iter();
@@ -64,8 +65,9 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
             ))
         }
         ("POST", ["topics"]) => create(cloud, cluster),
-        ("GET", ["topics", name]) => find(cloud, cluster, name, View::Lagging)
-            .map(|topic| Reply::json(200, &row(cluster, name, topic.partitions))),
+        ("GET", ["topics", name]) => {
+            find(cloud, cluster, name, View::Lagging).map(|topic| Reply::json(200, &row(cluster, name, &topic)))
+        }
         ("GET", ["topics", name, "configs"]) => find(cloud, cluster, name, View::Lagging)
             .map(|topic| config_list(topic_configs::rows(cluster, name, &topic.overrides))),
         ("POST", ["topics", name, "configs:alter"]) => alter(cloud, cluster, name),
@@ -113,7 +115,7 @@ fn find_writable(cloud: &Cloud, cluster: &Cluster, name: &str) -> Result<Topic, 
     find(cloud, cluster, name, View::Current)
 }
 
-fn row(cluster: &Cluster, name: &str, partitions: u32) -> Value {
+fn row(cluster: &Cluster, name: &str, topic: &Topic) -> Value {
     let url = cluster.url(&format!("topics/{name}"));
     json!({
         "kind": "KafkaTopic",
@@ -121,8 +123,8 @@ fn row(cluster: &Cluster, name: &str, partitions: u32) -> Value {
         "cluster_id": cluster.id,
         "topic_name": name,
         "is_internal": false,
-        "replication_factor": if partitions == 0 { 0 } else { REPLICATION_FACTOR },
-        "partitions_count": partitions,
+        "replication_factor": if topic.partitions == 0 { 0 } else { topic.replication_factor.unwrap_or(REPLICATION_FACTOR) },
+        "partitions_count": topic.partitions,
         "partitions": { "related": format!("{url}/partitions") },
         "configs": { "related": format!("{url}/configs") },
         "partition_reassignments": { "related": format!("{url}/partitions/-/reassignment") },
@@ -137,27 +139,48 @@ fn create(cloud: &mut Cloud, cluster: &Cluster) -> Result<Reply, Reply> {
         return Err(error(42206, "Payload error. Invalid topic name."));
     }
     require_free(cloud, cluster, &name)?;
-    if replication_factor.is_some_and(|factor| factor != REPLICATION_FACTOR) {
+    // Metrics spell a dot as an underscore, so Kafka keeps such names apart.
+    let (spellings, spelling) = (cluster.collection("topic-spellings"), name.replace('.', "_"));
+    let alike = cloud.get::<String>(&spellings, &spelling, View::Current);
+    if let Some(other) = alike.filter(|other| find(cloud, cluster, other, View::Current).is_ok()) {
+        return Err(broker_refusal(&format!("Topic '{name}' collides with existing topic: {other}")));
+    }
+    let confluent = !self_managed::is(cluster);
+    if confluent && replication_factor.is_some_and(|factor| factor != REPLICATION_FACTOR) {
         return Err(broker_refusal("Topic replication factor must be 3"));
     }
     let partitions = partitions_count.map_or(Ok(USUAL_PARTITIONS), u32::try_from).ok().filter(|count| *count > 0);
     let mut topic = Topic {
         partitions: partitions
             .ok_or_else(|| broker_refusal("Number of partitions was set to an invalid non-positive value."))?,
-        overrides: SERVER_OVERRIDES.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())).collect(),
+        replication_factor,
+        overrides: SERVER_OVERRIDES
+            .iter()
+            .filter(|_| confluent)
+            .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
+            .collect(),
     };
-    configs.into_iter().flatten().try_for_each(|config| set(&mut topic, config))?;
+    configs.into_iter().flatten().try_for_each(|config| set(cluster, &mut topic, config))?;
+    require_consistent(&topic)?;
     if !validate_only {
+        if spelling.contains('_') {
+            cloud.put(&spellings, &spelling, &name);
+        }
         cloud.put(&cluster.collection("topics"), &name, &topic);
     }
     // The real reply can carry zero for both counts.
-    Ok(Reply::json(if validate_only { 200 } else { 201 }, &row(cluster, &name, 0)))
+    Ok(Reply::json(if validate_only { 200 } else { 201 }, &row(cluster, &name, &Topic::default())))
 }
 
-fn set(topic: &mut Topic, Alteration { name, value, operation }: Alteration) -> Result<(), Reply> {
+fn require_consistent(topic: &Topic) -> Result<(), Reply> {
+    topic_configs::conflict(&topic.overrides).map_or(Ok(()), |conflict| Err(broker_refusal(&conflict)))
+}
+
+fn set(cluster: &Cluster, topic: &mut Topic, Alteration { name, value, operation }: Alteration) -> Result<(), Reply> {
     match value.filter(|_| operation.as_deref() != Some("DELETE")) {
         Some(value) => {
-            topic_configs::objection(&name, &value).map_or(Ok(()), |objection| Err(broker_refusal(&objection)))?;
+            topic_configs::objection(cluster, &name, &value)
+                .map_or(Ok(()), |objection| Err(broker_refusal(&objection)))?;
             topic.overrides.insert(name, value)
         }
         None => topic.overrides.remove(&name),
@@ -168,15 +191,17 @@ fn set(topic: &mut Topic, Alteration { name, value, operation }: Alteration) -> 
 fn alter(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Reply> {
     let Alterations { data, validate_only } = parse(&cluster.request.body)?;
     let mut topic = find_writable(cloud, cluster, name)?;
+    let confluent = !self_managed::is(cluster);
     for alteration in data {
-        if !topic_configs::is_known(&alteration.name) {
+        if confluent && !topic_configs::is_known(cluster, &alteration.name) {
             return Err(error(
                 404,
                 &format!("Config {} cannot be found for TOPIC {name} in cluster {}.", alteration.name, cluster.id),
             ));
         }
         let deletes_only = topic.overrides.get("cleanup.policy").is_none_or(|policy| policy == "delete");
-        if alteration.name == "cleanup.policy"
+        if confluent
+            && alteration.name == "cleanup.policy"
             && deletes_only
             && alteration.value.as_ref().is_some_and(|policy| policy.contains(','))
         {
@@ -184,8 +209,9 @@ fn alter(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Repl
                 "Altering topic configuration 'cleanup.policy' from `delete` to `compact,delete` is not allowed.",
             ));
         }
-        set(&mut topic, alteration)?;
+        set(cluster, &mut topic, alteration)?;
     }
+    require_consistent(&topic)?;
     if !validate_only {
         cloud.put(&cluster.collection("topics"), name, &topic);
     }
@@ -201,8 +227,9 @@ fn grow(cloud: &mut Cloud, cluster: &Cluster, name: &str) -> Result<Reply, Reply
             "The topic {name} currently has {current} partition(s); {wanted} would not be an increase."
         ))),
         _ => {
-            cloud.put(&cluster.collection("topics"), name, &Topic { partitions: wanted, ..topic });
-            Ok(Reply::json(200, &row(cluster, name, wanted)))
+            let grown = Topic { partitions: wanted, ..topic };
+            cloud.put(&cluster.collection("topics"), name, &grown);
+            Ok(Reply::json(200, &row(cluster, name, &grown)))
         }
     }
 }

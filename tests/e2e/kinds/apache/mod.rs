@@ -1,1 +1,5 @@
-//! Tests of apache.
+//! The connection types `kafka` and `kafka-connect`, as far as they can be tested without Kafka.
+
+mod connection;
+mod sandboxed;
+mod workers;

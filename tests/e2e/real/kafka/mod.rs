@@ -4,6 +4,7 @@ mod cluster;
 mod conformance;
 mod connectors;
 mod proxy;
+mod sandbox;
 mod security;
 mod servers;
 mod topics;

@@ -24,7 +24,7 @@ fn many_topics_share_few_requests_and_each_has_its_record() {
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn one_item_of_a_batch_fails_alone() {
     let prefix = unique("item");
-    // Each is valid alone, so the plan passes. Kafka refuses names that differ only in dots and underscores.
+    // Kafka refuses a name that differs from another only in dots and underscores. The plan checks one of like topics.
     let _taken = with_topics(&topic(&format!("{prefix}.b"), "partitions: 1"));
     let documents = ["-a", "_b", "-c"].map(|end| topic(&format!("{prefix}{end}"), "partitions: 1"));
     let project = Project::with(&(brokers(port("PLAIN"), "") + &documents.concat()));

@@ -1,0 +1,61 @@
+//! The documents that run on Confluent Cloud, with only the connections changed.
+
+use crate::harness::Project;
+use crate::kinds::kafka::{ACL, CONNECTOR, TOPIC};
+
+const CONNECTIONS: &str = "
+kind: Connection
+name: main
+spec: { type: kafka, bootstrap_servers: ['127.0.0.1:9'], properties_file: never-read.properties }
+---
+kind: Connection
+name: connect
+spec: { type: kafka-connect, endpoint: 'HTTP://127.0.0.1:9/', username: me, password: $(secret.NEVER_READ) }
+";
+
+fn project(documents: &[&str]) -> Project {
+    Project::with(&[&[CONNECTIONS], documents].concat().join("\n---\n"))
+}
+
+#[test]
+fn the_same_documents_apply_and_are_destroyed() {
+    let project = project(&[TOPIC, ACL, CONNECTOR]);
+    assert_eq!(project.apply().writes().len(), 3);
+    project.assert_converged();
+    assert_eq!(project.record("KafkaTopic/orders@main").unwrap()["scope"], "simulated-127-0-0-1-9");
+    assert_eq!(project.record("Connector/sink@connect").unwrap()["scope"], "http://127.0.0.1:9");
+    project.run("destroy --yes --allow-data-loss *").succeeds();
+    assert!(project.records().is_empty());
+}
+
+#[test]
+fn confluents_limits_hold_only_for_a_cluster_of_confluents() {
+    let topic =
+        "kind: KafkaTopic\nname: t\nspec: { partitions: 1, replication_factor: 1, config: { compression.type: zstd } }";
+    let project = project(&[topic]);
+    project.apply();
+    project.assert_converged();
+    project.change("type: kafka,", "type: kafka, cluster_id: lkc-a,");
+    project.run("plan").exits(1).says("replication factor must be 3");
+}
+
+#[test]
+fn another_replication_factor_is_blocked() {
+    let project = project(&[&TOPIC.replace("partitions: 3", "partitions: 3\n  replication_factor: 1")]);
+    project.apply();
+    project.change("replication_factor: 1", "replication_factor: 2");
+    project
+        .run("apply --yes")
+        .exits(1)
+        .says("its replication factor is 1")
+        .says("kafka-reassign-partitions")
+        .changes_nothing();
+}
+
+#[test]
+fn a_name_that_collides_with_another_fails_in_the_plan() {
+    let project = project(&[&TOPIC.replace("orders", "orders.eu")]);
+    project.apply();
+    project.change("orders.eu", "orders_eu");
+    project.run("plan").exits(1).says("collides with existing topic: orders.eu");
+}

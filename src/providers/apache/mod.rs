@@ -8,6 +8,7 @@ mod cluster;
 mod connect;
 mod errors;
 mod kafka;
+mod keystore;
 mod properties;
 mod sasl;
 mod socket;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::keystore::Store;
 use super::sasl::{Mechanism, SaslSpec};
 use super::tls::{Certificates, Identity, Pem};
 use crate::resource::Fault;
@@ -89,7 +90,11 @@ impl Properties {
     pub fn authorities(&self) -> Result<Certificates, Fault> {
         let pem =
             self.pem(&["ssl.truststore.certificates", "ssl.ca.pem"], &["ssl.truststore.location", "ssl.ca.location"])?;
-        pem.map_or(Ok(Vec::new()), |pem| pem.certificates())
+        match pem {
+            Some(file) if Store::is_one(&file.bytes) => Ok(self.open(&file, "ssl.truststore.password")?.trusted),
+            Some(pem) => pem.certificates(),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub fn identity(&self) -> Result<Option<Identity>, Fault> {
@@ -98,11 +103,21 @@ impl Properties {
             &["ssl.keystore.location", "ssl.certificate.location"],
         )?;
         let Some(chain) = chain else { return Ok(None) };
+        if Store::is_one(&chain.bytes) {
+            let locked = format!("{} holds no key that `ssl.key.password` or the store's password opens", chain.origin);
+            return self.open(&chain, "ssl.keystore.password")?.identity.map(Some).ok_or_else(|| self.flaw(&locked));
+        }
         let key = self.pem(&["ssl.keystore.key", "ssl.key.pem"], &["ssl.key.location"])?;
         Ok(Some(Identity { chain: chain.certificates()?, key: key.as_ref().unwrap_or(&chain).key()? }))
     }
 
-    /// PEM that is in the file itself, or else in a file that it names.
+    fn open(&self, file: &Pem, password_key: &str) -> Result<Store, Fault> {
+        let password = self.get(&[password_key]).unwrap_or_default();
+        Store::open(&file.bytes, password, self.get(&["ssl.key.password"]).unwrap_or(password))
+            .ok_or_else(|| self.flaw(&format!("`{password_key}` does not open {}, or that is damaged", file.origin)))
+    }
+
+    /// PEM that is in the file itself, or else a file that it names.
     fn pem(&self, inline: &[&str], locations: &[&str]) -> Result<Option<Pem>, Fault> {
         if let Some(text) = self.get(inline) {
             // Continued lines arrive as one, and PEM's markers need lines of their own.

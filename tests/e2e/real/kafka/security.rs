@@ -180,3 +180,23 @@ fn a_worker_is_reached_over_tls_with_basic_authentication() {
     plan("ca_file: @/ca.pem", "wrong-password").exits(3).says("check the credentials");
     plan("ca_file: @/other-ca.pem", "worker-password").exits(3).says("if it uses a private CA, set `ca_file`");
 }
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn javas_key_stores_are_read_as_they_are() {
+    let with_stores = |trust: &str, keys: &str, passwords: &str| {
+        let project = project("MTLS", "properties_file: client.properties");
+        let stores =
+            format!("security.protocol=SSL\nssl.truststore.location=@/{trust}\nssl.keystore.location=@/{keys}\n");
+        project.write("specs/client.properties", located(&stores) + passwords);
+        project
+    };
+    let passwords = "ssl.truststore.password=store-password\nssl.keystore.password=store-password";
+    works(&with_stores("trust.pkcs12", "admin.p12", passwords));
+    works(&with_stores("trust.jks", "admin.jks", &format!("{passwords}\nssl.key.password=key-password")));
+    with_stores("trust.jks", "admin.jks", passwords).run_direct("plan").exits(1).says("holds no key that");
+    with_stores("trust.pkcs12", "admin.p12", "")
+        .run_direct("plan")
+        .exits(1)
+        .says("`ssl.truststore.password` does not open");
+}

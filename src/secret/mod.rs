@@ -11,13 +11,14 @@ pub const MASK: &str = "(secret)";
 
 /// Whether a setting's name says that it holds a credential.
 pub fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 13] = [
+    const ENDINGS: [&str; 14] = [
         "password",
         "passphrase",
         "secret",
         "token",
         "credentials",
         "credentialsjson",
+        "authencodedjson",
         "jaasconfig",
         "secretkey",
         "secretaccesskey",

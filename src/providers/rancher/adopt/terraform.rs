@@ -1,0 +1,128 @@
+//! The resources of the rancher2 provider.
+
+use serde_json::{Value, json};
+
+use crate::providers::rancher::credential::CLOUDS;
+use crate::providers::rancher::hosting::{HOSTINGS, is_import_driver};
+use crate::providers::rancher::namespace;
+use crate::resource::{Conversion, Draft, Instance, Placeholder, Site, TerraformState};
+
+pub const CREDENTIAL: &str = "rancher2_cloud_credential";
+pub const CLUSTER: &str = "rancher2_cluster";
+pub const PROJECT: &str = "rancher2_project";
+pub const NAMESPACE: &str = "rancher2_namespace";
+pub const BINDINGS: [&str; 2] = ["rancher2_cluster_role_template_binding", "rancher2_project_role_template_binding"];
+
+/// Each driver and its block, in the order of `CLOUDS`.
+pub const DRIVERS: [(&str, &str); 3] = [
+    ("amazonec2", "amazonec2_credential_config"),
+    ("azure", "azure_credential_config"),
+    ("googlekubernetesengine", "google_credential_config"),
+];
+
+/// Each block and its attributes, in the order of `HOSTINGS` and their keys.
+const HOSTED: [(&str, &[&str]); 3] = [
+    ("eks_config_v2", &["cloud_credential_id", "name", "region"]),
+    ("aks_config_v2", &["cloud_credential_id", "name", "resource_group", "resource_location"]),
+    ("gke_config_v2", &["google_credential_secret", "name", "project_id", "region", "zone"]),
+];
+
+/// The state does not say which server an instance is on, so each provider alias is a connection.
+pub fn convert(
+    state: &TerraformState,
+    types: &[&str],
+    to_draft: fn(&Instance) -> Result<Draft, String>,
+) -> Vec<Conversion> {
+    state.convert_each(types, |instance| {
+        let name =
+            instance.provider_alias.as_ref().map_or_else(|| "rancher".to_owned(), |alias| format!("rancher-{alias}"));
+        let prefix = name.to_uppercase().replace('-', "_");
+        let mut spec =
+            json!({ "endpoint": Placeholder::setting(&format!("{prefix}_URL"), &format!("https://{name}.invalid")) });
+        if instance.provider_alias.is_some() {
+            spec["token"] = Placeholder::secret(None);
+        }
+        Ok((Site { connection_type: "rancher", name, scope: None, spec }, to_draft(instance)?))
+    })
+}
+
+fn metadata(instance: &Instance) -> Value {
+    super::metadata(instance.get("description"), instance.get("labels"), instance.get("annotations"))
+}
+
+fn draft(instance: &Instance, spec: Value) -> Result<Draft, String> {
+    Ok(Draft::new(instance.require("name")?, spec).with_id(instance.require("id")?))
+}
+
+fn block<'a>(instance: &'a Instance, path: &str) -> &'a Value {
+    &instance.get(path)[0]
+}
+
+/// Terraform's names for limits are the spec's.
+fn limits(instance: &Instance, path: &str) -> Value {
+    super::strings(block(instance, path)).filter(|(_, value)| !value.is_empty()).collect()
+}
+
+pub fn credential(instance: &Instance) -> Result<Draft, String> {
+    let found = CLOUDS.iter().zip(DRIVERS).find(|(_, (_, path))| block(instance, path).is_object());
+    let (cloud, (_, path)) = found.ok_or("only credentials for AWS, Azure and Google are managed")?;
+    let value = |name: &str| instance.text(&format!("{path}.{name}"));
+    let mut spec = metadata(instance);
+    cloud.others.iter().for_each(|(name, _)| spec[cloud.path][name] = super::credential_value(name, value(name)));
+    spec[cloud.path][cloud.secret.0] = Placeholder::secret(value(cloud.secret.0));
+    draft(instance, spec)
+}
+
+pub fn cluster(instance: &Instance) -> Result<Draft, String> {
+    let mut spec = metadata(instance);
+    let imported = match HOSTINGS.iter().zip(HOSTED).find(|(_, (path, _))| block(instance, path).is_object()) {
+        Some((hosting, (path, attributes))) => {
+            for ((name, _), attribute) in hosting.keys.iter().zip(attributes) {
+                spec[hosting.path][name] = instance.text(&format!("{path}.{attribute}")).into();
+            }
+            // The provider takes the name in Rancher for one that is left out.
+            if spec[hosting.path]["name"].is_null() {
+                spec[hosting.path]["name"] = instance.require("name")?.into();
+            }
+            super::keep_one_place(&mut spec);
+            block(instance, path)["imported"] == true
+        }
+        None => is_import_driver(instance.text("driver").unwrap_or_default()) && instance.text("id") != Some("local"),
+    };
+    if !imported {
+        return Err("it is not an imported cluster, and only those are managed".into());
+    }
+    draft(instance, spec)
+}
+
+pub fn project(instance: &Instance) -> Result<Draft, String> {
+    let mut spec = metadata(instance);
+    spec["cluster"] = instance.require("cluster_id")?.into();
+    spec["quota"] = limits(instance, "resource_quota.project_limit");
+    spec["namespace_quota"] = limits(instance, "resource_quota.namespace_default_limit");
+    spec["container_limits"] = limits(instance, "container_resource_limit");
+    draft(instance, spec)
+}
+
+pub fn namespace(instance: &Instance) -> Result<Draft, String> {
+    let project = instance.text("project_id").filter(|id| id.contains(':')).ok_or("it is in no project")?;
+    let mut spec = metadata(instance);
+    spec["project"] = project.into();
+    spec["quota"] = limits(instance, "resource_quota.limit");
+    spec["container_limits"] = limits(instance, "container_resource_limit");
+    Ok(draft(instance, spec)?.with_id(namespace::identity(project, instance.require("name")?)))
+}
+
+pub fn binding(instance: &Instance) -> Result<Draft, String> {
+    let subject = |path: &str| {
+        super::subject(instance.text(&format!("{path}_id")), instance.text(&format!("{path}_principal_id")))
+    };
+    let spec = json!({
+        "cluster": instance.text("cluster_id"),
+        "project": instance.text("project_id"),
+        "role": instance.require("role_template_id")?,
+        "user": subject("user"),
+        "group": subject("group"),
+    });
+    draft(instance, spec)
+}

@@ -1,0 +1,250 @@
+//! Reading and writing Rancher's collections.
+
+use std::collections::{BTreeMap, HashMap};
+
+use futures::future::join_all;
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::Value;
+use url::Url;
+
+use super::object::{MARKER_LABEL, Object};
+use crate::http::{Http, Reply, Request};
+use crate::resource::{Cause, Fault, Live, Sight, Target};
+
+/// Up to this many objects with known ids are read one by one.
+const FEW: usize = 3;
+const MOST_RESTARTS: usize = 3;
+
+pub const CREDENTIALS: Collection = Collection { route: &["cloudcredentials"], parent: None };
+pub const CLUSTERS: Collection = Collection { route: &["clusters"], parent: None };
+pub const PROJECTS: Collection = Collection { route: &["projects"], parent: Some("clusterId") };
+pub const CLUSTER_BINDINGS: Collection =
+    Collection { route: &["clusterroletemplatebindings"], parent: Some("clusterId") };
+pub const PROJECT_BINDINGS: Collection =
+    Collection { route: &["projectroletemplatebindings"], parent: Some("projectId") };
+pub const REGISTRATION_TOKENS: Collection = Collection { route: &["clusterregistrationtokens"], parent: None };
+pub const ROLES: Collection = Collection { route: &["roletemplates"], parent: None };
+
+#[derive(Clone, Copy)]
+pub struct Collection<'a> {
+    /// Under `/v3`.
+    pub route: &'a [&'a str],
+    /// The field within whose value names are told apart.
+    pub parent: Option<&'static str>,
+}
+
+impl Collection<'_> {
+    fn key_of(self, object: &Object) -> String {
+        self.parent.map_or_else(|| object.name().to_owned(), |parent| key(object.text(parent), object.name()))
+    }
+}
+
+/// The natural key of an object that has a parent.
+pub fn key(parent: &str, name: &str) -> String {
+    format!("{parent}/{name}")
+}
+
+/// How one object is to be found.
+pub struct Wanted<'a> {
+    pub id: Option<&'a str>,
+    pub marker: Option<&'a str>,
+    pub key: &'a str,
+    pub deleting: bool,
+}
+
+impl<'a, S> From<&Target<'a, S>> for Wanted<'a> {
+    fn from(target: &Target<'a, S>) -> Self {
+        Self { id: target.id, marker: target.marker, key: target.key, deleting: false }
+    }
+}
+
+pub type Found = Result<Option<Object>, Fault>;
+
+/// What the engine is told of an object that was looked for.
+pub fn sight(found: Found, to_live: impl FnOnce(Object) -> Live) -> Sight {
+    found.map(|object| object.map(to_live)).into()
+}
+
+#[derive(Deserialize)]
+struct Page {
+    data: Vec<Object>,
+    pagination: Option<Pagination>,
+}
+
+#[derive(Deserialize)]
+struct Pagination {
+    next: Option<String>,
+}
+
+pub struct Api {
+    http: Http,
+}
+
+impl Api {
+    pub fn new(http: Http) -> Self {
+        Self { http }
+    }
+
+    pub fn request(&self, method: Method, collection: Collection, id: Option<&str>) -> Request<'_> {
+        self.http.request(method, &[&["v3"], collection.route, id.as_slice()].concat())
+    }
+
+    /// Every row, or those whose field has this value.
+    pub async fn list(&self, collection: Collection<'_>, filter: Option<(&str, &str)>) -> Result<Vec<Object>, Fault> {
+        // A list starts over when its marker has vanished, and so may show a row twice.
+        let mut rows = BTreeMap::new();
+        let mut markers: Vec<String> = Vec::new();
+        loop {
+            let query = filter.into_iter().chain(markers.last().map(|marker| ("marker", marker.as_str())));
+            let request = query
+                .fold(self.request(Method::GET, collection, None), |request, (name, value)| request.query(name, value));
+            let page: Page = send(request).await?.json()?;
+            rows.extend(page.data.into_iter().map(|row| (row.id().to_owned(), row)));
+            let Some(next) = page.pagination.and_then(|pagination| pagination.next).filter(|next| !next.is_empty())
+            else {
+                // A filter that the server does not know is ignored.
+                return Ok(rows
+                    .into_values()
+                    .filter(|row| filter.is_none_or(|(field, value)| row.text(field) == value))
+                    .collect());
+            };
+            let marker =
+                marker_in(&next).filter(|marker| markers.iter().filter(|seen| *seen == marker).count() < MOST_RESTARTS);
+            markers.push(marker.ok_or_else(|| {
+                Fault::new(
+                    Cause::Unreachable,
+                    format!("the pages of /v3/{} never end; try again", collection.route.join("/")),
+                )
+            })?);
+        }
+    }
+
+    /// Absent only on Rancher's own word: a proxy's 404 has no code.
+    pub async fn get(&self, collection: Collection<'_>, id: &str) -> Found {
+        match send(self.request(Method::GET, collection, Some(id))).await {
+            Err(fault) if is_not_found(&fault) => Ok(None),
+            reply => reply?.json().map(Some),
+        }
+    }
+
+    /// The object as it is now, for a write that sends whole maps back.
+    pub async fn current(&self, collection: Collection<'_>, id: &str) -> Result<Object, Fault> {
+        self.get(collection, id).await?.ok_or_else(|| Fault::refused(format!("Rancher has no `{id}`; plan again")))
+    }
+
+    /// One answer for each, in order.
+    pub async fn find(&self, collection: Collection<'_>, wanted: &[Wanted<'_>]) -> Result<Vec<Found>, Fault> {
+        let one_by_one = wanted.len() <= FEW && wanted.iter().all(|one| one.id.is_some());
+        let rows = if one_by_one {
+            Vec::new()
+        } else {
+            self.list(collection, collection.parent.zip(shared_parent(wanted))).await?
+        };
+        let by_id: HashMap<_, _> = rows.iter().map(|row| (row.id(), row)).collect();
+        let by_marker: HashMap<_, _> = rows.iter().filter_map(|row| Some((row.label(MARKER_LABEL)?, row))).collect();
+        let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
+        rows.iter()
+            .filter(|row| !row.is_removing())
+            .for_each(|row| by_key.entry(collection.key_of(row)).or_default().push(row));
+
+        let find_one = async |one: &Wanted<'_>| match (one.id, one.marker) {
+            (Some(id), _) => match by_id.get(id) {
+                Some(row) => Ok(Some(Object::clone(row))),
+                // A list leaves out what the caller may not see, so it cannot prove absence.
+                None => self.confirm(collection, id, one.deleting).await,
+            },
+            (None, Some(marker)) => Ok(by_marker.get(marker).copied().cloned()),
+            (None, None) => match by_key.get(one.key).map_or(&[][..], Vec::as_slice) {
+                [] => Ok(None),
+                [only] => Ok(Some(Object::clone(only))),
+                twins => Err(ambiguity(twins)),
+            },
+        };
+        Ok(join_all(wanted.iter().map(find_one).collect::<Vec<_>>()).await)
+    }
+
+    async fn confirm(&self, collection: Collection<'_>, id: &str, deleting: bool) -> Found {
+        match self.get(collection, id).await {
+            // For a caller who is no administrator, the right to read goes with the object.
+            Err(fault) if deleting && (fault.has_code("Forbidden") || fault.has_code("PermissionDenied")) => Ok(None),
+            Err(fault) if fault.status == Some(403) => {
+                Err(fault.advising("if it has been deleted, which can look the same, run `reconcile state forget`"))
+            }
+            found => found,
+        }
+    }
+
+    pub async fn create(&self, collection: Collection<'_>, body: &Value) -> Result<Object, Fault> {
+        match send(self.request(Method::POST, collection, None).json(body)).await {
+            Err(fault) if fault.has_code("AlreadyExists") || fault.has_code("NotUnique") => {
+                Err(fault.because(Cause::Exists))
+            }
+            reply => reply?.json(),
+        }
+    }
+
+    /// Merges the body into the object.
+    pub async fn update(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), Fault> {
+        put(self.request(Method::PUT, collection, Some(id)).json(body)).await
+    }
+
+    /// Clears whatever the body leaves out. Never for a cluster.
+    pub async fn replace(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), Fault> {
+        put(self.request(Method::PUT, collection, Some(id)).query("_replace", "true").json(body)).await
+    }
+
+    pub async fn delete(&self, collection: Collection<'_>, live: &Live) -> Result<(), Fault> {
+        let object = Object::of(live)?;
+        if object.is_removing() {
+            return Ok(());
+        }
+        match send(self.request(Method::DELETE, collection, Some(object.id()))).await {
+            Err(fault) if !is_not_found(&fault) => Err(fault),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub async fn send(request: Request<'_>) -> Result<Reply, Fault> {
+    request.send().await.map_err(|fault| match fault.status {
+        Some(401) => fault.advising("a Rancher token expires, after 90 days unless the server says otherwise"),
+        // Rancher did not pass the request on, so even a write is not in doubt.
+        _ if fault.has_code("ClusterUnavailable") => {
+            fault.because(Cause::Busy).advising("namespaces can be reached only while the cluster's agent is connected")
+        }
+        _ => fault,
+    })
+}
+
+async fn put(request: Request<'_>) -> Result<(), Fault> {
+    send(request)
+        .await
+        .map(drop)
+        .map_err(|fault| if fault.status == Some(409) { fault.because(Cause::Busy) } else { fault })
+}
+
+pub fn is_not_found(fault: &Fault) -> bool {
+    fault.status == Some(404) && fault.has_code("NotFound")
+}
+
+/// Only the marker is taken from a link, since behind a proxy the link may name an inner address.
+fn marker_in(link: &str) -> Option<String> {
+    Url::parse(link).ok()?.query_pairs().find(|(name, _)| name == "marker").map(|(_, marker)| marker.into_owned())
+}
+
+/// A marked object may have been made under a parent that the spec no longer names.
+fn shared_parent<'a>(wanted: &[Wanted<'a>]) -> Option<&'a str> {
+    let parent_of = |one: &Wanted<'a>| Some(one.key.split_once('/').filter(|_| one.marker.is_none())?.0);
+    let first = parent_of(wanted.first()?)?;
+    wanted.iter().all(|one| parent_of(one) == Some(first)).then_some(first)
+}
+
+fn ambiguity(twins: &[&Object]) -> Fault {
+    let ids: Vec<_> = twins.iter().map(|twin| twin.id()).collect();
+    Fault::refused(format!(
+        "{} are all named `{}`; rename or delete all but one in Rancher",
+        ids.join(", "),
+        twins[0].name()
+    ))
+}

@@ -1,0 +1,252 @@
+use async_trait::async_trait;
+use futures::future::join_all;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::api::{Api, CLUSTER_BINDINGS, CLUSTERS, Found, PROJECTS, REGISTRATION_TOKENS, Wanted, is_not_found};
+use super::binding::granted_in;
+use super::hosting::{Aks, Eks, Gke, Hosting, Import, is_imported};
+use super::object::{
+    MARKER_LABEL, Metadata, Object, ParentId, Strings, changes_path, check_dns_label, require_same_block,
+};
+use super::project::{RancherProject, is_built_in};
+use crate::resource::{
+    Cascade, Cause, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Naming, Parent, Phase, Sight,
+    Target, Traits, WaitPolicy,
+};
+use crate::secret::Text;
+use crate::units::{minutes, seconds};
+
+const COMMAND: &str = "registration_command";
+
+pub struct RancherCluster;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    description: Option<String>,
+    #[serde(default)]
+    labels: Strings,
+    #[serde(default)]
+    annotations: Strings,
+    eks: Option<Eks>,
+    aks: Option<Aks>,
+    gke: Option<Gke>,
+}
+
+impl Spec {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata { description: self.description.as_deref(), labels: &self.labels, annotations: &self.annotations }
+    }
+
+    fn imports(&self) -> impl Iterator<Item = Import<'_>> {
+        Import::all(self.eks.as_ref(), self.aks.as_ref(), self.gke.as_ref())
+    }
+}
+
+#[async_trait]
+impl Kind for RancherCluster {
+    type Spec = Spec;
+    type Client = Api;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Assigned,
+        holds_data: true,
+        immutable: &[
+            "eks.name",
+            "eks.region",
+            "aks.name",
+            "aks.resource_group",
+            "aks.location",
+            "gke.name",
+            "gke.project",
+            "gke.region",
+            "gke.zone",
+        ],
+        resettable: &["description", "labels", "annotations"],
+        parents: &[
+            Parent { path: "eks.credential", kind: "RancherCredential", output: "id" },
+            Parent { path: "aks.credential", kind: "RancherCredential", output: "id" },
+            Parent { path: "gke.credential", kind: "RancherCredential", output: "id" },
+        ],
+        outputs: &["id"],
+        fetched_secrets: &[COMMAND, "insecure_registration_command", "manifest_url"],
+        ..Traits::new("RancherCluster", super::CONNECTIONS)
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = spec.metadata().flaws();
+        flaws.extend(check_dns_label(name));
+        if let Some(second) = spec.imports().nth(1) {
+            flaws.push(Flaw::new(second.hosting.path, "a cluster has at most one of `eks`, `aks` and `gke`"));
+        }
+        for import in spec.imports() {
+            flaws.extend(
+                ParentId::Credential.check(&format!("{}.credential", import.hosting.path), import.credential()),
+            );
+            flaws.extend(import.fields().skip(1).filter_map(|(path, value)| Flaw::if_blank(&path, &value)));
+            let places = import.fields().filter(|(path, _)| matches!(path.as_str(), "gke.region" | "gke.zone"));
+            if import.hosting.path == "gke" && places.count() != 1 {
+                flaws.push(Flaw::new("gke", "a GKE cluster needs exactly one of `region` and `zone`"));
+            }
+        }
+        flaws
+    }
+
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        let mut fields = spec.metadata().fields(name);
+        spec.imports().for_each(|import| fields.extend(import.fields().map(|(path, value)| (path, value.into()))));
+        fields
+    }
+
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let wanted: Vec<_> = targets.iter().map(Wanted::from).collect();
+        let examining = api
+            .find(CLUSTERS, &wanted)
+            .await?
+            .into_iter()
+            .zip(targets)
+            .map(|(found, target)| examine(api, found, target));
+        Ok(join_all(examining.collect::<Vec<_>>()).await.into_iter().map(Sight::from).collect())
+    }
+
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        diff.changes.retain(|change| {
+            let values = change.live.as_ref().zip(change.desired.as_ref());
+            !(change.path == "aks.resource_group"
+                && values.is_some_and(|(live, desired)| live.eq_ignore_ascii_case(desired)))
+        });
+        if let (Some(spec), Ok(cluster)) = (target.spec, Object::of(live)) {
+            let declared = spec.imports().next().map(|import| import.hosting.path);
+            require_same_block(Hosting::of(cluster).map(|hosting| hosting.path), declared, diff);
+        }
+    }
+
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let mut body = spec.metadata().creation(job.target.name, job.target.marker);
+        let Some(import) = spec.imports().next() else { return Ok(api.create(CLUSTERS, &body).await?.made()) };
+        body[import.hosting.block] = import.creation();
+        match api.create(CLUSTERS, &body).await {
+            Ok(cluster) => Ok(cluster.made()),
+            Err(fault) if fault.has_code("InvalidBodyContent") => Err(explain_twin(api, &import, job, fault).await),
+            Err(fault) => Err(explain_credential(&import, fault)),
+        }
+    }
+
+    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let current = api.current(CLUSTERS, Object::of(live)?.id()).await?;
+        let mut body = current.metadata_update(job.changes);
+        body["name"] = job.target.name.into();
+        match spec.imports().find(|import| changes_path(job, &format!("{}.credential", import.hosting.path))) {
+            Some(import) => {
+                body[import.hosting.block] = import.credential_update();
+                api.update(CLUSTERS, current.id(), &body).await.map_err(|fault| explain_credential(&import, fault))
+            }
+            None => api.update(CLUSTERS, current.id(), &body).await,
+        }
+    }
+
+    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        // The plan may be old, and this is the one request that can destroy machines.
+        api.get(CLUSTERS, Object::of(live)?.id()).await?.as_ref().map(require_imported).transpose()?;
+        api.delete(CLUSTERS, live).await
+    }
+
+    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+        let id = Object::of(live)?.id();
+        let (projects, mut objects) =
+            tokio::try_join!(api.list(PROJECTS, Some(("clusterId", id))), granted_in(api, CLUSTER_BINDINGS, id))?;
+        let projects = projects.iter().filter(|project| !is_built_in(project) && !project.is_removing());
+        objects.extend(projects.map(|project| project.casualty(RancherProject::TRAITS.name)));
+        let note = "it only leaves Rancher; the Kubernetes cluster itself keeps running".to_owned();
+        Ok(Cascade { objects, notes: vec![note], ..Cascade::default() })
+    }
+
+    async fn fetch_secret(&self, api: &Api, target: &Target<'_, Spec>, output: &str) -> Result<Text, Fault> {
+        let field = match output {
+            COMMAND => "command",
+            "manifest_url" => "manifestUrl",
+            _ => "insecureCommand",
+        };
+        let value = registration(api, target.id.unwrap_or_default(), field).await?;
+        value
+            .ok_or_else(|| Fault::refused("Rancher has not issued it yet; run `reconcile apply`, which waits for that"))
+    }
+
+    fn wait_policy(&self, spec: Option<&Spec>, phase: Phase) -> WaitPolicy {
+        let hosted = spec.is_some_and(|spec| spec.imports().next().is_some());
+        WaitPolicy {
+            timeout: minutes(30),
+            interval: seconds(1),
+            // Just after an update, the earlier `active` can still be read.
+            stable_for: seconds(if hosted && phase == Phase::Update { 10 } else { 0 }),
+            tolerate_failure_for: minutes(10),
+            ..WaitPolicy::default()
+        }
+    }
+}
+
+fn require_imported(cluster: &Object) -> Result<(), Fault> {
+    if is_imported(cluster) {
+        return Ok(());
+    }
+    Err(Fault::refused(format!(
+        "{} is not an imported cluster, and deleting it would destroy it, so it is never managed; \
+         use its id, {}, in `cluster` fields instead",
+        cluster.name(),
+        cluster.id()
+    )))
+}
+
+async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+    let Some(cluster) = found? else { return Ok(None) };
+    require_imported(&cluster)?;
+    let mut live = cluster.to_live();
+    let connected = cluster.is_connected();
+    if live.health.level == Level::Ready && !connected {
+        live.health =
+            Health::new(Level::Pending, "starting").saying("it is active, but its Ready condition is not true yet");
+    }
+    match Hosting::of(&cluster) {
+        Some(hosting) => {
+            hosting.read(&cluster).for_each(|(name, value)| live.set(format!("{}.{name}", hosting.path), value))
+        }
+        None if live.health.level != Level::Pending || cluster.is_removing() || connected => {}
+        // The next step is the user's, and may never be taken.
+        None if target.proven || registration(api, cluster.id(), "command").await?.is_some() => {
+            live.health = Health::new(Level::Ready, "pending");
+            live.notes.push(format!(
+                "to connect it, run on the cluster what `reconcile output RancherCluster/{}.{COMMAND}` prints",
+                target.name
+            ));
+        }
+        None => live.health = live.health.saying("its registration command has not been issued yet"),
+    }
+    Ok(Some(live))
+}
+
+/// A field of the cluster's registration token, once a controller has filled it in.
+async fn registration(api: &Api, cluster: &str, field: &str) -> Result<Option<Text>, Fault> {
+    let token = api.get(REGISTRATION_TOKENS, &format!("{cluster}:default-token")).await?;
+    Ok(token.as_ref().map(|token| token.text(field)).filter(|value| !value.is_empty()).map(Text::secret))
+}
+
+fn explain_credential(import: &Import, fault: Fault) -> Fault {
+    if !is_not_found(&fault) {
+        return fault;
+    }
+    fault.advising(&format!("check that the credential {} exists, and that the token may read it", import.credential()))
+}
+
+/// Rancher refuses a second import of one cloud cluster, even while the first is being removed.
+async fn explain_twin(api: &Api, import: &Import<'_>, job: &Job<'_, Spec>, fault: Fault) -> Fault {
+    let clusters = api.list(CLUSTERS, None).await.unwrap_or_default();
+    match clusters.iter().find(|cluster| import.is_imported_as(cluster)) {
+        None => fault,
+        Some(twin) if twin.is_removing() => fault.because(Cause::Busy),
+        Some(twin) if twin.label(MARKER_LABEL) == job.target.marker => fault.because(Cause::Exists),
+        Some(twin) => fault.advising(&format!(
+            "it is imported as `{}`, so give the spec that name and run `reconcile adopt`",
+            twin.name()
+        )),
+    }
+}

@@ -1,0 +1,258 @@
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::api::{Api, CLUSTERS, CREDENTIALS, Wanted, sight};
+use super::hosting::Hosting;
+use super::object::{Metadata, Object, Strings, require_same_block, set_or_blank};
+use crate::resource::{
+    Cascade, Cause, Diff, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Seen, Sight, Target, Traits,
+};
+use crate::secret::Text;
+
+pub struct RancherCredential;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    description: Option<String>,
+    #[serde(default)]
+    labels: Strings,
+    #[serde(default)]
+    annotations: Strings,
+    aws: Option<AwsKeys>,
+    azure: Option<AzureKeys>,
+    google: Option<GoogleKeys>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AwsKeys {
+    access_key: Text,
+    secret_key: Text,
+    default_region: Option<Text>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct AzureKeys {
+    client_id: Text,
+    client_secret: Text,
+    subscription_id: Text,
+    tenant_id: Option<Text>,
+    /// Such as `AzurePublicCloud`.
+    environment: Option<Text>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct GoogleKeys {
+    /// The content of a service account's key file.
+    auth_encoded_json: Text,
+}
+
+/// One cloud's block: each key as a spec writes it, and as Rancher does.
+pub struct Cloud {
+    pub path: &'static str,
+    pub block: &'static str,
+    /// Rancher never returns it.
+    pub secret: (&'static str, &'static str),
+    pub others: &'static [(&'static str, &'static str)],
+}
+
+pub const CLOUDS: [Cloud; 3] = [
+    Cloud {
+        path: "aws",
+        block: "amazonec2credentialConfig",
+        secret: ("secret_key", "secretKey"),
+        others: &[("access_key", "accessKey"), ("default_region", "defaultRegion")],
+    },
+    Cloud {
+        path: "azure",
+        block: "azurecredentialConfig",
+        secret: ("client_secret", "clientSecret"),
+        others: &[
+            ("client_id", "clientId"),
+            ("subscription_id", "subscriptionId"),
+            ("tenant_id", "tenantId"),
+            ("environment", "environment"),
+        ],
+    },
+    Cloud {
+        path: "google",
+        block: "googlecredentialConfig",
+        secret: ("auth_encoded_json", "authEncodedJson"),
+        others: &[],
+    },
+];
+
+impl Cloud {
+    pub fn of(object: &Object) -> Option<&'static Self> {
+        CLOUDS.iter().find(|cloud| object.get(cloud.block).is_object())
+    }
+}
+
+/// A block of a spec: its secret, and its other values in the order of `Cloud::others`.
+struct Keys<'a> {
+    cloud: &'static Cloud,
+    secret: &'a Text,
+    others: Vec<Option<&'a Text>>,
+}
+
+impl Spec {
+    fn metadata(&self) -> Metadata<'_> {
+        Metadata { description: self.description.as_deref(), labels: &self.labels, annotations: &self.annotations }
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = Keys<'_>> {
+        let aws = self
+            .aws
+            .as_ref()
+            .map(|keys| (&keys.secret_key, vec![Some(&keys.access_key), keys.default_region.as_ref()]));
+        let azure = self.azure.as_ref().map(|keys| {
+            let others = vec![
+                Some(&keys.client_id),
+                Some(&keys.subscription_id),
+                keys.tenant_id.as_ref(),
+                keys.environment.as_ref(),
+            ];
+            (&keys.client_secret, others)
+        });
+        let google = self.google.as_ref().map(|keys| (&keys.auth_encoded_json, Vec::new()));
+        CLOUDS
+            .iter()
+            .zip([aws, azure, google])
+            .filter_map(|(cloud, keys)| keys.map(|(secret, others)| Keys { cloud, secret, others }))
+    }
+
+    /// Rancher wants the block in every write.
+    fn add_block(&self, body: &mut Value, job: &Job<'_, Self>) -> Result<(), Fault> {
+        for Keys { cloud, secret, others } in self.blocks() {
+            body[cloud.block] = json!({ cloud.secret.1: secret.reveal()? });
+            for ((name, wire), value) in cloud.others.iter().zip(others) {
+                let dropped = job.target.applied.contains_key(&format!("{}.{name}", cloud.path));
+                if let Some(value) = value.map(Text::reveal).transpose()?.or(dropped.then_some("")) {
+                    body[cloud.block][wire] = value.into();
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Kind for RancherCredential {
+    type Spec = Spec;
+    type Client = Api;
+
+    const TRAITS: Traits = Traits {
+        naming: Naming::Assigned,
+        resettable: &[
+            "description",
+            "labels",
+            "annotations",
+            "aws.default_region",
+            "azure.tenant_id",
+            "azure.environment",
+        ],
+        outputs: &["id"],
+        ..Traits::new("RancherCredential", super::CONNECTIONS)
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+        let mut flaws = spec.metadata().flaws();
+        flaws.extend(Flaw::if_blank("name", name));
+        if spec.blocks().count() != 1 {
+            flaws.push(Flaw::new("", "a credential needs exactly one of `aws`, `azure` and `google`"));
+        }
+        flaws
+    }
+
+    fn key(&self, name: &str, _: &Spec) -> String {
+        name.trim().to_owned()
+    }
+
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        let mut fields = spec.metadata().fields(name);
+        for Keys { cloud, secret, others } in spec.blocks() {
+            let others =
+                cloud.others.iter().zip(others).filter_map(|((name, _), value)| Some((*name, trimmed(value?))));
+            let values = others.chain([(cloud.secret.0, secret.concealed())]);
+            fields.extend(values.map(|(name, value)| (format!("{}.{name}", cloud.path), value)));
+        }
+        fields
+    }
+
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+        let wanted: Vec<_> = targets.iter().map(Wanted::from).collect();
+        Ok(api.find(CREDENTIALS, &wanted).await?.into_iter().map(|found| sight(found, to_live)).collect())
+    }
+
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        if let (Some(keys), Ok(object)) = (target.spec.and_then(|spec| spec.blocks().next()), Object::of(live)) {
+            let live_cloud = Cloud::of(object).map_or("another cloud", |cloud| cloud.path);
+            require_same_block(Some(live_cloud), Some(keys.cloud.path), diff);
+        }
+    }
+
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+        let mut body = spec.metadata().creation(job.target.name, job.target.marker);
+        spec.add_block(&mut body, job)?;
+        Ok(api.create(CREDENTIALS, &body).await?.made())
+    }
+
+    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+        let current = api.current(CREDENTIALS, Object::of(live)?.id()).await?;
+        let mut body = current.metadata_update(job.changes);
+        body["name"] = job.target.name.into();
+        // The name is kept as an annotation, and sending it alone would erase the others.
+        body["annotations"] = current.overlaid("annotations", job.changes);
+        spec.add_block(&mut body, job)?;
+        api.update(CREDENTIALS, current.id(), &body).await
+    }
+
+    /// Rancher itself would let it go, and leave its clusters unable to sync or to finish their removal.
+    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+        let users = users(api, live).await?;
+        match users.iter().find(|cluster| !cluster.is_removing()).or(users.first()) {
+            None => api.delete(CREDENTIALS, live).await,
+            Some(cluster) if cluster.is_removing() => {
+                Err(Fault::new(Cause::Busy, format!("the cluster {} is still being removed with it", cluster.name())))
+            }
+            Some(cluster) => Err(Fault::refused(format!(
+                "the cluster {} still uses it; give that cluster another credential first",
+                cluster.name()
+            ))),
+        }
+    }
+
+    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+        let note =
+            |cluster: &Object| format!("the cluster {} uses it, and it is deleted only once none does", cluster.name());
+        Ok(Cascade { notes: users(api, live).await?.iter().map(note).collect(), ..Cascade::default() })
+    }
+}
+
+fn trimmed(value: &Text) -> Text {
+    match (value, value.reveal()) {
+        (Text::Plain(plain), _) => plain.trim().into(),
+        (_, Ok(secret)) => Text::secret(secret.trim()),
+        (withheld, Err(_)) => withheld.clone(),
+    }
+}
+
+fn to_live(object: Object) -> Live {
+    let mut live = object.to_live();
+    if let Some(cloud) = Cloud::of(&object) {
+        live.fields.insert(format!("{}.{}", cloud.path, cloud.secret.0), Seen::Hidden);
+        for (name, wire) in cloud.others {
+            let value = object.get(cloud.block)[wire].as_str().unwrap_or_default();
+            set_or_blank(&mut live, &format!("{}.{name}", cloud.path), value);
+        }
+    }
+    live
+}
+
+async fn users(api: &Api, credential: &Live) -> Result<Vec<Object>, Fault> {
+    let id = Object::of(credential)?.id();
+    let mut clusters = api.list(CLUSTERS, None).await?;
+    clusters.retain(|cluster| Hosting::of(cluster).is_some_and(|hosting| hosting.credential_of(cluster) == id));
+    Ok(clusters)
+}

@@ -1,0 +1,98 @@
+use serde_json::json;
+
+use super::*;
+use crate::harness::conformance::{Case, conformance};
+
+const TEAM: &str = "{ kind: RancherProject, name: team, spec: { cluster: c-abc12, description: first, labels: { cost: a }, \
+    quota: { pods: 100, limits_cpu: 8 }, namespace_quota: { pods: 10, limits_cpu: 2 }, container_limits: { limits_memory: 1Gi } } }";
+
+conformance!(
+    conforms,
+    Case {
+        base: CONNECTION,
+        document: TEAM,
+        address: "RancherProject/team@rancher",
+        update: Some(("pods: 100", "pods: 200")),
+        drift: Some(|project| edit(project, "projects", "team", json!({ "labels": { "cost": "b" } }))),
+        reads: "/v3/projects*",
+        count: |project| named(project, "projects", "team").len(),
+    }
+);
+
+#[test]
+fn a_plan_of_a_hundred_projects_takes_three_requests() {
+    let keys: Vec<_> = (0..100).collect();
+    let teams =
+        format!("{{ kind: RancherProject, name: team-$(each.key), for_each: {keys:?}, spec: {{ cluster: prod }} }}");
+    let plan = applied(&[CREDENTIAL, EKS, &teams]).run("plan --detailed-exitcode -o json").succeeds();
+    assert_eq!((plan.json()["summary"]["unchanged"].as_u64(), plan.traffic.len()), (Some(102), 3));
+}
+
+#[test]
+fn every_page_is_read_and_a_failed_one_proves_nothing() {
+    let project = declared(&["{ kind: RancherProject, name: team-1000, spec: { cluster: local } }"]);
+    let many = "edits: [{ method: POST, host: rancher.invalid, path: /v3/projects, repeat: 1001, body: { name: 'team-{n}', clusterId: local } }]";
+    assert_eq!(project.run_under(many, "plan -o json").actions(), ["adopt RancherProject/team-1000@rancher"]);
+    project.run_under("faults: [{ path: '*marker=*', status: 403 }]", "apply --yes").exits(3).changes_nothing();
+    let circular = "faults: [{ status: 200, reply: { data: [], pagination: { next: 'https://inner.invalid/v3/projects?marker=a' } } }]";
+    project.run_under(circular, "apply --yes").exits(3).says("never end").changes_nothing();
+}
+
+#[test]
+fn dropping_limits_keeps_everything_else() {
+    let project = applied(&[TEAM]);
+    edit(
+        &project,
+        "projects",
+        "team",
+        json!({ "labels": { "cost": "a", "owner": "ops" }, "annotations": { "note": "kept" } }),
+    );
+    project.change(", limits_cpu: 8", "");
+    project.change(", limits_cpu: 2", "");
+    project.apply();
+    let live = the(&project, "projects", "team");
+    assert_eq!(live["resourceQuota"], json!({ "limit": { "pods": "100" } }));
+    let others = ["/description", "/labels/owner", "/annotations/note", "/containerDefaultResourceLimit/limitsMemory"];
+    assert_eq!(others.map(|pointer| live.pointer(pointer).unwrap().clone()), ["first", "ops", "kept", "1Gi"]);
+
+    project.change("quota: { pods: 100 }, namespace_quota: { pods: 10 },", "");
+    project.change("labels: { cost: a },", "");
+    project.apply();
+    let live = the(&project, "projects", "team");
+    assert!(live["resourceQuota"].is_null() && live["labels"]["cost"].is_null(), "{live}");
+    project.assert_converged();
+}
+
+#[test]
+fn another_cluster_needs_a_replace() {
+    let project = applied(&[TEAM]);
+    project.change("c-abc12", "c-def34");
+    project.run("apply --yes").exits(1).says("`cluster` cannot be changed in place").changes_nothing();
+}
+
+#[test]
+fn of_two_with_one_name_neither_is_guessed_at() {
+    let project = applied(&[TEAM]);
+    project.by_hand("POST", &format!("{V3}/projects"), &json!({ "name": "team", "clusterId": "c-abc12" }));
+    project.assert_converged();
+    project.run("state forget RancherProject/team").succeeds();
+    project.run("apply --yes --adopt").exits(3).says("are all named `team`").changes_nothing();
+}
+
+#[test]
+fn an_unmanaged_namespace_blocks_its_delete() {
+    let project = applied(&[TEAM]);
+    let namespace = json!({ "name": "theirs", "projectId": the(&project, "projects", "team")["id"] });
+    project.by_hand("POST", &format!("{V3}/clusters/c-abc12/namespaces"), &namespace);
+    project
+        .run("destroy --yes --allow-data-loss *")
+        .exits(1)
+        .says("the unmanaged RancherNamespace theirs")
+        .changes_nothing();
+}
+
+#[test]
+fn it_is_deleted_from_a_cluster_that_never_connected() {
+    let project = applied(&["{ kind: RancherCluster, name: edge, spec: {} }", &TEAM.replace("c-abc12", "edge")]);
+    assert_eq!(project.run("destroy --yes --allow-data-loss *").succeeds().writes().len(), 2);
+}

@@ -12,11 +12,11 @@ use crate::harness::Project;
 const PROGRAM: &str = env!("CARGO_BIN_EXE_reconcile");
 const STATE: &str = "reconcile.state.json";
 
-/// A project that has applied one topic and declares thirty.
+/// A project that has applied one topic and declares thirty others, each of which makes the state larger than 1 KiB.
 fn with_work_to_do(cloud: &Cloud) -> Project {
     let project = Project::with(&cloud.specs("orders", 1));
     project.run_direct("apply --yes").succeeds();
-    project.specs(&cloud.specs("orders", 30));
+    project.specs(&cloud.specs(&"long".repeat(60), 30));
     project
 }
 
@@ -38,10 +38,10 @@ fn a_disk_that_fills_in_mid_write_leaves_the_previous_state_whole() {
     let project = with_work_to_do(&cloud);
     // A limit on file size cuts a write short as a full disk does, and needs no privilege.
     let mut limited = Command::new("/bin/sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "sh", PROGRAM]);
+    limited.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh", PROGRAM]);
     assert_fails_and_changes_nothing(&cloud, &project, limited, "File too large");
     project.run_direct("apply --yes").succeeds();
-    assert_eq!(statuses(&project, ""), vec!["ready"; 30]);
+    assert_eq!(statuses(&project, ""), vec!["ready"; 31]);
 }
 
 #[test]

@@ -51,12 +51,12 @@ fn take_over(project: &Project) {
     project.run_direct("apply --env prod --lock-timeout 2m").exits(1).says("no terminal to ask on");
 }
 
-/// Lets one write of the state through, which holds the intents, and refuses every request from the next on.
+/// Refuses every request from the first one that would record an outcome.
 pub fn fail_after_the_intents(team: &Team) {
-    let mut writes = 0;
+    let mut down = false;
     team.store.follow(move |request| {
-        writes += usize::from(request.writes_the_state());
-        if writes > 1 { Fate::Refuse(503, "ServiceUnavailable") } else { Fate::Pass }
+        down |= request.writes_the_state() && String::from_utf8_lossy(&request.body).contains("\"created\"");
+        if down { Fate::Refuse(503, "ServiceUnavailable") } else { Fate::Pass }
     });
 }
 

@@ -1,7 +1,7 @@
 //! What only the servers can say about a plan: whether they would accept a write, and what a
 //! delete would take with it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::future::join_all;
@@ -9,11 +9,11 @@ use futures::future::join_all;
 use super::compare::missing_secret;
 use super::subject::Query;
 use super::survey::group_by_link;
-use super::{Action, Plan, Step, Warning};
-use crate::resource::{Cascade, Fault, Link, Proposal, Verdict};
+use super::{Action, Engine, Plan, Step, Warning};
+use crate::resource::{Cascade, Casualty, Fault, Link, Proposal, Verdict};
 
-pub async fn run(plan: &mut Plan<'_>) {
-    let (verdicts, cascades) = tokio::join!(preflight(&plan.steps), cascades(&plan.steps));
+pub async fn run(engine: &Engine<'_>, plan: &mut Plan<'_>) {
+    let (verdicts, cascades) = tokio::join!(preflight(&plan.steps), cascades(engine, &plan.steps));
     let mut unchecked: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, verdict) in verdicts {
         match verdict {
@@ -60,7 +60,7 @@ async fn ask(steps: &[Step<'_>], link: &Link, members: &[usize]) -> Vec<(usize, 
     members.iter().copied().zip(verdicts).collect()
 }
 
-async fn cascades(steps: &[Step<'_>]) -> Vec<(usize, Result<Cascade, Fault>)> {
+async fn cascades(engine: &Engine<'_>, steps: &[Step<'_>]) -> Vec<(usize, Result<Cascade, Fault>)> {
     // A blocked delete is asked about too: the user is deciding whether to allow it.
     let deletes = |step: &Step| {
         matches!(step.action, Action::Delete | Action::Replace)
@@ -69,9 +69,39 @@ async fn cascades(steps: &[Step<'_>]) -> Vec<(usize, Result<Cascade, Fault>)> {
     let asking = steps.iter().enumerate().filter(|(_, step)| deletes(step)).filter_map(|(at, Step { subject, .. })| {
         let (link, live) = (subject.link.as_ref()?, subject.live()?);
         let query = Query { desired: None, record: subject.record.clone() };
-        Some(async move { (at, subject.kind.cascade(link, &query.target(), live).await) })
+        let cascade = async move {
+            let mut cascade = subject.kind.cascade(link, &query.target(), live).await?;
+            add_unrecorded_data(engine, steps, &mut cascade).await?;
+            Ok(cascade)
+        };
+        Some(async move { (at, cascade.await) })
     });
     join_all(asking).await
+}
+
+/// The scopes that go may hold data that only the plan's other connections can see.
+async fn add_unrecorded_data(engine: &Engine<'_>, steps: &[Step<'_>], cascade: &mut Cascade) -> Result<(), Fault> {
+    for scope in &cascade.scopes {
+        let inside = || steps.iter().map(|step| &step.subject).filter(|subject| subject.scope.as_ref() == Some(scope));
+        let mut known: HashSet<_> = inside()
+            .filter_map(|subject| Some((subject.kind.traits().family, subject.record.as_ref()?.name.clone())))
+            .chain(cascade.objects.iter().map(|object| (object.kind, object.name.clone())))
+            .collect();
+        for traits in engine.registry.kinds.iter().map(|kind| kind.traits()).filter(|traits| traits.holds_data) {
+            let serves = |connection: &str| {
+                let declared = engine.specs.connections.get(connection);
+                declared.is_some_and(|declared| traits.connections.contains(&declared.connection_type.name()))
+            };
+            let mut readable = inside().filter(|subject| subject.unreadable().is_none() && subject.record.is_some());
+            let link =
+                readable.find_map(|subject| subject.link.as_ref().filter(|_| serves(&subject.address.connection)));
+            let Some((link, kind)) = link.zip(engine.registry.adoptable(traits.name)) else { continue };
+            let names = kind.discover(link, &HashSet::new()).await?.into_iter().map(|draft| draft.name);
+            let strangers = names.filter(|name| known.insert((traits.family, name.clone())));
+            cascade.objects.extend(strangers.map(|name| Casualty { kind: traits.name, id: name.clone(), name }));
+        }
+    }
+    Ok(())
 }
 
 fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)>) {

@@ -243,7 +243,7 @@ impl Kind for KafkaCluster {
         objects.extend(or_none(quotas)?.iter().map(|quota| quota.casualty("ClientQuota")));
         let connectors = or_none(connectors)?.into_iter();
         objects.extend(connectors.map(|name| Casualty { kind: "Connector", id: name.clone(), name }));
-        let notes = vec!["every topic on it goes too, whether or not it is in the specs".to_owned()];
+        let notes = vec!["every topic on it goes too".to_owned()];
         Ok(Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() })
     }
 

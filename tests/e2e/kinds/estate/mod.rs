@@ -1,5 +1,6 @@
 //! Confluent Cloud's control plane, and estates that are built on its outputs.
 
+mod adopt;
 mod conformance;
 mod grants;
 mod keys;

@@ -92,8 +92,11 @@ fn the_old_key_stays_until_what_uses_it_has_been_updated() {
 #[test]
 fn a_cluster_is_not_deleted_from_under_what_the_state_does_not_own() {
     let project = standing();
-    project.run("state forget Connector/payments-to-s3").succeeds();
-    project.run(DESTROY).exits(1).says("the unmanaged Connector payments-to-s3").changes_nothing();
+    for address in ["Connector/payments-to-s3", "KafkaTopic/payments.refunded"] {
+        let project = project.fork();
+        project.run(&format!("state forget {address}")).succeeds();
+        project.run(DESTROY).exits(1).says(&format!("the unmanaged {}", address.replace('/', " "))).changes_nothing();
+    }
 }
 
 macro_rules! survives {

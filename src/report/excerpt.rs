@@ -2,19 +2,25 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::style::inert;
+use super::style::{clipped_to, inert};
 use crate::spec::Severity;
 use crate::yaml::Problem;
+
+/// How much of a very long line is kept, on each side of the mark.
+const REACH: usize = 1000;
+const LONGEST_MESSAGE: usize = 8000;
 
 /// In colour.
 pub fn render(problem: &Problem, severity: Severity) -> String {
     let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(inert_lines(&problem.message)));
     if let Some(span) = &problem.span {
-        let (line, marked) = (span.line_range(), span.range());
-        let text = span.source.text[line.clone()].trim_end_matches(['\r', '\n']);
+        let (text, line, marked) = (&span.source.text, span.line_range(), span.range());
+        let start = text.floor_char_boundary(line.start.max(marked.start.saturating_sub(REACH)));
+        let text =
+            text[start..text.floor_char_boundary(line.end.min(marked.start + REACH))].trim_end_matches(['\r', '\n']);
         let shown =
-            |end: usize| inert(&text[..text.floor_char_boundary(end - line.start)].replace('\t', "    ")).into_owned();
+            |end: usize| inert(&text[..text.floor_char_boundary(end - start)].replace('\t', "    ")).into_owned();
         let whole = shown(line.end);
         let offset = |end: usize| whole.floor_char_boundary(shown(end).len());
         let marked = offset(marked.start)..offset(marked.end);
@@ -32,5 +38,5 @@ pub fn render(problem: &Problem, severity: Severity) -> String {
 
 /// The renderer indents every line after the first, so none can pass for a message of its own.
 fn inert_lines(text: &str) -> String {
-    text.split('\n').map(inert).collect::<Vec<_>>().join("\n")
+    clipped_to(text, LONGEST_MESSAGE).split('\n').map(inert).collect::<Vec<_>>().join("\n")
 }

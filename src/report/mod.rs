@@ -1,6 +1,6 @@
 //! What people and scripts see: text, JSON, Markdown and live progress.
 
-mod excerpt;
+pub mod excerpt;
 mod github;
 pub mod json;
 pub mod markdown;

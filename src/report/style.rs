@@ -58,3 +58,11 @@ pub fn of_action(action: Action) -> (&'static str, Style) {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// At most `longest` characters of the text, and a count of the rest.
+pub fn clipped_to(text: &str, longest: usize) -> String {
+    match text.char_indices().nth(longest) {
+        Some((end, _)) => format!("{}… ({} more)", &text[..end], counted(text[end..].chars().count(), "character")),
+        None => text.to_owned(),
+    }
+}

@@ -30,6 +30,8 @@ const RESOURCE_KEYS: [&str; 11] = [
 ];
 
 const MOST_DOCUMENTS: usize = 200_000;
+/// One mistake under a `for_each` is met once for each item. Past this many, loading gives up.
+const MOST_PROBLEMS: usize = 10_000;
 /// How much `for_each` and presets may copy in all.
 const BUDGET: usize = 512 << 20;
 
@@ -64,10 +66,13 @@ pub fn expand_all(
         };
         let fits = match node.take("for_each") {
             None => add(expansion.document(&kind, node, None)),
-            Some(items) => {
-                expansion.items(items).iter().all(|each| add(expansion.document(&kind, node.clone(), Some(each))))
-            }
+            Some(items) => expansion.items(items).iter().all(|each| {
+                expansion.problems.len() <= MOST_PROBLEMS && add(expansion.document(&kind, node.clone(), Some(each)))
+            }),
         };
+        if expansion.problems.len() > MOST_PROBLEMS {
+            return Vec::new();
+        }
         if !fits {
             let problem =
                 Problem::at(&span, format!("the specs expand to more than {MOST_DOCUMENTS} resources or 512 MiB"));

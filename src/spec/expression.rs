@@ -7,6 +7,8 @@ use crate::yaml::{Entry, Node, Part, Problem, Reference, Span, Value};
 const DEEPEST: usize = 16;
 /// How much the expressions of one document may copy.
 const BUDGET: usize = 16 << 20;
+/// What a failed expression counts as, since nested variables multiply failures too.
+const FAILURE_COST: usize = 4096;
 
 #[derive(Default)]
 pub struct Variables {
@@ -138,7 +140,7 @@ impl<'a> Expander<'a> {
         self.depth += 1;
         let value = self.plain(expression, span).and_then(|expression| self.look_up(expression.trim(), span));
         self.depth -= 1;
-        let node = Node::new(span, value?);
+        let node = Node::new(span, value.inspect_err(|_| self.copied += FAILURE_COST)?);
         self.copied += node.weight();
         if matches!(node.value, Value::Broken) { Err(None) } else { Ok(node.value) }
     }

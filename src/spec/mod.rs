@@ -8,6 +8,8 @@ mod files;
 mod link;
 mod order;
 mod project;
+#[cfg(test)]
+mod properties;
 mod render;
 mod resource;
 mod rule;

@@ -106,9 +106,10 @@ impl Node {
     pub fn weight(&self) -> usize {
         let content = match &self.value {
             Value::Scalar(text) => text.len(),
+            Value::Template(parts) => parts.iter().map(Part::weight).sum(),
             Value::List(items) => items.iter().map(Self::weight).sum(),
             Value::Map(entries) => entries.iter().map(|entry| 40 + entry.key.len() + entry.node.weight()).sum(),
-            _ => 0,
+            Value::Null | Value::Broken => 0,
         };
         size_of::<Self>() + content
     }

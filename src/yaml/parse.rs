@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
+use super::problem::invisible;
 use super::{Entry, Node, Problem, Source, Span, Value};
 
 const DEEPEST: usize = 64;
+/// Each takes some sixty times the memory of its shortest spelling.
+const MOST_VALUES: usize = 3_000_000;
 /// How much the aliases of one file may copy. A few kilobytes of nested aliases can fill any memory.
 const ALIAS_BUDGET: usize = 64 << 20;
 
@@ -19,6 +22,7 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Vec<Node> {
         open: Vec::new(),
         anchors: HashMap::new(),
         copied: 0,
+        values: 0,
         documents: Vec::new(),
         problems,
     };
@@ -27,7 +31,8 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Vec<Node> {
             Ok((event, span)) => builder.take(event, &builder.span(span.start, span.end)),
             Err(error) => Err(syntax_error(&builder.span(*error.marker(), *error.marker()), error.info())),
         };
-        if let Err(problem) = taken {
+        if let Err(mut problem) = taken {
+            problem.blame_invisible();
             builder.problems.push(problem);
             builder.documents.push(Node::new(&Span::new(source, 0..0), Value::Broken));
             break;
@@ -37,6 +42,10 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Vec<Node> {
 }
 
 fn syntax_error(span: &Span, reason: &str) -> Problem {
+    // The scanner reads ahead through brackets, and meets its own limit first.
+    if reason.contains("recursion limit") {
+        return too_deep(span);
+    }
     let help = if reason.contains("anchor") {
         "a value that starts with `*` or `&` needs quotes, and an anchor serves only its own document"
     } else {
@@ -59,6 +68,7 @@ struct Builder<'a> {
     open: Vec<Collection>,
     anchors: HashMap<usize, Node>,
     copied: usize,
+    values: usize,
     documents: Vec<Node>,
     problems: &'a mut Vec<Problem>,
 }
@@ -124,6 +134,11 @@ impl Builder<'_> {
     }
 
     fn add(&mut self, node: Node, anchor: usize) -> Result<(), Problem> {
+        self.values += 1;
+        if self.values > MOST_VALUES {
+            let problem = Problem::at(&node.span, format!("this file holds more than {MOST_VALUES} keys and values"));
+            return Err(problem.help("split it into several files"));
+        }
         if anchor != 0 {
             self.count_copy(&node, &node.span)?;
             self.anchors.insert(anchor, node.clone());
@@ -150,7 +165,11 @@ impl Builder<'_> {
                 self.problems.push(problem.help("quote the key"));
                 continue;
             };
-            if name == "<<" {
+            // Where any key is allowed, such a one would go to the server unnoticed.
+            let bare = self.source.text[key.span.range()].starts_with(name);
+            if let Some(what) = name.chars().next().filter(|_| bare).and_then(invisible) {
+                self.problems.push(Problem::at(&key.span, format!("this key starts with {what}")));
+            } else if name == "<<" {
                 self.merge(node, &mut merged);
             } else if let Some(first) = positions.get(name) {
                 let help = format!("it is first given on line {}; keep one", entries[*first].key_span.line());

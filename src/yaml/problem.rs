@@ -39,6 +39,21 @@ impl Problem {
     pub fn tidy(problems: &mut Vec<Self>) {
         problems.sort_by(|a, b| a.position().cmp(&b.position()));
         problems.dedup_by(|a, b| a.position() == b.position());
+        problems.iter_mut().for_each(Self::blame_invisible);
+    }
+
+    /// Names an invisible character near the problem, which is then its likely cause.
+    pub(super) fn blame_invisible(&mut self) {
+        const REACH: usize = 200;
+        let Some(span) = &self.span else { return };
+        let (text, at, line) = (&span.source.text, span.range().start, span.line_range());
+        let (start, end) = (line.start.max(at.saturating_sub(REACH)), line.end.min(at + REACH));
+        let near = &text[text.floor_char_boundary(start)..text.floor_char_boundary(end)];
+        if let Some(name) = near.chars().find_map(invisible) {
+            self.help = Some(format!("this line holds {name}, which editors do not show; retype it"));
+        } else if start == line.start && near.trim_start_matches(' ').starts_with('\t') {
+            self.help = Some("this line is indented with a tab; YAML needs spaces".into());
+        }
     }
 
     fn position(&self) -> (Option<(&Path, usize)>, &str) {
@@ -46,10 +61,23 @@ impl Problem {
     }
 }
 
+/// What to call a character that comes with text pasted from a web page, or with files that were joined.
+pub(super) fn invisible(letter: char) -> Option<&'static str> {
+    match letter {
+        '\u{a0}' | '\u{202f}' => Some("a no-break space"),
+        '\u{3000}' => Some("an ideographic space"),
+        '\u{200b}' | '\u{2060}' => Some("a zero-width space"),
+        '\u{feff}' => Some("a byte order mark"),
+        _ => None,
+    }
+}
+
 /// The name that `typed` is most likely a misspelling of.
 pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
+    // The comparison takes time and memory by the product of the two lengths.
+    const LONGEST_NAME: usize = 512;
+    let typed = Some(typed).filter(|typed| typed.len() <= LONGEST_NAME)?.to_lowercase();
     let closeness = |name: &str| strsim::normalized_damerau_levenshtein(&typed, &name.to_lowercase());
-    let scored = known.into_iter().map(|name| (closeness(name), name));
+    let scored = known.into_iter().filter(|name| name.len() <= LONGEST_NAME).map(|name| (closeness(name), name));
     scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -47,7 +47,11 @@ impl Source {
         let text = match bytes.as_slice() {
             [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
             [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-            _ => String::from_utf8(bytes).ok(),
+            _ => Some(String::from_utf8(bytes).map_err(|error| {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                let line = valid.split(|byte| *byte == b'\n').count();
+                Problem::general(format!("{shown} is not UTF-8 text, from line {line}")).help("save it as UTF-8")
+            })?),
         };
         // The parser takes a NUL for the end of the file, and would drop what follows.
         let text = text.filter(|text| !text.contains('\0'));

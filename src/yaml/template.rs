@@ -16,6 +16,16 @@ pub struct Reference {
     pub secret: bool,
 }
 
+impl Part {
+    pub(super) fn weight(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::Literal(text) | Self::Secret(text) => text.len(),
+                Self::Output(reference) => reference.resource.len() + reference.output.len(),
+            }
+    }
+}
+
 impl fmt::Display for Part {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {

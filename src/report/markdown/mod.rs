@@ -4,8 +4,8 @@ mod page;
 
 pub use page::fence;
 
-use self::page::{Entry, Section, clipped_to, code, page};
-use super::style::{counted, plain};
+use self::page::{Entry, Section, code, page};
+use super::style::{clipped_to, counted, plain};
 use super::text::{self, GROUP_FROM, group_by};
 use crate::engine::{Action, Outcome, Plan, Standing, Step, Warning};
 use crate::resource::Change;

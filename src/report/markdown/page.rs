@@ -2,7 +2,7 @@
 //!
 //! Text from users and servers appears only in code spans and fences, where no renderer acts on it.
 
-use crate::report::style::{counted, inert};
+use crate::report::style::{clipped_to, counted, inert};
 
 /// GitHub takes 65,536 characters. The rest is for what a workflow adds, such as a link to its run.
 const MOST_BYTES: usize = 64_000;
@@ -95,29 +95,18 @@ fn first_lines<'a>(lines: impl Iterator<Item = &'a String>, count: usize, room: 
 }
 
 /// One inert line of bounded length.
-pub fn clipped(text: &str) -> String {
+fn clipped(text: &str) -> String {
     clipped_to(&inert(text), LONGEST_LINE)
 }
 
-pub fn clipped_to(text: &str, longest: usize) -> String {
-    match text.char_indices().nth(longest) {
-        Some((end, _)) => format!("{}… ({} more)", &text[..end], counted(text[end..].chars().count(), "character")),
-        None => text.to_owned(),
-    }
-}
-
-/// More backticks than any run in the text.
-fn delimiter(text: &str, fewest: usize) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(fewest.max(longest + 1))
-}
-
+/// A code block, between more backticks than any run in the text.
 pub fn fence(language: &str, text: &str) -> String {
-    let ticks = delimiter(text, 3);
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let ticks = "`".repeat(longest.max(2) + 1);
     format!("{ticks}{language}\n{text}\n{ticks}")
 }
 
-/// A code span. It must not start a line, where three backticks would open a fence.
+/// A code span.
 pub fn code(text: &str) -> String {
     // Some renderers give up on a span with a long delimiter, and would read its content as Markdown.
     let text = clipped(text).replace('`', "\\u{60}");

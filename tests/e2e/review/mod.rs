@@ -1,7 +1,10 @@
 //! Pull-request checks, rules, and what a newcomer meets first.
 
 mod checks;
+mod encodings;
+mod examples;
 mod github;
+mod limits;
 mod markdown;
 mod rules;
 mod saved_plan;

@@ -39,12 +39,15 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     }
     let days = jiff::SpanRelativeTo::days_are_24_hours();
     // `1M` is a month to some readers and a minute to others.
-    let unambiguous = !text.contains('M');
+    // `1:30:00` names no unit.
+    let unambiguous = !text.contains(['M', ':']);
     text.parse::<jiff::Span>()
         .and_then(|span| span.to_duration(days))
         .ok()
         .and_then(|signed| Duration::try_from(signed).ok())
         .filter(|duration| unambiguous && *duration <= LONGEST)
+        // Cut to milliseconds, a retention of `500us` would be none at all.
+        .filter(|duration| duration.subsec_nanos().is_multiple_of(1_000_000))
         .ok_or_else(|| format!("`{text}` is not a duration; write a number and a unit, such as 500ms, 30s, 5m or 7d"))
 }
 
@@ -75,7 +78,7 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
         let (_, size) = SIZE_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
         let scale = 10u128.checked_pow(u32::try_from(fraction.len()).ok()?)?;
         let scaled = format!("{whole}{fraction}").parse::<u128>().ok()?.checked_mul(u128::from(*size))?;
-        u64::try_from(i64::try_from(scaled / scale).ok()?).ok()
+        u64::try_from(i64::try_from(scaled / scale).ok()?).ok().filter(|bytes| *bytes > 0 || scaled == 0)
     };
     bytes().ok_or_else(|| format!("`{text}` is not a size; write a number and a unit, such as 64KiB, 512MiB or 10GB"))
 }
@@ -126,7 +129,7 @@ mod tests {
         {
             assert_eq!(parse_duration(text), Ok(Duration::from_millis(milliseconds)), "{text}");
         }
-        for text in ["", "5", "-1s", "1M", "1y", "99999999999999999999d", "soon"] {
+        for text in ["", "5", "-1s", "1M", "1y", "99999999999999999999d", "soon", "500us", "1:30:00"] {
             assert!(parse_duration(text).is_err(), "{text}");
         }
     }
@@ -136,7 +139,7 @@ mod tests {
         for (text, bytes) in [("1GiB", 1 << 30), ("1GB", 1_000_000_000), ("1.5 kib", 1536), ("7B", 7)] {
             assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
-        for text in ["", "GiB", "-1MB", "1G", "99999999999TiB"] {
+        for text in ["", "GiB", "-1MB", "1G", "99999999999TiB", "0.5B"] {
             assert!(parse_size(text).is_err(), "{text}");
         }
     }

@@ -1,5 +1,7 @@
 //! What `plan`, `apply` and `destroy` share: a plan held against the rules, and its display.
 
+use std::collections::HashSet;
+
 use super::exit::Failure;
 use super::flags::Format;
 use super::workspace::Workspace;
@@ -56,6 +58,8 @@ impl<'a> Judged<'a> {
         }
         ui.problems(&errors);
         ui.cautions(&warnings);
+        let ruled_out = self.violations.iter().filter(|violation| violation.severity == Severity::Error);
+        let ruled_out: HashSet<_> = ruled_out.map(|violation| &violation.address).collect();
         for step in self.plan.listed() {
             let address = &step.subject.address;
             let annotate = |severity, why: Option<&str>| {
@@ -65,6 +69,7 @@ impl<'a> Judged<'a> {
             };
             let risk = step.changes.iter().find_map(json::risk);
             match step.action {
+                Action::Blocked if ruled_out.contains(address) => {}
                 Action::Blocked => annotate(Severity::Error, step.reason.as_deref()),
                 Action::Unknown => annotate(Severity::Warning, step.reason.as_deref()),
                 _ if step.is_dangerous() => annotate(Severity::Warning, step.reason.as_deref().or(risk)),

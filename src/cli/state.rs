@@ -102,7 +102,7 @@ async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>)
     if workspace.wants_json() {
         workspace.ui.json(&document(json!(record)));
     } else {
-        workspace.ui.raw_result(super::render::to_yaml(&json!(record))?.trim_end());
+        workspace.ui.yaml(&super::render::to_yaml(&json!(record))?);
     }
     Ok(())
 }

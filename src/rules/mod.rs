@@ -78,6 +78,9 @@ impl<'a> Judge<'a> {
     }
 
     fn declared(&self, resource: &Resource) -> Vec<Violation> {
+        if resource.external {
+            return Vec::new();
+        }
         // Offline in a plan too, so that `validate` and `plan` always agree.
         let facts = || facts::of_resource(resource, resource.desire(&Offline).ok().as_deref());
         self.judge(&resource.address, Some(resource), false, facts)

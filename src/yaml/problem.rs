@@ -47,11 +47,16 @@ impl Problem {
         const REACH: usize = 200;
         let Some(span) = &self.span else { return };
         let (text, at, line) = (&span.source.text, span.range().start, span.line_range());
-        let (start, end) = (line.start.max(at.saturating_sub(REACH)), line.end.min(at + REACH));
-        let near = &text[text.floor_char_boundary(start)..text.floor_char_boundary(end)];
-        if let Some(name) = near.chars().find_map(invisible) {
-            self.help = Some(format!("this line holds {name}, which editors do not show; retype it"));
-        } else if start == line.start && near.trim_start_matches(' ').starts_with('\t') {
+        let within = |start: usize, end: usize| {
+            &text[text.floor_char_boundary(start.max(at.saturating_sub(REACH)).min(end))..text.floor_char_boundary(end)]
+        };
+        let own = within(line.start, line.end.min(at + REACH));
+        // The parser may stumble only on the next line.
+        let before = within(0, line.start).lines().next_back().unwrap_or_default();
+        let mut lines = [("this line", own), ("the line before", before)].into_iter();
+        if let Some((which, name)) = lines.find_map(|(which, text)| Some((which, text.chars().find_map(invisible)?))) {
+            self.help = Some(format!("{which} holds {name}, which editors do not show; retype it"));
+        } else if own.trim_start_matches(' ').starts_with('\t') {
             self.help = Some("this line is indented with a tab; YAML needs spaces".into());
         }
     }

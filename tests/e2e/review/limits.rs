@@ -95,3 +95,20 @@ fn a_reply_is_limited_in_size() {
         .change("http://127.0.0.1:9", &serve(|_, _| "HTTP/1.1 200 OK\r\ncontent-length: 9000000000\r\n\r\n{".into()));
     assert_refuses(&project, "plan", 3, "larger than 1 GiB");
 }
+
+#[test]
+fn a_listing_is_limited_in_pages() {
+    let endpoint = serve(|origin, number| {
+        let page = serde_json::json!({ "data": [], "metadata": { "next": format!("{origin}/?page_token={number}") } });
+        format!("HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{page}")
+    });
+    let project = Project::with(&format!(
+        "kind: Connection
+name: cloud
+spec: {{ type: confluent-cloud, endpoint: '{endpoint}', api_key: k, api_secret: $(secret.API_SECRET), requests_per_second: 100000 }}
+---
+kind: ServiceAccount
+name: app"
+    ));
+    assert_refuses(&project, "plan", 3, "has more than 10000 pages");
+}

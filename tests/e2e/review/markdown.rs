@@ -120,7 +120,7 @@ fn an_apply_is_one_page_with_its_failures_first() {
 #[test]
 fn other_commands_give_a_code_block_and_errors_give_a_page() {
     let project = applied(&[TOPIC]);
-    for command in ["validate", "status", "state list", "adopt --dry-run", "render"] {
+    for command in ["validate", "status", "state list", "state show KafkaTopic/orders", "adopt --dry-run", "render"] {
         let run = project.run(&format!("{command} -o markdown")).succeeds();
         assert!(run.stdout.starts_with("```") && live_text(&run.stdout).is_empty(), "{run}");
     }

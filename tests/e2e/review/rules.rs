@@ -78,6 +78,12 @@ fn a_rule_can_forbid_deletes_and_then_points_at_itself() {
 }
 
 #[test]
+fn a_rule_leaves_alone_what_is_only_looked_up() {
+    let project = ruled(&["kind: KafkaTopic\nname: theirs\nexternal: true"], "check: spec.partitions < 5");
+    project.run_direct("validate").succeeds();
+}
+
+#[test]
 fn a_rule_never_sees_a_secret() {
     let connector = CONNECTOR.replace("tasks.max: 1", "connection.password: typed-in-clear");
     let check = "spec.config['connection.password'] == '(secret)' && fields['config.aws.secret.access.key'] == '(secret)' \

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::key_probe::KeyProbes;
 use super::object::{Object, without_nulls};
-use crate::http::{Http, Request};
+use crate::http::{Http, PageCount, Request};
 use crate::resource::{Cause, Fault, Live, Made, Setup};
 use crate::secret::Text;
 
@@ -128,7 +128,9 @@ impl ControlPlane {
     pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
         let (mut objects, mut ids, mut tokens) = (Vec::new(), HashSet::new(), HashSet::new());
         let mut token: Option<String> = None;
+        let mut pages = PageCount::default();
         loop {
+            pages.turn(listing.collection.path)?;
             let mut request = self.request(Method::GET, listing.collection, None).query("page_size", LARGEST_PAGE);
             for (name, value) in listing.filters.iter().cloned().chain(token.map(|token| ("page_token", token))) {
                 request = request.query(name, &value);

@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::http::Http;
+use crate::http::{Http, PageCount};
 use crate::resource::Fault;
 
 const PAGE_SIZE: usize = 1000;
@@ -82,8 +82,10 @@ impl SchemaRegistry {
     /// The latest version of every subject in the default context.
     pub async fn all_latest(&self) -> Result<BTreeMap<String, Version>, Fault> {
         let mut all = BTreeMap::new();
+        let mut pages = PageCount::default();
         // A server may cap a page below the limit, or ignore the offset.
         loop {
+            pages.turn("schemas")?;
             let known = all.len();
             let request = self.0.request(Method::GET, &["schemas"]).query("latestOnly", "true");
             let request = request.query("offset", &known.to_string()).query("limit", &PAGE_SIZE.to_string());

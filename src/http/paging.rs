@@ -1,0 +1,21 @@
+use crate::resource::{Cause, Fault};
+
+const MOST_PAGES: usize = 10_000;
+
+/// Ends a listing whose server always has another page.
+#[derive(Default)]
+pub struct PageCount(usize);
+
+impl PageCount {
+    /// Call it before each request.
+    pub fn turn(&mut self, listed: &str) -> Result<(), Fault> {
+        self.0 += 1;
+        if self.0 > MOST_PAGES {
+            return Err(Fault::new(
+                Cause::Unreachable,
+                format!("the list of {listed} has more than {MOST_PAGES} pages"),
+            ));
+        }
+        Ok(())
+    }
+}

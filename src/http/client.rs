@@ -209,11 +209,17 @@ impl Http {
         let lost = |error: reqwest::Error| self.no_reply(&error, request.writes, url);
         let mut response = outgoing.send().await.map_err(lost)?;
         let expected = response.content_length().and_then(|length| usize::try_from(length).ok());
-        let mut body = Vec::with_capacity(expected.unwrap_or(0).min(LARGEST_REPLY));
+        let too_large = || {
+            let cause = if request.writes { Cause::Ambiguous } else { Cause::Refused };
+            Fault::new(cause, format!("the reply to {described} is larger than 1 GiB"))
+        };
+        if expected > Some(LARGEST_REPLY) {
+            return Err(too_large());
+        }
+        let mut body = Vec::with_capacity(expected.unwrap_or(0));
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             if body.len() + chunk.len() > LARGEST_REPLY {
-                let cause = if request.writes { Cause::Ambiguous } else { Cause::Refused };
-                return Err(Fault::new(cause, format!("the reply to {described} is larger than 1 GiB")));
+                return Err(too_large());
             }
             body.extend_from_slice(&chunk);
         }

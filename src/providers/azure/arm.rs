@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::http::{Http, Request};
+use crate::http::{Http, PageCount, Request};
 use crate::resource::{Cause, Fault, Host, Progress};
 use crate::secret::remember;
 
@@ -110,7 +110,9 @@ impl Arm {
         };
         let mut items = page.value;
         let mut followed = HashSet::new();
+        let mut pages = PageCount::default();
         while let Some(link) = page.next_link.filter(|link| !link.is_empty()) {
+            pages.turn(&route.id())?;
             if !followed.insert(link.clone()) {
                 return Err(Fault::new(Cause::Unreachable, format!("the pages of {} run in a circle", route.id())));
             }

@@ -79,7 +79,10 @@ fn a_rule_can_forbid_deletes_and_then_points_at_itself() {
 
 #[test]
 fn a_rule_leaves_alone_what_is_only_looked_up() {
-    let project = ruled(&["kind: KafkaTopic\nname: theirs\nexternal: true"], "check: spec.partitions < 5");
+    let project = ruled(
+        &["kind: KafkaTopic\nname: theirs\nexternal: true\nspec: { partitions: 9 }"],
+        "check: spec.partitions < 5",
+    );
     project.run_direct("validate").succeeds();
 }
 

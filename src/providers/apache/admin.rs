@@ -68,7 +68,10 @@ impl Admin {
 impl KafkaAdmin for Admin {
     async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault> {
         let reads: Vec<_> = queries.chunks(TOPICS_PER_READ).map(|some| topics::describe(&self.cluster, some)).collect();
-        Ok(try_join_all(reads).await?.into_iter().flatten().collect())
+        let topics: Vec<_> = try_join_all(reads).await?.into_iter().flatten().collect();
+        // A broker shows a second batch of topics only once it has made the logs of the first, which takes seconds.
+        self.creations.writes.expect(topics.iter().filter(|topic| matches!(topic, Ok(None))).count());
+        Ok(topics)
     }
 
     async fn list_topics(&self) -> Result<Vec<String>, Fault> {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -16,6 +17,8 @@ use crate::resource::{Cause, Fault};
 const MOST_RECORDS: usize = 8000;
 /// A batch leaves once nothing has joined it for this long.
 const LULL: Duration = Duration::from_millis(1);
+/// The same, while more items are expected. They arrive in waves, one after each write of the state.
+const EXPECTANT_LULL: Duration = Duration::from_millis(100);
 
 pub type Answers<A> = Vec<Result<A, Fault>>;
 
@@ -35,28 +38,44 @@ pub trait Item: Sized + Send + 'static {
 
 type Waiter<I> = (I, oneshot::Sender<Result<<I as Item>::Answer, Fault>>);
 
-pub struct Batcher<I: Item>(mpsc::UnboundedSender<Waiter<I>>);
+pub struct Batcher<I: Item> {
+    queue: mpsc::UnboundedSender<Waiter<I>>,
+    expected: Arc<AtomicUsize>,
+}
 
 impl<I: Item> Batcher<I> {
     pub fn new(cluster: &Arc<Cluster>, mode: Mode) -> Self {
         let (queue, arrivals) = mpsc::unbounded_channel();
-        tokio::spawn(serve(Arc::clone(cluster), mode, arrivals));
-        Self(queue)
+        let expected = Arc::default();
+        tokio::spawn(serve(Arc::clone(cluster), mode, arrivals, Arc::clone(&expected)));
+        Self { queue, expected }
+    }
+
+    /// This many items are likely to come, so the next batch is in no hurry to leave without them.
+    pub fn expect(&self, count: usize) {
+        self.expected.fetch_max(count, Ordering::Relaxed);
     }
 
     pub async fn submit(&self, item: I) -> Result<I::Answer, Fault> {
         let (answer, answered) = oneshot::channel();
-        self.0.send((item, answer)).map_err(|_| Fault::stopped())?;
+        self.queue.send((item, answer)).map_err(|_| Fault::stopped())?;
         answered.await.unwrap_or_else(|_| Err(unanswered()))
     }
 }
 
 /// One request is in flight at a time, and whatever arrives meanwhile makes up the next.
-async fn serve<I: Item>(cluster: Arc<Cluster>, mode: Mode, mut arrivals: mpsc::UnboundedReceiver<Waiter<I>>) {
+async fn serve<I: Item>(
+    cluster: Arc<Cluster>,
+    mode: Mode,
+    mut arrivals: mpsc::UnboundedReceiver<Waiter<I>>,
+    expected: Arc<AtomicUsize>,
+) {
     let mut waiters = VecDeque::new();
     while let Some(first) = arrivals.recv().await {
         waiters.push_back(first);
-        while let Ok(Some(next)) = tokio::time::timeout(LULL, arrivals.recv()).await {
+        let expected = expected.swap(0, Ordering::Relaxed);
+        let lull = |count: usize| if count < expected { EXPECTANT_LULL } else { LULL };
+        while let Ok(Some(next)) = tokio::time::timeout(lull(waiters.len()), arrivals.recv()).await {
             waiters.push_back(next);
         }
         while !waiters.is_empty() {

@@ -1,6 +1,6 @@
 //! The connection type `kafka-connect`: the REST API of self-managed workers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use reqwest::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint, parse_endpoint};
@@ -68,6 +69,7 @@ impl ConnectionType for ConnectConnection {
                 http: Http::new(setup, &spec.endpoint, headers.unwrap_or_default())?,
                 context: Arc::clone(&setup.context),
                 patience: setup.settings.retry_for(),
+                password_keys: Mutex::default(),
             })
         };
         Ok(Link::default().with(api))
@@ -78,6 +80,14 @@ struct Workers {
     http: Http,
     context: Arc<Context>,
     patience: Duration,
+    /// By the class of a plugin.
+    password_keys: Mutex<HashMap<String, BTreeSet<String>>>,
+}
+
+#[derive(Deserialize)]
+struct KeyDefinition {
+    name: String,
+    r#type: String,
 }
 
 /// A worker turns requests away, without acting, while its group rebalances or its config is stale.
@@ -113,6 +123,22 @@ impl Workers {
         sent.map(drop).map_err(unknown_class_is_refusal)
     }
 
+    /// The keys that a plugin defines as passwords. Where a worker does not say, keys are judged by their names.
+    async fn password_keys(&self, class: &str) -> Result<BTreeSet<String>, Fault> {
+        let mut known = self.password_keys.lock().await;
+        if let Some(keys) = known.get(class) {
+            return Ok(keys.clone());
+        }
+        let keys = match self.http.request(Method::GET, &["connector-plugins", class, "config"]).once().send().await {
+            Ok(reply) => reply.json::<Vec<KeyDefinition>>().unwrap_or_default(),
+            // One broken plugin must not make every connector unreadable.
+            Err(fault) if fault.status.is_some() || fault.cause == Cause::Refused => Vec::new(),
+            Err(fault) => return Err(fault),
+        };
+        let passwords = keys.into_iter().filter(|key| key.r#type == "PASSWORD").map(|key| key.name);
+        Ok(known.entry(class.to_owned()).or_insert(passwords.collect()).clone())
+    }
+
     /// A connector whose status no worker has published yet.
     async fn unstarted(&self, name: String) -> Result<Option<(String, Expansion)>, Fault> {
         match self.call(Method::GET, &["connectors", &name]).await {
@@ -134,7 +160,15 @@ impl ConnectApi for Workers {
         let left_out = names.into_iter().filter(|name| !connectors.contains_key(name));
         let reads: Vec<_> = left_out.map(|name| self.unstarted(name)).collect();
         connectors.extend(try_join_all(reads).await?.into_iter().flatten());
-        Ok(connectors.into_iter().map(|(name, expansion)| (name, expansion.into())).collect())
+        let mut infos = BTreeMap::new();
+        for (name, expansion) in connectors {
+            let mut info = ConnectorInfo::from(expansion);
+            if let Some(Some(class)) = info.config.get("connector.class") {
+                info.password_keys = self.password_keys(class).await?;
+            }
+            infos.insert(name, info);
+        }
+        Ok(infos)
     }
 
     async fn validate(&self, config: &Config<'_>) -> Result<(), Fault> {

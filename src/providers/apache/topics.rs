@@ -1,6 +1,7 @@
 //! Reading and changing topics.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
@@ -129,11 +130,27 @@ impl Item for CreatableTopic {
             .with_timeout_ms(cluster.timeout_ms())
             .with_validate_only(mode == Mode::ValidateOnly);
         let results = cluster.change(&request, mode).await?.topics;
+        if let Some(made) = results.iter().rfind(|topic| mode == Mode::Write && topic.error_code == 0) {
+            catch_up(cluster, &made.name).await;
+        }
         Ok(in_order(
             request.topics.iter().map(|topic| topic.name.as_str()),
             results.iter().map(|topic| (topic.name.as_str(), of_write(topic.error_code, topic.error_message.as_ref()))),
         ))
     }
+}
+
+/// The controller answers a moment before the broker has heard. Asking about one topic is far
+/// cheaper than reading all of them back too early. If it takes longer, the wait policy takes over.
+async fn catch_up(cluster: &Cluster, name: &str) {
+    let unheard_of =
+        |topics: HashMap<_, MetadataResponseTopic>| topics.values().any(|topic| is_unknown_topic(topic.error_code));
+    let asking = async {
+        while metadata(cluster, std::iter::once(name)).await.is_ok_and(unheard_of) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_millis(250), asking).await.ok();
 }
 
 pub fn alteration(topic: &str, configs: &[(&str, Option<&str>)]) -> AlterConfigsResource {

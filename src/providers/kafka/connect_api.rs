@@ -1,10 +1,11 @@
 //! What connectors need from a Kafka Connect service.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 
 use crate::resource::Fault;
+use crate::secret::is_secret_name;
 
 /// A whole config, with `name`, and with its secrets in clear.
 pub type Config<'a> = BTreeMap<&'a str, &'a str>;
@@ -54,8 +55,28 @@ pub struct ConnectorInfo {
     pub id: Option<String>,
     /// `None` is a value that the service masks.
     pub config: BTreeMap<String, Option<String>>,
+    /// The keys that its plugin defines as passwords, where the service returns those in clear.
+    pub password_keys: BTreeSet<String>,
     pub status: Status,
     pub tasks: Vec<Status>,
+}
+
+impl ConnectorInfo {
+    pub fn is_secret(&self, key: &str, value: &str) -> bool {
+        self.password_keys.contains(key) || looks_secret(key, value)
+    }
+}
+
+/// A client's key in PEM form may come under any prefix, such as `producer.override.`.
+pub fn looks_secret(key: &str, value: &str) -> bool {
+    is_secret_name(key) || embeds_password(value) || value.contains("PRIVATE KEY-----")
+}
+
+/// As `mongodb://app:hunter2@db` and `jdbc:postgresql://db/app?password=hunter2` do.
+fn embeds_password(value: &str) -> bool {
+    let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next());
+    let user = authority.and_then(|authority| authority.rsplit_once('@'));
+    user.is_some_and(|(user, _)| user.contains(':')) || value.to_ascii_lowercase().contains("password=")
 }
 
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! The replies that Kafka Connect and Confluent's managed service have in common.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -71,6 +71,7 @@ impl From<Expansion> for ConnectorInfo {
         Self {
             id: id.and_then(|id| id.id),
             config: config.collect(),
+            password_keys: BTreeSet::new(),
             status: connector.unwrap_or_default().into(),
             tasks: tasks.into_iter().flatten().map(Status::from).collect(),
         }

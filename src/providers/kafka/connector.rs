@@ -238,7 +238,9 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
         let path = format!("config.{key}");
         let seen = match value {
             None => Seen::Hidden,
-            Some(value) if is_secret_name(key) || is_managed_secret(&path) => Seen::Secret(Text::secret(value.clone())),
+            Some(value) if info.is_secret(key, value) || is_managed_secret(&path) => {
+                Seen::Secret(Text::secret(value.clone()))
+            }
             Some(value) => Seen::Set(value.clone()),
         };
         live.fields.insert(path, seen);

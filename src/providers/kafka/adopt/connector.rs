@@ -4,11 +4,11 @@ use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
 use super::site::is_confluent;
+use crate::providers::kafka::connect_api::looks_secret;
 use crate::providers::kafka::connector::Connector;
 use crate::resource::{
     Adoptable, Conversion, Draft, Fault, Import, Instance, Placeholder, Released, Site, TerraformState,
 };
-use crate::secret::is_secret_name;
 
 const MONGEY_TYPE: &str = "kafka-connect_connector";
 
@@ -19,7 +19,7 @@ impl Adoptable for Connector {
     async fn discover(&self, api: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
         let drafts = api.list().await?.into_iter().map(|(name, info)| {
             let config = info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| match value {
-                Some(value) => (key.as_str(), unless_secret(key, value)),
+                Some(value) => (key.as_str(), unless_secret(info.is_secret(key, value), value)),
                 None => (key.as_str(), Placeholder::secret(None)),
             });
             draft(&name, config, &info.status.state)
@@ -34,7 +34,7 @@ impl Adoptable for Connector {
                 _ => (managed_service(instance)?, "config_nonsensitive"),
             };
             let name = instance.require(&format!("{plain}.name"))?;
-            let plain = instance.map(plain).map(|(key, value)| (key, unless_secret(key, value)));
+            let plain = instance.map(plain).map(|(key, value)| (key, unless_secret(looks_secret(key, value), value)));
             let secret = instance.map("config_sensitive").map(|(key, value)| (key, Placeholder::secret(Some(value))));
             Ok((site, draft(name, plain.chain(secret), instance.text("status").unwrap_or_default())))
         })
@@ -59,17 +59,9 @@ fn draft<'a>(name: &str, config: impl Iterator<Item = (&'a str, Value)>, state: 
 }
 
 /// `${file:...}` only tells a worker where to find the secret.
-fn unless_secret(key: &str, value: &str) -> Value {
+fn unless_secret(secret: bool, value: &str) -> Value {
     let indirect = value.starts_with("${") && value.ends_with('}');
-    let secret = is_secret_name(key) || embeds_password(value);
     if secret && !indirect && !value.is_empty() { Placeholder::secret(Some(value)) } else { value.into() }
-}
-
-/// As `mongodb://app:hunter2@db` and `jdbc:postgresql://db/app?password=hunter2` do.
-fn embeds_password(value: &str) -> bool {
-    let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next());
-    let user = authority.and_then(|authority| authority.rsplit_once('@'));
-    user.is_some_and(|(user, _)| user.contains(':')) || value.to_ascii_lowercase().contains("password=")
 }
 
 fn managed_service(instance: &Instance) -> Result<Site, String> {

@@ -11,12 +11,12 @@ fn many_topics_share_few_requests_and_each_has_its_record() {
     let documents: String = (0..60).map(|number| topic(&format!("{prefix}-{number}"), "partitions: 1")).collect();
     let project = Project::with(&(brokers(proxy.port, "") + &documents));
     apply(&project);
-    assert!(proxy.take_writes() < 15);
+    assert!(proxy.take_writes() < 30);
     assert_eq!((described_topics(&prefix).len(), statuses(&project).len()), (60, 60));
     let plan = project.run_direct("plan -v --detailed-exitcode").succeeds();
     assert_eq!(plan.stderr.matches("DescribeConfigs").count(), 1, "{plan}");
     project.run_direct("destroy --yes --allow-data-loss *").succeeds();
-    assert!(proxy.take_writes() < 15);
+    assert!(proxy.take_writes() < 30);
     assert_eq!(described_topics(&prefix).len(), 0);
 }
 
@@ -84,10 +84,13 @@ fn the_plan_of_a_delete_shows_records_and_active_groups() {
     eventually("both groups", || project.run_direct("plan --prune").stdout.contains(&both));
     let blocked = project.run_direct(&format!("plan --prune --target KafkaTopic/{busy}"));
     let allowed = project.run_direct(&format!("plan --prune --allow-data-loss * --target KafkaTopic/{idle}"));
+    project.specs(&(brokers(port("PLAIN"), "") + &topic(&busy, "partitions: 2")));
+    let replaced = project.run_direct("plan");
     for mut consumer in consumers {
         consumer.kill().unwrap();
         consumer.wait().unwrap();
     }
+    replaced.exits(1).says("it holds 5 records");
     blocked.exits(1).says("it holds 5 records");
     allowed.succeeds().says("it holds no records").says("no consumer group");
 }

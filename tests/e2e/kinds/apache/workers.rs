@@ -47,8 +47,8 @@ fn a_proxys_404_does_not_mean_absent() {
 fn a_key_that_only_its_plugin_calls_a_password_is_neither_shown_nor_written() {
     let info = "{ config: { connector.class: FileStreamSink, topics: hush-1, pin: hush-2, url: 'db://me:hush-3@db' } }";
     let faults = format!(
-        "{{ path: /connectors, times: 1, status: 200, reply: [] }},
-         {{ path: /connectors, status: 200, reply: {{ sink: {{ info: {info} }}, other: {{ info: {info} }} }} }},
+        "{{ path: '/connectors?expand*', status: 200, reply: {{ sink: {{ info: {info} }}, other: {{ info: {info} }} }} }},
+         {{ path: /connectors, status: 200, reply: [sink, other] }},
          {{ path: '*/FileStreamSink/config', status: 200, reply: [{{ name: topics, type: PASSWORD }}, {{ name: pin, type: PASSWORD }}] }}"
     );
     plan(&faults).says("config.topics").never_says("hush");

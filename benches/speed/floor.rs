@@ -13,6 +13,8 @@ use crate::site::{CA_FILE, Site};
 
 /// reconcile's default.
 const CONCURRENCY: usize = 32;
+/// Every simulated vendor takes this one.
+const TOKEN: &str = "scenario";
 
 pub struct Call {
     method: Method,
@@ -30,10 +32,18 @@ impl Call {
         Self { method: Method::POST, body: body.to_string(), ..Self::get(path) }
     }
 
+    pub fn post_form(path: &str, form: &str) -> Self {
+        Self {
+            method: Method::POST,
+            content_type: "application/x-www-form-urlencoded",
+            body: form.into(),
+            ..Self::get(path)
+        }
+    }
+
     async fn send(&self, client: &Client, origin: &str) -> Outcome {
         loop {
-            let request =
-                client.request(self.method.clone(), format!("{origin}{}", self.path)).bearer_auth("benchmark");
+            let request = client.request(self.method.clone(), format!("{origin}{}", self.path)).bearer_auth(TOKEN);
             let reply = request.header("content-type", self.content_type).body(self.body.clone()).send().await?;
             if reply.status() == StatusCode::TOO_MANY_REQUESTS {
                 sleep(Duration::from_millis(10)).await;

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::floor::{self, Call};
 use crate::measure::{Sample, median};
+use crate::no_change::{self, PLAN};
 use crate::report::Target::AtMost;
 use crate::report::{Contest, table};
 use crate::site::{INSTANT, REALISTIC, Scheme, Site};
@@ -18,7 +19,6 @@ const CONNECT: &str = "/connect/v1/environments/env-bench/clusters/lkc-bench";
 const RETENTION: &str = "1209600000";
 const OPERATIONS: [&str; 3] = ["READ", "WRITE", "DESCRIBE"];
 const APPLY: &str = "apply --yes";
-const PLAN: &str = "plan --detailed-exitcode";
 
 /// Each grant is one principal's three ACL entries on one topic.
 #[derive(Clone, Copy, Default)]
@@ -121,26 +121,16 @@ fn absence(options: &Options) -> &'static str {
 
 pub fn plan(options: &Options) -> Outcome {
     let estate = Estate { topics: options.scaled(2000), grants: options.scaled(2000), connectors: options.scaled(40) };
-    let mut site = Site::serve(options, Scheme::Http, INSTANT)?;
+    let site = Site::serve(options, Scheme::Http, INSTANT)?;
     estate.declare(&site)?;
     let terraform = estate.terraform(options, &site)?;
-    terraform.as_ref().map(|terraform| terraform.prepare(&site)).transpose()?;
-    site.run(&format!("{APPLY} --adopt --wait stable_for=0s"))?;
-    site.switch_to(REALISTIC)?;
-
     let reads = [vec![
         Call::get(format!("{KAFKA}/topics")),
         Call::get(format!("{KAFKA}/topics/-/configs")),
         Call::get(format!("{KAFKA}/acls?principal=UserV2:*")),
         Call::get(format!("{CONNECT}/connectors?expand=info,status,id")),
     ]];
-    let contest = Contest::hold(options, || {
-        Ok(Contest {
-            reconcile: site.run(PLAN)?,
-            floor: floor::run(&site, &reads, None)?,
-            terraform: terraform.as_ref().map(|terraform| terraform.plan(&site)).transpose()?,
-        })
-    })?;
+    let contest = no_change::contest(options, site, terraform, &reads)?;
     let Estate { topics, grants, connectors } = estate;
     let title = format!("No-change plan: {topics} topics, {} ACL entries, {connectors} connectors", 3 * grants);
     contest.print(&title, absence(options));

@@ -1,8 +1,11 @@
 //! Times reconcile, a bare HTTP client and Terraform against the same served sandbox. See docs/benchmarks.md.
 
+mod azure;
 mod floor;
 mod kafka;
 mod measure;
+mod no_change;
+mod rancher;
 mod report;
 mod site;
 mod terraform;
@@ -17,6 +20,8 @@ pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Row = fn(&Options) -> Outcome;
 
 const ROWS: &[(&str, Row)] = &[
+    ("rancher-plan", rancher::plan),
+    ("azure-plan", azure::plan),
     ("kafka-plan", kafka::plan),
     ("kafka-create", kafka::create),
     ("kafka-limited", kafka::limited),

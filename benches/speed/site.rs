@@ -26,6 +26,8 @@ pub enum Scheme {
 
 pub struct Site {
     pub url: String,
+    /// reconcile's environment.
+    pub secrets: Vec<(&'static str, &'static str)>,
     scheme: Scheme,
     binary: PathBuf,
     server: Option<Child>,
@@ -36,7 +38,14 @@ impl Site {
     pub fn serve(options: &Options, scheme: Scheme, scenario: &str) -> Outcome<Self> {
         // Not the system's temporary folder, which may be memory, where making the state durable is free.
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR"))?;
-        let mut site = Self { url: String::new(), scheme, binary: absolute(&options.binary)?, server: None, folder };
+        let mut site = Self {
+            url: String::new(),
+            secrets: Vec::new(),
+            scheme,
+            binary: absolute(&options.binary)?,
+            server: None,
+            folder,
+        };
         site.switch_to(scenario)?;
         Ok(site)
     }
@@ -75,7 +84,11 @@ impl Site {
 
     fn reconcile(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.binary);
-        command.args(arguments.split_whitespace()).current_dir(self.folder.path()).env_clear();
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.folder.path())
+            .env_clear()
+            .envs(self.secrets.clone());
         command
     }
 

@@ -56,6 +56,8 @@ impl Terraform {
         let mut command = Command::new(&self.program);
         command.args(arguments.split_whitespace()).arg("-no-color").current_dir(site.path("terraform"));
         command.envs([("CHECKPOINT_DISABLE", "1"), ("TF_IN_AUTOMATION", "1"), ("TF_INPUT", "0")]);
+        // Otherwise azurerm asks for lists of locations and providers, which the sandbox does not have.
+        command.env("ARM_PROVIDER_ENHANCED_VALIDATION", "false");
         let files = [("HOME", "terraform"), ("TF_CLI_CONFIG_FILE", "terraformrc"), ("SSL_CERT_FILE", CA_FILE)];
         command.envs(files.map(|(name, file)| (name, site.path(file))));
         // Loopback is exempt from a proxy, so a request to any other host ends at the sandbox.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::object::{MARKER_LABEL, Object};
-use crate::http::{Http, Reply, Request};
+use crate::http::{Http, PageCount, Reply, Request};
 use crate::resource::{Cause, Fault, Live, Sight, Target};
 
 /// Up to this many objects with known ids are read one by one.
@@ -95,7 +95,9 @@ impl Api {
         // A list starts over when its marker has vanished, and so may show a row twice.
         let mut rows = BTreeMap::new();
         let mut markers: Vec<String> = Vec::new();
+        let mut pages = PageCount::default();
         loop {
+            pages.turn(&collection.route.join("/"))?;
             let query = filter.into_iter().chain(markers.last().map(|marker| ("marker", marker.as_str())));
             let request = query
                 .fold(self.request(Method::GET, collection, None), |request, (name, value)| request.query(name, value));

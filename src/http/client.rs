@@ -267,7 +267,9 @@ pub fn client_builder(destination: &Url) -> reqwest::ClientBuilder {
         .redirect(reqwest::redirect::Policy::none())
         // Under most servers' idle limits: a write on a connection that is being closed has an unknown outcome.
         .pool_idle_timeout(seconds(15));
-    if is_loopback(destination) {
+    // A machine's metadata service is link-local, and a proxy would answer for its own machine.
+    let link_local = matches!(destination.host(), Some(Host::Ipv4(address)) if address.is_link_local());
+    if is_loopback(destination) || link_local {
         builder = builder.no_proxy();
     }
     if destination.scheme() == "http" {

@@ -83,10 +83,11 @@ impl Kind for PostgresServer {
 
     async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
         let planned = &Detail::of(live)?.server;
-        if Servers::new(arm).get(&planned.id).await?.is_none() {
-            return Ok(());
-        }
-        let turn = Turn::take(arm, &planned.id, job.host).await?;
+        let turn = match Turn::take(arm, &planned.id, job.host).await {
+            Ok(turn) => turn,
+            // An earlier attempt may finish at any moment.
+            Err(fault) => return arm.get(&planned.id.route()).await?.map_or(Ok(()), |_| Err(fault)),
+        };
         if turn.primary.id == planned.id && planned.source().is_some() {
             return Err(Fault::refused("it has become a primary since the plan was made; plan again"));
         }

@@ -21,7 +21,7 @@ pub struct Server {
     pub subscription: String,
     pub group: String,
     pub name: String,
-    /// Its `location`, `sku`, `tags` and `properties`, as they are read.
+    /// Its `location`, `sku`, `tags`, `identity` and `properties`, as they are read.
     pub settings: Value,
     /// The id of the server that it replicates.
     pub source: Option<String>,

@@ -74,8 +74,8 @@ fn merge(settings: &mut Value, given: &Value) {
 fn configure(server: &mut Server, body: &Value) -> Result<(), Reply> {
     let earlier_disk = server.disk();
     merge(&mut server.settings, &json!({ "sku": body["sku"], "properties": body["properties"] }));
-    if body["tags"].is_object() {
-        server.settings["tags"] = body["tags"].clone();
+    for replaced in ["tags", "identity"].into_iter().filter(|key| body[key].is_object()) {
+        server.settings[replaced] = body[replaced].clone();
     }
     let disk = DISKS.iter().find(|(size, ..)| *size == server.disk());
     let (size, tier, iops) = disk.ok_or_else(|| error(400, "InvalidParameterValue", "There is no such disk."))?;

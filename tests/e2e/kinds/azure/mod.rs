@@ -1,5 +1,6 @@
 //! Azure's kinds, and the documents and hand edits that their tests share.
 
+mod adoption;
 mod children;
 mod failover;
 mod operations;

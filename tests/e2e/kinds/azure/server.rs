@@ -188,3 +188,15 @@ fn a_stopped_server_is_reported_and_left_alone() {
     project.change("team: orders", "team: sales");
     project.run("apply --yes").exits(1).says("start or repair it in Azure first").changes_nothing();
 }
+
+#[test]
+fn an_upgrade_restarts_the_server_and_is_refused_within_a_replication_set() {
+    let project = applied(&[WITH_REPLICA]);
+    project.change("version: 16", "version: 17");
+    project.run("apply --yes --allow-restart").exits(1).says("delete the replicas first").changes_nothing();
+    project.by_hand("DELETE", &east(), &Value::Null);
+    project.change(REPLICA, "");
+    project.run("apply --yes").exits(1).says("changing `version` restarts it").changes_nothing();
+    project.run("apply --yes --allow-restart").succeeds();
+    assert_eq!(project.get(&central())["properties"]["version"], "17");
+}

@@ -47,7 +47,10 @@ fn terraforms_link_and_mirror_are_taken_over_without_their_secret() {
     let resources = [("confluent_cluster_link", link), ("confluent_kafka_mirror_topic", mirror)].map(
         |(kind, attributes)| json!({ "mode": "managed", "type": kind, "name": "main", "instances": [{ "attributes": attributes }] }),
     );
-    project.write("terraform.tfstate", json!({ "version": 4, "resources": resources }).to_string());
+    project.write(
+        "terraform.tfstate",
+        json!({ "version": 4, "terraform_version": "1.9.0", "resources": resources }).to_string(),
+    );
     project.run("adopt --from-terraform terraform.tfstate --out specs/found").succeeds().changes_nothing();
     assert_eq!(addresses(&project), ["ClusterLink/recovery@standby", "MirrorTopic/orders@standby"]);
     project.run("render").succeeds().says("lkc-primary").never_says("the-link-secret");

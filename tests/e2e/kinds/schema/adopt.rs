@@ -37,7 +37,10 @@ fn terraforms_versions_and_level_of_a_subject_become_one_document() {
         json!({ "id": "lsrc-1/order", "compatibility_level": "BACKWARD" }),
     );
     let resources = [version(2, &latest(&project, "order")["schema"]), version(1, &first), level];
-    project.write("terraform.tfstate", json!({ "version": 4, "resources": resources }).to_string());
+    project.write(
+        "terraform.tfstate",
+        json!({ "version": 4, "terraform_version": "1.9.0", "resources": resources }).to_string(),
+    );
     project.run("adopt --from-terraform terraform.tfstate --out specs/found").succeeds().changes_nothing();
     assert_eq!(project.records().len(), 1);
     assert_eq!(project.record("Schema/order@registry").unwrap()["applied"]["compatibility"], "backward");

@@ -99,7 +99,7 @@ impl Task<'_, '_> {
                 return self.complete_create().await;
             }
         };
-        if !attempts.in_doubt() {
+        if !attempts.in_doubt() && !self.state_has_failed() {
             self.save(earlier.map(Arc::unwrap_or_clone)).await?;
         }
         Err(fault)

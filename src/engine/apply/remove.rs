@@ -81,6 +81,7 @@ impl<'t, 'a> Task<'t, 'a> {
         })
         .await?;
         match self.try_delete(live, entries).await {
+            Err((fault, _)) if self.state_has_failed() => Err(fault),
             Err((fault, false)) if self.current().is_some_and(|record| record.checkpoint.is_none()) => {
                 self.save(before.map(Arc::unwrap_or_clone)).await.and(Err(fault))
             }

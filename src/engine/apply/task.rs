@@ -83,6 +83,11 @@ impl Task<'_, '_> {
         self.save(record).await
     }
 
+    /// A fault may then be a save's, in the middle of a write that the server took, and so proves no refusal.
+    pub fn state_has_failed(&self) -> bool {
+        self.run.state_error.get().is_some()
+    }
+
     pub fn now(&self) -> Duration {
         self.run.engine.context.clock.now()
     }

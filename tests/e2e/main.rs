@@ -7,3 +7,4 @@ mod kinds;
 mod real;
 mod review;
 mod shared_state;
+mod simulation;

@@ -53,7 +53,8 @@ pub trait AnyKind: Send + Sync {
 pub(super) struct Erased<K>(pub K);
 
 fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
-    let Target { name, key, spec, id, marker, recorded, proven, declared, applied, outputs, secrets } = *target;
+    let Target { name, key, spec, id, marker, recorded, proven, deleting, declared, applied, outputs, secrets } =
+        *target;
     Target {
         name,
         key,
@@ -62,6 +63,7 @@ fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
         marker,
         recorded,
         proven,
+        deleting,
         declared,
         applied,
         outputs,

@@ -225,6 +225,8 @@ pub struct Target<'a, S: ?Sized> {
     pub recorded: bool,
     /// Whether it has been seen ready since its last write, so that a probe can be spared.
     pub proven: bool,
+    /// Whether its delete has been sent. Some servers withdraw the right to read along with the object.
+    pub deleting: bool,
     pub declared: &'a Fields,
     pub applied: &'a Applied,
     /// The outputs in its record.

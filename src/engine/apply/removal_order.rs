@@ -21,6 +21,12 @@ fn uses<'s>(step: &'s Step) -> impl Iterator<Item = &'s Address> {
     recorded.chain(step.subject.resource.iter().flat_map(|resource| &resource.depends_on))
 }
 
+/// A key is left out: its successor is known by its address, and no other key stands in for it.
+fn may_revoke(step: &Step) -> bool {
+    let traits = step.subject.kind.traits();
+    traits.naming == Naming::Entries || (traits.grants_access && !traits.rotates && step.action == Action::Delete)
+}
+
 impl RemovalOrder {
     pub fn new(steps: &[Step], unfinished: &HashSet<usize>) -> Self {
         let mut by_address: HashMap<&Address, Vec<usize>> = HashMap::new();
@@ -63,9 +69,7 @@ impl RemovalOrder {
             }
         }
         // Access is taken away only once all that replaces it has been given.
-        for (at, Step { subject, .. }) in
-            steps.iter().enumerate().filter(|(_, step)| step.subject.kind.traits().naming == Naming::Entries)
-        {
+        for (at, Step { subject, .. }) in steps.iter().enumerate().filter(|(_, step)| may_revoke(step)) {
             obstacles.extend(missing_grants.get(&place(subject)).map(|culprit| (at, (*culprit).clone())));
         }
         Self { graph: without_cycles(graph), obstacles }

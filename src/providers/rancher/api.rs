@@ -55,7 +55,7 @@ pub struct Wanted<'a> {
 
 impl<'a, S> From<&Target<'a, S>> for Wanted<'a> {
     fn from(target: &Target<'a, S>) -> Self {
-        Self { id: target.id, marker: target.marker, key: target.key, deleting: false }
+        Self { id: target.id, marker: target.marker, key: target.key, deleting: target.deleting }
     }
 }
 

@@ -213,9 +213,12 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
         None if live.health.level != Level::Pending || cluster.is_removing() || connected => {}
         // The next step is the user's, and may never be taken.
         None if target.proven || registration(api, cluster.id(), "command").await?.is_some() => {
-            live.health = Health::new(Level::Ready, "pending");
+            if matches!(cluster.text("state"), "active" | "pending") {
+                live.health = Health::new(Level::Ready, "pending");
+            }
+            live.health.level = Level::Ready;
             live.notes.push(format!(
-                "to connect it, run on the cluster what `reconcile output RancherCluster/{}.{COMMAND}` prints",
+                "it is not connected yet: run on the cluster what `reconcile output RancherCluster/{}.{COMMAND}` prints",
                 target.name
             ));
         }

@@ -106,7 +106,7 @@ impl Kind for RancherNamespace {
         let mut by_cluster: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (at, target) in targets.iter().enumerate() {
             let (cluster, name) = target.id.unwrap_or(target.key).split_once(':').unwrap_or_default();
-            let wanted = Wanted { id: target.id.and(Some(name)), marker: None, key: name, deleting: false };
+            let wanted = Wanted { id: target.id.and(Some(name)), marker: None, key: name, deleting: target.deleting };
             by_cluster.entry(cluster).or_default().push((at, wanted));
         }
         let reads = by_cluster.into_iter().map(async |(cluster, members)| {

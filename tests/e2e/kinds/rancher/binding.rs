@@ -52,6 +52,13 @@ fn another_role_needs_a_replace_or_a_new_name() {
 }
 
 #[test]
+fn access_is_not_revoked_when_its_successor_is_refused() {
+    let project = applied(&[ON_CLUSTER]);
+    project.change("name: ops", "name: operators");
+    project.run("apply --yes --prune").exits(1).says("another binding grants the same").changes_nothing();
+}
+
+#[test]
 fn one_that_was_deleted_by_hand_is_made_again() {
     let project = applied(&[ON_CLUSTER]);
     project.by_hand("DELETE", &path_of(&project, OF_CLUSTERS, "ops"), &Value::Null);

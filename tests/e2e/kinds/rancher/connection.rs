@@ -1,4 +1,5 @@
 use super::*;
+use crate::harness::Server;
 
 const TEAM: &str = "{ kind: RancherProject, name: team, spec: { cluster: local } }";
 
@@ -25,4 +26,21 @@ fn a_respelled_or_pinned_endpoint_plans_nothing() {
         ["blocked RancherProject/team@rancher"],
         "the record matches, and the other server lacks it"
     );
+}
+
+#[test]
+fn a_private_ca_is_trusted_only_when_it_is_named() {
+    let project = declared(&[TEAM]);
+    let server = Server::start(project.command("sandbox serve --tls specs/ca.pem"));
+    project.change("https://rancher.invalid", &server.url);
+    project.run_direct("plan").exits(1).says("set RANCHER_TOKEN_KEY");
+    project.set_env("RANCHER_ACCESS_KEY", "token-abc12");
+    project.set_env("RANCHER_SECRET_KEY", "s3cret");
+    project.run_direct("apply --yes").exits(3).says("if it uses a private CA, set `ca_file`");
+
+    project.set_env("RANCHER_CA_CERTS", &project.read("specs/ca.pem"));
+    project.run_direct("apply --yes").succeeds();
+    project.set_env("RANCHER_CA_CERTS", "");
+    project.change("type: rancher,", "type: rancher, ca_file: ca.pem,");
+    project.run_direct("plan --detailed-exitcode").succeeds();
 }

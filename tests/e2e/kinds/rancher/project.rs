@@ -96,3 +96,14 @@ fn it_is_deleted_from_a_cluster_that_never_connected() {
     let project = applied(&["{ kind: RancherCluster, name: edge, spec: {} }", &TEAM.replace("c-abc12", "edge")]);
     assert_eq!(project.run("destroy --yes --allow-data-loss *").succeeds().writes().len(), 2);
 }
+
+#[test]
+fn forbidden_means_gone_only_after_its_own_delete() {
+    let project = applied(&[TEAM]);
+    let forbidden =
+        |skip| format!("faults: [{{ method: GET, path: /v3/projects/*, skip: {skip}, status: 403, code: Forbidden }}]");
+    let destroy = "destroy --yes --allow-data-loss *";
+    project.run_under(&forbidden(0), destroy).exits(3).says("state forget").changes_nothing();
+    project.run_under(&forbidden(1), destroy).succeeds();
+    assert!(project.records().is_empty());
+}

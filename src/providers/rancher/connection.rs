@@ -1,15 +1,19 @@
 //! The connection type `rancher`.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use reqwest::Certificate;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tempfile::NamedTempFile;
 
 use super::api::Api;
 use crate::http::{FixedHeaders, Http, check_endpoint, parse_endpoint};
 use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::{Text, remember};
+use crate::yaml::FilePath;
 
 pub struct RancherConnection;
 
@@ -42,7 +46,11 @@ impl ConnectionType for RancherConnection {
         let token = token(spec, setup)?;
         let token = token.reveal()?.trim();
         token.split_once(':').into_iter().for_each(|(_, secret)| remember(secret));
-        let http = Http::new(setup, &origin(&spec.endpoint), FixedHeaders::authorization("Bearer", token)?)?;
+        let authorities = authorities_from_environment(setup)?;
+        let mut settings = setup.settings.clone();
+        settings.ca_file = settings.ca_file.or(authorities.as_ref().map(|file| FilePath(file.path().to_owned())));
+        let setup = Setup { name: setup.name.clone(), settings, context: Arc::clone(&setup.context) };
+        let http = Http::new(&setup, &origin(&spec.endpoint), FixedHeaders::authorization("Bearer", token)?)?;
         Ok(Link::default().with(Arc::new(Api::new(http))))
     }
 }
@@ -57,5 +65,20 @@ fn token(spec: &Spec, setup: &Setup) -> Result<Text, Fault> {
         let half = |variable| setup.optional_credential(None, &[variable]).filter(|_| spec.token.is_none());
         let halves = half("RANCHER_ACCESS_KEY").zip(half("RANCHER_SECRET_KEY"));
         halves.map(|(access, secret)| Text::join(&[access, ":".into(), secret])).ok_or(missing)
+    })
+}
+
+/// Terraform's provider takes a private CA as PEM text in a variable. It stands in for a missing `ca_file`.
+fn authorities_from_environment(setup: &Setup) -> Result<Option<NamedTempFile>, Fault> {
+    let pem = std::env::var("RANCHER_CA_CERTS").unwrap_or_default();
+    if pem.trim().is_empty() || setup.settings.ca_file.is_some() || setup.context.sandbox.is_some() {
+        return Ok(None);
+    }
+    if Certificate::from_pem_bundle(pem.as_bytes()).unwrap_or_default().is_empty() {
+        return Err(Fault::refused("RANCHER_CA_CERTS holds no PEM certificate; to name a file, use `ca_file`"));
+    }
+    let written = NamedTempFile::new().and_then(|mut file| file.write_all(pem.as_bytes()).map(|()| Some(file)));
+    written.map_err(|error| {
+        Fault::refused(format!("cannot put RANCHER_CA_CERTS into a temporary file: {error}; use `ca_file`"))
     })
 }

@@ -28,7 +28,8 @@ pub async fn credentials(api: &Api) -> Result<Vec<Draft>, Fault> {
         let cloud = Cloud::of(&credential)?;
         Some(draft(&credential, |spec| {
             for (name, wire) in cloud.others {
-                spec[cloud.path][name] = super::credential_value(name, credential.get(cloud.block)[wire].as_str());
+                spec[cloud.path][name] =
+                    credential.get(cloud.block)[wire].as_str().filter(|value| !value.is_empty()).into();
             }
             spec[cloud.path][cloud.secret.0] = Placeholder::secret(None);
         }))

@@ -15,7 +15,7 @@ use super::credential::{CLOUDS, RancherCredential};
 use super::namespace::RancherNamespace;
 use super::object::{MARKER_LABEL, strings};
 use super::project::RancherProject;
-use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Placeholder, Registry, Released, TerraformState};
+use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Registry, Released, TerraformState};
 
 pub fn register(registry: &mut Registry) {
     registry.add_adoptable(RancherCredential);
@@ -36,12 +36,6 @@ fn metadata(description: &Value, labels: &Value, annotations: &Value) -> Value {
     };
     let description = description.as_str().filter(|text| !text.is_empty());
     json!({ "description": description, "labels": own(labels), "annotations": own(annotations) })
-}
-
-/// Rancher shows an access key, but secret scanners refuse a file that holds one.
-fn credential_value(name: &str, value: Option<&str>) -> Value {
-    let value = value.filter(|value| !value.is_empty());
-    if name == "access_key" { Placeholder::secret(value) } else { value.into() }
 }
 
 /// A zonal GKE cluster may name its region as well.

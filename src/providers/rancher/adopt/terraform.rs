@@ -68,7 +68,7 @@ pub fn credential(instance: &Instance) -> Result<Draft, String> {
     let (cloud, (_, path)) = found.ok_or("only credentials for AWS, Azure and Google are managed")?;
     let value = |name: &str| instance.text(&format!("{path}.{name}"));
     let mut spec = metadata(instance);
-    cloud.others.iter().for_each(|(name, _)| spec[cloud.path][name] = super::credential_value(name, value(name)));
+    cloud.others.iter().for_each(|(name, _)| spec[cloud.path][name] = value(name).into());
     spec[cloud.path][cloud.secret.0] = Placeholder::secret(value(cloud.secret.0));
     draft(instance, spec)
 }

@@ -38,6 +38,8 @@ fn a_private_ca_is_trusted_only_when_it_is_named() {
     project.set_env("RANCHER_SECRET_KEY", "s3cret");
     project.run_direct("apply --yes").exits(3).says("if it uses a private CA, set `ca_file`");
 
+    project.set_env("RANCHER_CA_CERTS", "specs/ca.pem");
+    project.run_direct("plan").exits(1).says("RANCHER_CA_CERTS holds no PEM certificate");
     project.set_env("RANCHER_CA_CERTS", &project.read("specs/ca.pem"));
     project.run_direct("apply --yes").succeeds();
     project.set_env("RANCHER_CA_CERTS", "");

@@ -29,7 +29,7 @@ pub fn register(registry: &mut Registry) {
 fn metadata(description: &Value, labels: &Value, annotations: &Value) -> Value {
     let own = |map| {
         let is_added = |key: &str| {
-            ["cattle.io/", "rancher.io/", "kubectl.kubernetes.io/"].iter().any(|domain| key.contains(domain))
+            ["cattle.io", "rancher.io/", "kubectl.kubernetes.io/"].iter().any(|domain| key.contains(domain))
                 || [MARKER_LABEL, "kubernetes.io/metadata.name"].contains(&key)
         };
         strings(map).filter(|(key, _)| !is_added(key)).collect::<Value>()

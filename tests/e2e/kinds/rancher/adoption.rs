@@ -19,7 +19,7 @@ fn discovery_writes_specs_for_all_but_the_built_in() {
     project
         .run("render")
         .succeeds()
-        .says("cluster: production")
+        .says("$(RancherCluster/production@rancher.id)")
         .says("limits_cpu")
         .never_says("cattle.io")
         .never_says("marker");
@@ -79,7 +79,12 @@ fn a_terraform_state_is_converted_and_handed_back() {
     assert_eq!(project.records().len(), 5, "{run}");
     project.apply().changes_nothing();
     project.assert_converged();
-    project.run("render").succeeds().says("credential: aws").never_says("s3cret-one").never_says("cattle.io");
+    project
+        .run("render")
+        .succeeds()
+        .says("$(RancherCredential/aws@rancher.id)")
+        .never_says("s3cret-one")
+        .never_says("cattle.io");
 
     let released = project.run("state forget * --import-blocks").succeeds();
     for (id, suffix) in [(credential, ".amazonec2"), (cluster, ""), (team.clone(), ""), (team, ".app"), (binding, "")] {

@@ -56,7 +56,8 @@ impl Call {
     }
 }
 
-/// Each stage waits for the one before. Given the server's limit, it spends the burst and then keeps exactly to it.
+/// Each stage waits for the one before.
+/// Given the server's limit, it spends the burst, then keeps that pace and repeats what is refused.
 pub fn run(site: &Site, stages: &[Vec<Call>], requests_per_second: Option<u32>) -> Outcome<Sample> {
     let authority = std::fs::read(site.path(CA_FILE)).unwrap_or_default();
     let client = Client::builder().no_proxy().tls_certs_only(Certificate::from_pem_bundle(&authority)?).build()?;

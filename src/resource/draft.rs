@@ -78,7 +78,7 @@ impl<'a> Placeholder<'a> {
         json!({ MARK: { "secret": value } })
     }
 
-    /// `example` must be valid: a dry run checks the specs with it.
+    /// `example` must be valid, with a host that ends in `.invalid`: a dry run checks the specs with it.
     pub fn setting(variable: &str, example: &str) -> Value {
         json!({ MARK: { "variable": variable, "example": example } })
     }

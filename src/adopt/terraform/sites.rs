@@ -80,13 +80,16 @@ impl<'e> Sites<'e> {
         let mut spec = json!({ "type": site.connection_type });
         for (key, value) in fields(&site.spec) {
             spec[key] = match Placeholder::of(value) {
-                Some(Placeholder::Setting { variable, .. }) => {
+                Some(Placeholder::Setting { variable, example }) => {
                     let variable = ascii_words(&format!("{variable} {}", alias.as_deref().unwrap_or_default()), "_")
                         .to_uppercase();
                     std::env::var(&variable).ok().filter(|text| !text.is_empty()).map(Value::from).unwrap_or_else(
                         || {
+                            // Two places that are still unnamed must not pass for one.
+                            let example = example.replacen(".invalid", &format!("-{}.invalid", names.len()), 1);
+                            let setting = Placeholder::setting(&variable, &example);
                             unset.push(variable);
-                            value.clone()
+                            setting
                         },
                     )
                 }

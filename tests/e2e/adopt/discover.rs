@@ -13,7 +13,11 @@ fn what_exists_becomes_specs_that_a_person_would_write() {
     for (principal, operation) in [("User:sa-1", "WRITE"), ("User:sa-2", "READ"), ("User:sa-2", "DESCRIBE")] {
         make_acl(&project, &acl(principal, operation, "payments"));
     }
-    make_connector(&project, "Archive to S3", &json!({ "aws.secret.access.key": "hunter2-hunter2" }));
+    make_connector(
+        &project,
+        "Archive to S3",
+        &json!({ "aws.secret.access.key": "hunter2-hunter2", "url": "mongodb://app:hunter2@db" }),
+    );
 
     let run = project.run("adopt --discover --out specs/found").succeeds().changes_nothing();
     run.says("4 adopted").says("ARCHIVE_TO_S3_AWS_SECRET_ACCESS_KEY").never_says("hunter2");
@@ -32,7 +36,7 @@ fn what_exists_becomes_specs_that_a_person_would_write() {
     let connectors = "kind: Connector\nname: archive-to-s3\nconnection: connect\nspec:\n  name: Archive to S3\n  \
                       state: running\n  config:\n    connector.class: S3_SINK\n    \
                       aws.secret.access.key: $(secret.ARCHIVE_TO_S3_AWS_SECRET_ACCESS_KEY)\n    tasks.max: 1\n    \
-                      topics: orders\n";
+                      topics: orders\n    url: $(secret.ARCHIVE_TO_S3_URL)\n";
     assert_eq!(project.read("specs/found/connect-connectors.yaml"), connectors);
     assert_nothing_to_change(&project);
 

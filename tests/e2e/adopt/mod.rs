@@ -1,7 +1,8 @@
 //! Taking in drift, discovering what exists, and leaving Terraform.
 
 mod discover;
-mod terraform;
+mod every_kind;
+pub mod terraform;
 mod write;
 
 use std::collections::BTreeMap;

@@ -231,3 +231,21 @@ fn forgetting_prints_the_blocks_for_the_way_back() {
     assert_eq!(run.stdout, blocks.join("\n"));
     assert_eq!(project.records().len(), 0);
 }
+
+#[test]
+fn each_provider_alias_is_a_place_of_its_own() {
+    let project = Project::empty();
+    let cluster = |provider: &str, name: &str| {
+        let mut cluster = resource("rancher2_cluster", name, &[json!({ "id": "c-abcde", "name": "shop" })]);
+        cluster["provider"] = provider.into();
+        cluster
+    };
+    project.write(
+        "terraform.tfstate",
+        tfstate(&[cluster("provider[\"a/b\"]", "us"), cluster("provider[\"a/b\"].eu", "eu")]),
+    );
+    (project.run(&format!("{ADOPT} --dry-run")).succeeds())
+        .says("RancherCluster/shop@rancher from rancher2_cluster.us")
+        .says("RancherCluster/shop@rancher-eu from rancher2_cluster.eu")
+        .says("set RANCHER_URL_EU or");
+}

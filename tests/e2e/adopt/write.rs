@@ -20,7 +20,7 @@ fn hand_edits_go_into_the_specs_and_the_state() {
     project.run("adopt --write --dry-run").succeeds().says("Would copy 2 live values into 1 file");
     assert_eq!(project.read("specs/main.yaml"), specs);
 
-    project.run("adopt --write KafkaTopic/orders").succeeds().changes_nothing().says("14d → 30d");
+    project.run("adopt --write KafkaTopic/orders").succeeds().changes_nothing().says("(14d) → 2592000000 (30d)");
     assert_eq!(project.read("specs/main.yaml"), specs.replace("14d", "30d"));
     project.run("adopt --write").succeeds().changes_nothing();
     assert_eq!(project.read("specs/main.yaml"), specs.replace("14d", "30d").replace("running #", "paused #"));
@@ -136,7 +136,7 @@ struct Layout {
 
 fn layouts() -> impl Strategy<Value = Layout> {
     let setting = |index| {
-        let comment = proptest::option::of("(é|retention.ms: 1GiB|[ #'\"|>{}a,:-]){0,6}");
+        let comment = proptest::option::of("(é|retention\\.ms: 1GiB|[ #'\"|>{}a,:-]){0,6}");
         (proptest::sample::select(&["", "'", "\""]), " {1,3}", comment, any::<bool>())
             .prop_map(move |(quote, padding, comment, drifts)| Setting { index, quote, padding, comment, drifts })
     };

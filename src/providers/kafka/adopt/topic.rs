@@ -85,9 +85,14 @@ fn draft(name: &str, topic: &Topic) -> Draft {
 }
 
 fn config<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> Map<String, Value> {
-    // A reassignment sets these while it runs.
-    let lasting = entries.filter(|(key, _)| !key.ends_with(".replication.throttled.replicas"));
-    lasting.map(|(key, value)| (key.to_owned(), spelled(key, value).into())).collect()
+    let chosen = entries.filter(|(key, value)| !is_set_by_the_cluster(key, value));
+    chosen.map(|(key, value)| (key.to_owned(), spelled(key, value).into())).collect()
+}
+
+/// Confluent Cloud overrides two keys on every topic, and a reassignment sets throttles while it runs.
+fn is_set_by_the_cluster(key: &str, value: &str) -> bool {
+    matches!((key, value), ("confluent.topic.type", _) | ("confluent.schema.validation.context.name", "default"))
+        || key.ends_with(".replication.throttled.replicas")
 }
 
 /// With a unit, where that is shorter than the number and reads back as it.

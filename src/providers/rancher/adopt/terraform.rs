@@ -34,15 +34,11 @@ pub fn convert(
     to_draft: fn(&Instance) -> Result<Draft, String>,
 ) -> Vec<Conversion> {
     state.convert_each(types, |instance| {
-        let name =
-            instance.provider_alias.as_ref().map_or_else(|| "rancher".to_owned(), |alias| format!("rancher-{alias}"));
-        let prefix = name.to_uppercase().replace('-', "_");
-        let mut spec =
-            json!({ "endpoint": Placeholder::setting(&format!("{prefix}_URL"), &format!("https://{name}.invalid")) });
+        let mut spec = json!({ "endpoint": Placeholder::setting("RANCHER_URL", "https://rancher.invalid") });
         if instance.provider_alias.is_some() {
             spec["token"] = Placeholder::secret(None);
         }
-        Ok((Site { connection_type: "rancher", name, scope: None, spec }, to_draft(instance)?))
+        Ok((Site { connection_type: "rancher", name: "rancher".into(), scope: None, spec }, to_draft(instance)?))
     })
 }
 

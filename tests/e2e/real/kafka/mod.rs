@@ -1,5 +1,6 @@
 //! Tests on a real Apache Kafka broker and Connect worker, which `tests/real/kafka/run` starts.
 
+mod adopt;
 mod cluster;
 mod conformance;
 mod connectors;

@@ -1,4 +1,5 @@
 //! The vendors' own Terraform providers, as clients of the sandbox.
 
+mod migration;
 mod rancher;
 mod workspace;

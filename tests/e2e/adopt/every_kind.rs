@@ -1,0 +1,80 @@
+//! The examples under `specs/` hold every kind, so they stand for a whole estate.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::harness::Project;
+
+/// The applied examples with only their connections left in the specs, no state, and the records that were lost.
+fn unmanaged_estate() -> (Project, Vec<Value>) {
+    let project = Project::empty();
+    project.import("specs", "specs");
+    project.apply();
+    let rendered = project.run("render -o json").succeeds().json();
+    let mut connections = Vec::new();
+    for mut document in rendered["documents"].as_array().unwrap().clone() {
+        if document["kind"] == "Connection" {
+            for value in document["spec"].as_object_mut().unwrap().values_mut() {
+                let expression = value.as_str().and_then(|text| text.strip_prefix("$(")?.strip_suffix(')'));
+                if let Some(output) = expression.filter(|expression| expression.contains('/')) {
+                    *value = project.run(&format!("output {output}")).succeeds().stdout.trim().into();
+                }
+            }
+            connections.push(document.to_string());
+        }
+    }
+    let records = project.records();
+    let blocks = project.run("state forget * --import-blocks").succeeds().never_says("cannot be imported").stdout;
+    assert!(blocks.matches("import {").count() >= records.len(), "{blocks}");
+    std::fs::remove_dir_all(project.path("specs")).unwrap();
+    project.specs(&connections.join("\n---\n"));
+    (project, records)
+}
+
+fn kind_of(record: &Value) -> &str {
+    record["address"].as_str().unwrap().split('/').next().unwrap()
+}
+
+/// What tells each object, or each ACL entry, from all others.
+fn identities(records: &[Value]) -> BTreeSet<String> {
+    let of_record = |record: &Value| {
+        let marks: Vec<String> = match kind_of(record) {
+            "KafkaAcl" => record["applied"].as_object().unwrap().keys().cloned().collect(),
+            _ => vec![record.get("id").unwrap_or(&record["key"]).to_string()],
+        };
+        marks.iter().map(|mark| format!("{} {} {mark}", kind_of(record), record["scope"])).collect::<Vec<_>>()
+    };
+    records.iter().flat_map(of_record).collect()
+}
+
+#[test]
+fn every_kind_is_discovered_and_then_the_plan_is_empty() {
+    let (project, lost) = unmanaged_estate();
+    let run = project.run("adopt --discover --out specs/found").succeeds().changes_nothing();
+    let run = run.never_says("skipped").never_says("live value");
+    project.assert_converged();
+
+    let records = project.records();
+    assert_eq!(identities(&records), identities(&lost), "{run}");
+    let schema = project.run_direct("schema").json();
+    let kinds = schema["properties"]["kind"]["enum"].as_array().unwrap().iter().map(|kind| kind.as_str().unwrap());
+    let kinds: BTreeSet<_> =
+        kinds.filter(|kind| !["Connection", "WaitPolicy", "Preset", "Rule"].contains(kind)).collect();
+    assert_eq!(records.iter().map(kind_of).collect::<BTreeSet<_>>(), kinds);
+
+    project.run("adopt --discover --out specs/found").succeeds().says("0 adopted").never_says("skipped");
+}
+
+#[test]
+fn discovered_specs_refer_to_each_other_by_name() {
+    let (project, lost) = unmanaged_estate();
+    project.run("adopt --discover --out specs/found").succeeds();
+    let assigned = lost.iter().filter(|record| record["id"].is_string() && record["id"] != record["name"]);
+    let ids: Vec<_> =
+        assigned.filter(|record| kind_of(record) != "ApiKey").map(|record| record["id"].as_str().unwrap()).collect();
+    for (path, content) in super::files(&project).into_iter().filter(|(path, _)| path.starts_with("specs/found")) {
+        let text = String::from_utf8(content).unwrap();
+        assert_eq!(ids.iter().find(|id| id.len() > 6 && text.contains(*id)), None, "{path}:\n{text}");
+    }
+}

@@ -167,10 +167,11 @@ fn document_around(span: &Span) -> Range<usize> {
     start.unwrap_or(0)..end.unwrap_or(text.len())
 }
 
-/// The document as it is written, before any expansion, with the line numbers of its file.
+/// The document as it is written, before any expansion. The items of a `for_each` have their file's line numbers.
 fn in_place(span: &Span, range: &Range<usize>) -> Option<crate::yaml::Node> {
     let text = &span.source.text;
-    let lines_before = "\n".repeat(text[..range.start].matches('\n').count());
+    let has_items = text[range.clone()].contains("for_each");
+    let lines_before = if has_items { "\n".repeat(text[..range.start].matches('\n').count()) } else { String::new() };
     let source = Source::new(&span.source.path, lines_before + &text[range.clone()]);
     crate::yaml::parse(&source, &mut Vec::new()).pop()
 }

@@ -37,7 +37,8 @@ impl<'a> OutFolder<'a> {
     pub(super) fn file(&mut self, stem: &str, ending: &str, text: String) -> NewFile {
         let stem: String = ascii_words(stem, "-").to_lowercase().chars().take(LONGEST_STEM).collect();
         let path_of = |stem: &str| self.folder.join(format!("{stem}.{ending}"));
-        let in_use = |stem: &str| self.given.contains(&path_of(stem)) || path_of(stem).symlink_metadata().is_ok();
+        let is_another = |path: &Path| path.symlink_metadata().is_ok() && !holds(path, &text);
+        let in_use = |stem: &str| self.given.contains(&path_of(stem)) || is_another(&path_of(stem));
         let path = path_of(&unique(&stem, "-", in_use));
         self.given.insert(path.clone());
         NewFile { path, text }
@@ -66,6 +67,11 @@ impl<'a> OutFolder<'a> {
     }
 }
 
+/// Whether an earlier run wrote just this.
+fn holds(path: &Path, text: &str) -> bool {
+    path.is_file() && fs::read(path).is_ok_and(|content| content == text.as_bytes())
+}
+
 /// `Kafka Topic` for `KafkaTopic`.
 fn split_words(kind: &str) -> String {
     kind.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter])).collect()
@@ -74,6 +80,7 @@ fn split_words(kind: &str) -> String {
 impl NewFile {
     /// Writes all of them, or none.
     pub fn create_all(files: &[Self]) -> Result<(), Problem> {
+        let files: Vec<_> = files.iter().filter(|file| !holds(&file.path, &file.text)).collect();
         for (at, file) in files.iter().enumerate() {
             file.create().map_err(|error| {
                 files[..at].iter().for_each(|written| drop(fs::remove_file(&written.path)));

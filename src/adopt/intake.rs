@@ -211,15 +211,15 @@ impl<'e> Intake<'e> {
         self.taken.add(place, traits, marks, address);
     }
 
-    /// An ACL that is called by its principal's id is better called by that resource's name.
+    /// A grant that is called by its principal's id is better called by that resource's name.
     fn name_after_owners(&mut self) {
         let directory = self.directory();
         let mut used: HashSet<_> = self.candidates.iter().map(|candidate| candidate.address.clone()).collect();
         for Candidate { kind, address, place, draft, declared, .. } in &mut self.candidates {
-            let Some(owner) = directory.owner_of(&draft.name).filter(|owner| !*declared && *owner != address) else {
+            if *declared || (draft.label.is_none() && kind.traits().naming != Naming::Entries) {
                 continue;
-            };
-            let named = Address { name: owner.name.clone(), ..address.clone() };
+            }
+            let named = Address { name: directory.with_names(address), ..address.clone() };
             let free = !self.used.contains(&named) && self.taken.holder(place, kind.traits(), &named.name).is_none();
             if free && used.insert(named.clone()) {
                 *address = named;

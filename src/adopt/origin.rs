@@ -17,6 +17,7 @@ pub fn elsewhere(resource: &Resource, document: &Node, path: &str, variables: &V
     let in_preset = declared && !in_document && written.as_str().is_none();
     let typed = match in_preset {
         true => &expanded.span.source.text[expanded.span.range()],
+        false if in_document => first_expression(written).unwrap_or_default(),
         false => written.as_str().unwrap_or_default(),
     };
     let origin =
@@ -34,6 +35,14 @@ pub fn elsewhere(resource: &Resource, document: &Node, path: &str, variables: &V
             origin(format!("the preset `{}`", document.get("preset").and_then(Node::as_str).unwrap_or_default()), None)
         }
         None => items.and_then(|_| origin("a document with `for_each`".into(), None)),
+    }
+}
+
+/// A list is written whole, so an expression anywhere in it counts.
+fn first_expression(node: &Node) -> Option<&str> {
+    match &node.value {
+        Value::List(items) => items.iter().find_map(first_expression),
+        _ => node.as_str().filter(|text| expression_in(text).is_some()),
     }
 }
 

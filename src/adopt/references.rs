@@ -61,6 +61,19 @@ impl<'a> Directory<'a> {
         owners.next().filter(|_| owners.next().is_none())
     }
 
+    /// A resource's name, with each id of two words in it replaced by its owner's name.
+    pub fn with_names(&self, address: &Address) -> String {
+        let words: Vec<_> = address.name.split('-').collect();
+        let (mut named, mut at) = (Vec::new(), 0);
+        while at < words.len() {
+            let owner = words.get(at..at + 2).and_then(|id| self.owner_of(&id.join("-")));
+            let owner = owner.filter(|owner| *owner != address);
+            named.push(owner.map_or(words[at], |owner| owner.name.as_str()));
+            at += if owner.is_some() { 2 } else { 1 };
+        }
+        named.join("-")
+    }
+
     /// `value` stands at `path` in the spec of `address`. `placeholder` is given each one and its key.
     pub fn express(
         &self,

@@ -43,6 +43,12 @@ pub fn missing_secret(desired: &Desired) -> Option<&str> {
     })
 }
 
+/// A stand-in never equals a secret that the sandbox was given otherwise. Recording this digest
+/// makes it stand for that value, until either changes.
+pub fn pairing(secret: &str, live: &str, vault: &Vault) -> Option<String> {
+    secret.starts_with(super::values::STAND_IN).then(|| vault.digest(&format!("{secret}\0{live}")))
+}
+
 fn is_under(path: &str, parents: &[&str]) -> bool {
     parents.iter().filter_map(|parent| path.strip_prefix(parent)).any(|rest| rest.is_empty() || rest.starts_with('.'))
 }
@@ -97,7 +103,10 @@ impl Comparison<'_> {
                 let newly_declared = self.record.is_some_and(|record| !record.applied.contains_key(path));
                 live == Some(None) || newly_declared
             }
-            (Ok(value), Some(live)) => live != Some(value),
+            (Ok(value), Some(live)) => {
+                let pairing = || pairing(value, live?, self.vault);
+                live != Some(value) && pairing().is_none_or(|pairing| self.last(path) != Some(&pairing))
+            }
             // An object that is being adopted is taken to hold the value at hand.
             (Ok(_), None) => self.record.is_some() && !as_last_applied(),
         };

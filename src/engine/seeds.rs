@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use super::compare::pairing;
 use super::survey::Orphans;
 use super::{Adoption, Engine};
-use crate::resource::{Address, Naming};
+use crate::resource::{Address, Naming, Seen};
 use crate::secret::Text;
 use crate::spec::Specs;
 use crate::state::{Record, State, Status};
@@ -67,6 +68,7 @@ impl<'a> Engine<'a> {
             let seed = seeds.get(&subject.address)?;
             subject.record.take_if(|record| !real.records.contains_key(&record.record_key()));
             let mut adoption = self.adoption(subject);
+            self.pair_stand_ins(&mut adoption);
             let same_object = adoption.subject.live().is_some_and(|live| live.id.as_deref() == seed.id);
             if same_object && !seed.issued.is_empty() {
                 adoption.record = adoption.record.or_else(|| adoption.subject.record.as_deref().cloned());
@@ -75,6 +77,22 @@ impl<'a> Engine<'a> {
             Some(adoption)
         });
         Ok(adoptions.collect())
+    }
+
+    fn pair_stand_ins(&self, adoption: &mut Adoption) {
+        let Adoption { subject, changes, record: Some(record), .. } = adoption else { return };
+        let paired = |path: &String| {
+            let live = match subject.live()?.fields.get(path)? {
+                Seen::Secret(value) => value.reveal().ok()?,
+                _ => subject.live()?.value(path)?,
+            };
+            pairing(subject.desired.as_ref()?.fields.get(path)?.reveal().ok()?, live, &self.vault)
+        };
+        changes.retain(|change| {
+            let Some(digest) = paired(&change.path) else { return true };
+            record.applied.insert(change.path.clone(), Some(digest));
+            false
+        });
     }
 
     fn seal(&self, issued: &BTreeMap<String, Text>, record: &mut Record) {

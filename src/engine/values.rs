@@ -9,6 +9,9 @@ use crate::secret::{Gap, Text};
 use crate::state::{Record, Vault};
 use crate::yaml::{Lookup, Node, Part, Reference, Value};
 
+/// Begins each secret in the sandbox, which reads no real one.
+pub const STAND_IN: &str = "stand-in-for-";
+
 pub struct Values {
     outputs: HashMap<String, Outputs>,
     vault: Arc<Vault>,
@@ -74,7 +77,7 @@ impl Values {
 impl Lookup for Values {
     fn secret(&self, name: &str) -> Text {
         if self.sandboxed {
-            Text::secret(format!("stand-in-for-{name}"))
+            Text::secret(format!("{STAND_IN}{name}"))
         } else {
             self.lent_secrets.get(name).cloned().unwrap_or_else(|| Text::from_environment(name))
         }

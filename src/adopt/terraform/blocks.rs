@@ -7,7 +7,8 @@ use crate::adopt::documents::{ascii_words, reserve};
 use crate::adopt::{NewFile, OutFolder, Outcome, Standing};
 use crate::resource::{Import, Registry, Released};
 use crate::spec::Specs;
-use crate::state::Record;
+use crate::state::{Record, State};
+use crate::yaml::{Node, Part, Value};
 
 /// Two ways to make Terraform forget what was adopted: blocks to apply, or commands to run.
 pub fn hand_off(tfstate: &Tfstate, outcomes: &[Outcome], out: &mut OutFolder) -> Vec<NewFile> {
@@ -58,6 +59,7 @@ pub fn hand_off(tfstate: &Tfstate, outcomes: &[Outcome], out: &mut OutFolder) ->
 pub fn import_blocks<'r>(
     registry: &Registry,
     specs: Option<&Specs>,
+    state: &State,
     records: impl Iterator<Item = &'r Record>,
 ) -> String {
     let mut blocks = Vec::new();
@@ -66,7 +68,7 @@ pub fn import_blocks<'r>(
         let connection = specs.and_then(|specs| specs.connections.get(&record.address.connection));
         let connection = connection.into_iter().flat_map(|connection| {
             let fields = connection.spec.entries().iter();
-            let plain = fields.filter_map(|entry| Some((entry.key.clone(), entry.node.as_str()?.to_owned())));
+            let plain = fields.filter_map(|entry| Some((entry.key.clone(), known_text(&entry.node, state)?)));
             plain.chain([("type".to_owned(), connection.connection_type.name().to_owned())])
         });
         let released = Released {
@@ -94,6 +96,14 @@ pub fn import_blocks<'r>(
         }
     }
     blocks.join("\n\n")
+}
+
+/// Plain text, or an output that the state records.
+fn known_text(node: &Node, state: &State) -> Option<String> {
+    let Value::Template(parts) = &node.value else { return node.as_str().map(String::from) };
+    let [Part::Output(reference)] = parts.as_slice() else { return None };
+    let record = state.records.values().find(|record| record.address.to_string() == reference.resource)?;
+    record.outputs.get(&reference.output).or(record.id.as_ref().filter(|_| reference.output == "id")).cloned()
 }
 
 fn identifier(name: &str) -> String {

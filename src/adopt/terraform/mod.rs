@@ -38,6 +38,8 @@ pub fn convert<'e>(
             }
         }
     }
+    // A mirror may be in the state as a topic too, and the more special kind is the one to have it.
+    drafts.sort_by_key(|(kind, ..)| kind.traits().name == kind.traits().family);
     let converted = drafts.iter().flat_map(|(_, _, draft)| &draft.sources);
     let known: HashSet<_> = converted.chain(refusals.iter().flat_map(|outcome| &outcome.sources)).cloned().collect();
     for instance in tfstate.state.instances.iter().filter(|instance| !known.contains(&instance.address)) {

@@ -67,7 +67,7 @@ impl Tfstate {
             Category::Eof => (format!("is cut short at line {}", error.line()), PULL),
             _ => (format!("is not a Terraform state: line {} is not JSON", error.line()), PULL),
         })?;
-        let is_state = root.get("terraform_version").is_some() || root.get("lineage").is_some();
+        let is_state = root.get("terraform_version").is_some() || root["resources"].is_array();
         match root["version"].as_u64().filter(|_| is_state) {
             _ if root.get("encrypted_data").is_some() => return Err(("is encrypted".into(), PULL)),
             None => return Err(("is not a Terraform state".into(), PULL)),

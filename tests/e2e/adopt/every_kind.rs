@@ -25,8 +25,9 @@ fn unmanaged_estate() -> (Project, Vec<Value>) {
         }
     }
     let records = project.records();
-    let blocks = project.run("state forget * --import-blocks").succeeds().never_says("cannot be imported").stdout;
-    assert!(blocks.matches("import {").count() >= records.len(), "{blocks}");
+    let blocks = project.run("state forget * --import-blocks").succeeds().stdout;
+    // The examples' registries do not give their ids, which Terraform needs.
+    assert!(blocks.lines().filter(|line| line.starts_with('#')).all(|line| line.starts_with("# Schema/")), "{blocks}");
     std::fs::remove_dir_all(project.path("specs")).unwrap();
     project.specs(&connections.join("\n---\n"));
     (project, records)
@@ -70,11 +71,14 @@ fn every_kind_is_discovered_and_then_the_plan_is_empty() {
 fn discovered_specs_refer_to_each_other_by_name() {
     let (project, lost) = unmanaged_estate();
     project.run("adopt --discover --out specs/found").succeeds();
+    assert!(project.record("RoleBinding/payments-deployer-EnvironmentAdmin-production@estate").is_some());
     let assigned = lost.iter().filter(|record| record["id"].is_string() && record["id"] != record["name"]);
     let ids: Vec<_> =
         assigned.filter(|record| kind_of(record) != "ApiKey").map(|record| record["id"].as_str().unwrap()).collect();
     for (path, content) in super::files(&project).into_iter().filter(|(path, _)| path.starts_with("specs/found")) {
         let text = String::from_utf8(content).unwrap();
-        assert_eq!(ids.iter().find(|id| id.len() > 6 && text.contains(*id)), None, "{path}:\n{text}");
+        let words: Vec<_> = text.split([' ', '\n', ':', ',', '[', ']']).collect();
+        let is_raw = |id: &&&str| words.contains(id) || (id.contains(':') && text.contains(**id));
+        assert_eq!(ids.iter().find(is_raw), None, "{path}:\n{text}");
     }
 }

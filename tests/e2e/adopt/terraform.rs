@@ -145,7 +145,7 @@ fn declared_connections_and_resources_are_used_and_a_second_run_adds_nothing() {
     assert_nothing_to_change(&project);
 
     let records = project.records();
-    project.run(ADOPT).succeeds().says("0 adopted, 5 managed already").never_says(".yaml");
+    project.run(ADOPT).succeeds().says("0 adopted, 5 managed already").never_says(".yaml").never_says("hand-off-2");
     assert_eq!(project.records(), records);
 }
 

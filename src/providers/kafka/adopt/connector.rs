@@ -48,6 +48,10 @@ impl Adoptable for Connector {
         let id = format!("{environment}/{}/{}", released.scope, released.name);
         Ok(vec![Import { resource_type: "confluent_connector", id }])
     }
+
+    fn spell(&self, path: &str, value: &str) -> Option<Value> {
+        (!looks_secret(path, value)).then(|| value.into())
+    }
 }
 
 fn draft<'a>(name: &str, config: impl Iterator<Item = (&'a str, Value)>, state: &str) -> Draft {

@@ -16,7 +16,8 @@ const INSTANCES: usize = 11 + 8;
 
 /// Terraform has applied both vendors' resources, and holds one of them to be tainted.
 fn applied() -> Terraform {
-    let mut terraform = Terraform::serve("speed: 200");
+    // The provider keeps real time, so a simulated token must outlast each of its runs.
+    let mut terraform = Terraform::serve("speed: 10");
     let (url, ca) = (terraform.url.clone(), terraform.project.read("ca.pem"));
     for (name, value) in [
         ("RANCHER_URL", &*url),

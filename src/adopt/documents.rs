@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::references::{Directory, literal};
 use super::{emit, tree};
-use crate::resource::{Address, Draft, Naming, Placeholder, Traits};
+use crate::resource::{Address, Draft, Naming, Placeholder, Registry, Traits};
 use crate::secret::Text;
 use crate::spec::Specs;
 
@@ -66,7 +66,7 @@ impl<'a> Writer<'a> {
                     let expression = format!("secret.{variable})");
                     secrets.contains_key(variable) || specs.sources.iter().any(|file| file.text.contains(&expression))
                 };
-                let variable = unique(&variable_name(address, key), "_", in_use);
+                let variable = unique(&variable_name(directory.registry, address, key), "_", in_use);
                 let expression = format!("$(secret.{variable})");
                 let user = address.to_string().trim_end_matches('@').to_owned();
                 secrets.insert(variable, Secret { user, field: key.to_owned(), value: value.map(Text::secret) });
@@ -76,9 +76,12 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn variable_name(address: &Address, key: &str) -> String {
+fn variable_name(registry: &Registry, address: &Address, key: &str) -> String {
     let name = ascii_words(&address.name, "_");
-    let starts_well = name.starts_with(|letter: char| letter.is_ascii_alphabetic());
+    // A resource that is called like its vendor must not claim a variable of the vendor's own tools.
+    let is_a_vendor = registry.connection_types.iter().any(|known| known.name().eq_ignore_ascii_case(&name));
+    let starts_well = name.starts_with(|letter: char| letter.is_ascii_alphabetic())
+        && (!is_a_vendor || address.connection.is_empty());
     ascii_words(&format!("{} {name} {key}", if starts_well { "" } else { &address.kind }), "_").to_uppercase()
 }
 

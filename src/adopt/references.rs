@@ -11,7 +11,7 @@ use crate::yaml::Part;
 /// The resources that a spec can refer to.
 #[derive(Clone)]
 pub struct Directory<'a> {
-    registry: &'a Registry,
+    pub registry: &'a Registry,
     /// By the name of an output and its value in lower case, as some vendors change the case of ids.
     by_output: HashMap<(String, String), Vec<Address>>,
     /// The connections on which each `Kind/name` is declared.

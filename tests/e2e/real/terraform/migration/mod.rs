@@ -54,7 +54,11 @@ fn a_team_leaves_terraform_and_comes_back_and_nothing_is_changed() {
     let pulled = terraform.run("state pull").succeeds().stdout;
     project.write("pulled.tfstate", &pulled);
     let adoption = terraform.reconcile("adopt --from-terraform pulled.tfstate -o json").succeeds().changes_nothing();
-    let adoption = adoption.never_says("Fake-passw0rd").never_says("fake-secret-key").json();
+    let adoption = adoption
+        .never_says("Fake-passw0rd")
+        .never_says("fake-secret-key")
+        .says("RANCHERCREDENTIAL_AZURE_CLIENT_SECRET")
+        .json();
     assert_eq!(instances(&adoption, "skipped"), ["terraform_data.stays"]);
     assert_eq!(instances(&adoption, "adopted").len(), INSTANCES);
     project.set_env("ORDERS_CENTRAL_PASSWORD", "Fake-passw0rd");

@@ -1,5 +1,6 @@
 //! The vendors' own Terraform providers, as clients of the sandbox.
 
+mod azure;
 mod migration;
 mod rancher;
 mod workspace;

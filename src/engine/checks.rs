@@ -111,7 +111,9 @@ fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)
     let mut by_identity = HashMap::new();
     for (at, step) in plan.steps.iter().enumerate() {
         if let Some(record) = &step.subject.record {
-            for id in record.id.iter().chain([&record.key]) {
+            // After a lost reply, only the sighting has the id.
+            let seen = step.subject.live().and_then(|live| live.id.as_ref());
+            for id in record.id.iter().chain(seen).chain([&record.key]) {
                 by_identity.insert((record.scope.clone(), record.address.kind.clone(), id.clone()), at);
             }
         }

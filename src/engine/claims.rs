@@ -1,11 +1,12 @@
 //! Who holds each entry of the kinds whose documents can share entries.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::Subject;
-use crate::resource::Naming;
+use crate::resource::{Desired, Naming};
 
-type Entries = HashMap<(String, &'static str), HashSet<String>>;
+/// For each place and entry, how many hold it.
+type Entries = HashMap<(String, &'static str), HashMap<String, usize>>;
 
 #[derive(Default)]
 pub struct Claims {
@@ -22,15 +23,24 @@ impl Claims {
             let Some(place) = place(subject) else { continue };
             let declared = subject.desired.iter().flat_map(|desired| desired.fields.keys().cloned());
             let recorded = subject.record.iter().flat_map(|record| record.applied.keys().cloned());
-            claims.recorded.entry(place.clone()).or_default().extend(recorded.clone());
+            add(claims.recorded.entry(place.clone()).or_default(), recorded.clone());
             if !goes(subject) {
-                claims.declared.entry(place.clone()).or_default().extend(declared);
+                add(claims.declared.entry(place.clone()).or_default(), declared);
                 if subject.resource.is_none() || !subject.selected {
-                    claims.kept.entry(place).or_default().extend(recorded);
+                    add(claims.kept.entry(place).or_default(), recorded);
                 }
             }
         }
         claims
+    }
+
+    /// The subject's spec has been completed anew, from outputs that this plan changes.
+    pub fn redeclare(&mut self, subject: &Subject, earlier: &Desired) {
+        let Some(paths) = place(subject).and_then(|place| self.declared.get_mut(&place)) else { return };
+        for path in earlier.fields.keys() {
+            paths.entry(path.clone()).and_modify(|holders| *holders = holders.saturating_sub(1));
+        }
+        add(paths, subject.desired.iter().flat_map(|desired| desired.fields.keys().cloned()));
     }
 
     pub fn is_declared(&self, subject: &Subject, path: &str) -> bool {
@@ -52,6 +62,12 @@ pub fn place(subject: &Subject) -> Option<(String, &'static str)> {
     Some((scope.clone(), subject.kind.traits().family))
 }
 
+fn add(holders: &mut HashMap<String, usize>, paths: impl Iterator<Item = String>) {
+    paths.for_each(|path| *holders.entry(path).or_default() += 1);
+}
+
 fn holds(entries: &Entries, subject: &Subject, path: &str) -> bool {
-    place(subject).and_then(|place| entries.get(&place)).is_some_and(|paths| paths.contains(path))
+    place(subject)
+        .and_then(|place| entries.get(&place))
+        .is_some_and(|paths| paths.get(path).is_some_and(|holders| *holders > 0))
 }

@@ -63,7 +63,7 @@ impl<'a> Planner<'_, 'a> {
 
     /// Completes the spec again, with the outputs as planned. If its identity thereby becomes
     /// unknown, it is a new object, and the old one is returned.
-    fn refresh(&self, subject: &mut Subject<'a>, resource: &Resource) -> Result<Option<Subject<'a>>, Vec<Problem>> {
+    fn refresh(&mut self, subject: &mut Subject<'a>, resource: &Resource) -> Result<Option<Subject<'a>>, Vec<Problem>> {
         if resource.references.is_empty() {
             return Ok(None);
         }
@@ -77,7 +77,9 @@ impl<'a> Planner<'_, 'a> {
             prepared.scope.is_none() && prepared.gap.is_some() && subject.live().is_none()
         };
         let new_key = remade && is_unknown(&desired.key) && subject.kind.traits().naming == Naming::Chosen;
-        subject.desired = Some(desired);
+        if let Some(earlier) = subject.desired.replace(desired).filter(|_| !new_scope) {
+            self.claims.redeclare(subject, &earlier);
+        }
         if !(new_scope || new_key) {
             return Ok(None);
         }

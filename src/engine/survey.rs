@@ -171,7 +171,9 @@ impl<'a> Survey<'_, 'a> {
         let subject = &self.subjects[&at];
         let Some(desired) = subject.desired.as_ref().filter(|_| !self.settled[at]) else { return };
         self.settled[at] = true;
-        if subject.exists() {
+        if let Some(predecessor) = self.working_predecessor(subject) {
+            self.values.learn(&subject.address, &desired.name, Some(predecessor), None);
+        } else if subject.exists() {
             self.values.learn(
                 &subject.address,
                 &desired.name,
@@ -179,6 +181,16 @@ impl<'a> Survey<'_, 'a> {
                 subject.live().map(Arc::as_ref),
             );
         }
+    }
+
+    /// In a rotation that was cut short, the old secret is still the one to read with.
+    fn working_predecessor(&self, subject: &Subject) -> Option<&'a Record> {
+        let unfinished = |record: &&Record| subject.kind.traits().rotates && record.status != Status::Ready;
+        let successor = subject.record.as_deref().filter(unfinished)?;
+        self.engine.state.records.values().map(Arc::as_ref).find(|record| {
+            let works = record.status == Status::Ready && !record.sealed.is_empty();
+            record.retired && works && record.address == successor.address && record.key == successor.key
+        })
     }
 
     async fn place_orphans(&mut self, selection: &Selection, orphans: Orphans) -> Result<(), Vec<Problem>> {

@@ -89,7 +89,7 @@ fn every_kind_is_imported_from_terraform_with_the_keys_secret() {
     let resources = resources.map(|(kind, attributes)| {
         json!({ "mode": "managed", "type": format!("confluent_{kind}"), "name": "it", "instances": [{ "attributes": attributes }] })
     });
-    project.write("terraform.tfstate", json!({ "version": 4, "resources": resources }).to_string());
+    project.write("terraform.tfstate", json!({ "version": 4, "lineage": "a", "resources": resources }).to_string());
     project
         .run("adopt --from-terraform terraform.tfstate --out specs/found")
         .succeeds()

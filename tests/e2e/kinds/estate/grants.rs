@@ -121,6 +121,17 @@ fn an_account_that_left_the_specs_is_not_pruned_while_grants_name_it() {
 }
 
 #[test]
+fn the_entries_of_an_account_that_is_made_again_move_to_its_new_id() {
+    let acl = FOR_BILLING.split("---").next().unwrap();
+    let project = applied(&[CONNECTIONS, acl, "kind: ServiceAccount\nname: billing"]);
+    project.by_hand("DELETE", "/iam/v2/service-accounts/sa-000001", &Value::Null);
+    project.run("apply --yes --replace ServiceAccount/billing").succeeds().says("- allow User:sa-000001");
+    let entries = project.get("/kafka/v3/clusters/lkc-a/acls?principal=UserV2:*")["data"].clone();
+    assert_eq!((&entries[0]["principal"], &entries[1]), (&json!("User:sa-000002"), &Value::Null));
+    project.assert_converged();
+}
+
+#[test]
 fn twenty_grants_are_waited_for_together() {
     let teams = format!("for_each: {:?}", Vec::from_iter(0..20));
     let project = applied(&[KEY_IN_USE]);

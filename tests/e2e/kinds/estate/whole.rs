@@ -99,6 +99,21 @@ fn a_cluster_is_not_deleted_from_under_what_the_state_does_not_own() {
     }
 }
 
+#[test]
+fn a_rotation_that_lost_its_secret_can_be_followed_by_a_change_or_by_the_destroy() {
+    let project = standing();
+    let kill = "faults: [{ writes: true, effect: kill, when: after }]";
+    assert_eq!(project.run_under(kill, "apply --yes --replace ApiKey/payments-deployer").code, None);
+
+    let doomed = project.fork();
+    doomed.run(DESTROY).succeeds();
+    assert_gone(&doomed);
+
+    project.write("specs/payments.yaml", project.read("specs/payments.yaml").replace("partitions: 6", "partitions: 7"));
+    project.apply();
+    assert_whole(&project);
+}
+
 macro_rules! survives {
     ($($name:ident: $fault:expr,)*) => {$(
         mod $name {

@@ -216,12 +216,24 @@ impl<'e> Intake<'e> {
         let directory = self.directory();
         let mut used: HashSet<_> = self.candidates.iter().map(|candidate| candidate.address.clone()).collect();
         for Candidate { kind, address, place, draft, declared, .. } in &mut self.candidates {
-            if *declared || (draft.label.is_none() && kind.traits().naming != Naming::Entries) {
+            let named = Address { name: directory.with_names(address), ..address.clone() };
+            if *declared || named == *address {
                 continue;
             }
-            let named = Address { name: directory.with_names(address), ..address.clone() };
+            let spec = tree::to_node(&draft.spec, &Span::new(&Source::new("", ""), 0..0));
+            let meaning = |name: &str| {
+                let Desired { key, fields, .. } = kind.desire(name, &spec, &Offline).ok()?;
+                Some((key, fields.values().map(|value| value.shown().to_owned()).collect::<Vec<_>>()))
+            };
+            let is_nameless = kind.traits().naming == Naming::Entries || meaning(&draft.name) == meaning(&named.name);
+            if draft.label.is_none() && !is_nameless {
+                continue;
+            }
             let free = !self.used.contains(&named) && self.taken.holder(place, kind.traits(), &named.name).is_none();
             if free && used.insert(named.clone()) {
+                if draft.label.is_none() {
+                    draft.name.clone_from(&named.name);
+                }
                 *address = named;
             }
         }

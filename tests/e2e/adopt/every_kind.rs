@@ -71,6 +71,7 @@ fn every_kind_is_discovered_and_then_the_plan_is_empty() {
 fn discovered_specs_refer_to_each_other_by_name() {
     let (project, lost) = unmanaged_estate();
     project.run("adopt --discover --out specs/found").succeeds();
+    assert!(project.record("RoleBinding/payments-deployer-EnvironmentAdmin-production@estate").is_some());
     let assigned = lost.iter().filter(|record| record["id"].is_string() && record["id"] != record["name"]);
     let ids: Vec<_> =
         assigned.filter(|record| kind_of(record) != "ApiKey").map(|record| record["id"].as_str().unwrap()).collect();

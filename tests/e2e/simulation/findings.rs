@@ -33,3 +33,23 @@ fn a_state_that_fails_during_a_long_operation_does_not_lose_the_object() {
     project.apply();
     project.assert_converged();
 }
+
+#[test]
+fn an_object_that_only_an_intent_records_does_not_block_deleting_its_parent() {
+    let project = Project::with(
+        "
+{ kind: Connection, name: rancher, spec: { type: rancher, endpoint: 'http://127.0.0.1:9' } }
+---
+{ kind: RancherCredential, name: amazon, spec: { aws: { access_key: AKIA1, secret_key: $(secret.AWS) } } }
+---
+{ kind: RancherCluster, name: eks, spec: { eks: { credential: amazon, name: shop, region: eu-west-1 } } }
+---
+{ kind: RancherProject, name: shop, spec: { cluster: eks } }
+",
+    );
+    let kill = "faults: [{ method: POST, path: /v3/projects, effect: kill, when: after }]";
+    assert_eq!(project.run_under(kill, "apply --yes").code, None);
+    assert_eq!(project.record("RancherProject/shop@rancher").unwrap()["status"], "creating");
+    project.run("destroy --yes --allow-data-loss *").succeeds();
+    assert!(project.records().is_empty());
+}

@@ -9,11 +9,11 @@ use futures::future::join_all;
 use super::compare::missing_secret;
 use super::subject::Query;
 use super::survey::group_by_link;
-use super::{Action, Engine, Plan, Step, Warning};
-use crate::resource::{Cascade, Casualty, Fault, Link, Proposal, Verdict};
+use super::{Action, Engine, Guards, Plan, Step, Warning};
+use crate::resource::{Cascade, Casualty, Effect, Fault, Link, Proposal, Verdict};
 
-pub async fn run(engine: &Engine<'_>, plan: &mut Plan<'_>) {
-    let (verdicts, cascades) = tokio::join!(preflight(&plan.steps), cascades(engine, &plan.steps));
+pub async fn run(engine: &Engine<'_>, plan: &mut Plan<'_>, guards: &Guards) {
+    let (verdicts, cascades) = tokio::join!(preflight(&plan.steps), cascades(engine, &plan.steps, guards));
     let mut unchecked: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (at, verdict) in verdicts {
         match verdict {
@@ -60,11 +60,12 @@ async fn ask(steps: &[Step<'_>], link: &Link, members: &[usize]) -> Vec<(usize, 
     members.iter().copied().zip(verdicts).collect()
 }
 
-async fn cascades(engine: &Engine<'_>, steps: &[Step<'_>]) -> Vec<(usize, Result<Cascade, Fault>)> {
+async fn cascades(engine: &Engine<'_>, steps: &[Step<'_>], guards: &Guards) -> Vec<(usize, Result<Cascade, Fault>)> {
     // A blocked delete is asked about too: the user is deciding whether to allow it.
     let deletes = |step: &Step| {
-        matches!(step.action, Action::Delete | Action::Replace)
-            || (step.action == Action::Blocked && step.subject.resource.is_none())
+        let replaced = step.changes.iter().any(|change| matches!(change.effect, Effect::Replace(_)));
+        let would_go = guards.destroy || step.subject.resource.is_none() || replaced;
+        matches!(step.action, Action::Delete | Action::Replace) || (step.action == Action::Blocked && would_go)
     };
     let asking = steps.iter().enumerate().filter(|(_, step)| deletes(step)).filter_map(|(at, Step { subject, .. })| {
         let (link, live) = (subject.link.as_ref()?, subject.live()?);

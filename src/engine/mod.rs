@@ -71,7 +71,7 @@ impl<'a> Engine<'a> {
         let orphans = if guards.prune || guards.destroy { Orphans::ReadAll } else { Orphans::ReadNotable };
         let subjects = self.survey(selection, orphans).await?;
         let mut plan = planner::plan(self, subjects, guards)?;
-        checks::run(self, &mut plan).await;
+        checks::run(self, &mut plan, guards).await;
         Ok(plan)
     }
 

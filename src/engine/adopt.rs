@@ -1,10 +1,11 @@
 //! Takes objects that already exist into the state. Nothing remote changes.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::compare::{applied, compare};
 use super::{Engine, Selection, Subject};
-use crate::resource::{Change, Desired, Level, Live, Phase, Seen, Sight};
+use crate::resource::{Cause, Change, Desired, Fault, Level, Live, Phase, Seen, Sight};
 use crate::secret::Text;
 use crate::state::{Edit, Record, Status};
 use crate::yaml::Problem;
@@ -38,10 +39,25 @@ impl<'a> Engine<'a> {
     /// What becomes of each declared resource.
     pub async fn adopt(&self, selection: &Selection) -> Result<Vec<Adoption<'a>>, Vec<Problem>> {
         let subjects = self.survey(selection, super::survey::Orphans::ReadNotable).await?;
-        let declared = subjects
-            .into_iter()
-            .filter(|subject| subject.selected && subject.resource.is_some() && !subject.is_external());
-        Ok(declared.map(|subject| self.adoption(subject)).collect())
+        let mut unknown = HashSet::new();
+        let mut adoptions = Vec::new();
+        for mut subject in subjects {
+            let Some(resource) = subject.resource else { continue };
+            // What could not be looked for is not thereby absent.
+            if let Some(parent) = resource.references.iter().find(|parent| unknown.contains(*parent))
+                && subject.live().is_none()
+            {
+                let reason = format!("it depends on {parent}, which is unknown");
+                subject.sight = Some(Sight::Unknown(Fault::new(Cause::Unreachable, reason)));
+            }
+            if subject.unreadable().is_some() && !subject.exists() {
+                unknown.insert(&resource.address);
+            }
+            if subject.selected && !subject.is_external() {
+                adoptions.push(self.adoption(subject));
+            }
+        }
+        Ok(adoptions)
     }
 
     pub(super) fn adoption(&self, subject: Subject<'a>) -> Adoption<'a> {

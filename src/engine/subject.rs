@@ -88,6 +88,7 @@ impl Query {
             marker: record.and_then(|record| record.marker.as_deref()).filter(|_| id.is_none()),
             recorded: record.is_some(),
             proven: record.is_some_and(|record| record.status == Status::Ready),
+            label: record.map(|record| record.address.name.as_str()),
             deleting: record.is_some_and(|record| record.status == Status::Deleting),
             declared: desired.map_or(&NO_FIELDS, |desired| &desired.fields),
             applied: record.map_or(&NOTHING_APPLIED, |record| &record.applied),

@@ -53,10 +53,11 @@ pub trait AnyKind: Send + Sync {
 pub(super) struct Erased<K>(pub K);
 
 fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
-    let Target { name, key, spec, id, marker, recorded, proven, deleting, declared, applied, outputs, secrets } =
+    let Target { name, label, key, spec, id, marker, recorded, proven, deleting, declared, applied, outputs, secrets } =
         *target;
     Target {
         name,
+        label,
         key,
         spec: spec.and_then(|spec| spec.downcast_ref()),
         id,

@@ -215,6 +215,8 @@ impl Flaw {
 pub struct Target<'a, S: ?Sized> {
     /// The remote name.
     pub name: &'a str,
+    /// The name in its recorded address, for messages that tell the user what to type.
+    pub label: Option<&'a str>,
     pub key: &'a str,
     /// `None` once the resource has left the specs.
     pub spec: Option<&'a S>,

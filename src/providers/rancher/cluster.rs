@@ -219,7 +219,7 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
             live.health.level = Level::Ready;
             live.notes.push(format!(
                 "it is not connected yet: run on the cluster what `reconcile output RancherCluster/{}.{COMMAND}` prints",
-                target.name
+                target.label.unwrap_or(target.name)
             ));
         }
         None => live.health = live.health.saying("its registration command has not been issued yet"),

@@ -14,6 +14,14 @@ fn one_dead_api_does_not_block_the_others() {
 }
 
 #[test]
+fn adopt_does_not_take_the_child_of_an_unreadable_parent_for_absent() {
+    let project =
+        project(&[CONNECTOR, "kind: KafkaTopic\nname: dlq\nspec: { name: dlq-$(Connector/sink.id), partitions: 1 }"]);
+    let adopt = project.run_under("faults: [{ path: /connect/*, status: 403 }]", "adopt").exits(3);
+    adopt.says("unknown KafkaTopic/dlq@main").never_says("absent");
+}
+
+#[test]
 fn a_timeout_is_unknown() {
     let project = applied(&[TOPIC]);
     project.change("cluster_id: lkc-a,", "cluster_id: lkc-a, request_timeout: 50ms, retry_for: 0s,");

@@ -31,6 +31,12 @@ _reconcile() {
             reconcile,help)
                 cmd="reconcile__subcmd__help"
                 ;;
+            reconcile,init)
+                cmd="reconcile__subcmd__init"
+                ;;
+            reconcile,man)
+                cmd="reconcile__subcmd__man"
+                ;;
             reconcile,output)
                 cmd="reconcile__subcmd__output"
                 ;;
@@ -69,6 +75,12 @@ _reconcile() {
                 ;;
             reconcile__subcmd__help,help)
                 cmd="reconcile__subcmd__help__subcmd__help"
+                ;;
+            reconcile__subcmd__help,init)
+                cmd="reconcile__subcmd__help__subcmd__init"
+                ;;
+            reconcile__subcmd__help,man)
+                cmd="reconcile__subcmd__help__subcmd__man"
                 ;;
             reconcile__subcmd__help,output)
                 cmd="reconcile__subcmd__help__subcmd__output"
@@ -109,6 +121,9 @@ _reconcile() {
             reconcile__subcmd__help__subcmd__state,list)
                 cmd="reconcile__subcmd__help__subcmd__state__subcmd__list"
                 ;;
+            reconcile__subcmd__help__subcmd__state,move)
+                cmd="reconcile__subcmd__help__subcmd__state__subcmd__move"
+                ;;
             reconcile__subcmd__help__subcmd__state,show)
                 cmd="reconcile__subcmd__help__subcmd__state__subcmd__show"
                 ;;
@@ -142,6 +157,9 @@ _reconcile() {
             reconcile__subcmd__state,list)
                 cmd="reconcile__subcmd__state__subcmd__list"
                 ;;
+            reconcile__subcmd__state,move)
+                cmd="reconcile__subcmd__state__subcmd__move"
+                ;;
             reconcile__subcmd__state,show)
                 cmd="reconcile__subcmd__state__subcmd__show"
                 ;;
@@ -157,6 +175,9 @@ _reconcile() {
             reconcile__subcmd__state__subcmd__help,list)
                 cmd="reconcile__subcmd__state__subcmd__help__subcmd__list"
                 ;;
+            reconcile__subcmd__state__subcmd__help,move)
+                cmd="reconcile__subcmd__state__subcmd__help__subcmd__move"
+                ;;
             reconcile__subcmd__state__subcmd__help,show)
                 cmd="reconcile__subcmd__state__subcmd__help__subcmd__show"
                 ;;
@@ -167,7 +188,7 @@ _reconcile() {
 
     case "${cmd}" in
         reconcile)
-            opts="-f -o -v -h -V --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help --version validate plan apply adopt destroy status output state render schema completions sandbox help"
+            opts="-f -o -v -h -V --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help --version init validate plan apply adopt destroy status output state render schema completions man sandbox help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -182,6 +203,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -210,11 +239,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -237,12 +266,20 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__adopt)
-            opts="-f -o -v -h --dry-run --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --write --discover --from-terraform --out --dry-run --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --from-terraform)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --out)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --specs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -252,6 +289,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -280,11 +325,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -307,12 +352,16 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__apply)
-            opts="-y -f -o -v -h --yes --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-y -f -o -v -h --yes --plan --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --plan)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --allow-data-loss)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -330,6 +379,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -358,11 +415,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -385,7 +442,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__completions)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help bash elvish fish powershell zsh"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -400,6 +457,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -428,11 +493,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -455,7 +520,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__destroy)
-            opts="-y -f -o -v -h --yes --allow-data-loss --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-y -f -o -v -h --yes --allow-data-loss --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -474,6 +539,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -502,11 +575,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -529,7 +602,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__help)
-            opts="validate plan apply adopt destroy status output state render schema completions sandbox help"
+            opts="init validate plan apply adopt destroy status output state render schema completions man sandbox help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -599,6 +672,34 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__help__subcmd__init)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__help__subcmd__man)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -711,7 +812,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__help__subcmd__state)
-            opts="list show forget keygen"
+            opts="list show forget move keygen"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -753,6 +854,20 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__help__subcmd__state__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__help__subcmd__state__subcmd__move)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -808,17 +923,13 @@ _reconcile() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        reconcile__subcmd__output)
-            opts="-f -o -v -h --scope --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+        reconcile__subcmd__init)
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --scope)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --specs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -828,6 +939,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -856,11 +975,175 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --scenario)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --traffic-log)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__man)
+            opts="-f -o -v -h --out --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --out)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --specs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --scenario)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --traffic-log)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__output)
+            opts="-f -o -v -h --scope --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --scope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --specs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -883,12 +1166,16 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__plan)
-            opts="-f -o -v -h --detailed-exitcode --only-drift --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --detailed-exitcode --only-drift --out --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --out)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --allow-data-loss)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -906,6 +1193,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -934,11 +1229,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -961,7 +1256,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__render)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -976,6 +1271,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1004,11 +1307,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1031,7 +1334,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__sandbox)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help serve reset help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help serve reset help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1046,6 +1349,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1074,11 +1385,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1157,7 +1468,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__sandbox__subcmd__reset)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1172,6 +1483,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1200,11 +1519,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1227,7 +1546,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__sandbox__subcmd__serve)
-            opts="-f -o -v -h --port --tls --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --port --tls --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1253,6 +1572,14 @@ _reconcile() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --env)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1278,11 +1605,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1305,7 +1632,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__schema)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1320,6 +1647,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1348,11 +1683,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1375,7 +1710,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help list show forget keygen help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help list show forget move keygen help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1390,6 +1725,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1418,11 +1761,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1445,7 +1788,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__forget)
-            opts="-f -o -v -h --scope --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --scope --import-blocks --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1464,6 +1807,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1492,11 +1843,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1519,7 +1870,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__help)
-            opts="list show forget keygen help"
+            opts="list show forget move keygen help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1588,6 +1939,20 @@ _reconcile() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        reconcile__subcmd__state__subcmd__help__subcmd__move)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         reconcile__subcmd__state__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -1603,7 +1968,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__keygen)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1618,6 +1983,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1646,11 +2019,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1673,7 +2046,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__list)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1688,6 +2061,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1716,11 +2097,89 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --scenario)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --traffic-log)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__state__subcmd__move)
+            opts="-f -o -v -h --keep-source --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --specs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1743,7 +2202,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__show)
-            opts="-f -o -v -h --scope --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --scope --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1762,6 +2221,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1790,11 +2257,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1817,7 +2284,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__status)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1832,6 +2299,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1860,11 +2335,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)
@@ -1887,7 +2362,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__validate)
-            opts="-f -o -v -h --specs --state --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1902,6 +2377,14 @@ _reconcile() {
                     return 0
                     ;;
                 --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1930,11 +2413,11 @@ _reconcile() {
                     return 0
                     ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --scenario)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_reconcile_global_optspecs
-    string join \n f/specs= state= env= var= target= exclude= wait= concurrency= o/output= sandbox scenario= traffic-log= color= v/verbose h/help V/version
+    string join \n f/specs= state= lock-timeout= lock-lease= env= var= target= exclude= wait= concurrency= o/output= sandbox scenario= traffic-log= color= v/verbose h/help V/version
 end
 
 function __fish_reconcile_needs_command
@@ -25,7 +25,9 @@ function __fish_reconcile_using_subcommand
 end
 
 complete -c reconcile -n "__fish_reconcile_needs_command" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_needs_command" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_needs_command" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_needs_command" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_needs_command" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -33,7 +35,8 @@ complete -c reconcile -n "__fish_reconcile_needs_command" -l exclude -d 'Leave t
 complete -c reconcile -n "__fish_reconcile_needs_command" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_needs_command" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_needs_command" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_needs_command" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -43,6 +46,7 @@ complete -c reconcile -n "__fish_reconcile_needs_command" -l sandbox -d 'Use a s
 complete -c reconcile -n "__fish_reconcile_needs_command" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_needs_command" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_needs_command" -s V -l version -d 'Print version'
+complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "init" -d 'Write a starter project'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "validate" -d 'Check the specs offline, with no credentials'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "plan" -d 'Show what apply would do, and change nothing'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "apply" -d 'Plan, ask, and make the changes'
@@ -50,14 +54,38 @@ complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "adopt" -d 'Reco
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "destroy" -d 'Delete what the state records'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "status" -d 'Show the live health of what is managed'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "output" -d 'Print one output of a resource, even a secret one'
-complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "state" -d 'Look into the state, or drop records from it'
+complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "state" -d 'Look into the state, drop records from it, or move it'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "man" -d 'Print the man page, or write one for each command'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -65,7 +93,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l exclude
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -74,10 +103,13 @@ never\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l out -d 'Save the plan, for `apply --plan`' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l allow-data-loss -d 'Allow deleting or replacing these, although they hold data' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l replace -d 'Allow deleting these and making them again, where a change needs that' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -85,7 +117,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l exclude -d 
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -100,10 +133,13 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l restart-fai
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l plan -d 'Apply what `plan --out` saved, without asking, or refuse if the changes now differ' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l allow-data-loss -d 'Allow deleting or replacing these, although they hold data' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l replace -d 'Allow deleting these and making them again, where a change needs that' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -111,7 +147,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l exclude -d
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -125,8 +162,12 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l restart-fa
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l from-terraform -d 'Write specs for what a Terraform state holds; `-` reads it from the standard input' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l out -d 'Where new specs go [default: the folder of the specs]' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -134,19 +175,24 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l exclude -d
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l write -d 'Copy the live values into the spec files'
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l discover -d 'Write specs for what the connections hold and nothing declares'
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l dry-run -d 'Show what would be recorded, and write nothing'
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l allow-data-loss -d 'Allow deleting these, although they hold data' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -154,7 +200,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l exclude 
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -165,7 +212,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l sandbox 
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -173,7 +222,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l exclude -
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -184,7 +234,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand status" -s v -l verb
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l scope -d 'The record in this scope, where an orphan shares its address with a current resource' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -192,7 +244,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l exclude -
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -201,31 +254,37 @@ never\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -s h -l help -d 'Print help'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l var -d 'Set a variable' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l target -d 'Work only on these addresses, and on what they depend on' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l exclude -d 'Leave these addresses alone' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l concurrency -d 'Requests in flight for each connection' -r
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l color -d 'When to use colour' -r -f -a "auto\t''
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -l sandbox -d 'Use a simulated cloud, with a state of its own'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -s v -l verbose -d 'Log each request, and name every resource in a group'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -s h -l help -d 'Print help'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -f -a "list" -d 'List the records'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -f -a "show" -d 'Show one record'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -f -a "forget" -d 'Drop records, and leave their objects as they are'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -f -a "keygen" -d 'Print a new value for RECONCILE_STATE_KEY'
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget keygen help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -f -a "list" -d 'List the records'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -f -a "show" -d 'Show one record'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -f -a "forget" -d 'Drop records, and leave their objects as they are'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -f -a "move" -d 'Copy the state to another file or store, verify it, and retire the old one'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -f -a "keygen" -d 'Print a new value for RECONCILE_STATE_KEY'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -233,7 +292,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -244,7 +304,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l scope -d 'The record in this scope, where an orphan shares its address with a current resource' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -252,7 +314,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -263,7 +326,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l scope -d 'The record in this scope, where an orphan shares its address with a current resource' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -271,17 +336,43 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l color -d 'When to use colour' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l import-blocks -d 'Print the blocks with which Terraform takes them over'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l keep-source -d 'Leave the old state usable, and not replaced by a pointer to the new one'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -289,7 +380,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -301,10 +393,13 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "list" -d 'List the records'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show one record'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "forget" -d 'Drop records, and leave their objects as they are'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "move" -d 'Copy the state to another file or store, verify it, and retire the old one'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "keygen" -d 'Print a new value for RECONCILE_STATE_KEY'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -312,7 +407,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l exclude -
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -322,7 +418,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l sandbox -
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -330,7 +428,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l exclude -
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -340,7 +439,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l sandbox -
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -348,7 +449,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l excl
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -357,8 +459,32 @@ never\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l out -d 'Write a page for each command into this folder, such as ~/.local/share/man/man1' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -366,7 +492,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __f
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -381,7 +508,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __f
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l port -d '0 picks a free port' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l tls -d 'Serve https under a new CA, and write its certificate to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -389,7 +518,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -399,7 +529,9 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
-complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l state -d 'Where the state is kept [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l target -d 'Work only on these addresses, and on what they depend on' -r
@@ -407,7 +539,8 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l concurrency -d 'Requests in flight for each connection' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -s o -l output -d 'The format of the result' -r -f -a "text\t''
-json\t''"
+json\t''
+markdown\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l color -d 'When to use colour' -r -f -a "auto\t''
@@ -419,22 +552,25 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "serve" -d 'Serve the simulated cloud on loopback, and print its URL'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "reset" -d 'Delete the simulated cloud and its state'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "validate" -d 'Check the specs offline, with no credentials'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "plan" -d 'Show what apply would do, and change nothing'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "apply" -d 'Plan, ask, and make the changes'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "adopt" -d 'Record declared resources that already exist'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "destroy" -d 'Delete what the state records'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "status" -d 'Show the live health of what is managed'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "output" -d 'Print one output of a resource, even a secret one'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "state" -d 'Look into the state, or drop records from it'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from validate plan apply adopt destroy status output state render schema completions sandbox help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "init" -d 'Write a starter project'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "validate" -d 'Check the specs offline, with no credentials'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "plan" -d 'Show what apply would do, and change nothing'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "apply" -d 'Plan, ask, and make the changes'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "adopt" -d 'Record declared resources that already exist'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "destroy" -d 'Delete what the state records'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "status" -d 'Show the live health of what is managed'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "output" -d 'Print one output of a resource, even a secret one'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "state" -d 'Look into the state, drop records from it, or move it'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "man" -d 'Print the man page, or write one for each command'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status output state render schema completions man sandbox help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "list" -d 'List the records'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "show" -d 'Show one record'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "forget" -d 'Drop records, and leave their objects as they are'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "move" -d 'Copy the state to another file or store, verify it, and retire the old one'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "keygen" -d 'Print a new value for RECONCILE_STATE_KEY'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "serve" -d 'Serve the simulated cloud on loopback, and print its URL'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from sandbox" -f -a "reset" -d 'Delete the simulated cloud and its state'

@@ -23,7 +23,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -42,6 +44,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a starter project')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check the specs offline, with no credentials')
             [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Show what apply would do, and change nothing')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Plan, ask, and make the changes')
@@ -49,18 +52,45 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete what the state records')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
-            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, or drop records from it')
+            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, drop records from it, or move it')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema of the specs, for editors')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the man page, or write one for each command')
             [CompletionResult]::new('sandbox', 'sandbox', [CompletionResultType]::ParameterValue, 'Serve or reset the simulated cloud')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;init' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'reconcile;validate' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -80,11 +110,14 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;plan' {
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Save the plan, for `apply --plan`')
             [CompletionResult]::new('--allow-data-loss', '--allow-data-loss', [CompletionResultType]::ParameterName, 'Allow deleting or replacing these, although they hold data')
             [CompletionResult]::new('--replace', '--replace', [CompletionResultType]::ParameterName, 'Allow deleting these and making them again, where a change needs that')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -110,11 +143,14 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;apply' {
+            [CompletionResult]::new('--plan', '--plan', [CompletionResultType]::ParameterName, 'Apply what `plan --out` saved, without asking, or refuse if the changes now differ')
             [CompletionResult]::new('--allow-data-loss', '--allow-data-loss', [CompletionResultType]::ParameterName, 'Allow deleting or replacing these, although they hold data')
             [CompletionResult]::new('--replace', '--replace', [CompletionResultType]::ParameterName, 'Allow deleting these and making them again, where a change needs that')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -140,9 +176,13 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;adopt' {
+            [CompletionResult]::new('--from-terraform', '--from-terraform', [CompletionResultType]::ParameterName, 'Write specs for what a Terraform state holds; `-` reads it from the standard input')
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Where new specs go [default: the folder of the specs]')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -154,6 +194,8 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
             [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--write', '--write', [CompletionResultType]::ParameterName, 'Copy the live values into the spec files')
+            [CompletionResult]::new('--discover', '--discover', [CompletionResultType]::ParameterName, 'Write specs for what the connections hold and nothing declares')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show what would be recorded, and write nothing')
             [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
@@ -166,7 +208,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--allow-data-loss', '--allow-data-loss', [CompletionResultType]::ParameterName, 'Allow deleting these, although they hold data')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -190,7 +234,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;status' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -213,7 +259,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The record in this scope, where an orphan shares its address with a current resource')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -235,7 +283,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;state' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -255,6 +305,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the records')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one record')
             [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Drop records, and leave their objects as they are')
+            [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Copy the state to another file or store, verify it, and retire the old one')
             [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Print a new value for RECONCILE_STATE_KEY')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -262,7 +313,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;state;list' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -285,7 +338,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The record in this scope, where an orphan shares its address with a current resource')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -308,7 +363,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--scope', '--scope', [CompletionResultType]::ParameterName, 'The record in this scope, where an orphan shares its address with a current resource')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -320,6 +377,32 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
             [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--import-blocks', '--import-blocks', [CompletionResultType]::ParameterName, 'Print the blocks with which Terraform takes them over')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;state;move' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--keep-source', '--keep-source', [CompletionResultType]::ParameterName, 'Leave the old state usable, and not replaced by a pointer to the new one')
             [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
@@ -330,7 +413,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;state;keygen' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -353,6 +438,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the records')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one record')
             [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Drop records, and leave their objects as they are')
+            [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Copy the state to another file or store, verify it, and retire the old one')
             [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Print a new value for RECONCILE_STATE_KEY')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -366,6 +452,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;state;help;forget' {
             break
         }
+        'reconcile;state;help;move' {
+            break
+        }
         'reconcile;state;help;keygen' {
             break
         }
@@ -375,7 +464,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;render' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -397,7 +488,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;schema' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -419,7 +512,34 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;completions' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;man' {
+            [CompletionResult]::new('--out', '--out', [CompletionResultType]::ParameterName, 'Write a page for each command into this folder, such as ~/.local/share/man/man1')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -441,7 +561,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;sandbox' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -468,7 +590,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--tls', '--tls', [CompletionResultType]::ParameterName, 'Serve https under a new CA, and write its certificate to this file')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -490,7 +614,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;sandbox;reset' {
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
-            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept [default: reconcile.state.json]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
             [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
             [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
@@ -525,6 +651,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;help' {
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Write a starter project')
             [CompletionResult]::new('validate', 'validate', [CompletionResultType]::ParameterValue, 'Check the specs offline, with no credentials')
             [CompletionResult]::new('plan', 'plan', [CompletionResultType]::ParameterValue, 'Show what apply would do, and change nothing')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Plan, ask, and make the changes')
@@ -532,12 +659,16 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete what the state records')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
-            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, or drop records from it')
+            [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, drop records from it, or move it')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
             [CompletionResult]::new('schema', 'schema', [CompletionResultType]::ParameterValue, 'Print a JSON Schema of the specs, for editors')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
+            [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Print the man page, or write one for each command')
             [CompletionResult]::new('sandbox', 'sandbox', [CompletionResultType]::ParameterValue, 'Serve or reset the simulated cloud')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;help;init' {
             break
         }
         'reconcile;help;validate' {
@@ -565,6 +696,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('list', 'list', [CompletionResultType]::ParameterValue, 'List the records')
             [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show one record')
             [CompletionResult]::new('forget', 'forget', [CompletionResultType]::ParameterValue, 'Drop records, and leave their objects as they are')
+            [CompletionResult]::new('move', 'move', [CompletionResultType]::ParameterValue, 'Copy the state to another file or store, verify it, and retire the old one')
             [CompletionResult]::new('keygen', 'keygen', [CompletionResultType]::ParameterValue, 'Print a new value for RECONCILE_STATE_KEY')
             break
         }
@@ -577,6 +709,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         'reconcile;help;state;forget' {
             break
         }
+        'reconcile;help;state;move' {
+            break
+        }
         'reconcile;help;state;keygen' {
             break
         }
@@ -587,6 +722,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;help;completions' {
+            break
+        }
+        'reconcile;help;man' {
             break
         }
         'reconcile;help;sandbox' {

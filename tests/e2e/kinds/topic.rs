@@ -26,7 +26,8 @@ fn a_plan_has_the_documented_json() {
     let change = json!({ "address": "KafkaTopic/orders@main", "action": "update", "scope": "lkc-a", "fields": [field], "reason": null });
     assert_eq!(
         plan,
-        json!({ "format_version": 1, "summary": summary, "changes": [change], "warnings": [], "notes": [] })
+        json!({ "format_version": 1, "summary": summary, "changes": [change], "warnings": [], "notes": [],
+                "not_checked": [], "violations": [] })
     );
 }
 

@@ -259,7 +259,7 @@ impl<'a> Planner<'_, 'a> {
             (true, _) => step.because(Action::Update, format!("it is restarted, as it is {}", live.health)),
             (false, false) => Step { action: Action::Update, ..step },
             (false, true) if waits => {
-                step.because(Action::Wait, format!("it has not been seen ready yet; it is {}", live.health))
+                step.because(Action::Wait, format!("no apply has waited for it to the end; it is {}", live.health))
             }
             (false, true) => step,
         };

@@ -158,7 +158,7 @@ pub fn an_outage_stops_creates_and_loses_no_outcome(backend: Backend) {
     team.store.mend();
     let recorded = |project| statuses(project, "--env prod").iter().filter(|status| *status == "created").count();
     assert_eq!((recorded(&member), recorded(&team.member("orders", 15))), (created, 0));
-    // The count also takes in the intents that were withdrawn, which depends on how they were batched.
+    // The count in the message also takes in the intents that were withdrawn.
     member.run_direct(&format!("{APPLY} --lock-timeout 2m")).succeeds().says("from .reconcile/recovery-");
     assert_eq!(recovery_files(&member, ".reconcile"), Vec::<String>::new());
     assert_eq!(team.cloud.writes(), 15);

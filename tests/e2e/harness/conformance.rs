@@ -96,6 +96,11 @@ impl Case {
             let plan = project.run("plan -o json --detailed-exitcode --only-drift").exits(2).json();
             assert_eq!(plan["changes"][0]["address"], self.address);
             assert_eq!(plan["changes"][0]["fields"][0]["drift"], true);
+            if plan["changes"][0]["action"] == "update" {
+                let taken_in = project.fork();
+                taken_in.run("adopt --write").succeeds().changes_nothing();
+                taken_in.assert_converged();
+            }
             project.apply();
             self.assert_settled(&project, 1);
         }

@@ -103,7 +103,12 @@ impl<'a> Planner<'_, 'a> {
             .steps_of(&resource.references)
             .any(|(_, step)| matches!(step.action, Action::Create | Action::Replace | Action::Wait));
         // What this plan makes may be exactly what the read lacked, so it is read again during the apply.
-        if subject.unreadable().is_some_and(|fault| parent_to_come || (awaits_access && fault.cause == Cause::Denied)) {
+        let passes = |cause| match cause {
+            Cause::Denied => awaits_access,
+            Cause::Busy => self.has_unfinished_write(&subject),
+            _ => false,
+        };
+        if subject.unreadable().is_some_and(|fault| parent_to_come || passes(fault.cause)) {
             subject.sight = None;
         }
 
@@ -131,6 +136,12 @@ impl<'a> Planner<'_, 'a> {
             );
         }
         step
+    }
+
+    /// Whether an earlier run left a write in this scope that may be what keeps a server busy.
+    fn has_unfinished_write(&self, subject: &Subject) -> bool {
+        let mut records = self.engine.state.records.values();
+        records.any(|record| record.status != Status::Ready && Some(&record.scope) == subject.scope.as_ref())
     }
 
     fn unmet_dependency(&self, prerequisites: &[Address]) -> Option<String> {

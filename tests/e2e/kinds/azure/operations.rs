@@ -86,6 +86,21 @@ fn a_whole_replication_set_survives_a_kill_at_any_write() {
 }
 
 #[test]
+fn a_database_is_waited_for_while_an_unfinished_run_keeps_its_server_busy() {
+    let project = Project::with(WITH_PRIMARY);
+    project.apply();
+    project.specs(WITH_REPLICA);
+    let killed = project
+        .run_under("faults: [{ writes: true, path: '*/orders-east', effect: kill, when: after }]", "apply --yes");
+    assert_eq!(killed.code, None);
+
+    project.specs(&[WITH_REPLICA, DATABASE].concat());
+    let busy = "scripts: [{ resource: PostgresServer/orders-central, on: now, states: [{ state: Updating, for: 5m }, { state: Ready }] }]";
+    project.run_under(busy, "apply --yes --wait timeout=24h").succeeds().never_says("unknown");
+    project.assert_converged();
+}
+
+#[test]
 fn reads_that_lag_behind_writes_lose_nothing() {
     let project = Project::with(&[WITH_REPLICA, DATABASE, RULE, ENDPOINT].concat());
     extend(&project, "parameters: { work_mem: 8192 }");

@@ -2,6 +2,7 @@ mod adopt;
 mod cli;
 mod clock;
 mod engine;
+mod environment;
 mod http;
 mod providers;
 mod report;
@@ -11,6 +12,7 @@ mod sandbox;
 mod secret;
 mod spec;
 mod state;
+mod sync;
 mod units;
 mod yaml;
 

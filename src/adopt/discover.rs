@@ -13,14 +13,12 @@ use crate::yaml::Problem;
 
 pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> Result<Intake<'e>, Vec<Problem>> {
     let kinds_on = |connection: &ConnectionSpec| {
-        let kinds = engine.registry.adoptables.iter();
-        let kinds = kinds.filter_map(|adoptable| Some((*adoptable, engine.registry.kind(adoptable.kind_name())?)));
-        let mut kinds: Vec<_> = kinds
-            .filter(|(_, kind)| kind.traits().connections.contains(&connection.connection_type.name()))
-            .filter(|(_, kind)| is_wanted(selection, kind.traits().name, &connection.name))
-            .collect();
-        // A mirror is listed among the topics too, and the more special kind is the one to have it.
-        kinds.sort_by_key(|(_, kind)| kind.traits().name == kind.traits().family);
+        let mut kinds = engine.registry.adoptable_kinds();
+        kinds.retain(|(_, kind)| {
+            let traits = kind.traits();
+            traits.connections.contains(&connection.connection_type.name())
+                && is_wanted(selection, traits.name, &connection.name)
+        });
         kinds
     };
     let subjects = engine.observe_unrecorded().await?;

@@ -30,22 +30,15 @@ pub struct Arguments {
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     let (mut selection, mut guards) = (workspace.flags.selection(), arguments.guards.guards());
-    let Some(path) = &arguments.plan else { return plan_and_run(workspace, &selection, &guards, arguments.yes).await };
+    let Some(path) = &arguments.plan else {
+        return plan_and_run(workspace, &selection, &guards, arguments.yes, None).await;
+    };
     let saved = SavedPlan::read(path, workspace.flags)?;
     saved.restore(&mut selection, &mut guards)?;
-    run_with(workspace, &selection, &guards, true, Some(&saved)).await
+    plan_and_run(workspace, &selection, &guards, true, Some(&saved)).await
 }
 
 pub async fn plan_and_run(
-    workspace: &Workspace<'_>,
-    selection: &Selection,
-    guards: &Guards,
-    confirmed: bool,
-) -> Result<Exit, Failure> {
-    run_with(workspace, selection, guards, confirmed, None).await
-}
-
-async fn run_with(
     workspace: &Workspace<'_>,
     selection: &Selection,
     guards: &Guards,

@@ -19,5 +19,5 @@ pub struct Arguments {
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     let guards = Guards { destroy: true, allow_data_loss: arguments.allow_data_loss.clone(), ..Guards::default() };
     let selection = Selection { exact: true, ..workspace.flags.selection() };
-    super::apply::plan_and_run(workspace, &selection, &guards, arguments.yes).await
+    super::apply::plan_and_run(workspace, &selection, &guards, arguments.yes, None).await
 }

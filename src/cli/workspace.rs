@@ -8,6 +8,7 @@ use super::exit::{Exit, Failure};
 use super::flags::{Format, Shared};
 use crate::clock::Clock;
 use crate::engine::Engine;
+use crate::environment;
 use crate::report::Ui;
 use crate::resource::{Context, Permit, Registry, WaitOverrides};
 use crate::sandbox::Sandbox;
@@ -95,7 +96,7 @@ impl<'a> Workspace<'a> {
     fn wait_overrides(&self) -> Result<Vec<WaitOverrides>, Vec<Problem>> {
         let from_environment = WaitOverrides::FIELDS.iter().filter_map(|field| {
             let variable = format!("RECONCILE_WAIT_{}", field.to_uppercase());
-            let value = std::env::var(&variable).ok().filter(|value| !value.is_empty())?;
+            let value = environment::variable(&variable)?;
             Some(overrides_from_text(&variable, field, &value))
         });
         let from_flags =

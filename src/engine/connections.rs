@@ -1,7 +1,7 @@
 //! Opens each connection once, when it is first needed.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
@@ -9,6 +9,7 @@ use super::values::Values;
 use crate::resource::{AnySpec, Cause, Context, Fault, Link, Settings, Setup};
 use crate::secret::{Gap, is_unknown};
 use crate::spec::ConnectionSpec;
+use crate::sync::locked;
 use crate::yaml::Problem;
 
 type Slot = Arc<OnceCell<Result<Arc<Link>, Fault>>>;
@@ -44,7 +45,7 @@ impl Connections {
 
     /// Makes the next `open` build the connection afresh, from outputs that have changed.
     pub fn forget(&self, name: &str) {
-        self.slots.lock().unwrap_or_else(PoisonError::into_inner).remove(name);
+        locked(&self.slots).remove(name);
     }
 
     /// The link and its scope.
@@ -54,8 +55,7 @@ impl Connections {
         if let Some(gap) = gap {
             return Err(Fault::new(Cause::Unreachable, format!("the connection `{name}` cannot be opened: {gap}")));
         }
-        let slot =
-            Arc::clone(self.slots.lock().unwrap_or_else(PoisonError::into_inner).entry(name.clone()).or_default());
+        let slot = Arc::clone(locked(&self.slots).entry(name.clone()).or_default());
         let connect = async || {
             let setup = Setup { name: name.clone(), settings: settings.clone(), context: Arc::clone(&self.context) };
             document.connection_type.connect(spec.as_ref(), &setup).await.map(Arc::new)

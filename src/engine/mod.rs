@@ -15,6 +15,7 @@ mod seeds;
 mod selection;
 mod subject;
 mod survey;
+mod twins;
 mod values;
 
 use std::collections::HashMap;

@@ -11,9 +11,10 @@ use futures::future::join_all;
 use super::connections::Prepared;
 use super::matching::Matcher;
 use super::subject::{Query, Subject, observe};
+use super::twins::{refuse_twins, reunite};
 use super::values::Values;
 use super::{Engine, Selection};
-use crate::resource::{Address, Cause, Fault, Link, Naming, Sight};
+use crate::resource::{Address, Cause, Fault, Link, Sight};
 use crate::secret::{Gap, Text, is_unknown};
 use crate::spec::{ConnectionSpec, Wait};
 use crate::state::{Record, Status};
@@ -308,43 +309,4 @@ pub fn group_by_link<'s, 'a: 's>(
         }
     }
     groups.into_values().collect()
-}
-
-/// An object that was renamed both by hand and in the specs is found under its new name while its
-/// record looks orphaned. Pruning that record would delete it.
-fn reunite(subjects: &mut Vec<Subject>) {
-    let identity = |subject: &Subject, id: &Option<String>| {
-        Some((subject.scope.clone(), subject.kind.traits().family, id.clone()?))
-    };
-    let unrecorded =
-        subjects.iter().enumerate().filter(|(_, subject)| subject.record.is_none() && !subject.is_external());
-    let found: HashMap<_, _> =
-        unrecorded.filter_map(|(at, subject)| Some((identity(subject, &subject.live()?.id)?, at))).collect();
-    for at in (0..subjects.len()).rev() {
-        let orphan = &subjects[at];
-        let record = orphan.record.as_ref().filter(|record| orphan.resource.is_none() && !record.retired);
-        if let Some(owner) = record.and_then(|record| found.get(&identity(orphan, &record.id)?)) {
-            subjects[*owner].record = subjects.remove(at).record;
-        }
-    }
-}
-
-/// Catches the twins that only outputs or the servers reveal.
-fn refuse_twins(subjects: &[Subject]) -> Result<(), Vec<Problem>> {
-    let mut seen = HashMap::new();
-    let mut problems = Vec::new();
-    for subject in subjects {
-        let (Some(resource), Some(desired), Some(scope)) = (subject.resource, &subject.desired, &subject.scope) else {
-            continue;
-        };
-        let traits = subject.kind.traits();
-        let id = subject.live().and_then(|live| live.id.as_ref()).filter(|_| traits.naming == Naming::Assigned);
-        let key = id.unwrap_or(&desired.key);
-        if let Some(other) = seen.insert((scope, traits.family, key), resource).filter(|_| !is_unknown(key)) {
-            let problem =
-                Problem::at(&resource.span, format!("{} and {} are the same object", resource.address, other.address));
-            problems.push(problem.help(format!("the other is at {}; remove one, or give it another name", other.span)));
-        }
-    }
-    if problems.is_empty() { Ok(()) } else { Err(problems) }
 }

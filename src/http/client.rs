@@ -1,20 +1,22 @@
 //! The HTTP client of one connection.
 
 use std::error::Error;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant, SystemTime};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::Method;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
 use tokio::sync::{Semaphore, SemaphorePermit};
-use url::{Host, Position, Url};
+use url::{Position, Url};
 
 use super::endpoint::resolve_link;
 use super::pacer::Pacer;
+use super::transport::build_client;
 use super::{Authenticator, Reply, Request, parse_endpoint};
 use crate::resource::{Cause, Context, Fault, Settings, Setup};
 use crate::secret::redact;
+use crate::sync::locked;
 use crate::units::{format_duration, minutes, seconds};
 
 const LARGEST_REPLY: usize = 1 << 30;
@@ -130,7 +132,7 @@ impl Http {
     }
 
     fn condition(&self) -> MutexGuard<'_, Condition> {
-        self.condition.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.condition)
     }
 
     async fn turn(&self) -> Result<SemaphorePermit<'_>, Fault> {
@@ -258,45 +260,4 @@ fn retry_after(reply: &Reply) -> Option<Duration> {
         Err(_) => httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok(),
     };
     pause.filter(|pause| !pause.is_zero())
-}
-
-/// What every HTTP client of this program starts from.
-pub fn client_builder(destination: &Url) -> reqwest::ClientBuilder {
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!("reconcile/", env!("CARGO_PKG_VERSION")))
-        .redirect(reqwest::redirect::Policy::none())
-        // Under most servers' idle limits: a write on a connection that is being closed has an unknown outcome.
-        .pool_idle_timeout(seconds(15));
-    // A machine's metadata service is link-local, and a proxy would answer for its own machine.
-    let link_local = matches!(destination.host(), Some(Host::Ipv4(address)) if address.is_link_local());
-    if is_loopback(destination) || link_local {
-        builder = builder.no_proxy();
-    }
-    if destination.scheme() == "http" {
-        // Loading the system's certificates is most of a short run's time.
-        builder = builder.tls_certs_only([]);
-    }
-    builder
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
-}
-
-fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, Fault> {
-    let timeout = setup.settings.request_timeout();
-    let mut builder = client_builder(destination).connect_timeout(timeout).read_timeout(timeout);
-    if let Some(file) = setup.settings.ca_file.as_ref().filter(|_| destination.scheme() != "http") {
-        let unusable = |reason: &dyn std::fmt::Display| {
-            Fault::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
-        };
-        let pem = std::fs::read(&file.0).map_err(|error| unusable(&error))?;
-        let certificates = reqwest::Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
-        builder = builder.tls_certs_merge(certificates.ok_or_else(|| unusable(&"it holds no PEM certificate"))?);
-    }
-    builder.build().map_err(|error| Fault::refused(format!("cannot set up TLS: {}", error.source().unwrap_or(&error))))
 }

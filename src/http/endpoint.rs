@@ -17,6 +17,11 @@ pub fn parse_endpoint(text: &str) -> Result<Url, String> {
     }
 }
 
+/// An endpoint in the one spelling that a state records.
+pub fn canonical_endpoint(text: &str) -> Option<String> {
+    parse_endpoint(text).ok().map(|url| url.as_str().trim_end_matches('/').to_owned())
+}
+
 pub fn check_endpoint(field: &str, text: &str) -> Option<Flaw> {
     parse_endpoint(text).err().map(|message| Flaw::new(field, message))
 }

@@ -8,11 +8,13 @@ mod paging;
 mod reply;
 mod request;
 mod token;
+mod transport;
 
 pub use auth::{Authenticator, FixedHeaders};
-pub use client::{Http, client_builder, is_loopback};
-pub use endpoint::{check_endpoint, parse_endpoint};
+pub use client::Http;
+pub use endpoint::{canonical_endpoint, check_endpoint, parse_endpoint};
 pub use paging::PageCount;
 pub use reply::Reply;
 pub use request::Request;
 pub use token::{RenewingBearer, Token, TokenSource};
+pub use transport::{client_builder, is_loopback};

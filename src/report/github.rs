@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::style::inert;
+use crate::environment::{path, variable};
 use crate::spec::Severity;
 use crate::yaml::Span;
 
@@ -16,8 +17,7 @@ pub struct Actions {
 
 impl Actions {
     pub fn detect() -> Option<Self> {
-        let path = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true").then(|| Self {
+        variable("GITHUB_ACTIONS").is_some_and(|value| value == "true").then(|| Self {
             workspace: path("GITHUB_WORKSPACE").and_then(|root| root.canonicalize().ok()),
             summary: path("GITHUB_STEP_SUMMARY"),
         })

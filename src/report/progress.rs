@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::IsTerminal;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
@@ -12,6 +12,7 @@ use super::style::{BAD, CAUTION, FAINT, GOOD, NOTICE, inert, paint};
 use crate::clock::Clock;
 use crate::engine::{Action, Event, Outcome, Standing};
 use crate::resource::{Address, Health, Level};
+use crate::sync::locked;
 use crate::units::{format_duration, minutes};
 
 const MOST_ROWS: usize = 10;
@@ -50,7 +51,7 @@ impl Progress {
 
     pub fn observe(&self, event: Event) {
         // The bar draws with its own lock held and then takes this one, so this one is never held while printing.
-        let line = self.record(&event, &mut self.activities.lock().unwrap_or_else(PoisonError::into_inner));
+        let line = self.record(&event, &mut locked(&self.activities));
         if let (Some(bar), Event::Finished(_)) = (&self.bar, &event) {
             bar.inc(1);
         }
@@ -90,7 +91,7 @@ impl Drop for Progress {
 fn live_bar(activities: Activities, clock: Clock, steps: usize) -> ProgressBar {
     let coloured = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
     let rows = move |_: &ProgressState, out: &mut dyn std::fmt::Write| {
-        let activities = activities.lock().unwrap_or_else(PoisonError::into_inner);
+        let activities = locked(&activities);
         let width = usize::from(console::Term::stderr().size().1);
         let waiting = activities.iter().filter_map(|(address, activity)| Some((address, activity.waiting.as_ref()?)));
         let waiting = waiting

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::io::{IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indicatif::ProgressBar;
 
@@ -12,6 +12,7 @@ use super::markdown::fence;
 use super::style::{BAD, CAUTION, FAINT, counted, inert, paint, plain};
 use super::{excerpt, json};
 use crate::spec::Severity;
+use crate::sync::locked;
 use crate::yaml::{Problem, Span};
 
 /// GitHub shows no more than this for a job.
@@ -80,19 +81,19 @@ impl Ui {
 
     fn note_loss(&self, written: std::io::Result<()>) {
         if let Some(error) = written.err().filter(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
-            *self.result_lost.lock().unwrap_or_else(PoisonError::into_inner) = Some(error.to_string());
+            *locked(&self.result_lost) = Some(error.to_string());
         }
     }
 
     /// Why stdout could not be written, if it could not.
     pub fn lost_result(&self) -> Option<String> {
-        self.result_lost.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        locked(&self.result_lost).clone()
     }
 
     /// A line that is styled already.
     pub fn line(&self, text: &str) {
         let print = || drop(anstream::stderr().write_all(format!("{text}\n").as_bytes()));
-        match &*self.bar.lock().unwrap_or_else(PoisonError::into_inner) {
+        match &*locked(&self.bar) {
             Some(bar) => bar.suspend(print),
             None => print(),
         }
@@ -148,6 +149,6 @@ impl Ui {
     }
 
     pub(super) fn show_bar(&self, bar: Option<ProgressBar>) {
-        *self.bar.lock().unwrap_or_else(PoisonError::into_inner) = bar;
+        *locked(&self.bar) = bar;
     }
 }

@@ -57,6 +57,7 @@ impl Settings {
 }
 
 /// What a connection is built with, besides its own spec.
+#[derive(Clone)]
 pub struct Setup {
     pub name: String,
     pub settings: Settings,

@@ -5,7 +5,7 @@ use super::{Adoptable, AnyAdoptable, AnyConnectionType, AnyKind, ConnectionType,
 #[derive(Default)]
 pub struct Registry {
     pub kinds: Vec<&'static dyn AnyKind>,
-    pub adoptables: Vec<&'static dyn AnyAdoptable>,
+    adoptables: Vec<&'static dyn AnyAdoptable>,
     pub connection_types: Vec<&'static dyn AnyConnectionType>,
 }
 
@@ -20,6 +20,14 @@ impl Registry {
 
     pub fn adoptable(&self, kind: &str) -> Option<&'static dyn AnyAdoptable> {
         self.adoptables.iter().copied().find(|adoptable| adoptable.kind_name() == kind)
+    }
+
+    /// A kind comes before the one that names its family: a mirror is listed among the topics too, and should have the object.
+    pub fn adoptable_kinds(&self) -> Vec<(&'static dyn AnyAdoptable, &'static dyn AnyKind)> {
+        let with_kind = |adoptable: &&'static dyn AnyAdoptable| Some((*adoptable, self.kind(adoptable.kind_name())?));
+        let mut kinds: Vec<_> = self.adoptables.iter().filter_map(with_kind).collect();
+        kinds.sort_by_key(|(_, kind)| kind.traits().name == kind.traits().family);
+        kinds
     }
 
     pub fn add_connection_type(&mut self, connection_type: impl ConnectionType) {

@@ -95,6 +95,12 @@ pub struct Released<'a> {
     pub connection: &'a BTreeMap<String, String>,
 }
 
+impl<'a> Released<'a> {
+    pub fn known_id(&self) -> Result<&'a str, String> {
+        self.id.ok_or_else(|| "it has not been seen since it was created; apply first".to_owned())
+    }
+}
+
 /// One Terraform `import` block.
 pub struct Import {
     pub resource_type: &'static str,

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
@@ -18,6 +18,7 @@ use url::Url;
 
 use super::exchange::{Reply, Request};
 use super::simulator::{Fate, Simulator};
+use crate::sync::locked;
 
 const LARGEST_BODY: usize = 64 << 20;
 
@@ -63,7 +64,7 @@ async fn respond(
 ) -> io::Result<hyper::Response<Full<Bytes>>> {
     let request = read(scheme, incoming).await?;
     let (fate, latency) = {
-        let mut simulator = simulator.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut simulator = locked(&simulator);
         let fate = simulator.handle(&request);
         if let Ok(Fate::Kill) = fate {
             // Under the lock, so that no later request is acted on.

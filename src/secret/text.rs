@@ -6,6 +6,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::{MASK, remember};
+use crate::environment::variable;
 
 /// Stands in a plain string for an output that does not exist yet.
 pub const KNOWN_AFTER_APPLY: &str = "(known after apply)";
@@ -44,11 +45,10 @@ impl Text {
 
     /// The variable `name`, or the content of the file that `name_FILE` names.
     pub fn from_environment(name: &str) -> Self {
-        let set = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        if let Some(value) = set(name) {
+        if let Some(value) = variable(name) {
             return Self::secret(value);
         }
-        let reason = match set(&format!("{name}_FILE")).map(|path| (std::fs::read_to_string(&path), path)) {
+        let reason = match variable(&format!("{name}_FILE")).map(|path| (std::fs::read_to_string(&path), path)) {
             Some((Ok(content), path)) => match content.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
                 "" => format!("{name}_FILE names {path}, which is empty"),
                 value => return Self::secret(value),

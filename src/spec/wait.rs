@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::document::{Document, declared_twice};
 use super::noting;
 use crate::resource::{Registry, WaitOverrides};
-use crate::yaml::{Entry, Node, Offline, Problem, Source, Span, Value, decode, decode_with};
+use crate::yaml::{Entry, Node, Offline, Problem, Span, Value, decode, decode_with};
 
 #[derive(Clone, Debug)]
 pub enum Wait {
@@ -88,7 +88,7 @@ fn read_overrides(node: &Node, other_keys: &[&str]) -> Result<WaitOverrides, Vec
 
 /// One field from a flag or an environment variable, which `origin` names.
 pub fn overrides_from_text(origin: &str, field: &str, text: &str) -> Result<WaitOverrides, Vec<Problem>> {
-    let span = Span::new(&Source::new("", ""), 0..0);
+    let span = Span::nowhere();
     let scalar = |text: &str| Node::new(&span, Value::Scalar(text.trim().to_owned()));
     let node = match field {
         "also_ready" => {

@@ -52,7 +52,7 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
         fs::rename(&temporary, path)
     };
     write().inspect_err(|_| drop(fs::remove_file(&temporary)))?;
-    if cfg!(unix) { File::open(folder_of(path))?.sync_all() } else { Ok(()) }
+    File::open(folder_of(path))?.sync_all()
 }
 
 #[async_trait]

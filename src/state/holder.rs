@@ -1,20 +1,8 @@
 //! How a run introduces itself to those that find the state locked.
 
+use crate::environment::variable;
+
 pub const UNKNOWN: &str = "another run";
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-#[cfg(unix)]
-fn host() -> Option<String> {
-    Some(rustix::system::uname().nodename().to_string_lossy().into_owned())
-}
-
-#[cfg(not(unix))]
-fn host() -> Option<String> {
-    variable("COMPUTERNAME")
-}
 
 fn ci_job() -> Option<String> {
     variable("CI_JOB_URL").or_else(|| {
@@ -25,7 +13,8 @@ fn ci_job() -> Option<String> {
 
 pub fn this_run() -> String {
     let user = ["GITHUB_ACTOR", "GITLAB_USER_LOGIN", "USER", "USERNAME"].into_iter().find_map(variable);
-    let details = [("of", user), ("on", host()), ("in", ci_job())];
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let details = [("of", user), ("on", Some(host)), ("in", ci_job())];
     let details: String =
         details.iter().filter_map(|(word, detail)| Some(format!(" {word} {}", detail.as_ref()?))).collect();
     format!("process {}{details}, since {:.0}", std::process::id(), jiff::Timestamp::now())

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file_store::replace_file;
 use super::{Edit, Record, RecordKey, State, StateError, Status};
+use crate::environment;
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -49,8 +50,7 @@ pub struct Recovered {
 /// The second is for when the first is on the very disk that is full. The salt tells states apart, wherever they move.
 fn paths(state: &State) -> Vec<PathBuf> {
     let name: String = state.salt.bytes().take(12).map(|byte| format!("{byte:02x}")).collect();
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let own = variable("XDG_STATE_HOME").or_else(|| Some(variable("HOME")?.join(".local/state")));
+    let own = environment::path("XDG_STATE_HOME").or_else(|| Some(environment::path("HOME")?.join(".local/state")));
     let folders = [Some(PathBuf::from(".reconcile")), own.map(|folder| folder.join("reconcile"))];
     folders.into_iter().flatten().map(|folder| folder.join(format!("recovery-{name}.json"))).collect()
 }

@@ -1,7 +1,7 @@
 //! The two forms that a secret takes in the state: a digest, or sealed.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use argon2::Argon2;
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,6 +11,7 @@ use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 use super::State;
 use crate::resource::DIGEST_PREFIX;
 use crate::secret::{Gap, Text, random_bytes};
+use crate::sync::locked;
 
 const KEY_VARIABLE: &str = "RECONCILE_STATE_KEY";
 const SEAL_PREFIX: &str = "xchacha20poly1305:";
@@ -43,7 +44,7 @@ impl Vault {
 
     /// Slow on purpose, and so worked out once for each value.
     pub fn digest(&self, secret: &str) -> String {
-        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut digests = locked(&self.digests);
         let digest = digests.entry(secret.to_owned()).or_insert_with(|| {
             let mut hash = [0; 32];
             let hashed = Argon2::default().hash_password_into(secret.as_bytes(), self.salt.as_bytes(), &mut hash);

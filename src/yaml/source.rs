@@ -80,6 +80,11 @@ impl Span {
         Self { source: Arc::clone(source), start: offset(range.start), end: offset(range.end.max(range.start)) }
     }
 
+    /// For a value that no file holds.
+    pub fn nowhere() -> Self {
+        Self::new(&Source::new("", ""), 0..0)
+    }
+
     pub fn range(&self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -27,10 +27,7 @@ pub fn convert<'e>(
         tfstate.unusable.iter().map(|Refusal { address, reason }| skipped(address, reason)).collect();
     let mut sites = Sites::new(engine, &tfstate.state);
     let mut drafts = Vec::new();
-    let kinds = engine.registry.adoptables.iter();
-    for (adoptable, kind) in
-        kinds.filter_map(|adoptable| Some((adoptable, engine.registry.kind(adoptable.kind_name())?)))
-    {
+    for (adoptable, kind) in engine.registry.adoptable_kinds() {
         for conversion in adoptable.convert(&tfstate.state) {
             match conversion {
                 Ok((site, draft)) => drafts.push((kind, sites.add(site, kind.traits(), &draft), draft)),
@@ -38,8 +35,6 @@ pub fn convert<'e>(
             }
         }
     }
-    // A mirror may be in the state as a topic too, and the more special kind is the one to have it.
-    drafts.sort_by_key(|(kind, ..)| kind.traits().name == kind.traits().family);
     let converted = drafts.iter().flat_map(|(_, _, draft)| &draft.sources);
     let known: HashSet<_> = converted.chain(refusals.iter().flat_map(|outcome| &outcome.sources)).cloned().collect();
     for instance in tfstate.state.instances.iter().filter(|instance| !known.contains(&instance.address)) {

@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use crate::adopt::documents::{ascii_words, document_name, reserve};
 use crate::adopt::tree;
 use crate::engine::Engine;
+use crate::environment;
 use crate::resource::{Draft, Placeholder, Site, TerraformState, Traits};
 use crate::spec::ConnectionSpec;
-use crate::yaml::{Offline, Source, Span};
+use crate::yaml::{Offline, Span};
 
 pub struct Sites<'e> {
     engine: &'e Engine<'e>,
@@ -83,15 +84,13 @@ impl<'e> Sites<'e> {
                 Some(Placeholder::Setting { variable, example }) => {
                     let variable = ascii_words(&format!("{variable} {}", alias.as_deref().unwrap_or_default()), "_")
                         .to_uppercase();
-                    std::env::var(&variable).ok().filter(|text| !text.is_empty()).map(Value::from).unwrap_or_else(
-                        || {
-                            // Two places that are still unnamed must not pass for one.
-                            let example = example.replacen(".invalid", &format!("-{}.invalid", names.len()), 1);
-                            let setting = Placeholder::setting(&variable, &example);
-                            unset.push(variable);
-                            setting
-                        },
-                    )
+                    environment::variable(&variable).map(Value::from).unwrap_or_else(|| {
+                        // Two places that are still unnamed must not pass for one.
+                        let example = example.replacen(".invalid", &format!("-{}.invalid", names.len()), 1);
+                        let setting = Placeholder::setting(&variable, &example);
+                        unset.push(variable);
+                        setting
+                    })
                 }
                 _ => value.clone(),
             };
@@ -123,7 +122,7 @@ impl<'e> Sites<'e> {
     fn scope_of(&self, site: &Site, spec: &Value) -> Option<String> {
         let connection_type =
             self.engine.registry.connection_types.iter().find(|known| known.name() == site.connection_type)?;
-        let mut node = tree::to_node(spec, &Span::new(&Source::new("", ""), 0..0));
+        let mut node = tree::to_node(spec, &Span::nowhere());
         node.take("type");
         connection_type.scope(connection_type.decode(&node, &Offline).ok()?.as_ref())
     }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Run;
 use super::task::{Attempts, Task};
-use super::{Run, locked};
 use crate::engine::adopt::{note_envelope, note_live};
 use crate::engine::compare::{applied, compare, everything, missing_secret};
 use crate::engine::connections::Prepared;
@@ -11,6 +11,7 @@ use crate::engine::{Action, Step};
 use crate::resource::{Change, Desired, Effect, Fault, Health, Job, Level, Live, Naming, Phase, Seen};
 use crate::spec::Wait;
 use crate::state::{Record, Status};
+use crate::sync::locked;
 use crate::yaml::Problem;
 
 fn first_problem(problems: Vec<Problem>) -> Fault {

@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use super::locked;
 use super::task::{Attempts, Task};
 use crate::engine::adopt::{blank_record, note_live};
 use crate::engine::compare::{applied, everything};
 use crate::resource::{Cause, Change, Desired, Fault, Host, Job, Live, Made, Naming};
 use crate::secret::random_bytes;
 use crate::state::{Edit, Record, Status};
+use crate::sync::locked;
+
+fn fresh_marker() -> String {
+    format!("{:016x}", u64::from_le_bytes(random_bytes()))
+}
 
 impl Task<'_, '_> {
     /// `changes` are the fields that do not exist yet.
@@ -44,8 +48,7 @@ impl Task<'_, '_> {
             intent.applied.entry(path.clone()).or_default();
         }
         if self.traits().naming == Naming::Assigned {
-            let fresh = || format!("{:016x}", u64::from_le_bytes(random_bytes()));
-            intent.marker = Some(open.and_then(|record| record.marker.clone()).unwrap_or_else(fresh));
+            intent.marker = Some(open.and_then(|record| record.marker.clone()).unwrap_or_else(fresh_marker));
         }
         intent
     }
@@ -126,7 +129,7 @@ impl Task<'_, '_> {
         let doomed =
             record.as_deref().map(|record| Arc::new(Record { id: live.id.clone(), retired: true, ..record.clone() }));
         // Under a new marker, a stale read of the old object cannot pass for the new one.
-        let marker = Some(format!("{:016x}", u64::from_le_bytes(random_bytes())));
+        let marker = Some(fresh_marker());
         let intent = record.map(|record| Record {
             marker,
             sent_at: Some(jiff::Timestamp::now()),

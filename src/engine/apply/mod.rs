@@ -10,7 +10,7 @@ mod task;
 mod wait;
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use futures::stream::{FuturesUnordered, StreamExt};
@@ -22,6 +22,7 @@ use super::values::Values;
 use super::{Action, Engine, Guards, Plan, Step};
 use crate::resource::{Address, Cause, Fault, Health, Naming};
 use crate::state::{Record, StateError, Writer};
+use crate::sync::locked;
 
 /// What a run reports as it goes.
 pub enum Event<'a> {
@@ -74,10 +75,6 @@ struct Run<'r, 'a> {
 
 /// A step's success, or the address whose failure stopped it.
 type Signal = SetOnce<Result<(), Address>>;
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 async fn all_of<F: Future<Output = ()>>(work: impl Iterator<Item = F>) {
     work.collect::<FuturesUnordered<_>>().collect::<()>().await;

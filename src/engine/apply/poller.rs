@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::locked;
 use crate::clock::Clock;
 use crate::engine::subject::{Query, observe};
 use crate::resource::{AnyKind, Context, Fault, Link, Sight};
 use crate::state::Vault;
+use crate::sync::locked;
 
 /// When a read may be made, counted from now.
 #[derive(Clone, Copy, Default)]

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::Run;
 use super::task::{Attempts, Task};
-use super::{Run, locked};
 use crate::engine::Action;
 use crate::resource::{Cause, Change, Fault, Health, Job, Level, Live, Naming};
 use crate::state::{Record, Status};
+use crate::sync::locked;
 
 impl Run<'_, '_> {
     /// The entries that a declared resource owns and no longer declares.

@@ -8,13 +8,14 @@ use tokio::sync::OwnedMutexGuard;
 
 use super::poller::Window;
 use super::wait::Vigil;
-use super::{Event, Run, locked};
+use super::{Event, Run};
 use crate::engine::Subject;
 use crate::engine::subject::Query;
 use crate::resource::{
     Cause, Desired, Fault, Health, Host, Level, Link, Live, Made, Phase, Progress, Sight, Traits, WaitPolicy,
 };
 use crate::state::{Edit, Record, Status};
+use crate::sync::locked;
 
 pub struct Task<'t, 'a> {
     pub run: &'t Run<'t, 'a>,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
@@ -17,6 +17,7 @@ use super::sasl::Sasl;
 use super::socket::{Address, Socket, no_reply};
 use crate::providers::kafka::admin::Mode;
 use crate::resource::{Cause, Context, Fault, Settings, Setup};
+use crate::sync::locked;
 use crate::units::{format_duration, seconds};
 
 /// How long one server has to answer before the next is tried as well.
@@ -97,7 +98,7 @@ impl Cluster {
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.known)
     }
 
     async fn persist<T, F: Future<Output = Result<T, Fault>>>(&self, attempt: impl Fn() -> F) -> Result<T, Fault> {

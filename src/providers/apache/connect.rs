@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{SIMULATED_ENDPOINT, simulated_id};
-use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint, parse_endpoint};
+use crate::http::{FixedHeaders, Http, Reply, Request, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::Connect;
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
 use crate::providers::kafka::connect_replies::{Expansion, Info, Validation, unknown_class_is_refusal};
@@ -54,7 +54,7 @@ impl ConnectionType for ConnectConnection {
 
     fn scope(&self, spec: &Spec) -> Option<String> {
         let place = spec.scope.as_ref().unwrap_or(&spec.endpoint);
-        Some(parse_endpoint(place).map_or_else(|_| place.clone(), |url| url.as_str().trim_end_matches('/').to_owned()))
+        Some(canonical_endpoint(place).unwrap_or_else(|| place.clone()))
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {

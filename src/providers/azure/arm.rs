@@ -1,7 +1,7 @@
 //! Azure Resource Manager: reads, paging, long-running operations and what its error codes mean.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::http::{Http, PageCount, Request};
 use crate::resource::{Cause, Fault, Host, Progress};
 use crate::secret::remember;
+use crate::sync::locked;
 
 pub const POSTGRES: &str = "Microsoft.DBforPostgreSQL";
 
@@ -70,7 +71,7 @@ impl Arm {
     }
 
     fn made(&self) -> MutexGuard<'_, HashSet<String>> {
-        self.made.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.made)
     }
 
     pub fn note_made(&self, route: &Route) {

@@ -1,9 +1,10 @@
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
 use crate::resource::Fault;
+use crate::sync::locked;
 
 type Answer<T> = Arc<OnceCell<Result<T, Fault>>>;
 
@@ -13,8 +14,7 @@ pub struct Memo<T>(Mutex<HashMap<String, Answer<T>>>);
 
 impl<T: Clone> Memo<T> {
     pub async fn get(&self, key: &str, read: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
-        let answer =
-            Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key.to_lowercase()).or_default());
+        let answer = Arc::clone(locked(&self.0).entry(key.to_lowercase()).or_default());
         answer.get_or_init(|| read).await.clone()
     }
 }

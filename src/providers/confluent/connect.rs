@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::{Http, Request, check_endpoint};
-use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, is_mask};
 use crate::providers::kafka::connect_replies::{Expansion, Validation, unknown_class_is_refusal};
 use crate::resource::{Cause, ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::Text;
@@ -101,11 +101,10 @@ impl Connect {
     }
 }
 
-/// Confluent Cloud returns a row of stars in place of a secret.
 fn without_masks(expansion: Expansion) -> ConnectorInfo {
     let mut info = ConnectorInfo::from(expansion);
     for value in info.config.values_mut() {
-        value.take_if(|text| text.len() > 3 && text.bytes().all(|byte| byte == b'*'));
+        value.take_if(|text| is_mask(text));
     }
     info
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use reqwest::Method;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::credential::Credential;
 use super::oauth::Oauth;
 use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::admin::KafkaAdmin;
-use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Cause, ConnectionType, Fault, Flaw, Link, Setup};
 use crate::secret::Text;
 
 pub struct KafkaRestConnection;
@@ -86,4 +87,22 @@ pub struct List<T> {
 /// The one 404 that speaks about a topic. Others mean an unknown route, cluster or config key.
 pub fn is_unknown_topic(fault: &Fault) -> bool {
     fault.has_code("40403")
+}
+
+/// Only the message tells one refusal by the broker from another.
+pub fn creation_fault(fault: Fault) -> Fault {
+    match fault.status {
+        Some(400 | 409) if fault.message.contains("marked for deletion") => fault.because(Cause::Busy),
+        Some(400 | 409) if fault.message.contains("already exists") => fault.because(Cause::Exists),
+        _ => fault,
+    }
+}
+
+/// The body of a `configs:alter`. `None` restores the default.
+pub fn alterations(configs: &[(&str, Option<impl Serialize>)]) -> Value {
+    let data = configs.iter().map(|(name, value)| match value {
+        Some(value) => json!({ "name": name, "value": value }),
+        None => json!({ "name": name, "operation": "DELETE" }),
+    });
+    json!({ "data": data.collect::<Value>() })
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::kafka_rest::{KafkaRest, List, is_unknown_topic};
+use super::kafka_rest::{KafkaRest, List, alterations, creation_fault, is_unknown_topic};
 use crate::http::Request;
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicConfig, TopicQuery, same_unit};
@@ -194,23 +194,12 @@ impl KafkaAdmin for KafkaRest {
         if let Some(factor) = topic.replication_factor {
             body["replication_factor"] = factor.into();
         }
-        // Every refusal by the broker has the code 40002; only the message tells them apart.
-        in_mode(self.request(Method::POST, &["topics"]), body, mode).send().await.map(drop).map_err(|fault| match fault
-            .status
-        {
-            Some(400) if fault.message.contains("marked for deletion") => fault.because(Cause::Busy),
-            Some(400) if fault.message.contains("already exists") => fault.because(Cause::Exists),
-            _ => fault,
-        })
+        in_mode(self.request(Method::POST, &["topics"]), body, mode).send().await.map(drop).map_err(creation_fault)
     }
 
     async fn alter_configs(&self, topic: &str, configs: &[(&str, Option<&str>)], mode: Mode) -> Result<(), Fault> {
-        let data = configs.iter().map(|(name, value)| match value {
-            Some(value) => json!({ "name": name, "value": value }),
-            None => json!({ "name": name, "operation": "DELETE" }),
-        });
         let request = self.request(Method::POST, &["topics", topic, "configs:alter"]);
-        in_mode(request, json!({ "data": data.collect::<Vec<_>>() }), mode).send().await.map(drop).map_err(lag_is_busy)
+        in_mode(request, alterations(configs), mode).send().await.map(drop).map_err(lag_is_busy)
     }
 
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), Fault> {

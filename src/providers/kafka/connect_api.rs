@@ -67,6 +67,11 @@ impl ConnectorInfo {
     }
 }
 
+/// Confluent Cloud returns a row of stars in place of a secret.
+pub fn is_mask(value: &str) -> bool {
+    value.len() > 3 && value.bytes().all(|byte| byte == b'*')
+}
+
 /// A client's key in PEM form may come under any prefix, such as `producer.override.`.
 pub fn looks_secret(key: &str, value: &str) -> bool {
     is_secret_name(key) || embeds_password(value) || value.contains("PRIVATE KEY-----")

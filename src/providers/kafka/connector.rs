@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
+use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, is_mask};
 use crate::resource::{
     Cause, Change, DIGEST_PREFIX, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal,
     Seen, Sight, Target, Traits, Verdict, WaitPolicy,
@@ -84,9 +84,7 @@ impl Kind for Connector {
                 format!("this differs from the connector's name, `{name}`; leave it out"),
             ));
         }
-        let masked = spec.config.iter().filter(|(_, value)| {
-            value.plain().is_some_and(|text| text.len() > 3 && text.bytes().all(|byte| byte == b'*'))
-        });
+        let masked = spec.config.iter().filter(|(_, value)| value.plain().is_some_and(is_mask));
         flaws.extend(masked.map(|(key, _)| {
             Flaw::new(format!("config.{key}"), "this is a server's mask and not a value; use $(secret.NAME)")
         }));

@@ -11,11 +11,20 @@ pub mod principal;
 mod topic;
 pub mod topic_config;
 
-use crate::resource::Registry;
+use crate::resource::{Flaw, Registry};
 
 pub fn register(registry: &mut Registry) {
     registry.add_kind(topic::KafkaTopic);
     registry.add_kind(acl::KafkaAcl);
     registry.add_kind(connector::Connector);
     adopt::register(registry);
+}
+
+/// The rule for topics, which cluster links follow too.
+pub fn check_name(path: &str, noun: &str, name: &str) -> Option<Flaw> {
+    let legal = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
+    if !legal || name.len() > 249 || matches!(name, "" | "." | "..") {
+        return Some(Flaw::new(path, format!("a {noun}'s name is up to 249 ASCII letters, digits, `.`, `_` and `-`")));
+    }
+    (name == "-").then(|| Flaw::new(path, format!("`-` means every {noun} to Kafka's REST API, so it cannot name one")))
 }

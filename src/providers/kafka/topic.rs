@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
+use super::check_name;
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
 use crate::resource::{
     Cascade, Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target,
@@ -43,13 +44,7 @@ impl Kind for KafkaTopic {
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = Vec::new();
-        let legal = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
-        if !legal || name.len() > 249 || matches!(name, "" | "." | "..") {
-            flaws.push(Flaw::new("name", "a topic's name is up to 249 ASCII letters, digits, `.`, `_` and `-`"));
-        } else if name == "-" {
-            flaws.push(Flaw::new("name", "`-` means every topic to Kafka's REST API, so it cannot name one"));
-        }
+        let mut flaws = Vec::from_iter(check_name("name", "topic", name));
         for (field, count, most) in [
             ("partitions", Some(spec.partitions), i32::MAX as u32),
             ("replication_factor", spec.replication_factor, 32_767),

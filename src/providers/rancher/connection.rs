@@ -49,7 +49,7 @@ impl ConnectionType for RancherConnection {
         let authorities = authorities_from_environment(setup)?;
         let mut settings = setup.settings.clone();
         settings.ca_file = settings.ca_file.or(authorities.as_ref().map(|file| FilePath(file.path().to_owned())));
-        let setup = Setup { name: setup.name.clone(), settings, context: Arc::clone(&setup.context) };
+        let setup = Setup { settings, ..setup.clone() };
         let http = Http::new(&setup, &origin(&spec.endpoint), FixedHeaders::authorization("Bearer", token)?)?;
         Ok(Link::default().with(Arc::new(Api::new(http))))
     }

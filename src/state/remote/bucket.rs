@@ -11,6 +11,7 @@ use object_store::{ObjectStore, RetryConfig};
 
 use super::aws_profile::Profile;
 use super::transport::Connector;
+use crate::environment::variable;
 use crate::secret::remember;
 
 /// Servers quote these in their errors.
@@ -47,10 +48,6 @@ pub struct Bucket {
     pub write_gap: Duration,
     /// Many servers speak S3, and some of them accept a condition and ignore it.
     pub may_ignore_conditions: bool,
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 impl Bucket {

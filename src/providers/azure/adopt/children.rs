@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::{all_servers, id_of, import_by_id, site};
+use super::{all_servers, import_by_id, site};
 use crate::providers::azure::arm::{Arm, name_of};
 use crate::providers::azure::database::{self, PostgresDatabase};
 use crate::providers::azure::endpoint::{self, PostgresVirtualEndpoint};
@@ -120,7 +120,7 @@ impl Adoptable for PostgresVirtualEndpoint {
 
     /// The primary's half comes first.
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        let primary = ServerId::above(id_of(released)?).ok_or("its id names no server")?;
+        let primary = ServerId::above(released.known_id()?).ok_or("its id names no server")?;
         let members = released.applied.get("servers").and_then(Option::as_deref).unwrap_or_default();
         let reader = members.split(endpoint::SEPARATOR).filter_map(ServerId::parse).find(|member| *member != primary);
         let halves = [&primary, reader.as_ref().unwrap_or(&primary)];

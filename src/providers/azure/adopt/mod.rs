@@ -40,10 +40,6 @@ async fn all_servers(arm: &Arm) -> Result<Vec<Arc<Server>>, Fault> {
     arm.list(&arm.root().postgres().join(&["flexibleServers"])).await?.into_iter().map(Server::from_body).collect()
 }
 
-fn id_of<'a>(released: &Released<'a>) -> Result<&'a str, String> {
-    released.id.ok_or_else(|| "it has not been seen since it was created; apply first".to_owned())
-}
-
 fn import_by_id(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
-    Ok(vec![Import { resource_type, id: id_of(released)?.to_owned() }])
+    Ok(vec![Import { resource_type, id: released.known_id()?.to_owned() }])
 }

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::{all_servers, id_of, site};
+use super::{all_servers, site};
 use crate::providers::azure::arm::{Arm, name_of};
 use crate::providers::azure::replication::Server;
 use crate::providers::azure::server::parameters::{self, Parameter};
@@ -50,7 +50,7 @@ impl Adoptable for PostgresServer {
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        let id = id_of(released)?;
+        let id = released.known_id()?;
         let names = released.applied.keys().filter_map(|path| path.strip_prefix(parameters::PREFIX));
         let parameters =
             names.map(|name| Import { resource_type: PARAMETER_TYPE, id: format!("{id}/configurations/{name}") });

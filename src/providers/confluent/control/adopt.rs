@@ -46,7 +46,7 @@ fn convert(
 
 /// What lies in an environment is imported as `environment/id`.
 fn import(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
-    let id = released.id.ok_or("its id is not known yet")?;
+    let id = released.known_id()?;
     let id = released.outputs.get("environment").map_or(id.to_owned(), |environment| format!("{environment}/{id}"));
     Ok(vec![Import { resource_type, id }])
 }

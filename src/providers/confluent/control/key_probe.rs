@@ -1,7 +1,7 @@
 //! Finds out whether a new API key works yet, by using it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use reqwest::Method;
 
@@ -12,6 +12,7 @@ use super::environment::registry_endpoint;
 use crate::http::{FixedHeaders, Http};
 use crate::resource::{Fault, Health, Level, Setup};
 use crate::secret::Text;
+use crate::sync::locked;
 
 /// Each try may reach another broker.
 const TRIES_IN_A_ROW: usize = 3;
@@ -32,9 +33,7 @@ pub struct KeyProbes {
 
 impl KeyProbes {
     pub fn new(setup: &Setup, control_plane: &str) -> Self {
-        let setup =
-            Setup { name: setup.name.clone(), settings: setup.settings.clone(), context: Arc::clone(&setup.context) };
-        Self { setup, control_plane: control_plane.to_owned(), clients: Mutex::default() }
+        Self { setup: setup.clone(), control_plane: control_plane.to_owned(), clients: Mutex::default() }
     }
 
     pub async fn try_key(&self, cloud: &ControlPlane, id: &str, secret: &Text, lock: Lock<'_>) -> Health {
@@ -68,7 +67,7 @@ impl KeyProbes {
     }
 
     async fn client(&self, cloud: &ControlPlane, id: &str, secret: &Text, lock: Lock<'_>) -> Result<Arc<Http>, Fault> {
-        let clients = || self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let clients = || locked(&self.clients);
         if let Some(http) = clients().get(id) {
             return Ok(Arc::clone(http));
         }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::http::Request;
-use crate::providers::confluent::kafka_rest::{KafkaRest, List};
+use crate::providers::confluent::kafka_rest::{KafkaRest, List, alterations, creation_fault};
 use crate::providers::kafka::admin::Mode;
 use crate::resource::{Cause, Fault};
 
@@ -59,15 +59,6 @@ fn in_mode(request: Request<'_>, mode: Mode) -> Request<'_> {
     }
 }
 
-/// Only the message tells one refusal by the broker from another.
-fn creation_fault(fault: Fault) -> Fault {
-    match fault.status {
-        Some(400 | 409) if fault.message.contains("marked for deletion") => fault.because(Cause::Busy),
-        Some(400 | 409) if fault.message.contains("already exists") => fault.because(Cause::Exists),
-        _ => fault,
-    }
-}
-
 impl KafkaRest {
     async fn rows<T: serde::de::DeserializeOwned>(&self, route: &[&str]) -> Result<Vec<T>, Fault> {
         Ok(self.request(Method::GET, route).send().await?.json::<List<T>>()?.data)
@@ -99,12 +90,8 @@ impl KafkaRest {
         configs: &[(&str, Option<String>)],
         mode: Mode,
     ) -> Result<(), Fault> {
-        let data = configs.iter().map(|(name, value)| match value {
-            Some(value) => json!({ "name": name, "value": value }),
-            None => json!({ "name": name, "operation": "DELETE" }),
-        });
         let request = in_mode(self.request(Method::PUT, &["links", link, "configs:alter"]), mode);
-        request.json(&json!({ "data": data.collect::<Vec<_>>() })).send().await.map(drop)
+        request.json(&alterations(configs)).send().await.map(drop)
     }
 
     pub(super) async fn delete_link(&self, link: &str) -> Result<(), Fault> {

@@ -10,6 +10,7 @@ use super::link_spec::{
 use super::mirror::MirrorTopic;
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::Mode;
+use crate::providers::kafka::check_name;
 use crate::resource::{
     Cascade, Casualty, Cause, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal, Seen, Sight,
     Target, Traits, Verdict, WaitPolicy,
@@ -31,7 +32,7 @@ impl Kind for ClusterLink {
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
         let mut flaws = spec.flaws();
-        flaws.extend(super::flaw_in_name("name", name));
+        flaws.extend(check_name("name", "link", name));
         flaws
     }
 

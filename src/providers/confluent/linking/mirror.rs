@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::api::{MirrorRow, STOPPED};
-use super::flaw_in_name;
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, TopicQuery};
+use crate::providers::kafka::check_name;
 use crate::resource::{
     Change, Diff, Effect, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Parent, Phase, Proposal, Sight,
     Target, Traits, Verdict, WaitPolicy,
@@ -103,7 +103,10 @@ impl Kind for MirrorTopic {
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
         let names = [("name", Some(name)), (LINK, Some(&spec.link)), (SOURCE_TOPIC, spec.source_topic.as_deref())];
-        names.into_iter().filter_map(|(path, name)| flaw_in_name(path, name?)).collect()
+        names
+            .into_iter()
+            .filter_map(|(path, name)| check_name(path, if path == LINK { "link" } else { "topic" }, name?))
+            .collect()
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::client::SchemaRegistry;
 use super::schema::Schema;
 use super::spec::{COMPATIBILITY, REFERENCES, SCHEMA, Spec};
+use crate::http::canonical_endpoint;
 use crate::resource::{
     Adoptable, Change, Conversion, Draft, Fault, Import, Instance, Live, Placeholder, Released, Rewrite, Site,
     TerraformState,
@@ -106,7 +107,7 @@ fn site(instance: &Instance) -> Site {
     Site {
         connection_type: "schema-registry",
         name: registry_id(instance).unwrap_or("registry").to_owned(),
-        scope: endpoint.and_then(super::connection::scope_of),
+        scope: endpoint.and_then(canonical_endpoint),
         spec: json!({
             "endpoint": endpoint.map_or_else(setting, Value::from),
             "cluster_id": registry_id(instance),

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::client::SchemaRegistry;
-use crate::http::{FixedHeaders, Http, check_endpoint, parse_endpoint};
+use crate::http::{FixedHeaders, Http, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::credential::Credential;
 use crate::providers::confluent::oauth::Oauth;
 use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
@@ -54,7 +54,7 @@ impl ConnectionType for RegistryConnection {
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
-        spec.scope.clone().or_else(|| scope_of(&spec.endpoint))
+        spec.scope.clone().or_else(|| canonical_endpoint(&spec.endpoint))
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
@@ -72,8 +72,4 @@ impl ConnectionType for RegistryConnection {
         };
         Http::new(setup, &spec.endpoint, credentials).map(link)
     }
-}
-
-pub fn scope_of(endpoint: &str) -> Option<String> {
-    parse_endpoint(endpoint).ok().map(|url| url.as_str().trim_end_matches('/').to_owned())
 }

@@ -50,10 +50,6 @@ fn subject<'a>(id: Option<&'a str>, principal: Option<&'a str>) -> Option<&'a st
     principal.filter(|principal| !principal.starts_with("local://")).or(id).or(principal)
 }
 
-fn recorded_id<'a>(released: &Released<'a>) -> Result<&'a str, String> {
-    released.id.ok_or_else(|| "its id was never recorded".to_owned())
-}
-
 #[async_trait]
 impl Adoptable for RancherCredential {
     async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
@@ -69,7 +65,7 @@ impl Adoptable for RancherCredential {
         let found =
             drivers.find(|(cloud, _)| released.applied.keys().any(|path| path.split('.').next() == Some(cloud.path)));
         let (_, (driver, _)) = found.ok_or("its record does not say which cloud it is for")?;
-        Ok(vec![Import { resource_type: terraform::CREDENTIAL, id: format!("{}.{driver}", recorded_id(released)?) }])
+        Ok(vec![Import { resource_type: terraform::CREDENTIAL, id: format!("{}.{driver}", released.known_id()?) }])
     }
 }
 
@@ -84,7 +80,7 @@ impl Adoptable for RancherCluster {
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        Ok(vec![Import { resource_type: terraform::CLUSTER, id: recorded_id(released)?.to_owned() }])
+        Ok(vec![Import { resource_type: terraform::CLUSTER, id: released.known_id()?.to_owned() }])
     }
 }
 
@@ -99,7 +95,7 @@ impl Adoptable for RancherProject {
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        Ok(vec![Import { resource_type: terraform::PROJECT, id: recorded_id(released)?.to_owned() }])
+        Ok(vec![Import { resource_type: terraform::PROJECT, id: released.known_id()?.to_owned() }])
     }
 }
 
@@ -135,6 +131,6 @@ impl Adoptable for RancherRoleBinding {
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
         let resource_type = terraform::BINDINGS[usize::from(context(released.key).0 == "project")];
-        Ok(vec![Import { resource_type, id: recorded_id(released)?.to_owned() }])
+        Ok(vec![Import { resource_type, id: released.known_id()?.to_owned() }])
     }
 }

@@ -1,0 +1,47 @@
+//! Subjects that turn out, once they are read, to be one object.
+
+use std::collections::HashMap;
+
+use super::Subject;
+use crate::resource::Naming;
+use crate::secret::is_unknown;
+use crate::yaml::Problem;
+
+/// An object that was renamed both by hand and in the specs is found under its new name while its
+/// record looks orphaned. Pruning that record would delete it.
+pub fn reunite(subjects: &mut Vec<Subject>) {
+    let identity = |subject: &Subject, id: &Option<String>| {
+        Some((subject.scope.clone(), subject.kind.traits().family, id.clone()?))
+    };
+    let unrecorded =
+        subjects.iter().enumerate().filter(|(_, subject)| subject.record.is_none() && !subject.is_external());
+    let found: HashMap<_, _> =
+        unrecorded.filter_map(|(at, subject)| Some((identity(subject, &subject.live()?.id)?, at))).collect();
+    for at in (0..subjects.len()).rev() {
+        let orphan = &subjects[at];
+        let record = orphan.record.as_ref().filter(|record| orphan.resource.is_none() && !record.retired);
+        if let Some(owner) = record.and_then(|record| found.get(&identity(orphan, &record.id)?)) {
+            subjects[*owner].record = subjects.remove(at).record;
+        }
+    }
+}
+
+/// Catches the twins that only outputs or the servers reveal.
+pub fn refuse_twins(subjects: &[Subject]) -> Result<(), Vec<Problem>> {
+    let mut seen = HashMap::new();
+    let mut problems = Vec::new();
+    for subject in subjects {
+        let (Some(resource), Some(desired), Some(scope)) = (subject.resource, &subject.desired, &subject.scope) else {
+            continue;
+        };
+        let traits = subject.kind.traits();
+        let id = subject.live().and_then(|live| live.id.as_ref()).filter(|_| traits.naming == Naming::Assigned);
+        let key = id.unwrap_or(&desired.key);
+        if let Some(other) = seen.insert((scope, traits.family, key), resource).filter(|_| !is_unknown(key)) {
+            let problem =
+                Problem::at(&resource.span, format!("{} and {} are the same object", resource.address, other.address));
+            problems.push(problem.help(format!("the other is at {}; remove one, or give it another name", other.span)));
+        }
+    }
+    if problems.is_empty() { Ok(()) } else { Err(problems) }
+}

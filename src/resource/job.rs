@@ -1,0 +1,126 @@
+//! What the engine hands to a kind's methods, and what they hand back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use async_trait::async_trait;
+use tokio::sync::OwnedMutexGuard;
+
+use super::{Applied, Cause, Change, Fault, Fields, Live};
+use crate::secret::Text;
+
+/// An object to read or write: what the specs and the state say about it.
+pub struct Target<'a, S: ?Sized> {
+    /// The remote name.
+    pub name: &'a str,
+    /// The name in its recorded address, for messages that tell the user what to type.
+    pub label: Option<&'a str>,
+    pub key: &'a str,
+    /// `None` once the resource has left the specs.
+    pub spec: Option<&'a S>,
+    pub id: Option<&'a str>,
+    /// The mark of a create whose id is not known yet. An `Assigned` kind writes it into the object.
+    pub marker: Option<&'a str>,
+    /// Whether the state has a record of it.
+    pub recorded: bool,
+    /// Whether it has been seen ready since its last write, so that a probe can be spared.
+    pub proven: bool,
+    /// Whether its delete has been sent. Some servers withdraw the right to read along with the object.
+    pub deleting: bool,
+    pub declared: &'a Fields,
+    pub applied: &'a Applied,
+    /// The outputs in its record.
+    pub outputs: &'a BTreeMap<String, String>,
+    /// For a probe: its `issued_secrets`, given to `observe` until it is `proven`.
+    pub secrets: &'a BTreeMap<String, Text>,
+}
+
+impl<'a, S: ?Sized> Target<'a, S> {
+    /// The paths that are declared or were last applied.
+    pub fn paths(&self) -> BTreeSet<&'a str> {
+        self.declared.keys().chain(self.applied.keys()).map(String::as_str).collect()
+    }
+}
+
+/// A write that the plan intends.
+pub struct Proposal<'a, S: ?Sized> {
+    pub target: Target<'a, S>,
+    pub spec: &'a S,
+    /// `None` for a create.
+    pub live: Option<&'a Live>,
+    pub changes: &'a [Change],
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Accepted,
+    Refused(String),
+    NotChecked(String),
+}
+
+impl From<Result<(), Fault>> for Verdict {
+    fn from(answer: Result<(), Fault>) -> Self {
+        match answer {
+            Ok(()) => Self::Accepted,
+            Err(fault) if fault.cause == Cause::Refused => Self::Refused(fault.message),
+            Err(fault) => Self::NotChecked(fault.message),
+        }
+    }
+}
+
+/// One write.
+pub struct Job<'a, S: ?Sized> {
+    pub target: Target<'a, S>,
+    /// The fields to change. For `Entries`, exactly those to add or remove.
+    pub changes: &'a [Change],
+    pub host: &'a dyn Host,
+}
+
+/// What the engine offers to a write that takes several steps.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Records that the object exists, ahead of further steps of a create.
+    async fn created(&self, made: Made) -> Result<(), Fault>;
+
+    /// Saves the checkpoint, and polls `Kind::progress` under the wait policy until the operation
+    /// ends. A run that is killed meanwhile resumes it.
+    async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), Fault>;
+
+    /// Waits for, then holds, the one turn to write to whatever `lane` names.
+    async fn exclusive(&self, lane: &str) -> OwnedMutexGuard<()>;
+}
+
+/// What the reply to a create holds.
+#[derive(Debug, Default)]
+pub struct Made {
+    pub id: Option<String>,
+    pub secrets: BTreeMap<String, Text>,
+}
+
+#[derive(Debug)]
+pub enum Progress {
+    Running(String),
+    Done,
+    /// It is over. The cause says whether the write is worth sending again.
+    Failed(Fault),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cascade {
+    /// Objects that go too, in the same scope or in one of `scopes`. Each must be deleted by the same plan.
+    pub objects: Vec<Casualty>,
+    /// By an object's id, the other ids or keys that it may be recorded under.
+    pub aliases: BTreeMap<String, Vec<String>>,
+    /// Scopes that cease to exist, such as a cluster's id.
+    pub scopes: Vec<String>,
+    /// What the reviewer should know, such as the number of records in a topic.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Casualty {
+    pub kind: &'static str,
+    /// Its id or its key.
+    pub id: String,
+    /// What people call it.
+    pub name: String,
+}

@@ -1,0 +1,102 @@
+//! The fixed facts about a kind, from which the engine takes its rules.
+
+use std::time::Duration;
+
+use crate::units::minutes;
+
+/// Start from `Traits::new`.
+#[derive(Debug)]
+pub struct Traits {
+    pub name: &'static str,
+    /// Kinds of one family share their keys: a mirror and a topic of one name are one object.
+    pub family: &'static str,
+    /// The connection types that can serve it.
+    pub connections: &'static [&'static str],
+    pub naming: Naming,
+    /// Deleting it needs `--allow-data-loss`.
+    pub holds_data: bool,
+    /// As an orphan it is warned of.
+    pub grants_access: bool,
+    /// If it vanishes, that is drift, and it is made again without `--replace`.
+    pub remade_if_gone: bool,
+    /// `--replace` always replaces it, by making the new one before it deletes the old.
+    pub rotates: bool,
+    /// A replace makes the new one before it deletes the old, so that nothing lapses in between.
+    pub successor_first: bool,
+    pub restartable: bool,
+    /// Paths, or parents of paths, that only a replace can change.
+    pub immutable: &'static [&'static str],
+    /// Paths, or parents of paths, that are reset when they leave the spec. Others are let be.
+    pub resettable: &'static [&'static str],
+    /// The server may accept a field and never return it, or put back one that was removed.
+    pub loose_fields: bool,
+    pub parents: &'static [Parent],
+    /// The top-level parent fields in which an undeclared name is no id, but the name of one managed elsewhere.
+    pub looked_up: &'static [&'static str],
+    /// Besides `name`, which every kind has.
+    pub outputs: &'static [&'static str],
+    /// Paths whose change makes a new version, with outputs that are known only after the apply.
+    pub versioned: &'static [&'static str],
+    /// `preflight` is also given specs that wait for an output, to say that they were not checked.
+    pub preflights_incomplete: bool,
+    /// A path and a value that it is brought to even while what it depends on is down, such as a failover.
+    pub urgent: &'static [(&'static str, &'static str)],
+    /// Secret outputs that `fetch_secret` reads on request.
+    pub fetched_secrets: &'static [&'static str],
+    /// Secret outputs that only the reply to a create holds. They are sealed into the state.
+    pub issued_secrets: &'static [&'static str],
+    /// How long after a create the object may still read as absent.
+    pub settling_time: Duration,
+    /// How long after a write other calls may still be denied for want of it.
+    pub access_lag: Duration,
+}
+
+impl Traits {
+    pub const fn new(name: &'static str, connections: &'static [&'static str]) -> Self {
+        Self {
+            name,
+            family: name,
+            connections,
+            naming: Naming::Chosen,
+            holds_data: false,
+            grants_access: false,
+            remade_if_gone: false,
+            rotates: false,
+            successor_first: false,
+            restartable: false,
+            immutable: &[],
+            resettable: &[],
+            loose_fields: false,
+            parents: &[],
+            looked_up: &[],
+            outputs: &[],
+            versioned: &[],
+            preflights_incomplete: false,
+            urgent: &[],
+            fetched_secrets: &[],
+            issued_secrets: &[],
+            settling_time: minutes(1),
+            access_lag: Duration::ZERO,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// The key names the object, and the server refuses a second one.
+    Chosen,
+    /// The server picks an id, and a repeated create may make a duplicate.
+    Assigned,
+    /// There is no object, only entries: each field is one, and documents may share it.
+    Entries,
+}
+
+/// A field that takes the name of a resource in the specs, or the id of one managed elsewhere.
+/// A name is replaced by that resource's output, so the kind only ever sees ids.
+#[derive(Debug)]
+pub struct Parent {
+    /// The keys that lead to it, joined by dots. It may hold a list.
+    pub path: &'static str,
+    pub kind: &'static str,
+    pub output: &'static str,
+}

@@ -20,7 +20,7 @@ const LARGEST_PAGE: &str = "100";
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Collection {
     path: &'static str,
-    /// The predefined role that lets a principal change it.
+    /// A predefined role that lets a principal change it.
     role: &'static str,
 }
 
@@ -28,12 +28,12 @@ const ORGANIZATIONS: Collection = Collection { path: "org/v2/organizations", rol
 pub const ENVIRONMENTS: Collection = Collection { path: "org/v2/environments", role: "OrganizationAdmin" };
 pub const CLUSTERS: Collection = Collection { path: "cmk/v2/clusters", role: "EnvironmentAdmin on the environment" };
 pub const REGISTRIES: Collection = Collection { path: "srcm/v3/clusters", role: "EnvironmentAdmin on the environment" };
-pub const ACCOUNTS: Collection = Collection { path: "iam/v2/service-accounts", role: "AccountAdmin" };
+pub const ACCOUNTS: Collection = Collection { path: "iam/v2/service-accounts", role: "OrganizationAdmin" };
 pub const BINDINGS: Collection = Collection { path: "iam/v2/role-bindings", role: "an admin role on what is bound" };
 pub const KEYS: Collection =
-    Collection { path: "iam/v2/api-keys", role: "ResourceKeyAdmin, or OrganizationAdmin for a Cloud key" };
+    Collection { path: "iam/v2/api-keys", role: "OrganizationAdmin, or ResourceOwner on the key's service account" };
 pub const QUOTAS: Collection =
-    Collection { path: "kafka-quotas/v1/client-quotas", role: "CloudClusterAdmin on the cluster" };
+    Collection { path: "kafka-quotas/v1/client-quotas", role: "an admin role that covers the cluster" };
 
 impl Collection {
     pub fn all(self) -> Listing {

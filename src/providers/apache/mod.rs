@@ -6,6 +6,7 @@ mod batch;
 mod calls;
 mod cluster;
 mod connect;
+mod decode;
 mod errors;
 mod kafka;
 mod keystore;

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use bytes::{BufMut, Bytes};
 use futures::FutureExt;
 use kafka_protocol::messages::{ApiVersionsRequest, RequestHeader, ResponseHeader};
-use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, VersionRange};
+use kafka_protocol::protocol::{Encodable, HeaderVersion, VersionRange};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::ServerName;
 
 use super::calls::{Call, text};
+use super::decode::decode;
 use super::{errors, tls};
 use crate::resource::{Cause, Fault};
 
@@ -132,9 +133,9 @@ impl Socket {
             tls::objection(&self.address, &error).unwrap_or_else(|| no_reply(&self.address, &error))
         })?;
         self.last_used = Instant::now();
-        ResponseHeader::decode(&mut reply, C::Response::header_version(version))
-            .and_then(|_| C::Response::decode(&mut reply, version))
-            .map_err(|_| no_reply(&self.address, &not_kafka()))
+        decode::<ResponseHeader>(&mut reply, C::Response::header_version(version))
+            .and_then(|_| decode(&mut reply, version))
+            .ok_or_else(|| no_reply(&self.address, &not_kafka()))
     }
 
     async fn exchange(&mut self, frame: &[u8]) -> io::Result<Bytes> {
@@ -162,7 +163,91 @@ pub fn no_reply(address: &Address, error: &io::Error) -> Fault {
 
 #[cfg(test)]
 mod tests {
+    use kafka_protocol::messages as m;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
+
+    /// What a call makes of a peer that sends these bytes and hangs up.
+    fn answered<C: Call + Default>(reply: &[u8], version: i16) -> Result<(), Cause> {
+        let version = version.clamp(C::SPOKEN.min, C::SPOKEN.max);
+        let mut socket = Socket {
+            address: Address { host: "peer".into(), port: 1 },
+            expires_at: None,
+            stream: Box::new(tokio::io::join(io::Cursor::new(reply.to_vec()), tokio::io::sink())),
+            versions: HashMap::from([(C::KEY as i16, VersionRange { min: version, max: version })]),
+            correlation: 0,
+            last_used: Instant::now(),
+        };
+        socket.call(&C::default()).now_or_never().unwrap().map(drop).map_err(|fault| fault.cause)
+    }
+
+    type Answered = fn(&[u8], i16) -> Result<(), Cause>;
+
+    const CALLS: [Answered; 16] = [
+        answered::<m::ApiVersionsRequest>,
+        answered::<m::SaslHandshakeRequest>,
+        answered::<m::SaslAuthenticateRequest>,
+        answered::<m::MetadataRequest>,
+        answered::<m::CreateTopicsRequest>,
+        answered::<m::DeleteTopicsRequest>,
+        answered::<m::CreatePartitionsRequest>,
+        answered::<m::DescribeConfigsRequest>,
+        answered::<m::IncrementalAlterConfigsRequest>,
+        answered::<m::DescribeAclsRequest>,
+        answered::<m::CreateAclsRequest>,
+        answered::<m::DeleteAclsRequest>,
+        answered::<m::ListOffsetsRequest>,
+        answered::<m::ListGroupsRequest>,
+        answered::<m::DescribeGroupsRequest>,
+        answered::<m::ConsumerGroupDescribeRequest>,
+    ];
+
+    /// Mostly small numbers, so that decoding gets past the first fields.
+    fn body() -> impl Strategy<Value = Vec<u8>> {
+        const PIECES: &[&[u8]] = &[
+            &[0],
+            &[0; 4],
+            &[1],
+            &[2],
+            &[0, 0, 0, 1],
+            &[0xff; 2],
+            &[0x7f, 0xff, 0xff, 0xff],
+            &[0xff, 0xff, 0xff, 0xff, 0x0f],
+        ];
+        vec(prop_oneof![9 => select(PIECES).prop_map(Vec::from), 1 => vec(any::<u8>(), 1..3)], 0..40)
+            .prop_map(|pieces| pieces.concat())
+    }
+
+    fn frame(length: usize, correlation: i32, body: &[u8]) -> Vec<u8> {
+        [&(length as u32).to_be_bytes()[..], &correlation.to_be_bytes(), body].concat()
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_whole_frame_is_a_reply_or_no_reply(body in body(), version in 0..13_i16) {
+            for call in CALLS {
+                prop_assert!(matches!(call(&frame(body.len() + 4, 1, &body), version), Ok(()) | Err(Cause::Unreachable)));
+            }
+        }
+
+        #[test]
+        fn a_frame_that_is_cut_short_or_answers_another_request_is_no_reply(
+            body in body(),
+            version in 0..13_i16,
+            missing in prop_oneof![1..9_usize, 1..1_usize << 31],
+            other in 2..i32::MAX,
+        ) {
+            for (call, frame) in CALLS.iter().zip([frame(body.len() + 4 + missing, 1, &body), frame(body.len() + 4, other, &body)].iter().cycle()) {
+                prop_assert_eq!(call(frame, version), Err(Cause::Unreachable));
+            }
+        }
+    }
 
     #[test]
     fn an_address_needs_a_host_and_a_port() {

@@ -10,11 +10,11 @@ use kafka_protocol::messages::{
     BrokerId, ConsumerGroupDescribeRequest, ConsumerProtocolSubscription, DescribeGroupsRequest, GroupId,
     ListGroupsRequest, ListOffsetsRequest,
 };
-use kafka_protocol::protocol::Decodable;
 
 use super::batch::{Answers, Item};
 use super::calls::text;
 use super::cluster::{Cluster, Route};
+use super::decode::decode;
 use super::errors::{of_read, unanswered};
 use super::topics;
 use crate::providers::kafka::admin::{Mode, Usage};
@@ -151,10 +151,7 @@ async fn classic_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>)
 
 /// The topics in a member's metadata. After two bytes of version, every version begins as the first does.
 fn subscription(metadata: &[u8]) -> Option<Vec<String>> {
-    let mut body = metadata.get(2..)?;
-    // Any client can write these bytes, and the decoder allocates for as many topics as they claim.
-    let claimed = u32::from_be_bytes(*body.first_chunk()?) as usize;
-    let subscription = (claimed <= body.len()).then(|| ConsumerProtocolSubscription::decode(&mut body, 0).ok())??;
+    let subscription: ConsumerProtocolSubscription = decode(&mut metadata.get(2..)?.to_vec().into(), 0)?;
     Some(subscription.topics.iter().map(ToString::to_string).collect())
 }
 

@@ -218,12 +218,16 @@ impl Http {
         if expected > Some(LARGEST_REPLY) {
             return Err(too_large());
         }
-        let mut body = Vec::with_capacity(expected.unwrap_or(0));
+        let receiver = request.receiver.as_ref().filter(|_| response.status().is_success());
+        let mut body = Vec::with_capacity(expected.filter(|_| receiver.is_none()).unwrap_or(0));
+        let mut length = 0;
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
-            if body.len() + chunk.len() > LARGEST_REPLY {
-                return Err(too_large());
+            length += chunk.len();
+            match receiver {
+                _ if length > LARGEST_REPLY => return Err(too_large()),
+                Some(receiver) => locked(receiver)(&chunk),
+                None => body.extend_from_slice(&chunk),
             }
-            body.extend_from_slice(&chunk);
         }
         let headers = std::mem::take(response.headers_mut());
         Ok(Reply { status: response.status().as_u16(), headers, body, request: described, to_write: request.writes })

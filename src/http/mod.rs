@@ -7,6 +7,7 @@ mod pacer;
 mod paging;
 mod reply;
 mod request;
+pub mod rows;
 mod token;
 mod transport;
 

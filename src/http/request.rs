@@ -1,9 +1,13 @@
+use std::sync::Mutex;
+
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use url::Url;
 
 use super::{Http, Reply};
 use crate::resource::Fault;
+
+type Receiver<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 
 /// A request under construction. Anything but a GET counts as a write, unless it is marked as reading.
 #[must_use]
@@ -15,11 +19,21 @@ pub struct Request<'a> {
     pub(super) body: Option<(&'static str, Vec<u8>)>,
     pub(super) writes: bool,
     pub(super) retries: bool,
+    pub(super) receiver: Option<Mutex<Receiver<'a>>>,
 }
 
 impl<'a> Request<'a> {
     pub(super) fn new(http: &'a Http, method: Method, url: Result<Url, Fault>) -> Self {
-        Self { http, writes: method != Method::GET, method, url, headers: HeaderMap::new(), body: None, retries: true }
+        Self {
+            http,
+            writes: method != Method::GET,
+            method,
+            url,
+            headers: HeaderMap::new(),
+            body: None,
+            retries: true,
+            receiver: None,
+        }
     }
 
     /// `name` is in lower case. It replaces a usual header, such as `accept` or `content-type`.
@@ -55,6 +69,11 @@ impl<'a> Request<'a> {
     /// Any failure but a 429 is returned at once.
     pub fn once(self) -> Self {
         Self { retries: false, ..self }
+    }
+
+    /// Hands the body of a 2xx reply over as it arrives, and leaves it out of the `Reply`. So that no piece comes twice, it is sent `once`.
+    pub fn streaming(self, receiver: Receiver<'a>) -> Self {
+        Self { receiver: Some(Mutex::new(receiver)), ..self.once() }
     }
 
     /// A 2xx reply, or a fault that carries the status and the vendor's code.

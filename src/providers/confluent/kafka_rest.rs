@@ -106,3 +106,15 @@ pub fn alterations(configs: &[(&str, Option<impl Serialize>)]) -> Value {
     });
     json!({ "data": data.collect::<Value>() })
 }
+
+pub fn unless_unknown_topic<T>(result: Result<T, Fault>) -> Result<Option<T>, Fault> {
+    result.map(Some).or_else(|fault| if is_unknown_topic(&fault) { Ok(None) } else { Err(explain_404(fault)) })
+}
+
+pub fn explain_404(fault: Fault) -> Fault {
+    if fault.status == Some(404) {
+        fault.advising("check that the connection's `endpoint` and `cluster_id` belong together")
+    } else {
+        fault
+    }
+}

@@ -5,6 +5,7 @@ mod control;
 mod credential;
 mod kafka_rest;
 mod kafka_rest_admin;
+mod kafka_rest_topics;
 mod linking;
 mod oauth;
 mod registry;

@@ -1,0 +1,181 @@
+//! Reading topics over Kafka REST, by name or in bulk.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::pin::pin;
+
+use futures::future::{Either, join_all, select};
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::kafka_rest::{KafkaRest, List, explain_404, unless_unknown_topic};
+use crate::http::rows::{self, Rows};
+use crate::providers::kafka::admin::{Topic, TopicConfig, TopicQuery, same_unit};
+use crate::resource::Fault;
+
+/// Up to this many topics are read by name, without listing the cluster.
+const FEW: usize = 3;
+/// All configs come in one reply, of some 17 kB for each topic, if one topic in this many is wanted.
+const BULK_SHARE: usize = 20;
+/// With this many recorded topics that is so in all but huge clusters, and the request does not wait for the list to tell.
+const MANY: usize = 500;
+const OVERRIDE: &str = "DYNAMIC_TOPIC_CONFIG";
+
+type Configs = BTreeMap<String, TopicConfig>;
+
+#[derive(Clone, Copy, Deserialize)]
+struct Counts {
+    partitions_count: u32,
+    replication_factor: u32,
+}
+
+#[derive(Deserialize)]
+pub struct TopicRow {
+    pub topic_name: String,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+#[derive(Deserialize)]
+struct ConfigRow<'a> {
+    #[serde(borrow)]
+    topic_name: Cow<'a, str>,
+    #[serde(borrow)]
+    name: Cow<'a, str>,
+    value: Option<String>,
+    #[serde(borrow)]
+    source: Cow<'a, str>,
+    #[serde(borrow)]
+    synonyms: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Synonym {
+    name: String,
+    value: Option<String>,
+    source: String,
+}
+
+impl ConfigRow<'_> {
+    fn add_to(self, configs: &mut Configs, query: &TopicQuery) {
+        // `is_default` is false for values that nobody set, so only the source tells.
+        let overridden = self.source == OVERRIDE;
+        let asked = query.keys.contains(&*self.name);
+        if overridden || asked {
+            let synonyms = self
+                .synonyms
+                .filter(|_| overridden && asked)
+                .and_then(|raw| serde_json::from_str::<Vec<Synonym>>(raw.get()).ok());
+            let fallback = synonyms.into_iter().flatten().find(|synonym| synonym.source != OVERRIDE);
+            let default =
+                fallback.filter(|synonym| same_unit(&synonym.name, &self.name)).and_then(|synonym| synonym.value);
+            configs.insert(self.name.into_owned(), TopicConfig { value: self.value, overridden, default });
+        }
+    }
+}
+
+/// Keeps what the queries ask for, out of the configs of all topics.
+struct Sieve<'q> {
+    queries: HashMap<&'q str, &'q TopicQuery<'q>>,
+    configs: HashMap<&'q str, Configs>,
+}
+
+impl Sieve<'_> {
+    fn take<'b>(&mut self, bytes: &'b [u8]) -> Option<&'b [u8]> {
+        let (row, rest) = rows::value::<ConfigRow>(bytes)?;
+        if let Some(query) = self.queries.get(&*row.topic_name) {
+            row.add_to(self.configs.entry(query.name).or_default(), query);
+        }
+        Some(rest)
+    }
+}
+
+impl KafkaRest {
+    pub(super) async fn topic_rows(&self) -> Result<Vec<TopicRow>, Fault> {
+        Ok(self.request(Method::GET, &["topics"]).send().await.map_err(explain_404)?.json::<List<TopicRow>>()?.data)
+    }
+
+    pub(super) async fn read_topics(
+        &self,
+        queries: &[TopicQuery<'_>],
+    ) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault> {
+        let (listed, mut configs) = if queries.len() > FEW {
+            self.read_in_bulk(queries).await.map(|(counts, configs)| (Some(counts), configs))?
+        } else {
+            (None, HashMap::new())
+        };
+        let reads = queries.iter().map(|query| {
+            let counts = listed.as_ref().map(|listed| listed.get(query.name).copied());
+            let configs = configs.remove(query.name);
+            async move {
+                if matches!(counts, Some(None)) && !query.expected {
+                    return Ok(None);
+                }
+                unless_unknown_topic(self.complete_topic(query, counts.flatten(), configs).await)
+            }
+        });
+        Ok(join_all(reads.collect::<Vec<_>>()).await)
+    }
+
+    /// The counts of every topic, and the configs of the wanted ones if one large reply is the cheaper way to them.
+    async fn read_in_bulk<'q>(
+        &self,
+        queries: &'q [TopicQuery<'q>],
+    ) -> Result<(HashMap<String, Counts>, HashMap<&'q str, Configs>), Fault> {
+        // One topic that is hidden or being deleted can fail the whole call. After two tries, each is read alone.
+        let configs = pin!(async {
+            match self.all_configs(queries).await {
+                Some(configs) => configs,
+                None => self.all_configs(queries).await.unwrap_or_default(),
+            }
+        });
+        let counts = pin!(async {
+            let rows = self.topic_rows().await?;
+            Ok::<HashMap<_, _>, Fault>(rows.into_iter().map(|row| (row.topic_name, row.counts)).collect())
+        });
+        let (counts, configs) = if queries.iter().filter(|query| query.expected).count() < MANY {
+            (counts.await?, configs)
+        } else {
+            match select(configs, counts).await {
+                Either::Left((configs, counts)) => return Ok((counts.await?, configs)),
+                Either::Right((counts, configs)) => (counts?, configs),
+            }
+        };
+        let present = queries.iter().filter(|query| counts.contains_key(query.name)).count();
+        let worth_it = present > 1 && present * BULK_SHARE >= counts.len();
+        Ok((counts, if worth_it { configs.await } else { HashMap::new() }))
+    }
+
+    async fn all_configs<'q>(&self, queries: &'q [TopicQuery<'q>]) -> Option<HashMap<&'q str, Configs>> {
+        let mut sieve =
+            Sieve { queries: queries.iter().map(|query| (query.name, query)).collect(), configs: HashMap::new() };
+        let mut rows = Rows::under("data");
+        let mut receive = |piece: &[u8]| rows.feed(piece, |bytes| sieve.take(bytes));
+        self.request(Method::GET, &["topics", "-", "configs"]).streaming(&mut receive).send().await.ok()?;
+        rows.finish(|bytes| sieve.take(bytes)).then_some(sieve.configs)
+    }
+
+    /// `counts` and `configs` are read unless a list has supplied them.
+    async fn complete_topic(
+        &self,
+        query: &TopicQuery<'_>,
+        counts: Option<Counts>,
+        configs: Option<Configs>,
+    ) -> Result<Topic, Fault> {
+        let Counts { partitions_count, replication_factor } = match counts {
+            Some(counts) => counts,
+            None => self.request(Method::GET, &["topics", query.name]).send().await?.json()?,
+        };
+        let configs = match configs {
+            Some(configs) => configs,
+            None => {
+                let reply = self.request(Method::GET, &["topics", query.name, "configs"]).send().await?;
+                let mut configs = Configs::new();
+                reply.json::<List<ConfigRow>>()?.data.into_iter().for_each(|row| row.add_to(&mut configs, query));
+                configs
+            }
+        };
+        Ok(Topic { partitions: partitions_count, replication_factor, configs })
+    }
+}

@@ -28,9 +28,8 @@ pub struct Arguments {
 }
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
-    let specs = workspace.specs()?;
-    let state = workspace.read_state().await?;
-    let engine = workspace.engine(&specs, &state).await?;
+    let (specs, state) = workspace.specs_and_state().await?;
+    let engine = workspace.engine(specs, state).await?;
     let (selection, guards) = (workspace.flags.selection(), arguments.guards.guards());
     let judged = if arguments.only_drift {
         let mut plan = workspace.unless_interrupted(engine.plan(&selection, &guards).await)?;

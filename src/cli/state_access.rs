@@ -9,6 +9,7 @@ use crate::report::style::{counted, inert};
 use crate::resource::Permit;
 use crate::sandbox;
 use crate::secret::random_bytes;
+use crate::spec::Specs;
 use crate::state::{FileStore, Recovered, RemoteStore, State, StateError, Store, Writer};
 use crate::units::format_duration;
 
@@ -35,6 +36,13 @@ impl Workspace<'_> {
 
     pub fn state_location(&self) -> &str {
         self.flags.state.as_deref().or(self.project.state.as_deref()).unwrap_or(DEFAULT_LOCATION)
+    }
+
+    /// For a command that only reads. Both are loaded at once, and never freed: for a large project that takes
+    /// a noticeable part of the run.
+    pub async fn specs_and_state(&self) -> Result<(&'static Specs, &'static State), Failure> {
+        let (state, specs) = tokio::try_join!(self.read_state(), async { self.specs() })?;
+        Ok((Box::leak(Box::new(specs)), Box::leak(Box::new(state))))
     }
 
     /// The state as it is now, without the lock.

@@ -18,9 +18,8 @@ struct Row {
 }
 
 pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
-    let specs = workspace.specs()?;
-    let state = workspace.read_state().await?;
-    let engine = workspace.engine(&specs, &state).await?;
+    let (specs, state) = workspace.specs_and_state().await?;
+    let engine = workspace.engine(specs, state).await?;
     let subjects = workspace
         .unless_interrupted(engine.observe(&Selection { exact: true, ..workspace.flags.selection() }).await)?;
     let mut rows: Vec<_> =

@@ -1,6 +1,6 @@
 //! The secrets and outputs that complete a spec.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Engine;
@@ -14,6 +14,8 @@ pub const STAND_IN: &str = "stand-in-for-";
 
 pub struct Values {
     outputs: HashMap<String, Outputs>,
+    /// Only their outputs are worth keeping.
+    referenced: Arc<HashSet<Address>>,
     vault: Arc<Vault>,
     lent_secrets: Arc<HashMap<String, Text>>,
     sandboxed: bool,
@@ -29,6 +31,7 @@ impl Values {
     pub fn new(engine: &Engine) -> Self {
         Self {
             outputs: HashMap::new(),
+            referenced: Arc::clone(&engine.specs.referenced),
             vault: Arc::clone(&engine.vault),
             lent_secrets: Arc::clone(&engine.lent_secrets),
             sandboxed: engine.context.sandbox.is_some(),
@@ -37,6 +40,9 @@ impl Values {
 
     /// Makes a resource's outputs known. What is live wins over what was recorded.
     pub fn learn(&mut self, address: &Address, name: &str, record: Option<&Record>, live: Option<&Live>) {
+        if !self.referenced.contains(address) {
+            return;
+        }
         let mut outputs = Outputs::default();
         if let Some(record) = record {
             outputs

@@ -16,7 +16,7 @@ mod rule;
 mod schema;
 mod wait;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -43,6 +43,8 @@ pub struct Specs {
     pub rules: Vec<Rule>,
     /// The files that hold a document.
     pub sources: Vec<Arc<Source>>,
+    /// The resources whose outputs a spec or a connection uses.
+    pub referenced: Arc<HashSet<Address>>,
     positions: HashMap<Address, usize>,
 }
 
@@ -95,7 +97,11 @@ impl Specs {
             return Err(problems);
         }
         let positions = resources.iter().enumerate().map(|(at, resource)| (resource.address.clone(), at)).collect();
-        Ok(Self { resources, connections, wait_defaults: policies.defaults, rules, sources, positions })
+        let by_connections = connections.values().flat_map(|connection| &connection.references);
+        let referenced = Arc::new(
+            resources.iter().flat_map(|resource| &resource.references).chain(by_connections).cloned().collect(),
+        );
+        Ok(Self { resources, connections, wait_defaults: policies.defaults, rules, sources, referenced, positions })
     }
 
     pub fn position(&self, address: &Address) -> Option<usize> {

@@ -57,7 +57,13 @@ impl State {
     /// Reads the state, and refuses one that belongs to another environment.
     pub async fn load(store: &dyn Store, environment: Option<&str>) -> Result<Self, StateError> {
         let place = store.to_string();
-        let mut state = store.read().await?.map_or_else(|| Ok(Self::empty()), |bytes| Self::parse(&bytes, &place))?;
+        let (bytes, source) = (store.read().await?, place.clone());
+        let parsing = tokio::task::spawn_blocking(move || {
+            bytes.map_or_else(|| Ok(Self::empty()), |bytes| Self::parse(&bytes, &source))
+        });
+        let mut state = parsing
+            .await
+            .map_err(|error| StateError::Unreadable { place: place.clone(), reason: error.to_string() })??;
         match &state.environment {
             Some(owner) if Some(owner.as_str()) != environment => {
                 Err(StateError::OtherEnvironment { place, owner: owner.clone() })

@@ -30,10 +30,15 @@ pub fn render(problem: &Problem, severity: Severity) -> String {
             .annotation(AnnotationKind::Primary.span(marked));
         group = group.element(snippet);
     }
-    if let Some(help) = &problem.help {
-        group = group.element(Level::HELP.message(inert_lines(help)));
+    let render = |group| Renderer::styled().render(&[group]);
+    match (problem.help.as_deref().map(inert_lines), &problem.span) {
+        (None, _) => render(group),
+        (Some(help), Some(_)) => render(group.element(Level::HELP.message(help))),
+        // With no excerpt, there is no margin to continue.
+        (Some(help), None) => {
+            format!("{}\n{}", render(group), render(Group::with_title(Level::HELP.primary_title(help))))
+        }
     }
-    Renderer::styled().render(&[group])
 }
 
 /// The renderer indents every line after the first, so none can pass for a message of its own.

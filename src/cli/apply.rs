@@ -50,7 +50,7 @@ pub async fn plan_and_run(
     workspace
         .with_lock(async |store, state| {
             let engine = workspace.engine(&specs, &state).await?;
-            let judged = Judged::new(workspace, &engine, selection, guards).await?;
+            let judged = settled_plan(workspace, &engine, selection, guards).await?;
             let plan = &judged.plan;
             judged.report_findings(workspace, &engine);
             if workspace.flags.output == Format::Text {
@@ -84,6 +84,25 @@ pub async fn plan_and_run(
             Ok(close(workspace, &judged, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
         })
         .await
+}
+
+/// A plan that is made again once the deletes which an earlier run left in doubt have settled.
+async fn settled_plan<'a>(
+    workspace: &Workspace<'_>,
+    engine: &Engine<'a>,
+    selection: &Selection,
+    guards: &Guards,
+) -> Result<Judged<'a>, Failure> {
+    let judged = Judged::new(workspace, engine, selection, guards).await?;
+    let in_doubt = engine.deletes_in_doubt(&judged.plan);
+    if in_doubt.is_empty() || guards.destroy {
+        return Ok(judged);
+    }
+    in_doubt.iter().for_each(|address| {
+        workspace.ui.note(&format!("An earlier run began to delete {address}. Waiting to see whether it goes."))
+    });
+    workspace.unless_interrupted(engine.await_deletes(&in_doubt).await)?;
+    Judged::new(workspace, engine, selection, guards).await
 }
 
 /// Why the run does not start, if it does not.

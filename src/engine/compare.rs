@@ -78,10 +78,17 @@ impl Comparison<'_> {
             && self.record.is_some_and(|record| record.unreturned.iter().any(|other| other == path))
     }
 
+    fn is_unsettled(&self) -> bool {
+        self.record.is_some_and(|record| record.status != Status::Ready)
+    }
+
     /// Whether a field's absence from the reply says nothing about its value.
     fn may_be_omitted(&self, path: &str, wanted: &Text) -> bool {
-        let unsettled = self.record.is_some_and(|record| record.status != Status::Ready);
-        if self.traits.loose_fields { unsettled || self.is_unreturned(path) } else { wanted.plain().is_none() }
+        if self.traits.loose_fields {
+            self.is_unsettled() || self.is_unreturned(path)
+        } else {
+            wanted.plain().is_none()
+        }
     }
 
     fn declared(&self, path: &str, wanted: &Text, diff: &mut Diff) {
@@ -124,7 +131,9 @@ impl Comparison<'_> {
         let secret = self.was_secret(path);
         let still_set = self.live.fields.get(path).is_some_and(|seen| !matches!(seen, Seen::Inherited(_)));
         let drift = !secret && self.live.value(path).is_some_and(|live| self.drifted(path, Some(live)));
-        (still_set || self.is_unreturned(path))
+        // An entry that an unfinished write may have added is revoked unseen, as reads may lag behind it.
+        let in_doubt = self.traits.naming == Naming::Entries && self.is_unsettled();
+        (still_set || in_doubt || self.is_unreturned(path))
             .then(|| Change { drift, ..Change::new(path, self.shown_live(path, secret).as_deref(), None) })
     }
 

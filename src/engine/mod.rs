@@ -6,6 +6,7 @@ mod checks;
 mod claims;
 mod compare;
 mod connections;
+mod doubt;
 mod matching;
 mod orphans;
 mod places;

@@ -168,13 +168,24 @@ impl<'a> Planner<'_, 'a> {
                 step.because(Action::Wait, "it can be read only once what it depends on is ready")
             }
             None => self.create(step, &desired, false),
-            Some(Sight::Absent) => self.absent(step, resource, &desired),
+            Some(Sight::Absent) => {
+                let mut step = self.absent(step, resource, &desired);
+                step.changes.extend(self.unseen_revocations(&step.subject));
+                step
+            }
             Some(Sight::Present(_)) if step.subject.lost_its_secret() => self.create(
                 step.because(Action::Create, "its secret never arrived, so it is deleted and issued again"),
                 &desired,
                 false,
             ),
-            Some(Sight::Present(live)) => self.present(step, resource, &desired, &live),
+            Some(Sight::Present(live)) => match self.present(step, resource, &desired, &live) {
+                step if matches!(step.action, Action::Replace | Action::Blocked) => step,
+                step if self.engine.may_be_going(&step.subject) => {
+                    let reason = "an earlier run began to delete it, and whether it goes cannot be seen yet";
+                    Step { changes: Vec::new(), ..step.because(Action::Unknown, reason) }
+                }
+                step => step,
+            },
         }
     }
 
@@ -229,6 +240,16 @@ impl<'a> Planner<'_, 'a> {
                 Step { changes: everything(desired, true), ..step.because(Action::Blocked, reason) }
             }
         }
+    }
+
+    /// The entries that have left the spec, and that an unfinished write may have added although none can be seen.
+    fn unseen_revocations(&self, subject: &Subject) -> Vec<Change> {
+        if subject.kind.traits().naming != Naming::Entries || subject.record.is_none() {
+            return Vec::new();
+        }
+        let mut changes = compare(subject.kind, &subject.query(), &Live::default(), &self.engine.vault).changes;
+        changes.retain(|change| change.desired.is_none() && !self.claims.is_held(subject, &change.path));
+        changes
     }
 
     fn present(&mut self, mut step: Step<'a>, resource: &Resource, desired: &Desired, live: &Live) -> Step<'a> {

@@ -26,6 +26,9 @@ pub struct Record {
     /// When the create was last sent. Dropped once the object has been seen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sent_at: Option<Timestamp>,
+    /// When its status became `deleting`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deleting_since: Option<Timestamp>,
     /// Written into the object by the create, to find it again after a lost reply.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub marker: Option<String>,
@@ -80,6 +83,7 @@ impl Record {
             protect: false,
             retired: false,
             sent_at: None,
+            deleting_since: None,
             marker: None,
             checkpoint: None,
             depends_on: Vec::new(),

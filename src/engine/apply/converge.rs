@@ -113,7 +113,7 @@ impl<'a> Run<'_, 'a> {
 }
 
 fn mark_ready(record: &mut Record, loose_fields: bool, live: &Live) {
-    (record.status, record.sent_at) = (Status::Ready, None);
+    (record.status, record.sent_at, record.deleting_since) = (Status::Ready, None, None);
     if loose_fields {
         record.unreturned = record.applied.keys().filter(|path| !live.fields.contains_key(*path)).cloned().collect();
     }

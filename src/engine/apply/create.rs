@@ -93,7 +93,7 @@ impl Task<'_, '_> {
             }
             let ambiguous = fault.cause == Cause::Ambiguous;
             if ambiguous {
-                self.amend(|record| record.sent_at = Some(jiff::Timestamp::now())).await?;
+                self.note_sending().await?;
             }
             if let Err(fault) = attempts.after(fault).await {
                 break fault;
@@ -101,11 +101,17 @@ impl Task<'_, '_> {
             if ambiguous && self.recover().await? {
                 return self.complete_create().await;
             }
+            self.note_sending().await?;
         };
         if !attempts.in_doubt() && !self.state_has_failed() {
             self.save(earlier.map(Arc::unwrap_or_clone)).await?;
         }
         Err(fault)
+    }
+
+    /// The settling time counts from the last attempt.
+    async fn note_sending(&self) -> Result<(), Fault> {
+        self.amend(|record| record.sent_at = Some(jiff::Timestamp::now())).await
     }
 
     /// After a lost reply: whether the object is there and usable.

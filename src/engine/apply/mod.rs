@@ -18,6 +18,7 @@ use tokio::sync::SetOnce;
 
 use self::poller::Pollers;
 use self::removal_order::RemovalOrder;
+pub(super) use self::wait::Vigil;
 use super::values::Values;
 use super::{Action, Engine, Guards, Plan, Step};
 use crate::resource::{Address, Cause, Fault, Health, Naming};

@@ -37,8 +37,8 @@ impl Run<'_, '_> {
             .filter(|change| change.desired.is_none() && surplus.contains(&change.path))
             .cloned()
             .collect();
-        if let Some(live) = step.subject.live().filter(|_| !revoked.is_empty()) {
-            task.deleting(task.record).send_delete(Arc::clone(live), &revoked).await?;
+        if !revoked.is_empty() {
+            task.deleting(task.record).send_delete(step.subject.live().cloned().unwrap_or_default(), &revoked).await?;
         }
         task.amend(|record| record.applied.retain(|path, _| !surplus.contains(path))).await
     }
@@ -79,6 +79,7 @@ impl<'t, 'a> Task<'t, 'a> {
         self.amend(|record| {
             record.id = record.id.take().or_else(|| live.id.clone());
             (record.status, record.sent_at) = (Status::Deleting, None);
+            record.deleting_since = Some(jiff::Timestamp::now());
         })
         .await?;
         match self.try_delete(live, entries).await {

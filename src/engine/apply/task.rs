@@ -16,6 +16,10 @@ use crate::resource::{
 };
 use crate::state::{Edit, Record, Status};
 use crate::sync::locked;
+use crate::units::minutes;
+
+/// How long rate limits, outages and spreading grants can hold one request back.
+const LONGEST_HOLD_UP: Duration = minutes(30);
 
 pub struct Task<'t, 'a> {
     pub run: &'t Run<'t, 'a>,
@@ -153,10 +157,18 @@ impl Task<'_, '_> {
         }
     }
 
+    /// The least time that has passed since the create was sent.
+    fn since_create(&self) -> Option<Duration> {
+        let record = self.current()?;
+        let since = self.run.engine.context.clock.since(record.sent_at?);
+        // An earlier run's request may have left long after its intent was saved, though not after this run began.
+        let at_least = since.saturating_sub(LONGEST_HOLD_UP).max(self.now());
+        Some(if record.status == Status::Creating { since.min(at_least) } else { since })
+    }
+
     /// Looks for the object of a create. Absence is believed only once the settling time has passed.
     pub async fn look_until_settled(&self) -> Result<Option<Arc<Live>>, Fault> {
-        let sent_at = self.current().and_then(|record| record.sent_at);
-        let passed = sent_at.map_or(Duration::MAX, |sent| self.run.engine.context.clock.since(sent));
+        let passed = self.since_create().unwrap_or(Duration::MAX);
         let settled_at = self.now() + self.traits().settling_time.saturating_sub(passed);
         let found = self.watch(self.prompt_policy(), |live| match live {
             None if self.now() < settled_at => Health::new(Level::Pending, "not visible yet"),

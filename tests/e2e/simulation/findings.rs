@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::trouble::STATE_TEMPORARY;
 use crate::harness::{Process, Project};
+use crate::kinds::kafka::{self, ACL, TOPIC, grants};
 
 const SERVER: &str = "
 kind: Connection
@@ -52,4 +53,59 @@ fn an_object_that_only_an_intent_records_does_not_block_deleting_its_parent() {
     assert_eq!(project.record("RancherProject/shop@rancher").unwrap()["status"], "creating");
     project.run("destroy --yes --allow-data-loss *").succeeds();
     assert!(project.records().is_empty());
+}
+
+/// Slow enough that the next run begins while reads still lag.
+const LAGGING: &str = "speed: 20, lag: 30s";
+
+#[track_caller]
+fn kill_at_the_first_write(project: &Project, pace: &str, when: &str, command: &str) {
+    let scenario = format!("{{ {pace}, faults: [{{ writes: true, effect: kill, when: {when} }}] }}");
+    assert_eq!(project.run_under(&scenario, command).code, None);
+}
+
+#[test]
+fn a_delete_that_was_cut_short_settles_before_its_resource_is_planned() {
+    for (when, creates) in [("after", 1), ("before", 0)] {
+        let project = kafka::project(&[TOPIC]);
+        project.apply();
+        kill_at_the_first_write(&project, LAGGING, when, "destroy --yes --allow-data-loss *");
+        let apply = project.run_under("speed: 20", "apply --yes").succeeds();
+        assert_eq!(apply.writes().len(), creates, "{apply}");
+        project.assert_converged();
+    }
+}
+
+#[test]
+fn a_plan_calls_a_delete_in_doubt_unknown() {
+    let project = kafka::project(&[TOPIC]);
+    project.apply();
+    kill_at_the_first_write(&project, "speed: 1, lag: 1h", "after", "destroy --yes --allow-data-loss *");
+    project.run_under("speed: 1", "plan").exits(3).says("an earlier run began to delete it");
+}
+
+#[test]
+fn an_entry_that_leaves_the_spec_before_it_can_be_seen_is_revoked() {
+    let project = kafka::project(&[ACL]);
+    kill_at_the_first_write(&project, LAGGING, "after", "apply --yes");
+    project.change("describe", "write");
+    project.run_under(&format!("{{ {LAGGING} }}"), "apply --yes").succeeds().says("access is revoked");
+    assert_eq!(grants(&project), ["READ orders", "WRITE orders"]);
+}
+
+#[test]
+fn a_create_that_left_long_after_its_intent_is_not_made_twice() {
+    let sent_again = "{ method: POST, times: 1, effect: drop }";
+    let held_back = "{ method: POST, times: 1, status: 429, retry_after: 70s }";
+    for delay in [sent_again, held_back] {
+        let project = Project::with(
+            "{ kind: Connection, name: cloud, spec: { type: confluent-cloud, endpoint: 'http://127.0.0.1:9', retry_for: 5m } }
+---
+{ kind: ConfluentEnvironment, name: production, spec: {} }",
+        );
+        let scenario = format!("{{ {LAGGING}, faults: [{delay}, {{ method: POST, effect: kill, when: after }}] }}");
+        assert_eq!(project.run_under(&scenario, "apply --yes").code, None);
+        let apply = project.run_under("speed: 20", "apply --yes").succeeds();
+        assert!(apply.writes().is_empty(), "{apply}");
+    }
 }

@@ -16,6 +16,9 @@ use crate::harness::{Project, Run};
 const STATE_KEY: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
 /// Its partitions go down as well as up, so it is always allowed to be replaced.
 const SHRINKING: &str = "shrinking";
+/// A new API key keeps its own wait: until that is over, the sandbox refuses it now and then.
+const BRISK: &str =
+    "{ kind: WaitPolicy, name: brisk, spec: { applies_to: [Connector, RancherCluster], stable_for: 0s } }";
 const FAST: u32 = 3000;
 /// Slow enough for lag and settling times to reach from one run into the next.
 const SLOW: u32 = 300;
@@ -189,7 +192,7 @@ impl History {
             self.documents.iter().filter(|document| document.declared).map(|Document { slot, edits, .. }| {
                 slot.document(*edits).replace(FAILOVER, if self.census.holds(slot.name) { FAILOVER } else { "active" })
             });
-        self.specs = connections.chain(documents).collect();
+        self.specs = connections.chain([BRISK.to_owned()]).chain(documents).collect();
         self.project.specs(&self.specs.join("\n---\n"));
     }
 
@@ -202,8 +205,7 @@ impl History {
     fn run(&mut self, trouble: &Trouble, arguments: &str, licence: &Licence) -> Result<Run, String> {
         let before = promises::records(&self.project)?;
         // In real time, the timeout is long enough for a loaded machine and short enough to end a wait that cannot succeed.
-        let run = trouble
-            .run(&self.project, &format!("{arguments} --wait stable_for=0s --wait timeout={}s", self.speed * 20));
+        let run = trouble.run(&self.project, &format!("{arguments} --wait timeout={}s", self.speed * 20));
         (self.sabotage)(&self.project);
         let writes = run.writes().join("\n");
         write!(self.transcript, "\n=== {trouble:?}\n{}\n{run}--- writes\n{writes}\n", self.specs.join("\n")).unwrap();

@@ -82,3 +82,28 @@ fn discovered_specs_refer_to_each_other_by_name() {
         assert_eq!(ids.iter().find(is_raw), None, "{path}:\n{text}");
     }
 }
+
+#[test]
+fn import_blocks_give_the_ids_that_terraforms_providers_document() {
+    let project = Project::empty();
+    project.import("specs", "specs");
+    project.apply();
+    let server = |name: &str| {
+        let group = format!("/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/{name}");
+        format!("{group}/providers/Microsoft.DBforPostgreSQL/flexibleServers/{name}")
+    };
+    let (primary, replica) = (server("shop-central"), server("shop-east"));
+    let blocks = project.run("state forget * --import-blocks").succeeds().stdout;
+    for (to, id) in [
+        ("confluent_cluster_link.from_shop", "from-shop/DESTINATION/OUTBOUND/lkc-shop/lkc-analytics".to_owned()),
+        ("confluent_kafka_mirror_topic.shop_clicks", "lkc-analytics/from-shop/shop.clicks".to_owned()),
+        ("azurerm_postgresql_flexible_server.shop_east", replica.clone()),
+        ("azurerm_postgresql_flexible_server_database.shop", format!("{primary}/databases/shop")),
+        (
+            "azurerm_postgresql_flexible_server_virtual_endpoint.shop",
+            format!("{primary}/virtualEndpoints/shop|{replica}/virtualEndpoints/shop"),
+        ),
+    ] {
+        assert!(blocks.contains(&format!("to = {to}\n  id = \"{id}\"")), "{to} {id}\n{blocks}");
+    }
+}

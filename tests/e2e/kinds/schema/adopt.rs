@@ -56,3 +56,12 @@ fn a_newer_version_is_written_into_the_spec() {
     assert!(project.read("specs/main.yaml").contains("By a producer"));
     project.assert_converged();
 }
+
+#[test]
+fn a_subject_goes_back_to_terraform_under_its_registrys_id() {
+    let project = applied(&[ORDER]);
+    project.change("type: schema-registry,", "type: schema-registry, cluster_id: lsrc-1,");
+    (project.run("state forget * --import-blocks").succeeds())
+        .says("to = confluent_schema.order\n  id = \"lsrc-1/order/latest\"")
+        .says("to = confluent_subject_config.order\n  id = \"lsrc-1/order\"");
+}

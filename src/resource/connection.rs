@@ -13,6 +13,9 @@ use crate::secret::{Gap, Text};
 use crate::units::Period;
 use crate::yaml::{FilePath, Lookup, Node, Problem, decode_with};
 
+/// Stands in for a credential that the spec leaves out. It is scrubbed from messages, so it must be no ordinary word.
+pub const SANDBOX_CREDENTIAL: &str = "stand-in-credential";
+
 #[async_trait]
 pub trait ConnectionType: Send + Sync + 'static {
     type Spec: DeserializeOwned + JsonSchema + Send + Sync + 'static;
@@ -76,7 +79,7 @@ impl Setup {
 
     pub fn optional_credential(&self, given: Option<&Text>, variables: &[&str]) -> Option<Text> {
         if given.is_none() && self.context.sandbox.is_some() {
-            return Some("sandbox".into());
+            return Some(SANDBOX_CREDENTIAL.into());
         }
         let set = || variables.iter().map(|name| Text::from_environment(name)).find(|value| value.reveal().is_ok());
         given.cloned().or_else(set)

@@ -20,7 +20,7 @@ mod wait_policy;
 pub use address::{Address, Pattern};
 pub use adoptable::{Adoptable, AnyAdoptable, Rewrite};
 pub use any_kind::{AnyKind, AnySpec, Desired};
-pub use connection::{AnyConnectionType, ConnectionType, Link, Settings, Setup};
+pub use connection::{AnyConnectionType, ConnectionType, Link, SANDBOX_CREDENTIAL, Settings, Setup};
 pub use context::Context;
 pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields};
 pub use draft::{Draft, Placeholder, Site};

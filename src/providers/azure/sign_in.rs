@@ -13,7 +13,7 @@ use url::{Position, Url};
 
 use super::connection::Spec;
 use crate::http::{FixedHeaders, Http, Token, TokenSource};
-use crate::resource::{Cause, Fault, Setup};
+use crate::resource::{Cause, Fault, SANDBOX_CREDENTIAL, Setup};
 use crate::secret::Text;
 use crate::units::{format_duration, minutes, seconds};
 
@@ -122,7 +122,8 @@ impl SignIn {
     pub fn new(spec: &Spec, setup: &Setup, login: &str, resource: &'static str) -> Result<Self, Fault> {
         let login = || Http::new(setup, login, FixedHeaders::default());
         if setup.context.sandbox.is_some() {
-            let (tenant, client, proof) = ("sandbox".into(), "sandbox".into(), Proof::Secret("sandbox".into()));
+            let (tenant, client, proof) =
+                ("sandbox".into(), "sandbox".into(), Proof::Secret(SANDBOX_CREDENTIAL.into()));
             return Ok(Self { resource, way: Way::Grant { login: login()?, tenant, client, proof } });
         }
         let grant = |proof| {

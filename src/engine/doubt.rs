@@ -15,8 +15,7 @@ impl Engine<'_> {
             return false;
         };
         let is_recent = |since| self.context.clock.since(since) < subject.kind.traits().settling_time;
-        record.status == Status::Deleting
-            && (record.deleting_since.is_some_and(is_recent) || live.health.level == Level::Pending)
+        record.status == Status::Deleting && (record.deleting_since.is_some_and(is_recent) || live.going)
     }
 
     /// The resources that the plan calls unknown for this reason.

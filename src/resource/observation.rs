@@ -43,6 +43,8 @@ pub struct Live {
     pub fields: BTreeMap<String, Seen>,
     pub outputs: BTreeMap<String, String>,
     pub health: Health,
+    /// The server says that it is being deleted.
+    pub going: bool,
     /// Live facts that the plan mentions although they call for no change.
     pub notes: Vec<String>,
     /// Whatever else the kind wants to have at hand for a write.

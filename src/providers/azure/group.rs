@@ -132,7 +132,7 @@ async fn read(arm: &Arm, listed: &[Value], target: &Target<'_, Spec>) -> Result<
         live.outputs.insert("location".into(), location);
         tags::read(&group, target, &mut live);
         if let Some(state) = text(&group, "/properties/provisioningState").filter(|state| *state != "Succeeded") {
-            live.health = Health::new(Level::Pending, state);
+            (live.health, live.going) = (Health::new(Level::Pending, state), state == "Deleting");
         }
         live
     }))

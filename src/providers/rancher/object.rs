@@ -83,6 +83,7 @@ impl Object {
         let mut live = Live {
             id: Some(self.id.clone()),
             health: self.health(),
+            going: self.is_removing(),
             detail: Some(Box::new(self.clone())),
             ..Live::default()
         };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::trouble::STATE_TEMPORARY;
 use crate::harness::{Process, Project};
-use crate::kinds::kafka::{self, ACL, TOPIC, grants};
+use crate::kinds::kafka::{self, ACL, CONNECTOR, TOPIC, grants};
 
 const SERVER: &str = "
 kind: Connection
@@ -74,6 +74,24 @@ fn a_delete_that_was_cut_short_settles_before_its_resource_is_planned() {
         assert_eq!(apply.writes().len(), creates, "{apply}");
         project.assert_converged();
     }
+}
+
+#[test]
+fn an_object_that_is_merely_not_ready_is_not_taken_to_be_going() {
+    let project = kafka::applied(&[TOPIC, &CONNECTOR.replace("  config:", "  state: paused\n  config:")]);
+    kill_at_the_first_write(&project, "speed: 200", "before", "destroy --yes --allow-data-loss *");
+    project.change("state: paused", "state: running");
+    assert_eq!(project.apply().writes(), [format!("PUT {}/connectors/sink/resume", kafka::CONNECT)]);
+}
+
+#[test]
+fn a_delete_stays_in_doubt_while_the_server_says_that_it_is_under_way() {
+    let project = Project::with(SERVER);
+    project.apply();
+    kill_at_the_first_write(&project, "speed: 200", "before", "destroy --yes --allow-data-loss *");
+    let dropping = "{ speed: 3000, scripts: [{ resource: PostgresServer/*, on: now, states: [{ state: Dropping }] }] }";
+    let apply = project.run_under(dropping, "apply --yes --wait timeout=10m").exits(3);
+    apply.says("an earlier run began to delete it").changes_nothing();
 }
 
 #[test]

@@ -105,7 +105,7 @@ impl Kind for PostgresServer {
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
         let (servers, server) = (Servers::new(arm), &Detail::of(live)?.server);
         let mut cascade = Cascade::default();
-        if server.health().state == "Dropping" {
+        if live.going {
             return Ok(cascade);
         }
         let named = |kind, name: &str| Casualty { kind, id: name.to_lowercase(), name: name.to_owned() };

@@ -47,6 +47,7 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
         id: Some(server.id.to_string()),
         fields: settings::read(&server.body),
         health: health(&server),
+        going: server.health().state == "Dropping",
         ..Live::default()
     };
     live.set("resource_group", &server.id.group);

@@ -10,6 +10,7 @@ pub struct Slot {
     pub spec: &'static str,
     /// Only `destroy` removes it, since removing its document is refused or leaves orphans by design.
     pub lasting: bool,
+    pub depends_on: &'static str,
 }
 
 const fn slot(
@@ -19,11 +20,15 @@ const fn slot(
     needs: &'static [&'static str],
     spec: &'static str,
 ) -> Slot {
-    Slot { kind, name, connection, needs, spec, lasting: false }
+    Slot { kind, name, connection, needs, spec, lasting: false, depends_on: "" }
 }
 
 const fn lasting(slot: Slot) -> Slot {
     Slot { lasting: true, ..slot }
+}
+
+const fn after(depends_on: &'static str, slot: Slot) -> Slot {
+    Slot { depends_on, ..slot }
 }
 
 /// Resources that use each other, each after what it needs.
@@ -127,12 +132,15 @@ const ESTATE: Area = Area {
             "service_account: ledger, role: DeveloperRead, environment: production, cluster: payments, topic: settled",
         ),
         slot("ApiKey", "cloud-key", "cloud", &["ledger"], "owner: ledger, description: edit <n>"),
-        slot(
-            "ApiKey",
-            "cluster-key",
-            "cloud",
-            &["ledger", "payments"],
-            "owner: ledger, resource: { id: payments, environment: production }",
+        after(
+            "RoleBinding/settled",
+            slot(
+                "ApiKey",
+                "cluster-key",
+                "cloud",
+                &["ledger", "payments", "settled"],
+                "owner: ledger, resource: { id: payments, environment: production }",
+            ),
         ),
         slot(
             "ClientQuota",
@@ -229,6 +237,8 @@ impl Slot {
         }
         let connection =
             if self.connection.is_empty() { String::new() } else { format!("connection: {}, ", self.connection) };
-        format!("{{ kind: {}, name: {}, {connection}spec: {{ {spec} }} }}", self.kind, self.name)
+        let order =
+            if self.depends_on.is_empty() { String::new() } else { format!("depends_on: [{}], ", self.depends_on) };
+        format!("{{ kind: {}, name: {}, {connection}{order}spec: {{ {spec} }} }}", self.kind, self.name)
     }
 }

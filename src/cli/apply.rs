@@ -94,7 +94,7 @@ async fn settled_plan<'a>(
     guards: &Guards,
 ) -> Result<Judged<'a>, Failure> {
     let judged = Judged::new(workspace, engine, selection, guards).await?;
-    let in_doubt = engine.deletes_in_doubt(&judged.plan);
+    let in_doubt = judged.plan.deletes_in_doubt();
     if in_doubt.is_empty() || guards.destroy {
         return Ok(judged);
     }

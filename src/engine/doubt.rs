@@ -5,24 +5,29 @@
 use super::apply::Vigil;
 use super::places::kinds_of;
 use super::{Action, Engine, Plan, Subject};
-use crate::resource::{Address, Health, Level, Phase};
-use crate::state::Status;
+use crate::resource::{Address, Health, Level, Live, Phase};
+use crate::state::{Record, Status};
 use crate::yaml::Problem;
+
+/// Its record and its object, if its delete was begun and it is still declared.
+fn half_deleted<'s>(subject: &'s Subject) -> Option<(&'s Record, &'s Live)> {
+    let record = subject.record.as_deref().filter(|record| record.status == Status::Deleting)?;
+    subject.resource.and(Some((record, subject.live()?)))
+}
+
+impl Plan<'_> {
+    /// The resources that the plan calls unknown for this reason, even if the doubt has passed since.
+    pub fn deletes_in_doubt(&self) -> Vec<Address> {
+        let in_doubt =
+            self.steps.iter().filter(|step| step.action == Action::Unknown && half_deleted(&step.subject).is_some());
+        in_doubt.map(|step| step.subject.address.clone()).collect()
+    }
+}
 
 impl Engine<'_> {
     pub(super) fn may_be_going(&self, subject: &Subject) -> bool {
-        let (Some(record), Some(live), Some(_)) = (&subject.record, subject.live(), subject.resource) else {
-            return false;
-        };
         let is_recent = |since| self.context.clock.since(since) < subject.kind.traits().settling_time;
-        record.status == Status::Deleting && (record.deleting_since.is_some_and(is_recent) || live.going)
-    }
-
-    /// The resources that the plan calls unknown for this reason.
-    pub fn deletes_in_doubt(&self, plan: &Plan) -> Vec<Address> {
-        let in_doubt =
-            plan.steps.iter().filter(|step| step.action == Action::Unknown && self.may_be_going(&step.subject));
-        in_doubt.map(|step| step.subject.address.clone()).collect()
+        half_deleted(subject).is_some_and(|(record, live)| live.going || record.deleting_since.is_some_and(is_recent))
     }
 
     /// Returns once each has gone or stayed, or the wait policy has run out.

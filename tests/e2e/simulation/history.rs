@@ -16,6 +16,8 @@ use crate::harness::{Project, Run};
 const STATE_KEY: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
 /// Its partitions go down as well as up, so it is always allowed to be replaced.
 const SHRINKING: &str = "shrinking";
+const FIRST_PRIMARY: &str = "pg-west";
+const FIRST_REPLICA: &str = "pg-north";
 /// A new API key keeps its own wait: until that is over, the sandbox refuses it now and then.
 const BRISK: &str =
     "{ kind: WaitPolicy, name: brisk, spec: { applies_to: [Connector, RancherCluster], stable_for: 0s } }";
@@ -81,11 +83,17 @@ impl History {
         }
         self.census.outlast_the_lag();
         self.write_specs();
-        let (arguments, licence) = self.apply(true, None);
+        let (mut arguments, mut licence) = self.apply(true, None);
         let calm = Trouble::none(self.speed);
         let mut apply = self.run(&calm, &arguments, &licence)?;
         // By design: a change behind a connection whose key was still to be made has been in no plan.
         if apply.stderr.contains("run apply again to review that") {
+            apply = self.run(&calm, &arguments, &licence)?;
+        }
+        // By design: a switchover and half a destroy leave a primary that only a replace makes a replica again.
+        if apply.stdout.contains("cannot be made a replica") && !self.census.holds(FIRST_PRIMARY) {
+            write!(arguments, " --replace PostgresServer/{FIRST_REPLICA}").unwrap();
+            licence.delete.insert(FIRST_REPLICA);
             apply = self.run(&calm, &arguments, &licence)?;
         }
         if apply.code != Some(0) {
@@ -147,7 +155,7 @@ impl History {
                 "/kafka/v3/clusters/lkc-standby/links/recovery/mirrors:failover".into(),
                 json!({ "mirror_topic_names": ["clicks"] }),
             ),
-            ("front", "PATCH", format!("{SERVERS}/pg-north?api-version=2024-08-01"), switchover),
+            ("front", "PATCH", format!("{SERVERS}/{FIRST_REPLICA}?api-version=2024-08-01"), switchover),
         ];
         for (needed, method, target, body) in deeds {
             if self.rng.random_bool(0.2) && self.census.holds(needed) {

@@ -22,8 +22,21 @@ pub fn errors(config: &Config) -> BTreeMap<&str, String> {
     for key in ["name", "connector.class"].iter().chain(required).filter(|key| !config.contains_key(**key)) {
         errors.insert(*key, format!("\"{key}\" is required"));
     }
-    if class.to_lowercase().contains("sink") && !config.contains_key("topics") && !config.contains_key("topics.regex") {
-        errors.insert("topics", "Must configure one of topics or topics.regex".to_owned());
+    let given = |key: &str| config.get(key).map(|value| value.trim()).filter(|value| !value.is_empty());
+    if class.to_lowercase().contains("sink") {
+        let dead_letters = given("errors.deadletterqueue.topic.name");
+        let objection = match (given("topics"), given("topics.regex")) {
+            (None, None) => Some("Must configure one of topics or topics.regex"),
+            (Some(_), Some(_)) => Some("Only one of topics and topics.regex may be set"),
+            (Some(topics), None) if topics.split(',').any(|topic| Some(topic.trim()) == dead_letters) => {
+                Some("The dead letter queue cannot be one of the topics that are read")
+            }
+            _ => None,
+        };
+        errors.extend(objection.map(|objection| ("topics", objection.to_owned())));
+    }
+    if given("errors.tolerance").is_some_and(|word| !matches!(word.to_lowercase().as_str(), "none" | "all")) {
+        errors.insert("errors.tolerance", "String must be one of: none, all".to_owned());
     }
     if let Some(count) =
         config.get("tasks.max").filter(|count| !count.trim().parse::<u32>().is_ok_and(|count| count > 0))

@@ -68,3 +68,66 @@ fn the_same_topics_are_refused() {
         assert_same_plan(&project);
     }
 }
+
+/// Both must accept the specs and then find nothing to do.
+#[track_caller]
+fn apply_to_both(project: &Project) {
+    assert_same_plan(project);
+    apply(project);
+    assert_converged(project);
+    project.apply();
+    project.assert_converged();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn every_sort_of_acl_entry_is_kept_and_revoked_alike() {
+    const OPERATIONS: &str = "all, read, write, create, delete, alter, describe, cluster_action, describe_configs, \
+                              alter_configs, idempotent_write";
+    let name = unique("entries");
+    let named = ["topic", "group", "transactional_id", "delegation_token"].map(|it| format!("{it}, name: {name}"));
+    let forms = ["pattern: literal", "pattern: prefixed", "permission: deny, host: 10.0.0.1"];
+    let rules = named.iter().map(String::as_str).chain(["cluster"]).flat_map(|resource| {
+        forms.map(|form| format!("    - {{ resource: {resource}, {form}, operations: [{OPERATIONS}] }}\n"))
+    });
+    let acl = format!("kind: KafkaAcl\nname: all\nspec:\n  principal: 'User:CN={name}, O=x'\n  rules:\n");
+    let project = Project::with(&(brokers(port("PLAIN"), "") + &acl + &rules.collect::<String>()));
+    apply_to_both(&project);
+
+    // Neither `all` nor a literal entry may take its neighbours along when it goes.
+    project.change("pattern: literal, operations: [all, read, ", "pattern: literal, operations: [");
+    apply_to_both(&project);
+    project.run_direct("destroy --yes").succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn the_same_connector_changes_are_planned_and_refused() {
+    let name = unique("alike");
+    let project = Project::empty();
+    let declare = |config: &str, state: &str| {
+        let config = format!("connector.class: FileStreamSink, file: {}, {config}", project.path("out").display());
+        let connector = format!("kind: Connector\nname: {name}\nspec: {{ state: {state}, config: {{ {config} }} }}");
+        project.specs(&(workers(port("WORKER"), "") + &connector));
+    };
+    let refused = [
+        "tasks.max: 1",
+        "topics: ' '",
+        "topics: a, topics.regex: b",
+        "topics: a, tasks.max: 0",
+        "topics: a, tasks.max: many",
+        "topics: a, errors.tolerance: some",
+        "topics: a, errors.deadletterqueue.topic.name: a",
+    ];
+    for config in refused {
+        declare(config, "running");
+        assert_same_plan(&project);
+        project.run_direct("plan").exits(1);
+    }
+    let accepted = [("tasks.max: 1, errors.tolerance: all", "running"), ("tasks.max: 2", "paused"), ("", "running")];
+    for (config, state) in accepted {
+        declare(&format!("topics.regex: {name}, {config}"), state);
+        apply_to_both(&project);
+    }
+    project.run_direct("destroy --yes --allow-data-loss *").succeeds();
+}

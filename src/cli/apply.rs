@@ -49,7 +49,7 @@ pub async fn plan_and_run(
     let specs = workspace.specs()?;
     workspace
         .with_lock(async |store, state| {
-            let engine = workspace.engine(&specs, &state).await?;
+            let engine = workspace.engine(specs, &state).await?;
             let judged = settled_plan(workspace, &engine, selection, guards).await?;
             let plan = &judged.plan;
             judged.report_findings(workspace, &engine);

@@ -70,7 +70,7 @@ async fn fetch(
     name: &str,
 ) -> Result<Result<Text, Fault>, Failure> {
     let specs = workspace.specs()?;
-    let engine = workspace.engine(&specs, state).await?;
+    let engine = workspace.engine(specs, state).await?;
     let subjects = workspace
         .unless_interrupted(engine.observe(&Selection { targets: vec![pattern], ..Selection::default() }).await)?;
     Ok(match subjects.iter().find(|subject| subject.record.as_deref() == Some(record)) {

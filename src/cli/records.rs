@@ -41,8 +41,7 @@ pub fn matching(
     }
     let specs = by_address.values().any(|records| records.len() > 1).then(|| workspace.specs().ok()).flatten();
     let is_current = |record: &Record| {
-        !record.retired
-            && specs.as_ref().is_none_or(|specs| specs.may_declare(&record.address, &record.scope, &record.key))
+        !record.retired && specs.is_none_or(|specs| specs.may_declare(&record.address, &record.scope, &record.key))
     };
     let choose = |(address, records): (&Address, Vec<&Arc<Record>>)| {
         let meant: Vec<_> =

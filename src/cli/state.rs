@@ -126,7 +126,7 @@ async fn forget(
             let selection = workspace.flags.selection();
             forgotten.retain(|_, record| selection.includes(&record.address));
             let blocks = to_terraform.then(|| {
-                import_blocks(&workspace.registry, workspace.specs().ok().as_ref(), &state, forgotten.values().map(AsRef::as_ref))
+                import_blocks(&workspace.registry, workspace.specs().ok(), &state, forgotten.values().map(AsRef::as_ref))
             });
             Writer::start(store, &state).commit(forgotten.keys().cloned().map(Edit::Remove).collect()).await?;
             if workspace.wants_json() {

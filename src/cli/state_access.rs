@@ -38,11 +38,10 @@ impl Workspace<'_> {
         self.flags.state.as_deref().or(self.project.state.as_deref()).unwrap_or(DEFAULT_LOCATION)
     }
 
-    /// For a command that only reads. Both are loaded at once, and never freed: for a large project that takes
-    /// a noticeable part of the run.
+    /// For a command that only reads. Both are loaded at once, and like the specs the state is never freed.
     pub async fn specs_and_state(&self) -> Result<(&'static Specs, &'static State), Failure> {
         let (state, specs) = tokio::try_join!(self.read_state(), async { self.specs() })?;
-        Ok((Box::leak(Box::new(specs)), Box::leak(Box::new(state))))
+        Ok((specs, Box::leak(Box::new(state))))
     }
 
     /// The state as it is now, without the lock.

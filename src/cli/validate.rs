@@ -9,7 +9,7 @@ use crate::spec::Severity;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let specs = workspace.specs()?;
-    let violations = Judge::new(&specs, workspace.flags.env.as_deref()).specs();
+    let violations = Judge::new(specs, workspace.flags.env.as_deref()).specs();
     let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
         violations.iter().filter(|it| it.severity == severity).map(Violation::to_problem).collect::<Vec<_>>()
     });

@@ -55,8 +55,9 @@ impl<'a> Workspace<'a> {
         given.or_else(|| self.project.specs.clone()).unwrap_or_else(|| vec!["specs".into()])
     }
 
-    pub fn specs(&self) -> Result<Specs, Failure> {
-        Ok(Specs::load(&self.spec_paths(), &self.project.variables, &self.registry)?)
+    /// They are never freed: for a large project that takes a noticeable part of the run.
+    pub fn specs(&self) -> Result<&'static Specs, Failure> {
+        Ok(Box::leak(Box::new(Specs::load(&self.spec_paths(), &self.project.variables, &self.registry)?)))
     }
 
     /// Starts the sandbox if it is asked for, and listens for interrupts.

@@ -52,11 +52,11 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let tfstate = arguments.from_terraform.as_deref().map(Tfstate::read).transpose()?;
     let out = (arguments.discover || tfstate.is_some()).then(|| undeclared::folder(workspace, arguments));
     let specs = match &out {
-        Some(out) => undeclared::specs(workspace, out, tfstate.is_some())?,
+        Some(out) => &undeclared::specs(workspace, out, tfstate.is_some())?,
         None => workspace.specs()?,
     };
     let adopt = async |state: State, writer: Option<Writer>| {
-        let engine = workspace.engine(&specs, &state).await?;
+        let engine = workspace.engine(specs, &state).await?;
         match &out {
             Some(out) => undeclared::adopt(workspace, arguments, &engine, tfstate.as_ref(), out, writer).await,
             None => declared::adopt(workspace, arguments, &engine, writer).await,

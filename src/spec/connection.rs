@@ -63,8 +63,8 @@ pub fn collect<'a>(
         if let Some(first) = connections.insert(document.name.clone(), connection) {
             problems.push(declared_twice(
                 &format!("Connection/{}", document.name),
-                &document.name_node,
-                &first.name_node,
+                &document.name_node.span,
+                &first.name_node.span,
             ));
         }
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::expression::{Each, Expander, Variables};
 use super::noting;
 use crate::resource::Registry;
-use crate::yaml::{Node, Problem, Value, decode};
+use crate::yaml::{Node, Problem, Span, Value, decode};
 
 pub const CONNECTION: &str = "Connection";
 pub const WAIT_POLICY: &str = "WaitPolicy";
@@ -151,7 +151,7 @@ impl Expansion<'_> {
         let Some(name) = self.text(&mut name_node, None) else { return };
         let spec = node.take("spec").unwrap_or_else(|| Node::new(&node.span, Value::Null));
         if let Some(first) = self.presets.insert(name.clone(), spec) {
-            self.problems.push(declared_twice(&format!("{PRESET}/{name}"), &name_node, &first));
+            self.problems.push(declared_twice(&format!("{PRESET}/{name}"), &name_node.span, &first.span));
         }
     }
 
@@ -240,11 +240,11 @@ fn lay_under(spec: &mut Node, preset: Node) {
     }
 }
 
-pub fn declared_twice(what: &str, second: &Node, first: &Node) -> Problem {
-    let help = if first.span.range() == second.span.range() && first.span.source.path == second.span.source.path {
+pub fn declared_twice(what: &str, second: &Span, first: &Span) -> Problem {
+    let help = if first.range() == second.range() && first.source.path == second.source.path {
         "put $(each.key) in the name".to_owned()
     } else {
-        format!("it is also declared at {}; remove or rename one", first.span)
+        format!("it is also declared at {first}; remove or rename one")
     };
-    Problem::at(&second.span, format!("{what} is declared twice")).help(help)
+    Problem::at(second, format!("{what} is declared twice")).help(help)
 }

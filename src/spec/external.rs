@@ -13,7 +13,7 @@ pub fn add_implied(
     registry: &Registry,
     problems: &mut Vec<Problem>,
 ) {
-    let mut known: HashSet<_> = resources.iter().map(|resource| resource.address.short()).collect();
+    let mut known: Option<HashSet<_>> = None;
     let mut implied = Vec::new();
     for resource in resources.iter() {
         let traits = resource.kind.traits();
@@ -22,6 +22,7 @@ pub fn add_implied(
                 continue;
             };
             let Value::Scalar(name) = &node.value else { continue };
+            let known = known.get_or_insert_with(|| resources.iter().map(|it| it.address.short()).collect());
             if name.trim().is_empty() || !known.insert(format!("{}/{name}", parent.kind)) {
                 continue;
             }

@@ -1,6 +1,6 @@
 //! Resolves what resources say about each other: `depends_on`, outputs and parent fields.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::expression::from_parts;
 use super::resource::listed;
@@ -19,14 +19,14 @@ struct Known {
 }
 
 /// Every resource, by `Kind/name`.
-struct Directory(HashMap<String, Vec<Known>>);
+struct Directory(BTreeMap<String, Vec<Known>>);
 
 pub fn link(
     resources: &mut [Resource],
     connections: &mut BTreeMap<String, ConnectionSpec>,
     problems: &mut Vec<Problem>,
 ) {
-    let mut directory = Directory(HashMap::new());
+    let mut directory = Directory(BTreeMap::new());
     for Resource { address, kind, remote_name, .. } in resources.iter() {
         let known = Known {
             address: address.clone(),

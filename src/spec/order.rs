@@ -8,7 +8,7 @@ use crate::yaml::Problem;
 
 /// Puts each resource after those that it depends on. The order of the files plays no part.
 pub fn sort(mut resources: Vec<Resource>, problems: &mut Vec<Problem>) -> Vec<Resource> {
-    resources.sort_by(|a, b| a.address.cmp(&b.address));
+    resources.sort_unstable_by(|a, b| a.address.cmp(&b.address));
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: HashMap<_, _> = resources.iter().map(|resource| (&resource.address, graph.add_node(()))).collect();
     for resource in &resources {

@@ -73,9 +73,8 @@ pub fn draft_all(
     registry: &Registry,
     problems: &mut Vec<Problem>,
 ) -> Vec<Resource> {
-    let mut seen: HashMap<Address, Node> = HashMap::new();
     let mut unconnected = HashSet::new();
-    let mut drafts = Vec::new();
+    let mut drafts = Vec::with_capacity(documents.len());
     for Document { kind, name, name_node, mut spec, rest } in documents {
         let Some(kind) = registry.kind(&kind) else { continue };
         let connection =
@@ -89,10 +88,6 @@ pub fn draft_all(
                 String::new()
             });
         let address = Address { kind: kind.traits().name.to_owned(), name, connection };
-        if let Some(first) = seen.insert(address.clone(), name_node.clone()) {
-            problems.push(declared_twice(&address.short(), &name_node, &first));
-            continue;
-        }
         drafts.push(Resource {
             kind,
             span: name_node.span.clone(),
@@ -112,6 +107,20 @@ pub fn draft_all(
             fixed: None,
         });
     }
+    without_repeats(drafts, problems)
+}
+
+/// Keeps the first resource at each address.
+fn without_repeats(mut drafts: Vec<Resource>, problems: &mut Vec<Problem>) -> Vec<Resource> {
+    let mut seen = HashMap::with_capacity(drafts.len());
+    let mut is_first = Vec::with_capacity(drafts.len());
+    for Resource { address, span, .. } in &drafts {
+        let earlier = seen.insert(address, span);
+        problems.extend(earlier.map(|earlier| declared_twice(&address.short(), span, earlier)));
+        is_first.push(earlier.is_none());
+    }
+    let mut is_first = is_first.into_iter();
+    drafts.retain(|_| is_first.next() == Some(true));
     drafts
 }
 
@@ -124,16 +133,16 @@ fn choose_connection(
     let (kind_name, types) = (kind.traits().name, kind.traits().connections);
     let serving = connections.values().filter(|connection| types.contains(&connection.connection_type.name()));
     let serving: Vec<&str> = serving.map(|connection| connection.name.as_str()).collect();
-    let needed = format!("{kind_name} needs a Connection of type {}", types.join(" or "));
+    let needed = || format!("{kind_name} needs a Connection of type {}", types.join(" or "));
     let problem = match (given, serving.as_slice()) {
         (None, [only]) => return Ok((*only).to_owned()),
-        (None, []) => Problem::at(&name_node.span, needed).help("declare one in any spec file"),
+        (None, []) => Problem::at(&name_node.span, needed()).help("declare one in any spec file"),
         (None, several) => Problem::at(&name_node.span, format!("several connections could serve this {kind_name}"))
             .help(format!("add `connection:` with one of {}", several.join(", "))),
         (Some(node), _) => match decode::<String>(node)? {
             name if serving.contains(&name.as_str()) => return Ok(name),
             name if connections.contains_key(&name) => {
-                Problem::at(&node.span, format!("{needed}, and `{name}` is not one"))
+                Problem::at(&node.span, format!("{}, and `{name}` is not one", needed()))
             }
             name => {
                 Problem::at(&node.span, format!("there is no Connection named `{name}`")).suggesting(&name, serving)
@@ -169,29 +178,30 @@ pub fn finish_all(
     connections: &BTreeMap<String, ConnectionSpec>,
     problems: &mut Vec<Problem>,
 ) -> Vec<Resource> {
-    let mut identities: HashMap<(String, &str, String), (Address, Span)> = HashMap::new();
-    for resource in &mut drafts {
-        let Some(desired) = noting(resource.desire(&Offline), problems) else { continue };
-        let traits = resource.kind.traits();
-        let connection = &resource.address.connection;
-        let scope = connections.get(connection).and_then(|connection| connection.offline_scope.clone());
-        if !is_unknown(&desired.key) {
-            let identity = (scope.unwrap_or_else(|| format!("@{connection}")), traits.family, desired.key.clone());
-            if let Some((other, span)) = identities.insert(identity, (resource.address.clone(), resource.span.clone()))
-            {
-                let what = if traits.naming == Naming::Entries {
-                    "have one name on one cluster"
-                } else {
-                    "are the same object"
-                };
-                let problem = Problem::at(&resource.span, format!("{} and {other} {what}", resource.address));
-                problems.push(problem.help(format!("the other is at {span}; remove one, or give it another name")));
-            }
-        }
+    let desires: Vec<_> = drafts.iter().map(|resource| noting(resource.desire(&Offline), problems)).collect();
+    let mut identities = HashMap::with_capacity(drafts.len());
+    for (resource, desired) in drafts.iter().zip(&desires) {
+        let Some(desired) = desired.as_ref().filter(|desired| !is_unknown(&desired.key)) else { continue };
+        let connection = resource.address.connection.as_str();
+        let scope = connections.get(connection).and_then(|connection| connection.offline_scope.as_deref());
+        // Where the scope is not known yet, the connection stands for it.
+        let identity = (scope.ok_or(connection), resource.kind.traits().family, desired.key.as_str());
+        problems.extend(identities.insert(identity, resource).map(|other| same_object(resource, other)));
+    }
+    for (resource, desired) in drafts.iter_mut().zip(desires) {
         let mut is_template = |node: &Node| matches!(node.value, Value::Template(_));
         if !resource.spec.any(&mut is_template) && !is_template(&resource.remote_name) {
-            resource.fixed = Some(desired);
+            resource.fixed = desired;
         }
     }
     drafts
+}
+
+fn same_object(resource: &Resource, other: &Resource) -> Problem {
+    let what = match resource.kind.traits().naming {
+        Naming::Entries => "have one name on one cluster",
+        _ => "are the same object",
+    };
+    Problem::at(&resource.span, format!("{} and {} {what}", resource.address, other.address))
+        .help(format!("the other is at {}; remove one, or give it another name", other.span))
 }

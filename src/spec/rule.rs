@@ -87,7 +87,7 @@ pub(super) fn collect<'a>(
     let mut rules = Vec::new();
     for document in documents {
         if let Some(first) = seen.insert(&document.name, &document.name_node) {
-            problems.push(declared_twice(&format!("{RULE}/{}", document.name), &document.name_node, first));
+            problems.push(declared_twice(&format!("{RULE}/{}", document.name), &document.name_node.span, &first.span));
         }
         rules.extend(read(document, registry, problems));
     }

@@ -41,7 +41,11 @@ impl Policies {
             if let Some((first, _)) =
                 policies.named.insert(document.name.clone(), (document.name_node.clone(), overrides))
             {
-                problems.push(declared_twice(&format!("WaitPolicy/{}", document.name), &document.name_node, &first));
+                problems.push(declared_twice(
+                    &format!("WaitPolicy/{}", document.name),
+                    &document.name_node.span,
+                    &first.span,
+                ));
             }
         }
         policies

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use reqwest::Method;
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -75,6 +76,11 @@ impl KafkaRest {
     /// A request to a route under the cluster.
     pub fn request(&self, method: Method, route: &[&str]) -> Request<'_> {
         self.http.request(method, &[&["kafka", "v3", "clusters", &self.cluster_id], route].concat())
+    }
+
+    /// Everything that a route under the cluster lists.
+    pub async fn rows<T: DeserializeOwned>(&self, route: &[&str]) -> Result<Vec<T>, Fault> {
+        Ok(self.request(Method::GET, route).send().await?.json::<List<T>>()?.data)
     }
 }
 

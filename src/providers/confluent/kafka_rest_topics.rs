@@ -93,7 +93,7 @@ impl Sieve<'_> {
 
 impl KafkaRest {
     pub(super) async fn topic_rows(&self) -> Result<Vec<TopicRow>, Fault> {
-        Ok(self.request(Method::GET, &["topics"]).send().await.map_err(explain_404)?.json::<List<TopicRow>>()?.data)
+        self.rows(&["topics"]).await.map_err(explain_404)
     }
 
     pub(super) async fn read_topics(

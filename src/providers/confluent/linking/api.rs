@@ -60,10 +60,6 @@ fn in_mode(request: Request<'_>, mode: Mode) -> Request<'_> {
 }
 
 impl KafkaRest {
-    async fn rows<T: serde::de::DeserializeOwned>(&self, route: &[&str]) -> Result<Vec<T>, Fault> {
-        Ok(self.request(Method::GET, route).send().await?.json::<List<T>>()?.data)
-    }
-
     pub(super) async fn links(&self) -> Result<Vec<LinkRow>, Fault> {
         self.rows(&["links"]).await
     }

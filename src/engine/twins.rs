@@ -38,9 +38,7 @@ pub fn refuse_twins(subjects: &[Subject]) -> Result<(), Vec<Problem>> {
         let id = subject.live().and_then(|live| live.id.as_ref()).filter(|_| traits.naming == Naming::Assigned);
         let key = id.unwrap_or(&desired.key);
         if let Some(other) = seen.insert((scope, traits.family, key), resource).filter(|_| !is_unknown(key)) {
-            let problem =
-                Problem::at(&resource.span, format!("{} and {} are the same object", resource.address, other.address));
-            problems.push(problem.help(format!("the other is at {}; remove one, or give it another name", other.span)));
+            problems.push(resource.clash_with(other, "are the same object"));
         }
     }
     if problems.is_empty() { Ok(()) } else { Err(problems) }

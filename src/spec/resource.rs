@@ -62,6 +62,12 @@ impl Resource {
         let problems = locate_flaws(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
         if problems.is_empty() { Ok(Arc::new(desired)) } else { Err(problems) }
     }
+
+    /// Two documents that cannot both stay. `how` ends the sentence "A and B …".
+    pub fn clash_with(&self, other: &Self, how: &str) -> Problem {
+        Problem::at(&self.span, format!("{} and {} {how}", self.address, other.address))
+            .help(format!("the other is at {}; remove one, or give it another name", other.span))
+    }
 }
 
 /// Resources whose references are not resolved and whose specs are not checked yet.
@@ -198,10 +204,9 @@ pub fn finish_all(
 }
 
 fn same_object(resource: &Resource, other: &Resource) -> Problem {
-    let what = match resource.kind.traits().naming {
+    let how = match resource.kind.traits().naming {
         Naming::Entries => "have one name on one cluster",
         _ => "are the same object",
     };
-    Problem::at(&resource.span, format!("{} and {} {what}", resource.address, other.address))
-        .help(format!("the other is at {}; remove one, or give it another name", other.span))
+    resource.clash_with(other, how)
 }

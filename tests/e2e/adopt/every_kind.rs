@@ -6,11 +6,16 @@ use serde_json::Value;
 
 use crate::harness::Project;
 
-/// The applied examples with only their connections left in the specs, no state, and the records that were lost.
-fn unmanaged_estate() -> (Project, Vec<Value>) {
+fn applied_examples() -> Project {
     let project = Project::empty();
     project.import("specs", "specs");
     project.apply();
+    project
+}
+
+/// The applied examples with only their connections left in the specs, no state, and the records that were lost.
+fn unmanaged_estate() -> (Project, Vec<Value>) {
+    let project = applied_examples();
     let rendered = project.run("render -o json").succeeds().json();
     let mut connections = Vec::new();
     for mut document in rendered["documents"].as_array().unwrap().clone() {
@@ -85,9 +90,7 @@ fn discovered_specs_refer_to_each_other_by_name() {
 
 #[test]
 fn import_blocks_give_the_ids_that_terraforms_providers_document() {
-    let project = Project::empty();
-    project.import("specs", "specs");
-    project.apply();
+    let project = applied_examples();
     let server = |name: &str| {
         let group = format!("/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/{name}");
         format!("{group}/providers/Microsoft.DBforPostgreSQL/flexibleServers/{name}")

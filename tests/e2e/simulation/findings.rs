@@ -67,8 +67,7 @@ fn kill_at_the_first_write(project: &Project, pace: &str, when: &str, command: &
 #[test]
 fn a_delete_that_was_cut_short_settles_before_its_resource_is_planned() {
     for (when, creates) in [("after", 1), ("before", 0)] {
-        let project = kafka::project(&[TOPIC]);
-        project.apply();
+        let project = kafka::applied(&[TOPIC]);
         kill_at_the_first_write(&project, LAGGING, when, "destroy --yes --allow-data-loss *");
         let apply = project.run_under("speed: 20", "apply --yes").succeeds();
         assert_eq!(apply.writes().len(), creates, "{apply}");
@@ -96,8 +95,7 @@ fn a_delete_stays_in_doubt_while_the_server_says_that_it_is_under_way() {
 
 #[test]
 fn a_plan_calls_a_delete_in_doubt_unknown() {
-    let project = kafka::project(&[TOPIC]);
-    project.apply();
+    let project = kafka::applied(&[TOPIC]);
     kill_at_the_first_write(&project, "speed: 1, lag: 1h", "after", "destroy --yes --allow-data-loss *");
     project.run_under("speed: 1", "plan").exits(3).says("an earlier run began to delete it");
 }

@@ -243,8 +243,11 @@ mod tests {
             missing in prop_oneof![1..9_usize, 1..1_usize << 31],
             other in 2..i32::MAX,
         ) {
-            for (call, frame) in CALLS.iter().zip([frame(body.len() + 4 + missing, 1, &body), frame(body.len() + 4, other, &body)].iter().cycle()) {
-                prop_assert_eq!(call(frame, version), Err(Cause::Unreachable));
+            let cut_short = frame(body.len() + 4 + missing, 1, &body);
+            let for_another = frame(body.len() + 4, other, &body);
+            for call in CALLS {
+                prop_assert_eq!(call(&cut_short, version), Err(Cause::Unreachable));
+                prop_assert_eq!(call(&for_another, version), Err(Cause::Unreachable));
             }
         }
     }

@@ -8,3 +8,4 @@ mod real;
 mod review;
 mod shared_state;
 mod simulation;
+mod snapshots;

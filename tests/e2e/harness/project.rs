@@ -13,6 +13,11 @@ use super::{Run, Server};
 const KEEP_TRAFFIC_IN: &str = "RECONCILE_TEST_TRAFFIC";
 const LARGEST_KEPT_LOG: usize = 2 << 20;
 
+/// `RECONCILE_TEST_BINARY` points the tests at another build, such as an earlier release.
+fn executable() -> PathBuf {
+    std::env::var_os("RECONCILE_TEST_BINARY").map_or(env!("CARGO_BIN_EXE_reconcile").into(), PathBuf::from)
+}
+
 /// A working directory of its own, with a cleared environment.
 pub struct Project {
     folder: TempDir,
@@ -88,7 +93,7 @@ impl Project {
 
     /// The executable with these arguments, which are split at spaces, and without `--sandbox`.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_reconcile"));
+        let mut command = Command::new(executable());
         command.args(arguments.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
         command.env_clear().envs(self.environment.borrow().iter());
         command

@@ -9,53 +9,56 @@ use super::intake::{Intake, Outcome, Standing};
 use crate::engine::{Engine, Selection};
 use crate::resource::{Cause, Pattern};
 use crate::spec::ConnectionSpec;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
-pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> Result<Intake<'e>, Vec<Problem>> {
+pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> Result<Intake<'e>, Vec<Diagnostic>> {
     let kinds_on = |connection: &ConnectionSpec| {
         let mut kinds = engine.registry.adoptable_kinds();
         kinds.retain(|(_, kind)| {
-            let traits = kind.traits();
-            traits.connections.contains(&connection.connection_type.name())
-                && is_wanted(selection, traits.name, &connection.name)
+            let info = kind.info();
+            info.connections.contains(&connection.connection_type.name())
+                && is_wanted(selection, info.name, &connection.name)
         });
         kinds
     };
     let subjects = engine.observe_unrecorded().await?;
     let mut intake = Intake::new(engine, selection, &subjects);
-    let places = engine.places(&subjects);
+    let scopes = engine.scopes(&subjects);
     let wanted = engine.specs.connections.values().filter(|connection| !kinds_on(connection).is_empty());
-    let opened = join_all(wanted.map(async |connection| (connection, places.open(connection).await))).await;
+    let opened = join_all(wanted.map(async |connection| (connection, scopes.open(connection).await))).await;
 
     let mut searches = Vec::new();
     let mut searched = HashSet::new();
     for (connection, opened) in opened {
         let name = &connection.name;
         match opened? {
-            Ok((link, scope)) => {
+            Ok((clients, scope)) => {
                 for (adoptable, kind) in kinds_on(connection) {
-                    if searched.insert((scope.clone(), kind.traits().name)) {
-                        let managed = intake.taken.all(&scope, kind.traits());
-                        searches.push((name, scope.clone(), link.clone(), adoptable, kind, managed));
+                    if searched.insert((scope.clone(), kind.info().name)) {
+                        let managed = intake.taken.all(&scope, kind.info());
+                        searches.push((name, scope.clone(), clients.clone(), adoptable, kind, managed));
                     }
                 }
             }
-            Err(fault) if fault.cause == Cause::Refused => {
-                return Err(vec![Problem::at(&connection.name_node.span, format!("the connection `{name}`: {fault}"))]);
+            Err(error) if error.cause == Cause::Refused => {
+                return Err(vec![Diagnostic::at(
+                    &connection.name_node.span,
+                    format!("the connection `{name}`: {error}"),
+                )]);
             }
-            Err(fault) => intake.outcomes.push(Outcome::of(format!("*@{name}"), Standing::Unknown(fault.message))),
+            Err(error) => intake.outcomes.push(Outcome::of(format!("*@{name}"), Standing::Unknown(error.message))),
         }
     }
-    let listings = searches.iter().map(|(_, _, link, adoptable, _, managed)| adoptable.discover(link, managed));
+    let listings = searches.iter().map(|(_, _, clients, adoptable, _, managed)| adoptable.discover(clients, managed));
     for ((connection, scope, _, _, kind, _), listing) in searches.iter().zip(join_all(listings).await) {
         match listing {
             Ok(mut drafts) => {
                 drafts.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
                 drafts.into_iter().for_each(|draft| intake.offer(*kind, connection, Some(scope.clone()), draft));
             }
-            Err(fault) => {
-                let what = format!("{}/*@{connection}", kind.traits().name);
-                intake.outcomes.push(Outcome::of(what, Standing::Unknown(fault.message)));
+            Err(error) => {
+                let what = format!("{}/*@{connection}", kind.info().name);
+                intake.outcomes.push(Outcome::of(what, Standing::Unknown(error.message)));
             }
         }
     }

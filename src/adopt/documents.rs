@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::references::{Directory, literal};
 use super::{emit, tree};
-use crate::resource::{Address, Draft, Naming, Placeholder, Registry, Traits};
+use crate::resource::{Address, Draft, Identity, KindInfo, Placeholder, Registry};
 use crate::secret::Text;
 use crate::spec::Specs;
 
@@ -38,9 +38,9 @@ impl<'a> Writer<'a> {
         Self { specs, directory, secrets: BTreeMap::new() }
     }
 
-    pub fn resource(&mut self, address: &Address, traits: &Traits, draft: &Draft) -> String {
+    pub fn resource(&mut self, address: &Address, info: &KindInfo, draft: &Draft) -> String {
         let mut spec = json!({});
-        if draft.name != address.name && traits.naming != Naming::Entries {
+        if draft.name != address.name && info.identity != Identity::Entries {
             spec["name"] = literal(&draft.name).into();
         }
         if let (Some(spec), Value::Object(fields)) = (spec.as_object_mut(), self.spec(address, &draft.spec)) {

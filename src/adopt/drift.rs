@@ -13,7 +13,7 @@ use crate::engine::{Adoption, Engine, Selection};
 use crate::resource::{Address, Change, Registry, Rewrite};
 use crate::secret::redact;
 use crate::spec::{Resource, Specs, Variables};
-use crate::yaml::{Problem, Source, Span};
+use crate::yaml::{Diagnostic, Source, Span};
 
 /// The spec files as they would be with the live values.
 pub struct Drift {
@@ -87,7 +87,7 @@ impl Drift {
         self.files.iter().map(|(before, _)| before.path.clone()).collect()
     }
 
-    pub fn specs(&self, engine: &Engine, variables: &Variables) -> Result<Specs, Vec<Problem>> {
+    pub fn specs(&self, engine: &Engine, variables: &Variables) -> Result<Specs, Vec<Diagnostic>> {
         let newest = |source: &Arc<Source>| {
             let changed = self.files.iter().find(|(before, _)| Arc::ptr_eq(before, source));
             Arc::clone(changed.map_or(source, |(_, after)| after))
@@ -95,13 +95,13 @@ impl Drift {
         Specs::from_sources(&engine.specs.sources.iter().map(newest).collect::<Vec<_>>(), variables, engine.registry)
             .map_err(|mut problems| {
                 let refusal =
-                    Problem::general("with the live values the specs would not be valid, so nothing was written");
+                    Diagnostic::general("with the live values the specs would not be valid, so nothing was written");
                 problems.push(refusal.help("leave that resource out with --exclude"));
                 problems
             })
     }
 
-    pub fn save(&self) -> Result<(), Problem> {
+    pub fn save(&self) -> Result<(), Diagnostic> {
         files::replace_all(&self.files)
     }
 }

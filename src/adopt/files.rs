@@ -10,7 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::documents::{ascii_words, unique};
 use crate::resource::Address;
-use crate::yaml::{Problem, Source};
+use crate::yaml::{Diagnostic, Source};
 
 /// A kind with more documents than this is split by the first word of their names.
 const LARGE_FILE: usize = 100;
@@ -79,7 +79,7 @@ fn split_words(kind: &str) -> String {
 
 impl NewFile {
     /// Writes all of them, or none.
-    pub fn create_all(files: &[Self]) -> Result<(), Problem> {
+    pub fn create_all(files: &[Self]) -> Result<(), Diagnostic> {
         let files: Vec<_> = files.iter().filter(|file| !holds(&file.path, &file.text)).collect();
         for (at, file) in files.iter().enumerate() {
             file.create().map_err(|error| {
@@ -98,7 +98,7 @@ impl NewFile {
 }
 
 /// Stages every file before it replaces any. A link is followed, and stays a link.
-pub(super) fn replace_all(files: &[(Arc<Source>, Arc<Source>)]) -> Result<(), Problem> {
+pub(super) fn replace_all(files: &[(Arc<Source>, Arc<Source>)]) -> Result<(), Diagnostic> {
     let stage = |before: &Source, after: &Source| {
         let path = before.path.canonicalize()?;
         let on_disk = fs::read(&path)?;
@@ -127,6 +127,7 @@ fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Problem {
-    Problem::general(format!("cannot write {}: {error}", path.display())).help("mend that, and run this command again")
+fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::general(format!("cannot write {}: {error}", path.display()))
+        .help("mend that, and run this command again")
 }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use crate::engine::{Engine, Subject};
-use crate::resource::{Address, Naming, Parent, Placeholder, Registry};
+use crate::engine::{Engine, ResourceState};
+use crate::resource::{Address, Identity, Parent, Placeholder, Registry};
 use crate::yaml::Part;
 
 /// The resources that a spec can refer to.
@@ -20,7 +20,7 @@ pub struct Directory<'a> {
 
 impl<'a> Directory<'a> {
     /// The declared resources that are recorded or were just seen.
-    pub fn of_managed<'s>(engine: &Engine<'a>, subjects: impl Iterator<Item = &'s Subject<'s>>) -> Self {
+    pub fn of_managed<'s>(engine: &Engine<'a>, subjects: impl Iterator<Item = &'s ResourceState<'s>>) -> Self {
         let mut directory = Self { registry: engine.registry, by_output: HashMap::new(), connections: HashMap::new() };
         engine.specs.resources.iter().for_each(|resource| directory.add(&resource.address, []));
         for record in engine.state.records.values() {
@@ -55,7 +55,7 @@ impl<'a> Directory<'a> {
     /// The resource to which a server gave this id.
     pub fn owner_of(&self, id: &str) -> Option<&Address> {
         let assigned = |address: &&Address| {
-            self.registry.kind(&address.kind).is_some_and(|kind| kind.traits().naming == Naming::Assigned)
+            self.registry.kind(&address.kind).is_some_and(|kind| kind.info().identity == Identity::Id)
         };
         let mut owners = self.holders("id", id).iter().filter(assigned);
         owners.next().filter(|_| owners.next().is_none())
@@ -101,7 +101,7 @@ impl<'a> Directory<'a> {
     }
 
     fn text(&self, address: &Address, path: &str, text: &str) -> String {
-        let parents = self.registry.kind(&address.kind).map_or(&[][..], |kind| kind.traits().parents);
+        let parents = self.registry.kind(&address.kind).map_or(&[][..], |kind| kind.info().parents);
         let mut parents = parents.iter().filter(|parent| parent.path == path);
         if let Some(parent) = parents.find_map(|parent| self.parent(address, parent, text)) {
             return literal(&parent.name);

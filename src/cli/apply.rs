@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::flags::{Format, GuardFlags};
-use super::review::Judged;
+use super::review::CheckedPlan;
 use super::saved_plan::SavedPlan;
 use super::workspace::Workspace;
 use crate::engine::{Action, Engine, Guards, Plan, Report, Selection, Standing};
@@ -12,7 +12,7 @@ use crate::report::style::{BAD, CAUTION, GOOD, counted, paint};
 use crate::report::{Progress, json, tables};
 use crate::spec::Severity;
 use crate::state::{Kept, Writer};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -50,13 +50,13 @@ pub async fn plan_and_run(
     workspace
         .with_lock(async |store, state| {
             let engine = workspace.engine(specs, &state).await?;
-            let judged = settled_plan(workspace, &engine, selection, guards).await?;
-            let plan = &judged.plan;
-            judged.report_findings(workspace, &engine);
+            let checked = settled_plan(workspace, &engine, selection, guards).await?;
+            let plan = &checked.plan;
+            checked.report_findings(workspace, &engine);
             if workspace.flags.output == Format::Text {
-                ui.result(&judged.text(workspace));
+                ui.result(&checked.text(workspace));
             } else if !confirmed && ui.can_ask() {
-                ui.line(&judged.text(workspace));
+                ui.line(&checked.text(workspace));
             }
             let refusal = match saved.and_then(|saved| saved.mismatch(plan)) {
                 None => refusal(workspace, &engine, plan, guards, confirmed).await?,
@@ -66,11 +66,11 @@ pub async fn plan_and_run(
                 let problems = std::slice::from_ref(&refusal);
                 ui.problems(problems);
                 if workspace.wants_json() {
-                    let mut document = json::run(plan, &judged.violations, &[]);
+                    let mut document = json::run(plan, &checked.violations, &[]);
                     document["errors"] = json::located(problems).into();
                     ui.json(&document);
                 }
-                ui.publish(|| judged.review(workspace).refusal(&refusal));
+                ui.publish(|| checked.review(workspace).refusal(&refusal));
                 return Ok(Exit::Failed);
             }
 
@@ -81,7 +81,7 @@ pub async fn plan_and_run(
             let mut report = engine.apply(plan, guards, &writer, &|event| progress.observe(event)).await;
             report.state_error = report.state_error.or_else(|| workspace.lost_lock());
             drop(progress);
-            Ok(close(workspace, &judged, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
+            Ok(close(workspace, &checked, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
         })
         .await
 }
@@ -92,17 +92,17 @@ async fn settled_plan<'a>(
     engine: &Engine<'a>,
     selection: &Selection,
     guards: &Guards,
-) -> Result<Judged<'a>, Failure> {
-    let judged = Judged::new(workspace, engine, selection, guards).await?;
-    let in_doubt = judged.plan.deletes_in_doubt();
+) -> Result<CheckedPlan<'a>, Failure> {
+    let checked = CheckedPlan::new(workspace, engine, selection, guards).await?;
+    let in_doubt = checked.plan.deletes_in_doubt();
     if in_doubt.is_empty() || guards.destroy {
-        return Ok(judged);
+        return Ok(checked);
     }
     in_doubt.iter().for_each(|address| {
         workspace.ui.note(&format!("An earlier run began to delete {address}. Waiting to see whether it goes."))
     });
     workspace.unless_interrupted(engine.await_deletes(&in_doubt).await)?;
-    Judged::new(workspace, engine, selection, guards).await
+    CheckedPlan::new(workspace, engine, selection, guards).await
 }
 
 /// Why the run does not start, if it does not.
@@ -112,8 +112,9 @@ async fn refusal(
     plan: &Plan<'_>,
     guards: &Guards,
     confirmed: bool,
-) -> Result<Option<Problem>, Failure> {
-    let refuse = |why: String, help: &str| Ok(Some(Problem::general(format!("nothing was changed: {why}")).help(help)));
+) -> Result<Option<Diagnostic>, Failure> {
+    let refuse =
+        |why: String, help: &str| Ok(Some(Diagnostic::general(format!("nothing was changed: {why}")).help(help)));
     let (blocked, unrecorded) = (plan.count(Action::Blocked), plan.count(Action::Adopt));
     if blocked > 0 {
         return refuse(
@@ -134,12 +135,12 @@ async fn refusal(
     let question = if guards.destroy { "Delete all this? Type yes:" } else { "Make these changes? Type yes:" };
     match engine.context.unless_stopped(workspace.ui.ask(question)).await {
         Ok(true) => Ok(None),
-        Ok(false) => Ok(Some(Problem::general("nothing was changed: the answer was not yes"))),
+        Ok(false) => Ok(Some(Diagnostic::general("nothing was changed: the answer was not yes"))),
         Err(_) => Err(Failure::interrupted()),
     }
 }
 
-fn close(workspace: &Workspace, judged: &Judged, report: &Report, kept: Kept, command: &str) -> Exit {
+fn close(workspace: &Workspace, checked: &CheckedPlan, report: &Report, kept: Kept, command: &str) -> Exit {
     let count = |test: fn(&Standing) -> bool| report.outcomes.iter().filter(|outcome| test(&outcome.standing)).count();
     let done = count(|standing| *standing == Standing::Done);
     let failed = count(|standing| matches!(standing, Standing::Failed(_)));
@@ -154,7 +155,7 @@ fn close(workspace: &Workspace, judged: &Judged, report: &Report, kept: Kept, co
     let tally =
         counts.map(|(count, word, style)| paint(*style, format!("{count} {word}"))).collect::<Vec<_>>().join(", ");
     if workspace.wants_json() {
-        workspace.ui.json(&json::run(&judged.plan, &judged.violations, &report.outcomes));
+        workspace.ui.json(&json::run(&checked.plan, &checked.violations, &report.outcomes));
     } else if workspace.flags.output == Format::Text && !report.outcomes.is_empty() {
         let next = match exit {
             Exit::Done | Exit::Pending => String::new(),
@@ -166,15 +167,15 @@ fn close(workspace: &Workspace, judged: &Judged, report: &Report, kept: Kept, co
     }
     for outcome in &report.outcomes {
         if let Standing::Failed(reason) = &outcome.standing {
-            let step = judged.plan.steps.iter().find(|step| step.subject.address == outcome.address);
+            let step = checked.plan.steps.iter().find(|step| step.subject.address == outcome.address);
             let span = step.and_then(|step| step.subject.resource).map(|resource| &resource.span);
             workspace.ui.annotate(Severity::Error, span, &format!("{} failed: {reason}", outcome.address));
         }
     }
     let problem =
-        report.state_error.as_ref().map(|error| Problem::general(error.to_string()).help(recovery_advice(kept)));
+        report.state_error.as_ref().map(|error| Diagnostic::general(error.to_string()).help(recovery_advice(kept)));
     workspace.ui.problems(problem.as_slice());
-    workspace.ui.publish(|| judged.review(workspace).run(&report.outcomes, &tally, problem.as_ref()));
+    workspace.ui.publish(|| checked.review(workspace).run(&report.outcomes, &tally, problem.as_ref()));
     exit
 }
 

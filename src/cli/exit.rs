@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use crate::state::StateError;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// How a command ended. Where several fit, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,30 +37,30 @@ impl From<Exit> for ExitCode {
 
 /// What ends a command before it has a result.
 pub struct Failure {
-    pub problems: Vec<Problem>,
+    pub problems: Vec<Diagnostic>,
     pub exit: Exit,
 }
 
 impl Failure {
     pub fn interrupted() -> Self {
-        Self { problems: vec![Problem::general("interrupted; nothing was changed")], exit: Exit::Interrupted }
+        Self { problems: vec![Diagnostic::general("interrupted; nothing was changed")], exit: Exit::Interrupted }
     }
 }
 
-impl From<Vec<Problem>> for Failure {
-    fn from(problems: Vec<Problem>) -> Self {
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(problems: Vec<Diagnostic>) -> Self {
         Self { problems, exit: Exit::Failed }
     }
 }
 
-impl From<Problem> for Failure {
-    fn from(problem: Problem) -> Self {
+impl From<Diagnostic> for Failure {
+    fn from(problem: Diagnostic) -> Self {
         vec![problem].into()
     }
 }
 
 impl From<StateError> for Failure {
     fn from(error: StateError) -> Self {
-        Problem::general(error.to_string()).into()
+        Diagnostic::general(error.to_string()).into()
     }
 }

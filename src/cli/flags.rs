@@ -60,7 +60,7 @@ pub struct Shared {
     #[arg(long, global = true)]
     pub sandbox: bool,
 
-    /// A file of lag, faults and outages for the sandbox
+    /// A file of lag, errors and outages for the sandbox
     #[arg(long, global = true, value_name = "FILE")]
     pub scenario: Option<PathBuf>,
 

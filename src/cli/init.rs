@@ -9,7 +9,7 @@ use super::flags::{Format, Shared};
 use crate::report::Ui;
 use crate::report::json::document;
 use crate::report::style::{GOOD, inert, paint};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 const STARTER: [(&str, &str); 4] = [
     ("reconcile.yaml", include_str!("starter/project.yaml")),
@@ -34,7 +34,7 @@ pub fn run(shared: &Shared, ui: &Ui, arguments: &Arguments) -> Result<Exit, Fail
     let mut in_the_way = ["reconcile.yaml", "specs", SCHEMA].into_iter().map(|name| root.join(name));
     let is_empty = |path: &Path| path.read_dir().is_ok_and(|mut entries| entries.next().is_none());
     if let Some(path) = in_the_way.find(|path| path.symlink_metadata().is_ok() && !is_empty(path)) {
-        let problem = Problem::general(format!("nothing was written: {} exists", path.display()));
+        let problem = Diagnostic::general(format!("nothing was written: {} exists", path.display()));
         return Err(problem.help("name a new folder, as in `reconcile init my-project`").into());
     }
     let schema = format!("{:#}\n", crate::spec::json_schema(&crate::providers::registry()));
@@ -43,7 +43,8 @@ pub fn run(shared: &Shared, ui: &Ui, arguments: &Arguments) -> Result<Exit, Fail
     let mut written = Vec::new();
     for (name, text) in files.filter(|(_, text)| !text.is_empty()) {
         let path = root.join(name);
-        append(&path, text).map_err(|error| Problem::general(format!("cannot write {}: {error}", path.display())))?;
+        append(&path, text)
+            .map_err(|error| Diagnostic::general(format!("cannot write {}: {error}", path.display())))?;
         written.push(path.to_string_lossy().into_owned());
     }
     if shared.output == Format::Json {

@@ -5,7 +5,7 @@ use clap::{Args, CommandFactory};
 use super::Cli;
 use super::exit::{Exit, Failure};
 use crate::report::Ui;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -27,5 +27,5 @@ pub fn run(ui: &Ui, arguments: &Arguments) -> Result<Exit, Failure> {
             rendered.map(|()| ui.raw_result(String::from_utf8_lossy(&page).trim_end())).map_err(|it| it.to_string())
         }
     };
-    Ok(written.map(|()| Exit::Done).map_err(Problem::general)?)
+    Ok(written.map(|()| Exit::Done).map_err(Diagnostic::general)?)
 }

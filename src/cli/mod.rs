@@ -32,7 +32,7 @@ use self::exit::{Exit, Failure};
 use self::flags::{Format, Shared};
 use self::workspace::Workspace;
 use crate::report::{Ui, json, markdown};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// Plans and applies YAML specs for Kafka and cluster resources.
 #[derive(Parser)]
@@ -97,7 +97,7 @@ pub fn main() -> ExitCode {
             runtime.shutdown_background();
             outcome
         }
-        Err(error) => Err(Problem::general(format!("cannot start: {error}")).into()),
+        Err(error) => Err(Diagnostic::general(format!("cannot start: {error}")).into()),
     };
     let exit = outcome.unwrap_or_else(|Failure { problems, exit }| {
         ui.problems(&problems);
@@ -108,7 +108,7 @@ pub fn main() -> ExitCode {
         exit
     });
     if let Some(reason) = ui.lost_result() {
-        ui.problems(&[Problem::general(format!("cannot write the output: {reason}"))]);
+        ui.problems(&[Diagnostic::general(format!("cannot write the output: {reason}"))]);
         return Exit::Failed.into();
     }
     exit.into()

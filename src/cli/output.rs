@@ -7,10 +7,10 @@ use super::state::Scope;
 use super::workspace::Workspace;
 use crate::engine::Selection;
 use crate::report::json::document;
-use crate::resource::{Fault, Pattern};
+use crate::resource::{Pattern, ProviderError};
 use crate::secret::Text;
 use crate::state::{Record, State, Vault};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -24,14 +24,14 @@ pub struct Arguments {
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     let malformed = || {
-        Problem::general(format!("`{}` names no output", arguments.wanted))
+        Diagnostic::general(format!("`{}` names no output", arguments.wanted))
             .help("write ADDRESS.NAME, such as Connector/sink.id")
     };
     let (address, name) = arguments.wanted.rsplit_once('.').ok_or_else(malformed)?;
     let pattern: Pattern = address.parse().map_err(|_| malformed())?;
     let state = workspace.read_state().await?;
     let record = records::one(workspace, &state, &pattern, arguments.scope.scope.as_deref())?;
-    let fetched = workspace.registry.kind(&record.address.kind).map_or(&[][..], |kind| kind.traits().fetched_secrets);
+    let fetched = workspace.registry.kind(&record.address.kind).map_or(&[][..], |kind| kind.info().fetched_secrets);
 
     let id = record.id.as_ref().map(|id| ("id", id));
     let plain =
@@ -47,11 +47,12 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
             .map(|(name, _)| name)
             .chain(record.sealed.keys().map(String::as_str))
             .chain(fetched.iter().copied());
-        return Err(Problem::general(format!("{} has no output `{name}`", record.address))
+        return Err(Diagnostic::general(format!("{} has no output `{name}`", record.address))
             .suggesting(name, known)
             .into());
     };
-    let unreadable = |fault: Fault| Problem::general(format!("cannot read {}.{name}: {fault}", record.address));
+    let unreadable =
+        |error: ProviderError| Diagnostic::general(format!("cannot read {}.{name}: {error}", record.address));
     let value = value.map_err(unreadable)?;
     let value = value.reveal().map_err(|gap| unreadable(gap.into()))?;
     if workspace.wants_json() {
@@ -68,13 +69,13 @@ async fn fetch(
     record: &Record,
     pattern: Pattern,
     name: &str,
-) -> Result<Result<Text, Fault>, Failure> {
+) -> Result<Result<Text, ProviderError>, Failure> {
     let specs = workspace.specs()?;
     let engine = workspace.engine(specs, state).await?;
     let subjects = workspace
         .unless_interrupted(engine.observe(&Selection { targets: vec![pattern], ..Selection::default() }).await)?;
     Ok(match subjects.iter().find(|subject| subject.record.as_deref() == Some(record)) {
         Some(subject) => engine.fetch_secret(subject, name).await,
-        None => Err(Fault::refused("its address has changed in the specs; run `reconcile apply` first")),
+        None => Err(ProviderError::refused("its address has changed in the specs; run `reconcile apply` first")),
     })
 }

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::flags::GuardFlags;
-use super::review::Judged;
+use super::review::CheckedPlan;
 use super::saved_plan::SavedPlan;
 use super::workspace::Workspace;
 use crate::engine::Action;
@@ -31,19 +31,19 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let (specs, state) = workspace.specs_and_state().await?;
     let engine = workspace.engine(specs, state).await?;
     let (selection, guards) = (workspace.flags.selection(), arguments.guards.guards());
-    let judged = if arguments.only_drift {
+    let checked = if arguments.only_drift {
         let mut plan = workspace.unless_interrupted(engine.plan(&selection, &guards).await)?;
         plan.keep_only_drift();
-        Judged { plan, violations: Vec::new() }
+        CheckedPlan { plan, violations: Vec::new() }
     } else {
-        Judged::new(workspace, &engine, &selection, &guards).await?
+        CheckedPlan::new(workspace, &engine, &selection, &guards).await?
     };
-    let plan = &judged.plan;
+    let plan = &checked.plan;
     if let Some(path) = &arguments.out {
         SavedPlan::new(plan, workspace.flags, &guards).write(path)?;
     }
-    judged.report_findings(workspace, &engine);
-    judged.show(workspace);
+    checked.report_findings(workspace, &engine);
+    checked.show(workspace);
     Ok(Exit::Failed
         .when(plan.count(Action::Blocked) > 0)
         .max(Exit::Incomplete.when(plan.count(Action::Unknown) > 0))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::workspace::Workspace;
 use crate::resource::{Address, Pattern};
 use crate::state::{Record, State};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// Where an orphan shares its address with a current resource, the address means the current one,
 /// and with `scope` it means the other.
@@ -15,7 +15,7 @@ pub fn matching(
     state: &State,
     pattern: &Pattern,
     scope: Option<&str>,
-) -> Result<Vec<Arc<Record>>, Problem> {
+) -> Result<Vec<Arc<Record>>, Diagnostic> {
     let mut by_address: BTreeMap<&Address, Vec<&Arc<Record>>> = BTreeMap::new();
     for record in state
         .records
@@ -27,7 +27,7 @@ pub fn matching(
     if by_address.is_empty() {
         let known: Vec<_> = state.records.values().map(|record| record.address.short()).collect();
         let place = scope.map(|scope| format!(" in {scope}")).unwrap_or_default();
-        let problem = Problem::general(format!("the state has no record of {pattern}{place}"))
+        let problem = Diagnostic::general(format!("the state has no record of {pattern}{place}"))
             .help("`reconcile state list` shows what it has");
         return Err(
             problem.suggesting(&pattern.to_string(), known.iter().map(String::as_str).filter(|_| scope.is_none()))
@@ -36,7 +36,7 @@ pub fn matching(
     if pattern.is_exact() && by_address.len() > 1 {
         let whole: Vec<_> = by_address.keys().map(ToString::to_string).collect();
         return Err(
-            Problem::general(format!("{pattern} is ambiguous")).help(format!("write one of {}", whole.join(", ")))
+            Diagnostic::general(format!("{pattern} is ambiguous")).help(format!("write one of {}", whole.join(", ")))
         );
     }
     let specs = by_address.values().any(|records| records.len() > 1).then(|| workspace.specs().ok()).flatten();
@@ -50,7 +50,7 @@ pub fn matching(
             return Ok(Arc::clone(only));
         }
         let scopes: Vec<_> = records.iter().map(|record| record.scope.as_str()).collect();
-        Err(Problem::general(format!("{address} has several records"))
+        Err(Diagnostic::general(format!("{address} has several records"))
             .help(format!("pass --scope with one of {}", scopes.join(", "))))
     };
     by_address.into_iter().map(choose).collect()
@@ -61,9 +61,9 @@ pub fn one(
     state: &State,
     pattern: &Pattern,
     scope: Option<&str>,
-) -> Result<Arc<Record>, Problem> {
+) -> Result<Arc<Record>, Diagnostic> {
     match matching(workspace, state, pattern, scope)?.as_slice() {
         [only] => Ok(Arc::clone(only)),
-        several => Err(Problem::general(format!("{pattern} matches {} records", several.len())).help("name one")),
+        several => Err(Diagnostic::general(format!("{pattern} matches {} records", several.len())).help("name one")),
     }
 }

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::report::json::document;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let selection = workspace.flags.selection();
@@ -16,6 +16,6 @@ pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     Ok(Exit::Done)
 }
 
-pub fn to_yaml(value: &Value) -> Result<String, Problem> {
-    serde_yaml::to_string(value).map_err(|error| Problem::general(format!("cannot write YAML: {error}")))
+pub fn to_yaml(value: &Value) -> Result<String, Diagnostic> {
+    serde_yaml::to_string(value).map_err(|error| Diagnostic::general(format!("cannot write YAML: {error}")))
 }

@@ -8,15 +8,15 @@ use super::workspace::Workspace;
 use crate::engine::{Action, Engine, Guards, Plan, Selection};
 use crate::report::markdown::Review;
 use crate::report::{json, text};
-use crate::rules::{Judge, Violation};
+use crate::rules::{Rules, Violation};
 use crate::spec::Severity;
 
-pub struct Judged<'a> {
+pub struct CheckedPlan<'a> {
     pub plan: Plan<'a>,
     pub violations: Vec<Violation>,
 }
 
-impl<'a> Judged<'a> {
+impl<'a> CheckedPlan<'a> {
     pub async fn new(
         workspace: &Workspace<'_>,
         engine: &Engine<'a>,
@@ -24,7 +24,7 @@ impl<'a> Judged<'a> {
         guards: &Guards,
     ) -> Result<Self, Failure> {
         let mut plan = workspace.unless_interrupted(engine.plan(selection, guards).await)?;
-        let violations = Judge::new(engine.specs, workspace.flags.env.as_deref()).plan(&mut plan, guards.destroy);
+        let violations = Rules::new(engine.specs, workspace.flags.env.as_deref()).plan(&mut plan, guards.destroy);
         Ok(Self { plan, violations })
     }
 

@@ -13,10 +13,10 @@ use sha2::{Digest, Sha256};
 use super::flags::Shared;
 use crate::engine::{Action, Guards, Plan, Selection, Step};
 use crate::report::style::inert;
-use crate::resource::{Address, Naming, Pattern};
+use crate::resource::{Address, Identity, Pattern};
 use crate::secret::is_unknown;
 use crate::spec::mask_typed_secrets;
-use crate::yaml::{self, Problem, Source};
+use crate::yaml::{self, Diagnostic, Source};
 
 const FORMAT: &str = "reconcile-plan";
 const FORMAT_VERSION: u64 = 1;
@@ -89,10 +89,12 @@ impl SavedPlan {
     }
 
     /// Replaces an earlier plan, and no other file.
-    pub fn write(&self, path: &Path) -> Result<(), Problem> {
+    pub fn write(&self, path: &Path) -> Result<(), Diagnostic> {
         let shown = path.display();
         if path.metadata().is_ok_and(|file| file.len() > 0 || !file.is_file()) && read_document(path).is_err() {
-            return Err(Problem::general(format!("{shown} exists and is not a saved plan")).help("choose another name"));
+            return Err(
+                Diagnostic::general(format!("{shown} exists and is not a saved plan")).help("choose another name")
+            );
         }
         let write = || {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -100,19 +102,19 @@ impl SavedPlan {
             file.write_all(format!("{:#}\n", json!(self)).as_bytes())?;
             file.persist(path).map(drop).map_err(std::io::Error::from)
         };
-        write().map_err(|error| Problem::general(format!("cannot write {shown}: {error}")))
+        write().map_err(|error| Diagnostic::general(format!("cannot write {shown}: {error}")))
     }
 
     /// Refuses a plan that was made for another place.
-    pub fn read(path: &Path, flags: &Shared) -> Result<Self, Problem> {
+    pub fn read(path: &Path, flags: &Shared) -> Result<Self, Diagnostic> {
         let shown = path.display();
         let document = read_document(path)?;
         if let Some(version) = document["format_version"].as_u64().filter(|version| *version > FORMAT_VERSION) {
-            let problem = Problem::general(format!("{shown} is in format {version}, from a newer reconcile"));
+            let problem = Diagnostic::general(format!("{shown} is in format {version}, from a newer reconcile"));
             return Err(problem.help(format!("upgrade, or {PLAN_AGAIN}")));
         }
         let saved = Self::deserialize(document)
-            .map_err(|error| Problem::general(format!("{shown} is damaged: {error}")).help(PLAN_AGAIN))?;
+            .map_err(|error| Diagnostic::general(format!("{shown} is damaged: {error}")).help(PLAN_AGAIN))?;
         let made = match &saved.environment {
             Some(name) if flags.env.as_ref() != Some(name) => format!("with --env {name}"),
             None if flags.env.is_some() => "without --env".into(),
@@ -120,11 +122,11 @@ impl SavedPlan {
             _ if saved.sandbox => "with --sandbox".into(),
             _ => "without --sandbox".into(),
         };
-        Err(Problem::general(format!("{shown} was made {made}")).help(format!("apply it {made}, or {PLAN_AGAIN}")))
+        Err(Diagnostic::general(format!("{shown} was made {made}")).help(format!("apply it {made}, or {PLAN_AGAIN}")))
     }
 
     /// Adds the flags that the plan was made with.
-    pub fn restore(&self, selection: &mut Selection, guards: &mut Guards) -> Result<(), Problem> {
+    pub fn restore(&self, selection: &mut Selection, guards: &mut Guards) -> Result<(), Diagnostic> {
         let options = &self.options;
         for (patterns, texts) in [
             (&mut selection.targets, &options.target),
@@ -134,7 +136,7 @@ impl SavedPlan {
         ] {
             for text in texts {
                 let damaged =
-                    |reason| Problem::general(format!("the saved plan is damaged: {reason}")).help(PLAN_AGAIN);
+                    |reason| Diagnostic::general(format!("the saved plan is damaged: {reason}")).help(PLAN_AGAIN);
                 patterns.push(text.parse::<Pattern>().map_err(damaged)?);
             }
         }
@@ -146,7 +148,7 @@ impl SavedPlan {
     }
 
     /// How a fresh plan differs, if it does.
-    pub fn mismatch(&self, plan: &Plan) -> Option<Problem> {
+    pub fn mismatch(&self, plan: &Plan) -> Option<Diagnostic> {
         let fresh = saved_steps(plan);
         let (saved, fresh) = (BTreeSet::from_iter(&self.changes), BTreeSet::from_iter(&fresh));
         let mut pairs: BTreeMap<&Address, [Vec<&SavedStep>; 2]> = BTreeMap::new();
@@ -165,13 +167,13 @@ impl SavedPlan {
             lines.push(format!("and {} more", rest.len()));
         }
         lines.push(format!("{PLAN_AGAIN}, and review it"));
-        Some(Problem::general("nothing was changed: the changes differ from the saved plan").help(lines.join("\n")))
+        Some(Diagnostic::general("nothing was changed: the changes differ from the saved plan").help(lines.join("\n")))
     }
 }
 
-fn read_document(path: &Path) -> Result<Value, Problem> {
+fn read_document(path: &Path) -> Result<Value, Diagnostic> {
     let document = serde_json::from_str::<Value>(&Source::read(path)?.text).ok();
-    let refusal = || Problem::general(format!("{} is not a saved plan", path.display())).help(PLAN_AGAIN);
+    let refusal = || Diagnostic::general(format!("{} is not a saved plan", path.display())).help(PLAN_AGAIN);
     document.filter(|document| document["format"] == FORMAT).ok_or_else(refusal)
 }
 
@@ -218,7 +220,7 @@ fn inputs(step: &Step) -> Option<String> {
     if matches!(step.action, Action::Create | Action::Replace | Action::Adopt) {
         inputs.extend((resource.protect == Some(true)).then(|| "protect".to_owned()));
         let has_field = |key: &str| desired.fields.keys().any(|path| path.split('.').next() == Some(key));
-        let entries = resource.spec.entries().iter().filter(|_| resource.kind.traits().naming != Naming::Entries);
+        let entries = resource.spec.entries().iter().filter(|_| resource.kind.info().identity != Identity::Entries);
         for entry in entries.filter(|entry| !has_field(&entry.key)) {
             let mut value = mask_typed_secrets(json!({ &entry.key: entry.node.to_json() }));
             value.sort_all_objects();

@@ -1,14 +1,14 @@
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// Ctrl-C and SIGTERM.
 pub struct Signals([Signal; 2]);
 
 impl Signals {
-    pub fn listen() -> Result<Self, Problem> {
+    pub fn listen() -> Result<Self, Diagnostic> {
         let listen =
-            |kind| signal(kind).map_err(|error| Problem::general(format!("cannot listen for signals: {error}")));
+            |kind| signal(kind).map_err(|error| Diagnostic::general(format!("cannot listen for signals: {error}")));
         Ok(Self([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?]))
     }
 

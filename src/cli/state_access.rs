@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::report::style::{counted, inert};
-use crate::resource::Permit;
+use crate::resource::WriteGate;
 use crate::sandbox;
 use crate::secret::random_bytes;
 use crate::spec::Specs;
@@ -18,7 +18,7 @@ const DEFAULT_LOCATION: &str = "reconcile.state.json";
 impl Workspace<'_> {
     pub fn store(&self) -> Result<Arc<dyn Store>, Failure> {
         if !self.flags.sandbox {
-            return self.store_at(self.state_location(), Arc::clone(&self.permit));
+            return self.store_at(self.state_location(), Arc::clone(&self.write_gate));
         }
         if self.flags.state.is_some() {
             self.ui.warn("--state is ignored: the sandbox keeps a state of its own");
@@ -26,9 +26,9 @@ impl Workspace<'_> {
         Ok(Arc::new(FileStore::new(sandbox::state_path(self.flags.env.as_deref()))))
     }
 
-    pub fn store_at(&self, location: &str, permit: Arc<Permit>) -> Result<Arc<dyn Store>, Failure> {
+    pub fn store_at(&self, location: &str, write_gate: Arc<WriteGate>) -> Result<Arc<dyn Store>, Failure> {
         if location.contains("://") {
-            Ok(Arc::new(RemoteStore::new(location, self.flags.lock_lease, permit)?))
+            Ok(Arc::new(RemoteStore::new(location, self.flags.lock_lease, write_gate)?))
         } else {
             Ok(Arc::new(FileStore::new(location.into())))
         }
@@ -93,7 +93,7 @@ impl Workspace<'_> {
 
     /// Set once this run has stopped because the state is no longer its to write.
     pub fn lost_lock(&self) -> Option<StateError> {
-        self.permit
+        self.write_gate
             .revocation()
             .map(|reason| StateError::Unwritable { place: self.state_location().to_owned(), reason })
     }

@@ -11,7 +11,7 @@ use super::workspace::Workspace;
 use crate::report::json::document;
 use crate::report::style::counted;
 use crate::state::{State, StateError, Store, forwarding_note};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -26,17 +26,17 @@ pub struct Arguments {
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     if workspace.flags.sandbox {
-        return Err(Problem::general("the sandbox's state cannot be moved").help("leave out --sandbox").into());
+        return Err(Diagnostic::general("the sandbox's state cannot be moved").help("leave out --sandbox").into());
     }
     if absolute(&arguments.destination).ok() == absolute(workspace.state_location()).ok() {
-        let problem = Problem::general(format!("the state is at {} already", arguments.destination));
+        let problem = Diagnostic::general(format!("the state is at {} already", arguments.destination));
         return Err(problem.help("--state names the place that it comes from").into());
     }
     let destination = workspace.store_at(&arguments.destination, Arc::default())?;
     workspace
         .with_lock(async |source, state| {
             let bytes = source.read().await?.ok_or_else(|| {
-                Problem::general(format!("there is no state at {source}"))
+                Diagnostic::general(format!("there is no state at {source}"))
                     .help("--state names the place that it comes from")
             })?;
             workspace.holding(destination.as_ref(), copy(&bytes, destination.as_ref())).await?;
@@ -67,7 +67,7 @@ async fn copy(bytes: &[u8], destination: &dyn Store) -> Result<(), Failure> {
             Ok(state) if !state.records.is_empty() => {
                 let records = counted(state.records.len(), "record");
                 let problem =
-                    Problem::general(format!("nothing was moved: {place} already holds a state with {records}"));
+                    Diagnostic::general(format!("nothing was moved: {place} already holds a state with {records}"));
                 return Err(problem.help("choose another place, or delete that state if it is not needed").into());
             }
             Ok(_) | Err(StateError::Moved { .. }) => {}
@@ -77,7 +77,7 @@ async fn copy(bytes: &[u8], destination: &dyn Store) -> Result<(), Failure> {
     }
     destination.write(bytes.to_vec()).await?;
     if destination.read().await?.as_deref() != Some(bytes) {
-        let problem = Problem::general(format!("{place} does not read back as it was written"));
+        let problem = Diagnostic::general(format!("{place} does not read back as it was written"));
         return Err(problem.help("the old state is untouched, so go on using it").into());
     }
     Ok(())

@@ -2,11 +2,11 @@ use serde_json::json;
 
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
-use crate::engine::{Engine, Selection, Subject};
+use crate::engine::{Engine, ResourceState, Selection};
 use crate::report::json::document;
 use crate::report::style::{BAD, CAUTION, FAINT, GOOD, inert, paint};
 use crate::report::tables::table;
-use crate::resource::{Level, Phase, Sight};
+use crate::resource::{Level, Observation, Phase};
 use crate::state::Status;
 
 struct Row {
@@ -44,9 +44,9 @@ pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
     Ok(rows.iter().map(exit).max().unwrap_or(Exit::Done))
 }
 
-fn row(engine: &Engine, subject: &Subject) -> Row {
-    let (health, state, message) = match &subject.sight {
-        Some(Sight::Present(live)) => {
+fn row(engine: &Engine, subject: &ResourceState) -> Row {
+    let (health, state, message) = match &subject.observation {
+        Some(Observation::Present(live)) => {
             let health = match engine.wait_policy(subject, Phase::Update).level(&live.health) {
                 Level::Ready => "ready",
                 Level::Pending => "pending",
@@ -55,11 +55,11 @@ fn row(engine: &Engine, subject: &Subject) -> Row {
             let said: Vec<_> = live.health.message.iter().chain(&live.notes).cloned().collect();
             (health, Some(live.health.state.clone()), (!said.is_empty()).then(|| said.join("; ")))
         }
-        Some(Sight::Absent) if matches!(subject.status(), Some(Status::Ready | Status::Updating)) => {
+        Some(Observation::Absent) if matches!(subject.status(), Some(Status::Ready | Status::Updating)) => {
             ("missing", None, Some("it is recorded, but has vanished".into()))
         }
-        Some(Sight::Absent) => ("pending", None, Some("an apply left it unfinished".into())),
-        Some(Sight::Unknown(fault)) => ("unknown", None, Some(fault.message.clone())),
+        Some(Observation::Absent) => ("pending", None, Some("an apply left it unfinished".into())),
+        Some(Observation::Unknown(error)) => ("unknown", None, Some(error.message.clone())),
         None => ("orphan", None, Some("no connection in the specs reaches it".into())),
     };
     Row { address: subject.address.to_string(), scope: subject.scope.clone(), health, state, message }

@@ -4,12 +4,12 @@ use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::report::json::{document, located};
 use crate::report::style::{GOOD, counted, paint};
-use crate::rules::{Judge, Violation};
+use crate::rules::{Rules, Violation};
 use crate::spec::Severity;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let specs = workspace.specs()?;
-    let violations = Judge::new(specs, workspace.flags.env.as_deref()).specs();
+    let violations = Rules::new(specs, workspace.flags.env.as_deref()).specs();
     let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
         violations.iter().filter(|it| it.severity == severity).map(Violation::to_problem).collect::<Vec<_>>()
     });

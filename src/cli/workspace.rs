@@ -10,11 +10,11 @@ use crate::clock::Clock;
 use crate::engine::Engine;
 use crate::environment;
 use crate::report::Ui;
-use crate::resource::{Context, Permit, Registry, WaitOverrides};
+use crate::resource::{Context, Registry, WaitOverrides, WriteGate};
 use crate::sandbox::Sandbox;
 use crate::spec::{Project, Specs, overrides_from_text};
 use crate::state::State;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 pub struct Workspace<'a> {
     pub flags: &'a Shared,
@@ -22,7 +22,7 @@ pub struct Workspace<'a> {
     pub registry: Registry,
     pub project: Project,
     /// Limited by the lease, where the state has one.
-    pub permit: Arc<Permit>,
+    pub write_gate: Arc<WriteGate>,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Workspace<'a> {
     pub fn new(flags: &'a Shared, ui: &'a Ui) -> Result<Self, Failure> {
         // Whoever passes these believes that nothing real will be touched.
         if !flags.sandbox && (flags.scenario.is_some() || flags.traffic_log.is_some()) {
-            return Err(Problem::general("--scenario and --traffic-log work only with --sandbox")
+            return Err(Diagnostic::general("--scenario and --traffic-log work only with --sandbox")
                 .help("add --sandbox")
                 .into());
         }
@@ -41,7 +41,7 @@ impl<'a> Workspace<'a> {
             ui,
             registry: crate::providers::registry(),
             project,
-            permit: Arc::default(),
+            write_gate: Arc::default(),
             interrupted: Arc::default(),
         })
     }
@@ -73,7 +73,7 @@ impl<'a> Workspace<'a> {
             let ui = self.ui.clone();
             context.log = Some(Box::new(move |line| ui.note(line)));
         }
-        context.permit = Arc::clone(&self.permit);
+        context.write_gate = Arc::clone(&self.write_gate);
         let context = Arc::new(context);
         tokio::spawn(Arc::clone(&context).stop_when_revoked());
         self.stop_on_signal(Arc::clone(&context))?;
@@ -87,14 +87,14 @@ impl<'a> Workspace<'a> {
     }
 
     /// Reads that were cut short must not be shown as a result.
-    pub fn unless_interrupted<T>(&self, result: Result<T, Vec<Problem>>) -> Result<T, Failure> {
+    pub fn unless_interrupted<T>(&self, result: Result<T, Vec<Diagnostic>>) -> Result<T, Failure> {
         if let Some(error) = self.lost_lock() {
             return Err(error.into());
         }
         if self.is_interrupted() { Err(Failure::interrupted()) } else { Ok(result?) }
     }
 
-    fn wait_overrides(&self) -> Result<Vec<WaitOverrides>, Vec<Problem>> {
+    fn wait_overrides(&self) -> Result<Vec<WaitOverrides>, Vec<Diagnostic>> {
         let from_environment = WaitOverrides::FIELDS.iter().filter_map(|field| {
             let variable = format!("RECONCILE_WAIT_{}", field.to_uppercase());
             let value = environment::variable(&variable)?;
@@ -105,7 +105,7 @@ impl<'a> Workspace<'a> {
         from_environment.chain(from_flags).collect()
     }
 
-    fn stop_on_signal(&self, context: Arc<Context>) -> Result<(), Problem> {
+    fn stop_on_signal(&self, context: Arc<Context>) -> Result<(), Diagnostic> {
         let mut signals = super::signals::Signals::listen()?;
         let (ui, interrupted) = (self.ui.clone(), Arc::clone(&self.interrupted));
         tokio::spawn(async move {

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::compare::{applied, compare};
-use super::{Engine, Selection, Subject};
-use crate::resource::{Cause, Change, Desired, Fault, Level, Live, Phase, Seen, Sight};
+use super::{Engine, ResourceState, Selection};
+use crate::resource::{Cause, Change, Desired, Level, Live, LiveValue, Observation, Phase, ProviderError};
 use crate::secret::Text;
 use crate::state::{Edit, Record, Status};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 pub struct Adoption<'a> {
-    pub subject: Subject<'a>,
+    pub subject: ResourceState<'a>,
     pub finding: Finding,
     /// Where it differs from its spec.
     pub changes: Vec<Change>,
@@ -37,8 +37,8 @@ impl Adoption<'_> {
 
 impl<'a> Engine<'a> {
     /// What becomes of each declared resource.
-    pub async fn adopt(&self, selection: &Selection) -> Result<Vec<Adoption<'a>>, Vec<Problem>> {
-        let subjects = self.survey(selection, super::survey::Orphans::ReadNotable).await?;
+    pub async fn adopt(&self, selection: &Selection) -> Result<Vec<Adoption<'a>>, Vec<Diagnostic>> {
+        let subjects = self.refresh(selection, super::refresh::Orphans::ReadNotable).await?;
         let mut unknown = HashSet::new();
         let mut adoptions = Vec::new();
         for mut subject in subjects {
@@ -48,7 +48,7 @@ impl<'a> Engine<'a> {
                 && subject.live().is_none()
             {
                 let reason = format!("it depends on {parent}, which is unknown");
-                subject.sight = Some(Sight::Unknown(Fault::new(Cause::Unreachable, reason)));
+                subject.observation = Some(Observation::Unknown(ProviderError::new(Cause::Unreachable, reason)));
             }
             if subject.unreadable().is_some() && !subject.exists() {
                 unknown.insert(&resource.address);
@@ -60,16 +60,16 @@ impl<'a> Engine<'a> {
         Ok(adoptions)
     }
 
-    pub(super) fn adoption(&self, subject: Subject<'a>) -> Adoption<'a> {
+    pub(super) fn adoption(&self, subject: ResourceState<'a>) -> Adoption<'a> {
         let digested = self.with_first_digests(&subject);
         let mut query = subject.query();
         query.record = digested.clone().map(Arc::new).or(query.record);
         let changes =
             subject.live().map_or_else(Vec::new, |live| compare(subject.kind, &query, live, &self.vault).changes);
-        let (finding, record) = match (&subject.sight, &subject.desired, &subject.scope) {
-            (Some(Sight::Unknown(fault)), ..) => (Finding::Unknown(fault.message.clone()), None),
-            (Some(Sight::Present(_)), ..) if subject.record.is_some() => (Finding::Managed, digested),
-            (Some(Sight::Present(live)), Some(desired), Some(scope)) => {
+        let (finding, record) = match (&subject.observation, &subject.desired, &subject.scope) {
+            (Some(Observation::Unknown(error)), ..) => (Finding::Unknown(error.message.clone()), None),
+            (Some(Observation::Present(_)), ..) if subject.record.is_some() => (Finding::Managed, digested),
+            (Some(Observation::Present(live)), Some(desired), Some(scope)) => {
                 (Finding::Adopted, Some(self.adoption_record(&subject, desired, scope, live, &changes)))
             }
             _ => (Finding::Absent, None),
@@ -78,13 +78,13 @@ impl<'a> Engine<'a> {
     }
 
     /// The record, if it was adopted without a secret that is at hand now. The object is taken to hold that value.
-    fn with_first_digests(&self, subject: &Subject) -> Option<Record> {
+    fn with_first_digests(&self, subject: &ResourceState) -> Option<Record> {
         let (desired, live) = (subject.desired.as_ref()?, subject.live()?);
         let record = subject.record.as_deref().filter(|record| is_at_rest(record))?;
         let unread = desired.fields.iter().filter(|(path, value)| {
             matches!(value, Text::Secret(_))
                 && record.applied.get(*path) == Some(&None)
-                && live.fields.get(*path).is_none_or(|seen| matches!(seen, Seen::Hidden))
+                && live.fields.get(*path).is_none_or(|seen| matches!(seen, LiveValue::Hidden))
         });
         let digests: Vec<_> = unread
             .map(|(path, value)| (path.clone(), value.reveal().ok().map(|value| self.vault.digest(value))))
@@ -120,7 +120,7 @@ impl<'a> Engine<'a> {
     /// Owns the declared fields only. One that differs has not been applied, and so is not drift.
     pub(super) fn adoption_record(
         &self,
-        subject: &Subject,
+        subject: &ResourceState,
         desired: &Desired,
         scope: &str,
         live: &Live,
@@ -141,7 +141,7 @@ fn is_at_rest(record: &Record) -> bool {
     matches!(record.status, Status::Ready | Status::Created) && record.checkpoint.is_none()
 }
 
-pub fn blank_record(subject: &Subject, desired: &Desired, scope: &str, status: Status) -> Record {
+pub fn blank_record(subject: &ResourceState, desired: &Desired, scope: &str, status: Status) -> Record {
     let mut record = Record::new(subject.address.clone(), scope, &desired.name, &desired.key, status);
     record.protect = subject.record.as_ref().is_some_and(|earlier| earlier.protect);
     note_envelope(&mut record, subject);
@@ -149,7 +149,7 @@ pub fn blank_record(subject: &Subject, desired: &Desired, scope: &str, status: S
 }
 
 /// Brings a record's labels up to date with its document.
-pub fn note_envelope(record: &mut Record, subject: &Subject) {
+pub fn note_envelope(record: &mut Record, subject: &ResourceState) {
     record.address.clone_from(&subject.address);
     if let Some(resource) = subject.resource {
         record.protect = resource.protect.unwrap_or(record.protect);

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 use super::compare::missing_secret;
-use super::subject::Query;
-use super::survey::group_by_link;
+use super::refresh::group_by_link;
+use super::resource_state::Query;
 use super::{Action, Engine, Guards, Plan, Step, Warning};
-use crate::resource::{Cascade, Casualty, Effect, Fault, Link, Proposal, Verdict};
+use crate::resource::{Cascade, Clients, Dependent, Effect, Proposal, ProviderError, Verdict};
 
 pub async fn run(engine: &Engine<'_>, plan: &mut Plan<'_>, guards: &Guards) {
     let (verdicts, cascades) = tokio::join!(preflight(&plan.steps), cascades(engine, &plan.steps, guards));
@@ -37,18 +37,18 @@ async fn preflight(steps: &[Step<'_>]) -> Vec<(usize, Verdict)> {
         let writes = matches!(step.action, Action::Create | Action::Replace)
             || (step.action.is_work() && step.changes.iter().any(|change| change.path != super::planner::PROTECT));
         let complete = step.subject.desired.as_ref().is_some_and(|desired| {
-            let known = !desired.is_incomplete() || step.subject.kind.traits().preflights_incomplete;
+            let known = !desired.is_incomplete() || step.subject.kind.info().preflights_incomplete;
             known && missing_secret(desired).is_none()
         });
-        writes && complete && step.action != Action::Delete && step.subject.sight.is_some()
+        writes && complete && step.action != Action::Delete && step.subject.observation.is_some()
     };
     let groups = group_by_link(
         steps.iter().enumerate().filter(|(_, step)| checkable(step)).map(|(at, step)| (at, &step.subject)),
     );
-    join_all(groups.iter().map(|(link, members)| ask(steps, link, members))).await.into_iter().flatten().collect()
+    join_all(groups.iter().map(|(clients, members)| ask(steps, clients, members))).await.into_iter().flatten().collect()
 }
 
-async fn ask(steps: &[Step<'_>], link: &Link, members: &[usize]) -> Vec<(usize, Verdict)> {
+async fn ask(steps: &[Step<'_>], clients: &Clients, members: &[usize]) -> Vec<(usize, Verdict)> {
     let queries: Vec<_> = members.iter().map(|at| steps[*at].subject.query()).collect();
     let proposals = members.iter().zip(&queries).filter_map(|(at, query)| {
         let Step { subject, action, changes, .. } = &steps[*at];
@@ -56,11 +56,15 @@ async fn ask(steps: &[Step<'_>], link: &Link, members: &[usize]) -> Vec<(usize, 
         let target = query.target();
         Some(Proposal { spec: target.spec?, target, live: live.map(Arc::as_ref), changes })
     });
-    let verdicts = steps[members[0]].subject.kind.preflight(link, &proposals.collect::<Vec<_>>()).await;
+    let verdicts = steps[members[0]].subject.kind.preflight(clients, &proposals.collect::<Vec<_>>()).await;
     members.iter().copied().zip(verdicts).collect()
 }
 
-async fn cascades(engine: &Engine<'_>, steps: &[Step<'_>], guards: &Guards) -> Vec<(usize, Result<Cascade, Fault>)> {
+async fn cascades(
+    engine: &Engine<'_>,
+    steps: &[Step<'_>],
+    guards: &Guards,
+) -> Vec<(usize, Result<Cascade, ProviderError>)> {
     // A blocked delete is asked about too: the user is deciding whether to allow it.
     let deletes = |step: &Step| {
         let replaced = step.changes.iter().any(|change| matches!(change.effect, Effect::Replace(_)));
@@ -68,10 +72,10 @@ async fn cascades(engine: &Engine<'_>, steps: &[Step<'_>], guards: &Guards) -> V
         matches!(step.action, Action::Delete | Action::Replace) || (step.action == Action::Blocked && would_go)
     };
     let asking = steps.iter().enumerate().filter(|(_, step)| deletes(step)).filter_map(|(at, Step { subject, .. })| {
-        let (link, live) = (subject.link.as_ref()?, subject.live()?);
+        let (clients, live) = (subject.clients.as_ref()?, subject.live()?);
         let query = Query { desired: None, record: subject.record.clone() };
         let cascade = async move {
-            let mut cascade = subject.kind.cascade(link, &query.target(), live).await?;
+            let mut cascade = subject.kind.cascade(clients, &query.target(), live).await?;
             add_unrecorded_data(engine, steps, &mut cascade).await?;
             Ok(cascade)
         };
@@ -81,31 +85,35 @@ async fn cascades(engine: &Engine<'_>, steps: &[Step<'_>], guards: &Guards) -> V
 }
 
 /// The scopes that go may hold data that only the plan's other connections can see.
-async fn add_unrecorded_data(engine: &Engine<'_>, steps: &[Step<'_>], cascade: &mut Cascade) -> Result<(), Fault> {
+async fn add_unrecorded_data(
+    engine: &Engine<'_>,
+    steps: &[Step<'_>],
+    cascade: &mut Cascade,
+) -> Result<(), ProviderError> {
     for scope in &cascade.scopes {
         let inside = || steps.iter().map(|step| &step.subject).filter(|subject| subject.scope.as_ref() == Some(scope));
         let mut known: HashSet<_> = inside()
-            .filter_map(|subject| Some((subject.kind.traits().family, subject.record.as_ref()?.name.clone())))
+            .filter_map(|subject| Some((subject.kind.info().family, subject.record.as_ref()?.name.clone())))
             .chain(cascade.objects.iter().map(|object| (object.kind, object.name.clone())))
             .collect();
-        for traits in engine.registry.kinds.iter().map(|kind| kind.traits()).filter(|traits| traits.holds_data) {
+        for info in engine.registry.kinds.iter().map(|kind| kind.info()).filter(|info| info.holds_data) {
             let serves = |connection: &str| {
                 let declared = engine.specs.connections.get(connection);
-                declared.is_some_and(|declared| traits.connections.contains(&declared.connection_type.name()))
+                declared.is_some_and(|declared| info.connections.contains(&declared.connection_type.name()))
             };
             let mut readable = inside().filter(|subject| subject.unreadable().is_none() && subject.record.is_some());
-            let link =
-                readable.find_map(|subject| subject.link.as_ref().filter(|_| serves(&subject.address.connection)));
-            let Some((link, kind)) = link.zip(engine.registry.adoptable(traits.name)) else { continue };
-            let names = kind.discover(link, &HashSet::new()).await?.into_iter().map(|draft| draft.name);
-            let strangers = names.filter(|name| known.insert((traits.family, name.clone())));
-            cascade.objects.extend(strangers.map(|name| Casualty { kind: traits.name, id: name.clone(), name }));
+            let clients =
+                readable.find_map(|subject| subject.clients.as_ref().filter(|_| serves(&subject.address.connection)));
+            let Some((clients, kind)) = clients.zip(engine.registry.adoptable(info.name)) else { continue };
+            let names = kind.discover(clients, &HashSet::new()).await?.into_iter().map(|draft| draft.name);
+            let strangers = names.filter(|name| known.insert((info.family, name.clone())));
+            cascade.objects.extend(strangers.map(|name| Dependent { kind: info.name, id: name.clone(), name }));
         }
     }
     Ok(())
 }
 
-fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)>) {
+fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, ProviderError>)>) {
     if cascades.is_empty() {
         return;
     }
@@ -124,9 +132,9 @@ fn weigh_cascades(plan: &mut Plan, cascades: Vec<(usize, Result<Cascade, Fault>)
         let cascade = match cascade {
             Ok(cascade) => cascade,
             Err(_) if steps[at].action == Action::Blocked => continue,
-            Err(fault) => {
+            Err(error) => {
                 (steps[at].action, steps[at].reason) =
-                    (Action::Unknown, Some(format!("what it holds could not be read: {fault}")));
+                    (Action::Unknown, Some(format!("what it holds could not be read: {error}")));
                 continue;
             }
         };

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Subject;
-use crate::resource::{Desired, Naming};
+use super::ResourceState;
+use crate::resource::{Desired, Identity};
 
 /// For each place and entry, how many hold it.
 type Entries = HashMap<(String, &'static str), HashMap<String, usize>>;
@@ -17,9 +17,9 @@ pub struct Claims {
 }
 
 impl Claims {
-    pub fn new(subjects: &[Subject], goes: impl Fn(&Subject) -> bool) -> Self {
+    pub fn new(subjects: &[ResourceState], goes: impl Fn(&ResourceState) -> bool) -> Self {
         let mut claims = Self::default();
-        for subject in subjects.iter().filter(|subject| subject.kind.traits().naming == Naming::Entries) {
+        for subject in subjects.iter().filter(|subject| subject.kind.info().identity == Identity::Entries) {
             let Some(place) = place(subject) else { continue };
             let declared = subject.desired.iter().flat_map(|desired| desired.fields.keys().cloned());
             let recorded = subject.record.iter().flat_map(|record| record.applied.keys().cloned());
@@ -35,7 +35,7 @@ impl Claims {
     }
 
     /// The subject's spec has been completed anew, from outputs that this plan changes.
-    pub fn redeclare(&mut self, subject: &Subject, earlier: &Desired) {
+    pub fn redeclare(&mut self, subject: &ResourceState, earlier: &Desired) {
         let Some(paths) = place(subject).and_then(|place| self.declared.get_mut(&place)) else { return };
         for path in earlier.fields.keys() {
             paths.entry(path.clone()).and_modify(|holders| *holders = holders.saturating_sub(1));
@@ -43,30 +43,30 @@ impl Claims {
         add(paths, subject.desired.iter().flat_map(|desired| desired.fields.keys().cloned()));
     }
 
-    pub fn is_declared(&self, subject: &Subject, path: &str) -> bool {
+    pub fn is_declared(&self, subject: &ResourceState, path: &str) -> bool {
         holds(&self.declared, subject, path)
     }
 
     /// Whether the entry must stay although this subject lets go of it.
-    pub fn is_held(&self, subject: &Subject, path: &str) -> bool {
+    pub fn is_held(&self, subject: &ResourceState, path: &str) -> bool {
         self.is_declared(subject, path) || holds(&self.kept, subject, path)
     }
 
-    pub fn is_recorded(&self, subject: &Subject, path: &str) -> bool {
+    pub fn is_recorded(&self, subject: &ResourceState, path: &str) -> bool {
         holds(&self.recorded, subject, path)
     }
 }
 
-pub fn place(subject: &Subject) -> Option<(String, &'static str)> {
+pub fn place(subject: &ResourceState) -> Option<(String, &'static str)> {
     let scope = subject.scope.as_ref().or(subject.record.as_ref().map(|record| &record.scope))?;
-    Some((scope.clone(), subject.kind.traits().family))
+    Some((scope.clone(), subject.kind.info().family))
 }
 
 fn add(holders: &mut HashMap<String, usize>, paths: impl Iterator<Item = String>) {
     paths.for_each(|path| *holders.entry(path).or_default() += 1);
 }
 
-fn holds(entries: &Entries, subject: &Subject, path: &str) -> bool {
+fn holds(entries: &Entries, subject: &ResourceState, path: &str) -> bool {
     place(subject)
         .and_then(|place| entries.get(&place))
         .is_some_and(|paths| paths.get(path).is_some_and(|holders| *holders > 0))

@@ -1,23 +1,25 @@
 //! The diff: declared and last-applied fields against live ones, and nothing else.
 
-use super::subject::Query;
-use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, Live, Naming, Seen, Traits};
+use super::resource_state::Query;
+use crate::resource::{
+    AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, Identity, KindInfo, Live, LiveValue,
+};
 use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, redact};
 use crate::state::{Record, Status, Vault};
 
 /// What a write must change for `live` to meet the query's spec.
 pub fn compare(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault) -> Diff {
-    let traits = kind.traits();
-    let comparison = Comparison { traits, record: query.record.as_deref(), live, vault };
+    let info = kind.info();
+    let comparison = Comparison { info, record: query.record.as_deref(), live, vault };
     let target = query.target();
     let mut diff = Diff::default();
     for (path, wanted) in target.declared {
         comparison.declared(path, wanted, &mut diff);
     }
     let dropped = target.applied.keys().filter(|path| !target.declared.contains_key(*path));
-    let to_reset = dropped.filter(|path| traits.naming == Naming::Entries || is_under(path, traits.resettable));
+    let to_reset = dropped.filter(|path| info.identity == Identity::Entries || is_under(path, info.resettable));
     diff.changes.extend(to_reset.filter_map(|path| comparison.dropped(path)));
-    for change in diff.changes.iter_mut().filter(|change| is_under(&change.path, traits.immutable)) {
+    for change in diff.changes.iter_mut().filter(|change| is_under(&change.path, info.immutable)) {
         change.effect = Effect::Replace(format!("`{}` cannot be changed in place", change.path));
     }
     kind.review(&target, live, &mut diff);
@@ -62,7 +64,7 @@ fn shown(value: &Text) -> &str {
 }
 
 struct Comparison<'a> {
-    traits: &'a Traits,
+    info: &'a KindInfo,
     record: Option<&'a Record>,
     live: &'a Live,
     vault: &'a Vault,
@@ -84,11 +86,7 @@ impl Comparison<'_> {
 
     /// Whether a field's absence from the reply says nothing about its value.
     fn may_be_omitted(&self, path: &str, wanted: &Text) -> bool {
-        if self.traits.loose_fields {
-            self.is_unsettled() || self.is_unreturned(path)
-        } else {
-            wanted.plain().is_none()
-        }
+        if self.info.loose_fields { self.is_unsettled() || self.is_unreturned(path) } else { wanted.plain().is_none() }
     }
 
     fn declared(&self, path: &str, wanted: &Text, diff: &mut Diff) {
@@ -97,9 +95,9 @@ impl Comparison<'_> {
                 .push(format!("the server does not return `{path}`, so it is compared with what was last applied"));
         }
         let live = match self.live.fields.get(path) {
-            Some(Seen::Set(value) | Seen::Inherited(value)) => Some(Some(value.as_str())),
-            Some(Seen::Secret(value)) => value.reveal().ok().map(Some),
-            Some(Seen::Hidden) => None,
+            Some(LiveValue::Set(value) | LiveValue::Inherited(value)) => Some(Some(value.as_str())),
+            Some(LiveValue::Secret(value)) => value.reveal().ok().map(Some),
+            Some(LiveValue::Hidden) => None,
             None => (!self.may_be_omitted(path, wanted)).then_some(None),
         };
         let as_last_applied = || self.last(path).is_some() && stored(wanted, self.vault).as_deref() == self.last(path);
@@ -129,10 +127,10 @@ impl Comparison<'_> {
 
     fn dropped(&self, path: &str) -> Option<Change> {
         let secret = self.was_secret(path);
-        let still_set = self.live.fields.get(path).is_some_and(|seen| !matches!(seen, Seen::Inherited(_)));
+        let still_set = self.live.fields.get(path).is_some_and(|seen| !matches!(seen, LiveValue::Inherited(_)));
         let drift = !secret && self.live.value(path).is_some_and(|live| self.drifted(path, Some(live)));
         // An entry that an unfinished write may have added is revoked unseen, as reads may lag behind it.
-        let in_doubt = self.traits.naming == Naming::Entries && self.is_unsettled();
+        let in_doubt = self.info.identity == Identity::Entries && self.is_unsettled();
         (still_set || in_doubt || self.is_unreturned(path))
             .then(|| Change { drift, ..Change::new(path, self.shown_live(path, secret).as_deref(), None) })
     }
@@ -147,7 +145,7 @@ impl Comparison<'_> {
 
     fn shown_live(&self, path: &str, secret: bool) -> Option<String> {
         match self.live.fields.get(path) {
-            Some(Seen::Set(value) | Seen::Inherited(value)) if !secret => Some(redact(value)),
+            Some(LiveValue::Set(value) | LiveValue::Inherited(value)) if !secret => Some(redact(value)),
             Some(_) => Some(MASK.to_owned()),
             None if secret => self.last(path).map(|_| MASK.to_owned()),
             None => self.last(path).filter(|_| self.is_unreturned(path)).map(String::from),

@@ -6,13 +6,13 @@ use std::sync::{Arc, Mutex};
 use tokio::sync::OnceCell;
 
 use super::values::Values;
-use crate::resource::{AnySpec, Cause, Context, Fault, Link, Settings, Setup};
+use crate::resource::{AnySpec, Cause, Clients, Context, ProviderError, Settings, Setup};
 use crate::secret::{Gap, is_unknown};
 use crate::spec::ConnectionSpec;
 use crate::sync::locked;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
-type Slot = Arc<OnceCell<Result<Arc<Link>, Fault>>>;
+type Slot = Arc<OnceCell<Result<Arc<Clients>, ProviderError>>>;
 
 pub struct Connections {
     context: Arc<Context>,
@@ -31,7 +31,7 @@ pub struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(document: &'a ConnectionSpec, values: &Values) -> Result<Self, Vec<Problem>> {
+    pub fn new(document: &'a ConnectionSpec, values: &Values) -> Result<Self, Vec<Diagnostic>> {
         let (spec, settings) = document.resolve(values)?;
         let scope = document.connection_type.scope(spec.as_ref()).filter(|scope| !is_unknown(scope));
         Ok(Self { document, spec, settings, scope, gap: values.gap_in(&document.spec) })
@@ -49,19 +49,22 @@ impl Connections {
     }
 
     /// The link and its scope.
-    pub async fn open(&self, prepared: &Prepared<'_>) -> Result<(Arc<Link>, String), Fault> {
+    pub async fn open(&self, prepared: &Prepared<'_>) -> Result<(Arc<Clients>, String), ProviderError> {
         let Prepared { document, spec, settings, scope, gap } = prepared;
         let name = &document.name;
         if let Some(gap) = gap {
-            return Err(Fault::new(Cause::Unreachable, format!("the connection `{name}` cannot be opened: {gap}")));
+            return Err(ProviderError::new(
+                Cause::Unreachable,
+                format!("the connection `{name}` cannot be opened: {gap}"),
+            ));
         }
         let slot = Arc::clone(locked(&self.slots).entry(name.clone()).or_default());
         let connect = async || {
             let setup = Setup { name: name.clone(), settings: settings.clone(), context: Arc::clone(&self.context) };
             document.connection_type.connect(spec.as_ref(), &setup).await.map(Arc::new)
         };
-        let link = slot.get_or_init(connect).await.clone()?;
-        let scope = link.scope.clone().or_else(|| scope.clone());
-        Ok((link, scope.ok_or_else(|| Fault::refused(format!("the connection `{name}` has no scope")))?))
+        let clients = slot.get_or_init(connect).await.clone()?;
+        let scope = clients.scope.clone().or_else(|| scope.clone());
+        Ok((clients, scope.ok_or_else(|| ProviderError::refused(format!("the connection `{name}` has no scope")))?))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Engine;
-use crate::resource::{Address, Desired, Naming};
+use crate::resource::{Address, Desired, Identity};
 use crate::spec::Resource;
 use crate::state::Record;
 
@@ -32,10 +32,10 @@ impl<'a> Matcher<'a> {
         };
         let declared: HashSet<_> = matcher.spoken_for.iter().map(|address| (&address.kind, &address.name)).collect();
         for (at, record) in engine.state.records.values().enumerate().filter(|(_, record)| !record.retired) {
-            let Some(traits) = engine.registry.kind(&record.address.kind).map(|kind| kind.traits()) else { continue };
+            let Some(info) = engine.registry.kind(&record.address.kind).map(|kind| kind.info()) else { continue };
             matcher.by_name.entry((&record.address.kind, &record.address.name)).or_default().push(at);
-            matcher.by_key.entry((&record.scope, traits.family, &record.key)).or_default().push(at);
-            if traits.naming == Naming::Entries && !declared.contains(&(&record.address.kind, &record.address.name)) {
+            matcher.by_key.entry((&record.scope, info.family, &record.key)).or_default().push(at);
+            if info.identity == Identity::Entries && !declared.contains(&(&record.address.kind, &record.address.name)) {
                 matcher.by_entry.entry(record.applied.keys().next().map_or("", String::as_str)).or_default().push(at);
             }
         }
@@ -43,20 +43,20 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn take(&mut self, resource: &Resource, desired: &Desired, scope: &str) -> Option<Arc<Record>> {
-        let traits = resource.kind.traits();
-        let same_key = self.by_key.get(&(scope, traits.family, desired.key.as_str()));
+        let info = resource.kind.info();
+        let same_key = self.by_key.get(&(scope, info.family, desired.key.as_str()));
         let at_address = |address: &Address| {
             self.find(self.named(address), |record| record.scope == scope && record.address == *address)
         };
         let unclaimed = |record: &Record| record.scope == scope && !self.spoken_for.contains(&record.address);
         let previously = || resource.previously.iter().find_map(at_address);
-        let found = match traits.naming {
-            Naming::Chosen => self.find(same_key, |_| true),
-            Naming::Assigned => at_address(&resource.address)
+        let found = match info.identity {
+            Identity::Name => self.find(same_key, |_| true),
+            Identity::Id => at_address(&resource.address)
                 .or_else(previously)
                 .or_else(|| self.find(same_key, unclaimed))
                 .or_else(|| self.find(self.named(&resource.address), unclaimed)),
-            Naming::Entries => self.find(same_key, |_| true).or_else(previously).or_else(|| {
+            Identity::Entries => self.find(same_key, |_| true).or_else(previously).or_else(|| {
                 let same_start = self.by_entry.get(desired.fields.keys().next()?.as_str());
                 self.find(same_start, |record| unclaimed(record) && record.applied.keys().eq(desired.fields.keys()))
             }),

@@ -6,17 +6,17 @@ mod checks;
 mod claims;
 mod compare;
 mod connections;
-mod doubt;
+mod duplicates;
+mod import;
 mod matching;
 mod orphans;
-mod places;
+mod pending_deletes;
 mod plan;
 mod planner;
-mod seeds;
+mod refresh;
+mod resource_state;
+mod scopes;
 mod selection;
-mod subject;
-mod survey;
-mod twins;
 mod values;
 
 use std::collections::HashMap;
@@ -24,19 +24,19 @@ use std::sync::Arc;
 
 pub use adopt::{Adoption, Finding};
 pub use apply::{Event, Outcome, Report, Standing};
-pub use places::Places;
+pub use import::Seed;
 pub use plan::{Action, Guards, Plan, Step, Warning};
-pub use seeds::Seed;
+pub use resource_state::ResourceState;
+pub use scopes::Scopes;
 pub use selection::Selection;
-pub use subject::Subject;
 
 use self::connections::Connections;
-use self::survey::Orphans;
-use crate::resource::{Context, Fault, Registry, WaitOverrides};
+use self::refresh::Orphans;
+use crate::resource::{Context, ProviderError, Registry, WaitOverrides};
 use crate::secret::Text;
 use crate::spec::Specs;
 use crate::state::{State, Vault};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// One command's view of the specs, the state and the vendors.
 pub struct Engine<'a> {
@@ -69,27 +69,27 @@ impl<'a> Engine<'a> {
     }
 
     /// Reads, compares, and asks the servers about what would be written. Changes nothing.
-    pub async fn plan(&self, selection: &Selection, guards: &Guards) -> Result<Plan<'a>, Vec<Problem>> {
+    pub async fn plan(&self, selection: &Selection, guards: &Guards) -> Result<Plan<'a>, Vec<Diagnostic>> {
         let orphans = if guards.prune || guards.destroy { Orphans::ReadAll } else { Orphans::ReadNotable };
-        let subjects = self.survey(selection, orphans).await?;
+        let subjects = self.refresh(selection, orphans).await?;
         let mut plan = planner::plan(self, subjects, guards)?;
         checks::run(self, &mut plan, guards).await;
         Ok(plan)
     }
 
     /// What is declared or recorded, as it is now.
-    pub async fn observe(&self, selection: &Selection) -> Result<Vec<Subject<'a>>, Vec<Problem>> {
-        let mut subjects = self.survey(selection, Orphans::ReadAll).await?;
+    pub async fn observe(&self, selection: &Selection) -> Result<Vec<ResourceState<'a>>, Vec<Diagnostic>> {
+        let mut subjects = self.refresh(selection, Orphans::ReadAll).await?;
         subjects.retain(|subject| subject.selected);
         Ok(subjects)
     }
 
     /// An output that the state does not hold, from the server.
-    pub async fn fetch_secret(&self, subject: &Subject<'_>, output: &str) -> Result<Text, Fault> {
-        match (&subject.link, subject.unreadable()) {
-            (_, Some(fault)) => Err(fault.clone()),
-            (Some(link), _) => subject.kind.fetch_secret(link, &subject.query().target(), output).await,
-            (None, _) => Err(Fault::refused("no connection in the specs reaches it")),
+    pub async fn fetch_secret(&self, subject: &ResourceState<'_>, output: &str) -> Result<Text, ProviderError> {
+        match (&subject.clients, subject.unreadable()) {
+            (_, Some(error)) => Err(error.clone()),
+            (Some(clients), _) => subject.kind.fetch_secret(clients, &subject.query().target(), output).await,
+            (None, _) => Err(ProviderError::refused("no connection in the specs reaches it")),
         }
     }
 }

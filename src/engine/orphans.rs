@@ -2,21 +2,21 @@
 
 use super::compare::compare;
 use super::planner::Planner;
-use super::subject::Query;
-use super::{Action, Step, Subject, Warning};
-use crate::resource::{Naming, Pattern, Sight};
+use super::resource_state::Query;
+use super::{Action, ResourceState, Step, Warning};
+use crate::resource::{Identity, Observation, Pattern};
 use crate::state::Status;
 
 impl<'a> Planner<'_, 'a> {
-    pub fn departing(&mut self, subject: Subject<'a>) -> Step<'a> {
+    pub fn departing(&mut self, subject: ResourceState<'a>) -> Step<'a> {
         let Some(record) = subject.record.clone().filter(|_| subject.selected) else {
             return Step::new(subject, Action::Excluded);
         };
-        let gone = matches!(subject.sight, Some(Sight::Absent)) && !self.is_settling(&subject);
+        let gone = matches!(subject.observation, Some(Observation::Absent)) && !self.is_settling(&subject);
         let asked = self.guards.prune || self.guards.destroy;
         let unfinished = record.retired || (gone && record.status == Status::Deleting);
         let mut step = Step::new(subject, Action::Delete);
-        if step.subject.kind.traits().naming == Naming::Entries
+        if step.subject.kind.info().identity == Identity::Entries
             && let Some(live) = step.subject.live()
         {
             let query = Query { desired: None, record: Some(record.clone()) };
@@ -27,7 +27,7 @@ impl<'a> Planner<'_, 'a> {
         }
         step.changes.retain(|change| !self.claims.is_held(&step.subject, &change.path));
 
-        if step.subject.sight.is_none() {
+        if step.subject.observation.is_none() {
             let reason = format!(
                 "no connection in the specs reaches {}, so it is kept; `reconcile state forget` drops the record",
                 record.scope
@@ -35,7 +35,7 @@ impl<'a> Planner<'_, 'a> {
             return step.because(Action::Orphan, reason);
         }
         if let Some(reason) =
-            step.subject.unreadable().map(|fault| fault.message.clone()).or_else(|| self.possible_heir(&step.subject))
+            step.subject.unreadable().map(|error| error.message.clone()).or_else(|| self.possible_heir(&step.subject))
         {
             return step.because(Action::Unknown, reason);
         }
@@ -53,14 +53,16 @@ impl<'a> Planner<'_, 'a> {
     fn kept(&mut self, mut step: Step<'a>) -> Step<'a> {
         let changes = std::mem::take(&mut step.changes);
         let subject = &step.subject;
-        let traits = subject.kind.traits();
+        let info = subject.kind.info();
         let only_its_own = changes.iter().any(|change| !self.claims.is_declared(subject, &change.path));
         step.grants_access =
-            traits.grants_access && subject.live().is_some() && (traits.naming != Naming::Entries || only_its_own);
+            info.grants_access && subject.live().is_some() && (info.identity != Identity::Entries || only_its_own);
         if step.grants_access {
             self.warnings
                 .push(Warning::about(subject, "it has left the specs and still grants access; revoke it with --prune"));
-        } else if traits.grants_access && !matches!(subject.sight, Some(Sight::Present(_) | Sight::Absent)) {
+        } else if info.grants_access
+            && !matches!(subject.observation, Some(Observation::Present(_) | Observation::Absent))
+        {
             self.warnings
                 .push(Warning::about(subject, "it has left the specs, was not read, and may still grant access"));
         }
@@ -75,7 +77,7 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// Specs that name an object as managed elsewhere still need it.
-    fn still_named(&self, orphan: &Subject) -> Option<String> {
+    fn still_named(&self, orphan: &ResourceState) -> Option<String> {
         let id = orphan.live()?.id.as_ref().filter(|_| !self.guards.destroy)?;
         let mut external = self.engine.specs.externals().filter_map(|at| self.steps.get(at)).map(|step| &step.subject);
         external
@@ -89,16 +91,16 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// A resource whose identity could not be worked out may be this object under a new address.
-    fn possible_heir(&self, orphan: &Subject) -> Option<String> {
-        let heir = self.unidentified.get(orphan.kind.traits().family)?;
+    fn possible_heir(&self, orphan: &ResourceState) -> Option<String> {
+        let heir = self.unidentified.get(orphan.kind.info().family)?;
         Some(format!("it may be {heir} under an earlier address, which could not be read"))
     }
 
-    pub fn obstacle_to_deleting(&self, subject: &Subject, declared_protection: Option<bool>) -> Option<String> {
+    pub fn obstacle_to_deleting(&self, subject: &ResourceState, declared_protection: Option<bool>) -> Option<String> {
         let address = &subject.address;
         if subject.record.as_ref().is_some_and(|record| record.protect) || declared_protection == Some(true) {
             Some("it is protected; to lift that, declare it with `protect: false` and apply".into())
-        } else if subject.kind.traits().holds_data && !Pattern::any_matches(&self.guards.allow_data_loss, address) {
+        } else if subject.kind.info().holds_data && !Pattern::any_matches(&self.guards.allow_data_loss, address) {
             Some(format!("deleting it loses its data; to accept that, pass --allow-data-loss '{address}'"))
         } else {
             None

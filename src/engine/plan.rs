@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use super::Subject;
+use super::ResourceState;
 use crate::resource::{Address, Change, Effect, Pattern};
 use crate::spec::Resource;
 
@@ -71,7 +71,7 @@ impl Action {
 }
 
 pub struct Step<'a> {
-    pub subject: Subject<'a>,
+    pub subject: ResourceState<'a>,
     pub action: Action,
     pub changes: Vec<Change>,
     pub reason: Option<String>,
@@ -86,7 +86,7 @@ pub struct Step<'a> {
 }
 
 impl<'a> Step<'a> {
-    pub(super) fn new(subject: Subject<'a>, action: Action) -> Self {
+    pub(super) fn new(subject: ResourceState<'a>, action: Action) -> Self {
         let notes = subject.live().map_or_else(Vec::new, |live| live.notes.clone());
         Self {
             subject,
@@ -102,7 +102,7 @@ impl<'a> Step<'a> {
 
     /// Whether its outputs will be other than they are now.
     pub(super) fn renews_outputs(&self) -> bool {
-        let versioned = |change: &Change| self.subject.kind.traits().versioned.contains(&change.path.as_str());
+        let versioned = |change: &Change| self.subject.kind.info().versioned.contains(&change.path.as_str());
         matches!(self.action, Action::Create | Action::Replace)
             || (self.action.is_work() && self.changes.iter().any(versioned))
     }
@@ -110,7 +110,7 @@ impl<'a> Step<'a> {
     /// What must be applied before it. An urgent change waits only for the outputs that it uses.
     pub(super) fn prerequisites<'r>(&self, resource: &'r Resource) -> &'r [Address] {
         let declared = |path: &str| self.subject.desired.as_ref()?.fields.get(path)?.plain();
-        let urgent = self.subject.kind.traits().urgent.iter().any(|(path, value)| declared(path) == Some(value));
+        let urgent = self.subject.kind.info().urgent.iter().any(|(path, value)| declared(path) == Some(value));
         let in_place = !matches!(self.action, Action::Create | Action::Replace);
         if urgent && in_place { &resource.references } else { &resource.depends_on }
     }
@@ -144,7 +144,7 @@ pub struct Warning {
 }
 
 impl Warning {
-    pub fn about(subject: &Subject, message: impl Into<String>) -> Self {
+    pub fn about(subject: &ResourceState, message: impl Into<String>) -> Self {
         Self { address: Some(subject.address.clone()), message: message.into() }
     }
 }

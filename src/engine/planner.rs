@@ -7,12 +7,12 @@ use super::claims::Claims;
 use super::compare::{compare, everything, missing_secret};
 use super::connections::Prepared;
 use super::values::Values;
-use super::{Action, Engine, Guards, Plan, Step, Subject, Warning};
-use crate::resource::{Address, Cause, Change, Desired, Effect, Level, Live, Naming, Pattern, Phase, Sight};
+use super::{Action, Engine, Guards, Plan, ResourceState, Step, Warning};
+use crate::resource::{Address, Cause, Change, Desired, Effect, Identity, Level, Live, Observation, Pattern, Phase};
 use crate::secret::is_unknown;
 use crate::spec::{Resource, Wait};
 use crate::state::{Record, Status};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 pub struct Planner<'e, 'a> {
     pub engine: &'e Engine<'a>,
@@ -28,8 +28,13 @@ pub struct Planner<'e, 'a> {
     awaits_access: Vec<bool>,
 }
 
-pub fn plan<'a>(engine: &Engine<'a>, subjects: Vec<Subject<'a>>, guards: &Guards) -> Result<Plan<'a>, Vec<Problem>> {
-    let goes = |subject: &Subject| subject.selected && (guards.destroy || (guards.prune && subject.resource.is_none()));
+pub fn plan<'a>(
+    engine: &Engine<'a>,
+    subjects: Vec<ResourceState<'a>>,
+    guards: &Guards,
+) -> Result<Plan<'a>, Vec<Diagnostic>> {
+    let goes =
+        |subject: &ResourceState| subject.selected && (guards.destroy || (guards.prune && subject.resource.is_none()));
     let mut planner = Planner {
         engine,
         guards,
@@ -63,7 +68,11 @@ impl<'a> Planner<'_, 'a> {
 
     /// Completes the spec again, with the outputs as planned. If its identity thereby becomes
     /// unknown, it is a new object, and the old one is returned.
-    fn refresh(&mut self, subject: &mut Subject<'a>, resource: &Resource) -> Result<Option<Subject<'a>>, Vec<Problem>> {
+    fn refresh(
+        &mut self,
+        subject: &mut ResourceState<'a>,
+        resource: &Resource,
+    ) -> Result<Option<ResourceState<'a>>, Vec<Diagnostic>> {
         if resource.references.is_empty() {
             return Ok(None);
         }
@@ -76,27 +85,27 @@ impl<'a> Planner<'_, 'a> {
             let prepared = Prepared::new(connection, &self.values)?;
             prepared.scope.is_none() && prepared.gap.is_some() && subject.live().is_none()
         };
-        let new_key = remade && is_unknown(&desired.key) && subject.kind.traits().naming == Naming::Chosen;
+        let new_key = remade && is_unknown(&desired.key) && subject.kind.info().identity == Identity::Name;
         if let Some(earlier) = subject.desired.replace(desired).filter(|_| !new_scope) {
             self.claims.redeclare(subject, &earlier);
         }
         if !(new_scope || new_key) {
             return Ok(None);
         }
-        let old = Subject {
+        let old = ResourceState {
             resource: None,
             desired: None,
             record: subject.record.take(),
-            sight: subject.sight.take(),
+            observation: subject.observation.take(),
             ..subject.clone()
         };
         subject.scope.take_if(|_| new_scope);
         Ok(old.record.is_some().then_some(old))
     }
 
-    fn declared(&mut self, mut subject: Subject<'a>, resource: &Resource) -> Step<'a> {
+    fn declared(&mut self, mut subject: ResourceState<'a>, resource: &Resource) -> Step<'a> {
         let awaits_access = self.steps_of(&resource.depends_on).any(|(at, step)| {
-            self.awaits_access[at] || (step.action.is_work() && !step.subject.kind.traits().access_lag.is_zero())
+            self.awaits_access[at] || (step.action.is_work() && !step.subject.kind.info().access_lag.is_zero())
         });
         self.awaits_access.push(awaits_access);
         let parent_to_come = self
@@ -108,8 +117,8 @@ impl<'a> Planner<'_, 'a> {
             Cause::Busy => self.has_unfinished_write(&subject),
             _ => false,
         };
-        if subject.unreadable().is_some_and(|fault| parent_to_come || passes(fault.cause)) {
-            subject.sight = None;
+        if subject.unreadable().is_some_and(|error| parent_to_come || passes(error.cause)) {
+            subject.observation = None;
         }
 
         let mut step = self.decide(subject, resource);
@@ -125,7 +134,7 @@ impl<'a> Planner<'_, 'a> {
         let has_identity =
             subject.scope.is_some() && subject.desired.as_ref().is_some_and(|desired| !is_unknown(&desired.key));
         if matches!(step.action, Action::Unknown | Action::Excluded) && subject.record.is_none() && !has_identity {
-            self.unidentified.entry(subject.kind.traits().family).or_insert_with(|| subject.address.clone());
+            self.unidentified.entry(subject.kind.info().family).or_insert_with(|| subject.address.clone());
         }
         if let Some(desired) = subject.desired.as_ref().filter(|_| subject.exists() && !step.renews_outputs()) {
             self.values.learn(
@@ -139,7 +148,7 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// Whether an earlier run left a write in this scope that may be what keeps a server busy.
-    fn has_unfinished_write(&self, subject: &Subject) -> bool {
+    fn has_unfinished_write(&self, subject: &ResourceState) -> bool {
         let mut records = self.engine.state.records.values();
         records.any(|record| record.status != Status::Ready && Some(&record.scope) == subject.scope.as_ref())
     }
@@ -154,7 +163,7 @@ impl<'a> Planner<'_, 'a> {
         })
     }
 
-    fn decide(&mut self, subject: Subject<'a>, resource: &Resource) -> Step<'a> {
+    fn decide(&mut self, subject: ResourceState<'a>, resource: &Resource) -> Step<'a> {
         let (Some(desired), true) = (subject.desired.clone(), subject.selected) else {
             return Step::new(subject, Action::Excluded);
         };
@@ -162,23 +171,23 @@ impl<'a> Planner<'_, 'a> {
             return external(subject);
         }
         let step = Step::new(subject, Action::Unchanged);
-        match step.subject.sight.clone() {
-            Some(Sight::Unknown(fault)) => step.because(Action::Unknown, fault.message),
+        match step.subject.observation.clone() {
+            Some(Observation::Unknown(error)) => step.because(Action::Unknown, error.message),
             None if step.subject.exists() => {
                 step.because(Action::Wait, "it can be read only once what it depends on is ready")
             }
             None => self.create(step, &desired, false),
-            Some(Sight::Absent) => {
+            Some(Observation::Absent) => {
                 let mut step = self.absent(step, resource, &desired);
                 step.changes.extend(self.unseen_revocations(&step.subject));
                 step
             }
-            Some(Sight::Present(_)) if step.subject.lost_its_secret() => self.create(
+            Some(Observation::Present(_)) if step.subject.lost_its_secret() => self.create(
                 step.because(Action::Create, "its secret never arrived, so it is deleted and issued again"),
                 &desired,
                 false,
             ),
-            Some(Sight::Present(live)) => match self.present(step, resource, &desired, &live) {
+            Some(Observation::Present(live)) => match self.present(step, resource, &desired, &live) {
                 step if matches!(step.action, Action::Replace | Action::Blocked) => step,
                 step if self.engine.may_be_going(&step.subject) => {
                     let reason = "an earlier run began to delete it, and whether it goes cannot be seen yet";
@@ -201,15 +210,15 @@ impl<'a> Planner<'_, 'a> {
                 .push(Warning::about(&step.subject, format!("not checked, and it cannot be created while {reason}")));
         }
         if let Some(reason) =
-            self.engine.vault.missing_key().filter(|_| !step.subject.kind.traits().issued_secrets.is_empty())
+            self.engine.vault.missing_key().filter(|_| !step.subject.kind.info().issued_secrets.is_empty())
         {
             step.block(format!("its secret is returned only once and has to be sealed into the state, but {reason}"));
         }
     }
 
     /// Whether a create is so recent that absence proves nothing.
-    pub fn is_settling(&self, subject: &Subject) -> bool {
-        let settling_time = subject.kind.traits().settling_time;
+    pub fn is_settling(&self, subject: &ResourceState) -> bool {
+        let settling_time = subject.kind.info().settling_time;
         let unseen =
             |record: &Record| record.sent_at.is_some_and(|sent| self.engine.context.clock.since(sent) < settling_time);
         subject.record.as_ref().is_some_and(|record| unseen(record) || record.checkpoint.is_some())
@@ -225,7 +234,7 @@ impl<'a> Planner<'_, 'a> {
                 Wait::Never if !resuming => step,
                 _ => step.because(Action::Wait, "it was created, and cannot be seen yet"),
             },
-            Some(_) if subject.kind.traits().remade_if_gone => {
+            Some(_) if subject.kind.info().remade_if_gone => {
                 self.create(step.because(Action::Create, "it has vanished, and is made again"), desired, true)
             }
             Some(_) if Pattern::any_matches(&self.guards.replace, &subject.address) => {
@@ -243,8 +252,8 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// The entries that have left the spec, and that an unfinished write may have added although none can be seen.
-    fn unseen_revocations(&self, subject: &Subject) -> Vec<Change> {
-        if subject.kind.traits().naming != Naming::Entries || subject.record.is_none() {
+    fn unseen_revocations(&self, subject: &ResourceState) -> Vec<Change> {
+        if subject.kind.info().identity != Identity::Entries || subject.record.is_none() {
             return Vec::new();
         }
         let mut changes = compare(subject.kind, &subject.query(), &Live::default(), &self.engine.vault).changes;
@@ -254,15 +263,15 @@ impl<'a> Planner<'_, 'a> {
 
     fn present(&mut self, mut step: Step<'a>, resource: &Resource, desired: &Desired, live: &Live) -> Step<'a> {
         let subject = &step.subject;
-        let traits = subject.kind.traits();
-        let query = super::subject::Query { desired: subject.desired.clone(), record: subject.record.clone() };
+        let info = subject.kind.info();
+        let query = super::resource_state::Query { desired: subject.desired.clone(), record: subject.record.clone() };
         let mut diff = compare(subject.kind, &query, live, &self.engine.vault);
         self.warnings.extend(diff.warnings.into_iter().map(|message| Warning::about(subject, message)));
         diff.changes.retain(|change| change.desired.is_some() || !self.claims.is_held(subject, &change.path));
         step.changes = diff.changes;
 
         let Some(record) = subject.record.clone() else {
-            let ours = traits.naming == Naming::Entries
+            let ours = info.identity == Identity::Entries
                 && live.fields.keys().all(|path| self.claims.is_recorded(subject, path));
             step = if ours {
                 Step { action: Action::Create, ..step }
@@ -279,9 +288,9 @@ impl<'a> Planner<'_, 'a> {
             });
         }
         let failed = self.engine.wait_policy(subject, Phase::Update).level(&live.health) == Level::Failed;
-        step.restart = failed && traits.restartable && self.guards.restart_failed;
+        step.restart = failed && info.restartable && self.guards.restart_failed;
         if failed && record.status == Status::Ready && !step.restart {
-            let advice = if traits.restartable { " (`apply --restart-failed` restarts it)" } else { "" };
+            let advice = if info.restartable { " (`apply --restart-failed` restarts it)" } else { "" };
             self.warnings
                 .push(Warning::about(&step.subject, format!("it was ready and is now {}{advice}", live.health)));
         }
@@ -306,7 +315,7 @@ impl<'a> Planner<'_, 'a> {
         let refusal = find(|effect| if let Effect::Refused(reason) = effect { Some(reason) } else { None });
         let immutable = find(|effect| if let Effect::Replace(reason) = effect { Some(reason) } else { None });
         let may_replace = Pattern::any_matches(&self.guards.replace, &address);
-        let rotation = (may_replace && step.subject.kind.traits().rotates && step.subject.record.is_some())
+        let rotation = (may_replace && step.subject.kind.info().rotates && step.subject.record.is_some())
             .then(|| "it is rotated".to_owned());
         let restarting =
             step.changes.iter().find(|change| change.effect == Effect::Restart).map(|change| change.path.clone());
@@ -348,15 +357,15 @@ impl<'a> Planner<'_, 'a> {
 }
 
 /// What is managed elsewhere has only to be there.
-fn external(subject: Subject<'_>) -> Step<'_> {
+fn external(subject: ResourceState<'_>) -> Step<'_> {
     let step = Step::new(subject, Action::Excluded);
-    match step.subject.sight.clone() {
-        Some(Sight::Present(_)) => step,
-        Some(Sight::Absent) => step.because(
+    match step.subject.observation.clone() {
+        Some(Observation::Present(_)) => step,
+        Some(Observation::Absent) => step.because(
             Action::Blocked,
             "it is named as managed elsewhere, but the server lists none of that name; correct the name, or declare it",
         ),
-        Some(Sight::Unknown(fault)) => step.because(Action::Unknown, fault.message),
+        Some(Observation::Unknown(error)) => step.because(Action::Unknown, error.message),
         None => step.because(Action::Unknown, "it can be looked up only once what it depends on has been applied"),
     }
 }

@@ -1,7 +1,7 @@
 use super::Engine;
 use crate::resource::{Address, Pattern};
 use crate::spec::Specs;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// `--target` and `--exclude`.
 #[derive(Clone, Default)]
@@ -32,14 +32,14 @@ impl Selection {
     }
 
     /// A mistyped target must not pass for "nothing to do", nor a mistyped exclusion for protection.
-    pub(super) fn check(&self, engine: &Engine) -> Result<(), Vec<Problem>> {
+    pub(super) fn check(&self, engine: &Engine) -> Result<(), Vec<Diagnostic>> {
         let declared = engine.specs.resources.iter().map(|resource| &resource.address);
         let known = declared.chain(engine.state.records.values().map(|record| &record.address));
         let strict = self.targets.iter().chain(self.excludes.iter().filter(|pattern| pattern.is_exact()));
         let unmatched = strict.filter(|pattern| !known.clone().any(|address| pattern.matches(address)));
         let problem = |pattern: &Pattern| {
             let names: Vec<_> = known.clone().map(Address::short).collect();
-            Problem::general(format!("`{pattern}` matches nothing in the specs or the state"))
+            Diagnostic::general(format!("`{pattern}` matches nothing in the specs or the state"))
                 .suggesting(&pattern.to_string(), names.iter().map(String::as_str))
         };
         let problems: Vec<_> = unmatched.map(problem).collect();

@@ -14,7 +14,7 @@ use super::endpoint::resolve_link;
 use super::pacer::Pacer;
 use super::transport::build_client;
 use super::{Authenticator, Reply, Request, parse_endpoint};
-use crate::resource::{Cause, Context, Fault, Settings, Setup};
+use crate::resource::{Cause, Context, ProviderError, Settings, Setup};
 use crate::secret::redact;
 use crate::sync::locked;
 use crate::units::{format_duration, minutes, seconds};
@@ -39,12 +39,16 @@ struct Condition {
     pacer: Pacer,
     last_accepted: Duration,
     /// Since when, and until when, no request has had any reply.
-    silence: Option<(Duration, Duration, Fault)>,
+    silence: Option<(Duration, Duration, ProviderError)>,
 }
 
 impl Http {
-    pub fn new(setup: &Setup, endpoint: &str, authenticator: impl Authenticator + 'static) -> Result<Self, Fault> {
-        let base = parse_endpoint(endpoint).map_err(Fault::refused)?;
+    pub fn new(
+        setup: &Setup,
+        endpoint: &str,
+        authenticator: impl Authenticator + 'static,
+    ) -> Result<Self, ProviderError> {
+        let base = parse_endpoint(endpoint).map_err(ProviderError::refused)?;
         let pacer = Pacer::new(setup.settings.requests_per_second);
         Ok(Self {
             name: setup.name.clone(),
@@ -66,7 +70,7 @@ impl Http {
             path.pop_if_empty().extend(segments);
         }
         let url = match segments.iter().find(|segment| matches!(**segment, "" | "." | "..")) {
-            Some(segment) => Err(Fault::refused(format!("`{segment}` cannot be part of a URL's path"))),
+            Some(segment) => Err(ProviderError::refused(format!("`{segment}` cannot be part of a URL's path"))),
             None => Ok(url),
         };
         Request::new(self, method, url)
@@ -74,11 +78,11 @@ impl Http {
 
     /// A request to a URL that a reply named, such as a next page. Credentials never go to another origin.
     pub fn follow(&self, method: Method, link: &str) -> Request<'_> {
-        Request::new(self, method, resolve_link(&self.base, link).map_err(Fault::refused))
+        Request::new(self, method, resolve_link(&self.base, link).map_err(ProviderError::refused))
     }
 
-    pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, Fault> {
-        let url = request.url.as_ref().map_err(Fault::clone)?;
+    pub(super) async fn send(&self, request: &Request<'_>) -> Result<Reply, ProviderError> {
+        let url = request.url.as_ref().map_err(ProviderError::clone)?;
         let clock = &self.context.clock;
         let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_delay(seconds(5));
         let mut delays = backoff.with_jitter().without_max_times().build();
@@ -89,14 +93,14 @@ impl Http {
             let now = clock.now();
             let since = *failing_since.get_or_insert(now);
             let delay = delays.next().unwrap_or(seconds(5));
-            let fault = match outcome {
+            let error = match outcome {
                 Ok(reply) if reply.status == 429 => {
                     let pause = retry_after(&reply).unwrap_or(delay);
                     let mut condition = self.condition();
                     // A limit that lets others through is no outage, however long the queue.
                     let starved = now.saturating_sub(since.max(condition.last_accepted));
                     if pause > LONGEST_PAUSE || starved > self.settings.retry_for() {
-                        return Err(reply.into_fault().advising("try later, or lower `requests_per_second`"));
+                        return Err(reply.into_error().advising("try later, or lower `requests_per_second`"));
                     }
                     condition.pacer.throttled(now, pause);
                     continue;
@@ -106,28 +110,28 @@ impl Http {
                     renewed = true;
                     continue;
                 }
-                Ok(reply) => self.explain(reply.into_fault()),
-                Err(fault) => fault,
+                Ok(reply) => self.explain(reply.into_error()),
+                Err(error) => error,
             };
-            let again = match fault.cause {
+            let again = match error.cause {
                 Cause::Unreachable => now - since < self.settings.retry_for(),
                 Cause::Denied => self.context.access_is_spreading(),
                 _ => false,
             };
             if !(again && request.retries) {
-                return Err(fault);
+                return Err(error);
             }
             let left = self.settings.retry_for().saturating_sub(now - since);
-            self.context.sleep(if fault.cause == Cause::Unreachable { delay.min(left) } else { delay }).await?;
+            self.context.sleep(if error.cause == Cause::Unreachable { delay.min(left) } else { delay }).await?;
         }
     }
 
-    fn explain(&self, fault: Fault) -> Fault {
-        match fault.status {
-            Some(300..=399) => fault.advising("redirects are not followed, so set the endpoint to the final address"),
-            Some(401) => fault.advising(&format!("check the credentials of the connection `{}`", self.name)),
-            Some(403) => fault.advising(&format!("the credentials of the connection `{}` lack a right", self.name)),
-            _ => fault,
+    fn explain(&self, error: ProviderError) -> ProviderError {
+        match error.status {
+            Some(300..=399) => error.advising("redirects are not followed, so set the endpoint to the final address"),
+            Some(401) => error.advising(&format!("check the credentials of the connection `{}`", self.name)),
+            Some(403) => error.advising(&format!("the credentials of the connection `{}` lack a right", self.name)),
+            _ => error,
         }
     }
 
@@ -135,19 +139,19 @@ impl Http {
         locked(&self.condition)
     }
 
-    async fn turn(&self) -> Result<SemaphorePermit<'_>, Fault> {
-        let slot = self.slots.acquire().await.map_err(|_| Fault::stopped())?;
+    async fn turn(&self) -> Result<SemaphorePermit<'_>, ProviderError> {
+        let slot = self.slots.acquire().await.map_err(|_| ProviderError::stopped())?;
         let _first_in_line = self.queue.lock().await;
         loop {
             let now = self.context.clock.now();
             let later = {
                 let mut condition = self.condition();
                 // Spares a long queue from timing out one request at a time on a dead server.
-                if let Some((since, until, fault)) = &condition.silence
+                if let Some((since, until, error)) = &condition.silence
                     && *until - *since > self.settings.retry_for()
                     && now < *until + seconds(5)
                 {
-                    return Err(fault.clone().because(Cause::Unreachable));
+                    return Err(error.clone().because(Cause::Unreachable));
                 }
                 condition.pacer.turn(now).err()
             };
@@ -158,8 +162,12 @@ impl Http {
         }
     }
 
-    /// The outer fault means that nothing was sent and nothing should be.
-    async fn attempt(&self, request: &Request<'_>, url: &Url) -> Result<(HeaderMap, Result<Reply, Fault>), Fault> {
+    /// The outer error means that nothing was sent and nothing should be.
+    async fn attempt(
+        &self,
+        request: &Request<'_>,
+        url: &Url,
+    ) -> Result<(HeaderMap, Result<Reply, ProviderError>), ProviderError> {
         let _slot = self.context.unless_stopped(self.turn()).await??;
         let credentials = self.context.unless_stopped(self.authenticator.headers()).await??;
         let (started, sent_at) = (Instant::now(), self.context.clock.now());
@@ -175,7 +183,7 @@ impl Http {
         let mut condition = self.condition();
         let silent_since = condition.silence.take().map_or(sent_at, |(since, ..)| since);
         match &outcome {
-            Err(fault) => condition.silence = Some((silent_since.min(now), now, fault.clone())),
+            Err(error) => condition.silence = Some((silent_since.min(now), now, error.clone())),
             Ok(reply) if reply.status == 429 => {}
             Ok(_) => {
                 condition.last_accepted = now;
@@ -190,7 +198,7 @@ impl Http {
         Ok((credentials, outcome))
     }
 
-    async fn exchange(&self, request: &Request<'_>, url: &Url, credentials: HeaderMap) -> Result<Reply, Fault> {
+    async fn exchange(&self, request: &Request<'_>, url: &Url, credentials: HeaderMap) -> Result<Reply, ProviderError> {
         let mut outgoing = match &self.context.sandbox {
             Some(sandbox) => self
                 .client
@@ -212,8 +220,8 @@ impl Http {
         let mut response = outgoing.send().await.map_err(lost)?;
         let expected = response.content_length().and_then(|length| usize::try_from(length).ok());
         let too_large = || {
-            let cause = if request.writes { Cause::Ambiguous } else { Cause::Refused };
-            Fault::new(cause, format!("the reply to {described} is larger than 1 GiB"))
+            let cause = if request.writes { Cause::OutcomeUnknown } else { Cause::Refused };
+            ProviderError::new(cause, format!("the reply to {described} is larger than 1 GiB"))
         };
         if expected > Some(LARGEST_REPLY) {
             return Err(too_large());
@@ -233,7 +241,7 @@ impl Http {
         Ok(Reply { status: response.status().as_u16(), headers, body, request: described, to_write: request.writes })
     }
 
-    fn no_reply(&self, error: &reqwest::Error, to_write: bool, url: &Url) -> Fault {
+    fn no_reply(&self, error: &reqwest::Error, to_write: bool, url: &Url) -> ProviderError {
         let root = std::iter::successors(Some::<&dyn Error>(error), |error| (*error).source()).last();
         let reason = match root.filter(|_| !error.is_timeout()) {
             Some(root) => root.to_string(),
@@ -243,10 +251,10 @@ impl Http {
             (true, _) if reason.contains("certificate") => {
                 (Cause::Refused, "if it uses a private CA, set `ca_file` in")
             }
-            (false, true) => (Cause::Ambiguous, "check the network and the endpoint of"),
+            (false, true) => (Cause::OutcomeUnknown, "check the network and the endpoint of"),
             _ => (Cause::Unreachable, "check the network and the endpoint of"),
         };
-        Fault::new(
+        ProviderError::new(
             cause,
             format!(
                 "no reply from {}: {reason}; {advice} the connection `{}`",

@@ -1,6 +1,6 @@
 use url::Url;
 
-use crate::resource::Flaw;
+use crate::resource::FieldError;
 
 /// A base URL from a spec.
 pub fn parse_endpoint(text: &str) -> Result<Url, String> {
@@ -22,8 +22,8 @@ pub fn canonical_endpoint(text: &str) -> Option<String> {
     parse_endpoint(text).ok().map(|url| url.as_str().trim_end_matches('/').to_owned())
 }
 
-pub fn check_endpoint(field: &str, text: &str) -> Option<Flaw> {
-    parse_endpoint(text).err().map(|message| Flaw::new(field, message))
+pub fn check_endpoint(field: &str, text: &str) -> Option<FieldError> {
+    parse_endpoint(text).err().map(|message| FieldError::new(field, message))
 }
 
 /// A link from a reply, whole or relative, provided that it stays on the endpoint's origin.

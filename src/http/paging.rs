@@ -1,4 +1,4 @@
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 const MOST_PAGES: usize = 10_000;
 
@@ -8,10 +8,10 @@ pub struct PageCount(usize);
 
 impl PageCount {
     /// Call it before each request.
-    pub fn turn(&mut self, listed: &str) -> Result<(), Fault> {
+    pub fn turn(&mut self, listed: &str) -> Result<(), ProviderError> {
         self.0 += 1;
         if self.0 > MOST_PAGES {
-            return Err(Fault::new(
+            return Err(ProviderError::new(
                 Cause::Unreachable,
                 format!("the list of {listed} has more than {MOST_PAGES} pages"),
             ));

@@ -2,7 +2,7 @@ use reqwest::header::HeaderMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 use crate::secret::redact;
 
 const LONGEST_MESSAGE: usize = 1000;
@@ -21,12 +21,12 @@ impl Reply {
         self.headers.get(name)?.to_str().ok()
     }
 
-    pub fn json<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Fault> {
+    pub fn json<'a, T: Deserialize<'a>>(&'a self) -> Result<T, ProviderError> {
         serde_json::from_slice(&self.body).map_err(|error| {
             // Serde's own message quotes values, which may be secrets.
             let place = format!("line {}, column {}", error.line(), error.column());
-            let cause = if self.to_write { Cause::Ambiguous } else { Cause::Unreachable };
-            Fault::new(
+            let cause = if self.to_write { Cause::OutcomeUnknown } else { Cause::Unreachable };
+            ProviderError::new(
                 cause,
                 format!("the reply to {} is not what this API returns ({place}); check the endpoint", self.request),
             )
@@ -34,11 +34,11 @@ impl Reply {
     }
 
     /// Classifies by status alone, since an error's body may be HTML.
-    pub(super) fn into_fault(self) -> Fault {
+    pub(super) fn into_error(self) -> ProviderError {
         let cause = match self.status {
             401 | 403 => Cause::Denied,
             429 => Cause::Unreachable,
-            408 | 500 | 502.. if self.to_write => Cause::Ambiguous,
+            408 | 500 | 502.. if self.to_write => Cause::OutcomeUnknown,
             408 | 500 | 502.. => Cause::Unreachable,
             _ => Cause::Refused,
         };
@@ -59,7 +59,7 @@ impl Reply {
             said => format!("{said} (HTTP {} from {})", self.status, self.request),
         };
         let code = first(&["/error_code", "/error/code", "/errors/0/code", "/code"]);
-        Fault { status: Some(self.status), code, ..Fault::new(cause, message) }
+        ProviderError { status: Some(self.status), code, ..ProviderError::new(cause, message) }
     }
 }
 

@@ -5,7 +5,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use url::Url;
 
 use super::{Http, Reply};
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 
 type Receiver<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 
@@ -14,7 +14,7 @@ type Receiver<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 pub struct Request<'a> {
     pub(super) http: &'a Http,
     pub(super) method: Method,
-    pub(super) url: Result<Url, Fault>,
+    pub(super) url: Result<Url, ProviderError>,
     pub(super) headers: HeaderMap,
     pub(super) body: Option<(&'static str, Vec<u8>)>,
     pub(super) writes: bool,
@@ -23,7 +23,7 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub(super) fn new(http: &'a Http, method: Method, url: Result<Url, Fault>) -> Self {
+    pub(super) fn new(http: &'a Http, method: Method, url: Result<Url, ProviderError>) -> Self {
         Self {
             http,
             writes: method != Method::GET,
@@ -40,7 +40,9 @@ impl<'a> Request<'a> {
     pub fn header(mut self, name: &'static str, value: &str) -> Self {
         match HeaderValue::try_from(value) {
             Ok(value) => drop(self.headers.insert(name, value)),
-            Err(_) => self.url = Err(Fault::refused(format!("the header `{name}` holds what HTTP cannot carry"))),
+            Err(_) => {
+                self.url = Err(ProviderError::refused(format!("the header `{name}` holds what HTTP cannot carry")))
+            }
         }
         self
     }
@@ -76,8 +78,8 @@ impl<'a> Request<'a> {
         Self { receiver: Some(Mutex::new(receiver)), ..self.once() }
     }
 
-    /// A 2xx reply, or a fault that carries the status and the vendor's code.
-    pub async fn send(self) -> Result<Reply, Fault> {
+    /// A 2xx reply, or an error that carries the status and the vendor's code.
+    pub async fn send(self) -> Result<Reply, ProviderError> {
         Box::pin(self.http.send(&self)).await
     }
 }

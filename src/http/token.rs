@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 
 use super::{Authenticator, FixedHeaders, Reply};
 use crate::clock::Clock;
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 use crate::units::{minutes, seconds};
 
 /// Spares the issuer one sign-in for each request that was queued behind a failed one.
@@ -22,10 +22,11 @@ pub struct Token {
 
 impl Token {
     /// Reads the reply of an OAuth 2 token endpoint. Some issuers quote `expires_in`, and some leave it out.
-    pub fn from_oauth(reply: &Reply) -> Result<Self, Fault> {
+    pub fn from_oauth(reply: &Reply) -> Result<Self, ProviderError> {
         let body: Value = reply.json()?;
         let value = body["access_token"].as_str().filter(|token| !token.is_empty());
-        let value = value.ok_or_else(|| Fault::refused("the reply holds no `access_token`; check the endpoint"))?;
+        let value =
+            value.ok_or_else(|| ProviderError::refused("the reply holds no `access_token`; check the endpoint"))?;
         let stated = body["expires_in"].as_u64().or_else(|| body["expires_in"].as_str()?.parse().ok());
         Ok(Self { value: value.to_owned(), lifetime: stated.map_or(minutes(5), seconds) })
     }
@@ -34,7 +35,7 @@ impl Token {
 #[async_trait]
 pub trait TokenSource: Send + Sync {
     /// Signs in. Mark a token request as `reading`, so that a plan may send it.
-    async fn fetch(&self) -> Result<Token, Fault>;
+    async fn fetch(&self) -> Result<Token, ProviderError>;
 }
 
 pub struct RenewingBearer<S> {
@@ -48,7 +49,7 @@ pub struct RenewingBearer<S> {
 struct Cache {
     held: Option<Held>,
     /// The last failure, and until when it is the answer.
-    failure: Option<(Fault, Duration)>,
+    failure: Option<(ProviderError, Duration)>,
 }
 
 struct Held {
@@ -62,7 +63,7 @@ impl<S: TokenSource> RenewingBearer<S> {
         Self { source, clock, cache: Mutex::default() }
     }
 
-    async fn fetch(&self) -> Result<Held, Fault> {
+    async fn fetch(&self) -> Result<Held, ProviderError> {
         let asked_at = self.clock.now();
         let Token { value, lifetime } = self.source.fetch().await?;
         let expires_at = asked_at.saturating_add(lifetime);
@@ -72,34 +73,34 @@ impl<S: TokenSource> RenewingBearer<S> {
 }
 
 /// The request that wanted the token was never sent, so nothing may be concluded about its object.
-fn before_sending(fault: Fault) -> Fault {
-    let cause = match fault.cause {
+fn before_sending(error: ProviderError) -> ProviderError {
+    let cause = match error.cause {
         Cause::Stopped => Cause::Stopped,
-        Cause::Unreachable | Cause::Ambiguous | Cause::Busy => Cause::Unreachable,
+        Cause::Unreachable | Cause::OutcomeUnknown | Cause::Busy => Cause::Unreachable,
         Cause::Refused | Cause::Denied | Cause::Exists => Cause::Denied,
     };
-    Fault::new(cause, format!("cannot sign in: {fault}"))
+    ProviderError::new(cause, format!("cannot sign in: {error}"))
 }
 
 #[async_trait]
 impl<S: TokenSource> Authenticator for RenewingBearer<S> {
-    async fn headers(&self) -> Result<HeaderMap, Fault> {
+    async fn headers(&self) -> Result<HeaderMap, ProviderError> {
         let mut cache = self.cache.lock().await;
         let now = self.clock.now();
         if let Some(held) = cache.held.as_ref().filter(|held| now < held.renew_at) {
             return Ok(held.headers.clone());
         }
-        let fault = match cache.failure.clone().filter(|(_, until)| now < *until) {
-            Some((fault, _)) => fault,
+        let error = match cache.failure.clone().filter(|(_, until)| now < *until) {
+            Some((error, _)) => error,
             None => match self.fetch().await {
                 Ok(held) => return Ok(cache.held.insert(held).headers.clone()),
-                Err(fault) => {
-                    cache.failure.insert((before_sending(fault), self.clock.now() + FAILURE_STANDS_FOR)).0.clone()
+                Err(error) => {
+                    cache.failure.insert((before_sending(error), self.clock.now() + FAILURE_STANDS_FOR)).0.clone()
                 }
             },
         };
         let still_valid = cache.held.as_ref().filter(|held| self.clock.now() < held.expires_at);
-        still_valid.map(|held| held.headers.clone()).ok_or(fault)
+        still_valid.map(|held| held.headers.clone()).ok_or(error)
     }
 
     async fn renew(&self, rejected: &HeaderMap) -> bool {
@@ -122,9 +123,11 @@ mod tests {
 
     #[async_trait]
     impl TokenSource for Issuer {
-        async fn fetch(&self) -> Result<Token, Fault> {
+        async fn fetch(&self) -> Result<Token, ProviderError> {
             match self.asked.fetch_add(1, Ordering::SeqCst) + 1 {
-                number if number > self.most => Err(Fault { status: Some(404), ..Fault::refused("no such tenant") }),
+                number if number > self.most => {
+                    Err(ProviderError { status: Some(404), ..ProviderError::refused("no such tenant") })
+                }
                 number => Ok(Token { value: format!("issued-{number}"), lifetime: minutes(60) }),
             }
         }
@@ -134,7 +137,7 @@ mod tests {
         RenewingBearer::new(Issuer { asked: AtomicU32::new(0), most }, Clock::new(1.0))
     }
 
-    async fn after(pause: Duration, bearer: &RenewingBearer<Issuer>) -> Result<String, Fault> {
+    async fn after(pause: Duration, bearer: &RenewingBearer<Issuer>) -> Result<String, ProviderError> {
         tokio::time::advance(pause).await;
         Ok(bearer.headers().await?["authorization"].to_str().unwrap().to_owned())
     }
@@ -162,8 +165,8 @@ mod tests {
         let bearer = bearer(1);
         bearer.headers().await.unwrap();
         assert_eq!(after(minutes(56), &bearer).await.unwrap(), "Bearer issued-1");
-        let fault = after(minutes(5), &bearer).await.unwrap_err();
-        assert_eq!((fault.cause, fault.status), (Cause::Denied, None));
+        let error = after(minutes(5), &bearer).await.unwrap_err();
+        assert_eq!((error.cause, error.status), (Cause::Denied, None));
         after(seconds(1), &bearer).await.unwrap_err();
         assert_eq!(bearer.source.asked.load(Ordering::SeqCst), 3);
     }

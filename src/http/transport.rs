@@ -4,7 +4,7 @@ use std::error::Error;
 
 use url::{Host, Url};
 
-use crate::resource::{Fault, Setup};
+use crate::resource::{ProviderError, Setup};
 use crate::units::seconds;
 
 /// What every HTTP client of this program starts from.
@@ -34,16 +34,18 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub(super) fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, Fault> {
+pub(super) fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, ProviderError> {
     let timeout = setup.settings.request_timeout();
     let mut builder = client_builder(destination).connect_timeout(timeout).read_timeout(timeout);
     if let Some(file) = setup.settings.ca_file.as_ref().filter(|_| destination.scheme() != "http") {
         let unusable = |reason: &dyn std::fmt::Display| {
-            Fault::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
+            ProviderError::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
         };
         let pem = std::fs::read(&file.0).map_err(|error| unusable(&error))?;
         let certificates = reqwest::Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
         builder = builder.tls_certs_merge(certificates.ok_or_else(|| unusable(&"it holds no PEM certificate"))?);
     }
-    builder.build().map_err(|error| Fault::refused(format!("cannot set up TLS: {}", error.source().unwrap_or(&error))))
+    builder
+        .build()
+        .map_err(|error| ProviderError::refused(format!("cannot set up TLS: {}", error.source().unwrap_or(&error))))
 }

@@ -4,14 +4,14 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::style::{clipped_to, inert};
 use crate::spec::Severity;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// How much of a very long line is kept, on each side of the mark.
 const REACH: usize = 1000;
 const LONGEST_MESSAGE: usize = 8000;
 
 /// In colour.
-pub fn render(problem: &Problem, severity: Severity) -> String {
+pub fn render(problem: &Diagnostic, severity: Severity) -> String {
     let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(inert_lines(&problem.message)));
     if let Some(span) = &problem.span {

@@ -7,7 +7,7 @@ use super::{is_unchecked, warning_text};
 use crate::engine::{Action, Outcome, Plan, Standing, Step};
 use crate::resource::{Change, Effect};
 use crate::rules::Violation;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -101,12 +101,12 @@ pub fn run(planned: &Plan, violations: &[Violation], outcomes: &[Outcome]) -> Va
     document
 }
 
-pub fn problems(problems: &[Problem]) -> Value {
+pub fn problems(problems: &[Diagnostic]) -> Value {
     document(json!({ "errors": located(problems) }))
 }
 
-pub fn located(problems: &[Problem]) -> Vec<Value> {
-    let located = problems.iter().map(|Problem { span, message, help }| {
+pub fn located(problems: &[Diagnostic]) -> Vec<Value> {
+    let located = problems.iter().map(|Diagnostic { span, message, help }| {
         let file = span.as_ref().map(|span| span.source.path.to_string_lossy());
         json!({ "message": message, "file": file, "line": span.as_ref().map(crate::yaml::Span::line), "help": help })
     });

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, inert, of_action, paint};
 use crate::engine::{Action, Plan, Step};
-use crate::resource::{Change, Effect, Naming};
+use crate::resource::{Change, Effect, Identity};
 use crate::units::{exact_duration, exact_size};
 
 /// This many steps that differ only in their address are shown as one.
@@ -14,7 +14,7 @@ const MOST_NAMED: usize = 8;
 
 /// `in_full` names every member of a group.
 pub fn plan(plan: &Plan, in_full: bool) -> String {
-    let groups = group_by(plan.listed(), |step| (step.action, step.subject.kind.traits().name, details(step)));
+    let groups = group_by(plan.listed(), |step| (step.action, step.subject.kind.info().name, details(step)));
     let mut blocks: Vec<String> = groups.iter().map(|group| block(group, in_full)).collect();
     let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
     let notes: Vec<_> = unchanged
@@ -84,16 +84,16 @@ fn block(group: &[&Step], in_full: bool) -> String {
 fn details(step: &Step) -> Vec<String> {
     let reason_style = if step.action == Action::Blocked { BAD } else { FAINT };
     let reason = step.reason.iter().map(|reason| paint(reason_style, reason));
-    let changes = step.changes.iter().map(|change| change_line(change, step.subject.kind.traits().naming));
+    let changes = step.changes.iter().map(|change| change_line(change, step.subject.kind.info().identity));
     reason.chain(changes).chain(step.notes.iter().map(|note| paint(FAINT, note))).collect()
 }
 
-pub fn change_line(change: &Change, naming: Naming) -> String {
+pub fn change_line(change: &Change, identity: Identity) -> String {
     let path = &change.path;
     let shown = |value: &str| readable(path, value);
     let mut line = match (&change.live, &change.desired) {
-        (_, Some(_)) if naming == Naming::Entries && path != "protect" => paint(GOOD, format!("+ {path}")),
-        (_, None) if naming == Naming::Entries => paint(BAD, format!("- {path}")),
+        (_, Some(_)) if identity == Identity::Entries && path != "protect" => paint(GOOD, format!("+ {path}")),
+        (_, None) if identity == Identity::Entries => paint(BAD, format!("- {path}")),
         (None, Some(desired)) => paint(GOOD, format!("+ {path}: {}", shown(desired))),
         (Some(live), Some(desired)) => {
             format!(

@@ -13,7 +13,7 @@ use super::style::{BAD, CAUTION, FAINT, counted, inert, paint, plain};
 use super::{excerpt, json};
 use crate::spec::Severity;
 use crate::sync::locked;
-use crate::yaml::{Problem, Span};
+use crate::yaml::{Diagnostic, Span};
 
 /// GitHub shows no more than this for a job.
 const MOST_ANNOTATIONS: usize = 50;
@@ -112,16 +112,16 @@ impl Ui {
         self.annotate(Severity::Warning, span, text);
     }
 
-    pub fn problems(&self, problems: &[Problem]) {
+    pub fn problems(&self, problems: &[Diagnostic]) {
         self.excerpts(problems, Severity::Error);
     }
 
     /// Problems that do not fail the command.
-    pub fn cautions(&self, problems: &[Problem]) {
+    pub fn cautions(&self, problems: &[Diagnostic]) {
         self.excerpts(problems, Severity::Warning);
     }
 
-    fn excerpts(&self, problems: &[Problem], severity: Severity) {
+    fn excerpts(&self, problems: &[Diagnostic], severity: Severity) {
         const MOST_SHOWN: usize = 200;
         let gap = if problems.len() > 1 { "\n" } else { "" };
         for problem in problems.iter().take(MOST_SHOWN) {

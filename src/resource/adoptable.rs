@@ -6,13 +6,13 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::any_kind::Erased;
-use super::{Change, Conversion, Desired, Draft, Fault, Import, Kind, Link, Live, Released, TerraformState};
+use super::{Change, Clients, Conversion, Desired, Draft, Import, Kind, Live, ProviderError, Released, TerraformState};
 
-/// Registered with `Registry::add_adoptable`. Naming, references, files, the check against the live
+/// Registered with `Registry::add_adoptable`. Identity, references, files, the check against the live
 /// object and the records are all done for it.
 #[async_trait]
 pub trait Adoptable: Kind {
-    /// The paths, besides `Traits::parents`, whose text is or holds another resource's id, as
+    /// The paths, besides `KindInfo::parents`, whose text is or holds another resource's id, as
     /// `User:sa-abc123` does. Such an id is written as `$(Kind/name.id)`.
     const MENTIONS: &'static [&'static str] = &[];
 
@@ -20,7 +20,7 @@ pub trait Adoptable: Kind {
     /// that is built in or internal.
     ///
     /// `managed` holds the keys, ids and entries that are taken. Only an `Entries` kind must heed it.
-    async fn discover(&self, client: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault>;
+    async fn discover(&self, client: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
 
     /// The instances that belong to this kind, without a request. `TerraformState::convert_each` does the usual case.
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
@@ -59,7 +59,7 @@ pub struct Rewrite {
 pub trait AnyAdoptable: Send + Sync {
     fn kind_name(&self) -> &'static str;
     fn mentions(&self) -> &'static [&'static str];
-    async fn discover(&self, link: &Link, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault>;
+    async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
     fn rewrite(&self, desired: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite>;
@@ -68,15 +68,15 @@ pub trait AnyAdoptable: Send + Sync {
 #[async_trait]
 impl<K: Adoptable> AnyAdoptable for Erased<K> {
     fn kind_name(&self) -> &'static str {
-        K::TRAITS.name
+        K::INFO.name
     }
 
     fn mentions(&self) -> &'static [&'static str] {
         K::MENTIONS
     }
 
-    async fn discover(&self, link: &Link, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
-        self.0.discover(link.client()?, managed).await
+    async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+        self.0.discover(clients.client()?, managed).await
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {

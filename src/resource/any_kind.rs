@@ -6,11 +6,11 @@ use async_trait::async_trait;
 use schemars::{Schema, SchemaGenerator};
 
 use super::{
-    Cascade, Diff, Fault, Fields, Flaw, Job, Kind, Link, Live, Made, Phase, Progress, Proposal, Sight, Target, Traits,
-    Verdict, WaitPolicy,
+    Cascade, Clients, Created, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
+    Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::{Text, is_unknown};
-use crate::yaml::{Lookup, Node, Problem, decode_with};
+use crate::yaml::{Diagnostic, Lookup, Node, decode_with};
 
 pub type AnySpec = dyn Any + Send + Sync;
 
@@ -33,21 +33,31 @@ impl Desired {
 /// `Kind`, with its types erased.
 #[async_trait]
 pub trait AnyKind: Send + Sync {
-    fn traits(&self) -> &'static Traits;
+    fn info(&self) -> &'static KindInfo;
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
-    fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Problem>>;
-    fn check(&self, desired: &Desired) -> Vec<Flaw>;
+    fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>>;
+    fn check(&self, desired: &Desired) -> Vec<FieldError>;
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff);
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy;
-    async fn observe(&self, link: &Link, targets: &[Target<'_, AnySpec>]) -> Vec<Sight>;
-    async fn preflight(&self, link: &Link, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict>;
-    async fn create(&self, link: &Link, job: &Job<'_, AnySpec>) -> Result<Made, Fault>;
-    async fn update(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault>;
-    async fn delete(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault>;
-    async fn restart(&self, link: &Link, target: &Target<'_, AnySpec>) -> Result<(), Fault>;
-    async fn progress(&self, link: &Link, checkpoint: &serde_json::Value) -> Result<Progress, Fault>;
-    async fn cascade(&self, link: &Link, target: &Target<'_, AnySpec>, live: &Live) -> Result<Cascade, Fault>;
-    async fn fetch_secret(&self, link: &Link, target: &Target<'_, AnySpec>, output: &str) -> Result<Text, Fault>;
+    async fn observe(&self, clients: &Clients, targets: &[Target<'_, AnySpec>]) -> Vec<Observation>;
+    async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict>;
+    async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError>;
+    async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError>;
+    async fn delete(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError>;
+    async fn restart(&self, clients: &Clients, target: &Target<'_, AnySpec>) -> Result<(), ProviderError>;
+    async fn progress(&self, clients: &Clients, checkpoint: &serde_json::Value) -> Result<Progress, ProviderError>;
+    async fn cascade(
+        &self,
+        clients: &Clients,
+        target: &Target<'_, AnySpec>,
+        live: &Live,
+    ) -> Result<Cascade, ProviderError>;
+    async fn fetch_secret(
+        &self,
+        clients: &Clients,
+        target: &Target<'_, AnySpec>,
+        output: &str,
+    ) -> Result<Text, ProviderError>;
 }
 
 pub(super) struct Erased<K>(pub K);
@@ -76,21 +86,21 @@ fn typed_job<'a, S: Any>(job: &Job<'a, AnySpec>) -> Job<'a, S> {
     Job { target: typed(&job.target), changes: job.changes, host: job.host }
 }
 
-fn spec_of<'a, S>(job: &Job<'a, S>) -> Result<&'a S, Fault> {
-    job.target.spec.ok_or_else(|| Fault::refused("it has no spec to write"))
+fn spec_of<'a, S>(job: &Job<'a, S>) -> Result<&'a S, ProviderError> {
+    job.target.spec.ok_or_else(|| ProviderError::refused("it has no spec to write"))
 }
 
 #[async_trait]
 impl<K: Kind> AnyKind for Erased<K> {
-    fn traits(&self) -> &'static Traits {
-        const { &K::TRAITS }
+    fn info(&self) -> &'static KindInfo {
+        const { &K::INFO }
     }
 
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
         <K::Spec as schemars::JsonSchema>::json_schema(generator)
     }
 
-    fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Problem>> {
+    fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
         let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
         Ok(Desired {
             name: name.to_owned(),
@@ -100,7 +110,7 @@ impl<K: Kind> AnyKind for Erased<K> {
         })
     }
 
-    fn check(&self, desired: &Desired) -> Vec<Flaw> {
+    fn check(&self, desired: &Desired) -> Vec<FieldError> {
         desired.spec.downcast_ref().map_or_else(Vec::new, |spec| self.0.check(&desired.name, spec))
     }
 
@@ -112,47 +122,57 @@ impl<K: Kind> AnyKind for Erased<K> {
         self.0.wait_policy(desired.and_then(|desired| desired.spec.downcast_ref()), phase)
     }
 
-    async fn observe(&self, link: &Link, targets: &[Target<'_, AnySpec>]) -> Vec<Sight> {
+    async fn observe(&self, clients: &Clients, targets: &[Target<'_, AnySpec>]) -> Vec<Observation> {
         let targets: Vec<_> = targets.iter().map(typed).collect();
-        let read = async { self.0.observe(link.client()?, &targets).await };
-        read.await.unwrap_or_else(|fault| vec![Sight::Unknown(fault); targets.len()])
+        let read = async { self.0.observe(clients.client()?, &targets).await };
+        read.await.unwrap_or_else(|error| vec![Observation::Unknown(error); targets.len()])
     }
 
-    async fn preflight(&self, link: &Link, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict> {
-        let Ok(client) = link.client() else { return Vec::new() };
+    async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict> {
+        let Ok(client) = clients.client() else { return Vec::new() };
         let proposals = proposals.iter().filter_map(|Proposal { target, spec, live, changes }| {
             Some(Proposal { target: typed(target), spec: spec.downcast_ref()?, live: *live, changes })
         });
         self.0.preflight(client, &proposals.collect::<Vec<_>>()).await
     }
 
-    async fn create(&self, link: &Link, job: &Job<'_, AnySpec>) -> Result<Made, Fault> {
+    async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError> {
         let job = typed_job(job);
-        self.0.create(link.client()?, spec_of(&job)?, &job).await
+        self.0.create(clients.client()?, spec_of(&job)?, &job).await
     }
 
-    async fn update(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault> {
+    async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError> {
         let job = typed_job(job);
-        self.0.update(link.client()?, spec_of(&job)?, live, &job).await
+        self.0.update(clients.client()?, spec_of(&job)?, live, &job).await
     }
 
-    async fn delete(&self, link: &Link, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), Fault> {
-        self.0.delete(link.client()?, live, &typed_job(job)).await
+    async fn delete(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError> {
+        self.0.delete(clients.client()?, live, &typed_job(job)).await
     }
 
-    async fn restart(&self, link: &Link, target: &Target<'_, AnySpec>) -> Result<(), Fault> {
-        self.0.restart(link.client()?, &typed(target)).await
+    async fn restart(&self, clients: &Clients, target: &Target<'_, AnySpec>) -> Result<(), ProviderError> {
+        self.0.restart(clients.client()?, &typed(target)).await
     }
 
-    async fn progress(&self, link: &Link, checkpoint: &serde_json::Value) -> Result<Progress, Fault> {
-        self.0.progress(link.client()?, checkpoint).await
+    async fn progress(&self, clients: &Clients, checkpoint: &serde_json::Value) -> Result<Progress, ProviderError> {
+        self.0.progress(clients.client()?, checkpoint).await
     }
 
-    async fn cascade(&self, link: &Link, target: &Target<'_, AnySpec>, live: &Live) -> Result<Cascade, Fault> {
-        self.0.cascade(link.client()?, &typed(target), live).await
+    async fn cascade(
+        &self,
+        clients: &Clients,
+        target: &Target<'_, AnySpec>,
+        live: &Live,
+    ) -> Result<Cascade, ProviderError> {
+        self.0.cascade(clients.client()?, &typed(target), live).await
     }
 
-    async fn fetch_secret(&self, link: &Link, target: &Target<'_, AnySpec>, output: &str) -> Result<Text, Fault> {
-        self.0.fetch_secret(link.client()?, &typed(target), output).await
+    async fn fetch_secret(
+        &self,
+        clients: &Clients,
+        target: &Target<'_, AnySpec>,
+        output: &str,
+    ) -> Result<Text, ProviderError> {
+        self.0.fetch_secret(clients.client()?, &typed(target), output).await
     }
 }

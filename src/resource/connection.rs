@@ -8,10 +8,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{AnySpec, Context, Fault, Flaw};
+use super::{AnySpec, Context, FieldError, ProviderError};
 use crate::secret::{Gap, Text};
 use crate::units::Period;
-use crate::yaml::{FilePath, Lookup, Node, Problem, decode_with};
+use crate::yaml::{Diagnostic, FilePath, Lookup, Node, decode_with};
 
 /// Stands in for a credential that the spec leaves out. It is scrubbed from messages, so it must be no ordinary word.
 pub const SANDBOX_CREDENTIAL: &str = "stand-in-credential";
@@ -22,16 +22,16 @@ pub trait ConnectionType: Send + Sync + 'static {
 
     const NAME: &'static str;
 
-    fn check(&self, _spec: &Self::Spec) -> Vec<Flaw> {
+    fn check(&self, _spec: &Self::Spec) -> Vec<FieldError> {
         Vec::new()
     }
 
-    /// The place that it manages. `None` if only the server can say, in `Link::scope`.
+    /// The place that it manages. `None` if only the server can say, in `Clients::scope`.
     fn scope(&self, spec: &Self::Spec) -> Option<String>;
 
     /// Builds the clients. `Cause::Refused` means a mistake of the user's, and ends the command;
-    /// any other fault makes what the connection serves unknown.
-    async fn connect(&self, spec: &Self::Spec, setup: &Setup) -> Result<Link, Fault>;
+    /// any other error makes what the connection serves unknown.
+    async fn connect(&self, spec: &Self::Spec, setup: &Setup) -> Result<Clients, ProviderError>;
 }
 
 /// The fields that every connection takes.
@@ -69,7 +69,7 @@ pub struct Setup {
 
 impl Setup {
     /// A credential from the spec, or else from the first of these variables that is set.
-    pub fn credential(&self, field: &str, given: Option<&Text>, variables: &[&str]) -> Result<Text, Fault> {
+    pub fn credential(&self, field: &str, given: Option<&Text>, variables: &[&str]) -> Result<Text, ProviderError> {
         let credential = self.optional_credential(given, variables).unwrap_or_else(|| {
             Text::Withheld(Gap::Missing(format!("give `{field}` in the connection, or set {}", variables.join(" or "))))
         });
@@ -88,21 +88,21 @@ impl Setup {
 
 /// An open connection: the clients that it offers to kinds.
 #[derive(Default)]
-pub struct Link {
+pub struct Clients {
     /// The scope as the server reports it, for a type whose spec does not say.
     pub scope: Option<String>,
     clients: Vec<Box<AnySpec>>,
 }
 
-impl Link {
+impl Clients {
     pub fn with<C: ?Sized + Send + Sync + 'static>(mut self, client: Arc<C>) -> Self {
         self.clients.push(Box::new(client));
         self
     }
 
-    pub fn client<C: ?Sized + 'static>(&self) -> Result<&C, Fault> {
+    pub fn client<C: ?Sized + 'static>(&self) -> Result<&C, ProviderError> {
         let client = self.clients.iter().find_map(|client| client.downcast_ref::<Arc<C>>());
-        client.map(Arc::as_ref).ok_or_else(|| Fault::refused("its connection cannot serve this kind"))
+        client.map(Arc::as_ref).ok_or_else(|| ProviderError::refused("its connection cannot serve this kind"))
     }
 }
 
@@ -111,10 +111,10 @@ impl Link {
 pub trait AnyConnectionType: Send + Sync {
     fn name(&self) -> &'static str;
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
-    fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Problem>>;
-    fn check(&self, spec: &AnySpec) -> Vec<Flaw>;
+    fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Diagnostic>>;
+    fn check(&self, spec: &AnySpec) -> Vec<FieldError>;
     fn scope(&self, spec: &AnySpec) -> Option<String>;
-    async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Link, Fault>;
+    async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError>;
 }
 
 #[async_trait]
@@ -127,11 +127,11 @@ impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
         C::Spec::json_schema(generator)
     }
 
-    fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Problem>> {
+    fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Diagnostic>> {
         Ok(Box::new(decode_with::<C::Spec>(spec, lookup, &Settings::KEYS)?))
     }
 
-    fn check(&self, spec: &AnySpec) -> Vec<Flaw> {
+    fn check(&self, spec: &AnySpec) -> Vec<FieldError> {
         <dyn Any>::downcast_ref(spec).map_or_else(Vec::new, |spec| self.0.check(spec))
     }
 
@@ -139,8 +139,9 @@ impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
         self.0.scope(spec.downcast_ref()?)
     }
 
-    async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Link, Fault> {
-        let spec = spec.downcast_ref().ok_or_else(|| Fault::refused("the spec is of another connection type"))?;
+    async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError> {
+        let spec =
+            spec.downcast_ref().ok_or_else(|| ProviderError::refused("the spec is of another connection type"))?;
         self.0.connect(spec, setup).await
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::{Fault, Permit};
+use super::{ProviderError, WriteGate};
 use crate::clock::Clock;
 
 type Log = Box<dyn Fn(&str) + Send + Sync>;
@@ -19,7 +19,7 @@ pub struct Context {
     pub sandbox: Option<Url>,
     /// Receives one line for each request, under `-v`.
     pub log: Option<Log>,
-    pub permit: Arc<Permit>,
+    pub write_gate: Arc<WriteGate>,
     stop: CancellationToken,
     writable: AtomicBool,
     access_spreads_until_ms: AtomicU64,
@@ -32,7 +32,7 @@ impl Context {
             concurrency,
             sandbox: None,
             log: None,
-            permit: Arc::default(),
+            write_gate: Arc::default(),
             stop: CancellationToken::new(),
             writable: AtomicBool::new(false),
             access_spreads_until_ms: AtomicU64::new(0),
@@ -45,13 +45,13 @@ impl Context {
     }
 
     /// A client asks this just before each write leaves. It waits while the state's store is in trouble.
-    pub async fn may_write(&self) -> Result<(), Fault> {
-        if self.unless_stopped(self.permit.granted()).await?.is_err() {
-            Err(Fault::stopped())
+    pub async fn may_write(&self) -> Result<(), ProviderError> {
+        if self.unless_stopped(self.write_gate.granted()).await?.is_err() {
+            Err(ProviderError::stopped())
         } else if self.writable.load(Ordering::SeqCst) {
             Ok(())
         } else {
-            Err(Fault::refused("a write was attempted by a command that only reads"))
+            Err(ProviderError::refused("a write was attempted by a command that only reads"))
         }
     }
 
@@ -61,7 +61,7 @@ impl Context {
     }
 
     pub async fn stop_when_revoked(self: Arc<Self>) {
-        self.permit.revoked().await;
+        self.write_gate.revoked().await;
         self.stop();
     }
 
@@ -69,14 +69,14 @@ impl Context {
         self.stop.is_cancelled()
     }
 
-    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, ProviderError> {
         if self.is_stopped() {
-            return Err(Fault::stopped());
+            return Err(ProviderError::stopped());
         }
-        self.stop.run_until_cancelled(work).await.ok_or_else(Fault::stopped)
+        self.stop.run_until_cancelled(work).await.ok_or_else(ProviderError::stopped)
     }
 
-    pub async fn sleep(&self, duration: Duration) -> Result<(), Fault> {
+    pub async fn sleep(&self, duration: Duration) -> Result<(), ProviderError> {
         self.unless_stopped(self.clock.sleep(duration)).await
     }
 

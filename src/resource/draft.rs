@@ -13,7 +13,7 @@ pub struct Draft {
     pub name: String,
     /// What to call the document, if not by the remote name.
     pub label: Option<String>,
-    /// What `Live::id` will be. References to it become names, and an `Assigned` kind is read by it.
+    /// What `Live::id` will be. References to it become names, and a kind that is identified by id is read by it.
     pub id: Option<String>,
     /// Raw values, without `name`: the writer quotes and escapes them, and drops nulls and empty
     /// collections. Parents are given as the kind sees them, by id.

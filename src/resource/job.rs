@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 use tokio::sync::OwnedMutexGuard;
 
-use super::{Applied, Cause, Change, Fault, Fields, Live};
+use super::{Applied, Cause, Change, Fields, Live, ProviderError};
 use crate::secret::Text;
 
 /// An object to read or write: what the specs and the state say about it.
@@ -18,7 +18,7 @@ pub struct Target<'a, S: ?Sized> {
     /// `None` once the resource has left the specs.
     pub spec: Option<&'a S>,
     pub id: Option<&'a str>,
-    /// The mark of a create whose id is not known yet. An `Assigned` kind writes it into the object.
+    /// The mark of a create whose id is not known yet. A kind that is identified by id writes it into the object.
     pub marker: Option<&'a str>,
     /// Whether the state has a record of it.
     pub recorded: bool,
@@ -57,12 +57,12 @@ pub enum Verdict {
     NotChecked(String),
 }
 
-impl From<Result<(), Fault>> for Verdict {
-    fn from(answer: Result<(), Fault>) -> Self {
+impl From<Result<(), ProviderError>> for Verdict {
+    fn from(answer: Result<(), ProviderError>) -> Self {
         match answer {
             Ok(()) => Self::Accepted,
-            Err(fault) if fault.cause == Cause::Refused => Self::Refused(fault.message),
-            Err(fault) => Self::NotChecked(fault.message),
+            Err(error) if error.cause == Cause::Refused => Self::Refused(error.message),
+            Err(error) => Self::NotChecked(error.message),
         }
     }
 }
@@ -79,11 +79,11 @@ pub struct Job<'a, S: ?Sized> {
 #[async_trait]
 pub trait Host: Send + Sync {
     /// Records that the object exists, ahead of further steps of a create.
-    async fn created(&self, made: Made) -> Result<(), Fault>;
+    async fn created(&self, made: Created) -> Result<(), ProviderError>;
 
     /// Saves the checkpoint, and polls `Kind::progress` under the wait policy until the operation
     /// ends. A run that is killed meanwhile resumes it.
-    async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), Fault>;
+    async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError>;
 
     /// Waits for, then holds, the one turn to write to whatever `lane` names.
     async fn exclusive(&self, lane: &str) -> OwnedMutexGuard<()>;
@@ -91,7 +91,7 @@ pub trait Host: Send + Sync {
 
 /// What the reply to a create holds.
 #[derive(Debug, Default)]
-pub struct Made {
+pub struct Created {
     pub id: Option<String>,
     pub secrets: BTreeMap<String, Text>,
 }
@@ -101,13 +101,13 @@ pub enum Progress {
     Running(String),
     Done,
     /// It is over. The cause says whether the write is worth sending again.
-    Failed(Fault),
+    Failed(ProviderError),
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Cascade {
     /// Objects that go too, in the same scope or in one of `scopes`. Each must be deleted by the same plan.
-    pub objects: Vec<Casualty>,
+    pub objects: Vec<Dependent>,
     /// By an object's id, the other ids or keys that it may be recorded under.
     pub aliases: BTreeMap<String, Vec<String>>,
     /// Scopes that cease to exist, such as a cluster's id.
@@ -117,7 +117,7 @@ pub struct Cascade {
 }
 
 #[derive(Clone, Debug)]
-pub struct Casualty {
+pub struct Dependent {
     pub kind: &'static str,
     /// Its id or its key.
     pub id: String,

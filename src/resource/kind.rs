@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::{Cascade, Job, Made, Progress, Proposal, Target, Traits, Verdict};
-use super::{Diff, Fault, Fields, Live, Phase, Sight, WaitPolicy};
+use super::{Cascade, Created, Job, KindInfo, Progress, Proposal, Target, Verdict};
+use super::{Diff, Fields, Live, Observation, Phase, ProviderError, WaitPolicy};
 use crate::secret::Text;
 
 /// A kind says what its objects are and how to read and write them. The engine does the rest:
@@ -13,13 +13,13 @@ use crate::secret::Text;
 #[async_trait]
 pub trait Kind: Send + Sync + 'static {
     type Spec: DeserializeOwned + JsonSchema + Send + Sync + 'static;
-    /// One of the clients that a connection puts into its `Link`.
+    /// One of the clients that a connection puts into its `Clients`.
     type Client: ?Sized + Send + Sync + 'static;
 
-    const TRAITS: Traits;
+    const INFO: KindInfo;
 
     /// Offline checks beyond the spec's types. The path `name` means the remote name.
-    fn check(&self, _name: &str, _spec: &Self::Spec) -> Vec<Flaw> {
+    fn check(&self, _name: &str, _spec: &Self::Spec) -> Vec<FieldError> {
         Vec::new()
     }
 
@@ -31,11 +31,15 @@ pub trait Kind: Send + Sync + 'static {
     /// The declared fields, in the canonical form that `observe` also uses.
     fn fields(&self, name: &str, spec: &Self::Spec) -> Fields;
 
-    /// Reads many objects in few requests: one sight for each target, in order.
+    /// Reads many objects in few requests: one observation for each target, in order.
     ///
     /// Find a target by its `id` if it has one, else by its `marker`, else by its `key`.
     /// Waits poll this too, so a readiness probe belongs in the health that it reports.
-    async fn observe(&self, client: &Self::Client, targets: &[Target<'_, Self::Spec>]) -> Result<Vec<Sight>, Fault>;
+    async fn observe(
+        &self,
+        client: &Self::Client,
+        targets: &[Target<'_, Self::Spec>],
+    ) -> Result<Vec<Observation>, ProviderError>;
 
     /// Marks what each change costs, and drops those that are none. Pure.
     fn review(&self, _target: &Target<'_, Self::Spec>, _live: &Live, _diff: &mut Diff) {}
@@ -46,7 +50,12 @@ pub trait Kind: Send + Sync + 'static {
     }
 
     /// Sends the create once, and never repeats a request whose outcome is unknown.
-    async fn create(&self, client: &Self::Client, spec: &Self::Spec, job: &Job<'_, Self::Spec>) -> Result<Made, Fault>;
+    async fn create(
+        &self,
+        client: &Self::Client,
+        spec: &Self::Spec,
+        job: &Job<'_, Self::Spec>,
+    ) -> Result<Created, ProviderError>;
 
     async fn update(
         &self,
@@ -54,18 +63,22 @@ pub trait Kind: Send + Sync + 'static {
         spec: &Self::Spec,
         live: &Live,
         job: &Job<'_, Self::Spec>,
-    ) -> Result<(), Fault>;
+    ) -> Result<(), ProviderError>;
 
     /// Succeeds, too, if the object is gone already.
-    async fn delete(&self, client: &Self::Client, live: &Live, job: &Job<'_, Self::Spec>) -> Result<(), Fault>;
+    async fn delete(&self, client: &Self::Client, live: &Live, job: &Job<'_, Self::Spec>) -> Result<(), ProviderError>;
 
     /// Restarts a failed object. Called only for kinds that are `restartable`.
-    async fn restart(&self, _client: &Self::Client, _target: &Target<'_, Self::Spec>) -> Result<(), Fault> {
-        Err(Fault::refused("this kind cannot be restarted"))
+    async fn restart(&self, _client: &Self::Client, _target: &Target<'_, Self::Spec>) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("this kind cannot be restarted"))
     }
 
     /// Polls the operation behind a checkpoint that was given to `Host::follow`.
-    async fn progress(&self, _client: &Self::Client, _checkpoint: &serde_json::Value) -> Result<Progress, Fault> {
+    async fn progress(
+        &self,
+        _client: &Self::Client,
+        _checkpoint: &serde_json::Value,
+    ) -> Result<Progress, ProviderError> {
         Ok(Progress::Done)
     }
 
@@ -75,7 +88,7 @@ pub trait Kind: Send + Sync + 'static {
         _client: &Self::Client,
         _target: &Target<'_, Self::Spec>,
         _live: &Live,
-    ) -> Result<Cascade, Fault> {
+    ) -> Result<Cascade, ProviderError> {
         Ok(Cascade::default())
     }
 
@@ -85,8 +98,8 @@ pub trait Kind: Send + Sync + 'static {
         _client: &Self::Client,
         _target: &Target<'_, Self::Spec>,
         output: &str,
-    ) -> Result<Text, Fault> {
-        Err(Fault::refused(format!("the server gave `{output}` only once, and the state does not hold it")))
+    ) -> Result<Text, ProviderError> {
+        Err(ProviderError::refused(format!("the server gave `{output}` only once, and the state does not hold it")))
     }
 
     fn wait_policy(&self, _spec: Option<&Self::Spec>, _phase: Phase) -> WaitPolicy {
@@ -95,12 +108,12 @@ pub trait Kind: Send + Sync + 'static {
 }
 
 /// A mistake in a spec, at a dotted path.
-pub struct Flaw {
+pub struct FieldError {
     pub path: String,
     pub message: String,
 }
 
-impl Flaw {
+impl FieldError {
     pub fn new(path: impl Into<String>, message: impl Into<String>) -> Self {
         Self { path: path.into(), message: message.into() }
     }

@@ -2,18 +2,18 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Fault;
+use super::ProviderError;
 use crate::secret::{Text, redact};
 
 /// The answer to "does it exist?". Only a trustworthy reply means absent.
 #[derive(Clone, Debug)]
-pub enum Sight {
+pub enum Observation {
     Present(Arc<Live>),
     Absent,
-    Unknown(Fault),
+    Unknown(ProviderError),
 }
 
-impl Sight {
+impl Observation {
     pub fn live(&self) -> Option<&Arc<Live>> {
         match self {
             Self::Present(live) => Some(live),
@@ -22,14 +22,14 @@ impl Sight {
     }
 }
 
-impl From<Option<Live>> for Sight {
+impl From<Option<Live>> for Observation {
     fn from(live: Option<Live>) -> Self {
         live.map_or(Self::Absent, |live| Self::Present(Arc::new(live)))
     }
 }
 
-impl From<Result<Option<Live>, Fault>> for Sight {
-    fn from(read: Result<Option<Live>, Fault>) -> Self {
+impl From<Result<Option<Live>, ProviderError>> for Observation {
+    fn from(read: Result<Option<Live>, ProviderError>) -> Self {
         read.map_or_else(Self::Unknown, Self::from)
     }
 }
@@ -40,7 +40,7 @@ pub struct Live {
     /// The id that the server picked, if it picks one. Also the output `id`.
     pub id: Option<String>,
     /// By the same paths, and in the same canonical form, as `Kind::fields`.
-    pub fields: BTreeMap<String, Seen>,
+    pub fields: BTreeMap<String, LiveValue>,
     pub outputs: BTreeMap<String, String>,
     pub health: Health,
     /// The server says that it is being deleted.
@@ -53,14 +53,14 @@ pub struct Live {
 
 impl Live {
     pub fn set(&mut self, path: impl Into<String>, value: impl Into<String>) {
-        self.fields.insert(path.into(), Seen::Set(value.into()));
+        self.fields.insert(path.into(), LiveValue::Set(value.into()));
     }
 
     /// The value in force, unless it is a secret.
     pub fn value(&self, path: &str) -> Option<&str> {
         match self.fields.get(path)? {
-            Seen::Set(value) | Seen::Inherited(value) => Some(value),
-            Seen::Secret(_) | Seen::Hidden => None,
+            LiveValue::Set(value) | LiveValue::Inherited(value) => Some(value),
+            LiveValue::Secret(_) | LiveValue::Hidden => None,
         }
     }
 
@@ -71,7 +71,7 @@ impl Live {
 
 /// One field of a live object.
 #[derive(Clone, Debug)]
-pub enum Seen {
+pub enum LiveValue {
     Set(String),
     /// A default that is in force. It satisfies a spec, and there is nothing to reset.
     Inherited(String),

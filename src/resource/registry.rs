@@ -26,7 +26,7 @@ impl Registry {
     pub fn adoptable_kinds(&self) -> Vec<(&'static dyn AnyAdoptable, &'static dyn AnyKind)> {
         let with_kind = |adoptable: &&'static dyn AnyAdoptable| Some((*adoptable, self.kind(adoptable.kind_name())?));
         let mut kinds: Vec<_> = self.adoptables.iter().filter_map(with_kind).collect();
-        kinds.sort_by_key(|(_, kind)| kind.traits().name == kind.traits().family);
+        kinds.sort_by_key(|(_, kind)| kind.info().name == kind.info().family);
         kinds
     }
 
@@ -35,10 +35,10 @@ impl Registry {
     }
 
     pub fn kind(&self, name: &str) -> Option<&'static dyn AnyKind> {
-        self.kinds.iter().copied().find(|kind| kind.traits().name == name)
+        self.kinds.iter().copied().find(|kind| kind.info().name == name)
     }
 
     pub fn kind_names(&self) -> impl Iterator<Item = &'static str> {
-        self.kinds.iter().map(|kind| kind.traits().name)
+        self.kinds.iter().map(|kind| kind.info().name)
     }
 }

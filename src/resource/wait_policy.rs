@@ -108,13 +108,14 @@ impl WaitOverrides {
     ];
 
     /// The fields that no wait could follow, each with the reason.
-    pub fn flaws(&self) -> Vec<(&'static str, String)> {
+    pub fn errors(&self) -> Vec<(&'static str, String)> {
         let gaps = [("interval", self.interval), ("max_interval", self.max_interval)];
         let too_short = gaps.into_iter().filter(|(_, gap)| gap.is_some_and(|gap| gap.0 < Duration::from_millis(1)));
-        let mut flaws: Vec<_> = too_short.map(|(field, _)| (field, format!("`{field}` must be 1ms or more"))).collect();
+        let mut errors: Vec<_> =
+            too_short.map(|(field, _)| (field, format!("`{field}` must be 1ms or more"))).collect();
         if self.backoff.is_some_and(|backoff| !(1.0..=100.0).contains(&backoff)) {
-            flaws.push(("backoff", "`backoff` must be between 1 and 100".into()));
+            errors.push(("backoff", "`backoff` must be between 1 and 100".into()));
         }
-        flaws
+        errors
     }
 }

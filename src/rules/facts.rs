@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::engine::{Step, Subject};
+use crate::engine::{ResourceState, Step};
 use crate::resource::{Address, Change, DIGEST_PREFIX, Desired, Fields};
 use crate::secret::MASK;
 use crate::spec::Resource;
@@ -23,7 +23,7 @@ pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
 }
 
 /// What has left the specs has no `spec`, and the fields that were last applied.
-pub fn of_subject(subject: &Subject) -> Value {
+pub fn of_subject(subject: &ResourceState) -> Value {
     if let Some(resource) = subject.resource {
         return of_resource(resource, subject.desired.as_deref());
     }

@@ -11,7 +11,7 @@ use crate::engine::{Action, Plan};
 use crate::resource::Address;
 use crate::secret::redact;
 use crate::spec::{CHANGE, LANGUAGE, Resource, Rule, Severity, Specs};
-use crate::yaml::{Offline, Problem, Span};
+use crate::yaml::{Diagnostic, Offline, Span};
 
 /// One resource or change that does not pass one rule.
 pub struct Violation {
@@ -25,18 +25,18 @@ pub struct Violation {
 }
 
 impl Violation {
-    pub fn to_problem(&self) -> Problem {
-        let problem = Problem::at(&self.span, format!("{}: {}", self.address, self.message));
+    pub fn to_problem(&self) -> Diagnostic {
+        let problem = Diagnostic::at(&self.span, format!("{}: {}", self.address, self.message));
         problem.help(format!("this is the rule `{}`, at {}", self.rule, self.rule_span))
     }
 }
 
-pub struct Judge<'a> {
+pub struct Rules<'a> {
     specs: &'a Specs,
     environment: &'a str,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Rules<'a> {
     pub fn new(specs: &'a Specs, environment: Option<&'a str>) -> Self {
         Self { specs, environment: environment.unwrap_or_default() }
     }

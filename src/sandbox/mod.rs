@@ -22,7 +22,7 @@ use self::cloud::Cloud;
 use self::exchange::{Reply, Request};
 use self::scenario::Scenario;
 use self::simulator::Simulator;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 const FOLDER: &str = ".reconcile/sandbox";
 
@@ -46,10 +46,10 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    pub async fn start(options: &Options) -> Result<Self, Vec<Problem>> {
+    pub async fn start(options: &Options) -> Result<Self, Vec<Diagnostic>> {
         let scenario = options.scenario.as_deref().map(Scenario::load).transpose()?.unwrap_or_default();
         let speed = scenario.speed;
-        let failed = |error: std::io::Error| vec![Problem::general(format!("cannot start the sandbox: {error}"))];
+        let failed = |error: std::io::Error| vec![Diagnostic::general(format!("cannot start the sandbox: {error}"))];
         let simulator = Simulator::new(Path::new(FOLDER), scenario, options.traffic_log.as_deref()).map_err(failed)?;
         let tls = options.tls.as_deref().map(tls::acceptor).transpose().map_err(failed)?;
         Ok(Self { url: server::serve(simulator, options.port, tls).await.map_err(failed)?, speed })
@@ -62,10 +62,10 @@ pub fn state_path(environment: Option<&str>) -> PathBuf {
         .join(environment.map_or_else(|| "state.json".to_owned(), |name| format!("state.{}.json", escaped(name))))
 }
 
-pub fn reset() -> Result<(), Problem> {
+pub fn reset() -> Result<(), Diagnostic> {
     match std::fs::remove_dir_all(FOLDER) {
         Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-            Err(Problem::general(format!("cannot delete {FOLDER}: {error}")))
+            Err(Diagnostic::general(format!("cannot delete {FOLDER}: {error}")))
         }
         _ => Ok(()),
     }

@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 use super::exchange::Request;
 use super::script::Script;
 use crate::units::Period;
-use crate::yaml::{Problem, Source, decode, parse};
+use crate::yaml::{Diagnostic, Source, decode, parse};
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -113,7 +113,7 @@ pub struct Edit {
 }
 
 impl Scenario {
-    pub fn load(path: &Path) -> Result<Self, Vec<Problem>> {
+    pub fn load(path: &Path) -> Result<Self, Vec<Diagnostic>> {
         let source = Source::read(path).map_err(|problem| vec![problem])?;
         let mut problems = Vec::new();
         let documents = parse(&source, &mut problems);
@@ -121,11 +121,11 @@ impl Scenario {
             _ if !problems.is_empty() => return Err(problems),
             [] => return Ok(Self::default()),
             [root] => root,
-            [_, second, ..] => return Err(vec![Problem::at(&second.span, "a scenario is one document")]),
+            [_, second, ..] => return Err(vec![Diagnostic::at(&second.span, "a scenario is one document")]),
         };
         let mut scenario: Self = decode(root)?;
         let mut require = |holds: bool, path: &str, message: &str| {
-            problems.extend((!holds).then(|| Problem::at(&root.locate(path).0.span, message)))
+            problems.extend((!holds).then(|| Diagnostic::at(&root.locate(path).0.span, message)))
         };
         require((1.0..=100_000.0).contains(&scenario.speed), "speed", "`speed` must be between 1 and 100000");
         require(scenario.rate_limit != Some(0), "rate_limit", "`rate_limit` must be 1 or more");

@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use super::document::{Document, declared_twice};
-use super::{locate_flaws, noting};
-use crate::resource::{Address, AnyConnectionType, AnySpec, Flaw, Registry, Settings};
-use crate::yaml::{Lookup, Node, Offline, Problem, Value, decode, decode_with};
+use super::{locate_errors, noting};
+use crate::resource::{Address, AnyConnectionType, AnySpec, FieldError, Registry, Settings};
+use crate::yaml::{Diagnostic, Lookup, Node, Offline, Value, decode, decode_with};
 
 /// A `Connection` document.
 pub struct ConnectionSpec {
@@ -20,7 +20,7 @@ pub struct ConnectionSpec {
 
 impl ConnectionSpec {
     /// The type's own spec, and the settings that all types share.
-    pub fn resolve(&self, lookup: &dyn Lookup) -> Result<(Box<AnySpec>, Settings), Vec<Problem>> {
+    pub fn resolve(&self, lookup: &dyn Lookup) -> Result<(Box<AnySpec>, Settings), Vec<Diagnostic>> {
         let mut own = self.spec.clone();
         let shared = Settings::KEYS.iter().filter_map(|key| own.take_entry(key)).collect();
         let mut problems = Vec::new();
@@ -28,34 +28,34 @@ impl ConnectionSpec {
             noting(decode_with(&Node::new(&own.span, Value::Map(shared)), lookup, &[]), &mut problems);
         let spec = noting(self.connection_type.decode(&own, lookup), &mut problems);
 
-        let mut flaws = spec.as_ref().map_or_else(Vec::new, |spec| self.connection_type.check(spec.as_ref()));
-        flaws.extend(settings.iter().flat_map(check_settings));
-        problems.extend(locate_flaws(flaws, &self.spec, &self.name_node, lookup));
+        let mut errors = spec.as_ref().map_or_else(Vec::new, |spec| self.connection_type.check(spec.as_ref()));
+        errors.extend(settings.iter().flat_map(check_settings));
+        problems.extend(locate_errors(errors, &self.spec, &self.name_node, lookup));
         spec.zip(settings).filter(|_| problems.is_empty()).ok_or(problems)
     }
 
-    pub(super) fn check(&mut self, problems: &mut Vec<Problem>) {
+    pub(super) fn check(&mut self, problems: &mut Vec<Diagnostic>) {
         let resolved = noting(self.resolve(&Offline), problems);
         let scope = resolved.and_then(|(spec, _)| self.connection_type.scope(spec.as_ref()));
         self.offline_scope = scope.filter(|scope| !crate::secret::is_unknown(scope));
     }
 }
 
-fn check_settings(settings: &Settings) -> Vec<Flaw> {
-    let mut flaws = Vec::new();
+fn check_settings(settings: &Settings) -> Vec<FieldError> {
+    let mut errors = Vec::new();
     if settings.requests_per_second.is_some_and(|rate| !(0.001..=1e9).contains(&rate)) {
-        flaws.push(Flaw::new("requests_per_second", "`requests_per_second` must be 0.001 or more"));
+        errors.push(FieldError::new("requests_per_second", "`requests_per_second` must be 0.001 or more"));
     }
     if settings.request_timeout().is_zero() {
-        flaws.push(Flaw::new("request_timeout", "`request_timeout` must be longer than 0s"));
+        errors.push(FieldError::new("request_timeout", "`request_timeout` must be longer than 0s"));
     }
-    flaws
+    errors
 }
 
 pub fn collect<'a>(
     documents: impl Iterator<Item = &'a Document>,
     registry: &Registry,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> BTreeMap<String, ConnectionSpec> {
     let mut connections = BTreeMap::new();
     for document in documents {
@@ -71,22 +71,23 @@ pub fn collect<'a>(
     connections
 }
 
-fn read(document: &Document, registry: &Registry) -> Result<ConnectionSpec, Vec<Problem>> {
+fn read(document: &Document, registry: &Registry) -> Result<ConnectionSpec, Vec<Diagnostic>> {
     let names = || registry.connection_types.iter().map(|known| known.name());
     let Document { name, name_node, .. } = document;
     if name.contains(['@', '/']) {
-        return Err(vec![Problem::at(&name_node.span, "a connection's name cannot hold `@` or `/`")]);
+        return Err(vec![Diagnostic::at(&name_node.span, "a connection's name cannot hold `@` or `/`")]);
     }
     if matches!(document.spec.value, Value::Broken) {
         return Err(Vec::new());
     }
     let mut spec = document.spec.clone();
-    let missing = || vec![Problem::at(&document.spec.span, "`type` is missing here").suggesting("", names())];
+    let missing = || vec![Diagnostic::at(&document.spec.span, "`type` is missing here").suggesting("", names())];
     let type_node = spec.take("type").ok_or_else(missing)?;
     let typed: String = decode(&type_node)?;
     let found = registry.connection_types.iter().copied().find(|known| known.name().eq_ignore_ascii_case(&typed));
-    let unknown =
-        || vec![Problem::at(&type_node.span, format!("unknown connection type `{typed}`")).suggesting(&typed, names())];
+    let unknown = || {
+        vec![Diagnostic::at(&type_node.span, format!("unknown connection type `{typed}`")).suggesting(&typed, names())]
+    };
     Ok(ConnectionSpec {
         name: name.clone(),
         name_node: name_node.clone(),

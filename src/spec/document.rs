@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::expression::{Each, Expander, Variables};
 use super::noting;
 use crate::resource::Registry;
-use crate::yaml::{Node, Problem, Span, Value, decode};
+use crate::yaml::{Diagnostic, Node, Span, Value, decode};
 
 pub const CONNECTION: &str = "Connection";
 pub const WAIT_POLICY: &str = "WaitPolicy";
@@ -48,7 +48,7 @@ pub fn expand_all(
     nodes: Vec<Node>,
     variables: &Variables,
     registry: &Registry,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> Vec<Document> {
     let known: Vec<_> = nodes.into_iter().filter_map(|node| check_envelope(node, registry, problems)).collect();
     let (presets, others): (Vec<_>, Vec<_>) = known.into_iter().partition(|(kind, _)| kind == PRESET);
@@ -75,7 +75,7 @@ pub fn expand_all(
         }
         if !fits {
             let problem =
-                Problem::at(&span, format!("the specs expand to more than {MOST_DOCUMENTS} resources or 512 MiB"));
+                Diagnostic::at(&span, format!("the specs expand to more than {MOST_DOCUMENTS} resources or 512 MiB"));
             problems.push(problem.help("split them into several projects"));
             return Vec::new();
         }
@@ -84,7 +84,7 @@ pub fn expand_all(
 }
 
 /// The document's kind, and the document without the keys that do not belong.
-fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Problem>) -> Option<(String, Node)> {
+fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Diagnostic>) -> Option<(String, Node)> {
     let kind = node.get("kind").cloned();
     let keys: &[&str] = match kind.as_ref().and_then(Node::as_str) {
         Some(PRESET) => &PRESET_KEYS,
@@ -95,7 +95,7 @@ fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Proble
         Value::Map(entries) => entries,
         Value::Broken => return None,
         _ => {
-            let problem = Problem::at(
+            let problem = Diagnostic::at(
                 &node.span,
                 format!("expected a document with `kind`, `name` and `spec`, found {}", node.describe()),
             );
@@ -106,20 +106,20 @@ fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Proble
     entries.retain(|entry| {
         let known = keys.contains(&entry.key.as_str());
         if !known {
-            let problem = Problem::at(&entry.key_span, format!("unknown key `{}`", entry.key));
+            let problem = Diagnostic::at(&entry.key_span, format!("unknown key `{}`", entry.key));
             problems.push(problem.suggesting(&entry.key, keys.iter().copied()));
         }
         known
     });
     for required in ["kind", "name"] {
         if node.get(required).is_none() {
-            problems.push(Problem::at(&node.span, format!("this document has no `{required}`")));
+            problems.push(Diagnostic::at(&node.span, format!("this document has no `{required}`")));
         }
     }
     let kind_node = kind?;
     let kind: String = noting(decode(&kind_node), problems)?;
     if registry.kind(&kind).is_none() && !SETTING_KINDS.contains(&kind.as_str()) {
-        let problem = Problem::at(&kind_node.span, format!("unknown kind `{kind}`"));
+        let problem = Diagnostic::at(&kind_node.span, format!("unknown kind `{kind}`"));
         problems.push(problem.suggesting(&kind, registry.kind_names().chain(SETTING_KINDS)));
         return None;
     }
@@ -130,7 +130,7 @@ struct Expansion<'a> {
     variables: &'a Variables,
     /// Not expanded: a preset may use the `each` of the document that takes it.
     presets: BTreeMap<String, Node>,
-    problems: &'a mut Vec<Problem>,
+    problems: &'a mut Vec<Diagnostic>,
 }
 
 impl Expansion<'_> {
@@ -138,7 +138,7 @@ impl Expansion<'_> {
         Expander::new(self.variables, each, self.problems).expand(node);
         if matches!(node.value, Value::Template(_)) {
             self.problems.push(
-                Problem::at(&node.span, "a name cannot hold a secret or an output")
+                Diagnostic::at(&node.span, "a name cannot hold a secret or an output")
                     .help("`spec.name` can hold an output"),
             );
             return None;
@@ -161,8 +161,8 @@ impl Expansion<'_> {
         let mut listed = |value: Node| {
             let problem = match value.as_str() {
                 Some(key) if seen.insert(key.to_owned()) => return Some(Each { key: key.to_owned(), value }),
-                Some(key) => Problem::at(&value.span, format!("`{key}` is listed twice")),
-                None => Problem::at(&value.span, "a for_each list holds plain values")
+                Some(key) => Diagnostic::at(&value.span, format!("`{key}` is listed twice")),
+                None => Diagnostic::at(&value.span, "a for_each list holds plain values")
                     .help("use a map to give each item fields"),
             };
             self.problems.push(problem);
@@ -175,7 +175,7 @@ impl Expansion<'_> {
             Value::List(items) => items.into_iter().filter_map(&mut listed).collect(),
             Value::Broken => Vec::new(),
             _ => {
-                self.problems.push(Problem::at(
+                self.problems.push(Diagnostic::at(
                     &node.span,
                     format!("`for_each` takes a map or a list, not {}", node.describe()),
                 ));
@@ -202,7 +202,7 @@ impl Expansion<'_> {
         }
         let name = name?;
         if name.is_empty() || name.trim() != name || name.contains(char::is_control) {
-            let problem = Problem::at(
+            let problem = Diagnostic::at(
                 &name_node.span,
                 "a name cannot be empty, begin or end with a space, or hold a control character",
             );
@@ -215,7 +215,7 @@ impl Expansion<'_> {
         let found = self.text(node, each).and_then(|name| {
             let found = self.presets.get(&name).cloned();
             if found.is_none() {
-                let problem = Problem::at(&node.span, format!("there is no Preset named `{name}`"));
+                let problem = Diagnostic::at(&node.span, format!("there is no Preset named `{name}`"));
                 self.problems.push(problem.suggesting(&name, self.presets.keys().map(String::as_str)));
             }
             found
@@ -240,11 +240,11 @@ fn lay_under(spec: &mut Node, preset: Node) {
     }
 }
 
-pub fn declared_twice(what: &str, second: &Span, first: &Span) -> Problem {
+pub fn declared_twice(what: &str, second: &Span, first: &Span) -> Diagnostic {
     let help = if first.range() == second.range() && first.source.path == second.source.path {
         "put $(each.key) in the name".to_owned()
     } else {
         format!("it is also declared at {first}; remove or rename one")
     };
-    Problem::at(second, format!("{what} is declared twice")).help(help)
+    Diagnostic::at(second, format!("{what} is declared twice")).help(help)
 }

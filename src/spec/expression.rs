@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::yaml::{Entry, Node, Part, Problem, Reference, Span, Value};
+use crate::yaml::{Diagnostic, Entry, Node, Part, Reference, Span, Value};
 
 const DEEPEST: usize = 16;
 /// How much the expressions of one document may copy.
@@ -42,20 +42,20 @@ pub struct Each {
 pub struct Expander<'a> {
     variables: &'a Variables,
     each: Option<&'a Each>,
-    problems: &'a mut Vec<Problem>,
+    problems: &'a mut Vec<Diagnostic>,
     depth: usize,
     copied: usize,
 }
 
 /// `None` is a failure that has been reported.
-type Evaluated<T> = Result<T, Option<Problem>>;
+type Evaluated<T> = Result<T, Option<Diagnostic>>;
 
-fn fail<T>(problem: Problem) -> Evaluated<T> {
+fn fail<T>(problem: Diagnostic) -> Evaluated<T> {
     Err(Some(problem))
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(variables: &'a Variables, each: Option<&'a Each>, problems: &'a mut Vec<Problem>) -> Self {
+    pub fn new(variables: &'a Variables, each: Option<&'a Each>, problems: &'a mut Vec<Diagnostic>) -> Self {
         Self { variables, each, problems, depth: 0, copied: 0 }
     }
 
@@ -81,7 +81,7 @@ impl<'a> Expander<'a> {
         entries.retain_mut(|entry| {
             let key = self.plain(&entry.key, &entry.key_span).and_then(|key| match seen.insert(key.clone()) {
                 true => Ok(key),
-                false => fail(Problem::at(&entry.key_span, format!("duplicate key `{key}`"))),
+                false => fail(Diagnostic::at(&entry.key_span, format!("duplicate key `{key}`"))),
             });
             key.map(|key| entry.key = key).map_err(|problem| self.problems.extend(problem)).is_ok()
         });
@@ -90,7 +90,7 @@ impl<'a> Expander<'a> {
     fn plain(&mut self, text: &str, span: &Span) -> Evaluated<String> {
         match self.evaluate(text, span)? {
             Value::Scalar(text) => Ok(text),
-            _ => fail(Problem::at(span, "only plain text from var, env or each can stand here")),
+            _ => fail(Diagnostic::at(span, "only plain text from var, env or each can stand here")),
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Expander<'a> {
                 continue;
             }
             let Some(end) = closing_bracket(after) else {
-                return fail(Problem::at(span, "this `$(` is never closed").help("write `$$(` for a literal `$(`"));
+                return fail(Diagnostic::at(span, "this `$(` is never closed").help("write `$$(` for a literal `$(`"));
             };
             let stands_alone = after.len() + 2 == text.len() && end + 1 == after.len();
             push(&mut parts, Part::Literal(before.to_owned()));
@@ -115,7 +115,7 @@ impl<'a> Expander<'a> {
                 Ok(Value::Scalar(text)) => push(&mut parts, Part::Literal(text)),
                 Ok(Value::Template(inner)) => inner.into_iter().for_each(|part| push(&mut parts, part)),
                 Ok(_) => {
-                    return fail(Problem::at(
+                    return fail(Diagnostic::at(
                         span,
                         format!("`$({expression})` is not text, so it cannot be part of a string"),
                     ));
@@ -135,7 +135,7 @@ impl<'a> Expander<'a> {
         if self.depth == DEEPEST || self.copied > BUDGET {
             // Ends the expansion of the whole document.
             self.copied = BUDGET + 1;
-            return fail(Problem::at(span, "this expression refers to itself, or expands to more than 16 MiB"));
+            return fail(Diagnostic::at(span, "this expression refers to itself, or expands to more than 16 MiB"));
         }
         self.depth += 1;
         let value = self.plain(expression, span).and_then(|expression| self.look_up(expression.trim(), span));
@@ -151,7 +151,7 @@ impl<'a> Expander<'a> {
             Some(("each", path)) => self.each(path, span),
             Some(("env", name)) if is_variable_name(name) => std::env::var(name).map(Value::Scalar).or_else(|_| {
                 fail(
-                    Problem::at(span, format!("the environment variable {name} is not set"))
+                    Diagnostic::at(span, format!("the environment variable {name} is not set"))
                         .help(format!("export {name}=VALUE")),
                 )
             }),
@@ -174,7 +174,7 @@ impl<'a> Expander<'a> {
                                  `$$(` is a literal `$(`"
                             .to_owned(),
                     };
-                    fail(Problem::at(span, format!("unknown expression `$({expression})`")).help(help))
+                    fail(Diagnostic::at(span, format!("unknown expression `$({expression})`")).help(help))
                 }
             },
         }
@@ -187,7 +187,7 @@ impl<'a> Expander<'a> {
         }
         let (name, field) = path.split_once('.').filter(|_| !from_file.contains_key(path)).unwrap_or((path, ""));
         let Some(mut node) = from_file.get(name).cloned() else {
-            let problem = Problem::at(span, format!("the variable `{path}` is not defined"));
+            let problem = Diagnostic::at(span, format!("the variable `{path}` is not defined"));
             let known = from_file.keys().chain(from_flags.keys()).map(String::as_str);
             return fail(problem.help(match crate::yaml::suggest(path, known) {
                 Some(meant) => format!("did you mean `{meant}`?"),
@@ -199,12 +199,14 @@ impl<'a> Expander<'a> {
     }
 
     fn each(&self, path: &str, span: &Span) -> Evaluated<Value> {
-        let Some(each) = self.each else { return fail(Problem::at(span, "`each` needs a `for_each` in its document")) };
+        let Some(each) = self.each else {
+            return fail(Diagnostic::at(span, "`each` needs a `for_each` in its document"));
+        };
         match path.split_once('.').unwrap_or((path, "")) {
             ("key", "") => Ok(Value::Scalar(each.key.clone())),
             ("value", field) => field_of(&each.value, field, &format!("the for_each item `{}`", each.key), span),
             _ => fail(
-                Problem::at(span, format!("unknown expression `$(each.{path})`")).suggesting(path, ["key", "value"]),
+                Diagnostic::at(span, format!("unknown expression `$(each.{path})`")).suggesting(path, ["key", "value"]),
             ),
         }
     }
@@ -214,7 +216,7 @@ fn field_of(node: &Node, field: &str, owner: &str, span: &Span) -> Evaluated<Val
     match node.locate(field) {
         (found, true) => Ok(found.value.clone()),
         (nearest, false) => fail(
-            Problem::at(span, format!("{owner} has no field `{field}`"))
+            Diagnostic::at(span, format!("{owner} has no field `{field}`"))
                 .suggesting(field, nearest.entries().iter().map(|entry| entry.key.as_str())),
         ),
     }

@@ -4,20 +4,20 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::{ConnectionSpec, Resource};
 use crate::resource::{Address, Registry};
-use crate::yaml::{Problem, Value};
+use crate::yaml::{Diagnostic, Value};
 
 /// Adds an `external` resource for each undeclared name in a field that the kind has `looked_up`.
 pub fn add_implied(
     resources: &mut Vec<Resource>,
     connections: &BTreeMap<String, ConnectionSpec>,
     registry: &Registry,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) {
     let mut known: Option<HashSet<_>> = None;
     let mut implied = Vec::new();
     for resource in resources.iter() {
-        let traits = resource.kind.traits();
-        for parent in traits.parents.iter().filter(|parent| traits.looked_up.contains(&parent.path)) {
+        let info = resource.kind.info();
+        for parent in info.parents.iter().filter(|parent| info.looked_up.contains(&parent.path)) {
             let (Some(node), Some(kind)) = (resource.spec.get(parent.path), registry.kind(parent.kind)) else {
                 continue;
             };
@@ -26,15 +26,18 @@ pub fn add_implied(
             if name.trim().is_empty() || !known.insert(format!("{}/{name}", parent.kind)) {
                 continue;
             }
-            let types = kind.traits().connections;
+            let types = kind.info().connections;
             let serving = connections.values().filter(|connection| types.contains(&connection.connection_type.name()));
             let mut serving: Vec<_> = serving.map(|connection| &connection.name).collect();
             if serving.contains(&&resource.address.connection) {
                 serving = vec![&resource.address.connection];
             }
             let problem = |help: String| {
-                Problem::at(&node.span, format!("no {} `{name}` is declared, so it has to be looked up", parent.kind))
-                    .help(help)
+                Diagnostic::at(
+                    &node.span,
+                    format!("no {} `{name}` is declared, so it has to be looked up", parent.kind),
+                )
+                .help(help)
             };
             match serving.as_slice() {
                 [only] => {

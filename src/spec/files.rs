@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::project::PROJECT_FILE;
-use crate::yaml::{Node, Problem, Source, parse};
+use crate::yaml::{Diagnostic, Node, Source, parse};
 
 /// The documents of every spec file under the paths, each file once.
-pub fn read(paths: &[PathBuf], problems: &mut Vec<Problem>) -> Vec<Node> {
+pub fn read(paths: &[PathBuf], problems: &mut Vec<Diagnostic>) -> Vec<Node> {
     let mut seen = HashSet::new();
     let mut documents = Vec::new();
     for path in paths {
@@ -24,7 +24,7 @@ pub fn read(paths: &[PathBuf], problems: &mut Vec<Problem>) -> Vec<Node> {
             }
         }
         if documents.len() == earlier_documents && problems.len() == earlier_problems && !repeated {
-            let problem = Problem::general(format!("no specs in {}", path.display()));
+            let problem = Diagnostic::general(format!("no specs in {}", path.display()));
             problems.push(
                 problem.help("specs are *.yaml or *.yml files; to delete what is managed, use `reconcile destroy`"),
             );
@@ -37,9 +37,9 @@ pub fn holds_specs(path: &Path) -> bool {
     !list(path, &mut Vec::new()).is_empty()
 }
 
-fn list(path: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
+fn list(path: &Path, problems: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
     if !path.exists() {
-        let problem = Problem::general(format!("no specs: {} does not exist", path.display()));
+        let problem = Diagnostic::general(format!("no specs: {} does not exist", path.display()));
         problems.push(problem.help("run from the project's folder, or name the specs with -f PATH"));
         return Vec::new();
     }
@@ -52,7 +52,7 @@ fn list(path: &Path, problems: &mut Vec<Problem>) -> Vec<PathBuf> {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_spec(entry.path()) => files.push(entry.into_path()),
             Ok(_) => {}
-            Err(error) => problems.push(Problem::general(format!("cannot read the specs: {error}"))),
+            Err(error) => problems.push(Diagnostic::general(format!("cannot read the specs: {error}"))),
         }
     }
     files

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use super::expression::from_parts;
 use super::resource::listed;
 use super::{ConnectionSpec, Resource};
-use crate::resource::{Address, Parent, Traits};
-use crate::yaml::{Node, Part, Problem, Reference, Span, Value};
+use crate::resource::{Address, KindInfo, Parent};
+use crate::yaml::{Diagnostic, Node, Part, Reference, Span, Value};
 
 /// Suggestions compare a name with every other, so only the first few get one.
 const MOST_SUGGESTIONS: usize = 100;
 
 struct Known {
     address: Address,
-    traits: &'static Traits,
+    info: &'static KindInfo,
     /// Its remote name, unless that waits for an output.
     remote_name: Option<String>,
 }
@@ -24,15 +24,12 @@ struct Directory(BTreeMap<String, Vec<Known>>);
 pub fn link(
     resources: &mut [Resource],
     connections: &mut BTreeMap<String, ConnectionSpec>,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) {
     let mut directory = Directory(BTreeMap::new());
     for Resource { address, kind, remote_name, .. } in resources.iter() {
-        let known = Known {
-            address: address.clone(),
-            traits: kind.traits(),
-            remote_name: remote_name.as_str().map(String::from),
-        };
+        let known =
+            Known { address: address.clone(), info: kind.info(), remote_name: remote_name.as_str().map(String::from) };
         directory.0.entry(address.short()).or_default().push(known);
     }
     for connection in connections.values_mut() {
@@ -43,7 +40,7 @@ pub fn link(
     for resource in resources {
         let declared = listed(resource.envelope.get("depends_on"), problems);
         let mut linker = Linker::new(&directory, &resource.address.connection, problems);
-        for parent in resource.kind.traits().parents {
+        for parent in resource.kind.info().parents {
             linker.parent(&mut resource.spec, parent.path, parent);
         }
         linker.outputs(&mut resource.spec);
@@ -70,15 +67,15 @@ struct Linker<'a> {
     connection: &'a str,
     references: Vec<Address>,
     depends_on: Vec<Address>,
-    problems: &'a mut Vec<Problem>,
+    problems: &'a mut Vec<Diagnostic>,
 }
 
 impl<'a> Linker<'a> {
-    fn new(directory: &'a Directory, connection: &'a str, problems: &'a mut Vec<Problem>) -> Self {
+    fn new(directory: &'a Directory, connection: &'a str, problems: &'a mut Vec<Diagnostic>) -> Self {
         Self { directory, connection, references: Vec::new(), depends_on: Vec::new(), problems }
     }
 
-    fn find(&self, text: &str, span: &Span) -> Result<&'a Known, Problem> {
+    fn find(&self, text: &str, span: &Span) -> Result<&'a Known, Diagnostic> {
         let named = |short: &str| self.directory.0.get(short).map_or(&[][..], Vec::as_slice);
         let on = |candidates: &'a [Known], connection: &str| {
             candidates.iter().find(|known| known.address.connection == connection)
@@ -88,11 +85,12 @@ impl<'a> Linker<'a> {
             [only] => Some(only),
             several => Some(on(several, self.connection).ok_or_else(|| {
                 let whole: Vec<_> = several.iter().map(|known| known.address.to_string()).collect();
-                Problem::at(span, format!("`{text}` is ambiguous")).help(format!("write one of {}", whole.join(", ")))
+                Diagnostic::at(span, format!("`{text}` is ambiguous"))
+                    .help(format!("write one of {}", whole.join(", ")))
             })?),
         };
         found.ok_or_else(|| {
-            let problem = Problem::at(span, format!("`{text}` is not declared in the specs"));
+            let problem = Diagnostic::at(span, format!("`{text}` is not declared in the specs"));
             let problem = problem.help("an address is Kind/name, or Kind/name@connection");
             let names = self.directory.0.keys().map(String::as_str);
             if self.problems.len() < MOST_SUGGESTIONS { problem.suggesting(text, names) } else { problem }
@@ -142,25 +140,25 @@ impl<'a> Linker<'a> {
         });
     }
 
-    fn output(&mut self, reference: &Reference, span: &Span) -> Result<Part, Problem> {
-        let Known { address, traits, remote_name } = self.find(&reference.resource, span)?;
+    fn output(&mut self, reference: &Reference, span: &Span) -> Result<Part, Diagnostic> {
+        let Known { address, info, remote_name } = self.find(&reference.resource, span)?;
         let output = reference.output.as_str();
         if let ("name", Some(name)) = (output, remote_name) {
             self.depends_on.push(address.clone());
             return Ok(Part::Literal(name.clone()));
         }
-        if traits.fetched_secrets.contains(&output) {
-            let problem = Problem::at(span, format!("`{output}` is not stored, so a spec cannot use it"));
+        if info.fetched_secrets.contains(&output) {
+            let problem = Diagnostic::at(span, format!("`{output}` is not stored, so a spec cannot use it"));
             return Err(problem.help(format!("read it with `reconcile output {}.{output}`", address.short())));
         }
-        let known = || traits.outputs.iter().chain(traits.issued_secrets).copied().chain(["name"]);
+        let known = || info.outputs.iter().chain(info.issued_secrets).copied().chain(["name"]);
         if !known().any(|name| name == output) {
             return Err(
-                Problem::at(span, format!("{} has no output `{output}`", traits.name)).suggesting(output, known())
+                Diagnostic::at(span, format!("{} has no output `{output}`", info.name)).suggesting(output, known())
             );
         }
         self.references.push(address.clone());
-        let secret = traits.issued_secrets.contains(&output);
+        let secret = info.issued_secrets.contains(&output);
         Ok(Part::Output(Reference { resource: address.to_string(), output: output.to_owned(), secret }))
     }
 }

@@ -30,8 +30,8 @@ pub use rule::{CHANGE, LANGUAGE, Rule, Severity};
 pub use schema::json_schema;
 pub use wait::{Wait, overrides_from_text};
 
-use crate::resource::{Address, Flaw, Registry, WaitOverrides};
-use crate::yaml::{self, Node, Problem, Source, Value};
+use crate::resource::{Address, FieldError, Registry, WaitOverrides};
+use crate::yaml::{self, Diagnostic, Node, Source, Value};
 
 /// Everything that the spec files declare.
 pub struct Specs {
@@ -50,7 +50,7 @@ pub struct Specs {
 
 impl Specs {
     /// Reads every file, and reports every problem that it can find.
-    pub fn load(paths: &[PathBuf], variables: &Variables, registry: &Registry) -> Result<Self, Vec<Problem>> {
+    pub fn load(paths: &[PathBuf], variables: &Variables, registry: &Registry) -> Result<Self, Vec<Diagnostic>> {
         let mut problems = Vec::new();
         let nodes = files::read(paths, &mut problems);
         Self::from_documents(nodes, problems, variables, registry)
@@ -61,7 +61,7 @@ impl Specs {
         sources: &[Arc<Source>],
         variables: &Variables,
         registry: &Registry,
-    ) -> Result<Self, Vec<Problem>> {
+    ) -> Result<Self, Vec<Diagnostic>> {
         let mut problems = Vec::new();
         let nodes = sources.iter().flat_map(|source| yaml::parse(source, &mut problems)).collect();
         Self::from_documents(nodes, problems, variables, registry)
@@ -69,10 +69,10 @@ impl Specs {
 
     fn from_documents(
         nodes: Vec<Node>,
-        mut problems: Vec<Problem>,
+        mut problems: Vec<Diagnostic>,
         variables: &Variables,
         registry: &Registry,
-    ) -> Result<Self, Vec<Problem>> {
+    ) -> Result<Self, Vec<Diagnostic>> {
         let whole = problems.is_empty();
         let mut sources: Vec<_> = nodes.iter().map(|node| Arc::clone(&node.span.source)).collect();
         sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
@@ -93,7 +93,7 @@ impl Specs {
         let resources = resource::finish_all(drafts, &connections, &mut problems);
 
         if !problems.is_empty() {
-            Problem::tidy(&mut problems);
+            Diagnostic::tidy(&mut problems);
             return Err(problems);
         }
         let positions = resources.iter().enumerate().map(|(at, resource)| (resource.address.clone(), at)).collect();
@@ -125,22 +125,22 @@ impl Specs {
     }
 }
 
-/// Points a provider's flaws at the spec. A value that waits for an output is judged once it is known.
-fn locate_flaws(flaws: Vec<Flaw>, spec: &Node, name: &Node, lookup: &dyn yaml::Lookup) -> Vec<Problem> {
+/// Points a provider's errors at the spec. A value that waits for an output is judged once it is known.
+fn locate_errors(errors: Vec<FieldError>, spec: &Node, name: &Node, lookup: &dyn yaml::Lookup) -> Vec<Diagnostic> {
     let waits = |node: &Node| match &node.value {
         Value::Template(parts) => {
             parts.iter().any(|part| matches!(part, yaml::Part::Output(reference) if lookup.output(reference).is_none()))
         }
         _ => false,
     };
-    let locate = |flaw: Flaw| {
-        let node = if flaw.path == "name" { name } else { spec.locate(&flaw.path).0 };
-        (!waits(node)).then(|| Problem::at(&node.span, flaw.message))
+    let locate = |error: FieldError| {
+        let node = if error.path == "name" { name } else { spec.locate(&error.path).0 };
+        (!waits(node)).then(|| Diagnostic::at(&node.span, error.message))
     };
-    flaws.into_iter().filter_map(locate).collect()
+    errors.into_iter().filter_map(locate).collect()
 }
 
 /// Moves a result's problems to the list.
-fn noting<T>(result: Result<T, Vec<Problem>>, problems: &mut Vec<Problem>) -> Option<T> {
+fn noting<T>(result: Result<T, Vec<Diagnostic>>, problems: &mut Vec<Diagnostic>) -> Option<T> {
     result.map_err(|found| problems.extend(found)).ok()
 }

@@ -4,10 +4,10 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Resource;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// Puts each resource after those that it depends on. The order of the files plays no part.
-pub fn sort(mut resources: Vec<Resource>, problems: &mut Vec<Problem>) -> Vec<Resource> {
+pub fn sort(mut resources: Vec<Resource>, problems: &mut Vec<Diagnostic>) -> Vec<Resource> {
     resources.sort_unstable_by(|a, b| a.address.cmp(&b.address));
     let mut graph = DiGraph::<(), ()>::new();
     let nodes: HashMap<_, _> = resources.iter().map(|resource| (&resource.address, graph.add_node(()))).collect();
@@ -32,7 +32,7 @@ pub fn sort(mut resources: Vec<Resource>, problems: &mut Vec<Problem>) -> Vec<Re
     ranked.into_iter().map(|(_, resource)| resource).collect()
 }
 
-fn cycle(component: &[NodeIndex], resources: &[Resource]) -> Problem {
+fn cycle(component: &[NodeIndex], resources: &[Resource]) -> Diagnostic {
     let mut members: Vec<_> = component.iter().map(|node| &resources[node.index()]).collect();
     members.sort_by_key(|resource| &resource.address);
     let names: Vec<_> = members.iter().take(10).map(|resource| resource.address.short()).collect();
@@ -40,5 +40,6 @@ fn cycle(component: &[NodeIndex], resources: &[Resource]) -> Problem {
         [only] => format!("dependency cycle: {only} depends on itself"),
         _ => format!("dependency cycle among {}", names.join(", ")),
     };
-    Problem::at(&members[0].span, message).help("remove a `depends_on` or a reference, in a resource or its connection")
+    Diagnostic::at(&members[0].span, message)
+        .help("remove a `depends_on` or a reference, in a resource or its connection")
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::Variables;
-use crate::yaml::{Node, Problem, Source, decode, parse};
+use crate::yaml::{Diagnostic, Node, Source, decode, parse};
 
 pub const PROJECT_FILE: &str = "reconcile.yaml";
 
@@ -37,7 +37,7 @@ struct Environment {
 }
 
 impl Project {
-    pub fn load(environment: Option<&str>) -> Result<Self, Vec<Problem>> {
+    pub fn load(environment: Option<&str>) -> Result<Self, Vec<Diagnostic>> {
         let root = read_document()?;
         let mut file: File = root.as_ref().map(decode).transpose()?.unwrap_or_default();
         let mut project = Self::default();
@@ -45,7 +45,7 @@ impl Project {
 
         let Some(name) = environment else { return Ok(project) };
         let Some(chosen) = file.environments.remove(name) else {
-            let problem = Problem::general(format!("{PROJECT_FILE} has no environment `{name}`"));
+            let problem = Diagnostic::general(format!("{PROJECT_FILE} has no environment `{name}`"));
             let problem = problem.help(format!("declare it under `environments` in {PROJECT_FILE}"));
             return Err(vec![problem.suggesting(name, file.environments.keys().map(String::as_str))]);
         };
@@ -56,7 +56,7 @@ impl Project {
     }
 }
 
-fn read_document() -> Result<Option<Node>, Vec<Problem>> {
+fn read_document() -> Result<Option<Node>, Vec<Diagnostic>> {
     let path = Path::new(PROJECT_FILE);
     if !path.exists() {
         return Ok(None);
@@ -64,7 +64,8 @@ fn read_document() -> Result<Option<Node>, Vec<Problem>> {
     let mut problems = Vec::new();
     let mut documents = parse(&Source::read(path).map_err(|problem| vec![problem])?, &mut problems);
     if let Some(second) = documents.get(1).filter(|_| problems.is_empty()) {
-        problems.push(Problem::at(&second.span, format!("{PROJECT_FILE} holds one document")).help("remove the `---`"));
+        problems
+            .push(Diagnostic::at(&second.span, format!("{PROJECT_FILE} holds one document")).help("remove the `---`"));
     }
     if problems.is_empty() { Ok(documents.pop()) } else { Err(problems) }
 }

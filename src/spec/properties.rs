@@ -12,9 +12,9 @@ use super::expression::Expander;
 use super::{Severity, Specs, Variables};
 use crate::report::excerpt;
 use crate::resource::{Address, Pattern};
-use crate::rules::Judge;
+use crate::rules::Rules;
 use crate::units::{exact_duration, exact_size, format_duration, parse_duration, parse_size};
-use crate::yaml::{Node, Problem, Source, Span, Value, parse};
+use crate::yaml::{Diagnostic, Node, Source, Span, Value, parse};
 
 const YAML: &[&str] = &[
     "a",
@@ -203,20 +203,20 @@ fn data() -> impl Strategy<Value = Json> {
     })
 }
 
-fn assert_showable(problems: &[Problem]) {
+fn assert_showable(problems: &[Diagnostic]) {
     for problem in problems {
         let shown = crate::report::style::plain(&excerpt::render(problem, Severity::Error));
         assert!(shown.starts_with("error: ") && !shown.contains(|it: char| it.is_control() && it != '\n'), "{shown:?}");
     }
 }
 
-fn load(text: &str) -> Result<Specs, Vec<Problem>> {
+fn load(text: &str) -> Result<Specs, Vec<Diagnostic>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("{CONNECTION}{text}")).unwrap();
     Specs::load(&[file.path().to_owned()], &Variables::default(), &crate::providers::registry())
 }
 
-fn expand(text: &str) -> (Node, Vec<Problem>) {
+fn expand(text: &str) -> (Node, Vec<Diagnostic>) {
     let mut problems = Vec::new();
     let mut variables = Variables::default();
     let defined =
@@ -242,7 +242,7 @@ proptest! {
             prop_assert!(!document.any(&mut |node| node.span.source.text.get(node.span.range()).is_none()));
             prop_assert!(!problems.is_empty() || !matches!(document.value, Value::Broken));
         }
-        Problem::tidy(&mut problems);
+        Diagnostic::tidy(&mut problems);
         assert_showable(&problems);
     }
 
@@ -287,7 +287,7 @@ proptest! {
     fn any_rule_is_refused_or_judged(check in soup(CEL, 8)) {
         let rule = serde_json::json!({ "kind": "Rule", "name": "r", "spec": { "check": check, "message": "m" } });
         let problems = match load(&format!("{SPECS}---\n{rule}")) {
-            Ok(specs) => Judge::new(&specs, None).specs().iter().map(crate::rules::Violation::to_problem).collect(),
+            Ok(specs) => Rules::new(&specs, None).specs().iter().map(crate::rules::Violation::to_problem).collect(),
             Err(problems) => problems,
         };
         assert_showable(&problems);

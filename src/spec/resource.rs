@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use super::document::{Document, declared_twice};
 use super::wait::{Policies, Wait};
-use super::{ConnectionSpec, locate_flaws, noting};
-use crate::resource::{Address, AnyKind, Desired, Naming, Registry};
+use super::{ConnectionSpec, locate_errors, noting};
+use crate::resource::{Address, AnyKind, Desired, Identity, Registry};
 use crate::secret::is_unknown;
-use crate::yaml::{Lookup, Node, Offline, Problem, Span, Value, decode, decode_with};
+use crate::yaml::{Diagnostic, Lookup, Node, Offline, Span, Value, decode, decode_with};
 
 /// One declared resource.
 pub struct Resource {
@@ -53,19 +53,19 @@ impl Resource {
         }
     }
 
-    pub fn desire(&self, lookup: &dyn Lookup) -> Result<Arc<Desired>, Vec<Problem>> {
+    pub fn desire(&self, lookup: &dyn Lookup) -> Result<Arc<Desired>, Vec<Diagnostic>> {
         if let Some(desired) = &self.fixed {
             return Ok(Arc::clone(desired));
         }
         let name: String = decode_with(&self.remote_name, lookup, &[])?;
         let desired = self.kind.desire(&name, &self.spec, lookup)?;
-        let problems = locate_flaws(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
+        let problems = locate_errors(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
         if problems.is_empty() { Ok(Arc::new(desired)) } else { Err(problems) }
     }
 
     /// Two documents that cannot both stay. `how` ends the sentence "A and B …".
-    pub fn clash_with(&self, other: &Self, how: &str) -> Problem {
-        Problem::at(&self.span, format!("{} and {} {how}", self.address, other.address))
+    pub fn clash_with(&self, other: &Self, how: &str) -> Diagnostic {
+        Diagnostic::at(&self.span, format!("{} and {} {how}", self.address, other.address))
             .help(format!("the other is at {}; remove one, or give it another name", other.span))
     }
 }
@@ -77,7 +77,7 @@ pub fn draft_all(
     all_connections_read: bool,
     policies: &Policies,
     registry: &Registry,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> Vec<Resource> {
     let mut unconnected = HashSet::new();
     let mut drafts = Vec::with_capacity(documents.len());
@@ -86,14 +86,14 @@ pub fn draft_all(
         let connection =
             choose_connection(kind, &name_node, rest.get("connection"), connections).unwrap_or_else(|found| {
                 // A connection with a mistake of its own would otherwise be missed by every resource.
-                let news = |problem: &Problem| all_connections_read && unconnected.insert(problem.message.clone());
+                let news = |problem: &Diagnostic| all_connections_read && unconnected.insert(problem.message.clone());
                 problems.extend(found.into_iter().filter(news));
                 problems
                     .is_empty()
-                    .then(|| problems.push(Problem::at(&name_node.span, "this resource has no connection")));
+                    .then(|| problems.push(Diagnostic::at(&name_node.span, "this resource has no connection")));
                 String::new()
             });
-        let address = Address { kind: kind.traits().name.to_owned(), name, connection };
+        let address = Address { kind: kind.info().name.to_owned(), name, connection };
         drafts.push(Resource {
             kind,
             span: name_node.span.clone(),
@@ -117,7 +117,7 @@ pub fn draft_all(
 }
 
 /// Keeps the first resource at each address.
-fn without_repeats(mut drafts: Vec<Resource>, problems: &mut Vec<Problem>) -> Vec<Resource> {
+fn without_repeats(mut drafts: Vec<Resource>, problems: &mut Vec<Diagnostic>) -> Vec<Resource> {
     let mut seen = HashMap::with_capacity(drafts.len());
     let mut is_first = Vec::with_capacity(drafts.len());
     for Resource { address, span, .. } in &drafts {
@@ -135,23 +135,23 @@ fn choose_connection(
     name_node: &Node,
     given: Option<&Node>,
     connections: &BTreeMap<String, ConnectionSpec>,
-) -> Result<String, Vec<Problem>> {
-    let (kind_name, types) = (kind.traits().name, kind.traits().connections);
+) -> Result<String, Vec<Diagnostic>> {
+    let (kind_name, types) = (kind.info().name, kind.info().connections);
     let serving = connections.values().filter(|connection| types.contains(&connection.connection_type.name()));
     let serving: Vec<&str> = serving.map(|connection| connection.name.as_str()).collect();
     let needed = || format!("{kind_name} needs a Connection of type {}", types.join(" or "));
     let problem = match (given, serving.as_slice()) {
         (None, [only]) => return Ok((*only).to_owned()),
-        (None, []) => Problem::at(&name_node.span, needed()).help("declare one in any spec file"),
-        (None, several) => Problem::at(&name_node.span, format!("several connections could serve this {kind_name}"))
+        (None, []) => Diagnostic::at(&name_node.span, needed()).help("declare one in any spec file"),
+        (None, several) => Diagnostic::at(&name_node.span, format!("several connections could serve this {kind_name}"))
             .help(format!("add `connection:` with one of {}", several.join(", "))),
         (Some(node), _) => match decode::<String>(node)? {
             name if serving.contains(&name.as_str()) => return Ok(name),
             name if connections.contains_key(&name) => {
-                Problem::at(&node.span, format!("{}, and `{name}` is not one", needed()))
+                Diagnostic::at(&node.span, format!("{}, and `{name}` is not one", needed()))
             }
             name => {
-                Problem::at(&node.span, format!("there is no Connection named `{name}`")).suggesting(&name, serving)
+                Diagnostic::at(&node.span, format!("there is no Connection named `{name}`")).suggesting(&name, serving)
             }
         },
     };
@@ -159,7 +159,7 @@ fn choose_connection(
 }
 
 /// The texts of a list, or of a single value that stands for one.
-pub fn listed(node: Option<&Node>, problems: &mut Vec<Problem>) -> Vec<(String, Span)> {
+pub fn listed(node: Option<&Node>, problems: &mut Vec<Diagnostic>) -> Vec<(String, Span)> {
     let items = match node.map(|node| (node, &node.value)) {
         None | Some((_, Value::Null)) => &[],
         Some((_, Value::List(items))) => items.as_slice(),
@@ -182,7 +182,7 @@ fn earlier(text: &str, current: &Address) -> Address {
 pub fn finish_all(
     mut drafts: Vec<Resource>,
     connections: &BTreeMap<String, ConnectionSpec>,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> Vec<Resource> {
     let desires: Vec<_> = drafts.iter().map(|resource| noting(resource.desire(&Offline), problems)).collect();
     let mut identities = HashMap::with_capacity(drafts.len());
@@ -191,7 +191,7 @@ pub fn finish_all(
         let connection = resource.address.connection.as_str();
         let scope = connections.get(connection).and_then(|connection| connection.offline_scope.as_deref());
         // Where the scope is not known yet, the connection stands for it.
-        let identity = (scope.ok_or(connection), resource.kind.traits().family, desired.key.as_str());
+        let identity = (scope.ok_or(connection), resource.kind.info().family, desired.key.as_str());
         problems.extend(identities.insert(identity, resource).map(|other| same_object(resource, other)));
     }
     for (resource, desired) in drafts.iter_mut().zip(desires) {
@@ -203,9 +203,9 @@ pub fn finish_all(
     drafts
 }
 
-fn same_object(resource: &Resource, other: &Resource) -> Problem {
-    let how = match resource.kind.traits().naming {
-        Naming::Entries => "have one name on one cluster",
+fn same_object(resource: &Resource, other: &Resource) -> Diagnostic {
+    let how = match resource.kind.info().identity {
+        Identity::Entries => "have one name on one cluster",
         _ => "are the same object",
     };
     resource.clash_with(other, how)

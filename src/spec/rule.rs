@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::document::{Document, RULE, declared_twice};
 use super::noting;
 use crate::resource::{Address, Pattern, Registry};
-use crate::yaml::{Node, Problem, Span, decode};
+use crate::yaml::{Diagnostic, Node, Span, decode};
 
 const LONGEST_EXPRESSION: usize = 4096;
 const DEEPEST_EXPRESSION: u16 = 32;
@@ -81,7 +81,7 @@ impl Rule {
 pub(super) fn collect<'a>(
     documents: impl Iterator<Item = &'a Document>,
     registry: &Registry,
-    problems: &mut Vec<Problem>,
+    problems: &mut Vec<Diagnostic>,
 ) -> Vec<Rule> {
     let mut seen = HashMap::new();
     let mut rules = Vec::new();
@@ -94,11 +94,11 @@ pub(super) fn collect<'a>(
     rules
 }
 
-fn read(document: &Document, registry: &Registry, problems: &mut Vec<Problem>) -> Option<Rule> {
+fn read(document: &Document, registry: &Registry, problems: &mut Vec<Diagnostic>) -> Option<Rule> {
     let spec: Spec = noting(decode(&document.spec), problems)?;
     let at = |path: &str| document.spec.locate(path).0;
     if spec.applies_to.as_ref().is_some_and(Vec::is_empty) {
-        problems.push(Problem::at(&at("applies_to").span, "this rule applies to nothing").help("name a kind"));
+        problems.push(Diagnostic::at(&at("applies_to").span, "this rule applies to nothing").help("name a kind"));
     }
     let applies_to = spec.applies_to.map(|texts| {
         let patterns =
@@ -122,25 +122,25 @@ fn read(document: &Document, registry: &Registry, problems: &mut Vec<Problem>) -
 }
 
 /// A mistyped kind must not switch a rule off.
-fn pattern(text: &str, node: &Node, registry: &Registry) -> Result<Pattern, Vec<Problem>> {
+fn pattern(text: &str, node: &Node, registry: &Registry) -> Result<Pattern, Vec<Diagnostic>> {
     let (kind, name) = text.split_once('/').unwrap_or((text, "*"));
     let glob = wildmatch::WildMatch::new(kind);
     if !registry.kind_names().any(|known| glob.matches(known)) {
-        let problem = Problem::at(&node.span, format!("unknown kind `{kind}`"));
+        let problem = Diagnostic::at(&node.span, format!("unknown kind `{kind}`"));
         return Err(vec![problem.suggesting(kind, registry.kind_names())]);
     }
-    format!("{kind}/{name}").parse().map_err(|reason: String| vec![Problem::at(&node.span, reason)])
+    format!("{kind}/{name}").parse().map_err(|reason: String| vec![Diagnostic::at(&node.span, reason)])
 }
 
-fn compile(text: &str, node: &Node) -> Result<IdedExpr, Vec<Problem>> {
+fn compile(text: &str, node: &Node) -> Result<IdedExpr, Vec<Diagnostic>> {
     if text.len() > LONGEST_EXPRESSION {
-        let problem = Problem::at(&node.span, format!("this expression is longer than {LONGEST_EXPRESSION} bytes"));
+        let problem = Diagnostic::at(&node.span, format!("this expression is longer than {LONGEST_EXPRESSION} bytes"));
         return Err(vec![problem.help("split it into several rules")]);
     }
     LANGUAGE.parser().max_recursion_depth(DEEPEST_EXPRESSION).parse(text).map_err(|failure| {
         let reason = failure.errors.first().map_or("", |error| error.msg.as_str());
         // The list of tokens that could have come next helps nobody.
         let reason = reason.split(" expecting {").next().unwrap_or(reason);
-        vec![Problem::at(&node.span, format!("this is not a CEL expression: {reason}"))]
+        vec![Diagnostic::at(&node.span, format!("this is not a CEL expression: {reason}"))]
     })
 }

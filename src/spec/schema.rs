@@ -13,7 +13,7 @@ pub fn json_schema(registry: &Registry) -> Value {
     for kind in &registry.kinds {
         let name =
             json!({ "name": { "type": "string", "description": "The remote name, if it is not the document's." } });
-        cases.push(case(&json!({ "kind": { "const": kind.traits().name } }), spec(kind.schema(generator), &name)));
+        cases.push(case(&json!({ "kind": { "const": kind.info().name } }), spec(kind.schema(generator), &name)));
     }
     for connection_type in &registry.connection_types {
         let type_name = json!({ "type": { "const": connection_type.name() } });

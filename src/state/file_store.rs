@@ -41,7 +41,7 @@ fn folder_of(path: &Path) -> &Path {
 pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let temporary = path.with_added_extension("tmp");
     let write = || {
-        // Made anew, so that a link left under this name is not written through.
+        // Created anew, so that a link left under this name is not written through.
         fs::remove_file(&temporary).ok();
         let mut file = File::create_new(&temporary)?;
         if let Ok(existing) = fs::metadata(path) {

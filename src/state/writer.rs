@@ -34,7 +34,7 @@ pub struct Writer {
 }
 
 /// The task behind a writer.
-struct Scribe {
+struct StateWriter {
     store: Arc<dyn Store>,
     initial: State,
     rendered: Option<Rendered>,
@@ -76,7 +76,7 @@ impl Writer {
         let (queue, commits) = mpsc::unbounded_channel();
         let kept = watch::Sender::new(Ok(None));
         let writer = Self { queue, place: store.to_string(), kept: kept.subscribe() };
-        let scribe = Scribe {
+        let task = StateWriter {
             store,
             initial: state.clone(),
             rendered: None,
@@ -85,7 +85,7 @@ impl Writer {
             journal,
             kept,
         };
-        tokio::spawn(scribe.run(commits));
+        tokio::spawn(task.run(commits));
         writer
     }
 
@@ -103,7 +103,7 @@ impl Writer {
     }
 }
 
-impl Scribe {
+impl StateWriter {
     async fn run(mut self, mut commits: mpsc::UnboundedReceiver<Commit>) {
         let mut batch = Vec::new();
         while commits.recv_many(&mut batch, usize::MAX).await > 0 {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
-use super::{Entry, Node, Part, Problem, Reference, Value};
+use super::{Diagnostic, Entry, Node, Part, Reference, Value};
 use crate::secret::{Gap, KNOWN_AFTER_APPLY, Text};
 
 const MOST_PROBLEMS: usize = 100;
@@ -45,7 +45,7 @@ impl Lookup for Offline {
 #[schemars(rename = "FilePath", inline)]
 pub struct FilePath(pub PathBuf);
 
-pub fn decode<T: DeserializeOwned>(node: &Node) -> Result<T, Vec<Problem>> {
+pub fn decode<T: DeserializeOwned>(node: &Node) -> Result<T, Vec<Diagnostic>> {
     decode_with(node, &Offline, &[])
 }
 
@@ -54,7 +54,7 @@ pub fn decode_with<T: DeserializeOwned>(
     node: &Node,
     lookup: &dyn Lookup,
     other_keys: &[&str],
-) -> Result<T, Vec<Problem>> {
+) -> Result<T, Vec<Diagnostic>> {
     let pass = Pass { lookup, root: node, other_keys, set_aside: RefCell::default(), problems: RefCell::default() };
     loop {
         let mistake = match (Decoder { node, pass: &pass }).run(T::deserialize) {
@@ -81,7 +81,7 @@ struct Pass<'a> {
     root: &'a Node,
     other_keys: &'a [&'a str],
     set_aside: RefCell<HashSet<usize>>,
-    problems: RefCell<Vec<Problem>>,
+    problems: RefCell<Vec<Diagnostic>>,
 }
 
 impl Pass<'_> {
@@ -94,20 +94,20 @@ impl Pass<'_> {
 #[error("invalid value")]
 struct Mistake {
     /// `None` when the mistake follows from one that has been reported.
-    problem: Option<Box<Problem>>,
+    problem: Option<Box<Diagnostic>>,
     missing_key: Option<&'static str>,
     node: Option<usize>,
 }
 
-impl From<Problem> for Mistake {
-    fn from(problem: Problem) -> Self {
+impl From<Diagnostic> for Mistake {
+    fn from(problem: Diagnostic) -> Self {
         Self { problem: Some(Box::new(problem)), ..Self::default() }
     }
 }
 
 impl de::Error for Mistake {
     fn custom<T: Display>(message: T) -> Self {
-        Problem::general(message.to_string()).into()
+        Diagnostic::general(message.to_string()).into()
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -137,7 +137,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn expected(self, what: &str) -> Mistake {
-        let problem = Problem::general(format!("expected {what}, found {}", self.node.describe()));
+        let problem = Diagnostic::general(format!("expected {what}, found {}", self.node.describe()));
         match self.node.value {
             Value::Null => {
                 problem.help("give it a value or remove it; inside { } or [ ], quote a value that has a comma")
@@ -166,7 +166,7 @@ impl<'a> Decoder<'a> {
     fn string(self) -> Result<String, Mistake> {
         match self.text("text")? {
             Text::Plain(text) => Ok(text),
-            _ => Err(Problem::general("this field is shown and stored, so it cannot hold a secret")
+            _ => Err(Diagnostic::general("this field is shown and stored, so it cannot hold a secret")
                 .help("use $(env.NAME) or $(var.NAME) for a value that is no secret")
                 .into()),
         }
@@ -281,7 +281,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
         let entries = self.entries()?;
         for entry in entries.iter().filter(|entry| !fields.contains(&entry.key.as_str())) {
             if self.pass.set_aside.borrow_mut().insert(identity(&entry.node)) {
-                let problem = Problem::at(&entry.key_span, format!("unknown key `{}`", entry.key));
+                let problem = Diagnostic::at(&entry.key_span, format!("unknown key `{}`", entry.key));
                 self.pass.problems.borrow_mut().push(problem.suggesting(&entry.key, self.known_keys(fields)));
             }
         }
@@ -307,7 +307,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
         let letters = |word: &str| word.trim().replace(['_', '-'], "").to_ascii_lowercase();
         match variants.iter().find(|variant| letters(variant) == letters(typed)) {
             Some(variant) => visitor.visit_enum(variant.into_deserializer()),
-            None => Err(Problem::general(format!("unknown value `{typed}`"))
+            None => Err(Diagnostic::general(format!("unknown value `{typed}`"))
                 .suggesting(typed, variants.iter().copied())
                 .into()),
         }

@@ -3,15 +3,15 @@
 //! `serde_yaml` loses positions and the typed text of scalars, so specs are read here.
 
 mod decode;
+mod diagnostic;
 mod node;
 mod parse;
-mod problem;
 mod source;
 mod template;
 
 pub use decode::{FilePath, Lookup, Offline, decode, decode_with};
+pub use diagnostic::{Diagnostic, suggest};
 pub use node::{Entry, Node, Value, typed_scalar};
 pub use parse::parse;
-pub use problem::{Problem, suggest};
 pub use source::{Source, Span};
 pub use template::{Part, Reference};

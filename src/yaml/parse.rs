@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
-use super::problem::invisible;
-use super::{Entry, Node, Problem, Source, Span, Value};
+use super::diagnostic::invisible;
+use super::{Diagnostic, Entry, Node, Source, Span, Value};
 
 const DEEPEST: usize = 64;
 /// Each takes some sixty times the memory of its shortest spelling.
@@ -15,7 +15,7 @@ const MOST_VALUES: usize = 3_000_000;
 const ALIAS_BUDGET: usize = 64 << 20;
 
 /// The file's documents, without the empty ones. A syntax error ends the file.
-pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Vec<Node> {
+pub fn parse(source: &Arc<Source>, problems: &mut Vec<Diagnostic>) -> Vec<Node> {
     let mut builder = Builder {
         source,
         offsets: (!source.text.is_ascii()).then(|| source.text.char_indices().map(|(at, _)| at as u32).collect()),
@@ -41,7 +41,7 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Problem>) -> Vec<Node> {
     builder.documents
 }
 
-fn syntax_error(span: &Span, reason: &str) -> Problem {
+fn syntax_error(span: &Span, reason: &str) -> Diagnostic {
     // The scanner reads ahead through brackets, and meets its own limit first.
     if reason.contains("recursion limit") {
         return too_deep(span);
@@ -51,7 +51,7 @@ fn syntax_error(span: &Span, reason: &str) -> Problem {
     } else {
         "check the indentation, and quote a value that contains `: ` or ` #`"
     };
-    Problem::at(span, format!("this is not valid YAML: {reason}")).help(help)
+    Diagnostic::at(span, format!("this is not valid YAML: {reason}")).help(help)
 }
 
 struct Collection {
@@ -70,7 +70,7 @@ struct Builder<'a> {
     copied: usize,
     values: usize,
     documents: Vec<Node>,
-    problems: &'a mut Vec<Problem>,
+    problems: &'a mut Vec<Diagnostic>,
 }
 
 impl Builder<'_> {
@@ -83,19 +83,20 @@ impl Builder<'_> {
         Span::new(self.source, byte(start)..byte(end))
     }
 
-    fn take(&mut self, event: Event, span: &Span) -> Result<(), Problem> {
+    fn take(&mut self, event: Event, span: &Span) -> Result<(), Diagnostic> {
         match event {
             Event::Scalar(text, style, anchor, tag) => {
                 if let Some(tag) = tag.as_ref().filter(|tag| !tag.is_yaml_core_schema()) {
                     let message = format!("the YAML tag `{}{}` has no meaning here", tag.handle, tag.suffix);
-                    self.problems.push(Problem::at(span, message).help("quote a value that starts with `!`"));
+                    self.problems.push(Diagnostic::at(span, message).help("quote a value that starts with `!`"));
                 }
                 let bare = style == ScalarStyle::Plain && tag.is_none();
                 let null = bare && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
                 self.add(Node::new(span, if null { Value::Null } else { Value::Scalar(text.into_owned()) }), anchor)
             }
             Event::Alias(anchor) => {
-                let node = self.anchors.get(&anchor).ok_or_else(|| Problem::at(span, "this alias refers to itself"))?;
+                let node =
+                    self.anchors.get(&anchor).ok_or_else(|| Diagnostic::at(span, "this alias refers to itself"))?;
                 if self.open.len() + depth(node) > DEEPEST {
                     return Err(too_deep(span));
                 }
@@ -124,19 +125,20 @@ impl Builder<'_> {
         }
     }
 
-    fn count_copy(&mut self, node: &Node, span: &Span) -> Result<(), Problem> {
+    fn count_copy(&mut self, node: &Node, span: &Span) -> Result<(), Diagnostic> {
         self.copied += node.weight();
         if self.copied > ALIAS_BUDGET {
-            let problem = Problem::at(span, "the aliases in this file expand to more than 64 MiB");
+            let problem = Diagnostic::at(span, "the aliases in this file expand to more than 64 MiB");
             return Err(problem.help("use a Preset or for_each, or split the file"));
         }
         Ok(())
     }
 
-    fn add(&mut self, node: Node, anchor: usize) -> Result<(), Problem> {
+    fn add(&mut self, node: Node, anchor: usize) -> Result<(), Diagnostic> {
         self.values += 1;
         if self.values > MOST_VALUES {
-            let problem = Problem::at(&node.span, format!("this file holds more than {MOST_VALUES} keys and values"));
+            let problem =
+                Diagnostic::at(&node.span, format!("this file holds more than {MOST_VALUES} keys and values"));
             return Err(problem.help("split it into several files"));
         }
         if anchor != 0 {
@@ -161,19 +163,19 @@ impl Builder<'_> {
                 node.span = key.span.clone();
             }
             let Some(name) = key.as_str() else {
-                let problem = Problem::at(&key.span, format!("a key must be text, not {}", key.describe()));
+                let problem = Diagnostic::at(&key.span, format!("a key must be text, not {}", key.describe()));
                 self.problems.push(problem.help("quote the key"));
                 continue;
             };
             // Where any key is allowed, such a one would go to the server unnoticed.
             let bare = self.source.text[key.span.range()].starts_with(name);
             if let Some(what) = name.chars().next().filter(|_| bare).and_then(invisible) {
-                self.problems.push(Problem::at(&key.span, format!("this key starts with {what}")));
+                self.problems.push(Diagnostic::at(&key.span, format!("this key starts with {what}")));
             } else if name == "<<" {
                 self.merge(node, &mut merged);
             } else if let Some(first) = positions.get(name) {
                 let help = format!("it is first given on line {}; keep one", entries[*first].key_span.line());
-                self.problems.push(Problem::at(&key.span, format!("duplicate key `{name}`")).help(help));
+                self.problems.push(Diagnostic::at(&key.span, format!("duplicate key `{name}`")).help(help));
             } else {
                 positions.insert(name.to_owned(), entries.len());
                 entries.push(Entry { key: name.to_owned(), key_span: key.span, node });
@@ -187,7 +189,7 @@ impl Builder<'_> {
         match node.value {
             Value::Map(entries) => merged.extend(entries),
             Value::List(maps) => maps.into_iter().for_each(|map| self.merge(map, merged)),
-            _ => self.problems.push(Problem::at(&node.span, "`<<` takes a map or a list of maps")),
+            _ => self.problems.push(Diagnostic::at(&node.span, "`<<` takes a map or a list of maps")),
         }
     }
 }
@@ -200,6 +202,6 @@ fn depth(node: &Node) -> usize {
     }
 }
 
-fn too_deep(span: &Span) -> Problem {
-    Problem::at(span, format!("this is nested more than {DEEPEST} levels deep"))
+fn too_deep(span: &Span) -> Diagnostic {
+    Diagnostic::at(span, format!("this is nested more than {DEEPEST} levels deep"))
 }

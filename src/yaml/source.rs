@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::Problem;
+use super::Diagnostic;
 
 const LARGEST_FILE: u64 = 64 << 20;
 
@@ -35,14 +35,16 @@ impl Source {
         })
     }
 
-    pub fn read(path: &Path) -> Result<Arc<Self>, Problem> {
+    pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let shown = path.display();
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| Problem::general(format!("cannot read {shown}: {error}")))?;
+            .map_err(|error| Diagnostic::general(format!("cannot read {shown}: {error}")))?;
         if bytes.len() as u64 > LARGEST_FILE {
-            return Err(Problem::general(format!("{shown} is larger than 64 MiB")).help("split it into several files"));
+            return Err(
+                Diagnostic::general(format!("{shown} is larger than 64 MiB")).help("split it into several files")
+            );
         }
         let text = match bytes.as_slice() {
             [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
@@ -50,13 +52,13 @@ impl Source {
             _ => Some(String::from_utf8(bytes).map_err(|error| {
                 let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
                 let line = valid.split(|byte| *byte == b'\n').count();
-                Problem::general(format!("{shown} is not UTF-8 text, from line {line}")).help("save it as UTF-8")
+                Diagnostic::general(format!("{shown} is not UTF-8 text, from line {line}")).help("save it as UTF-8")
             })?),
         };
         // The parser takes a NUL for the end of the file, and would drop what follows.
         let text = text.filter(|text| !text.contains('\0'));
         text.map(|text| Self::new(path, text))
-            .ok_or_else(|| Problem::general(format!("{shown} is not UTF-8 text")).help("save it as UTF-8"))
+            .ok_or_else(|| Diagnostic::general(format!("{shown} is not UTF-8 text")).help("save it as UTF-8"))
     }
 }
 

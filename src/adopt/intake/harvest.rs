@@ -12,7 +12,7 @@ use crate::engine::{Adoption, Finding, Seed};
 use crate::secret::Text;
 use crate::spec::{Specs, Variables};
 use crate::state::Edit;
-use crate::yaml::{Problem, Source};
+use crate::yaml::{Diagnostic, Source};
 
 /// What is to be written.
 pub struct Harvest {
@@ -47,7 +47,7 @@ impl Intake<'_> {
         variables: &Variables,
         out: &mut OutFolder<'_>,
         offline: bool,
-    ) -> Result<Harvest, Vec<Problem>> {
+    ) -> Result<Harvest, Vec<Diagnostic>> {
         self.name_after_owners();
         loop {
             let texts = self.texts();
@@ -85,7 +85,7 @@ impl Intake<'_> {
             })
             .collect();
         let resources = self.candidates.iter().map(|Candidate { kind, address, draft, declared, .. }| {
-            (!declared).then(|| Source::new(address.to_string(), writer.resource(address, kind.traits(), draft)))
+            (!declared).then(|| Source::new(address.to_string(), writer.resource(address, kind.info(), draft)))
         });
         Texts { connections, resources: resources.collect(), secrets: writer.secrets }
     }
@@ -100,8 +100,8 @@ impl Intake<'_> {
     }
 
     /// Drops the candidates that the problems are about. A problem in the user's own files ends the run.
-    fn blame(&mut self, texts: &Texts, problems: Vec<Problem>) -> Result<(), Vec<Problem>> {
-        let mut by_source: HashMap<_, Vec<&Problem>> = HashMap::new();
+    fn blame(&mut self, texts: &Texts, problems: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {
+        let mut by_source: HashMap<_, Vec<&Diagnostic>> = HashMap::new();
         for problem in &problems {
             by_source.entry(problem.span.as_ref().map(|span| Arc::as_ptr(&span.source))).or_default().push(problem);
         }

@@ -11,9 +11,9 @@ use super::documents::{document_name, unique};
 use super::references::Directory;
 use super::taken::{Taken, place};
 use super::tree;
-use crate::engine::{Engine, Selection, Subject};
-use crate::resource::{Address, AnyKind, Change, Desired, Draft, Naming};
-use crate::yaml::{Offline, Problem, Span};
+use crate::engine::{Engine, ResourceState, Selection};
+use crate::resource::{Address, AnyKind, Change, Desired, Draft, Identity};
+use crate::yaml::{Diagnostic, Offline, Span};
 
 pub struct Intake<'e> {
     pub(super) engine: &'e Engine<'e>,
@@ -77,19 +77,19 @@ impl Candidate {
     }
 }
 
-fn invalid<'p>(problems: impl IntoIterator<Item = &'p Problem>) -> String {
+fn invalid<'p>(problems: impl IntoIterator<Item = &'p Diagnostic>) -> String {
     let messages: Vec<_> = problems.into_iter().map(|problem| problem.message.as_str()).collect();
     format!("its spec would not be valid: {}", messages.join("; "))
 }
 
 impl<'e> Intake<'e> {
     /// `subjects` is what has been read of the declared resources.
-    pub(super) fn new(engine: &'e Engine<'e>, selection: &'e Selection, subjects: &[Subject<'e>]) -> Self {
+    pub(super) fn new(engine: &'e Engine<'e>, selection: &'e Selection, subjects: &[ResourceState<'e>]) -> Self {
         let declared = engine.specs.resources.iter().map(|resource| &resource.address);
         Self {
             engine,
             selection,
-            taken: Taken::new(engine, &engine.places(subjects), subjects),
+            taken: Taken::new(engine, &engine.scopes(subjects), subjects),
             managed: Directory::of_managed(engine, subjects.iter()),
             used: declared.chain(engine.state.records.values().map(|record| &record.address)).cloned().collect(),
             connections: BTreeMap::new(),
@@ -102,7 +102,7 @@ impl<'e> Intake<'e> {
         let name = document_name(draft.label.as_ref().unwrap_or(&draft.name));
         let mut candidate = Candidate {
             kind,
-            address: Address { kind: kind.traits().name.to_owned(), name, connection: connection.to_owned() },
+            address: Address { kind: kind.info().name.to_owned(), name, connection: connection.to_owned() },
             place: place(scope, connection),
             draft: Draft { spec: tree::pruned(draft.spec), ..draft },
             declared: false,
@@ -124,13 +124,13 @@ impl<'e> Intake<'e> {
     }
 
     fn admit(&mut self, candidate: &mut Candidate) -> Result<(), Standing> {
-        let traits = candidate.kind.traits();
-        let holder = |mark: &String| self.taken.holder(&candidate.place, traits, mark);
+        let info = candidate.kind.info();
+        let holder = |mark: &String| self.taken.holder(&candidate.place, info, mark);
         let by_id = candidate.draft.id.as_ref().and_then(holder);
         let desired =
             candidate.desired().map_err(|reason| by_id.map_or(Standing::Skipped(reason), |_| Standing::Managed))?;
-        let found = match traits.naming {
-            Naming::Entries => {
+        let found = match info.identity {
+            Identity::Entries => {
                 desired.fields.keys().map(holder).collect::<Option<Vec<_>>>().and_then(|all| all.first().copied())
             }
             _ => by_id.or_else(|| holder(&desired.key)),
@@ -138,7 +138,7 @@ impl<'e> Intake<'e> {
         if let Some(other) = found.cloned() {
             let mut records = self.engine.state.records.values();
             let is_new = !self.used.contains(&other);
-            let is_twin = traits.naming == Naming::Assigned
+            let is_twin = info.identity == Identity::Id
                 && by_id.is_none()
                 && (is_new || records.any(|record| record.address == other && record.id.is_some()));
             if is_twin {
@@ -168,18 +168,18 @@ impl<'e> Intake<'e> {
 
     fn name(&mut self, candidate: &mut Candidate, desired: &Desired) {
         let Candidate { kind, address, place, draft, .. } = candidate;
-        let traits = kind.traits();
-        let is_entries = traits.naming == Naming::Entries;
+        let info = kind.info();
+        let is_entries = info.identity == Identity::Entries;
         let in_use = |name: &str| {
             let named = Address { name: name.to_owned(), ..address.clone() };
             self.used.contains(&named)
-                || self.taken.holder(place, traits, &named.to_string()).is_some()
-                || (is_entries && self.taken.holder(place, traits, name).is_some())
+                || self.taken.holder(place, info, &named.to_string()).is_some()
+                || (is_entries && self.taken.holder(place, info, name).is_some())
         };
         address.name = unique(&address.name, "-", in_use);
         let whole = address.to_string();
         let marks = (!is_entries).then_some(&desired.key).into_iter().chain(&draft.id).chain([&whole]);
-        self.taken.add(place, traits, marks, address);
+        self.taken.add(place, info, marks, address);
     }
 
     /// A grant that is called by its principal's id is better called by that resource's name.
@@ -196,11 +196,11 @@ impl<'e> Intake<'e> {
                 let Desired { key, fields, .. } = kind.desire(name, &spec, &Offline).ok()?;
                 Some((key, fields.values().map(|value| value.shown().to_owned()).collect::<Vec<_>>()))
             };
-            let is_nameless = kind.traits().naming == Naming::Entries || meaning(&draft.name) == meaning(&named.name);
+            let is_nameless = kind.info().identity == Identity::Entries || meaning(&draft.name) == meaning(&named.name);
             if draft.label.is_none() && !is_nameless {
                 continue;
             }
-            let free = !self.used.contains(&named) && self.taken.holder(place, kind.traits(), &named.name).is_none();
+            let free = !self.used.contains(&named) && self.taken.holder(place, kind.info(), &named.name).is_none();
             if free && used.insert(named.clone()) {
                 if draft.label.is_none() {
                     draft.name.clone_from(&named.name);

@@ -30,7 +30,7 @@ pub fn convert<'e>(
     for (adoptable, kind) in engine.registry.adoptable_kinds() {
         for conversion in adoptable.convert(&tfstate.state) {
             match conversion {
-                Ok((site, draft)) => drafts.push((kind, sites.add(site, kind.traits(), &draft), draft)),
+                Ok((site, draft)) => drafts.push((kind, sites.add(site, kind.info(), &draft), draft)),
                 Err(Refusal { address, reason }) => refusals.push(skipped(&address, &reason)),
             }
         }

@@ -8,7 +8,7 @@ use crate::adopt::documents::{ascii_words, document_name, reserve};
 use crate::adopt::tree;
 use crate::engine::Engine;
 use crate::environment;
-use crate::resource::{Draft, Placeholder, Site, TerraformState, Traits};
+use crate::resource::{Draft, KindInfo, Placeholder, Site, TerraformState};
 use crate::spec::ConnectionSpec;
 use crate::yaml::{Offline, Span};
 
@@ -45,7 +45,7 @@ impl<'e> Sites<'e> {
     }
 
     /// The site's position in what `resolve` returns.
-    pub fn add(&mut self, mut site: Site, traits: &Traits, draft: &Draft) -> usize {
+    pub fn add(&mut self, mut site: Site, info: &KindInfo, draft: &Draft) -> usize {
         site.spec = tree::pruned(site.spec);
         let is_vague = site.scope.is_none() && fields(&site.spec).any(|(_, value)| is_setting(value));
         let alias = draft.sources.first().and_then(|source| self.aliases.get(source.as_str())).filter(|_| is_vague);
@@ -56,11 +56,11 @@ impl<'e> Sites<'e> {
                 == (site.connection_type, &site.name, &site.scope, &alias)
         };
         let Some(at) = self.needs.iter().position(is_same) else {
-            self.needs.push(Need { site, alias, types: traits.connections.to_vec() });
+            self.needs.push(Need { site, alias, types: info.connections.to_vec() });
             return self.needs.len() - 1;
         };
         let need = &mut self.needs[at];
-        need.types.retain(|served| traits.connections.contains(served));
+        need.types.retain(|served| info.connections.contains(served));
         for (key, value) in fields(&site.spec) {
             if need.site.spec.get(key).is_none_or(is_setting) {
                 need.site.spec[key] = value.clone();
@@ -97,13 +97,13 @@ impl<'e> Sites<'e> {
         }
         let scope = site.scope.clone().or_else(|| self.scope_of(site, &spec).filter(|_| unset.is_empty()));
 
-        let places = self.engine.places(&[]);
+        let scopes = self.engine.scopes(&[]);
         let declared = || self.engine.specs.connections.values();
         let of_its_type = || declared().filter(|connection| connection.connection_type.name() == site.connection_type);
         let found: Option<&ConnectionSpec> = match &scope {
             Some(scope) => of_its_type()
                 .chain(declared().filter(|connection| types.contains(&connection.connection_type.name())))
-                .find(|connection| places.scope(connection).as_ref() == Some(scope)),
+                .find(|connection| scopes.scope(connection).as_ref() == Some(scope)),
             None => of_its_type().find(|connection| connection.name == name).or_else(|| {
                 of_its_type().next().filter(|_| alias.is_none() && !unset.is_empty() && of_its_type().count() == 1)
             }),
@@ -111,7 +111,7 @@ impl<'e> Sites<'e> {
         match found {
             Some(connection) => Connection {
                 name: connection.name.clone(),
-                scope: places.scope(connection),
+                scope: scopes.scope(connection),
                 new: None,
                 unset: Vec::new(),
             },

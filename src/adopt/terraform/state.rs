@@ -10,7 +10,7 @@ use serde_json::error::Category;
 
 use super::blocks::quoted;
 use crate::resource::{Instance, Refusal, TerraformState};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 const VERSION: u64 = 4;
 const PULL: &str = "`terraform state pull` prints the state, and `--from-terraform -` reads it from a pipe";
@@ -47,7 +47,7 @@ struct Object {
 
 impl Tfstate {
     /// `-` is the standard input.
-    pub fn read(path: &Path) -> Result<Self, Problem> {
+    pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let mut bytes = Vec::new();
         let (place, read) = match path.to_str() {
             Some("-") => ("the standard input".to_owned(), std::io::stdin().read_to_end(&mut bytes)),
@@ -56,8 +56,8 @@ impl Tfstate {
                 std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
             ),
         };
-        read.map_err(|error| Problem::general(format!("cannot read {place}: {error}")).help(PULL))?;
-        Self::parse(&bytes).map_err(|(reason, help)| Problem::general(format!("{place} {reason}")).help(help))
+        read.map_err(|error| Diagnostic::general(format!("cannot read {place}: {error}")).help(PULL))?;
+        Self::parse(&bytes).map_err(|(reason, help)| Diagnostic::general(format!("{place} {reason}")).help(help))
     }
 
     fn parse(bytes: &[u8]) -> Result<Self, (String, &'static str)> {

@@ -13,7 +13,7 @@ use crate::engine::{Adoption, Engine, Finding};
 use crate::report::json::{document, fields};
 use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, counted, paint};
 use crate::report::text::change_line;
-use crate::resource::{Address, Change, Naming};
+use crate::resource::{Address, Change, Identity};
 use crate::state::Writer;
 
 /// What `--write` did.
@@ -118,8 +118,8 @@ fn as_json(adoptions: &[Adoption], written: &Written, dry_run: bool) -> serde_js
 }
 
 /// A difference that was taken in, from the old value to the live one.
-pub fn copied_line(change: &Change, naming: Naming) -> String {
-    change_line(&Change::new(&change.path, change.desired.as_deref(), change.live.as_deref()), naming)
+pub fn copied_line(change: &Change, identity: Identity) -> String {
+    change_line(&Change::new(&change.path, change.desired.as_deref(), change.live.as_deref()), identity)
 }
 
 fn left_line(Left { path, reason, place, value }: &Left) -> String {
@@ -143,11 +143,11 @@ fn as_text(adoptions: &[Adoption], written: &Written, arguments: &Arguments) -> 
             Finding::Adopted => (GOOD, tense("adopted", "would adopt")),
             _ => (CAUTION, word(finding)),
         };
-        let naming = subject.kind.traits().naming;
+        let identity = subject.kind.info().identity;
         lines.push(format!("{} {}", paint(style.bold(), verb), paint(STRONG, &subject.address)));
         let details = (reason(finding).map(|reason| paint(FAINT, reason)).into_iter())
-            .chain(copied.iter().map(|change| copied_line(change, naming) + &paint(FAINT, "  [in the spec]")))
-            .chain(changes.iter().map(|change| change_line(change, naming)))
+            .chain(copied.iter().map(|change| copied_line(change, identity) + &paint(FAINT, "  [in the spec]")))
+            .chain(changes.iter().map(|change| change_line(change, identity)))
             .chain(left.iter().map(left_line));
         lines.extend(details.map(|line| format!("    {line}")));
     }

@@ -14,11 +14,11 @@ use crate::engine::Engine;
 use crate::report::json::{document, fields};
 use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, counted, inert, paint};
 use crate::report::text::change_line;
-use crate::resource::Naming;
+use crate::resource::Identity;
 use crate::secret::redact;
 use crate::spec::{Specs, holds_specs};
 use crate::state::Writer;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// Beyond this many, only `-v` names each resource that went as expected.
 const MOST_LISTED: usize = 200;
@@ -31,7 +31,9 @@ pub fn folder(workspace: &Workspace, arguments: &Arguments) -> PathBuf {
 /// With what an earlier run left in `out`. A Terraform state can start a project that has no specs yet.
 pub fn specs(workspace: &Workspace, out: &Path, may_be_none: bool) -> Result<Specs, Failure> {
     if out.exists() && !out.is_dir() {
-        return Err(Problem::general(format!("{} is not a folder", out.display())).help("give --out a folder").into());
+        return Err(Diagnostic::general(format!("{} is not a folder", out.display()))
+            .help("give --out a folder")
+            .into());
     }
     let mut paths = workspace.spec_paths();
     let is_default = workspace.flags.specs.is_empty();
@@ -40,7 +42,7 @@ pub fn specs(workspace: &Workspace, out: &Path, may_be_none: bool) -> Result<Spe
     paths.extend(holds_specs(out).then(|| out.to_owned()));
     let specs = Specs::load(&paths, &workspace.project.variables, &workspace.registry)?;
     if specs.connections.is_empty() && !may_be_none {
-        let problem = Problem::general("the specs declare no Connection to discover from");
+        let problem = Diagnostic::general("the specs declare no Connection to discover from");
         return Err(problem.help("declare one for each cluster or account, in a file under specs/").into());
     }
     Ok(specs)
@@ -201,12 +203,14 @@ impl Report<'_> {
             _ => format!("{verb} {} {}", paint(STRONG, name), paint(FAINT, format!("from {from}"))),
         };
         let kind = name.split('/').next().and_then(|kind| self.workspace.registry.kind(kind));
-        let naming = kind.map_or(Naming::Chosen, |kind| kind.traits().naming);
+        let identity = kind.map_or(Identity::Name, |kind| kind.info().identity);
         let details = (reason.iter().map(|reason| inert(reason).into_owned()))
             .chain(
-                copied.iter().map(|change| copied_line(change, naming) + &paint(FAINT, "  [the live value is taken]")),
+                copied
+                    .iter()
+                    .map(|change| copied_line(change, identity) + &paint(FAINT, "  [the live value is taken]")),
             )
-            .chain(changes.iter().map(|change| change_line(change, naming)));
+            .chain(changes.iter().map(|change| change_line(change, identity)));
         [heading].into_iter().chain(details.map(|line| format!("    {line}"))).collect()
     }
 

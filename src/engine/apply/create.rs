@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::task::{Attempts, Task};
 use crate::engine::adopt::{blank_record, note_live};
 use crate::engine::compare::{applied, everything};
-use crate::resource::{Cause, Change, Desired, Fault, Host, Job, Live, Made, Naming};
+use crate::resource::{Cause, Change, Created, Desired, Host, Identity, Job, Live, ProviderError};
 use crate::secret::random_bytes;
 use crate::state::{Edit, Record, Status};
 use crate::sync::locked;
@@ -16,7 +16,7 @@ fn fresh_marker() -> String {
 
 impl Task<'_, '_> {
     /// `changes` are the fields that do not exist yet.
-    pub async fn create(&self, desired: &Desired, changes: &[Change]) -> Result<(), Fault> {
+    pub async fn create(&self, desired: &Desired, changes: &[Change]) -> Result<(), ProviderError> {
         let earlier = self.current();
         self.save(Some(self.intent(desired))).await?;
         self.send_create(changes, earlier).await
@@ -27,7 +27,7 @@ impl Task<'_, '_> {
         &self,
         desired: &Desired,
         retired: &std::sync::Mutex<Option<Arc<Record>>>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ProviderError> {
         let earlier = self.current();
         let predecessor = earlier.as_deref().map(|record| Arc::new(Record { retired: true, ..record.clone() }));
         self.run
@@ -47,56 +47,55 @@ impl Task<'_, '_> {
         for path in open.iter().flat_map(|record| record.applied.keys()) {
             intent.applied.entry(path.clone()).or_default();
         }
-        if self.traits().naming == Naming::Assigned {
+        if self.info().identity == Identity::Id {
             intent.marker = Some(open.and_then(|record| record.marker.clone()).unwrap_or_else(fresh_marker));
         }
         intent
     }
 
-    async fn send_create(&self, changes: &[Change], earlier: Option<Arc<Record>>) -> Result<(), Fault> {
-        let traits = self.traits();
-        let ours = earlier
-            .as_ref()
-            .is_some_and(|record| traits.naming != Naming::Assigned || record.status == Status::Creating);
+    async fn send_create(&self, changes: &[Change], earlier: Option<Arc<Record>>) -> Result<(), ProviderError> {
+        let info = self.info();
+        let ours =
+            earlier.as_ref().is_some_and(|record| info.identity != Identity::Id || record.status == Status::Creating);
         let replacing = earlier.as_ref().is_some_and(|record| record.status == Status::Deleting);
         let mut attempts = Attempts::new(self);
-        let fault = loop {
+        let error = loop {
             let query = self.query();
-            let fault = match self
+            let error = match self
                 .subject
                 .kind
-                .create(&self.link, &Job { target: query.target(), changes, host: self })
+                .create(&self.clients, &Job { target: query.target(), changes, host: self })
                 .await
             {
                 Ok(made) => return self.created(made).await,
                 // The object that it replaces is still on its way out.
-                Err(fault) if fault.cause == Cause::Exists && replacing && !attempts.in_doubt() => {
-                    fault.because(Cause::Busy)
+                Err(error) if error.cause == Cause::Exists && replacing && !attempts.in_doubt() => {
+                    error.because(Cause::Busy)
                 }
-                Err(fault) if fault.cause == Cause::Exists && (ours || attempts.in_doubt()) => {
+                Err(error) if error.cause == Cause::Exists && (ours || attempts.in_doubt()) => {
                     return self.claim_existing().await;
                 }
-                Err(fault) if fault.cause == Cause::Exists => {
-                    fault.advising("someone else has made it, so take it in with `reconcile adopt`")
+                Err(error) if error.cause == Cause::Exists => {
+                    error.advising("someone else has made it, so take it in with `reconcile adopt`")
                 }
-                Err(fault) => fault,
+                Err(error) => error,
             };
             let begun =
                 self.current().is_some_and(|record| record.status != Status::Creating || record.checkpoint.is_some());
             if begun {
                 // The object exists, and what a later step of the create left undone is now an update.
-                return if matches!(fault.cause, Cause::Ambiguous | Cause::Busy) {
+                return if matches!(error.cause, Cause::OutcomeUnknown | Cause::Busy) {
                     self.complete_create().await
                 } else {
-                    Err(fault)
+                    Err(error)
                 };
             }
-            let ambiguous = fault.cause == Cause::Ambiguous;
+            let ambiguous = error.cause == Cause::OutcomeUnknown;
             if ambiguous {
                 self.note_sending().await?;
             }
-            if let Err(fault) = attempts.after(fault).await {
-                break fault;
+            if let Err(error) = attempts.after(error).await {
+                break error;
             }
             if ambiguous && self.recover().await? {
                 return self.complete_create().await;
@@ -106,31 +105,28 @@ impl Task<'_, '_> {
         if !attempts.in_doubt() && !self.state_has_failed() {
             self.save(earlier.map(Arc::unwrap_or_clone)).await?;
         }
-        Err(fault)
+        Err(error)
     }
 
     /// The settling time counts from the last attempt.
-    async fn note_sending(&self) -> Result<(), Fault> {
+    async fn note_sending(&self) -> Result<(), ProviderError> {
         self.amend(|record| record.sent_at = Some(jiff::Timestamp::now())).await
     }
 
     /// After a lost reply: whether the object is there and usable.
-    async fn recover(&self) -> Result<bool, Fault> {
+    async fn recover(&self) -> Result<bool, ProviderError> {
         // Where the server refuses a duplicate, sending again is itself a safe way to find out.
-        let found = if self.traits().naming == Naming::Assigned {
-            self.look_until_settled().await?
-        } else {
-            self.look().await?
-        };
+        let found =
+            if self.info().identity == Identity::Id { self.look_until_settled().await? } else { self.look().await? };
         match found {
-            Some(live) if !self.traits().issued_secrets.is_empty() => self.discard(&live).await.map(|()| false),
+            Some(live) if !self.info().issued_secrets.is_empty() => self.discard(&live).await.map(|()| false),
             Some(live) => self.amend(|record| note_live(record, &live)).await.map(|()| true),
             None => Ok(false),
         }
     }
 
     /// Deletes an object whose secret never arrived, and leaves a fresh intent in its place.
-    pub async fn discard(&self, live: &Arc<Live>) -> Result<(), Fault> {
+    pub async fn discard(&self, live: &Arc<Live>) -> Result<(), ProviderError> {
         let record = self.current();
         let doomed =
             record.as_deref().map(|record| Arc::new(Record { id: live.id.clone(), retired: true, ..record.clone() }));
@@ -149,17 +145,17 @@ impl Task<'_, '_> {
     }
 
     /// The server says that it exists, and an attempt of ours explains that.
-    async fn claim_existing(&self) -> Result<(), Fault> {
-        if self.traits().naming == Naming::Assigned && !self.recover().await? {
-            return Err(Fault::refused(
+    async fn claim_existing(&self) -> Result<(), ProviderError> {
+        if self.info().identity == Identity::Id && !self.recover().await? {
+            return Err(ProviderError::refused(
                 "the server says that it exists, but it cannot be found; take it in with `reconcile adopt`",
             ));
         }
-        self.created(Made::default()).await?;
+        self.created(Created::default()).await?;
         self.complete_create().await
     }
 
-    async fn complete_create(&self) -> Result<(), Fault> {
+    async fn complete_create(&self) -> Result<(), ProviderError> {
         match self.look_until_settled().await? {
             Some(live) => self.update(live).await.map(drop),
             None => Ok(()),

@@ -18,10 +18,10 @@ use tokio::sync::SetOnce;
 
 use self::poller::Pollers;
 use self::removal_order::RemovalOrder;
-pub(super) use self::wait::Vigil;
+pub(super) use self::wait::Waiter;
 use super::values::Values;
 use super::{Action, Engine, Guards, Plan, Step};
-use crate::resource::{Address, Cause, Fault, Health, Naming};
+use crate::resource::{Address, Cause, Health, Identity, ProviderError};
 use crate::state::{Record, StateError, Writer};
 use crate::sync::locked;
 
@@ -197,7 +197,7 @@ impl Run<'_, '_> {
     fn has_second_half(&self, at: usize) -> bool {
         let Step { subject, action, .. } = &self.steps[at];
         let declared = subject.resource.is_some() && (action.is_work() || *action == Action::Unchanged);
-        let has_surplus = || subject.kind.traits().naming == Naming::Entries && !self.surplus_entries(at).is_empty();
+        let has_surplus = || subject.kind.info().identity == Identity::Entries && !self.surplus_entries(at).is_empty();
         declared && (locked(&self.retired[at]).is_some() || has_surplus())
     }
 
@@ -207,11 +207,16 @@ impl Run<'_, '_> {
         self.engine.context.clock.now()
     }
 
-    fn conclude(&self, at: usize, started: Duration, result: Result<Vec<String>, Fault>) -> Result<(), Address> {
+    fn conclude(
+        &self,
+        at: usize,
+        started: Duration,
+        result: Result<Vec<String>, ProviderError>,
+    ) -> Result<(), Address> {
         let elapsed = self.engine.context.clock.now() - started;
         let standing = match result {
             Ok(notes) => return self.finish(at, Standing::Done, elapsed, notes),
-            Err(fault) if fault.cause != Cause::Stopped => Standing::Failed(fault.message),
+            Err(error) if error.cause != Cause::Stopped => Standing::Failed(error.message),
             Err(_) if *locked(&self.records[at]) == self.steps[at].subject.record => {
                 Standing::Skipped("the run was stopped".into())
             }

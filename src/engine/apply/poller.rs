@@ -7,8 +7,8 @@ use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 
 use crate::clock::Clock;
-use crate::engine::subject::{Query, observe};
-use crate::resource::{AnyKind, Context, Fault, Link, Sight};
+use crate::engine::resource_state::{Query, observe};
+use crate::resource::{AnyKind, Clients, Context, Observation, ProviderError};
 use crate::state::Vault;
 use crate::sync::locked;
 
@@ -19,17 +19,17 @@ pub struct Window {
     pub latest: Duration,
 }
 
-struct Waiter {
+struct Reader {
     query: Query,
     /// As readings of the run's clock.
     window: Window,
-    answer: oneshot::Sender<Sight>,
+    answer: oneshot::Sender<Observation>,
 }
 
 pub struct Pollers {
     context: Arc<Context>,
     vault: Arc<Vault>,
-    queues: Mutex<HashMap<(usize, &'static str), mpsc::UnboundedSender<Waiter>>>,
+    queues: Mutex<HashMap<(usize, &'static str), mpsc::UnboundedSender<Reader>>>,
 }
 
 impl Pollers {
@@ -40,48 +40,51 @@ impl Pollers {
     pub async fn read(
         &self,
         kind: &'static dyn AnyKind,
-        link: &Arc<Link>,
+        clients: &Arc<Clients>,
         query: Query,
         window: Window,
-    ) -> Result<Sight, Fault> {
+    ) -> Result<Observation, ProviderError> {
         let clock = self.context.clock;
         let now = clock.now();
-        let (answer, sight) = oneshot::channel();
-        let waiter =
-            Waiter { query, window: Window { earliest: now + window.earliest, latest: now + window.latest }, answer };
+        let (answer, observation) = oneshot::channel();
+        let reader =
+            Reader { query, window: Window { earliest: now + window.earliest, latest: now + window.latest }, answer };
         let queued = locked(&self.queues)
-            .entry((Arc::as_ptr(link).addr(), kind.traits().name))
+            .entry((Arc::as_ptr(clients).addr(), kind.info().name))
             .or_insert_with(|| {
                 let (queue, arrivals) = mpsc::unbounded_channel();
-                tokio::spawn(serve(kind, Arc::clone(link), clock, Arc::clone(&self.vault), arrivals));
+                tokio::spawn(serve(kind, Arc::clone(clients), clock, Arc::clone(&self.vault), arrivals));
                 queue
             })
-            .send(waiter);
-        queued.map_err(|_| Fault::stopped())?;
-        self.context.unless_stopped(sight).await?.map_err(|_| Fault::refused("the provider stopped reading"))
+            .send(reader);
+        queued.map_err(|_| ProviderError::stopped())?;
+        self.context
+            .unless_stopped(observation)
+            .await?
+            .map_err(|_| ProviderError::refused("the provider stopped reading"))
     }
 }
 
-/// Reads when the first waiter is due, for every waiter whose window has opened.
+/// Reads when the first reader is due, for every reader whose window has opened.
 async fn serve(
     kind: &'static dyn AnyKind,
-    link: Arc<Link>,
+    clients: Arc<Clients>,
     clock: Clock,
     vault: Arc<Vault>,
-    mut arrivals: mpsc::UnboundedReceiver<Waiter>,
+    mut arrivals: mpsc::UnboundedReceiver<Reader>,
 ) {
-    let mut waiters: Vec<Waiter> = Vec::new();
+    let mut readers: Vec<Reader> = Vec::new();
     loop {
-        let due = waiters.iter().map(|waiter| waiter.window.latest).min();
+        let due = readers.iter().map(|reader| reader.window.latest).min();
         tokio::select! {
             biased;
-            arrived = arrivals.recv_many(&mut waiters, usize::MAX) => if arrived == 0 { return },
+            arrived = arrivals.recv_many(&mut readers, usize::MAX) => if arrived == 0 { return },
             () = clock.sleep_until(due.unwrap_or_default()), if due.is_some() => {
                 let now = clock.now().max(due.unwrap_or_default());
-                let batch = waiters.extract_if(.., |waiter| waiter.window.earliest <= now);
-                let (queries, answers): (Vec<_>, Vec<_>) = batch.map(|waiter| (waiter.query, waiter.answer)).unzip();
-                for (answer, sight) in answers.into_iter().zip(observe(kind, &link, &queries, &vault).await) {
-                    answer.send(sight).ok();
+                let batch = readers.extract_if(.., |reader| reader.window.earliest <= now);
+                let (queries, answers): (Vec<_>, Vec<_>) = batch.map(|reader| (reader.query, reader.answer)).unzip();
+                for (answer, observation) in answers.into_iter().zip(observe(kind, &clients, &queries, &vault).await) {
+                    answer.send(observation).ok();
                 }
             }
         }

@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::engine::claims::place;
 use crate::engine::{Action, Step};
-use crate::resource::{Address, Naming};
+use crate::resource::{Address, Identity};
 
 pub struct RemovalOrder {
     /// An edge leads from a step to one that goes before it.
@@ -23,8 +23,8 @@ fn uses<'s>(step: &'s Step) -> impl Iterator<Item = &'s Address> {
 
 /// A key is left out: its successor is known by its address, and no other key stands in for it.
 fn may_revoke(step: &Step) -> bool {
-    let traits = step.subject.kind.traits();
-    traits.naming == Naming::Entries || (traits.grants_access && !traits.rotates && step.action == Action::Delete)
+    let info = step.subject.kind.info();
+    info.identity == Identity::Entries || (info.grants_access && !info.rotates && step.action == Action::Delete)
 }
 
 impl RemovalOrder {
@@ -64,7 +64,7 @@ impl RemovalOrder {
             for inner in &step.contains {
                 graph.add_edge(nodes[at], nodes[*inner], ());
             }
-            if failed && subject.resource.is_some() && subject.kind.traits().grants_access {
+            if failed && subject.resource.is_some() && subject.kind.info().grants_access {
                 missing_grants.insert(place(subject), &subject.address);
             }
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use super::Run;
 use super::task::{Attempts, Task};
 use crate::engine::Action;
-use crate::resource::{Cause, Change, Fault, Health, Job, Level, Live, Naming};
+use crate::resource::{Cause, Change, Health, Identity, Job, Level, Live, ProviderError};
 use crate::state::{Record, Status};
 use crate::sync::locked;
 
@@ -20,7 +20,7 @@ impl Run<'_, '_> {
         record.applied.keys().filter(|path| !desired.fields.contains_key(*path)).cloned().collect()
     }
 
-    pub async fn remove(&self, at: usize) -> Result<(), Fault> {
+    pub async fn remove(&self, at: usize) -> Result<(), ProviderError> {
         let step = &self.steps[at];
         self.engine.context.may_write().await?;
         let task = self.task(at).await?;
@@ -50,7 +50,7 @@ impl<'t, 'a> Task<'t, 'a> {
         Task {
             run: self.run,
             subject: self.subject,
-            link: Arc::clone(&self.link),
+            clients: Arc::clone(&self.clients),
             scope: self.scope.clone(),
             desired: None,
             record,
@@ -58,12 +58,14 @@ impl<'t, 'a> Task<'t, 'a> {
     }
 
     /// Deletes the object and then its record.
-    async fn erase(&self, mut live: Option<Arc<Live>>, entries: &[Change]) -> Result<(), Fault> {
+    async fn erase(&self, mut live: Option<Arc<Live>>, entries: &[Change]) -> Result<(), ProviderError> {
         let mut entries = entries.to_vec();
         if self.resume().await? || (live.is_none() && self.current().is_some_and(|record| record.sent_at.is_some())) {
             live = self.look_until_settled().await?;
-            if self.traits().naming == Naming::Entries && live.is_some() && entries.is_empty() {
-                return Err(Fault::refused("its entries have appeared since the plan was made; run the command again"));
+            if self.info().identity == Identity::Entries && live.is_some() && entries.is_empty() {
+                return Err(ProviderError::refused(
+                    "its entries have appeared since the plan was made; run the command again",
+                ));
             }
         }
         entries.retain(|change| change.desired.is_none());
@@ -74,7 +76,7 @@ impl<'t, 'a> Task<'t, 'a> {
     }
 
     /// Deletes the object, and leaves its record as `deleting`.
-    pub async fn delete(&self, live: Arc<Live>, entries: &[Change]) -> Result<(), Fault> {
+    pub async fn delete(&self, live: Arc<Live>, entries: &[Change]) -> Result<(), ProviderError> {
         let before = self.current();
         self.amend(|record| {
             record.id = record.id.take().or_else(|| live.id.clone());
@@ -83,45 +85,46 @@ impl<'t, 'a> Task<'t, 'a> {
         })
         .await?;
         match self.try_delete(live, entries).await {
-            Err((fault, _)) if self.state_has_failed() => Err(fault),
-            Err((fault, false)) if self.current().is_some_and(|record| record.checkpoint.is_none()) => {
-                self.save(before.map(Arc::unwrap_or_clone)).await.and(Err(fault))
+            Err((error, _)) if self.state_has_failed() => Err(error),
+            Err((error, false)) if self.current().is_some_and(|record| record.checkpoint.is_none()) => {
+                self.save(before.map(Arc::unwrap_or_clone)).await.and(Err(error))
             }
-            Err((fault, _)) => Err(fault),
+            Err((error, _)) => Err(error),
             Ok(()) => self.await_gone(entries).await,
         }
     }
 
-    async fn send_delete(&self, live: Arc<Live>, entries: &[Change]) -> Result<(), Fault> {
-        self.try_delete(live, entries).await.map_err(|(fault, _)| fault)?;
+    async fn send_delete(&self, live: Arc<Live>, entries: &[Change]) -> Result<(), ProviderError> {
+        self.try_delete(live, entries).await.map_err(|(error, _)| error)?;
         self.await_gone(entries).await
     }
 
-    /// A fault comes with whether the server may have acted.
-    async fn try_delete(&self, mut live: Arc<Live>, entries: &[Change]) -> Result<(), (Fault, bool)> {
+    /// An error comes with whether the server may have acted.
+    async fn try_delete(&self, mut live: Arc<Live>, entries: &[Change]) -> Result<(), (ProviderError, bool)> {
         let mut attempts = Attempts::new(self);
         loop {
             let query = self.query();
             let job = Job { target: query.target(), changes: entries, host: self };
-            let Err(fault) = self.subject.kind.delete(&self.link, &live, &job).await else { return Ok(()) };
+            let Err(error) = self.subject.kind.delete(&self.clients, &live, &job).await else { return Ok(()) };
             // Some servers deny a delete of what is gone, as it may be by now.
-            if fault.cause == Cause::Denied && attempts.in_doubt() {
+            if error.cause == Cause::Denied && attempts.in_doubt() {
                 return Ok(());
             }
             let looked = async {
-                attempts.after(fault).await?;
+                attempts.after(error).await?;
                 self.look().await
             };
-            match looked.await.map_err(|fault| (fault, attempts.in_doubt()))? {
+            match looked.await.map_err(|error| (error, attempts.in_doubt()))? {
                 Some(still_there) => live = still_there,
                 None => return Ok(()),
             }
         }
     }
 
-    async fn await_gone(&self, entries: &[Change]) -> Result<(), Fault> {
+    async fn await_gone(&self, entries: &[Change]) -> Result<(), ProviderError> {
         let remains = |live: &&Live| {
-            self.traits().naming != Naming::Entries || entries.iter().any(|entry| live.fields.contains_key(&entry.path))
+            self.info().identity != Identity::Entries
+                || entries.iter().any(|entry| live.fields.contains_key(&entry.path))
         };
         let judge = |live: Option<&Live>| match live.filter(remains) {
             Some(live) => Health { message: live.health.message.clone(), ..Health::new(Level::Pending, "still there") },

@@ -7,12 +7,13 @@ use async_trait::async_trait;
 use tokio::sync::OwnedMutexGuard;
 
 use super::poller::Window;
-use super::wait::Vigil;
+use super::wait::Waiter;
 use super::{Event, Run};
-use crate::engine::Subject;
-use crate::engine::subject::Query;
+use crate::engine::ResourceState;
+use crate::engine::resource_state::Query;
 use crate::resource::{
-    Cause, Desired, Fault, Health, Host, Level, Link, Live, Made, Phase, Progress, Sight, Traits, WaitPolicy,
+    Cause, Clients, Created, Desired, Health, Host, KindInfo, Level, Live, Observation, Phase, Progress, ProviderError,
+    WaitPolicy,
 };
 use crate::state::{Edit, Record, Status};
 use crate::sync::locked;
@@ -23,8 +24,8 @@ const LONGEST_HOLD_UP: Duration = minutes(30);
 
 pub struct Task<'t, 'a> {
     pub run: &'t Run<'t, 'a>,
-    pub subject: &'t Subject<'a>,
-    pub link: Arc<Link>,
+    pub subject: &'t ResourceState<'a>,
+    pub clients: Arc<Clients>,
     pub scope: String,
     /// `None` while deleting.
     pub desired: Option<Arc<Desired>>,
@@ -38,7 +39,7 @@ impl Run<'_, '_> {
         slot: &Mutex<Option<Arc<Record>>>,
         next: Option<Record>,
         mut edits: Vec<Edit>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ProviderError> {
         let (last, next) = (locked(slot).clone(), next.map(Arc::new));
         if last == next {
             return Ok(());
@@ -60,14 +61,14 @@ impl Run<'_, '_> {
                 format!("it was in flight{id}, and its outcome is not saved: {error}")
             };
             self.state_error.set(error).ok();
-            Fault::refused(message)
+            ProviderError::refused(message)
         })
     }
 }
 
 impl Task<'_, '_> {
-    pub fn traits(&self) -> &'static Traits {
-        self.subject.kind.traits()
+    pub fn info(&self) -> &'static KindInfo {
+        self.subject.kind.info()
     }
 
     pub fn current(&self) -> Option<Arc<Record>> {
@@ -78,17 +79,17 @@ impl Task<'_, '_> {
         Query { desired: self.desired.clone(), record: self.current() }
     }
 
-    pub async fn save(&self, next: Option<Record>) -> Result<(), Fault> {
+    pub async fn save(&self, next: Option<Record>) -> Result<(), ProviderError> {
         self.run.save(self.record, next, Vec::new()).await
     }
 
-    pub async fn amend(&self, change: impl FnOnce(&mut Record)) -> Result<(), Fault> {
+    pub async fn amend(&self, change: impl FnOnce(&mut Record)) -> Result<(), ProviderError> {
         let mut record = self.current().map(Arc::unwrap_or_clone);
         record.iter_mut().next().map(change);
         self.save(record).await
     }
 
-    /// A fault may then be a save's, in the middle of a write that the server took, and so proves no refusal.
+    /// An error may then be a save's, in the middle of a write that the server took, and so proves no refusal.
     pub fn state_has_failed(&self) -> bool {
         self.run.state_error.get().is_some()
     }
@@ -118,18 +119,18 @@ impl Task<'_, '_> {
         (self.run.observer)(Event::Waiting { address: &self.subject.address, health, left });
     }
 
-    async fn read(&self, window: Window) -> Result<Sight, Fault> {
-        self.run.pollers.read(self.subject.kind, &self.link, self.query(), window).await
+    async fn read(&self, window: Window) -> Result<Observation, ProviderError> {
+        self.run.pollers.read(self.subject.kind, &self.clients, self.query(), window).await
     }
 
     /// Reads it, waiting for as long as the server is too busy to tell.
-    pub async fn look(&self) -> Result<Option<Arc<Live>>, Fault> {
+    pub async fn look(&self) -> Result<Option<Arc<Live>>, ProviderError> {
         match self.read(Window::default()).await? {
-            Sight::Unknown(fault) if fault.cause == Cause::Busy => {
+            Observation::Unknown(error) if error.cause == Cause::Busy => {
                 self.watch(self.prompt_policy(), |_| Health::default()).await
             }
-            Sight::Unknown(fault) => Err(fault),
-            sight => Ok(sight.live().cloned()),
+            Observation::Unknown(error) => Err(error),
+            observation => Ok(observation.live().cloned()),
         }
     }
 
@@ -138,22 +139,22 @@ impl Task<'_, '_> {
         &self,
         policy: WaitPolicy,
         judge: impl Fn(Option<&Live>) -> Health,
-    ) -> Result<Option<Arc<Live>>, Fault> {
-        let (mut vigil, mut window) = Vigil::begin(policy, self.now());
+    ) -> Result<Option<Arc<Live>>, ProviderError> {
+        let (mut waiter, mut window) = Waiter::begin(policy, self.now());
         loop {
-            let sight = self.read(window).await?;
-            let health = match &sight {
-                Sight::Unknown(fault) if matches!(fault.cause, Cause::Denied | Cause::Stopped) => {
-                    return Err(fault.clone());
+            let observation = self.read(window).await?;
+            let health = match &observation {
+                Observation::Unknown(error) if matches!(error.cause, Cause::Denied | Cause::Stopped) => {
+                    return Err(error.clone());
                 }
-                Sight::Unknown(fault) => Health::new(Level::Pending, "unreadable").saying(&fault.message),
+                Observation::Unknown(error) => Health::new(Level::Pending, "unreadable").saying(&error.message),
                 known => judge(known.live().map(Arc::as_ref)),
             };
-            match vigil.saw(&health, self.now())? {
+            match waiter.saw(&health, self.now())? {
                 Some(next) => window = next,
-                None => return Ok(sight.live().cloned()),
+                None => return Ok(observation.live().cloned()),
             }
-            self.report(&health, vigil.left(self.now()));
+            self.report(&health, waiter.left(self.now()));
         }
     }
 
@@ -167,25 +168,25 @@ impl Task<'_, '_> {
     }
 
     /// Looks for the object of a create. Absence is believed only once the settling time has passed.
-    pub async fn look_until_settled(&self) -> Result<Option<Arc<Live>>, Fault> {
+    pub async fn look_until_settled(&self) -> Result<Option<Arc<Live>>, ProviderError> {
         let passed = self.since_create().unwrap_or(Duration::MAX);
-        let settled_at = self.now() + self.traits().settling_time.saturating_sub(passed);
+        let settled_at = self.now() + self.info().settling_time.saturating_sub(passed);
         let found = self.watch(self.prompt_policy(), |live| match live {
             None if self.now() < settled_at => Health::new(Level::Pending, "not visible yet"),
             _ => Health::default(),
         });
         // The last poll may have been sent before the time was up.
         match found.await? {
-            None if passed < self.traits().settling_time => self.look().await,
+            None if passed < self.info().settling_time => self.look().await,
             found => Ok(found),
         }
     }
 
     /// Follows the operation that an earlier run left running. True if there was one.
-    pub async fn resume(&self) -> Result<bool, Fault> {
+    pub async fn resume(&self) -> Result<bool, ProviderError> {
         let Some(checkpoint) = self.current().and_then(|record| record.checkpoint.clone()) else { return Ok(false) };
         match self.follow(checkpoint).await {
-            Err(fault) if self.current().is_some_and(|record| record.checkpoint.is_some()) => Err(fault),
+            Err(error) if self.current().is_some_and(|record| record.checkpoint.is_some()) => Err(error),
             // However it ended, the object now shows what is left to do.
             _ => Ok(true),
         }
@@ -194,10 +195,10 @@ impl Task<'_, '_> {
 
 #[async_trait]
 impl Host for Task<'_, '_> {
-    async fn created(&self, made: Made) -> Result<(), Fault> {
+    async fn created(&self, made: Created) -> Result<(), ProviderError> {
         let vault = &self.run.engine.vault;
         let sealed = made.secrets.iter().map(|(name, secret)| Ok((name.clone(), vault.seal(secret.reveal()?)?)));
-        let sealed = sealed.collect::<Result<Vec<_>, Fault>>()?;
+        let sealed = sealed.collect::<Result<Vec<_>, ProviderError>>()?;
         self.amend(|record| {
             record.id = made.id.or(record.id.take());
             record.sealed.extend(sealed);
@@ -207,22 +208,22 @@ impl Host for Task<'_, '_> {
         .await
     }
 
-    async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), Fault> {
+    async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError> {
         self.amend(|record| record.checkpoint = Some(checkpoint.clone())).await?;
-        let (mut vigil, mut window) = Vigil::begin(self.prompt_policy(), self.now());
+        let (mut waiter, mut window) = Waiter::begin(self.prompt_policy(), self.now());
         let ending = loop {
             self.run.engine.context.sleep(window.latest).await?;
-            let health = match self.subject.kind.progress(&self.link, &checkpoint).await {
+            let health = match self.subject.kind.progress(&self.clients, &checkpoint).await {
                 Ok(Progress::Done) => break Ok(()),
-                Ok(Progress::Failed(fault)) => break Err(fault),
+                Ok(Progress::Failed(error)) => break Err(error),
                 Ok(Progress::Running(state)) => Health::new(Level::Pending, state),
-                Err(fault) if fault.cause == Cause::Unreachable => {
-                    Health::new(Level::Pending, "unreadable").saying(fault.message)
+                Err(error) if error.cause == Cause::Unreachable => {
+                    Health::new(Level::Pending, "unreadable").saying(error.message)
                 }
-                Err(fault) => return Err(fault),
+                Err(error) => return Err(error),
             };
-            window = vigil.saw(&health, self.now())?.unwrap_or_default();
-            self.report(&health, vigil.left(self.now()));
+            window = waiter.saw(&health, self.now())?.unwrap_or_default();
+            self.report(&health, waiter.left(self.now()));
         };
         self.amend(|record| record.checkpoint = None).await.and(ending)
     }
@@ -236,7 +237,7 @@ impl Host for Task<'_, '_> {
 /// Decides whether a write that failed is sent again, and paces that.
 pub struct Attempts<'t, 'a> {
     task: &'t Task<'t, 'a>,
-    vigil: Vigil,
+    waiter: Waiter,
     ambiguous: u32,
 }
 
@@ -244,7 +245,7 @@ impl<'t, 'a> Attempts<'t, 'a> {
     const MOST_AMBIGUOUS: u32 = 5;
 
     pub fn new(task: &'t Task<'t, 'a>) -> Self {
-        Self { task, vigil: Vigil::begin(task.prompt_policy(), task.now()).0, ambiguous: 0 }
+        Self { task, waiter: Waiter::begin(task.prompt_policy(), task.now()).0, ambiguous: 0 }
     }
 
     /// Whether the server may have acted on some attempt.
@@ -252,16 +253,16 @@ impl<'t, 'a> Attempts<'t, 'a> {
         self.ambiguous > 0
     }
 
-    /// Returns when it is time to look the object up and try again, or gives the fault back.
-    pub async fn after(&mut self, fault: Fault) -> Result<(), Fault> {
-        self.ambiguous += u32::from(fault.cause == Cause::Ambiguous);
-        if !matches!(fault.cause, Cause::Ambiguous | Cause::Busy) || self.ambiguous > Self::MOST_AMBIGUOUS {
-            return Err(fault);
+    /// Returns when it is time to look the object up and try again, or gives the error back.
+    pub async fn after(&mut self, error: ProviderError) -> Result<(), ProviderError> {
+        self.ambiguous += u32::from(error.cause == Cause::OutcomeUnknown);
+        if !matches!(error.cause, Cause::OutcomeUnknown | Cause::Busy) || self.ambiguous > Self::MOST_AMBIGUOUS {
+            return Err(error);
         }
-        let state = if fault.cause == Cause::Busy { "busy" } else { "in doubt" };
-        let health = Health::new(Level::Pending, state).saying(fault.message);
-        let window = self.vigil.saw(&health, self.task.now())?.unwrap_or_default();
-        self.task.report(&health, self.vigil.left(self.task.now()));
+        let state = if error.cause == Cause::Busy { "busy" } else { "in doubt" };
+        let health = Health::new(Level::Pending, state).saying(error.message);
+        let window = self.waiter.saw(&health, self.task.now())?.unwrap_or_default();
+        self.task.report(&health, self.waiter.left(self.task.now()));
         self.task.run.engine.context.sleep(window.latest).await
     }
 }

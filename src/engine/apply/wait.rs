@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use super::poller::Window;
-use crate::engine::{Engine, Subject};
-use crate::resource::{Fault, Health, Level, Phase, WaitPolicy};
+use crate::engine::{Engine, ResourceState};
+use crate::resource::{Health, Level, Phase, ProviderError, WaitPolicy};
 use crate::spec::Wait;
 use crate::units::format_duration;
 
 impl Engine<'_> {
     /// Field by field, the later wins: the kind, `applies_to`, the resource, the environment, the flags.
-    pub fn wait_policy(&self, subject: &Subject, phase: Phase) -> WaitPolicy {
+    pub fn wait_policy(&self, subject: &ResourceState, phase: Phase) -> WaitPolicy {
         let own = subject.resource.and_then(|resource| match &resource.wait {
             Wait::Under(overrides) => Some(overrides.as_ref()),
             Wait::Never | Wait::ByDefault => None,
@@ -22,7 +22,7 @@ impl Engine<'_> {
 }
 
 /// One wait. It is told what each poll found, and says when to poll next.
-pub struct Vigil {
+pub struct Waiter {
     policy: WaitPolicy,
     gaps: Box<dyn Iterator<Item = Duration> + Send>,
     deadline: Duration,
@@ -30,17 +30,17 @@ pub struct Vigil {
     streak: (Level, Duration),
 }
 
-impl Vigil {
-    /// The vigil, and the window for its first poll.
+impl Waiter {
+    /// The waiter, and the window for its first poll.
     pub fn begin(policy: WaitPolicy, now: Duration) -> (Self, Window) {
         let delay = policy.initial_delay.min(policy.timeout);
-        let vigil = Self {
+        let waiter = Self {
             gaps: Box::new(policy.gaps()),
             deadline: now + policy.timeout,
             streak: (Level::Pending, now),
             policy,
         };
-        (vigil, Window { earliest: delay, latest: delay })
+        (waiter, Window { earliest: delay, latest: delay })
     }
 
     pub fn left(&self, now: Duration) -> Duration {
@@ -48,7 +48,7 @@ impl Vigil {
     }
 
     /// `None` once the goal is met.
-    pub fn saw(&mut self, health: &Health, now: Duration) -> Result<Option<Window>, Fault> {
+    pub fn saw(&mut self, health: &Health, now: Duration) -> Result<Option<Window>, ProviderError> {
         if health.level != self.streak.0 {
             self.streak = (health.level, now);
         }
@@ -57,10 +57,12 @@ impl Vigil {
         let decisive = match health.level {
             Level::Ready if lasted >= stable_for => return Ok(None),
             Level::Ready => stable_for - lasted,
-            Level::Failed if tolerate_failure_for.is_zero() => return Err(Fault::refused(format!("it is {health}"))),
+            Level::Failed if tolerate_failure_for.is_zero() => {
+                return Err(ProviderError::refused(format!("it is {health}")));
+            }
             Level::Failed if lasted >= tolerate_failure_for => {
                 let limit = format_duration(tolerate_failure_for);
-                return Err(Fault::refused(format!(
+                return Err(ProviderError::refused(format!(
                     "it stayed failed for {limit} (tolerate_failure_for); it is {health}"
                 )));
             }
@@ -74,7 +76,7 @@ impl Vigil {
                 format_duration(stable_for)
             );
             let unstable = if health.level == Level::Ready { unstable.as_str() } else { "" };
-            return Err(Fault::refused(format!(
+            return Err(ProviderError::refused(format!(
                 "timed out after {}; it is {health}{unstable}",
                 format_duration(timeout)
             )));
@@ -92,14 +94,14 @@ mod tests {
 
     /// The seconds at which it polled, and how it ended.
     fn follow(policy: WaitPolicy, level_at: impl Fn(u64) -> Level) -> (Vec<u64>, Result<(), String>) {
-        let (mut vigil, mut window) = Vigil::begin(policy, Duration::ZERO);
+        let (mut waiter, mut window) = Waiter::begin(policy, Duration::ZERO);
         let (mut now, mut polls) = (Duration::ZERO, Vec::new());
         loop {
             now += window.latest;
             polls.push(now.as_secs());
-            match vigil.saw(&Health::new(level_at(now.as_secs()), "STATE").saying("why"), now) {
+            match waiter.saw(&Health::new(level_at(now.as_secs()), "STATE").saying("why"), now) {
                 Ok(Some(next)) => window = next,
-                ending => return (polls, ending.map(drop).map_err(|fault| fault.message)),
+                ending => return (polls, ending.map(drop).map_err(|error| error.message)),
             }
         }
     }

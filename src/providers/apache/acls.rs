@@ -11,7 +11,7 @@ use super::cluster::{Cluster, Route};
 use super::errors::{of_read, of_write};
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::Mode;
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 
 /// In a filter, this code matches every value.
 const ANY: i8 = 1;
@@ -52,13 +52,13 @@ impl Words {
         found.map_or("UNKNOWN", |(_, word)| word).to_owned()
     }
 
-    fn code(&self, word: &str) -> Result<i8, Fault> {
+    fn code(&self, word: &str) -> Result<i8, ProviderError> {
         let found = (self.first..).zip(self.words).find(|(_, known)| **known == word);
-        found.map(|(code, _)| code).ok_or_else(|| Fault::refused(format!("Kafka's ACLs have no `{word}`")))
+        found.map(|(code, _)| code).ok_or_else(|| ProviderError::refused(format!("Kafka's ACLs have no `{word}`")))
     }
 }
 
-pub async fn list(cluster: &Cluster) -> Result<Vec<AclEntry>, Fault> {
+pub async fn list(cluster: &Cluster) -> Result<Vec<AclEntry>, ProviderError> {
     let everything = DescribeAclsRequest::default()
         .with_resource_type_filter(ANY)
         .with_resource_name_filter(None)
@@ -83,7 +83,7 @@ pub async fn list(cluster: &Cluster) -> Result<Vec<AclEntry>, Fault> {
     Ok(entries.collect())
 }
 
-pub fn creation(entry: &AclEntry) -> Result<AclCreation, Fault> {
+pub fn creation(entry: &AclEntry) -> Result<AclCreation, ProviderError> {
     Ok(AclCreation::default()
         .with_resource_type(RESOURCES.code(&entry.resource_type)?)
         .with_resource_name(text(&entry.resource_name))
@@ -98,14 +98,14 @@ pub fn creation(entry: &AclEntry) -> Result<AclCreation, Fault> {
 impl Item for AclCreation {
     type Answer = ();
 
-    async fn send(cluster: &Cluster, creations: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+    async fn send(cluster: &Cluster, creations: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
         let results = cluster.change(&CreateAclsRequest::default().with_creations(creations), mode).await?.results;
         Ok(results.iter().map(|result| of_write(result.error_code, result.error_message.as_ref())).collect())
     }
 }
 
 /// A filter that matches this entry alone.
-pub fn filter(entry: &AclEntry) -> Result<DeleteAclsFilter, Fault> {
+pub fn filter(entry: &AclEntry) -> Result<DeleteAclsFilter, ProviderError> {
     let exact = creation(entry)?;
     Ok(DeleteAclsFilter::default()
         .with_resource_type_filter(exact.resource_type)
@@ -121,7 +121,7 @@ pub fn filter(entry: &AclEntry) -> Result<DeleteAclsFilter, Fault> {
 impl Item for DeleteAclsFilter {
     type Answer = ();
 
-    async fn send(cluster: &Cluster, filters: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+    async fn send(cluster: &Cluster, filters: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
         let results = cluster.change(&DeleteAclsRequest::default().with_filters(filters), mode).await?.filter_results;
         let answers = results.iter().map(|result| {
             of_write(result.error_code, result.error_message.as_ref())?;

@@ -16,7 +16,7 @@ use super::cluster::Cluster;
 use super::{acls, topics, usage};
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 /// The configs of this many topics make a reply of some 2 MB, and a broker works on several replies at once.
 const TOPICS_PER_READ: usize = 500;
@@ -43,7 +43,7 @@ impl<I: Item> Checkable<I> {
         Self { validations: Batcher::new(cluster, Mode::ValidateOnly), writes: Batcher::new(cluster, Mode::Write) }
     }
 
-    async fn submit(&self, item: I, mode: Mode) -> Result<I::Answer, Fault> {
+    async fn submit(&self, item: I, mode: Mode) -> Result<I::Answer, ProviderError> {
         if mode == Mode::Write { &self.writes } else { &self.validations }.submit(item).await
     }
 }
@@ -66,7 +66,10 @@ impl Admin {
 
 #[async_trait]
 impl KafkaAdmin for Admin {
-    async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault> {
+    async fn describe_topics(
+        &self,
+        queries: &[TopicQuery<'_>],
+    ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
         let reads: Vec<_> = queries.chunks(TOPICS_PER_READ).map(|some| topics::describe(&self.cluster, some)).collect();
         let topics: Vec<_> = try_join_all(reads).await?.into_iter().flatten().collect();
         // A broker shows a second batch of topics only once it has made the logs of the first, which takes seconds.
@@ -74,45 +77,50 @@ impl KafkaAdmin for Admin {
         Ok(topics)
     }
 
-    async fn list_topics(&self) -> Result<Vec<String>, Fault> {
+    async fn list_topics(&self) -> Result<Vec<String>, ProviderError> {
         topics::list(&self.cluster).await
     }
 
-    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault> {
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), ProviderError> {
         self.creations.submit(topics::creation(topic), mode).await
     }
 
-    async fn alter_configs(&self, topic: &str, configs: &[(&str, Option<&str>)], mode: Mode) -> Result<(), Fault> {
+    async fn alter_configs(
+        &self,
+        topic: &str,
+        configs: &[(&str, Option<&str>)],
+        mode: Mode,
+    ) -> Result<(), ProviderError> {
         self.alterations.submit(topics::alteration(topic, configs), mode).await
     }
 
-    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), Fault> {
+    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError> {
         self.growths.submit(topics::growth(topic, count)).await
     }
 
-    async fn delete_topic(&self, topic: &str) -> Result<(), Fault> {
+    async fn delete_topic(&self, topic: &str) -> Result<(), ProviderError> {
         self.deletions.submit(topics::Deletion(text(topic))).await
     }
 
-    async fn usage(&self, topic: &str) -> Result<Option<Usage>, Fault> {
+    async fn usage(&self, topic: &str) -> Result<Option<Usage>, ProviderError> {
         self.inquiries.submit(usage::Inquiry(topic.to_owned())).await.map(Some)
     }
 
-    async fn list_acls(&self) -> Result<Vec<AclEntry>, Fault> {
+    async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError> {
         acls::list(&self.cluster).await
     }
 
-    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), Fault> {
+    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
         let creations = entries.iter().map(acls::creation).collect::<Result<Vec<_>, _>>()?;
         let answers = join_all(creations.into_iter().map(|creation| self.grants.submit(creation))).await;
         // Where some entries may have landed, this is no clean refusal.
         let partly =
-            answers.iter().any(|answer| answer.as_ref().err().is_none_or(|fault| fault.cause == Cause::Ambiguous));
+            answers.iter().any(|answer| answer.as_ref().err().is_none_or(|error| error.cause == Cause::OutcomeUnknown));
         let all = answers.into_iter().collect::<Result<(), _>>();
-        all.map_err(|fault| if partly { fault.because(Cause::Ambiguous) } else { fault })
+        all.map_err(|error| if partly { error.because(Cause::OutcomeUnknown) } else { error })
     }
 
-    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), Fault> {
+    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), ProviderError> {
         self.revocations.submit(acls::filter(entry)?).await
     }
 }

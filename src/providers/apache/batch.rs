@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::cluster::Cluster;
 use super::errors::unanswered;
 use crate::providers::kafka::admin::Mode;
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 /// A KRaft controller refuses a request that would log more than 10,000 records.
 const MOST_RECORDS: usize = 8000;
@@ -20,7 +20,7 @@ const LULL: Duration = Duration::from_millis(1);
 /// The same, while more items are expected. They arrive in waves, one after each write of the state.
 const EXPECTANT_LULL: Duration = Duration::from_millis(100);
 
-pub type Answers<A> = Vec<Result<A, Fault>>;
+pub type Answers<A> = Vec<Result<A, ProviderError>>;
 
 /// One item of a request.
 #[async_trait]
@@ -33,10 +33,10 @@ pub trait Item: Sized + Send + 'static {
     }
 
     /// One answer for each item, in order.
-    async fn send(cluster: &Cluster, items: Vec<Self>, mode: Mode) -> Result<Answers<Self::Answer>, Fault>;
+    async fn send(cluster: &Cluster, items: Vec<Self>, mode: Mode) -> Result<Answers<Self::Answer>, ProviderError>;
 }
 
-type Waiter<I> = (I, oneshot::Sender<Result<<I as Item>::Answer, Fault>>);
+type Waiter<I> = (I, oneshot::Sender<Result<<I as Item>::Answer, ProviderError>>);
 
 pub struct Batcher<I: Item> {
     queue: mpsc::UnboundedSender<Waiter<I>>,
@@ -56,9 +56,9 @@ impl<I: Item> Batcher<I> {
         self.expected.fetch_max(count, Ordering::Relaxed);
     }
 
-    pub async fn submit(&self, item: I) -> Result<I::Answer, Fault> {
+    pub async fn submit(&self, item: I) -> Result<I::Answer, ProviderError> {
         let (answer, answered) = oneshot::channel();
-        self.queue.send((item, answer)).map_err(|_| Fault::stopped())?;
+        self.queue.send((item, answer)).map_err(|_| ProviderError::stopped())?;
         answered.await.unwrap_or_else(|_| Err(unanswered()))
     }
 }
@@ -81,8 +81,8 @@ async fn serve<I: Item>(
         while !waiters.is_empty() {
             let count = fitting(waiters.iter().map(|(item, _)| item.records()));
             let (items, senders): (Vec<_>, Vec<_>) = waiters.drain(..count).unzip();
-            let answers = I::send(&cluster, items, mode).await.unwrap_or_else(|fault| vec![Err(fault); count]);
-            if answers.iter().any(|answer| answer.as_ref().is_err_and(|fault| fault.cause == Cause::Ambiguous)) {
+            let answers = I::send(&cluster, items, mode).await.unwrap_or_else(|error| vec![Err(error); count]);
+            if answers.iter().any(|answer| answer.as_ref().is_err_and(|error| error.cause == Cause::OutcomeUnknown)) {
                 cluster.forget_controller();
             }
             for (sender, answer) in senders.into_iter().zip(answers) {
@@ -104,7 +104,7 @@ fn fitting(records: impl Iterator<Item = usize>) -> usize {
 /// Brokers answer in an order of their own.
 pub fn in_order<'a>(
     asked: impl Iterator<Item = &'a str>,
-    answered: impl Iterator<Item = (&'a str, Result<(), Fault>)>,
+    answered: impl Iterator<Item = (&'a str, Result<(), ProviderError>)>,
 ) -> Answers<()> {
     let answered: HashMap<_, _> = answered.collect();
     asked.map(|name| answered.get(name).cloned().unwrap_or_else(|| Err(unanswered()))).collect()
@@ -122,9 +122,11 @@ mod tests {
 
     #[test]
     fn an_item_that_the_reply_leaves_out_is_in_doubt() {
-        let answers =
-            in_order(["a", "b", "c"].into_iter(), [("c", Err(Fault::refused("no"))), ("a", Ok(()))].into_iter());
-        let causes: Vec<_> = answers.into_iter().map(|answer| answer.err().map(|fault| fault.cause)).collect();
-        assert_eq!(causes, [None, Some(Cause::Ambiguous), Some(Cause::Refused)]);
+        let answers = in_order(
+            ["a", "b", "c"].into_iter(),
+            [("c", Err(ProviderError::refused("no"))), ("a", Ok(()))].into_iter(),
+        );
+        let causes: Vec<_> = answers.into_iter().map(|answer| answer.err().map(|error| error.cause)).collect();
+        assert_eq!(causes, [None, Some(Cause::OutcomeUnknown), Some(Cause::Refused)]);
     }
 }

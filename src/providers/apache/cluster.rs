@@ -16,7 +16,7 @@ use super::calls::Call;
 use super::sasl::Sasl;
 use super::socket::{Address, Socket, no_reply};
 use crate::providers::kafka::admin::Mode;
-use crate::resource::{Cause, Context, Fault, Settings, Setup};
+use crate::resource::{Cause, Context, ProviderError, Settings, Setup};
 use crate::sync::locked;
 use crate::units::{format_duration, seconds};
 
@@ -59,7 +59,7 @@ struct Known {
 
 impl Cluster {
     /// The cluster and its id.
-    pub async fn connect(access: Access, id: Option<&str>, setup: &Setup) -> Result<(Self, String), Fault> {
+    pub async fn connect(access: Access, id: Option<&str>, setup: &Setup) -> Result<(Self, String), ProviderError> {
         let cluster = Self {
             name: setup.name.clone(),
             access,
@@ -88,12 +88,12 @@ impl Cluster {
         self.known().controller = None;
     }
 
-    pub async fn read<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, Fault> {
+    pub async fn read<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, ProviderError> {
         self.persist(|| self.attempt(route, request, false)).await
     }
 
     /// A write is tried again only if it never left. A validation is a read.
-    pub async fn change<C: Call>(&self, request: &C, mode: Mode) -> Result<C::Response, Fault> {
+    pub async fn change<C: Call>(&self, request: &C, mode: Mode) -> Result<C::Response, ProviderError> {
         self.persist(|| self.attempt(Route::Controller, request, mode == Mode::Write)).await
     }
 
@@ -101,29 +101,32 @@ impl Cluster {
         locked(&self.known)
     }
 
-    async fn persist<T, F: Future<Output = Result<T, Fault>>>(&self, attempt: impl Fn() -> F) -> Result<T, Fault> {
+    async fn persist<T, F: Future<Output = Result<T, ProviderError>>>(
+        &self,
+        attempt: impl Fn() -> F,
+    ) -> Result<T, ProviderError> {
         let backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(100)).with_max_delay(seconds(2));
         let mut delays = backoff.with_jitter().without_max_times().build();
         let mut deadline = None;
         loop {
-            let fault = match attempt().await {
-                Err(fault) if fault.cause == Cause::Unreachable => fault,
+            let error = match attempt().await {
+                Err(error) if error.cause == Cause::Unreachable => error,
                 outcome => return outcome,
             };
             let now = self.context.clock.now();
             let left = deadline.get_or_insert(now.saturating_add(self.settings.retry_for())).saturating_sub(now);
             if left.is_zero() {
-                return Err(fault.advising(&format!("check the network and the connection `{}`", self.name)));
+                return Err(error.advising(&format!("check the network and the connection `{}`", self.name)));
             }
             self.context.sleep(delays.next().unwrap_or(left).min(left)).await?;
         }
     }
 
-    async fn attempt<C: Call>(&self, route: Route, request: &C, writes: bool) -> Result<C::Response, Fault> {
+    async fn attempt<C: Call>(&self, route: Route, request: &C, writes: bool) -> Result<C::Response, ProviderError> {
         let ready = async {
-            let slot = self.slots.acquire().await.map_err(|_| Fault::stopped())?;
+            let slot = self.slots.acquire().await.map_err(|_| ProviderError::stopped())?;
             self.take_turn().await;
-            Ok::<_, Fault>((slot, self.socket(route).await.inspect_err(|_| self.forget_controller())?))
+            Ok::<_, ProviderError>((slot, self.socket(route).await.inspect_err(|_| self.forget_controller())?))
         };
         let (_slot, mut socket) = self.context.unless_stopped(ready).await??;
         let (address, started) = (socket.address.clone(), Instant::now());
@@ -146,10 +149,14 @@ impl Cluster {
                 known.idle.entry(address).or_default().push(socket);
                 Ok(response)
             }
-            Err(fault) => {
+            Err(error) => {
                 known.controller = None;
                 known.idle.remove(&address);
-                Err(if writes && fault.cause == Cause::Unreachable { fault.because(Cause::Ambiguous) } else { fault })
+                Err(if writes && error.cause == Cause::Unreachable {
+                    error.because(Cause::OutcomeUnknown)
+                } else {
+                    error
+                })
             }
         }
     }
@@ -166,13 +173,17 @@ impl Cluster {
         self.context.clock.sleep_until(turn).await;
     }
 
-    async fn in_time<T>(&self, address: &Address, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    async fn in_time<T>(
+        &self,
+        address: &Address,
+        work: impl Future<Output = Result<T, ProviderError>>,
+    ) -> Result<T, ProviderError> {
         let limit = self.settings.request_timeout();
         let late = |_| no_reply(address, &io::Error::other(format!("timed out after {}", format_duration(limit))));
         tokio::time::timeout(limit, work).await.map_err(late)?
     }
 
-    async fn socket(&self, route: Route) -> Result<Socket, Fault> {
+    async fn socket(&self, route: Route) -> Result<Socket, ProviderError> {
         if self.known().controller.is_none() {
             self.discover().await?;
         }
@@ -182,7 +193,8 @@ impl Cluster {
                 Route::Controller => known.controller.clone(),
                 Route::Broker(id) => known.brokers.get(&id).cloned(),
             };
-            let address = address.ok_or_else(|| Fault::new(Cause::Unreachable, "the broker that it needs is down"))?;
+            let address =
+                address.ok_or_else(|| ProviderError::new(Cause::Unreachable, "the broker that it needs is down"))?;
             while let Some(mut socket) = known.idle.get_mut(&address).and_then(Vec::pop) {
                 if socket.is_fresh() {
                     return Ok(socket);
@@ -190,30 +202,30 @@ impl Cluster {
             }
             address
         };
-        let advise = |fault: Fault| match fault.cause {
+        let advise = |error: ProviderError| match error.cause {
             Cause::Unreachable if !self.access.bootstrap.contains(&address) => {
-                fault.advising("the brokers give this address in `advertised.listeners`")
+                error.advising("the brokers give this address in `advertised.listeners`")
             }
-            _ => fault,
+            _ => error,
         };
         Ok(self.dial(&address).await.map_err(advise)?.0)
     }
 
     /// Learns the brokers and the controller from whichever server answers first.
-    async fn discover(&self) -> Result<(), Fault> {
+    async fn discover(&self) -> Result<(), ProviderError> {
         let mut candidates = self.access.bootstrap.clone();
         candidates
             .extend(self.known().brokers.values().filter(|known| !self.access.bootstrap.contains(known)).cloned());
         let mut waiting = candidates.iter();
         let mut dialing = FuturesUnordered::new();
-        let mut faults = Vec::new();
+        let mut errors = Vec::new();
         let (socket, metadata) = loop {
             dialing.extend(waiting.next().map(|address| self.dial(address)));
             match tokio::time::timeout(HEAD_START, dialing.next()).await {
                 Ok(Some(Ok(answered))) => break answered,
-                Ok(Some(Err(fault))) if fault.cause == Cause::Unreachable => faults.push(fault.message),
-                Ok(Some(Err(fault))) => return Err(fault),
-                Ok(None) => return Err(Fault::new(Cause::Unreachable, faults.join("; "))),
+                Ok(Some(Err(error))) if error.cause == Cause::Unreachable => errors.push(error.message),
+                Ok(Some(Err(error))) => return Err(error),
+                Ok(None) => return Err(ProviderError::new(Cause::Unreachable, errors.join("; "))),
                 Err(_still_dialing) => {}
             }
         };
@@ -229,31 +241,31 @@ impl Cluster {
     }
 
     /// A socket that is signed in, and known to lead to this cluster.
-    async fn dial(&self, address: &Address) -> Result<(Socket, MetadataResponse), Fault> {
+    async fn dial(&self, address: &Address) -> Result<(Socket, MetadataResponse), ProviderError> {
         let opening = async {
             let mut socket = Socket::open(address, self.access.tls.as_ref()).await?;
             if let Some(sasl) = &self.access.sasl {
-                sasl.sign_in(&mut socket).await.map_err(|fault| match fault.cause {
+                sasl.sign_in(&mut socket).await.map_err(|error| match error.cause {
                     Cause::Denied => {
-                        fault.advising(&format!("check the credentials of the connection `{}`", self.name))
+                        error.advising(&format!("check the credentials of the connection `{}`", self.name))
                     }
-                    _ => fault,
+                    _ => error,
                 })?;
             }
             let no_topics = MetadataRequest::default().with_topics(Some(vec![])).with_allow_auto_topic_creation(false);
-            let metadata = socket.call(&no_topics).await.map_err(|fault| match self.access.sasl {
-                None if fault.cause == Cause::Unreachable => fault.advising("if this listener uses SASL, set `sasl`"),
-                _ => fault,
+            let metadata = socket.call(&no_topics).await.map_err(|error| match self.access.sasl {
+                None if error.cause == Cause::Unreachable => error.advising("if this listener uses SASL, set `sasl`"),
+                _ => error,
             })?;
             Ok((socket, metadata))
         };
         let (socket, metadata) = self.in_time(address, opening).await?;
         let reported = metadata.cluster_id.as_deref().filter(|id| !id.is_empty() && !metadata.brokers.is_empty());
         let reported =
-            reported.ok_or_else(|| Fault::new(Cause::Unreachable, format!("{address} is still starting")))?;
+            reported.ok_or_else(|| ProviderError::new(Cause::Unreachable, format!("{address} is still starting")))?;
         match self.id.get_or_init(|| reported.to_owned()) {
             id if id == reported => Ok((socket, metadata)),
-            id => Err(Fault::refused(format!(
+            id => Err(ProviderError::refused(format!(
                 "{address} belongs to the cluster {reported}, not to {id}; check `bootstrap_servers` and `cluster_id`"
             ))),
         }

@@ -17,7 +17,7 @@ use crate::http::{FixedHeaders, Http, Reply, Request, canonical_endpoint, check_
 use crate::providers::confluent::Connect;
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
 use crate::providers::kafka::connect_replies::{Expansion, Info, Validation, unknown_class_is_refusal};
-use crate::resource::{Cause, ConnectionType, Context, Fault, Flaw, Link, Setup};
+use crate::resource::{Cause, Clients, ConnectionType, Context, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 const REBALANCE_POLL: Duration = Duration::from_millis(500);
@@ -41,15 +41,15 @@ impl ConnectionType for ConnectConnection {
 
     const NAME: &'static str = "kafka-connect";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let halved = spec.username.is_some() != spec.password.is_some();
         let given = if spec.username.is_some() { "username" } else { "password" };
-        let flaws = [
+        let errors = [
             check_endpoint("endpoint", &spec.endpoint),
-            halved.then(|| Flaw::new(given, "basic authentication needs both `username` and `password`")),
-            spec.scope.as_ref().and_then(|scope| Flaw::if_blank("scope", scope)),
+            halved.then(|| FieldError::new(given, "basic authentication needs both `username` and `password`")),
+            spec.scope.as_ref().and_then(|scope| FieldError::if_blank("scope", scope)),
         ];
-        flaws.into_iter().flatten().collect()
+        errors.into_iter().flatten().collect()
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
@@ -57,7 +57,7 @@ impl ConnectionType for ConnectConnection {
         Some(canonical_endpoint(place).unwrap_or_else(|| place.clone()))
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let api: Arc<dyn ConnectApi> = if setup.context.sandbox.is_some() {
             let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
             Arc::new(Connect::new(http, "self-managed".into(), simulated_id(&self.scope(spec).unwrap_or_default())))
@@ -72,7 +72,7 @@ impl ConnectionType for ConnectConnection {
                 password_keys: Mutex::default(),
             })
         };
-        Ok(Link::default().with(api))
+        Ok(Clients::default().with(api))
     }
 }
 
@@ -91,40 +91,40 @@ struct KeyDefinition {
 }
 
 /// A worker turns requests away, without acting, while its group rebalances or its config is stale.
-fn is_rebalancing(fault: &Fault) -> bool {
-    match fault.status {
-        Some(409) => !fault.message.contains("already exists"),
-        Some(500) => fault.message.contains("a rebalance is expected"),
+fn is_rebalancing(error: &ProviderError) -> bool {
+    match error.status {
+        Some(409) => !error.message.contains("already exists"),
+        Some(500) => error.message.contains("a rebalance is expected"),
         _ => false,
     }
 }
 
 impl Workers {
     /// Sends a request, and again while a rebalance turns it away.
-    async fn send<'a>(&self, request: impl Fn() -> Request<'a>) -> Result<Reply, Fault> {
+    async fn send<'a>(&self, request: impl Fn() -> Request<'a>) -> Result<Reply, ProviderError> {
         let began = self.context.clock.now();
         loop {
             match request().send().await {
-                Err(fault) if is_rebalancing(&fault) && self.context.clock.now() - began >= self.patience => {
-                    return Err(fault.because(Cause::Busy));
+                Err(error) if is_rebalancing(&error) && self.context.clock.now() - began >= self.patience => {
+                    return Err(error.because(Cause::Busy));
                 }
-                Err(fault) if is_rebalancing(&fault) => self.context.sleep(REBALANCE_POLL).await?,
+                Err(error) if is_rebalancing(&error) => self.context.sleep(REBALANCE_POLL).await?,
                 outcome => return outcome,
             }
         }
     }
 
-    async fn call(&self, method: Method, route: &[&str]) -> Result<Reply, Fault> {
+    async fn call(&self, method: Method, route: &[&str]) -> Result<Reply, ProviderError> {
         self.send(|| self.http.request(method.clone(), route)).await
     }
 
-    async fn call_with(&self, method: Method, route: &[&str], body: &Value) -> Result<(), Fault> {
+    async fn call_with(&self, method: Method, route: &[&str], body: &Value) -> Result<(), ProviderError> {
         let sent = self.send(|| self.http.request(method.clone(), route).json(body)).await;
         sent.map(drop).map_err(unknown_class_is_refusal)
     }
 
     /// The keys that a plugin defines as passwords. Where a worker does not say, keys are judged by their names.
-    async fn password_keys(&self, class: &str) -> Result<BTreeSet<String>, Fault> {
+    async fn password_keys(&self, class: &str) -> Result<BTreeSet<String>, ProviderError> {
         let mut known = self.password_keys.lock().await;
         if let Some(keys) = known.get(class) {
             return Ok(keys.clone());
@@ -132,26 +132,26 @@ impl Workers {
         let keys = match self.http.request(Method::GET, &["connector-plugins", class, "config"]).once().send().await {
             Ok(reply) => reply.json::<Vec<KeyDefinition>>().unwrap_or_default(),
             // One broken plugin must not make every connector unreadable.
-            Err(fault) if fault.status.is_some() || fault.cause == Cause::Refused => Vec::new(),
-            Err(fault) => return Err(fault),
+            Err(error) if error.status.is_some() || error.cause == Cause::Refused => Vec::new(),
+            Err(error) => return Err(error),
         };
         let passwords = keys.into_iter().filter(|key| key.r#type == "PASSWORD").map(|key| key.name);
         Ok(known.entry(class.to_owned()).or_insert(passwords.collect()).clone())
     }
 
     /// A connector whose status no worker has published yet.
-    async fn unstarted(&self, name: String) -> Result<Option<(String, Expansion)>, Fault> {
+    async fn unstarted(&self, name: String) -> Result<Option<(String, Expansion)>, ProviderError> {
         match self.call(Method::GET, &["connectors", &name]).await {
             Ok(reply) => Ok(Some((name, reply.json::<Info>()?.into()))),
-            Err(fault) if fault.has_code("404") => Ok(None),
-            Err(fault) => Err(fault),
+            Err(error) if error.has_code("404") => Ok(None),
+            Err(error) => Err(error),
         }
     }
 }
 
 #[async_trait]
 impl ConnectApi for Workers {
-    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, Fault> {
+    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, ProviderError> {
         // The expanded list silently leaves out a connector that has no status, so the names decide what exists.
         let names: Vec<String> = self.call(Method::GET, &["connectors"]).await?.json()?;
         let expanded =
@@ -171,7 +171,7 @@ impl ConnectApi for Workers {
         Ok(infos)
     }
 
-    async fn validate(&self, config: &Config<'_>) -> Result<(), Fault> {
+    async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
         let class = config.get("connector.class").copied().unwrap_or_default();
         let (route, body) = (["connector-plugins", class, "config", "validate"], json!(config));
         let reply = self.send(|| self.http.request(Method::PUT, &route).json(&body).reading().once()).await;
@@ -184,7 +184,7 @@ impl ConnectApi for Workers {
         config: &Config<'_>,
         offsets: Option<Value>,
         paused: bool,
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, ProviderError> {
         let mut body = json!({ "name": name, "config": config });
         if offsets.is_some() {
             body["initial_state"] = "STOPPED".into();
@@ -192,42 +192,42 @@ impl ConnectApi for Workers {
         } else if paused {
             body["initial_state"] = "PAUSED".into();
         }
-        self.call_with(Method::POST, &["connectors"], &body).await.map_err(|fault| match fault.status {
-            Some(409) if !is_rebalancing(&fault) => fault.because(Cause::Exists),
-            _ => fault,
+        self.call_with(Method::POST, &["connectors"], &body).await.map_err(|error| match error.status {
+            Some(409) if !is_rebalancing(&error) => error.because(Cause::Exists),
+            _ => error,
         })?;
         if let Some(offsets) = offsets {
             // It exists by now, so whatever fails here is no clean refusal.
-            let in_doubt = |fault: Fault| fault.because(Cause::Ambiguous);
+            let in_doubt = |error: ProviderError| error.because(Cause::OutcomeUnknown);
             self.start_at(name, offsets, paused).await.map_err(in_doubt)?;
             self.configure(name, config).await.map_err(in_doubt)?;
         }
         Ok(true)
     }
 
-    async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), Fault> {
+    async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), ProviderError> {
         self.call_with(Method::PATCH, &["connectors", name, "offsets"], &json!({ "offsets": offsets })).await?;
         self.set_paused(name, paused).await
     }
 
-    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), Fault> {
+    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
         // The route also creates. A connector deleted since the plan must not come back unasked.
         self.call(Method::GET, &["connectors", name]).await?;
         self.call_with(Method::PUT, &["connectors", name, "config"], &json!(config)).await
     }
 
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), Fault> {
+    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
         self.call(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).await.map(drop)
     }
 
-    async fn restart(&self, name: &str) -> Result<(), Fault> {
+    async fn restart(&self, name: &str) -> Result<(), ProviderError> {
         let request = || self.http.request(Method::POST, &["connectors", name, "restart"]);
         self.send(|| request().query("includeTasks", "true").query("onlyFailed", "true")).await.map(drop)
     }
 
-    async fn delete(&self, name: &str) -> Result<(), Fault> {
+    async fn delete(&self, name: &str) -> Result<(), ProviderError> {
         match self.call(Method::DELETE, &["connectors", name]).await {
-            Err(fault) if fault.has_code("404") => Ok(()),
+            Err(error) if error.has_code("404") => Ok(()),
             outcome => outcome.map(drop),
         }
     }

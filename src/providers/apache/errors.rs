@@ -3,18 +3,18 @@
 use kafka_protocol::ResponseError as Code;
 use kafka_protocol::protocol::StrBytes;
 
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 /// The outcome of one item of a read.
-pub fn of_read(code: i16, message: Option<&StrBytes>) -> Result<(), Fault> {
-    of_write(code, message).map_err(|fault| match fault.cause {
-        Cause::Ambiguous | Cause::Busy => fault.because(Cause::Unreachable),
-        _ => fault,
+pub fn of_read(code: i16, message: Option<&StrBytes>) -> Result<(), ProviderError> {
+    of_write(code, message).map_err(|error| match error.cause {
+        Cause::OutcomeUnknown | Cause::Busy => error.because(Cause::Unreachable),
+        _ => error,
     })
 }
 
 /// The outcome of one item of a write.
-pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), Fault> {
+pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), ProviderError> {
     let Some(code) = Code::try_from_code(code) else { return Ok(()) };
     let said = message.map_or("", |message| message.trim().trim_end_matches('.'));
     let cause = match code {
@@ -29,8 +29,8 @@ pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), Fault> {
         // Brokers that are restarting do not count yet.
         Code::InvalidReplicationFactor if said.contains("currently fenced") => Cause::Busy,
         // A controller can lose its place, or its patience, after it has logged the change.
-        Code::UnknownServerError => Cause::Ambiguous,
-        _ if code.is_retriable() => Cause::Ambiguous,
+        Code::UnknownServerError => Cause::OutcomeUnknown,
+        _ if code.is_retriable() => Cause::OutcomeUnknown,
         _ => Cause::Refused,
     };
     let message = match code {
@@ -43,7 +43,7 @@ pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), Fault> {
         _ if said.is_empty() => "the broker answered with an error",
         _ => said,
     };
-    Err(Fault { code: Some(code.to_string()), ..Fault::new(cause, format!("{message} ({code})")) })
+    Err(ProviderError { code: Some(code.to_string()), ..ProviderError::new(cause, format!("{message} ({code})")) })
 }
 
 pub fn is_unknown_topic(code: i16) -> bool {
@@ -51,8 +51,8 @@ pub fn is_unknown_topic(code: i16) -> bool {
 }
 
 /// The reply to a batch says nothing of one item.
-pub fn unanswered() -> Fault {
-    Fault::new(Cause::Ambiguous, "the broker's reply leaves it out")
+pub fn unanswered() -> ProviderError {
+    ProviderError::new(Cause::OutcomeUnknown, "the broker's reply leaves it out")
 }
 
 #[cfg(test)]
@@ -62,9 +62,9 @@ mod tests {
     #[test]
     fn only_a_clear_answer_says_that_a_write_did_not_happen() {
         for (code, cause) in [
-            (Code::RequestTimedOut, Cause::Ambiguous),
-            (Code::NotController, Cause::Ambiguous),
-            (Code::UnknownServerError, Cause::Ambiguous),
+            (Code::RequestTimedOut, Cause::OutcomeUnknown),
+            (Code::NotController, Cause::OutcomeUnknown),
+            (Code::UnknownServerError, Cause::OutcomeUnknown),
             (Code::ThrottlingQuotaExceeded, Cause::Busy),
             (Code::TopicAlreadyExists, Cause::Exists),
             (Code::TopicAuthorizationFailed, Cause::Denied),

@@ -20,7 +20,7 @@ use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::KafkaAdmin;
-use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::is_unknown;
 use crate::yaml::FilePath;
 
@@ -61,27 +61,27 @@ impl ConnectionType for KafkaConnection {
 
     const NAME: &'static str = "kafka";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let servers = match &spec.bootstrap_servers {
             Some(servers) if servers.0.iter().any(|server| is_unknown(server)) => None,
             Some(servers) => servers.addresses().err(),
             None => spec.properties_file.is_none().then(|| "give `bootstrap_servers`, or a `properties_file`".into()),
         };
         let lone_key = matches!(spec.tls, Some(TlsSpec::On(ClientCertificate { cert_file: None, key_file: Some(_) })));
-        let flaws = [
-            servers.map(|message| Flaw::new("bootstrap_servers", message)),
-            spec.cluster_id.as_ref().and_then(|id| Flaw::if_blank("cluster_id", id)),
-            lone_key.then(|| Flaw::new("tls.key_file", "a key needs its `cert_file`")),
+        let errors = [
+            servers.map(|message| FieldError::new("bootstrap_servers", message)),
+            spec.cluster_id.as_ref().and_then(|id| FieldError::if_blank("cluster_id", id)),
+            lone_key.then(|| FieldError::new("tls.key_file", "a key needs its `cert_file`")),
             spec.sasl.as_ref().and_then(SaslSpec::check),
         ];
-        flaws.into_iter().flatten().collect()
+        errors.into_iter().flatten().collect()
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
         spec.cluster_id.clone()
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let (admin, id): (Arc<dyn KafkaAdmin>, _) = if setup.context.sandbox.is_some() {
             let first = spec.bootstrap_servers.as_ref().and_then(|servers| servers.0.first());
             let id = spec.cluster_id.clone().unwrap_or_else(|| simulated_id(first.unwrap_or(&setup.name)));
@@ -91,14 +91,14 @@ impl ConnectionType for KafkaConnection {
             let (cluster, id) = Cluster::connect(spec.access(setup)?, spec.cluster_id.as_deref(), setup).await?;
             (Arc::new(Admin::new(cluster)), id)
         };
-        let mut link = Link::default().with(admin);
-        link.scope = Some(id);
-        Ok(link)
+        let mut clients = Clients::default().with(admin);
+        clients.scope = Some(id);
+        Ok(clients)
     }
 }
 
 impl Spec {
-    fn access(&self, setup: &Setup) -> Result<Access, Fault> {
+    fn access(&self, setup: &Setup) -> Result<Access, ProviderError> {
         let file = self.properties_file.as_ref().map(|file| Properties::read(&file.0)).transpose()?.unwrap_or_default();
         let bootstrap = match &self.bootstrap_servers {
             Some(servers) => servers.addresses(),
@@ -106,13 +106,13 @@ impl Spec {
         };
         let sasl = self.sasl.clone().map_or_else(|| file.sasl(), |sasl| Ok(Some(sasl)))?;
         Ok(Access {
-            bootstrap: bootstrap.map_err(Fault::refused)?,
+            bootstrap: bootstrap.map_err(ProviderError::refused)?,
             tls: self.tls(&file, setup)?.map(Tls::connector).transpose()?,
             sasl: sasl.map(|sasl| Sasl::new(&sasl, setup)).transpose()?,
         })
     }
 
-    fn tls(&self, file: &Properties, setup: &Setup) -> Result<Option<Tls>, Fault> {
+    fn tls(&self, file: &Properties, setup: &Setup) -> Result<Option<Tls>, ProviderError> {
         let ca_file = setup.settings.ca_file.as_ref();
         let client = match &self.tls {
             Some(TlsSpec::On(client)) => client,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::keystore::Store;
 use super::sasl::{Mechanism, SaslSpec};
 use super::tls::{Certificates, Identity, Pem};
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 use crate::secret::Text;
 
 #[derive(Default)]
@@ -16,9 +16,9 @@ pub struct Properties {
 }
 
 impl Properties {
-    pub fn read(path: &Path) -> Result<Self, Fault> {
-        let bytes =
-            std::fs::read(path).map_err(|error| Fault::refused(format!("cannot read {}: {error}", path.display())))?;
+    pub fn read(path: &Path) -> Result<Self, ProviderError> {
+        let bytes = std::fs::read(path)
+            .map_err(|error| ProviderError::refused(format!("cannot read {}: {error}", path.display())))?;
         // Java reads these files as Latin-1, and editors write them as UTF-8.
         let text =
             String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect());
@@ -30,37 +30,37 @@ impl Properties {
         keys.iter().filter_map(|key| self.values.get(*key)).map(|value| value.trim()).find(|value| !value.is_empty())
     }
 
-    fn flaw(&self, message: &str) -> Fault {
-        Fault::refused(format!("in {}, {message}", self.path.display()))
+    fn error(&self, message: &str) -> ProviderError {
+        ProviderError::refused(format!("in {}, {message}", self.path.display()))
     }
 
-    pub fn bootstrap_servers(&self) -> Result<&str, Fault> {
+    pub fn bootstrap_servers(&self) -> Result<&str, ProviderError> {
         self.get(&["bootstrap.servers"])
-            .ok_or_else(|| self.flaw("`bootstrap.servers` is missing; give `bootstrap_servers`"))
+            .ok_or_else(|| self.error("`bootstrap.servers` is missing; give `bootstrap_servers`"))
     }
 
-    fn protocol(&self) -> Result<Option<&'static str>, Fault> {
+    fn protocol(&self) -> Result<Option<&'static str>, ProviderError> {
         let known = |given: &str| {
             let mut protocols = ["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"].into_iter();
             let found = protocols.find(|protocol| protocol.eq_ignore_ascii_case(given));
-            found.ok_or_else(|| self.flaw("`security.protocol` must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"))
+            found.ok_or_else(|| self.error("`security.protocol` must be PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL"))
         };
         self.get(&["security.protocol"]).map(known).transpose()
     }
 
     /// `None` if the file does not say.
-    pub fn uses_tls(&self) -> Result<Option<bool>, Fault> {
+    pub fn uses_tls(&self) -> Result<Option<bool>, ProviderError> {
         Ok(self.protocol()?.map(|protocol| protocol.ends_with("SSL")))
     }
 
-    pub fn sasl(&self) -> Result<Option<SaslSpec>, Fault> {
+    pub fn sasl(&self) -> Result<Option<SaslSpec>, ProviderError> {
         if !self.protocol()?.is_some_and(|protocol| protocol.starts_with("SASL")) {
             return Ok(None);
         }
         let given = self.get(&["sasl.mechanism", "sasl.mechanisms"]).unwrap_or_default();
         let mechanism = Mechanism::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(given));
         let mechanism = mechanism
-            .ok_or_else(|| self.flaw("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER"))?;
+            .ok_or_else(|| self.error("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER"))?;
         let jaas = jaas_options(self.get(&["sasl.jaas.config"]).unwrap_or_default());
         let value =
             |keys: &[&str], option: &str| self.get(keys).map(String::from).or_else(|| jaas.get(option).cloned());
@@ -83,11 +83,12 @@ impl Properties {
             scope: value(&["sasl.oauthbearer.scope"], "scope"),
             extensions: extensions.map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
         };
-        spec.check()
-            .map_or(Ok(Some(spec)), |flaw| Err(self.flaw(&format!("the SASL settings do not fit: {}", flaw.message))))
+        spec.check().map_or(Ok(Some(spec)), |error| {
+            Err(self.error(&format!("the SASL settings do not fit: {}", error.message)))
+        })
     }
 
-    pub fn authorities(&self) -> Result<Certificates, Fault> {
+    pub fn authorities(&self) -> Result<Certificates, ProviderError> {
         let pem =
             self.pem(&["ssl.truststore.certificates", "ssl.ca.pem"], &["ssl.truststore.location", "ssl.ca.location"])?;
         match pem {
@@ -97,7 +98,7 @@ impl Properties {
         }
     }
 
-    pub fn identity(&self) -> Result<Option<Identity>, Fault> {
+    pub fn identity(&self) -> Result<Option<Identity>, ProviderError> {
         let chain = self.pem(
             &["ssl.keystore.certificate.chain", "ssl.certificate.pem"],
             &["ssl.keystore.location", "ssl.certificate.location"],
@@ -105,20 +106,20 @@ impl Properties {
         let Some(chain) = chain else { return Ok(None) };
         if Store::is_one(&chain.bytes) {
             let locked = format!("{} holds no key that `ssl.key.password` or the store's password opens", chain.origin);
-            return self.open(&chain, "ssl.keystore.password")?.identity.map(Some).ok_or_else(|| self.flaw(&locked));
+            return self.open(&chain, "ssl.keystore.password")?.identity.map(Some).ok_or_else(|| self.error(&locked));
         }
         let key = self.pem(&["ssl.keystore.key", "ssl.key.pem"], &["ssl.key.location"])?;
         Ok(Some(Identity { chain: chain.certificates()?, key: key.as_ref().unwrap_or(&chain).key()? }))
     }
 
-    fn open(&self, file: &Pem, password_key: &str) -> Result<Store, Fault> {
+    fn open(&self, file: &Pem, password_key: &str) -> Result<Store, ProviderError> {
         let password = self.get(&[password_key]).unwrap_or_default();
         Store::open(&file.bytes, password, self.get(&["ssl.key.password"]).unwrap_or(password))
-            .ok_or_else(|| self.flaw(&format!("`{password_key}` does not open {}, or that is damaged", file.origin)))
+            .ok_or_else(|| self.error(&format!("`{password_key}` does not open {}, or that is damaged", file.origin)))
     }
 
     /// PEM that is in the file itself, or else a file that it names.
-    fn pem(&self, inline: &[&str], locations: &[&str]) -> Result<Option<Pem>, Fault> {
+    fn pem(&self, inline: &[&str], locations: &[&str]) -> Result<Option<Pem>, ProviderError> {
         if let Some(text) = self.get(inline) {
             // Continued lines arrive as one, and PEM's markers need lines of their own.
             let bytes = text.split("-----").enumerate().map(|(at, part)| match at % 2 {

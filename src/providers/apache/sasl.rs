@@ -16,7 +16,7 @@ use super::calls::text;
 use super::errors;
 use super::socket::Socket;
 use crate::http::{Authenticator, FixedHeaders, Http, RenewingBearer, Token, TokenSource, check_endpoint};
-use crate::resource::{Cause, Fault, Flaw, Setup};
+use crate::resource::{Cause, FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -63,7 +63,7 @@ pub struct SaslSpec {
 }
 
 impl SaslSpec {
-    pub fn check(&self) -> Option<Flaw> {
+    pub fn check(&self) -> Option<FieldError> {
         let user = [self.username.is_some(), self.password.is_some()];
         let client = [self.token_endpoint.is_some(), self.client_id.is_some(), self.client_secret.is_some()];
         let given = (user, self.token.is_some(), client);
@@ -75,7 +75,7 @@ impl SaslSpec {
             _ => (given == ([true; 2], false, [false; 3]), "`username` and `password`"),
         };
         if !complete {
-            return Some(Flaw::new(
+            return Some(FieldError::new(
                 "sasl",
                 format!("{} takes {needs}, and no other credential", self.mechanism.name()),
             ));
@@ -101,7 +101,7 @@ struct ClientCredentials {
 
 #[async_trait]
 impl TokenSource for ClientCredentials {
-    async fn fetch(&self) -> Result<Token, Fault> {
+    async fn fetch(&self) -> Result<Token, ProviderError> {
         let mut form = vec![("grant_type", "client_credentials")];
         form.extend(self.scope.as_deref().map(|scope| ("scope", scope)));
         Token::from_oauth(&self.http.request(Method::POST, &[]).form(&form).reading().send().await?)
@@ -109,9 +109,9 @@ impl TokenSource for ClientCredentials {
 }
 
 impl Sasl {
-    pub fn new(spec: &SaslSpec, setup: &Setup) -> Result<Self, Fault> {
-        let needed = |field: &Option<Text>| -> Result<Text, Fault> {
-            let value = field.clone().ok_or_else(|| Fault::refused("`sasl` is incomplete"))?;
+    pub fn new(spec: &SaslSpec, setup: &Setup) -> Result<Self, ProviderError> {
+        let needed = |field: &Option<Text>| -> Result<Text, ProviderError> {
+            let value = field.clone().ok_or_else(|| ProviderError::refused("`sasl` is incomplete"))?;
             value.reveal()?;
             Ok(value)
         };
@@ -134,13 +134,13 @@ impl Sasl {
         Ok(Self { mechanism: spec.mechanism, credential })
     }
 
-    pub async fn sign_in(&self, socket: &mut Socket) -> Result<(), Fault> {
+    pub async fn sign_in(&self, socket: &mut Socket) -> Result<(), ProviderError> {
         let name = self.mechanism.name();
         let handshake = socket.call(&SaslHandshakeRequest::default().with_mechanism(text(name))).await?;
         if handshake.error_code != 0 {
             let offered: Vec<_> = handshake.mechanisms.iter().map(|offered| offered.as_str()).collect();
             let offer = if offered.is_empty() { "no SASL at all".to_owned() } else { offered.join(", ") };
-            return Err(Fault::refused(format!("{} does not take {name}; it offers {offer}", socket.address)));
+            return Err(ProviderError::refused(format!("{} does not take {name}; it offers {offer}", socket.address)));
         }
         match &self.credential {
             Credential::Password { username, password } if self.mechanism == Mechanism::Plain => {
@@ -155,20 +155,20 @@ impl Sasl {
 }
 
 /// Sends one message of the exchange, and returns the broker's.
-async fn step(socket: &mut Socket, message: Vec<u8>) -> Result<Bytes, Fault> {
+async fn step(socket: &mut Socket, message: Vec<u8>) -> Result<Bytes, ProviderError> {
     let sent_at = Instant::now();
     let reply = socket.call(&SaslAuthenticateRequest::default().with_auth_bytes(message.into())).await?;
-    errors::of_read(reply.error_code, reply.error_message.as_ref()).map_err(|fault| rejected(socket, &fault))?;
+    errors::of_read(reply.error_code, reply.error_message.as_ref()).map_err(|error| rejected(socket, &error))?;
     let lifetime = u64::try_from(reply.session_lifetime_ms).ok().filter(|lifetime| *lifetime > 0);
     socket.expires_at = lifetime.and_then(|lifetime| sent_at.checked_add(Duration::from_millis(lifetime / 4 * 3)));
     Ok(reply.auth_bytes)
 }
 
-fn rejected(socket: &Socket, reason: &dyn std::fmt::Display) -> Fault {
-    Fault::new(Cause::Denied, format!("cannot sign in to {}: {reason}", socket.address))
+fn rejected(socket: &Socket, reason: &dyn std::fmt::Display) -> ProviderError {
+    ProviderError::new(Cause::Denied, format!("cannot sign in to {}: {reason}", socket.address))
 }
 
-async fn scram(socket: &mut Socket, mechanism: &str, username: &str, password: &str) -> Result<(), Fault> {
+async fn scram(socket: &mut Socket, mechanism: &str, username: &str, password: &str) -> Result<(), ProviderError> {
     let config = SASLConfig::with_credentials(None, username.to_owned(), password.to_owned());
     let mechanism = Mechname::parse(mechanism.as_bytes()).map_err(|error| rejected(socket, &error))?;
     let session = config.and_then(|config| SASLClient::new(config).start_suggested(&[mechanism]));
@@ -190,7 +190,7 @@ async fn oauth(
     socket: &mut Socket,
     tokens: &dyn Authenticator,
     extensions: &BTreeMap<String, String>,
-) -> Result<(), Fault> {
+) -> Result<(), ProviderError> {
     let headers = tokens.headers().await?;
     let bearer = headers.get(AUTHORIZATION).and_then(|bearer| bearer.to_str().ok()).unwrap_or_default();
     let extensions: String = extensions.iter().map(|(key, value)| format!("{key}={value}\x01")).collect();

@@ -16,7 +16,7 @@ use tokio_rustls::rustls::pki_types::ServerName;
 use super::calls::{Call, text};
 use super::decode::decode;
 use super::{errors, tls};
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 /// Less than the first bytes of a TLS alert or of an HTTP reply, read as a length.
 const LARGEST_REPLY: u32 = 1 << 28;
@@ -64,7 +64,7 @@ pub struct Socket {
 
 impl Socket {
     /// Connects, and learns which versions the broker speaks.
-    pub async fn open(address: &Address, tls: Option<&TlsConnector>) -> Result<Self, Fault> {
+    pub async fn open(address: &Address, tls: Option<&TlsConnector>) -> Result<Self, ProviderError> {
         let lost = |error: io::Error| no_reply(address, &error);
         let tcp = TcpStream::connect((address.host.as_str(), address.port)).await.map_err(lost)?;
         tcp.set_nodelay(true).map_err(lost)?;
@@ -72,7 +72,7 @@ impl Socket {
             None => Box::new(tcp),
             Some(tls) => {
                 let name = ServerName::try_from(address.host.clone())
-                    .map_err(|_| Fault::refused(format!("no certificate can name the host of {address}")))?;
+                    .map_err(|_| ProviderError::refused(format!("no certificate can name the host of {address}")))?;
                 let advise = |error| lost(error).advising("if this listener does not use TLS, set `tls: false`");
                 let explain = |error| tls::objection(address, &error).unwrap_or_else(|| advise(error));
                 Box::new(tls.connect(name, tcp).await.map_err(explain)?)
@@ -86,10 +86,10 @@ impl Socket {
             correlation: 0,
             last_used: Instant::now(),
         };
-        let offered = socket.call(&ApiVersionsRequest::default()).await.map_err(|fault| match (fault.cause, tls) {
-            (Cause::Unreachable, None) => fault.advising("if this listener uses TLS, set `tls: true`"),
-            (Cause::Unreachable, Some(_)) => fault.advising("if it wants a client certificate, set `tls.cert_file`"),
-            _ => fault,
+        let offered = socket.call(&ApiVersionsRequest::default()).await.map_err(|error| match (error.cause, tls) {
+            (Cause::Unreachable, None) => error.advising("if this listener uses TLS, set `tls: true`"),
+            (Cause::Unreachable, Some(_)) => error.advising("if it wants a client certificate, set `tls.cert_file`"),
+            _ => error,
         })?;
         errors::of_read(offered.error_code, None)?;
         let ranges = offered.api_keys.iter();
@@ -106,12 +106,12 @@ impl Socket {
             && self.stream.read_u8().now_or_never().is_none()
     }
 
-    /// `Cause::Unreachable` means that no reply came. The socket must not be used after any fault.
-    pub async fn call<C: Call>(&mut self, request: &C) -> Result<C::Response, Fault> {
+    /// `Cause::Unreachable` means that no reply came. The socket must not be used after any error.
+    pub async fn call<C: Call>(&mut self, request: &C) -> Result<C::Response, ProviderError> {
         let shared = self.versions.get(&(C::KEY as i16)).map(|offered| offered.intersect(&C::SPOKEN));
         let version = shared.filter(|shared| !shared.is_empty()).map(|shared| shared.max).ok_or_else(|| {
             let (address, name, spoken) = (&self.address, C::KEY, C::SPOKEN);
-            Fault::refused(format!(
+            ProviderError::refused(format!(
                 "{address} does not speak {name:?} in versions {spoken}; it must be a broker of Kafka 2.4 or later"
             ))
         })?;
@@ -125,7 +125,7 @@ impl Socket {
         header
             .encode(&mut frame, C::header_version(version))
             .and_then(|()| request.encode(&mut frame, version))
-            .map_err(|error| Fault::refused(format!("cannot encode {:?}: {error}", C::KEY)))?;
+            .map_err(|error| ProviderError::refused(format!("cannot encode {:?}: {error}", C::KEY)))?;
         let length = u32::try_from(frame.len() - 4).unwrap_or(u32::MAX);
         (&mut frame[..4]).put_u32(length);
 
@@ -155,10 +155,10 @@ fn not_kafka() -> io::Error {
     io::Error::other("what it sent is not Kafka's protocol")
 }
 
-pub fn no_reply(address: &Address, error: &io::Error) -> Fault {
+pub fn no_reply(address: &Address, error: &io::Error) -> ProviderError {
     let closed = error.kind() == io::ErrorKind::UnexpectedEof;
     let reason = if closed { "it closed the connection".to_owned() } else { error.to_string() };
-    Fault::new(Cause::Unreachable, format!("no reply from {address}: {reason}"))
+    ProviderError::new(Cause::Unreachable, format!("no reply from {address}: {reason}"))
 }
 
 #[cfg(test)]
@@ -182,7 +182,7 @@ mod tests {
             correlation: 0,
             last_used: Instant::now(),
         };
-        socket.call(&C::default()).now_or_never().unwrap().map(drop).map_err(|fault| fault.cause)
+        socket.call(&C::default()).now_or_never().unwrap().map(drop).map_err(|error| error.cause)
     }
 
     type Answered = fn(&[u8], i16) -> Result<(), Cause>;

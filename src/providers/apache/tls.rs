@@ -12,7 +12,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{AlertDescription, CertificateError, ClientConfig, Error};
 
 use super::socket::Address;
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 
 pub type Certificates = Vec<CertificateDer<'static>>;
 
@@ -30,8 +30,8 @@ pub struct Tls {
 }
 
 impl Tls {
-    pub fn connector(self) -> Result<TlsConnector, Fault> {
-        let unusable = |error: Error| Fault::refused(format!("cannot set up TLS: {error}"));
+    pub fn connector(self) -> Result<TlsConnector, ProviderError> {
+        let unusable = |error: Error| ProviderError::refused(format!("cannot set up TLS: {error}"));
         let provider = Arc::new(aws_lc_rs::default_provider());
         let verifier = Verifier::new_with_extra_roots(self.authorities, Arc::clone(&provider)).map_err(unusable)?;
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
@@ -52,22 +52,23 @@ pub struct Pem {
 }
 
 impl Pem {
-    pub fn read(path: &Path) -> Result<Self, Fault> {
+    pub fn read(path: &Path) -> Result<Self, ProviderError> {
         let origin = path.display().to_string();
-        let bytes = std::fs::read(path).map_err(|error| Fault::refused(format!("cannot read {origin}: {error}")))?;
+        let bytes =
+            std::fs::read(path).map_err(|error| ProviderError::refused(format!("cannot read {origin}: {error}")))?;
         Ok(Self { origin, bytes })
     }
 
-    pub fn certificates(&self) -> Result<Certificates, Fault> {
+    pub fn certificates(&self) -> Result<Certificates, ProviderError> {
         let found = CertificateDer::pem_slice_iter(&self.bytes).collect::<Result<Vec<_>, _>>().ok();
         found
             .filter(|found| !found.is_empty())
-            .ok_or_else(|| Fault::refused(format!("{} holds no PEM certificate", self.origin)))
+            .ok_or_else(|| ProviderError::refused(format!("{} holds no PEM certificate", self.origin)))
     }
 
-    pub fn key(&self) -> Result<PrivateKeyDer<'static>, Fault> {
+    pub fn key(&self) -> Result<PrivateKeyDer<'static>, ProviderError> {
         PrivateKeyDer::from_pem_slice(&self.bytes).map_err(|_| {
-            Fault::refused(format!(
+            ProviderError::refused(format!(
                 "{} holds no PEM private key, or an encrypted one; `openssl pkey` decrypts a key",
                 self.origin
             ))
@@ -76,7 +77,7 @@ impl Pem {
 }
 
 /// A failure of TLS that trying again would not mend.
-pub fn objection(address: &Address, error: &io::Error) -> Option<Fault> {
+pub fn objection(address: &Address, error: &io::Error) -> Option<ProviderError> {
     let message = match error.get_ref()?.downcast_ref()? {
         Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature) => {
             format!("the certificate of {address} is not trusted; if it uses a private CA, set `ca_file`")
@@ -93,5 +94,5 @@ pub fn objection(address: &Address, error: &io::Error) -> Option<Fault> {
         ),
         _ => return None,
     };
-    Some(Fault::refused(message))
+    Some(ProviderError::refused(message))
 }

@@ -21,7 +21,7 @@ use super::calls::text;
 use super::cluster::{Cluster, Route};
 use super::errors::{is_unknown_topic, of_read, of_write, unanswered};
 use crate::providers::kafka::admin::{Mode, NewTopic, Topic, TopicConfig, TopicQuery, same_unit};
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 const TOPIC_RESOURCE: i8 = 2;
 const SET_ON_TOPIC: i8 = 1;
@@ -29,7 +29,7 @@ const SET: i8 = 0;
 const RESET: i8 = 1;
 const CLUSTER_DEFAULT: i16 = -1;
 
-pub async fn list(cluster: &Cluster) -> Result<Vec<String>, Fault> {
+pub async fn list(cluster: &Cluster) -> Result<Vec<String>, ProviderError> {
     let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
     let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
     Ok(topics.filter_map(|topic| Some(topic.name?.to_string())).collect())
@@ -39,14 +39,14 @@ pub async fn list(cluster: &Cluster) -> Result<Vec<String>, Fault> {
 pub async fn metadata(
     cluster: &Cluster,
     names: impl Iterator<Item = &str>,
-) -> Result<HashMap<String, MetadataResponseTopic>, Fault> {
+) -> Result<HashMap<String, MetadataResponseTopic>, ProviderError> {
     let topics = names.map(|name| MetadataRequestTopic::default().with_name(Some(text(name)))).collect();
     let request = MetadataRequest::default().with_topics(Some(topics)).with_allow_auto_topic_creation(false);
     let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
     Ok(topics.filter_map(|topic| Some((topic.name.as_ref()?.to_string(), topic))).collect())
 }
 
-pub async fn describe(cluster: &Cluster, queries: &[TopicQuery<'_>]) -> Result<Answers<Option<Topic>>, Fault> {
+pub async fn describe(cluster: &Cluster, queries: &[TopicQuery<'_>]) -> Result<Answers<Option<Topic>>, ProviderError> {
     let resource = |query: &TopicQuery| {
         DescribeConfigsResource::default()
             .with_resource_type(TOPIC_RESOURCE)
@@ -71,12 +71,12 @@ fn to_topic(
     query: &TopicQuery,
     topic: &MetadataResponseTopic,
     configs: &DescribeConfigsResult,
-) -> Result<Option<Topic>, Fault> {
+) -> Result<Option<Topic>, ProviderError> {
     if is_unknown_topic(topic.error_code) || is_unknown_topic(configs.error_code) {
         return Ok(None);
     }
     let needs = |right: &'static str| {
-        move |fault: Fault| if fault.cause == Cause::Denied { fault.advising(right) } else { fault }
+        move |error: ProviderError| if error.cause == Cause::Denied { error.advising(right) } else { error }
     };
     of_read(topic.error_code, None).map_err(needs("grant it `describe` and `describe_configs`"))?;
     of_read(configs.error_code, configs.error_message.as_ref()).map_err(needs("grant it `describe_configs`"))?;
@@ -124,7 +124,7 @@ impl Item for CreatableTopic {
         1 + self.num_partitions.unsigned_abs() as usize + self.configs.len()
     }
 
-    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
         let request = CreateTopicsRequest::default()
             .with_topics(topics)
             .with_timeout_ms(cluster.timeout_ms())
@@ -174,7 +174,7 @@ impl Item for AlterConfigsResource {
         self.configs.len()
     }
 
-    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
         let request = IncrementalAlterConfigsRequest::default()
             .with_resources(topics)
             .with_validate_only(mode == Mode::ValidateOnly);
@@ -203,7 +203,7 @@ impl Item for CreatePartitionsTopic {
         self.count.unsigned_abs() as usize
     }
 
-    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
         let request = CreatePartitionsRequest::default().with_topics(topics).with_timeout_ms(cluster.timeout_ms());
         let results = cluster.change(&request, mode).await?.results;
         let answered = results.iter().map(|topic| match &topic.error_message {
@@ -220,7 +220,7 @@ pub struct Deletion(pub TopicName);
 impl Item for Deletion {
     type Answer = ();
 
-    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, Fault> {
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
         let request = DeleteTopicsRequest::default()
             .with_topic_names(topics.into_iter().map(|topic| topic.0).collect())
             .with_timeout_ms(cluster.timeout_ms());

@@ -18,7 +18,7 @@ use super::decode::decode;
 use super::errors::{of_read, unanswered};
 use super::topics;
 use crate::providers::kafka::admin::{Mode, Usage};
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 const LATEST: i64 = -1;
 const EARLIEST: i64 = -2;
@@ -26,7 +26,7 @@ const NOT_A_REPLICA: BrokerId = BrokerId(-1);
 
 type Topics = HashMap<String, MetadataResponseTopic>;
 /// By topic and partition.
-type Offsets = HashMap<(String, i32), Result<i64, Fault>>;
+type Offsets = HashMap<(String, i32), Result<i64, ProviderError>>;
 /// A topic, and a group that has a member on it.
 type Reader = (String, String);
 
@@ -36,7 +36,7 @@ pub struct Inquiry(pub String);
 impl Item for Inquiry {
     type Answer = Usage;
 
-    async fn send(cluster: &Cluster, inquiries: Vec<Self>, _: Mode) -> Result<Answers<Usage>, Fault> {
+    async fn send(cluster: &Cluster, inquiries: Vec<Self>, _: Mode) -> Result<Answers<Usage>, ProviderError> {
         let names: Vec<_> = inquiries.iter().map(|inquiry| inquiry.0.as_str()).collect();
         let topics = topics::metadata(cluster, names.clone().into_iter()).await?;
         let (starts, ends, readers) =
@@ -46,18 +46,18 @@ impl Item for Inquiry {
                 |readers: &HashMap<String, BTreeSet<String>>| readers.get(name).cloned().unwrap_or_default();
             Ok(Usage {
                 records: topics.get(name).ok_or_else(unanswered).and_then(|topic| records(name, topic, &starts, &ends)),
-                groups: readers.as_ref().map(groups_of).map_err(Fault::clone),
+                groups: readers.as_ref().map(groups_of).map_err(ProviderError::clone),
             })
         };
         Ok(names.into_iter().map(usage).collect())
     }
 }
 
-fn records(name: &str, topic: &MetadataResponseTopic, starts: &Offsets, ends: &Offsets) -> Result<u64, Fault> {
+fn records(name: &str, topic: &MetadataResponseTopic, starts: &Offsets, ends: &Offsets) -> Result<u64, ProviderError> {
     of_read(topic.error_code, None)?;
     topic.partitions.iter().try_fold(0_u64, |total, partition| {
         let index = partition.partition_index;
-        let leaderless = || Err(Fault::new(Cause::Unreachable, format!("partition {index} has no leader")));
+        let leaderless = || Err(ProviderError::new(Cause::Unreachable, format!("partition {index} has no leader")));
         let offset = |offsets: &Offsets| offsets.get(&(name.to_owned(), index)).cloned().unwrap_or_else(leaderless);
         Ok(total.saturating_add(offset(ends)?.saturating_sub(offset(starts)?).try_into().unwrap_or(0)))
     })
@@ -92,9 +92,9 @@ async fn offsets_at(cluster: &Cluster, leader: BrokerId, led: &BTreeMap<&str, Ve
                 }));
             }
         }
-        Err(fault) => {
+        Err(error) => {
             for (name, indexes) in led {
-                offsets.extend(indexes.iter().map(|index| (((*name).to_owned(), *index), Err(fault.clone()))));
+                offsets.extend(indexes.iter().map(|index| (((*name).to_owned(), *index), Err(error.clone()))));
             }
         }
     }
@@ -102,7 +102,7 @@ async fn offsets_at(cluster: &Cluster, leader: BrokerId, led: &BTreeMap<&str, Ve
 }
 
 /// The active groups of each topic. Each broker knows the groups that it coordinates.
-async fn readers(cluster: &Cluster) -> Result<HashMap<String, BTreeSet<String>>, Fault> {
+async fn readers(cluster: &Cluster) -> Result<HashMap<String, BTreeSet<String>>, ProviderError> {
     let asking: Vec<_> = cluster.brokers().into_iter().map(|id| readers_at(cluster, Route::Broker(id))).collect();
     let mut readers: HashMap<_, BTreeSet<_>> = HashMap::new();
     for (topic, group) in try_join_all(asking).await?.into_iter().flatten() {
@@ -111,7 +111,7 @@ async fn readers(cluster: &Cluster) -> Result<HashMap<String, BTreeSet<String>>,
     Ok(readers)
 }
 
-async fn readers_at(cluster: &Cluster, broker: Route) -> Result<Vec<Reader>, Fault> {
+async fn readers_at(cluster: &Cluster, broker: Route) -> Result<Vec<Reader>, ProviderError> {
     let listed = cluster.read(broker, &ListGroupsRequest::default()).await?;
     of_read(listed.error_code, None)?;
     let (mut classic, mut modern) = (Vec::new(), Vec::new());
@@ -131,14 +131,14 @@ async fn readers_at(cluster: &Cluster, broker: Route) -> Result<Vec<Reader>, Fau
     Ok(readers)
 }
 
-async fn classic_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>) -> Result<Vec<Reader>, Fault> {
+async fn classic_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>) -> Result<Vec<Reader>, ProviderError> {
     let mut readers = Vec::new();
     for group in cluster.read(broker, &DescribeGroupsRequest::default().with_groups(groups)).await?.groups {
         of_read(group.error_code, None)?;
         for member in group.members {
             let topics = subscription(&member.member_metadata).ok_or_else(|| {
                 let name = group.group_id.as_str();
-                Fault::new(
+                ProviderError::new(
                     Cause::Unreachable,
                     format!("the group {name} is rebalancing, and does not say what it reads"),
                 )
@@ -156,7 +156,7 @@ fn subscription(metadata: &[u8]) -> Option<Vec<String>> {
 }
 
 /// Groups of the consumer protocol that came with Kafka 4.
-async fn modern_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>) -> Result<Vec<Reader>, Fault> {
+async fn modern_readers(cluster: &Cluster, broker: Route, groups: Vec<GroupId>) -> Result<Vec<Reader>, ProviderError> {
     let mut readers = Vec::new();
     for group in cluster.read(broker, &ConsumerGroupDescribeRequest::default().with_group_ids(groups)).await?.groups {
         of_read(group.error_code, group.error_message.as_ref())?;

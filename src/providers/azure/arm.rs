@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::http::{Http, PageCount, Request};
-use crate::resource::{Cause, Fault, Host, Progress};
+use crate::resource::{Cause, Host, Progress, ProviderError};
 use crate::secret::remember;
 use crate::sync::locked;
 
@@ -88,16 +88,16 @@ impl Arm {
         self.http.request(method, &segments).query("api-version", route.api_version)
     }
 
-    pub async fn get(&self, route: &Route) -> Result<Option<Value>, Fault> {
+    pub async fn get(&self, route: &Route) -> Result<Option<Value>, ProviderError> {
         match self.request(Method::GET, route).send().await {
             Ok(reply) => reply.json().map(Some),
-            Err(fault) if is_absence(&fault) => Ok(None),
-            Err(fault) => Err(interpret(fault)),
+            Err(error) if is_absence(&error) => Ok(None),
+            Err(error) => Err(interpret(error)),
         }
     }
 
     /// Every page, or none.
-    pub async fn list(&self, route: &Route) -> Result<Vec<Value>, Fault> {
+    pub async fn list(&self, route: &Route) -> Result<Vec<Value>, ProviderError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Page {
@@ -106,7 +106,7 @@ impl Arm {
         }
 
         let mut page: Page = match self.request(Method::GET, route).send().await {
-            Err(fault) if is_absence(&fault) => return Ok(Vec::new()),
+            Err(error) if is_absence(&error) => return Ok(Vec::new()),
             reply => reply.map_err(interpret)?.json()?,
         };
         let mut items = page.value;
@@ -115,7 +115,10 @@ impl Arm {
         while let Some(link) = page.next_link.filter(|link| !link.is_empty()) {
             pages.turn(&route.id())?;
             if !followed.insert(link.clone()) {
-                return Err(Fault::new(Cause::Unreachable, format!("the pages of {} run in a circle", route.id())));
+                return Err(ProviderError::new(
+                    Cause::Unreachable,
+                    format!("the pages of {} run in a circle", route.id()),
+                ));
             }
             page = self.http.follow(Method::GET, &link).send().await.map_err(interpret)?.json()?;
             items.append(&mut page.value);
@@ -124,12 +127,18 @@ impl Arm {
     }
 
     /// A POST that changes nothing.
-    pub async fn ask(&self, route: &Route, body: &Value) -> Result<Value, Fault> {
+    pub async fn ask(&self, route: &Route, body: &Value) -> Result<Value, ProviderError> {
         self.request(Method::POST, route).json(body).reading().send().await.map_err(interpret)?.json()
     }
 
     /// Sends a write, and follows its operation to the end.
-    pub async fn write(&self, method: Method, route: &Route, body: &Value, host: &dyn Host) -> Result<(), Fault> {
+    pub async fn write(
+        &self,
+        method: Method,
+        route: &Route,
+        body: &Value,
+        host: &dyn Host,
+    ) -> Result<(), ProviderError> {
         let request = self.request(method, route);
         let reply = if body.is_null() { request } else { request.json(body) }.send().await.map_err(interpret)?;
         let operation = match (reply.header("azure-asyncoperation"), reply.header("location")) {
@@ -140,14 +149,17 @@ impl Arm {
         host.follow(json!(operation)).await
     }
 
-    pub async fn delete(&self, route: &Route, host: &dyn Host) -> Result<(), Fault> {
+    pub async fn delete(&self, route: &Route, host: &dyn Host) -> Result<(), ProviderError> {
         let deleted = self.write(Method::DELETE, route, &Value::Null, host).await;
-        deleted.or_else(|fault| if is_absence(&fault) { Ok(()) } else { Err(fault) })
+        deleted.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
     }
 
-    pub async fn progress(&self, checkpoint: &Value) -> Result<Progress, Fault> {
+    pub async fn progress(&self, checkpoint: &Value) -> Result<Progress, ProviderError> {
         let lost = |reason: &str| {
-            Progress::Failed(Fault::new(Cause::Ambiguous, format!("the operation cannot be followed: {reason}")))
+            Progress::Failed(ProviderError::new(
+                Cause::OutcomeUnknown,
+                format!("the operation cannot be followed: {reason}"),
+            ))
         };
         let Ok(operation) = Operation::deserialize(checkpoint) else { return Ok(lost("its record is damaged")) };
         let (Operation::AsyncOperation(url) | Operation::Location(url)) = &operation;
@@ -155,11 +167,11 @@ impl Arm {
         url.split_once('?').filter(|(_, query)| query.contains('&')).inspect(|(_, query)| remember(query));
         let reply = match (self.http.follow(Method::GET, url).send().await, &operation) {
             (Ok(reply), _) => reply,
-            (Err(fault), _) if fault.cause != Cause::Refused => return Err(fault),
-            (Err(fault), Operation::Location(_)) if fault.status.is_some_and(|status| status != 404) => {
-                return Ok(Progress::Failed(interpret(fault)));
+            (Err(error), _) if error.cause != Cause::Refused => return Err(error),
+            (Err(error), Operation::Location(_)) if error.status.is_some_and(|status| status != 404) => {
+                return Ok(Progress::Failed(interpret(error)));
             }
-            (Err(fault), _) => return Ok(lost(&fault.message)),
+            (Err(error), _) => return Ok(lost(&error.message)),
         };
         Ok(match operation {
             Operation::Location(_) if reply.status == 202 => Progress::Running("InProgress".into()),
@@ -177,28 +189,29 @@ fn status_of(operation: &Value) -> Progress {
         "failed" | "canceled" | "cancelled" => {
             let code = operation["error"]["code"].as_str();
             let said: Vec<_> = code.into_iter().chain(operation["error"]["message"].as_str()).collect();
-            let fault = Fault::refused([&[&*format!("the operation ended as {status}")], &*said].concat().join(": "));
-            Progress::Failed(interpret(Fault { code: code.map(String::from), ..fault }))
+            let error =
+                ProviderError::refused([&[&*format!("the operation ended as {status}")], &*said].concat().join(": "));
+            Progress::Failed(interpret(ProviderError { code: code.map(String::from), ..error }))
         }
         _ => Progress::Running(status.to_owned()),
     }
 }
 
 /// A wrong subscription, a wrong route and a proxy answer 404 too.
-fn is_absence(fault: &Fault) -> bool {
+fn is_absence(error: &ProviderError) -> bool {
     let codes = ["ResourceNotFound", "ResourceGroupNotFound", "ParentResourceNotFound"];
-    fault.status == Some(404) && codes.iter().any(|code| fault.has_code(code))
+    error.status == Some(404) && codes.iter().any(|code| error.has_code(code))
 }
 
-fn interpret(fault: Fault) -> Fault {
-    match fault.code.as_deref().unwrap_or_default() {
-        "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" => fault.because(Cause::Busy),
+fn interpret(error: ProviderError) -> ProviderError {
+    match error.code.as_deref().unwrap_or_default() {
+        "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" => error.because(Cause::Busy),
         "SubscriptionNotFound" | "InvalidSubscriptionId" => {
-            fault.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
+            error.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
         }
-        "MissingSubscriptionRegistration" => fault.advising(&format!("run `az provider register -n {POSTGRES}`")),
-        "ScopeLocked" => fault.advising("a management lock forbids it"),
-        _ => fault,
+        "MissingSubscriptionRegistration" => error.advising(&format!("run `az provider register -n {POSTGRES}`")),
+        "ScopeLocked" => error.advising("a management lock forbids it"),
+        _ => error,
     }
 }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::arm::Arm;
 use super::sign_in::{Method, SignIn, variable};
 use crate::http::{Http, RenewingBearer, check_endpoint};
-use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 use crate::yaml::FilePath;
 
@@ -48,14 +48,14 @@ enum Cloud {
 }
 
 impl Cloud {
-    fn from_environment() -> Result<Self, Fault> {
+    fn from_environment() -> Result<Self, ProviderError> {
         match variable(&["ARM_ENVIRONMENT"]).map(|name| name.to_ascii_lowercase()).as_deref() {
             None | Some("public" | "global") => Ok(Self::Public),
             Some("usgovernment") => Ok(Self::UsGovernment),
             Some("china") => Ok(Self::China),
-            Some(other) => {
-                Err(Fault::refused(format!("ARM_ENVIRONMENT is `{other}`; set it to public, usgovernment or china")))
-            }
+            Some(other) => Err(ProviderError::refused(format!(
+                "ARM_ENVIRONMENT is `{other}`; set it to public, usgovernment or china"
+            ))),
         }
     }
 
@@ -75,10 +75,10 @@ impl ConnectionType for AzureConnection {
 
     const NAME: &'static str = "azure";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let endpoints = [("endpoint", &spec.endpoint), ("login_endpoint", &spec.login_endpoint)];
-        let flaws = endpoints.into_iter().filter_map(|(field, url)| check_endpoint(field, url.as_ref()?));
-        flaws.chain(spec.subscription_id.as_ref().and_then(|id| Flaw::if_blank("subscription_id", id))).collect()
+        let errors = endpoints.into_iter().filter_map(|(field, url)| check_endpoint(field, url.as_ref()?));
+        errors.chain(spec.subscription_id.as_ref().and_then(|id| FieldError::if_blank("subscription_id", id))).collect()
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
@@ -86,19 +86,18 @@ impl ConnectionType for AzureConnection {
         id.map(|id| id.trim().to_ascii_lowercase())
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let stand_in = || setup.context.sandbox.as_ref().map(|_| SANDBOX_SUBSCRIPTION.to_owned());
-        let subscription = self
-            .scope(spec)
-            .or_else(stand_in)
-            .ok_or_else(|| Fault::refused("give `subscription_id` in the connection, or set ARM_SUBSCRIPTION_ID"))?;
+        let subscription = self.scope(spec).or_else(stand_in).ok_or_else(|| {
+            ProviderError::refused("give `subscription_id` in the connection, or set ARM_SUBSCRIPTION_ID")
+        })?;
         let (login, manager) = spec.cloud.map_or_else(Cloud::from_environment, Ok)?.addresses();
         let authority = variable(&["AZURE_AUTHORITY_HOST"])
             .map(|host| if host.contains("://") { host } else { format!("https://{host}") });
         let login = spec.login_endpoint.as_deref().or(authority.as_deref()).unwrap_or(login);
         let bearer = RenewingBearer::new(SignIn::new(spec, setup, login, manager)?, setup.context.clock);
         let http = Http::new(setup, spec.endpoint.as_deref().unwrap_or(manager), bearer)?;
-        let mut link = Link::default().with(Arc::new(Arm::new(http, subscription.clone())));
+        let mut link = Clients::default().with(Arc::new(Arm::new(http, subscription.clone())));
         link.scope = Some(subscription);
         Ok(link)
     }

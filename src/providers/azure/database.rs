@@ -13,8 +13,8 @@ use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
 use crate::resource::{
-    Cause, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Phase, Progress, Proposal, Sight, Target,
-    Traits, Verdict, WaitPolicy,
+    Cause, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Phase,
+    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "databases";
@@ -37,20 +37,20 @@ impl Kind for PostgresDatabase {
     type Spec = Spec;
     type Client = Arm;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         // Its id moves with the primary, and `server` may come to name another member.
-        naming: Naming::Assigned,
+        identity: Identity::Id,
         holds_data: true,
         immutable: &["charset", "collation"],
         parents: &[server_field("server")],
         outputs: &["id"],
-        ..Traits::new("PostgresDatabase", &["azure"])
+        ..KindInfo::new("PostgresDatabase", &["azure"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let valid = is_made_of(name, "-_", 63) && name.starts_with(|first: char| first.is_alphabetic() || first == '_');
         let rule = "a letter or `_`, then up to 62 letters, digits, `-` and `_`";
-        let built_in = BUILT_IN.contains(&name).then(|| Flaw::new("name", format!("`{name}` belongs to Azure")));
+        let built_in = BUILT_IN.contains(&name).then(|| FieldError::new("name", format!("`{name}` belongs to Azure")));
         [check_name("name", name, valid, rule), built_in, check_server("server", &spec.server)]
             .into_iter()
             .flatten()
@@ -71,10 +71,10 @@ impl Kind for PostgresDatabase {
         fields.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?.into()))).collect()
     }
 
-    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let servers = Servers::new(arm);
         let reads: Vec<_> = targets.iter().map(|target| read(&servers, target)).collect();
-        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -93,12 +93,12 @@ impl Kind for PostgresDatabase {
         super::server::check_exist(arm, &ids).await
     }
 
-    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let turn = Turn::take(arm, &ServerId::require(&spec.server)?, job.host).await?;
         turn.primary.ensure_ready()?;
         let name = job.target.name;
         if turn.servers.children(&turn.primary.id, COLLECTION).await?.iter().any(|other| name_of(other) == name) {
-            return Err(Fault::new(Cause::Exists, format!("{} has a database `{name}`", turn.primary.id.name)));
+            return Err(ProviderError::new(Cause::Exists, format!("{} has a database `{name}`", turn.primary.id.name)));
         }
         let body = json!({ "properties": {
             "charset": spec.charset.as_deref().unwrap_or("UTF8"),
@@ -106,21 +106,21 @@ impl Kind for PostgresDatabase {
         } });
         let route = turn.primary.id.child(COLLECTION, name);
         arm.write(Method::PUT, &route, &body, job.host).await?;
-        Ok(Made { id: Some(route.id()), ..Made::default() })
+        Ok(Created { id: Some(route.id()), ..Created::default() })
     }
 
-    async fn update(&self, _: &Arm, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
-        Err(Fault::refused("nothing about a database can be changed in place"))
+    async fn update(&self, _: &Arm, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("nothing about a database can be changed in place"))
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let place = live.id.as_deref().and_then(ServerId::above).zip(live.value("name"));
-        let (server, name) = place.ok_or_else(|| Fault::refused("its server is not known"))?;
+        let (server, name) = place.ok_or_else(|| ProviderError::refused("its server is not known"))?;
         let turn = Turn::take(arm, &server, job.host).await?;
         arm.delete(&turn.primary.id.child(COLLECTION, name), job.host).await
     }
 
-    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {
         arm.progress(checkpoint).await
     }
 
@@ -129,7 +129,7 @@ impl Kind for PostgresDatabase {
     }
 }
 
-async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let applied = |path: &str| target.applied.get(path).and_then(Option::as_deref);
     let name = applied("name").unwrap_or(target.name);
     let declared = target.spec.and_then(|spec| ServerId::parse(&spec.server));

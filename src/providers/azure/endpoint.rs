@@ -15,8 +15,8 @@ use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
 use crate::resource::{
-    Cause, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Phase, Progress, Proposal, Sight, Target, Traits,
-    Verdict, WaitPolicy,
+    Cause, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
+    Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "virtualendpoints";
@@ -47,18 +47,18 @@ impl Kind for PostgresVirtualEndpoint {
     type Spec = Spec;
     type Client = Arm;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         parents: &[server_field("servers")],
         outputs: &["writer", "reader", "primary"],
-        ..Traits::new("PostgresVirtualEndpoint", &["azure"])
+        ..KindInfo::new("PostgresVirtualEndpoint", &["azure"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let valid = is_made_of(name, "-", 63) && !name.starts_with('-') && !name.ends_with('-');
         let name = check_name("name", name, valid, "up to 63 letters, digits and `-`, with no `-` at either end");
         let repeated = matches!(&spec.members()[..], [one, other] if one == other);
         let count = (repeated || !(1..=2).contains(&spec.servers.len()))
-            .then(|| Flaw::new("servers", "list a primary and one of its replicas, or a primary alone"));
+            .then(|| FieldError::new("servers", "list a primary and one of its replicas, or a primary alone"));
         let servers = spec.servers.iter().enumerate().filter_map(|(at, id)| check_server(&format!("servers.{at}"), id));
         servers.chain(name).chain(count).collect()
     }
@@ -72,10 +72,10 @@ impl Kind for PostgresVirtualEndpoint {
         Fields::from([("servers".into(), as_set(spec.servers.iter().map(canonical).collect()).into())])
     }
 
-    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let servers = Servers::new(arm);
         let reads: Vec<_> = targets.iter().map(|target| read(&servers, target)).collect();
-        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -96,24 +96,24 @@ impl Kind for PostgresVirtualEndpoint {
         join_all(checks).await.into_iter().map(Verdict::from).collect()
     }
 
-    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let turn = Turn::take(arm, &ServerId::require(&spec.servers[0])?, job.host).await?;
         if find(&turn.servers, &turn.primary, job.target.name).await?.is_some() {
-            return Err(Fault::new(Cause::Exists, format!("{} has this endpoint", turn.primary.id.name)));
+            return Err(ProviderError::new(Cause::Exists, format!("{} has this endpoint", turn.primary.id.name)));
         }
-        point(Method::PUT, &turn, spec, job).await.map(|()| Made::default())
+        point(Method::PUT, &turn, spec, job).await.map(|()| Created::default())
     }
 
-    async fn update(&self, arm: &Arm, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, arm: &Arm, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         point(Method::PATCH, &Turn::take(arm, holder(live)?, job.host).await?, spec, job).await
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let turn = Turn::take(arm, holder(live)?, job.host).await?;
         arm.delete(&turn.primary.id.child(COLLECTION, job.target.name), job.host).await
     }
 
-    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {
         arm.progress(checkpoint).await
     }
 
@@ -127,8 +127,8 @@ fn as_set(mut ids: Vec<String>) -> String {
     ids.join(SEPARATOR)
 }
 
-fn holder(live: &Live) -> Result<&ServerId, Fault> {
-    live.detail::<Found>().map(|found| &found.primary).ok_or_else(|| Fault::refused("its primary is not known"))
+fn holder(live: &Live) -> Result<&ServerId, ProviderError> {
+    live.detail::<Found>().map(|found| &found.primary).ok_or_else(|| ProviderError::refused("its primary is not known"))
 }
 
 /// The names of its members. Azure has answered with none for an endpoint that does not exist.
@@ -138,7 +138,7 @@ fn members_of(endpoint: &Value) -> Vec<String> {
 }
 
 /// Only a primary that is ready can say that it has none.
-async fn find(servers: &Servers<'_>, primary: &Server, name: &str) -> Result<Option<Value>, Fault> {
+async fn find(servers: &Servers<'_>, primary: &Server, name: &str) -> Result<Option<Value>, ProviderError> {
     let read = servers.arm.get(&primary.id.child(COLLECTION, name)).await;
     match read.map(|endpoint| endpoint.filter(|endpoint| !members_of(endpoint).is_empty())) {
         Ok(Some(endpoint)) => Ok(Some(endpoint)),
@@ -146,7 +146,11 @@ async fn find(servers: &Servers<'_>, primary: &Server, name: &str) -> Result<Opt
     }
 }
 
-async fn misfit(servers: &Servers<'_>, primary: &Server, members: &[ServerId]) -> Result<Option<String>, Fault> {
+async fn misfit(
+    servers: &Servers<'_>,
+    primary: &Server,
+    members: &[ServerId],
+) -> Result<Option<String>, ProviderError> {
     let primary = &primary.id;
     for member in members.iter().filter(|member| *member != primary) {
         let name = &member.name;
@@ -160,27 +164,29 @@ async fn misfit(servers: &Servers<'_>, primary: &Server, members: &[ServerId]) -
     Ok((!members.contains(primary)).then(|| format!("its primary is {}, which `servers` does not list", primary.name)))
 }
 
-async fn check_proposal(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), Fault> {
+async fn check_proposal(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), ProviderError> {
     let primary = servers.existing_primary(&ServerId::require(&proposal.spec.servers[0])?).await?;
     if let Some(misfit) = misfit(servers, &primary, &proposal.spec.members()).await? {
-        return Err(Fault::refused(misfit));
+        return Err(ProviderError::refused(misfit));
     }
     let endpoints = servers.children(&primary.id, COLLECTION).await?;
     match endpoints.iter().map(name_of).find(|other| !other.eq_ignore_ascii_case(proposal.target.name)) {
-        Some(other) => Err(Fault::refused(format!("a replication set has one endpoint, and this one has `{other}`"))),
+        Some(other) => {
+            Err(ProviderError::refused(format!("a replication set has one endpoint, and this one has `{other}`")))
+        }
         None => Ok(()),
     }
 }
 
 /// Azure is told the reader alone: the writer is always the primary.
-async fn point(method: Method, turn: &Turn<'_>, spec: &Spec, job: &Job<'_, Spec>) -> Result<(), Fault> {
+async fn point(method: Method, turn: &Turn<'_>, spec: &Spec, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
     let (primary, members) = (&turn.primary, spec.members());
     primary.ensure_ready()?;
     for member in &members {
         turn.servers.existing(member).await?;
     }
     if let Some(misfit) = misfit(&turn.servers, primary, &members).await? {
-        return Err(Fault::refused(misfit));
+        return Err(ProviderError::refused(misfit));
     }
     let reader = members.iter().find(|member| **member != primary.id).unwrap_or(&primary.id);
     let body = json!({ "properties": { "endpointType": "ReadWrite", "members": [reader.name] } });
@@ -188,7 +194,7 @@ async fn point(method: Method, turn: &Turn<'_>, spec: &Spec, job: &Job<'_, Spec>
 }
 
 /// Asks the primary of every server that the spec or the state ties to it.
-async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let declared = target.spec.map(Spec::members).unwrap_or_default();
     let applied = target.applied.get("servers").and_then(Option::as_deref).unwrap_or_default().split(SEPARATOR);
     let recorded = applied.chain(target.id).filter_map(ServerId::above);
@@ -205,7 +211,7 @@ async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option
         match look.await {
             Ok(Some((primary, endpoint))) => return to_live(servers, &primary, &endpoint, &declared).await.map(Some),
             Ok(None) => {}
-            Err(fault) => doubt = doubt.or(Some(fault)),
+            Err(error) => doubt = doubt.or(Some(error)),
         }
     }
     doubt.map_or(Ok(None), Err)
@@ -217,7 +223,7 @@ pub async fn member_ids(
     primary: &ServerId,
     endpoint: &Value,
     known: &[ServerId],
-) -> Result<Vec<String>, Fault> {
+) -> Result<Vec<String>, ProviderError> {
     let mut ids = vec![primary.to_string()];
     for name in members_of(endpoint).into_iter().filter(|name| *name != primary.name) {
         let id = match known.iter().find(|id| id.name == name) {
@@ -234,7 +240,7 @@ async fn to_live(
     primary: &Arc<Server>,
     endpoint: &Value,
     declared: &[ServerId],
-) -> Result<Live, Fault> {
+) -> Result<Live, ProviderError> {
     let mut live = Live { id: Some(primary.id.child(COLLECTION, name_of(endpoint)).id()), ..Live::default() };
     let ids = member_ids(servers, &primary.id, endpoint, declared).await?;
     let as_declared = declared.iter().all(|member| ids.iter().any(|id| ServerId::parse(id).as_ref() == Some(member)));

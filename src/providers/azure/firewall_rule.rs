@@ -15,8 +15,8 @@ use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
 use crate::resource::{
-    Cause, Diff, Fault, Fields, Flaw, Job, Kind, Live, Made, Phase, Progress, Proposal, Sight, Target, Traits, Verdict,
-    WaitPolicy,
+    Cause, Created, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress, Proposal,
+    ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::is_unknown;
 
@@ -45,32 +45,32 @@ impl Kind for PostgresFirewallRule {
     type Spec = Spec;
     type Client = Arm;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         grants_access: true,
         remade_if_gone: true,
         immutable: &["server"],
         parents: &[server_field("server")],
         outputs: &["id"],
-        ..Traits::new("PostgresFirewallRule", &["azure"])
+        ..KindInfo::new("PostgresFirewallRule", &["azure"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let valid = is_made_of(name, "-_", 80) && !name.starts_with(['-', '_']) && !name.ends_with('-');
         let rule = "a letter or digit, then up to 79 of those, `-` and `_`, with no `-` at the end";
-        let mut flaws: Vec<_> =
+        let mut errors: Vec<_> =
             check_name("name", name, valid, rule).into_iter().chain(check_server("server", &spec.server)).collect();
         let mut parse = |path, address: &str| {
             let parsed = address.parse::<Ipv4Addr>().ok();
             if parsed.is_none() && !is_unknown(address) {
-                flaws.push(Flaw::new(path, format!("`{address}` is not an IPv4 address, such as 203.0.113.7")));
+                errors.push(FieldError::new(path, format!("`{address}` is not an IPv4 address, such as 203.0.113.7")));
             }
             parsed
         };
         let (start, end) = (parse("start_ip", &spec.start_ip), spec.end_ip.as_ref().and_then(|ip| parse("end_ip", ip)));
         if start.zip(end).is_some_and(|(start, end)| end < start) {
-            flaws.push(Flaw::new("end_ip", "`end_ip` comes before `start_ip`"));
+            errors.push(FieldError::new("end_ip", "`end_ip` comes before `start_ip`"));
         }
-        flaws
+        errors
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -82,10 +82,10 @@ impl Kind for PostgresFirewallRule {
         fields.map(|(path, value)| (path.to_owned(), value.into())).collect()
     }
 
-    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let servers = Servers::new(arm);
         let reads: Vec<_> = targets.iter().map(|target| read(&servers, target)).collect();
-        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -97,27 +97,27 @@ impl Kind for PostgresFirewallRule {
         super::server::check_exist(arm, &ids).await
     }
 
-    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let server = ServerId::require(&spec.server)?;
         let turn = Turn::take(arm, &server, job.host).await?;
         if !arm.has_made(&server.route()) && find(&turn.servers, &server, job.target.name).await?.is_some() {
-            return Err(Fault::new(Cause::Exists, format!("{} has a rule `{}`", server.name, job.target.name)));
+            return Err(ProviderError::new(Cause::Exists, format!("{} has a rule `{}`", server.name, job.target.name)));
         }
-        put(&turn, &server, spec, job).await.map(|()| Made::default())
+        put(&turn, &server, spec, job).await.map(|()| Created::default())
     }
 
-    async fn update(&self, arm: &Arm, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, arm: &Arm, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let server = ServerId::require(&spec.server)?;
         put(&Turn::take(arm, &server, job.host).await?, &server, spec, job).await
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let server = ServerId::require(live.value("server").unwrap_or_default())?;
         let _turn = Turn::take(arm, &server, job.host).await?;
         arm.delete(&server.child(COLLECTION, job.target.name), job.host).await
     }
 
-    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {
         arm.progress(checkpoint).await
     }
 
@@ -126,22 +126,23 @@ impl Kind for PostgresFirewallRule {
     }
 }
 
-async fn put(turn: &Turn<'_>, server: &ServerId, spec: &Spec, job: &Job<'_, Spec>) -> Result<(), Fault> {
+async fn put(turn: &Turn<'_>, server: &ServerId, spec: &Spec, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
     turn.servers.existing(server).await?.ensure_ready()?;
     let [(_, start), (_, end)] = spec.range();
     let body = json!({ "properties": { "startIpAddress": start, "endIpAddress": end } });
     turn.servers.arm.write(Method::PUT, &server.child(COLLECTION, job.target.name), &body, job.host).await
 }
 
-async fn find(servers: &Servers<'_>, server: &ServerId, name: &str) -> Result<Option<Value>, Fault> {
+async fn find(servers: &Servers<'_>, server: &ServerId, name: &str) -> Result<Option<Value>, ProviderError> {
     let rules = servers.children(server, COLLECTION).await?;
     Ok(rules.iter().find(|rule| name_of(rule).eq_ignore_ascii_case(name)).cloned())
 }
 
-async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let applied = target.applied.get("server").and_then(Option::as_deref);
     let server = target.spec.map(|spec| &*spec.server).into_iter().chain(applied).chain(target.id);
-    let server = server.filter_map(ServerId::above).next().ok_or_else(|| Fault::refused("its server is not known"))?;
+    let server =
+        server.filter_map(ServerId::above).next().ok_or_else(|| ProviderError::refused("its server is not known"))?;
     // A replica starts with copies of its source's rules. On one that this run made, they are nobody else's.
     if !target.recorded && servers.arm.has_made(&server.route()) {
         return Ok(None);

@@ -10,8 +10,8 @@ use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
 use super::tags::{self, Tags};
 use crate::resource::{
-    Cascade, Casualty, Cause, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Progress, Sight,
-    Target, Traits, WaitPolicy,
+    Cascade, Cause, Created, Dependent, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, Observation,
+    Phase, Progress, ProviderError, Target, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -30,16 +30,16 @@ impl Kind for ResourceGroup {
     type Spec = Spec;
     type Client = Arm;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         holds_data: true,
         immutable: &["location"],
         resettable: &["tags"],
         outputs: &["id", "location"],
-        ..Traits::new("ResourceGroup", &["azure"])
+        ..KindInfo::new("ResourceGroup", &["azure"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        check_group_name("name", name).into_iter().chain(Flaw::if_blank("location", &spec.location)).collect()
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        check_group_name("name", name).into_iter().chain(FieldError::if_blank("location", &spec.location)).collect()
     }
 
     fn key(&self, name: &str, _: &Spec) -> String {
@@ -50,33 +50,33 @@ impl Kind for ResourceGroup {
         tags::fields(&spec.tags).chain([("location".into(), region(&spec.location).into())]).collect()
     }
 
-    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let settled = targets.len() > FEW && targets.iter().all(|target| target.proven);
         let listed = if settled { arm.list(&arm.root().join(&["resourceGroups"])).await? } else { Vec::new() };
         let reads: Vec<_> = targets.iter().map(|target| read(arm, &listed, target)).collect();
-        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
-    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let route = arm.root().group(job.target.name);
         // A PUT would overwrite it.
         if arm.get(&route).await?.is_some() {
-            return Err(Fault::new(Cause::Exists, "the resource group exists"));
+            return Err(ProviderError::new(Cause::Exists, "the resource group exists"));
         }
         arm.note_made(&route);
         let body = json!({ "location": region(&spec.location), "tags": spec.tags });
-        arm.write(Method::PUT, &route, &body, job.host).await.map(|()| Made::default())
+        arm.write(Method::PUT, &route, &body, job.host).await.map(|()| Created::default())
     }
 
-    async fn update(&self, arm: &Arm, _: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, arm: &Arm, _: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let route = arm.root().group(job.target.name);
-        let group = arm.get(&route).await?.ok_or_else(|| Fault::new(Cause::Busy, "it cannot be seen"))?;
+        let group = arm.get(&route).await?.ok_or_else(|| ProviderError::new(Cause::Busy, "it cannot be seen"))?;
         let Some(tags) = tags::changed(&group, job.changes) else { return Ok(()) };
         arm.write(Method::PATCH, &route, &json!({ "tags": tags }), job.host).await
     }
 
     /// Azure deletes whatever is inside, so the group must be empty at this moment too.
-    async fn delete(&self, arm: &Arm, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, arm: &Arm, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let route = arm.root().group(job.target.name);
         for resource in contents(arm, job.target.name).await? {
             // The list trails the deletion of a server.
@@ -85,26 +85,26 @@ impl Kind for ResourceGroup {
                 None => false,
             };
             if !gone {
-                return Err(Fault::refused(format!("it still holds {}; plan again", name_of(&resource))));
+                return Err(ProviderError::refused(format!("it still holds {}; plan again", name_of(&resource))));
             }
         }
         arm.delete(&route, job.host).await
     }
 
-    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {
         arm.progress(checkpoint).await
     }
 
-    async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
-        let casualty = |resource: &Value| match server_in(resource) {
-            Some(server) => Casualty { kind: "PostgresServer", id: server.name.clone(), name: server.name },
-            None => Casualty {
+    async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
+        let dependent = |resource: &Value| match server_in(resource) {
+            Some(server) => Dependent { kind: "PostgresServer", id: server.name.clone(), name: server.name },
+            None => Dependent {
                 kind: "resource",
                 id: text(resource, "/id").unwrap_or_default().to_owned(),
                 name: format!("{}/{}", text(resource, "/type").unwrap_or_default(), name_of(resource)),
             },
         };
-        Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(casualty).collect(), ..Cascade::default() })
+        Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(dependent).collect(), ..Cascade::default() })
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
@@ -112,7 +112,7 @@ impl Kind for ResourceGroup {
     }
 }
 
-async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, Fault> {
+async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, ProviderError> {
     arm.list(&arm.root().group(group).join(&["resources"])).await
 }
 
@@ -120,7 +120,7 @@ fn server_in(resource: &Value) -> Option<ServerId> {
     ServerId::parse(text(resource, "/id")?)
 }
 
-async fn read(arm: &Arm, listed: &[Value], target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+async fn read(arm: &Arm, listed: &[Value], target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let group = match listed.iter().find(|group| name_of(group).to_lowercase() == target.key) {
         Some(group) => Some(group.clone()),
         None => arm.get(&arm.root().group(target.name)).await?,

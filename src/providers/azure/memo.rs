@@ -3,17 +3,21 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::OnceCell;
 
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 use crate::sync::locked;
 
-type Answer<T> = Arc<OnceCell<Result<T, Fault>>>;
+type Answer<T> = Arc<OnceCell<Result<T, ProviderError>>>;
 
 /// Lets the targets of one observation share their reads.
 #[derive(Default)]
 pub struct Memo<T>(Mutex<HashMap<String, Answer<T>>>);
 
 impl<T: Clone> Memo<T> {
-    pub async fn get(&self, key: &str, read: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    pub async fn get(
+        &self,
+        key: &str,
+        read: impl Future<Output = Result<T, ProviderError>>,
+    ) -> Result<T, ProviderError> {
         let answer = Arc::clone(locked(&self.0).entry(key.to_lowercase()).or_default());
         answer.get_or_init(|| read).await.clone()
     }

@@ -8,7 +8,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::arm::{Arm, text};
 use super::memo::Memo;
 use super::server_id::ServerId;
-use crate::resource::{Cause, Fault, Health, Host, Level};
+use crate::resource::{Cause, Health, Host, Level, ProviderError};
 
 /// A replica may have replicas, but those may not.
 const LONGEST_CHAIN: usize = 3;
@@ -19,9 +19,9 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn from_body(body: Value) -> Result<Arc<Self>, Fault> {
+    pub fn from_body(body: Value) -> Result<Arc<Self>, ProviderError> {
         let id = text(&body, "/id").and_then(ServerId::parse);
-        let id = id.ok_or_else(|| Fault::new(Cause::Unreachable, "Azure described a server without its id"))?;
+        let id = id.ok_or_else(|| ProviderError::new(Cause::Unreachable, "Azure described a server without its id"))?;
         Ok(Arc::new(Self { id, body }))
     }
 
@@ -42,13 +42,13 @@ impl Server {
     }
 
     /// `Busy` while it is on its way somewhere.
-    pub fn ensure_ready(&self) -> Result<(), Fault> {
+    pub fn ensure_ready(&self) -> Result<(), ProviderError> {
         let health = self.health();
-        let fault = Fault::refused(format!("the server {} is {}", self.id.name, health.state));
+        let error = ProviderError::refused(format!("the server {} is {}", self.id.name, health.state));
         match health.level {
             Level::Ready => Ok(()),
-            Level::Pending => Err(fault.because(Cause::Busy)),
-            Level::Failed => Err(fault.advising("start or repair it in Azure first")),
+            Level::Pending => Err(error.because(Cause::Busy)),
+            Level::Failed => Err(error.advising("start or repair it in Azure first")),
         }
     }
 }
@@ -66,7 +66,7 @@ impl<'a> Servers<'a> {
     }
 
     /// Reads the whole subscription's at once. One that the list lacks is still asked for by itself.
-    pub async fn preload(&self) -> Result<(), Fault> {
+    pub async fn preload(&self) -> Result<(), ProviderError> {
         for body in self.arm.list(&self.arm.root().postgres().join(&["flexibleServers"])).await? {
             let server = Server::from_body(body)?;
             self.servers.get(&server.id.to_string(), std::future::ready(Ok(Some(server)))).await?;
@@ -74,21 +74,22 @@ impl<'a> Servers<'a> {
         Ok(())
     }
 
-    pub async fn get(&self, id: &ServerId) -> Result<Option<Arc<Server>>, Fault> {
+    pub async fn get(&self, id: &ServerId) -> Result<Option<Arc<Server>>, ProviderError> {
         let read = async { self.arm.get(&id.route()).await?.map(Server::from_body).transpose() };
         self.servers.get(&id.to_string(), read).await
     }
 
-    pub async fn existing(&self, id: &ServerId) -> Result<Arc<Server>, Fault> {
+    pub async fn existing(&self, id: &ServerId) -> Result<Arc<Server>, ProviderError> {
         self.get(id).await?.ok_or_else(|| {
-            let fault = Fault::refused(format!("there is no server {} in the resource group {}", id.name, id.group));
+            let error =
+                ProviderError::refused(format!("there is no server {} in the resource group {}", id.name, id.group));
             // A server can read as absent just after its own create.
-            if self.arm.has_made(&id.route()) { fault.because(Cause::Busy) } else { fault }
+            if self.arm.has_made(&id.route()) { error.because(Cause::Busy) } else { error }
         })
     }
 
     /// The primary of a server's set. `None` if that server does not exist.
-    pub async fn primary(&self, member: &ServerId) -> Result<Option<Arc<Server>>, Fault> {
+    pub async fn primary(&self, member: &ServerId) -> Result<Option<Arc<Server>>, ProviderError> {
         let Some(mut server) = self.get(member).await? else { return Ok(None) };
         for _ in 0..LONGEST_CHAIN {
             let Some(source) = server.source() else { return Ok(Some(server)) };
@@ -96,21 +97,21 @@ impl<'a> Servers<'a> {
             server = source;
         }
         let message = format!("no server in the replication set of {} is its primary just now", member.name);
-        Err(Fault::new(Cause::Busy, message).advising("a promotion may be under way"))
+        Err(ProviderError::new(Cause::Busy, message).advising("a promotion may be under way"))
     }
 
-    pub async fn existing_primary(&self, member: &ServerId) -> Result<Arc<Server>, Fault> {
+    pub async fn existing_primary(&self, member: &ServerId) -> Result<Arc<Server>, ProviderError> {
         let server = self.existing(member).await?;
         Ok(self.primary(member).await?.unwrap_or(server))
     }
 
     /// A server's `databases`, `firewallRules` or the like.
-    pub async fn children(&self, id: &ServerId, collection: &str) -> Result<Arc<Vec<Value>>, Fault> {
+    pub async fn children(&self, id: &ServerId, collection: &str) -> Result<Arc<Vec<Value>>, ProviderError> {
         let route = id.route().join(&[collection]);
         self.children.get(&route.id(), async { self.arm.list(&route).await.map(Arc::new) }).await
     }
 
-    pub async fn replicas(&self, id: &ServerId) -> Result<Vec<Arc<Server>>, Fault> {
+    pub async fn replicas(&self, id: &ServerId) -> Result<Vec<Arc<Server>>, ProviderError> {
         self.children(id, "replicas").await?.iter().cloned().map(Server::from_body).collect()
     }
 }
@@ -123,13 +124,13 @@ pub struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub async fn take(arm: &'a Arm, member: &ServerId, host: &dyn Host) -> Result<Self, Fault> {
+    pub async fn take(arm: &'a Arm, member: &ServerId, host: &dyn Host) -> Result<Self, ProviderError> {
         let expected = Servers::new(arm).existing_primary(member).await?;
         let held = host.exclusive(&expected.id.name).await;
         let servers = Servers::new(arm);
         let primary = servers.existing_primary(member).await?;
         if primary.id != expected.id {
-            return Err(Fault::new(Cause::Busy, format!("{} has just become the primary", primary.id.name)));
+            return Err(ProviderError::new(Cause::Busy, format!("{} has just become the primary", primary.id.name)));
         }
         Ok(Self { servers, primary, _held: held })
     }

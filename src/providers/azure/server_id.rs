@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::arm::{POSTGRES, Route};
-use crate::resource::{Fault, Flaw, Parent};
+use crate::resource::{FieldError, Parent, ProviderError};
 use crate::secret::is_unknown;
 
 /// The ARM id of a flexible server.
@@ -39,8 +39,8 @@ impl ServerId {
         Self::split(child).map(|(server, _)| server)
     }
 
-    pub fn require(id: &str) -> Result<Self, Fault> {
-        Self::parse(id).ok_or_else(|| Fault::refused(format!("`{id}` is not the id of a server")))
+    pub fn require(id: &str) -> Result<Self, ProviderError> {
+        Self::parse(id).ok_or_else(|| ProviderError::refused(format!("`{id}` is not the id of a server")))
     }
 
     pub fn route(&self) -> Route {
@@ -70,10 +70,13 @@ pub const fn server_field(path: &'static str) -> Parent {
     Parent { path, kind: "PostgresServer", output: "id" }
 }
 
-pub fn check_server(path: &str, value: &str) -> Option<Flaw> {
+pub fn check_server(path: &str, value: &str) -> Option<FieldError> {
     (!is_unknown(value) && ServerId::parse(value).is_none()).then(|| {
         let form = ServerId::new("…", "…", "…");
-        Flaw::new(path, format!("`{value}` is neither a PostgresServer in the specs nor an id of the form {form}"))
+        FieldError::new(
+            path,
+            format!("`{value}` is neither a PostgresServer in the specs nor an id of the form {form}"),
+        )
     })
 }
 

@@ -13,7 +13,7 @@ use url::{Position, Url};
 
 use super::connection::Spec;
 use crate::http::{FixedHeaders, Http, Token, TokenSource};
-use crate::resource::{Cause, Fault, SANDBOX_CREDENTIAL, Setup};
+use crate::resource::{Cause, ProviderError, SANDBOX_CREDENTIAL, Setup};
 use crate::secret::Text;
 use crate::units::{format_duration, minutes, seconds};
 
@@ -65,8 +65,9 @@ struct Service {
 }
 
 impl Service {
-    fn new(setup: &Setup, what: &str, url: String, credential: FixedHeaders) -> Result<Self, Fault> {
-        let parsed = Url::parse(&url).map_err(|error| Fault::refused(format!("{what} is not a URL: {error}")))?;
+    fn new(setup: &Setup, what: &str, url: String, credential: FixedHeaders) -> Result<Self, ProviderError> {
+        let parsed =
+            Url::parse(&url).map_err(|error| ProviderError::refused(format!("{what} is not a URL: {error}")))?;
         Ok(Self { http: Http::new(setup, &parsed[..Position::BeforePath], credential)?, url })
     }
 }
@@ -81,23 +82,23 @@ fn switch(name: &str) -> Option<bool> {
 }
 
 /// An id is no secret, even where it is kept among them.
-fn identifier(given: Option<&Text>, variables: &[&str]) -> Result<Option<String>, Fault> {
+fn identifier(given: Option<&Text>, variables: &[&str]) -> Result<Option<String>, ProviderError> {
     Ok(given.map(Text::reveal).transpose()?.map(String::from).or_else(|| variable(variables)))
 }
 
-fn required(field: &str, given: Option<&Text>, variables: &[&str]) -> Result<String, Fault> {
+fn required(field: &str, given: Option<&Text>, variables: &[&str]) -> Result<String, ProviderError> {
     identifier(given, variables)?.ok_or_else(|| missing(field, variables))
 }
 
-fn missing(field: &str, variables: &[&str]) -> Fault {
-    Fault::refused(format!("give `{field}` in the connection, or set {}", variables.join(" or ")))
+fn missing(field: &str, variables: &[&str]) -> ProviderError {
+    ProviderError::refused(format!("give `{field}` in the connection, or set {}", variables.join(" or ")))
 }
 
-fn read_secret(path: &Path) -> Result<Text, Fault> {
+fn read_secret(path: &Path) -> Result<Text, ProviderError> {
     match std::fs::read_to_string(path) {
-        Ok(content) if content.trim().is_empty() => Err(Fault::refused(format!("{} is empty", path.display()))),
+        Ok(content) if content.trim().is_empty() => Err(ProviderError::refused(format!("{} is empty", path.display()))),
         Ok(content) => Ok(Text::secret(content.trim())),
-        Err(error) => Err(Fault::refused(format!("cannot read {}: {error}", path.display()))),
+        Err(error) => Err(ProviderError::refused(format!("cannot read {}: {error}", path.display()))),
     }
 }
 
@@ -119,7 +120,7 @@ fn choose(spec: &Spec, setup: &Setup) -> Method {
 }
 
 impl SignIn {
-    pub fn new(spec: &Spec, setup: &Setup, login: &str, resource: &'static str) -> Result<Self, Fault> {
+    pub fn new(spec: &Spec, setup: &Setup, login: &str, resource: &'static str) -> Result<Self, ProviderError> {
         let login = || Http::new(setup, login, FixedHeaders::default());
         if setup.context.sandbox.is_some() {
             let (tenant, client, proof) =
@@ -129,7 +130,7 @@ impl SignIn {
         let grant = |proof| {
             let tenant = required("tenant_id", spec.tenant_id.as_ref(), &TENANT)?;
             let client = required("client_id", spec.client_id.as_ref(), &CLIENT)?;
-            Ok::<_, Fault>(Way::Grant { login: login()?, tenant, client, proof })
+            Ok::<_, ProviderError>(Way::Grant { login: login()?, tenant, client, proof })
         };
         let way = match spec.sign_in.unwrap_or_else(|| choose(spec, setup)) {
             Method::ClientSecret => grant(Proof::Secret(client_secret(spec, setup)?))?,
@@ -145,32 +146,32 @@ impl SignIn {
     }
 }
 
-fn client_secret(spec: &Spec, setup: &Setup) -> Result<Text, Fault> {
+fn client_secret(spec: &Spec, setup: &Setup) -> Result<Text, ProviderError> {
     let secret = match variable(&SECRET_FILE).filter(|_| spec.client_secret.is_none()) {
         Some(path) => read_secret(Path::new(&path))?,
-        None => setup.credential("client_secret", spec.client_secret.as_ref(), &SECRET).map_err(|fault| {
-            if spec.client_secret.is_some() { fault } else { fault.advising("`sign_in` picks another way") }
+        None => setup.credential("client_secret", spec.client_secret.as_ref(), &SECRET).map_err(|error| {
+            if spec.client_secret.is_some() { error } else { error.advising("`sign_in` picks another way") }
         })?,
     };
     Ok(secret.concealed())
 }
 
-fn federated_token(spec: &Spec) -> Result<Proof, Fault> {
+fn federated_token(spec: &Spec) -> Result<Proof, ProviderError> {
     let given = spec.federated_token_file.as_ref().map(|file| file.0.clone());
     let file = given.or_else(|| variable(&ASSERTION_FILE).map(PathBuf::from)).map(Proof::AssertionFile);
     file.or_else(|| variable(&ASSERTION).map(|token| Proof::Assertion(Text::secret(token))))
         .ok_or_else(|| missing("federated_token_file", &ASSERTION_FILE))
 }
 
-fn github(setup: &Setup) -> Result<Proof, Fault> {
+fn github(setup: &Setup) -> Result<Proof, ProviderError> {
     let (url, token) = variable(&GITHUB_URL).zip(variable(&GITHUB_TOKEN)).ok_or_else(|| {
-        Fault::refused("GitHub Actions offers no token here; give the job the permission `id-token: write`")
+        ProviderError::refused("GitHub Actions offers no token here; give the job the permission `id-token: write`")
     })?;
     let service = Service::new(setup, "GitHub's token address", url, FixedHeaders::authorization("Bearer", &token)?)?;
     Ok(Proof::Github(Box::new(service)))
 }
 
-fn managed_identity(spec: &Spec, setup: &Setup) -> Result<Way, Fault> {
+fn managed_identity(spec: &Spec, setup: &Setup) -> Result<Way, ProviderError> {
     let url = variable(&["ARM_MSI_ENDPOINT", "IDENTITY_ENDPOINT"]).unwrap_or_else(|| INSTANCE_METADATA.to_owned());
     Ok(Way::ManagedIdentity {
         service: Service::new(setup, "the managed identity's address", url, FixedHeaders::default())?,
@@ -181,7 +182,7 @@ fn managed_identity(spec: &Spec, setup: &Setup) -> Result<Way, Fault> {
 
 #[async_trait]
 impl TokenSource for SignIn {
-    async fn fetch(&self) -> Result<Token, Fault> {
+    async fn fetch(&self) -> Result<Token, ProviderError> {
         let scope = format!("{}/.default", self.resource);
         match &self.way {
             Way::Grant { login, tenant, client, proof } => {
@@ -211,7 +212,7 @@ impl TokenSource for SignIn {
 }
 
 impl Proof {
-    async fn value(&self) -> Result<Text, Fault> {
+    async fn value(&self) -> Result<Text, ProviderError> {
         #[derive(Deserialize)]
         struct Issued {
             value: String,
@@ -229,22 +230,24 @@ impl Proof {
     }
 }
 
-async fn ask_cli(scope: &str, tenant: Option<&str>, timeout: Duration) -> Result<Token, Fault> {
+async fn ask_cli(scope: &str, tenant: Option<&str>, timeout: Duration) -> Result<Token, ProviderError> {
     let mut command = tokio::process::Command::new("az");
     command.args(["account", "get-access-token", "--scope", scope, "-o", "json"]);
     command.args(tenant.into_iter().flat_map(|tenant| ["--tenant", tenant]));
     let output = tokio::time::timeout(timeout, command.stdin(Stdio::null()).kill_on_drop(true).output())
         .await
-        .map_err(|_| Fault::new(Cause::Unreachable, format!("`az` gave no token in {}", format_duration(timeout))))?
+        .map_err(|_| {
+            ProviderError::new(Cause::Unreachable, format!("`az` gave no token in {}", format_duration(timeout)))
+        })?
         .map_err(|error| {
-            Fault::refused(format!("cannot run `az`: {error}"))
+            ProviderError::refused(format!("cannot run `az`: {error}"))
                 .advising("install the Azure CLI, or give the connection `client_id` and a credential")
         })?;
     let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     let Some(token) = answer["accessToken"].as_str().filter(|_| output.status.success()) else {
         let said = String::from_utf8_lossy(&output.stderr);
         let said = said.lines().find(|line| !line.trim().is_empty()).unwrap_or("nothing");
-        return Err(Fault::refused(format!("`az` gave no token, and said {said}")).advising("run `az login`"));
+        return Err(ProviderError::refused(format!("`az` gave no token, and said {said}")).advising("run `az login`"));
     };
     // Old versions give only a local time. What they hand out has five minutes left at least.
     let left = answer["expires_on"].as_i64().map(|expiry| expiry.saturating_sub(jiff::Timestamp::now().as_second()));

@@ -1,6 +1,6 @@
 //! Names as Azure accepts and returns them.
 
-use crate::resource::{Diff, Flaw};
+use crate::resource::{Diff, FieldError};
 use crate::secret::is_unknown;
 
 /// Azure takes `eastus` and gives `East US`.
@@ -21,11 +21,12 @@ pub fn is_made_of(name: &str, others: &str, longest: usize) -> bool {
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || others.contains(letter))
 }
 
-pub fn check_name(path: &str, name: &str, valid: bool, rule: &str) -> Option<Flaw> {
-    (!valid && !is_unknown(name)).then(|| Flaw::new(path, format!("Azure refuses the name `{name}`: it takes {rule}")))
+pub fn check_name(path: &str, name: &str, valid: bool, rule: &str) -> Option<FieldError> {
+    (!valid && !is_unknown(name))
+        .then(|| FieldError::new(path, format!("Azure refuses the name `{name}`: it takes {rule}")))
 }
 
-pub fn check_group_name(path: &str, name: &str) -> Option<Flaw> {
+pub fn check_group_name(path: &str, name: &str) -> Option<FieldError> {
     let valid = (1..=90).contains(&name.chars().count())
         && name.chars().all(|letter| letter.is_alphanumeric() || "-_.()".contains(letter))
         && !name.ends_with('.');

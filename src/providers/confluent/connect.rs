@@ -14,7 +14,7 @@ use super::oauth::Oauth;
 use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, is_mask};
 use crate::providers::kafka::connect_replies::{Expansion, Validation, unknown_class_is_refusal};
-use crate::resource::{Cause, ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 /// The list will age. A key that it lacks is sent back unchanged with an update.
@@ -62,23 +62,27 @@ impl ConnectionType for ConnectConnection {
 
     const NAME: &'static str = "confluent-connect";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let endpoint = spec.endpoint.as_ref().and_then(|endpoint| check_endpoint("endpoint", endpoint));
-        [endpoint, Flaw::if_blank("environment", &spec.environment), Flaw::if_blank("cluster_id", &spec.cluster_id)]
-            .into_iter()
-            .flatten()
-            .chain(spec.credential().check())
-            .collect()
+        [
+            endpoint,
+            FieldError::if_blank("environment", &spec.environment),
+            FieldError::if_blank("cluster_id", &spec.cluster_id),
+        ]
+        .into_iter()
+        .flatten()
+        .chain(spec.credential().check())
+        .collect()
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
         Some(spec.cluster_id.clone())
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let http = spec.credential().for_control_plane(setup, spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT))?;
         let client = Connect::new(http, spec.environment.clone(), spec.cluster_id.clone());
-        Ok(Link::default().with::<dyn ConnectApi>(Arc::new(client)))
+        Ok(Clients::default().with::<dyn ConnectApi>(Arc::new(client)))
     }
 }
 
@@ -111,7 +115,7 @@ fn without_masks(expansion: Expansion) -> ConnectorInfo {
 
 #[async_trait]
 impl ConnectApi for Connect {
-    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, Fault> {
+    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, ProviderError> {
         let reply = self.request(Method::GET, &["connectors"]).query("expand", "info,status,id").send().await?;
         Ok(reply
             .json::<BTreeMap<String, Expansion>>()?
@@ -120,9 +124,9 @@ impl ConnectApi for Connect {
             .collect())
     }
 
-    async fn validate(&self, config: &Config<'_>) -> Result<(), Fault> {
+    async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
         if config.get("confluent.connector.type").is_some_and(|kind| kind.eq_ignore_ascii_case("CUSTOM")) {
-            return Err(Fault::new(Cause::Unreachable, "Confluent Cloud does not validate custom connectors"));
+            return Err(ProviderError::new(Cause::Unreachable, "Confluent Cloud does not validate custom connectors"));
         }
         let class = config.get("connector.class").copied().unwrap_or_default();
         let request =
@@ -137,21 +141,21 @@ impl ConnectApi for Connect {
         config: &Config<'_>,
         offsets: Option<Value>,
         paused: bool,
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, ProviderError> {
         let mut body = json!({ "name": name, "config": config });
         if let Some(offsets) = offsets {
             body["offsets"] = offsets;
         }
         match self.request(Method::POST, &["connectors"]).json(&body).send().await {
             Ok(_) => Ok(!paused),
-            Err(fault) if fault.status == Some(409) || fault.message.contains("already exists") => {
-                Err(fault.because(Cause::Exists))
+            Err(error) if error.status == Some(409) || error.message.contains("already exists") => {
+                Err(error.because(Cause::Exists))
             }
-            Err(fault) => Err(unknown_class_is_refusal(fault)),
+            Err(error) => Err(unknown_class_is_refusal(error)),
         }
     }
 
-    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), Fault> {
+    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
         // The route also creates. A connector deleted since the plan must not come back and read from the start.
         self.request(Method::GET, &["connectors", name, "status"]).send().await?;
         self.request(Method::PUT, &["connectors", name, "config"])
@@ -162,22 +166,22 @@ impl ConnectApi for Connect {
             .map_err(unknown_class_is_refusal)
     }
 
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), Fault> {
+    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
         self.request(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).send().await.map(drop)
     }
 
-    async fn restart(&self, name: &str) -> Result<(), Fault> {
+    async fn restart(&self, name: &str) -> Result<(), ProviderError> {
         self.request(Method::POST, &["connectors", name, "restart"]).send().await.map(drop)
     }
 
-    async fn delete(&self, name: &str) -> Result<(), Fault> {
+    async fn delete(&self, name: &str) -> Result<(), ProviderError> {
         match self.request(Method::DELETE, &["connectors", name]).send().await {
             // A 404 can also mean an unknown account, which the list that follows reveals.
-            Err(fault) if fault.status == Some(404) => Ok(()),
-            Err(fault) => Err(fault),
+            Err(error) if error.status == Some(404) => Ok(()),
+            Err(error) => Err(error),
             Ok(reply) => match &reply.json::<Value>().unwrap_or_default()["error"] {
                 Value::Null => Ok(()),
-                error => Err(Fault::refused(format!("the server did not delete it: {error}"))),
+                error => Err(ProviderError::refused(format!("the server did not delete it: {error}"))),
             },
         }
     }

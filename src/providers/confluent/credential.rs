@@ -2,7 +2,7 @@
 
 use super::oauth::Oauth;
 use crate::http::{FixedHeaders, Http};
-use crate::resource::{Fault, Flaw, Setup};
+use crate::resource::{FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 pub const DEFAULT_ENDPOINT: &str = "https://api.confluent.cloud";
@@ -15,22 +15,22 @@ pub struct Credential<'a> {
 }
 
 impl Credential<'_> {
-    pub fn check(&self) -> Vec<Flaw> {
-        let mut flaws = self.oauth.map_or_else(Vec::new, Oauth::check);
+    pub fn check(&self) -> Vec<FieldError> {
+        let mut errors = self.oauth.map_or_else(Vec::new, Oauth::check);
         if self.oauth.is_some() && self.api_key.or(self.api_secret).is_some() {
-            flaws.push(Flaw::new("oauth", "give either `oauth` or an API key"));
+            errors.push(FieldError::new("oauth", "give either `oauth` or an API key"));
         }
-        flaws
+        errors
     }
 
-    pub fn for_control_plane(&self, setup: &Setup, endpoint: &str) -> Result<Http, Fault> {
+    pub fn for_control_plane(&self, setup: &Setup, endpoint: &str) -> Result<Http, ProviderError> {
         match self.oauth {
             Some(oauth) => Http::new(setup, endpoint, oauth.for_control_plane(setup, endpoint)?),
             None => Http::new(setup, endpoint, self.key(setup, "CONFLUENT_CLOUD")?),
         }
     }
 
-    pub fn for_kafka(&self, setup: &Setup, endpoint: &str) -> Result<Http, Fault> {
+    pub fn for_kafka(&self, setup: &Setup, endpoint: &str) -> Result<Http, ProviderError> {
         match self.oauth {
             Some(oauth) => Http::new(setup, endpoint, oauth.for_data_plane(setup, None)?),
             None => Http::new(setup, endpoint, self.key(setup, "KAFKA")?),
@@ -38,7 +38,7 @@ impl Credential<'_> {
     }
 
     /// `prefix` begins the variables that Terraform's provider reads.
-    fn key(&self, setup: &Setup, prefix: &str) -> Result<FixedHeaders, Fault> {
+    fn key(&self, setup: &Setup, prefix: &str) -> Result<FixedHeaders, ProviderError> {
         let key = setup.credential("api_key", self.api_key, &[&format!("{prefix}_API_KEY")])?;
         let secret = setup.credential("api_secret", self.api_secret, &[&format!("{prefix}_API_SECRET")])?;
         FixedHeaders::basic(&key, &secret)

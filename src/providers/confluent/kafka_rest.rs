@@ -13,7 +13,7 @@ use super::credential::Credential;
 use super::oauth::Oauth;
 use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::admin::KafkaAdmin;
-use crate::resource::{Cause, ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 pub struct KafkaRestConnection;
@@ -44,10 +44,10 @@ impl ConnectionType for KafkaRestConnection {
 
     const NAME: &'static str = "kafka-rest";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
         check_endpoint("endpoint", &spec.endpoint)
             .into_iter()
-            .chain(Flaw::if_blank("cluster_id", &spec.cluster_id))
+            .chain(FieldError::if_blank("cluster_id", &spec.cluster_id))
             .chain(spec.credential().check())
             .collect()
     }
@@ -56,10 +56,10 @@ impl ConnectionType for KafkaRestConnection {
         Some(spec.cluster_id.clone())
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let http = spec.credential().for_kafka(setup, &spec.endpoint)?;
         let rest = Arc::new(KafkaRest { http, cluster_id: spec.cluster_id.clone() });
-        Ok(Link::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
+        Ok(Clients::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
     }
 }
 
@@ -79,7 +79,7 @@ impl KafkaRest {
     }
 
     /// Everything that a route under the cluster lists.
-    pub async fn rows<T: DeserializeOwned>(&self, route: &[&str]) -> Result<Vec<T>, Fault> {
+    pub async fn rows<T: DeserializeOwned>(&self, route: &[&str]) -> Result<Vec<T>, ProviderError> {
         Ok(self.request(Method::GET, route).send().await?.json::<List<T>>()?.data)
     }
 }
@@ -91,16 +91,16 @@ pub struct List<T> {
 }
 
 /// The one 404 that speaks about a topic. Others mean an unknown route, cluster or config key.
-pub fn is_unknown_topic(fault: &Fault) -> bool {
-    fault.has_code("40403")
+pub fn is_unknown_topic(error: &ProviderError) -> bool {
+    error.has_code("40403")
 }
 
 /// Only the message tells one refusal by the broker from another.
-pub fn creation_fault(fault: Fault) -> Fault {
-    match fault.status {
-        Some(400 | 409) if fault.message.contains("marked for deletion") => fault.because(Cause::Busy),
-        Some(400 | 409) if fault.message.contains("already exists") => fault.because(Cause::Exists),
-        _ => fault,
+pub fn creation_error(error: ProviderError) -> ProviderError {
+    match error.status {
+        Some(400 | 409) if error.message.contains("marked for deletion") => error.because(Cause::Busy),
+        Some(400 | 409) if error.message.contains("already exists") => error.because(Cause::Exists),
+        _ => error,
     }
 }
 
@@ -113,14 +113,14 @@ pub fn alterations(configs: &[(&str, Option<impl Serialize>)]) -> Value {
     json!({ "data": data.collect::<Value>() })
 }
 
-pub fn unless_unknown_topic<T>(result: Result<T, Fault>) -> Result<Option<T>, Fault> {
-    result.map(Some).or_else(|fault| if is_unknown_topic(&fault) { Ok(None) } else { Err(explain_404(fault)) })
+pub fn unless_unknown_topic<T>(result: Result<T, ProviderError>) -> Result<Option<T>, ProviderError> {
+    result.map(Some).or_else(|error| if is_unknown_topic(&error) { Ok(None) } else { Err(explain_404(error)) })
 }
 
-pub fn explain_404(fault: Fault) -> Fault {
-    if fault.status == Some(404) {
-        fault.advising("check that the connection's `endpoint` and `cluster_id` belong together")
+pub fn explain_404(error: ProviderError) -> ProviderError {
+    if error.status == Some(404) {
+        error.advising("check that the connection's `endpoint` and `cluster_id` belong together")
     } else {
-        fault
+        error
     }
 }

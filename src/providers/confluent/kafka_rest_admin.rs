@@ -6,12 +6,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::kafka_rest::{
-    KafkaRest, List, alterations, creation_fault, explain_404, is_unknown_topic, unless_unknown_topic,
+    KafkaRest, List, alterations, creation_error, explain_404, is_unknown_topic, unless_unknown_topic,
 };
 use crate::http::Request;
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery};
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 /// The server's limit is not documented.
 const ACL_BATCH: usize = 100;
@@ -28,8 +28,8 @@ struct AclRow {
 }
 
 /// A write to a topic that was just seen may reach a broker that has yet to hear of it.
-fn lag_is_busy(fault: Fault) -> Fault {
-    if is_unknown_topic(&fault) { fault.because(Cause::Busy) } else { fault }
+fn lag_is_busy(error: ProviderError) -> ProviderError {
+    if is_unknown_topic(&error) { error.because(Cause::Busy) } else { error }
 }
 
 fn in_mode(request: Request<'_>, mut body: Value, mode: Mode) -> Request<'_> {
@@ -42,33 +42,41 @@ fn in_mode(request: Request<'_>, mut body: Value, mode: Mode) -> Request<'_> {
 
 #[async_trait]
 impl KafkaAdmin for KafkaRest {
-    async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault> {
+    async fn describe_topics(
+        &self,
+        queries: &[TopicQuery<'_>],
+    ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
         self.read_topics(queries).await
     }
 
-    async fn list_topics(&self) -> Result<Vec<String>, Fault> {
+    async fn list_topics(&self) -> Result<Vec<String>, ProviderError> {
         Ok(self.topic_rows().await?.into_iter().map(|row| row.topic_name).collect())
     }
 
-    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault> {
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), ProviderError> {
         let configs: Vec<_> =
             topic.configs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
         let mut body = json!({ "topic_name": topic.name, "partitions_count": topic.partitions, "configs": configs });
         if let Some(factor) = topic.replication_factor {
             body["replication_factor"] = factor.into();
         }
-        in_mode(self.request(Method::POST, &["topics"]), body, mode).send().await.map(drop).map_err(creation_fault)
+        in_mode(self.request(Method::POST, &["topics"]), body, mode).send().await.map(drop).map_err(creation_error)
     }
 
-    async fn alter_configs(&self, topic: &str, configs: &[(&str, Option<&str>)], mode: Mode) -> Result<(), Fault> {
+    async fn alter_configs(
+        &self,
+        topic: &str,
+        configs: &[(&str, Option<&str>)],
+        mode: Mode,
+    ) -> Result<(), ProviderError> {
         let request = self.request(Method::POST, &["topics", topic, "configs:alter"]);
         in_mode(request, alterations(configs), mode).send().await.map(drop).map_err(lag_is_busy)
     }
 
-    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), Fault> {
+    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError> {
         match self.request(Method::PATCH, &["topics", topic]).json(&json!({ "partitions_count": count })).send().await {
-            Err(fault)
-                if fault.status == Some(400) && fault.message.contains(&format!("already has {count} partition")) =>
+            Err(error)
+                if error.status == Some(400) && error.message.contains(&format!("already has {count} partition")) =>
             {
                 Ok(())
             }
@@ -76,11 +84,11 @@ impl KafkaAdmin for KafkaRest {
         }
     }
 
-    async fn delete_topic(&self, topic: &str) -> Result<(), Fault> {
+    async fn delete_topic(&self, topic: &str) -> Result<(), ProviderError> {
         unless_unknown_topic(self.request(Method::DELETE, &["topics", topic]).send().await).map(drop)
     }
 
-    async fn list_acls(&self) -> Result<Vec<AclEntry>, Fault> {
+    async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError> {
         // Without this filter, service accounts come back as legacy numbers.
         let reply =
             self.request(Method::GET, &["acls"]).query("principal", "UserV2:*").send().await.map_err(explain_404)?;
@@ -92,7 +100,7 @@ impl KafkaAdmin for KafkaRest {
         Ok(reply.json::<List<AclRow>>()?.data.into_iter().map(entry).collect())
     }
 
-    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), Fault> {
+    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
         for (number, batch) in entries.chunks(ACL_BATCH).enumerate() {
             let rows = batch.iter().map(|entry| acl_fields(entry).into_iter().collect::<Value>());
             let sent = self
@@ -101,12 +109,12 @@ impl KafkaAdmin for KafkaRest {
                 .send()
                 .await;
             // Earlier batches have landed, so this is no clean refusal.
-            sent.map_err(|fault| if number > 0 { fault.because(Cause::Ambiguous) } else { fault })?;
+            sent.map_err(|error| if number > 0 { error.because(Cause::OutcomeUnknown) } else { error })?;
         }
         Ok(())
     }
 
-    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), Fault> {
+    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), ProviderError> {
         let request = self.request(Method::DELETE, &["acls"]);
         acl_fields(entry)
             .into_iter()

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::kafka_rest::{KafkaRest, List, explain_404, unless_unknown_topic};
 use crate::http::rows::{self, Rows};
 use crate::providers::kafka::admin::{Topic, TopicConfig, TopicQuery, same_unit};
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 
 /// Up to this many topics are read by name, without listing the cluster.
 const FEW: usize = 3;
@@ -92,14 +92,14 @@ impl Sieve<'_> {
 }
 
 impl KafkaRest {
-    pub(super) async fn topic_rows(&self) -> Result<Vec<TopicRow>, Fault> {
+    pub(super) async fn topic_rows(&self) -> Result<Vec<TopicRow>, ProviderError> {
         self.rows(&["topics"]).await.map_err(explain_404)
     }
 
     pub(super) async fn read_topics(
         &self,
         queries: &[TopicQuery<'_>],
-    ) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault> {
+    ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
         let (listed, mut configs) = if queries.len() > FEW {
             self.read_in_bulk(queries).await.map(|(counts, configs)| (Some(counts), configs))?
         } else {
@@ -122,7 +122,7 @@ impl KafkaRest {
     async fn read_in_bulk<'q>(
         &self,
         queries: &'q [TopicQuery<'q>],
-    ) -> Result<(HashMap<String, Counts>, HashMap<&'q str, Configs>), Fault> {
+    ) -> Result<(HashMap<String, Counts>, HashMap<&'q str, Configs>), ProviderError> {
         // One topic that is hidden or being deleted can fail the whole call. After two tries, each is read alone.
         let configs = pin!(async {
             match self.all_configs(queries).await {
@@ -132,7 +132,7 @@ impl KafkaRest {
         });
         let counts = pin!(async {
             let rows = self.topic_rows().await?;
-            Ok::<HashMap<_, _>, Fault>(rows.into_iter().map(|row| (row.topic_name, row.counts)).collect())
+            Ok::<HashMap<_, _>, ProviderError>(rows.into_iter().map(|row| (row.topic_name, row.counts)).collect())
         });
         let (counts, configs) = if queries.iter().filter(|query| query.expected).count() < MANY {
             (counts.await?, configs)
@@ -162,7 +162,7 @@ impl KafkaRest {
         query: &TopicQuery<'_>,
         counts: Option<Counts>,
         configs: Option<Configs>,
-    ) -> Result<Topic, Fault> {
+    ) -> Result<Topic, ProviderError> {
         let Counts { partitions_count, replication_factor } = match counts {
             Some(counts) => counts,
             None => self.request(Method::GET, &["topics", query.name]).send().await?.json()?,

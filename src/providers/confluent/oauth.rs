@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::http::{Authenticator, FixedHeaders, Http, RenewingBearer, Token, TokenSource, check_endpoint};
-use crate::resource::{Fault, Flaw, Setup};
+use crate::resource::{FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 use crate::units::minutes;
 use crate::yaml::FilePath;
@@ -28,18 +28,25 @@ pub struct Oauth {
 }
 
 impl Oauth {
-    pub fn check(&self) -> Vec<Flaw> {
-        let mut flaws = Vec::from_iter(Flaw::if_blank("oauth.identity_pool", &self.identity_pool));
-        flaws.extend(self.token_url.iter().filter_map(|url| check_endpoint("oauth.token_url", url)));
+    pub fn check(&self) -> Vec<FieldError> {
+        let mut errors = Vec::from_iter(FieldError::if_blank("oauth.identity_pool", &self.identity_pool));
+        errors.extend(self.token_url.iter().filter_map(|url| check_endpoint("oauth.token_url", url)));
         let client = [self.token_url.is_some(), self.client_id.is_some(), self.client_secret.is_some()];
         if client != [self.token_file.is_none(); 3] {
-            flaws.push(Flaw::new("oauth", "give either `token_file`, or `token_url`, `client_id` and `client_secret`"));
+            errors.push(FieldError::new(
+                "oauth",
+                "give either `token_file`, or `token_url`, `client_id` and `client_secret`",
+            ));
         }
-        flaws
+        errors
     }
 
     /// The control plane takes a token of its own, given in exchange for the identity provider's.
-    pub fn for_control_plane(&self, setup: &Setup, endpoint: &str) -> Result<impl Authenticator + use<>, Fault> {
+    pub fn for_control_plane(
+        &self,
+        setup: &Setup,
+        endpoint: &str,
+    ) -> Result<impl Authenticator + use<>, ProviderError> {
         let exchange = Exchange {
             issuer: self.issuer(setup)?,
             service: Http::new(setup, endpoint, FixedHeaders::default())?,
@@ -49,17 +56,22 @@ impl Oauth {
     }
 
     /// Kafka REST and Schema Registry take the identity provider's own token. A registry wants its id too.
-    pub fn for_data_plane(&self, setup: &Setup, registry: Option<&str>) -> Result<impl Authenticator + use<>, Fault> {
+    pub fn for_data_plane(
+        &self,
+        setup: &Setup,
+        registry: Option<&str>,
+    ) -> Result<impl Authenticator + use<>, ProviderError> {
         let mut headers = HeaderMap::new();
         let pool = ("confluent-identity-pool-id", self.identity_pool.as_str());
         for (name, id) in [pool].into_iter().chain(registry.map(|id| ("target-sr-cluster", id))) {
-            let value = HeaderValue::try_from(id).map_err(|_| Fault::refused(format!("`{id}` is not an id")))?;
+            let value =
+                HeaderValue::try_from(id).map_err(|_| ProviderError::refused(format!("`{id}` is not an id")))?;
             headers.insert(name, value);
         }
         Ok(InPool { bearer: RenewingBearer::new(self.issuer(setup)?, setup.context.clock), headers })
     }
 
-    fn issuer(&self, setup: &Setup) -> Result<Issuer, Fault> {
+    fn issuer(&self, setup: &Setup) -> Result<Issuer, ProviderError> {
         match (&self.token_file, &self.token_url, &self.client_id, &self.client_secret) {
             (Some(_), ..) if setup.context.sandbox.is_some() => Ok(Issuer::StandIn),
             (Some(file), ..) => Ok(Issuer::File(file.0.clone())),
@@ -70,7 +82,7 @@ impl Oauth {
                 let (url, id, secret, scope) = (url.clone(), id.clone(), secret.clone(), self.scope.clone());
                 Ok(Issuer::Client { http, url, id, secret, scope })
             }
-            _ => Err(Fault::refused("`oauth` has neither a `token_file` nor whole client credentials")),
+            _ => Err(ProviderError::refused("`oauth` has neither a `token_file` nor whole client credentials")),
         }
     }
 }
@@ -90,7 +102,7 @@ enum Issuer {
 
 #[async_trait]
 impl TokenSource for Issuer {
-    async fn fetch(&self) -> Result<Token, Fault> {
+    async fn fetch(&self) -> Result<Token, ProviderError> {
         let value = match self {
             Self::Client { http, url, id, secret, scope } => {
                 let mut form = vec![("grant_type", "client_credentials")];
@@ -100,7 +112,7 @@ impl TokenSource for Issuer {
             }
             Self::File(path) => {
                 let unusable = |reason: &dyn std::fmt::Display| {
-                    Fault::refused(format!("cannot use the token_file {}: {reason}", path.display()))
+                    ProviderError::refused(format!("cannot use the token_file {}: {reason}", path.display()))
                 };
                 let content = tokio::fs::read_to_string(path).await.map_err(|error| unusable(&error))?;
                 let token = content.trim_start_matches('\u{feff}').trim();
@@ -121,7 +133,7 @@ struct Exchange {
 
 #[async_trait]
 impl TokenSource for Exchange {
-    async fn fetch(&self) -> Result<Token, Fault> {
+    async fn fetch(&self) -> Result<Token, ProviderError> {
         let subject = self.issuer.fetch().await?.value;
         remember(&subject);
         let request = self.service.request(Method::POST, &["sts", "v1", "oauth2", "token"]).form(&[
@@ -143,7 +155,7 @@ struct InPool {
 
 #[async_trait]
 impl Authenticator for InPool {
-    async fn headers(&self) -> Result<HeaderMap, Fault> {
+    async fn headers(&self) -> Result<HeaderMap, ProviderError> {
         let mut headers = self.bearer.headers().await?;
         headers.extend(self.headers.clone());
         Ok(headers)

@@ -9,7 +9,8 @@ use super::acl_entry::AclEntry;
 use super::admin::KafkaAdmin;
 use super::principal::{self, SERVICE_ACCOUNT};
 use crate::resource::{
-    Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Sight, Target, Traits,
+    Change, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError,
+    Target,
 };
 use crate::units::seconds;
 
@@ -110,19 +111,20 @@ impl Kind for KafkaAcl {
     type Spec = Spec;
     type Client = dyn KafkaAdmin;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Entries,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Entries,
         grants_access: true,
         remade_if_gone: true,
         parents: &[SERVICE_ACCOUNT],
         looked_up: &[SERVICE_ACCOUNT.path],
         access_lag: seconds(30),
-        ..Traits::new("KafkaAcl", &["kafka-rest", "kafka"])
+        ..KindInfo::new("KafkaAcl", &["kafka-rest", "kafka"])
     };
 
-    fn check(&self, _: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = Vec::from_iter(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
-        let mut flag = |wrong: bool, path: String, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
+    fn check(&self, _: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = Vec::from_iter(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
+        let mut flag =
+            |wrong: bool, path: String, message: &str| errors.extend(wrong.then(|| FieldError::new(path, message)));
         flag(
             spec.rules.is_empty(),
             "rules".into(),
@@ -147,21 +149,25 @@ impl Kind for KafkaAcl {
             flag(rule.operations.is_empty(), path("operations"), "a rule needs an operation");
             flag(rule.host.as_ref().is_some_and(|host| host.trim().is_empty()), path("host"), "`host` cannot be empty");
         }
-        flaws
+        errors
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         spec.entries_by_rule().flatten().map(|entry| (entry.to_string(), PRESENT.into())).collect()
     }
 
-    async fn observe(&self, admin: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        admin: &Self::Client,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let existing: HashSet<String> = admin.list_acls().await?.iter().map(AclEntry::to_string).collect();
-        let sight = |target: &Target<Spec>| {
+        let observation = |target: &Target<Spec>| {
             let mut live = Live::default();
             target.paths().into_iter().filter(|path| existing.contains(*path)).for_each(|path| live.set(path, PRESENT));
-            Sight::from((!live.fields.is_empty()).then_some(live))
+            Observation::from((!live.fields.is_empty()).then_some(live))
         };
-        Ok(targets.iter().map(sight).collect())
+        Ok(targets.iter().map(observation).collect())
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -176,19 +182,19 @@ impl Kind for KafkaAcl {
         }
     }
 
-    async fn create(&self, admin: &Self::Client, _: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, admin: &Self::Client, _: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         if !job.changes.is_empty() {
             admin.create_acls(&entries(job.changes)?).await?;
         }
-        Ok(Made::default())
+        Ok(Created::default())
     }
 
-    async fn update(&self, admin: &Self::Client, _: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, admin: &Self::Client, _: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         admin.create_acls(&entries(job.changes)?).await
     }
 
     /// Allows go before denials, so that a failure part-way never widens access.
-    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let (allows, denials): (Vec<_>, Vec<_>) =
             entries(job.changes)?.into_iter().partition(|entry| entry.permission == "ALLOW");
         for group in [allows, denials] {
@@ -202,10 +208,10 @@ fn kafka_word(word: impl Serialize) -> String {
     serde_json::json!(word).as_str().unwrap_or_default().to_uppercase()
 }
 
-fn entries(changes: &[Change]) -> Result<Vec<AclEntry>, Fault> {
+fn entries(changes: &[Change]) -> Result<Vec<AclEntry>, ProviderError> {
     let entry = |change: &Change| {
         let exact = AclEntry::parse(&change.path).filter(AclEntry::names_only_itself);
-        exact.ok_or_else(|| Fault::refused(format!("`{}` does not name exactly one ACL entry", change.path)))
+        exact.ok_or_else(|| ProviderError::refused(format!("`{}` does not name exactly one ACL entry", change.path)))
     };
     changes.iter().map(entry).collect()
 }

@@ -5,37 +5,45 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 
 use super::acl_entry::AclEntry;
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 
 #[async_trait]
 pub trait KafkaAdmin: Send + Sync {
     /// One answer for each query, in order. `Ok(None)` only if the cluster says that there is no such topic.
-    async fn describe_topics(&self, queries: &[TopicQuery<'_>]) -> Result<Vec<Result<Option<Topic>, Fault>>, Fault>;
+    async fn describe_topics(
+        &self,
+        queries: &[TopicQuery<'_>],
+    ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError>;
 
     /// The names of all topics that the credential may see.
-    async fn list_topics(&self) -> Result<Vec<String>, Fault>;
+    async fn list_topics(&self) -> Result<Vec<String>, ProviderError>;
 
     /// Fails with `Cause::Exists` if the name is taken.
-    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), Fault>;
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), ProviderError>;
 
     /// Touches the named keys only. `None` restores the default.
-    async fn alter_configs(&self, topic: &str, configs: &[(&str, Option<&str>)], mode: Mode) -> Result<(), Fault>;
+    async fn alter_configs(
+        &self,
+        topic: &str,
+        configs: &[(&str, Option<&str>)],
+        mode: Mode,
+    ) -> Result<(), ProviderError>;
 
     /// Succeeds, too, if the topic has that many already.
-    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), Fault>;
+    async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError>;
 
-    async fn delete_topic(&self, topic: &str) -> Result<(), Fault>;
+    async fn delete_topic(&self, topic: &str) -> Result<(), ProviderError>;
 
     /// What deleting the topic would cost. `None` if this API cannot tell.
-    async fn usage(&self, _topic: &str) -> Result<Option<Usage>, Fault> {
+    async fn usage(&self, _topic: &str) -> Result<Option<Usage>, ProviderError> {
         Ok(None)
     }
 
-    async fn list_acls(&self) -> Result<Vec<AclEntry>, Fault>;
+    async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError>;
 
-    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), Fault>;
+    async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError>;
 
-    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), Fault>;
+    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), ProviderError>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,9 +83,9 @@ pub fn same_unit(setting: &str, key: &str) -> bool {
 #[derive(Clone)]
 pub struct Usage {
     /// The span of its offsets, which is more than it holds after compaction or transactions.
-    pub records: Result<u64, Fault>,
+    pub records: Result<u64, ProviderError>,
     /// The consumer groups that have a member on it.
-    pub groups: Result<BTreeSet<String>, Fault>,
+    pub groups: Result<BTreeSet<String>, ProviderError>,
 }
 
 pub struct NewTopic<'a> {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 use crate::secret::is_secret_name;
 
 /// A whole config, with `name`, and with its secrets in clear.
@@ -16,10 +16,10 @@ pub const AWAITS_OFFSETS: &str = "reconcile.awaits.offsets";
 
 #[async_trait]
 pub trait ConnectApi: Send + Sync {
-    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, Fault>;
+    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, ProviderError>;
 
     /// Fails with `Cause::Refused` if the service finds the config invalid.
-    async fn validate(&self, config: &Config<'_>) -> Result<(), Fault>;
+    async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError>;
 
     /// Fails with `Cause::Exists` if the name is taken. Returns whether `paused` was honoured.
     async fn create(
@@ -28,21 +28,21 @@ pub trait ConnectApi: Send + Sync {
         config: &Config<'_>,
         offsets: Option<serde_json::Value>,
         paused: bool,
-    ) -> Result<bool, Fault>;
+    ) -> Result<bool, ProviderError>;
 
     /// Gives a stopped connector its offsets, and starts it.
-    async fn start_at(&self, _name: &str, _offsets: serde_json::Value, _paused: bool) -> Result<(), Fault> {
-        Err(Fault::refused("this service takes offsets only when a connector is created"))
+    async fn start_at(&self, _name: &str, _offsets: serde_json::Value, _paused: bool) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("this service takes offsets only when a connector is created"))
     }
 
     /// Replaces the whole config.
-    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), Fault>;
+    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError>;
 
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), Fault>;
+    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError>;
 
-    async fn restart(&self, name: &str) -> Result<(), Fault>;
+    async fn restart(&self, name: &str) -> Result<(), ProviderError>;
 
-    async fn delete(&self, name: &str) -> Result<(), Fault>;
+    async fn delete(&self, name: &str) -> Result<(), ProviderError>;
 
     /// Whether the service adds this key by itself, so that it must not be sent back.
     fn adds_key(&self, _key: &str) -> bool {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::connect_api::{ConnectorInfo, Status};
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 #[derive(Deserialize)]
 pub struct Expansion {
@@ -85,20 +85,22 @@ impl From<Info> for Expansion {
 }
 
 impl Validation {
-    pub fn verdict(self) -> Result<(), Fault> {
+    pub fn verdict(self) -> Result<(), ProviderError> {
         let findings = self.configs.into_iter().flatten().filter_map(|key| key.value);
         let errors = findings.flat_map(|Finding { name, errors }| {
             errors.into_iter().flatten().map(move |error| format!("{}: {error}", name.as_deref().unwrap_or("config")))
         });
         match (errors.collect::<Vec<_>>(), self.error_count.unwrap_or(0)) {
             (errors, 0) if errors.is_empty() => Ok(()),
-            (errors, count) if errors.is_empty() => Err(Fault::refused(format!("its config has {count} errors"))),
-            (errors, _) => Err(Fault::refused(errors.join("; "))),
+            (errors, count) if errors.is_empty() => {
+                Err(ProviderError::refused(format!("its config has {count} errors")))
+            }
+            (errors, _) => Err(ProviderError::refused(errors.join("; "))),
         }
     }
 }
 
 /// An unknown class is answered with a 500, although nothing was done.
-pub fn unknown_class_is_refusal(fault: Fault) -> Fault {
-    if fault.message.contains("Failed to find any class") { fault.because(Cause::Refused) } else { fault }
+pub fn unknown_class_is_refusal(error: ProviderError) -> ProviderError {
+    if error.message.contains("Failed to find any class") { error.because(Cause::Refused) } else { error }
 }

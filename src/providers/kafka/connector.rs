@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, is_mask};
 use crate::resource::{
-    Cause, Change, DIGEST_PREFIX, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal,
-    Seen, Sight, Target, Traits, Verdict, WaitPolicy,
+    Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live,
+    LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::{Text, is_secret_name, redact};
 use crate::units::{minutes, seconds};
@@ -57,38 +57,38 @@ impl Kind for Connector {
     type Spec = Spec;
     type Client = dyn ConnectApi;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         holds_data: true,
         restartable: true,
         immutable: &["config.connector.class"],
         resettable: &["config"],
         loose_fields: true,
         outputs: &["id"],
-        ..Traits::new("Connector", &["confluent-connect", "kafka-connect"])
+        ..KindInfo::new("Connector", &["confluent-connect", "kafka-connect"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = Vec::new();
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = Vec::new();
         if matches!(name, "" | "." | "..") {
-            flaws.push(Flaw::new("name", format!("`{name}` cannot name a connector")));
+            errors.push(FieldError::new("name", format!("`{name}` cannot name a connector")));
         }
         if spec.config.get(CLASS).and_then(Text::plain).is_none_or(str::is_empty) {
-            flaws.push(Flaw::new(
+            errors.push(FieldError::new(
                 "config.connector.class",
                 "a connector's config needs `connector.class`, as plain text",
             ));
         }
         if spec.config.get("name").is_some_and(|given| given.plain() != Some(name)) {
-            flaws.push(Flaw::new(
+            errors.push(FieldError::new(
                 "config.name",
                 format!("this differs from the connector's name, `{name}`; leave it out"),
             ));
         }
         let masked = spec.config.iter().filter(|(_, value)| value.plain().is_some_and(is_mask));
-        flaws.extend(masked.map(|(key, _)| {
-            Flaw::new(format!("config.{key}"), "this is a server's mask and not a value; use $(secret.NAME)")
+        errors.extend(masked.map(|(key, _)| {
+            FieldError::new(format!("config.{key}"), "this is a server's mask and not a value; use $(secret.NAME)")
         }));
-        flaws
+        errors
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
@@ -99,7 +99,11 @@ impl Kind for Connector {
         config.chain(spec.state.map(|state| ("state".to_owned(), state.word().into()))).collect()
     }
 
-    async fn observe(&self, api: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        api: &Self::Client,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let connectors = api.list().await?;
         Ok(targets
             .iter()
@@ -129,19 +133,25 @@ impl Kind for Connector {
         join_all(proposals.iter().map(validate).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
     }
 
-    async fn create(&self, api: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, api: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let name = job.target.name;
         let paused = spec.state == Some(RunState::Paused);
         let offsets = spec.offsets.as_ref().map(|offsets| serde_json::json!(offsets));
         let as_asked = api.create(name, &whole_config(&job.target, spec, None)?, offsets, paused).await?;
         if !as_asked {
-            job.host.created(Made::default()).await?;
+            job.host.created(Created::default()).await?;
             api.set_paused(name, true).await.map_err(too_early)?;
         }
-        Ok(Made::default())
+        Ok(Created::default())
     }
 
-    async fn update(&self, api: &Self::Client, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        api: &Self::Client,
+        spec: &Spec,
+        live: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         let name = job.target.name;
         let config = reconfigures(job.changes).then(|| whole_config(&job.target, spec, Some(live))).transpose()?;
         let new_state = spec.state.filter(|_| job.changes.iter().any(|change| change.path == "state"));
@@ -153,7 +163,7 @@ impl Kind for Connector {
         // Either way, a connector that is or should be paused never runs with the other config.
         if new_state == Some(RunState::Paused) {
             let provisioning = live.health.state == "PROVISIONING";
-            api.set_paused(name, true).await.map_err(|fault| if provisioning { too_early(fault) } else { fault })?;
+            api.set_paused(name, true).await.map_err(|error| if provisioning { too_early(error) } else { error })?;
         }
         if let Some(config) = config {
             api.configure(name, &config).await?;
@@ -164,11 +174,11 @@ impl Kind for Connector {
         Ok(())
     }
 
-    async fn delete(&self, api: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, api: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         api.delete(job.target.name).await
     }
 
-    async fn restart(&self, api: &Self::Client, target: &Target<'_, Spec>) -> Result<(), Fault> {
+    async fn restart(&self, api: &Self::Client, target: &Target<'_, Spec>) -> Result<(), ProviderError> {
         api.restart(target.name).await
     }
 
@@ -186,8 +196,8 @@ impl Kind for Connector {
 }
 
 /// Whether a connector that is still starting accepts a pause is not documented.
-fn too_early(fault: Fault) -> Fault {
-    if fault.cause == Cause::Refused { fault.because(Cause::Busy) } else { fault }
+fn too_early(error: ProviderError) -> ProviderError {
+    if error.cause == Cause::Refused { error.because(Cause::Busy) } else { error }
 }
 
 fn offsets_mark() -> String {
@@ -212,7 +222,11 @@ fn unowned<'a>(target: &Target<'a, Spec>, live: &'a Live) -> impl Iterator<Item 
         .map(|(key, value)| (key.as_str(), value.as_deref()))
 }
 
-fn whole_config<'a>(target: &Target<'a, Spec>, spec: &'a Spec, live: Option<&'a Live>) -> Result<Config<'a>, Fault> {
+fn whole_config<'a>(
+    target: &Target<'a, Spec>,
+    spec: &'a Spec,
+    live: Option<&'a Live>,
+) -> Result<Config<'a>, ProviderError> {
     let mut config: Config = live
         .into_iter()
         .flat_map(|live| unowned(target, live))
@@ -235,11 +249,11 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
     for (key, value) in &info.config {
         let path = format!("config.{key}");
         let seen = match value {
-            None => Seen::Hidden,
+            None => LiveValue::Hidden,
             Some(value) if info.is_secret(key, value) || is_managed_secret(&path) => {
-                Seen::Secret(Text::secret(value.clone()))
+                LiveValue::Secret(Text::secret(value.clone()))
             }
-            Some(value) => Seen::Set(value.clone()),
+            Some(value) => LiveValue::Set(value.clone()),
         };
         live.fields.insert(path, seen);
     }

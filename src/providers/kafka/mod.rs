@@ -11,7 +11,7 @@ pub mod principal;
 mod topic;
 pub mod topic_config;
 
-use crate::resource::{Flaw, Registry};
+use crate::resource::{FieldError, Registry};
 
 pub fn register(registry: &mut Registry) {
     registry.add_kind(topic::KafkaTopic);
@@ -21,10 +21,14 @@ pub fn register(registry: &mut Registry) {
 }
 
 /// The rule for topics, which cluster links follow too.
-pub fn check_name(path: &str, noun: &str, name: &str) -> Option<Flaw> {
+pub fn check_name(path: &str, noun: &str, name: &str) -> Option<FieldError> {
     let legal = name.chars().all(|letter| letter.is_ascii_alphanumeric() || "._-".contains(letter));
     if !legal || name.len() > 249 || matches!(name, "" | "." | "..") {
-        return Some(Flaw::new(path, format!("a {noun}'s name is up to 249 ASCII letters, digits, `.`, `_` and `-`")));
+        return Some(FieldError::new(
+            path,
+            format!("a {noun}'s name is up to 249 ASCII letters, digits, `.`, `_` and `-`"),
+        ));
     }
-    (name == "-").then(|| Flaw::new(path, format!("`-` means every {noun} to Kafka's REST API, so it cannot name one")))
+    (name == "-")
+        .then(|| FieldError::new(path, format!("`-` means every {noun} to Kafka's REST API, so it cannot name one")))
 }

@@ -1,6 +1,6 @@
 //! Whom a grant is for: a `principal` written out, or a `service_account` by name.
 
-use crate::resource::{Flaw, Parent};
+use crate::resource::{FieldError, Parent};
 use crate::secret::is_unknown;
 
 pub const SERVICE_ACCOUNT: Parent = Parent { path: "service_account", kind: "ServiceAccount", output: "id" };
@@ -10,15 +10,15 @@ pub fn of(principal: Option<&str>, account: Option<&str>) -> String {
     principal.map_or_else(|| format!("User:{}", account.unwrap_or_default()), String::from)
 }
 
-pub fn check(principal: Option<&str>, account: Option<&str>) -> Option<Flaw> {
+pub fn check(principal: Option<&str>, account: Option<&str>) -> Option<FieldError> {
     match (principal, account) {
-        (None, Some(account)) => Flaw::if_blank(SERVICE_ACCOUNT.path, account),
+        (None, Some(account)) => FieldError::if_blank(SERVICE_ACCOUNT.path, account),
         (Some(principal), None) => {
             let (sort, name) = principal.split_once(':').unwrap_or_default();
             let malformed = sort.is_empty() || name.trim().is_empty() || sort == "UserV2";
             (malformed && !is_unknown(principal))
-                .then(|| Flaw::new("principal", "a principal is written like `User:sa-abc123`"))
+                .then(|| FieldError::new("principal", "a principal is written like `User:sa-abc123`"))
         }
-        _ => Some(Flaw::new("principal", "give either `principal` or `service_account`")),
+        _ => Some(FieldError::new("principal", "give either `principal` or `service_account`")),
     }
 }

@@ -9,8 +9,8 @@ use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
 use super::check_name;
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
 use crate::resource::{
-    Cascade, Cause, Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Proposal, Seen, Sight, Target,
-    Traits, Verdict,
+    Cascade, Cause, Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, LiveValue,
+    Observation, Proposal, ProviderError, Target, Verdict,
 };
 use crate::secret::Text;
 
@@ -35,30 +35,30 @@ impl Kind for KafkaTopic {
     type Spec = Spec;
     type Client = dyn KafkaAdmin;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         holds_data: true,
         remade_if_gone: true,
         immutable: &["replication_factor"],
         resettable: &["config"],
-        ..Traits::new("KafkaTopic", &["kafka-rest", "kafka"])
+        ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = Vec::from_iter(check_name("name", "topic", name));
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = Vec::from_iter(check_name("name", "topic", name));
         for (field, count, most) in [
             ("partitions", Some(spec.partitions), i32::MAX as u32),
             ("replication_factor", spec.replication_factor, 32_767),
         ] {
             if count.is_some_and(|count| !(1..=most).contains(&count)) {
-                flaws.push(Flaw::new(field, format!("`{field}` must be between 1 and {most}")));
+                errors.push(FieldError::new(field, format!("`{field}` must be between 1 and {most}")));
             }
         }
-        flaws.extend(
-            spec.config
-                .iter()
-                .filter_map(|(key, value)| Some(Flaw::new(format!("config.{key}"), canonical(key, value).err()?))),
+        errors.extend(
+            spec.config.iter().filter_map(|(key, value)| {
+                Some(FieldError::new(format!("config.{key}"), canonical(key, value).err()?))
+            }),
         );
-        flaws
+        errors
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
@@ -68,7 +68,11 @@ impl Kind for KafkaTopic {
         counts.chain(configs).map(|(path, value)| (path, Text::Plain(value))).collect()
     }
 
-    async fn observe(&self, admin: &Self::Client, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        admin: &Self::Client,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let queries = targets.iter().map(|target| TopicQuery {
             name: target.name,
             keys: target.paths().into_iter().filter_map(config_key).collect(),
@@ -121,11 +125,17 @@ impl Kind for KafkaTopic {
         numbered.into_iter().map(|number| verdicts[number].clone()).collect()
     }
 
-    async fn create(&self, admin: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
-        admin.create_topic(&new_topic(&job.target, spec), Mode::Write).await.map(|()| Made::default())
+    async fn create(&self, admin: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
+        admin.create_topic(&new_topic(&job.target, spec), Mode::Write).await.map(|()| Created::default())
     }
 
-    async fn update(&self, admin: &Self::Client, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        admin: &Self::Client,
+        spec: &Spec,
+        _: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         for step in config_steps(job.changes) {
             admin.alter_configs(job.target.name, &step, Mode::Write).await?;
         }
@@ -135,11 +145,16 @@ impl Kind for KafkaTopic {
         Ok(())
     }
 
-    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         admin.delete_topic(job.target.name).await
     }
 
-    async fn cascade(&self, admin: &Self::Client, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(
+        &self,
+        admin: &Self::Client,
+        target: &Target<'_, Spec>,
+        _: &Live,
+    ) -> Result<Cascade, ProviderError> {
         Ok(Cascade {
             notes: admin.usage(target.name).await?.map(usage_notes).unwrap_or_default(),
             ..Cascade::default()
@@ -153,12 +168,12 @@ fn usage_notes(Usage { records, groups }: Usage) -> Vec<String> {
         Ok(0) => "it holds no records".to_owned(),
         Ok(1) => "it holds 1 record".to_owned(),
         Ok(count) => format!("it holds {count} records"),
-        Err(fault) => format!("its records could not be counted: {fault}"),
+        Err(error) => format!("its records could not be counted: {error}"),
     };
     let groups = match groups.map(Vec::from_iter) {
         Ok(groups) if groups.is_empty() => "no consumer group is seen to be active on it".to_owned(),
         Ok(groups) => format!("consumer groups active on it: {}", groups.join(", ")),
-        Err(fault) => format!("its consumer groups could not be read: {fault}"),
+        Err(error) => format!("its consumer groups could not be read: {error}"),
     };
     vec![records, groups]
 }
@@ -178,9 +193,9 @@ fn to_live(topic: Topic) -> Live {
     let mut defaults = BTreeMap::new();
     for (key, config) in topic.configs {
         let seen = match config.value.map(|value| canonical_or_same(&key, &value)) {
-            Some(value) if config.overridden => Seen::Set(value),
-            Some(value) => Seen::Inherited(value),
-            None if config.overridden => Seen::Hidden,
+            Some(value) if config.overridden => LiveValue::Set(value),
+            Some(value) => LiveValue::Inherited(value),
+            None if config.overridden => LiveValue::Hidden,
             None => continue,
         };
         live.fields.insert(format!("config.{key}"), seen);
@@ -224,10 +239,10 @@ async fn validate(admin: &dyn KafkaAdmin, proposal: &Proposal<'_, Spec>) -> Verd
     answer.into()
 }
 
-async fn validate_create(admin: &dyn KafkaAdmin, topic: NewTopic<'_>) -> Result<(), Fault> {
+async fn validate_create(admin: &dyn KafkaAdmin, topic: NewTopic<'_>) -> Result<(), ProviderError> {
     match admin.create_topic(&topic, Mode::ValidateOnly).await {
         // A replace must not delete a topic and then have its successor refused, but the name is taken until then.
-        Err(fault) if fault.cause == Cause::Exists => {
+        Err(error) if error.cause == Cause::Exists => {
             let name = format!("{:.230}.reconcile-check", topic.name);
             admin.create_topic(&NewTopic { name: &name, ..topic }, Mode::ValidateOnly).await
         }

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::object::{MARKER_LABEL, Object};
 use crate::http::{Http, PageCount, Reply, Request};
-use crate::resource::{Cause, Fault, Live, Sight, Target};
+use crate::resource::{Cause, Live, Observation, ProviderError, Target};
 
 /// Up to this many objects with known ids are read one by one.
 const FEW: usize = 3;
@@ -59,10 +59,10 @@ impl<'a, S> From<&Target<'a, S>> for Wanted<'a> {
     }
 }
 
-pub type Found = Result<Option<Object>, Fault>;
+pub type Found = Result<Option<Object>, ProviderError>;
 
 /// What the engine is told of an object that was looked for.
-pub fn sight(found: Found, to_live: impl FnOnce(Object) -> Live) -> Sight {
+pub fn observation(found: Found, to_live: impl FnOnce(Object) -> Live) -> Observation {
     found.map(|object| object.map(to_live)).into()
 }
 
@@ -91,7 +91,11 @@ impl Api {
     }
 
     /// Every row, or those whose field has this value.
-    pub async fn list(&self, collection: Collection<'_>, filter: Option<(&str, &str)>) -> Result<Vec<Object>, Fault> {
+    pub async fn list(
+        &self,
+        collection: Collection<'_>,
+        filter: Option<(&str, &str)>,
+    ) -> Result<Vec<Object>, ProviderError> {
         // A list starts over when its marker has vanished, and so may show a row twice.
         let mut rows = BTreeMap::new();
         let mut markers: Vec<String> = Vec::new();
@@ -114,7 +118,7 @@ impl Api {
             let marker =
                 marker_in(&next).filter(|marker| markers.iter().filter(|seen| *seen == marker).count() < MOST_RESTARTS);
             markers.push(marker.ok_or_else(|| {
-                Fault::new(
+                ProviderError::new(
                     Cause::Unreachable,
                     format!("the pages of /v3/{} never end; try again", collection.route.join("/")),
                 )
@@ -125,18 +129,20 @@ impl Api {
     /// Absent only on Rancher's own word: a proxy's 404 has no code.
     pub async fn get(&self, collection: Collection<'_>, id: &str) -> Found {
         match send(self.request(Method::GET, collection, Some(id))).await {
-            Err(fault) if is_not_found(&fault) => Ok(None),
+            Err(error) if is_not_found(&error) => Ok(None),
             reply => reply?.json().map(Some),
         }
     }
 
     /// The object as it is now, for a write that sends whole maps back.
-    pub async fn current(&self, collection: Collection<'_>, id: &str) -> Result<Object, Fault> {
-        self.get(collection, id).await?.ok_or_else(|| Fault::refused(format!("Rancher has no `{id}`; plan again")))
+    pub async fn current(&self, collection: Collection<'_>, id: &str) -> Result<Object, ProviderError> {
+        self.get(collection, id)
+            .await?
+            .ok_or_else(|| ProviderError::refused(format!("Rancher has no `{id}`; plan again")))
     }
 
     /// One answer for each, in order.
-    pub async fn find(&self, collection: Collection<'_>, wanted: &[Wanted<'_>]) -> Result<Vec<Found>, Fault> {
+    pub async fn find(&self, collection: Collection<'_>, wanted: &[Wanted<'_>]) -> Result<Vec<Found>, ProviderError> {
         let one_by_one = wanted.len() <= FEW && wanted.iter().all(|one| one.id.is_some());
         let rows = if one_by_one {
             Vec::new()
@@ -169,65 +175,65 @@ impl Api {
     async fn confirm(&self, collection: Collection<'_>, id: &str, deleting: bool) -> Found {
         match self.get(collection, id).await {
             // For a caller who is no administrator, the right to read goes with the object.
-            Err(fault) if deleting && (fault.has_code("Forbidden") || fault.has_code("PermissionDenied")) => Ok(None),
-            Err(fault) if fault.status == Some(403) => {
-                Err(fault.advising("if it has been deleted, which can look the same, run `reconcile state forget`"))
+            Err(error) if deleting && (error.has_code("Forbidden") || error.has_code("PermissionDenied")) => Ok(None),
+            Err(error) if error.status == Some(403) => {
+                Err(error.advising("if it has been deleted, which can look the same, run `reconcile state forget`"))
             }
             found => found,
         }
     }
 
-    pub async fn create(&self, collection: Collection<'_>, body: &Value) -> Result<Object, Fault> {
+    pub async fn create(&self, collection: Collection<'_>, body: &Value) -> Result<Object, ProviderError> {
         match send(self.request(Method::POST, collection, None).json(body)).await {
-            Err(fault) if fault.has_code("AlreadyExists") || fault.has_code("NotUnique") => {
-                Err(fault.because(Cause::Exists))
+            Err(error) if error.has_code("AlreadyExists") || error.has_code("NotUnique") => {
+                Err(error.because(Cause::Exists))
             }
             reply => reply?.json(),
         }
     }
 
     /// Merges the body into the object.
-    pub async fn update(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), Fault> {
+    pub async fn update(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), ProviderError> {
         put(self.request(Method::PUT, collection, Some(id)).json(body)).await
     }
 
     /// Clears whatever the body leaves out. Never for a cluster.
-    pub async fn replace(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), Fault> {
+    pub async fn replace(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), ProviderError> {
         put(self.request(Method::PUT, collection, Some(id)).query("_replace", "true").json(body)).await
     }
 
-    pub async fn delete(&self, collection: Collection<'_>, live: &Live) -> Result<(), Fault> {
+    pub async fn delete(&self, collection: Collection<'_>, live: &Live) -> Result<(), ProviderError> {
         let object = Object::of(live)?;
         if object.is_removing() {
             return Ok(());
         }
         match send(self.request(Method::DELETE, collection, Some(object.id()))).await {
-            Err(fault) if !is_not_found(&fault) => Err(fault),
+            Err(error) if !is_not_found(&error) => Err(error),
             _ => Ok(()),
         }
     }
 }
 
-pub async fn send(request: Request<'_>) -> Result<Reply, Fault> {
-    request.send().await.map_err(|fault| match fault.status {
-        Some(401) => fault.advising("a Rancher token expires, after 90 days unless the server says otherwise"),
+pub async fn send(request: Request<'_>) -> Result<Reply, ProviderError> {
+    request.send().await.map_err(|error| match error.status {
+        Some(401) => error.advising("a Rancher token expires, after 90 days unless the server says otherwise"),
         // Rancher did not pass the request on, so even a write is not in doubt.
-        _ if fault.has_code("ClusterUnavailable") => {
-            fault.because(Cause::Busy).advising("namespaces can be reached only while the cluster's agent is connected")
+        _ if error.has_code("ClusterUnavailable") => {
+            error.because(Cause::Busy).advising("namespaces can be reached only while the cluster's agent is connected")
         }
-        _ => fault,
+        _ => error,
     })
 }
 
-async fn put(request: Request<'_>) -> Result<(), Fault> {
+async fn put(request: Request<'_>) -> Result<(), ProviderError> {
     send(request)
         .await
         .map(drop)
-        .map_err(|fault| if fault.status == Some(409) { fault.because(Cause::Busy) } else { fault })
+        .map_err(|error| if error.status == Some(409) { error.because(Cause::Busy) } else { error })
 }
 
-pub fn is_not_found(fault: &Fault) -> bool {
-    fault.status == Some(404) && fault.has_code("NotFound")
+pub fn is_not_found(error: &ProviderError) -> bool {
+    error.status == Some(404) && error.has_code("NotFound")
 }
 
 /// Only the marker is taken from a link, since behind a proxy the link may name an inner address.
@@ -242,9 +248,9 @@ fn shared_parent<'a>(wanted: &[Wanted<'a>]) -> Option<&'a str> {
     wanted.iter().all(|one| parent_of(one) == Some(first)).then_some(first)
 }
 
-fn ambiguity(twins: &[&Object]) -> Fault {
+fn ambiguity(twins: &[&Object]) -> ProviderError {
     let ids: Vec<_> = twins.iter().map(|twin| twin.id()).collect();
-    Fault::refused(format!(
+    ProviderError::refused(format!(
         "{} are all named `{}`; rename or delete all but one in Rancher",
         ids.join(", "),
         twins[0].name()

@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, ROLES, Wanted, key, sight};
+use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, ROLES, Wanted, key, observation};
 use super::object::{Object, ParentId, check_dns_label};
 use crate::resource::{
-    Casualty, Fault, Fields, Flaw, Job, Kind, Live, Made, Parent, Proposal, Sight, Target, Traits, Verdict,
+    Created, Dependent, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent, Proposal, ProviderError,
+    Target, Verdict,
 };
 
 /// Whom a role is for: the spec's key, and Rancher's fields for an id and for a principal.
@@ -52,7 +53,7 @@ impl Kind for RancherRoleBinding {
     type Spec = Spec;
     type Client = Api;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         grants_access: true,
         remade_if_gone: true,
         immutable: &["role", "user", "group"],
@@ -61,25 +62,25 @@ impl Kind for RancherRoleBinding {
             Parent { path: "project", kind: "RancherProject", output: "id" },
         ],
         outputs: &["id"],
-        ..Traits::new("RancherRoleBinding", super::CONNECTIONS)
+        ..KindInfo::new("RancherRoleBinding", super::CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let one_of = |(first, second): (&str, &str), given: [&Option<String>; 2]| {
             (given[0].is_some() == given[1].is_some())
-                .then(|| Flaw::new(second, format!("a binding needs exactly one of `{first}` and `{second}`")))
+                .then(|| FieldError::new(second, format!("a binding needs exactly one of `{first}` and `{second}`")))
         };
-        let flaws = [
+        let errors = [
             check_dns_label(name),
-            Flaw::if_blank("role", &spec.role),
+            FieldError::if_blank("role", &spec.role),
             one_of(("cluster", "project"), [&spec.cluster, &spec.project]),
             one_of(("user", "group"), [&spec.user, &spec.group]),
             spec.cluster.as_ref().and_then(|id| ParentId::Cluster.check("cluster", id)),
             spec.project.as_ref().and_then(|id| ParentId::Project.check("project", id)),
-            spec.user.as_ref().and_then(|user| Flaw::if_blank("user", user)),
-            spec.group.as_ref().and_then(|group| Flaw::if_blank("group", group)),
+            spec.user.as_ref().and_then(|user| FieldError::if_blank("user", user)),
+            spec.group.as_ref().and_then(|group| FieldError::if_blank("group", group)),
         ];
-        flaws.into_iter().flatten().collect()
+        errors.into_iter().flatten().collect()
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -93,13 +94,15 @@ impl Kind for RancherRoleBinding {
         given.chain([("role", &spec.role)]).map(|(path, value)| (path.to_owned(), value.trim().into())).collect()
     }
 
-    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let read = async |wanted_context: &str, collection: Collection<'static>| {
             let members = targets.iter().enumerate().filter(|(_, target)| context(target.key).0 == wanted_context);
             let (places, wanted): (Vec<_>, Vec<_>) = members.map(|(at, target)| (at, Wanted::from(target))).unzip();
-            let found = api.find(collection, &wanted).await.unwrap_or_else(|fault| vec![Err(fault); wanted.len()]);
-            let sights = places.into_iter().zip(found);
-            sights.map(|(at, found)| (at, sight(found, |binding| to_live(binding, &targets[at])))).collect::<Vec<_>>()
+            let found = api.find(collection, &wanted).await.unwrap_or_else(|error| vec![Err(error); wanted.len()]);
+            let observations = places.into_iter().zip(found);
+            observations
+                .map(|(at, found)| (at, observation(found, |binding| to_live(binding, &targets[at]))))
+                .collect::<Vec<_>>()
         };
         let (of_clusters, of_projects) =
             tokio::join!(read("cluster", CLUSTER_BINDINGS), read("project", PROJECT_BINDINGS));
@@ -114,7 +117,7 @@ impl Kind for RancherRoleBinding {
         let verdict = |Proposal { spec, .. }: &Proposal<'_, Spec>| {
             let (role, (wanted, _)) = (spec.role.trim(), context(spec.parent()));
             match &templates[role] {
-                Err(fault) => Verdict::NotChecked(fault.message.clone()),
+                Err(error) => Verdict::NotChecked(error.message.clone()),
                 Ok(None) => Verdict::Refused(format!(
                     "there is no role `{role}`; give a role template's id, such as {wanted}-member"
                 )),
@@ -127,7 +130,7 @@ impl Kind for RancherRoleBinding {
         proposals.iter().map(verdict).collect()
     }
 
-    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let (context, collection) = context(spec.parent());
         let mut body = json!({ "name": job.target.name, format!("{context}Id"): spec.parent(), "roleTemplateId": spec.role.trim() });
         for ((_, id, principal), subject) in SUBJECTS.into_iter().zip([&spec.user, &spec.group]) {
@@ -136,18 +139,18 @@ impl Kind for RancherRoleBinding {
                 .for_each(|subject| body[if is_principal(subject) { principal } else { id }] = subject.trim().into());
         }
         match api.create(collection, &body).await {
-            Err(fault) if fault.has_code("Conflict") => {
-                Err(fault.advising("another binding grants the same, so give the spec that one's name in `spec.name`"))
+            Err(error) if error.has_code("Conflict") => {
+                Err(error.advising("another binding grants the same, so give the spec that one's name in `spec.name`"))
             }
             created => Ok(created?.made()),
         }
     }
 
-    async fn update(&self, _: &Api, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
-        Err(Fault::refused("a binding cannot be changed in place; plan again"))
+    async fn update(&self, _: &Api, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("a binding cannot be changed in place; plan again"))
     }
 
-    async fn delete(&self, api: &Api, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, api: &Api, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         api.delete(context(job.target.key).1, live).await
     }
 }
@@ -172,11 +175,15 @@ pub fn was_granted(binding: &Object) -> bool {
     binding.label("cattle.io/creator") == Some("norman") && !binding.is_removing()
 }
 
-pub async fn granted_in(api: &Api, collection: Collection<'static>, parent: &str) -> Result<Vec<Casualty>, Fault> {
+pub async fn granted_in(
+    api: &Api,
+    collection: Collection<'static>,
+    parent: &str,
+) -> Result<Vec<Dependent>, ProviderError> {
     let bindings = api.list(collection, collection.parent.map(|field| (field, parent))).await?;
     Ok(bindings
         .iter()
         .filter(|binding| was_granted(binding))
-        .map(|binding| binding.casualty(RancherRoleBinding::TRAITS.name))
+        .map(|binding| binding.dependent(RancherRoleBinding::INFO.name))
         .collect())
 }

@@ -11,8 +11,8 @@ use super::object::{
 };
 use super::project::{RancherProject, is_built_in};
 use crate::resource::{
-    Cascade, Cause, Diff, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Naming, Parent, Phase, Sight,
-    Target, Traits, WaitPolicy,
+    Cascade, Cause, Created, Diff, FieldError, Fields, Health, Identity, Job, Kind, KindInfo, Level, Live, Observation,
+    Parent, Phase, ProviderError, Target, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
@@ -48,8 +48,8 @@ impl Kind for RancherCluster {
     type Spec = Spec;
     type Client = Api;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         holds_data: true,
         immutable: &[
             "eks.name",
@@ -70,26 +70,26 @@ impl Kind for RancherCluster {
         ],
         outputs: &["id"],
         fetched_secrets: &[COMMAND, "insecure_registration_command", "manifest_url"],
-        ..Traits::new("RancherCluster", super::CONNECTIONS)
+        ..KindInfo::new("RancherCluster", super::CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = spec.metadata().flaws();
-        flaws.extend(check_dns_label(name));
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = spec.metadata().errors();
+        errors.extend(check_dns_label(name));
         if let Some(second) = spec.imports().nth(1) {
-            flaws.push(Flaw::new(second.hosting.path, "a cluster has at most one of `eks`, `aks` and `gke`"));
+            errors.push(FieldError::new(second.hosting.path, "a cluster has at most one of `eks`, `aks` and `gke`"));
         }
         for import in spec.imports() {
-            flaws.extend(
+            errors.extend(
                 ParentId::Credential.check(&format!("{}.credential", import.hosting.path), import.credential()),
             );
-            flaws.extend(import.fields().skip(1).filter_map(|(path, value)| Flaw::if_blank(&path, &value)));
+            errors.extend(import.fields().skip(1).filter_map(|(path, value)| FieldError::if_blank(&path, &value)));
             let places = import.fields().filter(|(path, _)| matches!(path.as_str(), "gke.region" | "gke.zone"));
             if import.hosting.path == "gke" && places.count() != 1 {
-                flaws.push(Flaw::new("gke", "a GKE cluster needs exactly one of `region` and `zone`"));
+                errors.push(FieldError::new("gke", "a GKE cluster needs exactly one of `region` and `zone`"));
             }
         }
-        flaws
+        errors
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {
@@ -98,7 +98,7 @@ impl Kind for RancherCluster {
         fields
     }
 
-    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let wanted: Vec<_> = targets.iter().map(Wanted::from).collect();
         let examining = api
             .find(CLUSTERS, &wanted)
@@ -106,7 +106,7 @@ impl Kind for RancherCluster {
             .into_iter()
             .zip(targets)
             .map(|(found, target)| examine(api, found, target));
-        Ok(join_all(examining.collect::<Vec<_>>()).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(examining.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -121,55 +121,56 @@ impl Kind for RancherCluster {
         }
     }
 
-    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, job.target.marker);
         let Some(import) = spec.imports().next() else { return Ok(api.create(CLUSTERS, &body).await?.made()) };
         body[import.hosting.block] = import.creation();
         match api.create(CLUSTERS, &body).await {
             Ok(cluster) => Ok(cluster.made()),
-            Err(fault) if fault.has_code("InvalidBodyContent") => Err(explain_twin(api, &import, job, fault).await),
-            Err(fault) => Err(explain_credential(&import, fault)),
+            Err(error) if error.has_code("InvalidBodyContent") => Err(explain_twin(api, &import, job, error).await),
+            Err(error) => Err(explain_credential(&import, error)),
         }
     }
 
-    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let current = api.current(CLUSTERS, Object::of(live)?.id()).await?;
         let mut body = current.metadata_update(job.changes);
         body["name"] = job.target.name.into();
         match spec.imports().find(|import| changes_path(job, &format!("{}.credential", import.hosting.path))) {
             Some(import) => {
                 body[import.hosting.block] = import.credential_update();
-                api.update(CLUSTERS, current.id(), &body).await.map_err(|fault| explain_credential(&import, fault))
+                api.update(CLUSTERS, current.id(), &body).await.map_err(|error| explain_credential(&import, error))
             }
             None => api.update(CLUSTERS, current.id(), &body).await,
         }
     }
 
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         // The plan may be old, and this is the one request that can destroy machines.
         api.get(CLUSTERS, Object::of(live)?.id()).await?.as_ref().map(require_imported).transpose()?;
         api.delete(CLUSTERS, live).await
     }
 
-    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let id = Object::of(live)?.id();
         let (projects, mut objects) =
             tokio::try_join!(api.list(PROJECTS, Some(("clusterId", id))), granted_in(api, CLUSTER_BINDINGS, id))?;
         let projects = projects.iter().filter(|project| !is_built_in(project) && !project.is_removing());
-        objects.extend(projects.map(|project| project.casualty(RancherProject::TRAITS.name)));
+        objects.extend(projects.map(|project| project.dependent(RancherProject::INFO.name)));
         let note = "it only leaves Rancher; the Kubernetes cluster itself keeps running".to_owned();
         Ok(Cascade { objects, notes: vec![note], ..Cascade::default() })
     }
 
-    async fn fetch_secret(&self, api: &Api, target: &Target<'_, Spec>, output: &str) -> Result<Text, Fault> {
+    async fn fetch_secret(&self, api: &Api, target: &Target<'_, Spec>, output: &str) -> Result<Text, ProviderError> {
         let field = match output {
             COMMAND => "command",
             "manifest_url" => "manifestUrl",
             _ => "insecureCommand",
         };
         let value = registration(api, target.id.unwrap_or_default(), field).await?;
-        value
-            .ok_or_else(|| Fault::refused("Rancher has not issued it yet; run `reconcile apply`, which waits for that"))
+        value.ok_or_else(|| {
+            ProviderError::refused("Rancher has not issued it yet; run `reconcile apply`, which waits for that")
+        })
     }
 
     fn wait_policy(&self, spec: Option<&Spec>, phase: Phase) -> WaitPolicy {
@@ -185,11 +186,11 @@ impl Kind for RancherCluster {
     }
 }
 
-fn require_imported(cluster: &Object) -> Result<(), Fault> {
+fn require_imported(cluster: &Object) -> Result<(), ProviderError> {
     if is_imported(cluster) {
         return Ok(());
     }
-    Err(Fault::refused(format!(
+    Err(ProviderError::refused(format!(
         "{} is not an imported cluster, and deleting it would destroy it, so it is never managed; \
          use its id, {}, in `cluster` fields instead",
         cluster.name(),
@@ -197,7 +198,7 @@ fn require_imported(cluster: &Object) -> Result<(), Fault> {
     )))
 }
 
-async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let Some(cluster) = found? else { return Ok(None) };
     require_imported(&cluster)?;
     let mut live = cluster.to_live();
@@ -228,26 +229,26 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
 }
 
 /// A field of the cluster's registration token, once a controller has filled it in.
-async fn registration(api: &Api, cluster: &str, field: &str) -> Result<Option<Text>, Fault> {
+async fn registration(api: &Api, cluster: &str, field: &str) -> Result<Option<Text>, ProviderError> {
     let token = api.get(REGISTRATION_TOKENS, &format!("{cluster}:default-token")).await?;
     Ok(token.as_ref().map(|token| token.text(field)).filter(|value| !value.is_empty()).map(Text::secret))
 }
 
-fn explain_credential(import: &Import, fault: Fault) -> Fault {
-    if !is_not_found(&fault) {
-        return fault;
+fn explain_credential(import: &Import, error: ProviderError) -> ProviderError {
+    if !is_not_found(&error) {
+        return error;
     }
-    fault.advising(&format!("check that the credential {} exists, and that the token may read it", import.credential()))
+    error.advising(&format!("check that the credential {} exists, and that the token may read it", import.credential()))
 }
 
 /// Rancher refuses a second import of one cloud cluster, even while the first is being removed.
-async fn explain_twin(api: &Api, import: &Import<'_>, job: &Job<'_, Spec>, fault: Fault) -> Fault {
+async fn explain_twin(api: &Api, import: &Import<'_>, job: &Job<'_, Spec>, error: ProviderError) -> ProviderError {
     let clusters = api.list(CLUSTERS, None).await.unwrap_or_default();
     match clusters.iter().find(|cluster| import.is_imported_as(cluster)) {
-        None => fault,
-        Some(twin) if twin.is_removing() => fault.because(Cause::Busy),
-        Some(twin) if twin.label(MARKER_LABEL) == job.target.marker => fault.because(Cause::Exists),
-        Some(twin) => fault.advising(&format!(
+        None => error,
+        Some(twin) if twin.is_removing() => error.because(Cause::Busy),
+        Some(twin) if twin.label(MARKER_LABEL) == job.target.marker => error.because(Cause::Exists),
+        Some(twin) => error.advising(&format!(
             "it is imported as `{}`, so give the spec that name and run `reconcile adopt`",
             twin.name()
         )),

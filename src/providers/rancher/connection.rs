@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::api::Api;
 use crate::http::{FixedHeaders, Http, check_endpoint, parse_endpoint};
-use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 use crate::yaml::FilePath;
 
@@ -33,8 +33,8 @@ impl ConnectionType for RancherConnection {
 
     const NAME: &'static str = "rancher";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
-        let scope = spec.scope.as_deref().and_then(|scope| Flaw::if_blank("scope", scope));
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
+        let scope = spec.scope.as_deref().and_then(|scope| FieldError::if_blank("scope", scope));
         check_endpoint("endpoint", &spec.endpoint).into_iter().chain(scope).collect()
     }
 
@@ -42,7 +42,7 @@ impl ConnectionType for RancherConnection {
         Some(origin(spec.scope.as_ref().unwrap_or(&spec.endpoint)))
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let token = token(spec, setup)?;
         let token = token.reveal()?.trim();
         token.split_once(':').into_iter().for_each(|(_, secret)| remember(secret));
@@ -51,7 +51,7 @@ impl ConnectionType for RancherConnection {
         settings.ca_file = settings.ca_file.or(authorities.as_ref().map(|file| FilePath(file.path().to_owned())));
         let setup = Setup { settings, ..setup.clone() };
         let http = Http::new(&setup, &origin(&spec.endpoint), FixedHeaders::authorization("Bearer", token)?)?;
-        Ok(Link::default().with(Arc::new(Api::new(http))))
+        Ok(Clients::default().with(Arc::new(Api::new(http))))
     }
 }
 
@@ -60,7 +60,7 @@ fn origin(endpoint: &str) -> String {
     parse_endpoint(endpoint).map_or_else(|_| endpoint.to_owned(), |url| url.origin().ascii_serialization())
 }
 
-fn token(spec: &Spec, setup: &Setup) -> Result<Text, Fault> {
+fn token(spec: &Spec, setup: &Setup) -> Result<Text, ProviderError> {
     setup.credential("token", spec.token.as_ref(), &["RANCHER_TOKEN_KEY"]).or_else(|missing| {
         let half = |variable| setup.optional_credential(None, &[variable]).filter(|_| spec.token.is_none());
         let halves = half("RANCHER_ACCESS_KEY").zip(half("RANCHER_SECRET_KEY"));
@@ -69,16 +69,16 @@ fn token(spec: &Spec, setup: &Setup) -> Result<Text, Fault> {
 }
 
 /// Terraform's provider takes a private CA as PEM text in a variable. It stands in for a missing `ca_file`.
-fn authorities_from_environment(setup: &Setup) -> Result<Option<NamedTempFile>, Fault> {
+fn authorities_from_environment(setup: &Setup) -> Result<Option<NamedTempFile>, ProviderError> {
     let pem = std::env::var("RANCHER_CA_CERTS").unwrap_or_default();
     if pem.trim().is_empty() || setup.settings.ca_file.is_some() || setup.context.sandbox.is_some() {
         return Ok(None);
     }
     if Certificate::from_pem_bundle(pem.as_bytes()).unwrap_or_default().is_empty() {
-        return Err(Fault::refused("RANCHER_CA_CERTS holds no PEM certificate; to name a file, use `ca_file`"));
+        return Err(ProviderError::refused("RANCHER_CA_CERTS holds no PEM certificate; to name a file, use `ca_file`"));
     }
     let written = NamedTempFile::new().and_then(|mut file| file.write_all(pem.as_bytes()).map(|()| Some(file)));
     written.map_err(|error| {
-        Fault::refused(format!("cannot put RANCHER_CA_CERTS into a temporary file: {error}; use `ca_file`"))
+        ProviderError::refused(format!("cannot put RANCHER_CA_CERTS into a temporary file: {error}; use `ca_file`"))
     })
 }

@@ -3,11 +3,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, CLUSTERS, CREDENTIALS, Wanted, sight};
+use super::api::{Api, CLUSTERS, CREDENTIALS, Wanted, observation};
 use super::hosting::Hosting;
 use super::object::{Metadata, Object, Strings, require_same_block, set_or_blank};
 use crate::resource::{
-    Cascade, Cause, Diff, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Seen, Sight, Target, Traits,
+    Cascade, Cause, Created, Diff, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, LiveValue, Observation,
+    ProviderError, Target,
 };
 use crate::secret::Text;
 
@@ -123,7 +124,7 @@ impl Spec {
     }
 
     /// Rancher wants the block in every write.
-    fn add_block(&self, body: &mut Value, job: &Job<'_, Self>) -> Result<(), Fault> {
+    fn add_block(&self, body: &mut Value, job: &Job<'_, Self>) -> Result<(), ProviderError> {
         for Keys { cloud, secret, others } in self.blocks() {
             body[cloud.block] = json!({ cloud.secret.1: secret.reveal()? });
             for ((name, wire), value) in cloud.others.iter().zip(others) {
@@ -142,8 +143,8 @@ impl Kind for RancherCredential {
     type Spec = Spec;
     type Client = Api;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         resettable: &[
             "description",
             "labels",
@@ -153,16 +154,16 @@ impl Kind for RancherCredential {
             "azure.environment",
         ],
         outputs: &["id"],
-        ..Traits::new("RancherCredential", super::CONNECTIONS)
+        ..KindInfo::new("RancherCredential", super::CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = spec.metadata().flaws();
-        flaws.extend(Flaw::if_blank("name", name));
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = spec.metadata().errors();
+        errors.extend(FieldError::if_blank("name", name));
         if spec.blocks().count() != 1 {
-            flaws.push(Flaw::new("", "a credential needs exactly one of `aws`, `azure` and `google`"));
+            errors.push(FieldError::new("", "a credential needs exactly one of `aws`, `azure` and `google`"));
         }
-        flaws
+        errors
     }
 
     fn key(&self, name: &str, _: &Spec) -> String {
@@ -180,9 +181,9 @@ impl Kind for RancherCredential {
         fields
     }
 
-    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let wanted: Vec<_> = targets.iter().map(Wanted::from).collect();
-        Ok(api.find(CREDENTIALS, &wanted).await?.into_iter().map(|found| sight(found, to_live)).collect())
+        Ok(api.find(CREDENTIALS, &wanted).await?.into_iter().map(|found| observation(found, to_live)).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -192,13 +193,13 @@ impl Kind for RancherCredential {
         }
     }
 
-    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, job.target.marker);
         spec.add_block(&mut body, job)?;
         Ok(api.create(CREDENTIALS, &body).await?.made())
     }
 
-    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let current = api.current(CREDENTIALS, Object::of(live)?.id()).await?;
         let mut body = current.metadata_update(job.changes);
         body["name"] = job.target.name.into();
@@ -209,21 +210,22 @@ impl Kind for RancherCredential {
     }
 
     /// Rancher itself would let it go, and leave its clusters unable to sync or to finish their removal.
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let users = users(api, live).await?;
         match users.iter().find(|cluster| !cluster.is_removing()).or(users.first()) {
             None => api.delete(CREDENTIALS, live).await,
-            Some(cluster) if cluster.is_removing() => {
-                Err(Fault::new(Cause::Busy, format!("the cluster {} is still being removed with it", cluster.name())))
-            }
-            Some(cluster) => Err(Fault::refused(format!(
+            Some(cluster) if cluster.is_removing() => Err(ProviderError::new(
+                Cause::Busy,
+                format!("the cluster {} is still being removed with it", cluster.name()),
+            )),
+            Some(cluster) => Err(ProviderError::refused(format!(
                 "the cluster {} still uses it; give that cluster another credential first",
                 cluster.name()
             ))),
         }
     }
 
-    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let note =
             |cluster: &Object| format!("the cluster {} uses it, and it is deleted only once none does", cluster.name());
         Ok(Cascade { notes: users(api, live).await?.iter().map(note).collect(), ..Cascade::default() })
@@ -241,7 +243,7 @@ fn trimmed(value: &Text) -> Text {
 fn to_live(object: Object) -> Live {
     let mut live = object.to_live();
     if let Some(cloud) = Cloud::of(&object) {
-        live.fields.insert(format!("{}.{}", cloud.path, cloud.secret.0), Seen::Hidden);
+        live.fields.insert(format!("{}.{}", cloud.path, cloud.secret.0), LiveValue::Hidden);
         for (name, wire) in cloud.others {
             let value = object.get(cloud.block)[wire].as_str().unwrap_or_default();
             set_or_blank(&mut live, &format!("{}.{name}", cloud.path), value);
@@ -250,7 +252,7 @@ fn to_live(object: Object) -> Live {
     live
 }
 
-async fn users(api: &Api, credential: &Live) -> Result<Vec<Object>, Fault> {
+async fn users(api: &Api, credential: &Live) -> Result<Vec<Object>, ProviderError> {
     let id = Object::of(credential)?.id();
     let mut clusters = api.list(CLUSTERS, None).await?;
     clusters.retain(|cluster| Hosting::of(cluster).is_some_and(|hosting| hosting.credential_of(cluster) == id));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::object::{Object, Strings, overlay, strings};
-use crate::resource::{Fields, Flaw, Live};
+use crate::resource::{FieldError, Fields, Live};
 use crate::secret::is_unknown;
 
 /// The first four are also a container's.
@@ -51,7 +51,7 @@ impl Limits {
         if self.is_quota { &object.get(self.field)["limit"] } else { object.get(self.field) }
     }
 
-    pub fn flaws(self, declared: &Strings) -> impl Iterator<Item = Flaw> {
+    pub fn errors(self, declared: &Strings) -> impl Iterator<Item = FieldError> {
         declared.iter().filter_map(move |(name, value)| {
             let message = if self.wire_name(name).is_none() {
                 let known: Vec<_> = self.names().iter().map(|(known, _)| *known).collect();
@@ -61,7 +61,7 @@ impl Limits {
             } else {
                 format!("`{value}` is not a Kubernetes quantity, such as 20, 500m or 4Gi")
             };
-            Some(Flaw::new(format!("{}.{name}", self.path), message))
+            Some(FieldError::new(format!("{}.{name}", self.path), message))
         })
     }
 

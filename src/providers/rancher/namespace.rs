@@ -11,8 +11,8 @@ use super::api::{Api, CLUSTERS, Collection, Found, PROJECTS, Wanted, is_not_foun
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
 use super::object::{Metadata, Object, ParentId, Strings, changes_path, check_dns_label, cluster_of, under};
 use crate::resource::{
-    Cascade, Cause, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Phase, Proposal, Seen,
-    Sight, Target, Traits, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, LiveValue,
+    Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::is_unknown;
 use crate::units::minutes;
@@ -63,7 +63,7 @@ fn within<'a>(route: &'a [&'a str]) -> Collection<'a> {
 }
 
 /// Those that are not on their way out.
-pub async fn list(api: &Api, cluster: &str, project: Option<&str>) -> Result<Vec<Object>, Fault> {
+pub async fn list(api: &Api, cluster: &str, project: Option<&str>) -> Result<Vec<Object>, ProviderError> {
     let mut namespaces = api.list(within(&route(cluster)), project.map(|id| ("projectId", id))).await?;
     namespaces.retain(|namespace| !namespace.is_removing());
     Ok(namespaces)
@@ -74,21 +74,21 @@ impl Kind for RancherNamespace {
     type Spec = Spec;
     type Client = Api;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         // Matched by address, so that a move into a project that is still to be made is not taken for a new namespace.
-        naming: Naming::Assigned,
+        identity: Identity::Id,
         holds_data: true,
         immutable: &["name"],
         resettable: &["description", "labels", "annotations", "quota", "container_limits"],
         parents: &[Parent { path: "project", kind: "RancherProject", output: "id" }],
-        ..Traits::new("RancherNamespace", super::CONNECTIONS)
+        ..KindInfo::new("RancherNamespace", super::CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = spec.metadata().flaws();
-        flaws.extend(check_dns_label(name).into_iter().chain(ParentId::Project.check("project", &spec.project)));
-        flaws.extend(spec.limits().into_iter().flat_map(|(limits, declared)| limits.flaws(declared)));
-        flaws
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = spec.metadata().errors();
+        errors.extend(check_dns_label(name).into_iter().chain(ParentId::Project.check("project", &spec.project)));
+        errors.extend(spec.limits().into_iter().flat_map(|(limits, declared)| limits.errors(declared)));
+        errors
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -102,7 +102,7 @@ impl Kind for RancherNamespace {
         fields
     }
 
-    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let mut by_cluster: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (at, target) in targets.iter().enumerate() {
             let (cluster, name) = target.id.unwrap_or(target.key).split_once(':').unwrap_or_default();
@@ -111,14 +111,14 @@ impl Kind for RancherNamespace {
         }
         let reads = by_cluster.into_iter().map(async |(cluster, members)| {
             let (places, wanted): (Vec<_>, Vec<_>) = members.into_iter().unzip();
-            let mut sights = Vec::new();
+            let mut observations = Vec::new();
             for (at, found) in places.into_iter().zip(find(api, cluster, &wanted).await) {
-                sights.push((at, Sight::from(examine(api, cluster, found, &targets[at]).await)));
+                observations.push((at, Observation::from(examine(api, cluster, found, &targets[at]).await)));
             }
-            sights
+            observations
         });
-        let sights: BTreeMap<_, _> = join_all(reads.collect::<Vec<_>>()).await.into_iter().flatten().collect();
-        Ok(sights.into_values().collect())
+        let observations: BTreeMap<_, _> = join_all(reads.collect::<Vec<_>>()).await.into_iter().flatten().collect();
+        Ok(observations.into_values().collect())
     }
 
     fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -141,22 +141,22 @@ impl Kind for RancherNamespace {
         join_all(proposals.iter().map(check).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
     }
 
-    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, None);
         body["projectId"] = spec.project.as_str().into();
         spec.limits().into_iter().for_each(|(limits, declared)| limits.add_to(&mut body, declared));
         let route = route(cluster_of(&spec.project));
         match api.create(within(&route), &body).await {
-            Ok(_) => Ok(Made { id: Some(job.target.key.to_owned()), ..Made::default() }),
-            Err(fault) if fault.cause == Cause::Exists => match api.get(within(&route), job.target.name).await {
-                Ok(Some(earlier)) if earlier.is_removing() => Err(fault.because(Cause::Busy)),
-                _ => Err(fault),
+            Ok(_) => Ok(Created { id: Some(job.target.key.to_owned()), ..Created::default() }),
+            Err(error) if error.cause == Cause::Exists => match api.get(within(&route), job.target.name).await {
+                Ok(Some(earlier)) if earlier.is_removing() => Err(error.because(Cause::Busy)),
+                _ => Err(error),
             },
-            Err(fault) => Err(fault),
+            Err(error) => Err(error),
         }
     }
 
-    async fn update(&self, api: &Api, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, api: &Api, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let (route, name) = (route(cluster_of(&spec.project)), job.target.name);
         if changes_path(job, "project") {
             require_room_in(api, &spec.project).await?;
@@ -184,11 +184,11 @@ impl Kind for RancherNamespace {
         api.update(within(&route), name, &body).await
     }
 
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         api.delete(within(&route(cluster_of(live.id.as_deref().unwrap_or_default()))), live).await
     }
 
-    async fn cascade(&self, _: &Api, _: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, _: &Api, _: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
         Ok(Cascade {
             notes: vec!["every workload, volume claim and secret in it goes too".into()],
             ..Cascade::default()
@@ -204,17 +204,22 @@ impl Kind for RancherNamespace {
 async fn find(api: &Api, cluster: &str, wanted: &[Wanted<'_>]) -> Vec<Found> {
     let for_all = match api.find(within(&route(cluster)), wanted).await {
         Ok(found) => return found,
-        Err(fault) if is_not_found(&fault) && matches!(api.get(CLUSTERS, cluster).await, Ok(None)) => Ok(None),
-        Err(fault) => Err(fault),
+        Err(error) if is_not_found(&error) && matches!(api.get(CLUSTERS, cluster).await, Ok(None)) => Ok(None),
+        Err(error) => Err(error),
     };
     vec![for_all; wanted.len()]
 }
 
-async fn examine(api: &Api, cluster: &str, found: Found, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+async fn examine(
+    api: &Api,
+    cluster: &str,
+    found: Found,
+    target: &Target<'_, Spec>,
+) -> Result<Option<Live>, ProviderError> {
     // Its creator's right to read it arrives a moment after it does.
     let is_new = target.id.is_some() && !target.proven;
     let found =
-        found.map_err(|fault| if is_new && fault.status == Some(403) { fault.because(Cause::Busy) } else { fault });
+        found.map_err(|error| if is_new && error.status == Some(403) { error.because(Cause::Busy) } else { error });
     let Some(namespace) = found? else { return Ok(None) };
     let mut live = Live { id: Some(identity(cluster, namespace.id())), ..namespace.to_live() };
     let project = Some(namespace.text("projectId")).filter(|project| !project.is_empty());
@@ -232,7 +237,7 @@ async fn examine(api: &Api, cluster: &str, found: Found, target: &Target<'_, Spe
             for (name, default) in fallback.read(&project) {
                 let path = format!("{}.{name}", limits.path);
                 if live.value(&path) == Some(&default) {
-                    live.fields.insert(path, Seen::Inherited(default));
+                    live.fields.insert(path, LiveValue::Inherited(default));
                 }
             }
         }
@@ -241,12 +246,12 @@ async fn examine(api: &Api, cluster: &str, found: Found, target: &Target<'_, Spe
 }
 
 /// Rancher answers a move into a project with a quota by a 500, which would leave its outcome in doubt.
-async fn require_room_in(api: &Api, project: &str) -> Result<(), Fault> {
+async fn require_room_in(api: &Api, project: &str) -> Result<(), ProviderError> {
     let project = api.current(PROJECTS, project).await?;
     if project.get(QUOTA.field).is_null() {
         return Ok(());
     }
-    Err(Fault::refused(format!(
+    Err(ProviderError::refused(format!(
         "no namespace can move into a project with a quota, and {} has one; move it first, and add the quota afterwards",
         project.name()
     )))

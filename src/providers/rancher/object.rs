@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::resource::{Casualty, Change, Diff, Effect, Fault, Fields, Flaw, Health, Job, Level, Live, Made, Seen};
+use crate::resource::{
+    Change, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Job, Level, Live, LiveValue, ProviderError,
+};
 use crate::secret::is_unknown;
 
 /// Finds an object again after a lost reply. A PUT could not change a key under `cattle.io/`.
@@ -24,8 +26,8 @@ pub struct Object {
 
 impl Object {
     /// The one that `to_live` was called on.
-    pub fn of(live: &Live) -> Result<&Self, Fault> {
-        live.detail().ok_or_else(|| Fault::refused("it was not read from Rancher"))
+    pub fn of(live: &Live) -> Result<&Self, ProviderError> {
+        live.detail().ok_or_else(|| ProviderError::refused("it was not read from Rancher"))
     }
 
     pub fn id(&self) -> &str {
@@ -59,12 +61,12 @@ impl Object {
         conditions.any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
     }
 
-    pub fn made(self) -> Made {
-        Made { id: Some(self.id), ..Made::default() }
+    pub fn made(self) -> Created {
+        Created { id: Some(self.id), ..Created::default() }
     }
 
-    pub fn casualty(&self, kind: &'static str) -> Casualty {
-        Casualty { kind, id: self.id.clone(), name: self.name().to_owned() }
+    pub fn dependent(&self, kind: &'static str) -> Dependent {
+        Dependent { kind, id: self.id.clone(), name: self.name().to_owned() }
     }
 
     /// An error is not final: Rancher keeps trying, and clears it when its cause goes.
@@ -115,7 +117,7 @@ impl Object {
 
 /// Blank text is how Rancher says "unset".
 pub fn set_or_blank(live: &mut Live, path: &str, value: &str) {
-    let seen = if value.is_empty() { Seen::Inherited } else { Seen::Set };
+    let seen = if value.is_empty() { LiveValue::Inherited } else { LiveValue::Set };
     live.fields.insert(path.to_owned(), seen(value.to_owned()));
 }
 
@@ -154,11 +156,11 @@ impl Metadata<'_> {
         maps.flat_map(|(map, entries)| entries.iter().map(move |(key, value)| (map, key.as_str(), value.trim())))
     }
 
-    pub fn flaws(&self) -> Vec<Flaw> {
+    pub fn errors(&self) -> Vec<FieldError> {
         let reserved = self.entries().filter(|(_, key, _)| key.contains("cattle.io/") || *key == MARKER_LABEL);
         reserved
             .map(|(map, key, _)| {
-                Flaw::new(
+                FieldError::new(
                     format!("{map}.{key}"),
                     format!("`{key}` is reserved, and no update can change it; leave it out"),
                 )
@@ -202,11 +204,12 @@ pub fn require_same_block(live: Option<&str>, declared: Option<&str>, diff: &mut
     diff.changes.push(Change { effect, ..Change::new("type", Some(from), Some(to)) });
 }
 
-pub fn check_dns_label(name: &str) -> Option<Flaw> {
+pub fn check_dns_label(name: &str) -> Option<FieldError> {
     let plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
     let fits = plain && (1..=63).contains(&name.len()) && name.trim_matches('-') == name;
-    (!fits && !is_unknown(name))
-        .then(|| Flaw::new("name", format!("`{name}` must be 1 to 63 lower-case letters, digits and inner hyphens")))
+    (!fits && !is_unknown(name)).then(|| {
+        FieldError::new("name", format!("`{name}` must be 1 to 63 lower-case letters, digits and inner hyphens"))
+    })
 }
 
 /// What a field that names a parent must hold, once names in the specs have become ids.
@@ -219,7 +222,7 @@ pub enum ParentId {
 
 impl ParentId {
     /// Catches a mistyped name, which would otherwise pass for an id.
-    pub fn check(self, path: &str, id: &str) -> Option<Flaw> {
+    pub fn check(self, path: &str, id: &str) -> Option<FieldError> {
         let is_cluster = |id: &str| id == "local" || (id.starts_with("c-") && !id.contains([':', '/']));
         let halves = id.split_once(':').filter(|(_, name)| !name.is_empty() && !name.contains('/'));
         let (fits, kind, example) = match self {
@@ -229,8 +232,9 @@ impl ParentId {
                 (halves.is_some_and(|(cluster, _)| is_cluster(cluster)), "RancherProject", "c-abc12:p-def34")
             }
         };
-        (!fits && !is_unknown(id))
-            .then(|| Flaw::new(path, format!("`{id}` is neither a {kind} in the specs nor an id such as {example}")))
+        (!fits && !is_unknown(id)).then(|| {
+            FieldError::new(path, format!("`{id}` is neither a {kind} in the specs nor an id such as {example}"))
+        })
     }
 }
 

@@ -2,14 +2,14 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::api::{Api, CLUSTERS, PROJECT_BINDINGS, PROJECTS, Wanted, key, sight};
+use super::api::{Api, CLUSTERS, PROJECT_BINDINGS, PROJECTS, Wanted, key, observation};
 use super::binding::granted_in;
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
 use super::namespace::{self, RancherNamespace};
 use super::object::{Metadata, Object, ParentId, Strings, under};
 use crate::resource::{
-    Cascade, Casualty, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Phase, Sight, Target, Traits,
-    WaitPolicy,
+    Cascade, Created, Dependent, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase,
+    ProviderError, Target, WaitPolicy,
 };
 use crate::units::minutes;
 
@@ -52,28 +52,30 @@ impl Kind for RancherProject {
     type Spec = Spec;
     type Client = Api;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         holds_data: true,
         immutable: &["cluster"],
         resettable: &["description", "labels", "annotations", "quota", "namespace_quota", "container_limits"],
         parents: &[Parent { path: "cluster", kind: "RancherCluster", output: "id" }],
         outputs: &["id"],
-        ..Traits::new("RancherProject", super::CONNECTIONS)
+        ..KindInfo::new("RancherProject", super::CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = spec.metadata().flaws();
-        flaws.extend(Flaw::if_blank("name", name).into_iter().chain(ParentId::Cluster.check("cluster", &spec.cluster)));
-        flaws.extend(spec.limits().flat_map(|(limits, declared)| limits.flaws(declared)));
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = spec.metadata().errors();
+        errors.extend(
+            FieldError::if_blank("name", name).into_iter().chain(ParentId::Cluster.check("cluster", &spec.cluster)),
+        );
+        errors.extend(spec.limits().flat_map(|(limits, declared)| limits.errors(declared)));
         let (own, default) = ((QUOTA.path, &spec.quota), (NAMESPACE_QUOTA.path, &spec.namespace_quota));
         for ((path, limits), (other_path, others)) in [(own, default), (default, own)] {
             let unpaired = limits.keys().filter(|name| !others.contains_key(*name));
-            flaws.extend(unpaired.map(|name| {
-                Flaw::new(format!("{path}.{name}"), format!("Rancher needs `{name}` in `{other_path}` too"))
+            errors.extend(unpaired.map(|name| {
+                FieldError::new(format!("{path}.{name}"), format!("Rancher needs `{name}` in `{other_path}` too"))
             }));
         }
-        flaws
+        errors
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -87,19 +89,19 @@ impl Kind for RancherProject {
         fields
     }
 
-    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let wanted: Vec<_> = targets.iter().map(Wanted::from).collect();
-        Ok(api.find(PROJECTS, &wanted).await?.into_iter().map(|found| sight(found, to_live)).collect())
+        Ok(api.find(PROJECTS, &wanted).await?.into_iter().map(|found| observation(found, to_live)).collect())
     }
 
-    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, job.target.marker);
         body["clusterId"] = spec.cluster.as_str().into();
         spec.limits().for_each(|(limits, declared)| limits.add_to(&mut body, declared));
         Ok(api.create(PROJECTS, &body).await?.made())
     }
 
-    async fn update(&self, api: &Api, _: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, api: &Api, _: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let current = api.current(PROJECTS, Object::of(live)?.id()).await?;
         let mut body = current.metadata_update(job.changes);
         body["name"] = job.target.name.into();
@@ -122,10 +124,10 @@ impl Kind for RancherProject {
         api.replace(PROJECTS, current.id(), &body).await
     }
 
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         // One may have been made or moved here since the plan, or its own delete may have been left out.
         match namespaces_in(api, Object::of(live)?).await?.iter().find(|namespace| goes_with_project(namespace)) {
-            Some(namespace) => Err(Fault::refused(format!(
+            Some(namespace) => Err(ProviderError::refused(format!(
                 "deleting it would take the namespace {} with it; delete or move that first",
                 namespace.name()
             ))),
@@ -133,7 +135,7 @@ impl Kind for RancherProject {
         }
     }
 
-    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let project = Object::of(live)?;
         let (namespaces, objects) =
             tokio::try_join!(namespaces_in(api, project), granted_in(api, PROJECT_BINDINGS, project.id()))?;
@@ -141,7 +143,7 @@ impl Kind for RancherProject {
         for namespace in namespaces {
             if goes_with_project(&namespace) {
                 let id = namespace::identity(project.id(), namespace.name());
-                cascade.objects.push(Casualty { id, ..namespace.casualty(RancherNamespace::TRAITS.name) });
+                cascade.objects.push(Dependent { id, ..namespace.dependent(RancherNamespace::INFO.name) });
             } else {
                 cascade.notes.push(format!("the namespace {} stays, in no project", namespace.name()));
             }
@@ -173,7 +175,7 @@ fn goes_with_project(namespace: &Object) -> bool {
     !namespace.text("creatorId").is_empty()
 }
 
-async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, Fault> {
+async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, ProviderError> {
     let cluster = project.text("clusterId");
     // A cluster that has never connected cannot be asked, and has none in any project.
     if api.get(CLUSTERS, cluster).await?.is_none_or(|cluster| cluster.text("state") == "pending") {

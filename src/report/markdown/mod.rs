@@ -11,9 +11,9 @@ use crate::engine::{Action, Outcome, Plan, Standing, Step, Warning};
 use crate::resource::Change;
 use crate::rules::Violation;
 use crate::secret::MASK;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
-/// Two of these and a path fit one line, so that a long value never pushes a risk out of sight.
+/// Two of these and a path fit one line, so that a long value never pushes a risk out of observation.
 const LONGEST_VALUE: usize = 100;
 const COMMENT_WIDTH: usize = 100;
 
@@ -31,14 +31,14 @@ impl Review<'_, '_> {
     }
 
     /// A run that did not start.
-    pub fn refusal(&self, problem: &Problem) -> String {
+    pub fn refusal(&self, problem: &Diagnostic) -> String {
         let mut sections = self.sections();
         sections.insert(0, Section { title: "Why", urgent: true, entries: vec![problem_entry(problem)] });
         page(&self.head(&format!("Not applied. {}", self.verdict())), &sections)
     }
 
     /// `tally` counts the outcomes, and `problem` is what stopped the run.
-    pub fn run(&self, outcomes: &[Outcome], tally: &str, problem: Option<&Problem>) -> String {
+    pub fn run(&self, outcomes: &[Outcome], tally: &str, problem: Option<&Diagnostic>) -> String {
         if outcomes.is_empty() && problem.is_none() {
             return self.plan();
         }
@@ -106,7 +106,7 @@ impl Review<'_, '_> {
     }
 }
 
-pub fn problems(problems: &[Problem]) -> String {
+pub fn problems(problems: &[Diagnostic]) -> String {
     let entries = problems.iter().map(problem_entry).collect();
     page(
         &format!("### Failed: {}.", counted(problems.len(), "error")),
@@ -151,7 +151,7 @@ fn step_entries(parts: Vec<Part>) -> Vec<Entry> {
         let reason = step.reason.iter().flat_map(|reason| comment(reason));
         let changes = changes.into_iter().map(|change| change_line(step, change));
         let lines = reason.chain(changes).chain(step.notes.iter().flat_map(|note| comment(note))).collect();
-        (format!("**{}**", step.action.word()), step.subject.kind.traits().name.to_owned(), lines)
+        (format!("**{}**", step.action.word()), step.subject.kind.info().name.to_owned(), lines)
     };
     entries(parts, describe, |part| part.step.subject.address.to_string())
 }
@@ -159,7 +159,7 @@ fn step_entries(parts: Vec<Part>) -> Vec<Entry> {
 fn change_line(step: &Step, change: &Change) -> String {
     let short = |value: &Option<String>| value.as_deref().map(|value| clipped_to(value, LONGEST_VALUE));
     let change = Change { live: short(&change.live), desired: short(&change.desired), ..change.clone() };
-    let line = plain(&text::change_line(&change, step.subject.kind.traits().naming));
+    let line = plain(&text::change_line(&change, step.subject.kind.info().identity));
     // A diff highlights a changed line by `!`.
     line.strip_prefix('~').map_or_else(|| line.clone(), |rest| format!("!{rest}"))
 }
@@ -206,7 +206,7 @@ fn outcome_entries(mut outcomes: Vec<&Outcome>) -> Vec<Entry> {
     entries(outcomes, describe, |outcome| outcome.address.to_string())
 }
 
-fn problem_entry(Problem { span, message, help }: &Problem) -> Entry {
+fn problem_entry(Diagnostic { span, message, help }: &Diagnostic) -> Entry {
     let place = span.as_ref().map(|span| format!(" at {}", code(&span.to_string()))).unwrap_or_default();
     let help = help.iter().flat_map(|help| help.lines()).flat_map(comment);
     Entry {

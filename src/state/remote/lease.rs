@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::object::{Content, Object, WriteError};
-use crate::resource::{Expiry, Permit};
+use crate::resource::{Expiry, WriteGate};
 use crate::secret::random_bytes;
 use crate::state::holder;
 use crate::units::{format_duration, seconds};
@@ -47,7 +47,7 @@ struct Keeper {
     object: Object,
     claim: Claim,
     length: Duration,
-    permit: Arc<Permit>,
+    write_gate: Arc<WriteGate>,
 }
 
 impl Claim {
@@ -67,8 +67,8 @@ fn last_holder(lock: &Content, usual_length: Duration) -> Option<(String, Durati
 }
 
 impl Lease {
-    /// From here on, the permit lasts only as long as the lease does.
-    pub async fn take(mut object: Object, length: Duration, permit: Arc<Permit>) -> Result<Self, Refusal> {
+    /// From here on, the write_gate lasts only as long as the lease does.
+    pub async fn take(mut object: Object, length: Duration, write_gate: Arc<WriteGate>) -> Result<Self, Refusal> {
         let last = object.read().await.map_err(Refusal::Failed)?.and_then(|lock| last_holder(&lock, length));
         if let Some((holder, left)) = last.as_ref().filter(|(_, left)| !left.is_zero()) {
             let left = format_duration(*left);
@@ -81,7 +81,7 @@ impl Lease {
             run: format!("{:032x}", u128::from_le_bytes(random_bytes())),
             renewals: 0,
         };
-        let mut keeper = Keeper { object, claim, length, permit };
+        let mut keeper = Keeper { object, claim, length, write_gate };
         match keeper.renew(|| ()).await {
             Ok(()) => {}
             Err(WriteError::Conflict) => return Err(Refusal::Held(keeper.rival().await)),
@@ -107,17 +107,17 @@ impl Lease {
 impl Keeper {
     /// A renewal that comes late is still good: being conditional, it proves that nobody took the lock meanwhile.
     async fn keep(mut self, release: CancellationToken) {
-        let permit = Arc::clone(&self.permit);
+        let write_gate = Arc::clone(&self.write_gate);
         while release.run_until_cancelled(sleep(self.length / 4)).await.is_some() {
             let pause = OnceLock::new();
-            let reason = match self.renew(|| _ = pause.get_or_init(|| permit.pause())).await {
+            let reason = match self.renew(|| _ = pause.get_or_init(|| write_gate.pause())).await {
                 Ok(()) => continue,
                 Err(WriteError::Conflict) => {
                     format!("this run's lease ran out, and the lock was taken by {}", self.rival().await)
                 }
                 Err(WriteError::Failed(reason)) => format!("the lease on its lock could not be renewed: {reason}"),
             };
-            return permit.revoke(reason);
+            return write_gate.revoke(reason);
         }
         self.release().await;
     }
@@ -127,7 +127,7 @@ impl Keeper {
         let expiry = Expiry::after(self.length * 3 / 4);
         self.claim.renewals += 1;
         self.object.write(self.claim.bytes(), self.length / 2, troubled).await?;
-        self.permit.extend_to(expiry);
+        self.write_gate.extend_to(expiry);
         Ok(())
     }
 

@@ -21,7 +21,7 @@ use self::lease::{Lease, Refusal};
 use self::object::{Object, WriteError};
 use super::format::Rendered;
 use super::{State, StateError, Store};
-use crate::resource::Permit;
+use crate::resource::WriteGate;
 use crate::units::seconds;
 
 /// While a write of the state takes longer than this, the store may be down, and nothing more is changed elsewhere.
@@ -31,7 +31,7 @@ pub struct RemoteStore {
     url: String,
     write_gap: Duration,
     lease_length: Duration,
-    permit: Arc<Permit>,
+    write_gate: Arc<WriteGate>,
     document: Mutex<Document>,
     lease: Mutex<Option<Lease>>,
 }
@@ -43,7 +43,7 @@ struct Document {
 }
 
 impl RemoteStore {
-    pub fn new(url: &str, lease_length: Duration, permit: Arc<Permit>) -> Result<Self, StateError> {
+    pub fn new(url: &str, lease_length: Duration, write_gate: Arc<WriteGate>) -> Result<Self, StateError> {
         // A query may hold a signature.
         let place = url.split('?').next().unwrap_or_default().to_owned();
         let (bucket, path) = Bucket::open(url).map_err(|reason| StateError::Unusable { place, reason })?;
@@ -51,7 +51,7 @@ impl RemoteStore {
             url: url.to_owned(),
             write_gap: bucket.write_gap,
             lease_length,
-            permit,
+            write_gate,
             document: Mutex::new(Document { object: Object::new(bucket, path), bytes: None }),
             lease: Mutex::default(),
         })
@@ -63,9 +63,9 @@ impl RemoteStore {
 
     /// Any failure is final: a run that went on would write to a store whose content it does not know.
     async fn replace(&self, object: &mut Object, bytes: Bytes) -> Result<(), StateError> {
-        self.permit.granted().await.map_err(|reason| self.unwritable(reason))?;
+        self.write_gate.granted().await.map_err(|reason| self.unwritable(reason))?;
         let pause = OnceLock::new();
-        let troubled = || _ = pause.get_or_init(|| self.permit.pause());
+        let troubled = || _ = pause.get_or_init(|| self.write_gate.pause());
         let mut write = pin!(object.write(bytes, self.lease_length / 2, troubled));
         let outcome = match timeout(SLOW_WRITE, &mut write).await {
             Ok(outcome) => outcome,
@@ -79,7 +79,7 @@ impl RemoteStore {
             Err(WriteError::Conflict) => "someone else has written it since this run read it".into(),
             Err(WriteError::Failed(reason)) => reason,
         };
-        self.permit.revoke(reason.clone());
+        self.write_gate.revoke(reason.clone());
         Err(self.unwritable(reason))
     }
 
@@ -100,7 +100,7 @@ impl RemoteStore {
                 Err(WriteError::Conflict) => {}
                 Err(WriteError::Failed(reason)) => return Err(self.unwritable(reason)),
             }
-            self.permit.granted().await.map_err(|reason| self.unwritable(reason))?;
+            self.write_gate.granted().await.map_err(|reason| self.unwritable(reason))?;
         }
     }
 }
@@ -117,7 +117,7 @@ impl Store for RemoteStore {
 
     async fn lock(&self) -> Result<(), StateError> {
         let object = self.document.lock().await.object.beside("lock");
-        let lease = match Lease::take(object, self.lease_length, Arc::clone(&self.permit)).await {
+        let lease = match Lease::take(object, self.lease_length, Arc::clone(&self.write_gate)).await {
             Ok(lease) => lease,
             Err(Refusal::Held(holder)) => return Err(StateError::Locked { place: self.url.clone(), holder }),
             Err(Refusal::Failed(reason)) => return Err(StateError::Unlockable { place: self.url.clone(), reason }),

@@ -13,14 +13,18 @@ use crate::providers::azure::endpoint::{self, PostgresVirtualEndpoint};
 use crate::providers::azure::firewall_rule::{self, PostgresFirewallRule};
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
-use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Instance, Level, Released, TerraformState};
+use crate::resource::{Adoptable, Conversion, Draft, Import, Instance, Level, ProviderError, Released, TerraformState};
 
 const DATABASE_TYPE: &str = "azurerm_postgresql_flexible_server_database";
 const RULE_TYPE: &str = "azurerm_postgresql_flexible_server_firewall_rule";
 const ENDPOINT_TYPE: &str = "azurerm_postgresql_flexible_server_virtual_endpoint";
 
 /// A collection of each running server that `fits`. A stopped one cannot tell.
-async fn children(arm: &Arm, collection: &str, fits: fn(&Server) -> bool) -> Result<Vec<(ServerId, Value)>, Fault> {
+async fn children(
+    arm: &Arm,
+    collection: &str,
+    fits: fn(&Server) -> bool,
+) -> Result<Vec<(ServerId, Value)>, ProviderError> {
     let mut servers = all_servers(arm).await?;
     servers.retain(|server| server.health().level != Level::Failed && fits(server));
     let routes: Vec<_> = servers.iter().map(|server| server.id.route().join(&[collection])).collect();
@@ -56,7 +60,7 @@ fn rule(server: &ServerId, name: &str, start: &Value, end: &Value) -> Draft {
 
 #[async_trait]
 impl Adoptable for PostgresDatabase {
-    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let mut found = children(arm, database::COLLECTION, is_primary).await?;
         found.retain(|(_, body)| !database::BUILT_IN.contains(&name_of(body)));
         Ok(found.iter().map(|(server, body)| database(server, name_of(body), &body["properties"])).collect())
@@ -75,7 +79,7 @@ impl Adoptable for PostgresDatabase {
 
 #[async_trait]
 impl Adoptable for PostgresFirewallRule {
-    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let is_public = |server: &Server| server.body["properties"]["network"]["publicNetworkAccess"] != "Disabled";
         let found = children(arm, firewall_rule::COLLECTION, is_public).await?;
         let draft = |(server, body): &(ServerId, Value)| {
@@ -98,7 +102,7 @@ impl Adoptable for PostgresFirewallRule {
 
 #[async_trait]
 impl Adoptable for PostgresVirtualEndpoint {
-    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let servers = Servers::new(arm);
         let mut drafts = Vec::new();
         for (primary, body) in children(arm, endpoint::COLLECTION, is_primary).await? {

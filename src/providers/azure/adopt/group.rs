@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use super::{import_by_id, site};
 use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::group::ResourceGroup;
-use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Released, TerraformState};
+use crate::resource::{Adoptable, Conversion, Draft, Import, ProviderError, Released, TerraformState};
 
 const TYPE: &str = "azurerm_resource_group";
 
 #[async_trait]
 impl Adoptable for ResourceGroup {
     /// A group with `managedBy` belongs to a service, such as AKS.
-    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let groups = arm.list(&arm.root().join(&["resourceGroups"])).await?;
         Ok(groups.iter().filter(|group| text(group, "/managedBy").is_none()).map(draft).collect())
     }

@@ -15,7 +15,7 @@ use super::firewall_rule::PostgresFirewallRule;
 use super::group::ResourceGroup;
 use super::replication::Server;
 use super::server::PostgresServer;
-use crate::resource::{Fault, Import, Instance, Registry, Released, Site};
+use crate::resource::{Import, Instance, ProviderError, Registry, Released, Site};
 
 pub fn register(registry: &mut Registry) {
     registry.add_adoptable(ResourceGroup);
@@ -36,7 +36,7 @@ fn site(instance: &Instance) -> Result<Site, String> {
     })
 }
 
-async fn all_servers(arm: &Arm) -> Result<Vec<Arc<Server>>, Fault> {
+async fn all_servers(arm: &Arm) -> Result<Vec<Arc<Server>>, ProviderError> {
     arm.list(&arm.root().postgres().join(&["flexibleServers"])).await?.into_iter().map(Server::from_body).collect()
 }
 

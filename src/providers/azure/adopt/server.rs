@@ -11,7 +11,8 @@ use crate::providers::azure::server::parameters::{self, Parameter};
 use crate::providers::azure::server::{PostgresServer, settings};
 use crate::providers::azure::server_id::ServerId;
 use crate::resource::{
-    Adoptable, Conversion, Draft, Fault, Import, Instance, Level, Placeholder, Released, Seen, TerraformState,
+    Adoptable, Conversion, Draft, Import, Instance, Level, LiveValue, Placeholder, ProviderError, Released,
+    TerraformState,
 };
 
 const TYPE: &str = "azurerm_postgresql_flexible_server";
@@ -24,7 +25,7 @@ const OF_THE_PRIMARY: [&str; 3] = ["version", "administrator", "backup"];
 
 #[async_trait]
 impl Adoptable for PostgresServer {
-    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let servers = all_servers(arm).await?;
         try_join_all(servers.iter().map(|server| discovered(arm, server)).collect::<Vec<_>>()).await
     }
@@ -70,11 +71,11 @@ fn draft(id: &ServerId, mut spec: Value) -> Draft {
 }
 
 /// By its live role. Its password cannot be read, and so is left unmanaged.
-async fn discovered(arm: &Arm, server: &Server) -> Result<Draft, Fault> {
+async fn discovered(arm: &Arm, server: &Server) -> Result<Draft, ProviderError> {
     let source = server.source().map(|source| source.to_string());
     let mut spec = json!({ "resource_group": server.id.group, "location": null, "replica_of": source, "version": null, "sku": null, "storage_gb": null });
     for (path, seen) in settings::read(&server.body) {
-        let Seen::Set(value) = seen else { continue };
+        let LiveValue::Set(value) = seen else { continue };
         // The tier follows from the size, and Azure picks and swaps the zones.
         let derived = matches!(&*path, "storage_tier" | "zone" | "high_availability.standby_zone");
         if !derived && !DEFAULTS.contains(&(&path, &value)) {

@@ -19,8 +19,8 @@ use super::replication::{Servers, Turn};
 use super::server_id::{ServerId, child_key, server_field};
 use super::{database, endpoint, firewall_rule};
 use crate::resource::{
-    Cascade, Casualty, Cause, Diff, Fault, Fields, Flaw, Job, Kind, Live, Made, Parent, Phase, Progress, Proposal,
-    Sight, Target, Traits, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent,
+    Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -31,7 +31,7 @@ impl Kind for PostgresServer {
     type Spec = Spec;
     type Client = Arm;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         holds_data: true,
         immutable: &["resource_group", "location", "administrator.login", "backup.geo_redundant", "network.subnet"],
         resettable: &["tags", "parameters", "maintenance_window", "high_availability.mode"],
@@ -41,25 +41,25 @@ impl Kind for PostgresServer {
         ],
         outputs: &["id", "fqdn"],
         settling_time: minutes(3),
-        ..Traits::new("PostgresServer", &["azure"])
+        ..KindInfo::new("PostgresServer", &["azure"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        spec.flaws(name)
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        spec.errors(name)
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         spec.fields()
     }
 
-    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let servers = Servers::new(arm);
         // The list may trail a write.
         if targets.len() > FEW && targets.iter().all(|target| target.proven) {
             servers.preload().await?;
         }
         let reads: Vec<_> = targets.iter().map(|target| read::read(&servers, target)).collect();
-        Ok(join_all(reads).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -72,43 +72,43 @@ impl Kind for PostgresServer {
         join_all(checks).await.into_iter().map(Verdict::from).collect()
     }
 
-    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let id = ServerId::new(&arm.subscription, &spec.resource_group, job.target.name);
         Writer { arm, id, spec, job }.create().await
     }
 
-    async fn update(&self, arm: &Arm, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, arm: &Arm, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         Writer { arm, id: Detail::of(live)?.server.id.clone(), spec, job }.update().await
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let planned = &Detail::of(live)?.server;
         let turn = match Turn::take(arm, &planned.id, job.host).await {
             Ok(turn) => turn,
             // An earlier attempt may finish at any moment.
-            Err(fault) => return arm.get(&planned.id.route()).await?.map_or(Ok(()), |_| Err(fault)),
+            Err(error) => return arm.get(&planned.id.route()).await?.map_or(Ok(()), |_| Err(error)),
         };
         if turn.primary.id == planned.id && planned.source().is_some() {
-            return Err(Fault::refused("it has become a primary since the plan was made; plan again"));
+            return Err(ProviderError::refused("it has become a primary since the plan was made; plan again"));
         }
-        arm.delete(&planned.id.route(), job.host).await.map_err(|fault| {
+        arm.delete(&planned.id.route(), job.host).await.map_err(|error| {
             // The plan deletes them first, and Azure may take a moment to notice.
-            if fault.has_code("ReadReplicaServersExistForSourceServer") { fault.because(Cause::Busy) } else { fault }
+            if error.has_code("ReadReplicaServersExistForSourceServer") { error.because(Cause::Busy) } else { error }
         })
     }
 
-    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, Fault> {
+    async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {
         arm.progress(checkpoint).await
     }
 
     /// By the live roles: a replica takes no database with it, whatever it was made as.
-    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (servers, server) = (Servers::new(arm), &Detail::of(live)?.server);
         let mut cascade = Cascade::default();
         if live.going {
             return Ok(cascade);
         }
-        let named = |kind, name: &str| Casualty { kind, id: name.to_lowercase(), name: name.to_owned() };
+        let named = |kind, name: &str| Dependent { kind, id: name.to_lowercase(), name: name.to_owned() };
         let replicas = servers.replicas(&server.id).await?;
         cascade.objects.extend(replicas.iter().map(|replica| named("PostgresServer", &replica.id.name)));
         let rules = servers.children(&server.id, firewall_rule::COLLECTION).await?;
@@ -124,7 +124,7 @@ impl Kind for PostgresServer {
             let id = server.id.child(database::COLLECTION, name).id();
             let members = replicas.iter().chain([server]);
             cascade.aliases.insert(id.clone(), members.map(|member| child_key(&member.id.name, name)).collect());
-            cascade.objects.push(Casualty { kind: "PostgresDatabase", id, name: name.to_owned() });
+            cascade.objects.push(Dependent { kind: "PostgresDatabase", id, name: name.to_owned() });
         }
         Ok(cascade)
     }
@@ -143,7 +143,7 @@ pub fn child_wait_policy() -> WaitPolicy {
 
 /// For each id, whether there is such a server.
 pub async fn check_exist(arm: &Arm, ids: &[&str]) -> Vec<Verdict> {
-    async fn check(servers: &Servers<'_>, id: &str) -> Result<(), Fault> {
+    async fn check(servers: &Servers<'_>, id: &str) -> Result<(), ProviderError> {
         servers.existing(&ServerId::require(id)?).await.map(drop)
     }
 
@@ -152,13 +152,13 @@ pub async fn check_exist(arm: &Arm, ids: &[&str]) -> Vec<Verdict> {
     join_all(checks).await.into_iter().map(Verdict::from).collect()
 }
 
-async fn check_creation(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), Fault> {
+async fn check_creation(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), ProviderError> {
     let Proposal { target, spec, live: None, .. } = proposal else { return Ok(()) };
     match &spec.replica_of {
         Some(source) => drop(servers.existing(&ServerId::require(source)?).await?),
         None => {
             write::password_for_create(spec)?;
-            spec.storage_gb.and_then(review::odd_disk).map_or(Ok(()), |reason| Err(Fault::refused(reason)))?;
+            spec.storage_gb.and_then(review::odd_disk).map_or(Ok(()), |reason| Err(ProviderError::refused(reason)))?;
         }
     }
     // The name of a recorded server is taken by itself.
@@ -167,10 +167,10 @@ async fn check_creation(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) ->
     }
     let route = servers.arm.root().postgres().join(&["checkNameAvailability"]);
     let question = json!({ "name": target.name, "type": format!("{POSTGRES}/flexibleServers") });
-    let answer = servers.arm.ask(&route, &question).await.map_err(|fault| fault.because(Cause::Unreachable))?;
+    let answer = servers.arm.ask(&route, &question).await.map_err(|error| error.because(Cause::Unreachable))?;
     if answer["nameAvailable"] == false {
         let said = text(&answer, "/message").unwrap_or("the name is taken");
-        return Err(Fault::refused(said).advising(
+        return Err(ProviderError::refused(said).advising(
             "names are unique across Azure; if that server is yours, check `resource_group` and `subscription_id`",
         ));
     }

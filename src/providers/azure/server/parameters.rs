@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::providers::azure::arm::{name_of, text};
-use crate::resource::Seen;
+use crate::resource::LiveValue;
 
 pub const PREFIX: &str = "parameters.";
 pub const PENDING: &str = " (after a restart)";
@@ -70,14 +70,14 @@ impl<'a> Parameter<'a> {
     }
 
     /// A value that awaits a restart is not in force, so it satisfies no spec.
-    pub fn seen(self, declared: Option<&str>) -> Seen {
+    pub fn seen(self, declared: Option<&str>) -> LiveValue {
         let value = declared.filter(|declared| self.holds(declared)).unwrap_or(self.value()).to_owned();
         if self.awaits_restart() {
-            Seen::Set(format!("{value}{PENDING}"))
+            LiveValue::Set(format!("{value}{PENDING}"))
         } else if self.is_overridden() {
-            Seen::Set(value)
+            LiveValue::Set(value)
         } else {
-            Seen::Inherited(value)
+            LiveValue::Inherited(value)
         }
     }
 

@@ -11,7 +11,7 @@ use crate::providers::azure::arm::text;
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::tags;
-use crate::resource::{Fault, Health, Level, Live, Seen, Target};
+use crate::resource::{Health, Level, Live, LiveValue, ProviderError, Target};
 
 pub struct Detail {
     pub server: Arc<Server>,
@@ -22,13 +22,13 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub fn of(live: &Live) -> Result<&Self, Fault> {
-        live.detail().ok_or_else(|| Fault::refused("the server has not been read"))
+    pub fn of(live: &Live) -> Result<&Self, ProviderError> {
+        live.detail().ok_or_else(|| ProviderError::refused("the server has not been read"))
     }
 }
 
 /// Where it was recorded comes first: a new `resource_group` is a change to it, not another server.
-async fn find(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Arc<Server>>, Fault> {
+async fn find(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Arc<Server>>, ProviderError> {
     let applied = target.applied.get("resource_group").and_then(Option::as_deref);
     let groups = applied.into_iter().chain(target.spec.map(|spec| &*spec.resource_group));
     let places = groups.map(|group| ServerId::new(&servers.arm.subscription, group, target.name));
@@ -41,7 +41,7 @@ async fn find(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option
     Ok(None)
 }
 
-pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, Fault> {
+pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let Some(server) = find(servers, target).await? else { return Ok(None) };
     let mut live = Live {
         id: Some(server.id.to_string()),
@@ -51,7 +51,7 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
         ..Live::default()
     };
     live.set("resource_group", &server.id.group);
-    live.fields.insert("administrator.password".into(), Seen::Hidden);
+    live.fields.insert("administrator.password".into(), LiveValue::Hidden);
     let fqdn = text(&server.body, "/properties/fullyQualifiedDomainName");
     live.outputs.extend(fqdn.map(|fqdn| ("fqdn".to_owned(), fqdn.to_owned())));
     tags::read(&server.body, target, &mut live);
@@ -81,7 +81,7 @@ async fn read_role(
     server: &Server,
     target: &Target<'_, Spec>,
     live: &mut Live,
-) -> Result<(), Fault> {
+) -> Result<(), ProviderError> {
     let source = server.source();
     if let Some(source) = &source {
         live.set("replica_of", source.to_string());
@@ -120,7 +120,7 @@ async fn read_parameters(
     server: &Server,
     target: &Target<'_, Spec>,
     live: &mut Live,
-) -> Result<Option<Arc<Vec<Value>>>, Fault> {
+) -> Result<Option<Arc<Vec<Value>>>, ProviderError> {
     let paths: Vec<_> = target.paths().into_iter().filter(|path| path.starts_with(parameters::PREFIX)).collect();
     let health = server.health();
     if paths.is_empty() || target.spec.is_none() || matches!(&*health.state, "Provisioning" | "Dropping") {
@@ -130,7 +130,7 @@ async fn read_parameters(
         Ok(all) if !all.is_empty() => all,
         // A stopped server may not tell, and that is no reason to plan a change.
         _ if health.level == Level::Failed => {
-            live.fields.extend(paths.into_iter().map(|path| (path.to_owned(), Seen::Hidden)));
+            live.fields.extend(paths.into_iter().map(|path| (path.to_owned(), LiveValue::Hidden)));
             return Ok(None);
         }
         other => return server.ensure_ready().and(other).map(|_| None),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::providers::azure::arm::text;
 use crate::providers::azure::spelling::region;
-use crate::resource::{Fields, Seen};
+use crate::resource::{Fields, LiveValue};
 
 pub const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
@@ -58,7 +58,7 @@ pub fn tier_of(sku: &str) -> Option<&'static str> {
 }
 
 /// The settings of a live server, by their paths in a spec.
-pub fn read(server: &Value) -> BTreeMap<String, Seen> {
+pub fn read(server: &Value) -> BTreeMap<String, LiveValue> {
     let has_window = text(server, "/properties/maintenanceWindow/customWindow") == Some("Enabled");
     let present = SETTINGS.iter().filter(|(path, ..)| has_window || !path.starts_with("maintenance_window."));
     let seen = present.filter_map(|(path, pointer, form)| {
@@ -70,9 +70,9 @@ pub fn read(server: &Value) -> BTreeMap<String, Seen> {
             Form::Day => (*DAYS.get(usize::try_from(number()?).ok()?)?).to_owned(),
         };
         let seen = match *path {
-            "location" => Seen::Set(region(&value)),
-            "high_availability.mode" if value == "Disabled" => Seen::Inherited(value),
-            _ => Seen::Set(value),
+            "location" => LiveValue::Set(region(&value)),
+            "high_availability.mode" if value == "Disabled" => LiveValue::Inherited(value),
+            _ => LiveValue::Set(value),
         };
         Some(((*path).to_owned(), seen))
     });

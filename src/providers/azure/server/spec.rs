@@ -10,7 +10,7 @@ use super::settings::{DAYS, tier_of};
 use crate::providers::azure::server_id::check_server;
 use crate::providers::azure::spelling::{check_group_name, check_name, is_made_of, region};
 use crate::providers::azure::tags::{self, Tags};
-use crate::resource::{Fields, Flaw};
+use crate::resource::{FieldError, Fields};
 use crate::secret::{Text, is_unknown};
 
 const RESERVED_LOGINS: [&str; 7] =
@@ -146,7 +146,7 @@ impl Spec {
         self.administrator.as_ref()?.password.as_ref()
     }
 
-    pub fn flaws(&self, name: &str) -> Vec<Flaw> {
+    pub fn errors(&self, name: &str) -> Vec<FieldError> {
         let valid = name.len() >= 3
             && is_made_of(name, "-", 63)
             && name == name.to_lowercase()
@@ -154,11 +154,12 @@ impl Spec {
         let names = [
             check_name("name", name, valid, "3 to 63 lower-case letters and digits, with single `-` between them"),
             check_group_name("resource_group", &self.resource_group),
-            Flaw::if_blank("location", &self.location),
+            FieldError::if_blank("location", &self.location),
             self.replica_of.as_ref().and_then(|source| check_server("replica_of", source)),
         ];
-        let mut flaws: Vec<_> = names.into_iter().flatten().collect();
-        let mut refuse = |wrong: bool, path: &str, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
+        let mut errors: Vec<_> = names.into_iter().flatten().collect();
+        let mut refuse =
+            |wrong: bool, path: &str, message: &str| errors.extend(wrong.then(|| FieldError::new(path, message)));
 
         let is_replica = self.replica_of.is_some();
         let sizes = [
@@ -208,6 +209,6 @@ impl Spec {
         for name in self.parameters.keys().filter(|name| !is_made_of(name, "-_.", 200)) {
             refuse(true, &format!("{}{name}", parameters::PREFIX), "this cannot be the name of a parameter");
         }
-        flaws
+        errors
     }
 }

@@ -10,7 +10,7 @@ use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::replication::{Server, Servers, Turn};
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::tags;
-use crate::resource::{Cause, Fault, Job, Made};
+use crate::resource::{Cause, Created, Job, ProviderError};
 
 /// Those that a replica's create takes. It copies the others from its source.
 const FOR_A_REPLICA: [&str; 5] = ["location", "sku", "storage_", "network.", "zone"];
@@ -23,8 +23,9 @@ pub fn grows(server: &Server) -> bool {
     text(&server.body, "/properties/storage/autoGrow") == Some("Enabled")
 }
 
-pub fn password_for_create(spec: &Spec) -> Result<&str, Fault> {
-    let password = spec.password().ok_or_else(|| Fault::refused("a new server needs `administrator.password`"))?;
+pub fn password_for_create(spec: &Spec) -> Result<&str, ProviderError> {
+    let password =
+        spec.password().ok_or_else(|| ProviderError::refused("a new server needs `administrator.password`"))?;
     Ok(password.reveal()?)
 }
 
@@ -44,11 +45,11 @@ impl Writer<'_> {
         settings::body(self.job.target.declared, |path| path.starts_with(prefix))
     }
 
-    async fn patch(&self, server: &ServerId, body: &Value) -> Result<(), Fault> {
+    async fn patch(&self, server: &ServerId, body: &Value) -> Result<(), ProviderError> {
         self.arm.write(Method::PATCH, &server.route(), body, self.job.host).await
     }
 
-    pub async fn create(&self) -> Result<Made, Fault> {
+    pub async fn create(&self) -> Result<Created, ProviderError> {
         let Self { arm, id, spec, job } = self;
         let source = spec.replica_of.as_deref().map(ServerId::require).transpose()?;
         let turn = match &source {
@@ -57,18 +58,18 @@ impl Writer<'_> {
         };
         // A PUT would overwrite it.
         if arm.get(&id.route()).await?.is_some() {
-            return Err(Fault::new(Cause::Exists, format!("the server {} exists", id.name)));
+            return Err(ProviderError::new(Cause::Exists, format!("the server {} exists", id.name)));
         }
         let body = self.creation(turn.as_ref().map(|turn| &turn.primary.id))?;
         arm.note_made(&id.route());
-        arm.write(Method::PUT, &id.route(), &body, job.host).await.map_err(|fault| self.explain(fault))?;
-        job.host.created(Made::default()).await?;
+        arm.write(Method::PUT, &id.route(), &body, job.host).await.map_err(|error| self.explain(error))?;
+        job.host.created(Created::default()).await?;
         self.maintenance_window().await?;
         self.parameters().await?;
-        Ok(Made { id: Some(id.to_string()), ..Made::default() })
+        Ok(Created { id: Some(id.to_string()), ..Created::default() })
     }
 
-    fn creation(&self, primary: Option<&ServerId>) -> Result<Value, Fault> {
+    fn creation(&self, primary: Option<&ServerId>) -> Result<Value, ProviderError> {
         let mut body = settings::body(self.job.target.declared, |path| match primary {
             Some(_) => FOR_A_REPLICA.iter().any(|prefix| path.starts_with(prefix)),
             None => !path.starts_with("maintenance_window."),
@@ -88,16 +89,16 @@ impl Writer<'_> {
         Ok(body)
     }
 
-    fn explain(&self, fault: Fault) -> Fault {
-        match fault.has_code("ResourceGroupNotFound") {
+    fn explain(&self, error: ProviderError) -> ProviderError {
+        match error.has_code("ResourceGroupNotFound") {
             // A new group can flicker.
-            true if self.arm.has_made(&self.arm.root().group(&self.id.group)) => fault.because(Cause::Busy),
-            true => fault.advising("check `resource_group`, or declare a ResourceGroup of that name"),
-            false => fault,
+            true if self.arm.has_made(&self.arm.root().group(&self.id.group)) => error.because(Cause::Busy),
+            true => error.advising("check `resource_group`, or declare a ResourceGroup of that name"),
+            false => error,
         }
     }
 
-    pub async fn update(&self) -> Result<(), Fault> {
+    pub async fn update(&self) -> Result<(), ProviderError> {
         let turn = Turn::take(self.arm, &self.id, self.job.host).await?;
         let server = turn.servers.existing(&self.id).await?;
         server.ensure_ready()?;
@@ -147,7 +148,7 @@ impl Writer<'_> {
 
     /// A replica must never have less room than its source. This server goes last, so that its
     /// difference stands until the whole set is done.
-    async fn storage(&self, turn: &Turn<'_>, server: &Server) -> Result<(), Fault> {
+    async fn storage(&self, turn: &Turn<'_>, server: &Server) -> Result<(), ProviderError> {
         if !self.changes("storage_") {
             return Ok(());
         }
@@ -172,7 +173,7 @@ impl Writer<'_> {
     }
 
     /// Azure takes it only in a PATCH.
-    async fn maintenance_window(&self) -> Result<(), Fault> {
+    async fn maintenance_window(&self) -> Result<(), ProviderError> {
         if !self.changes("maintenance_window.") {
             return Ok(());
         }
@@ -183,19 +184,19 @@ impl Writer<'_> {
     }
 
     /// Sets them all, and then restarts once if any needs it.
-    async fn parameters(&self) -> Result<(), Fault> {
+    async fn parameters(&self) -> Result<(), ProviderError> {
         if !self.changes(parameters::PREFIX) {
             return Ok(());
         }
         let all = Servers::new(self.arm).children(&self.id, parameters::COLLECTION).await?;
         if all.is_empty() {
-            return Err(Fault::new(Cause::Busy, "its parameters cannot be read yet"));
+            return Err(ProviderError::new(Cause::Busy, "its parameters cannot be read yet"));
         }
         let mut writes = Vec::new();
         let mut restart = false;
         for name in self.job.changes.iter().filter_map(|change| change.path.strip_prefix(parameters::PREFIX)) {
             let parameter = Parameter::find(&all, name)
-                .ok_or_else(|| Fault::refused(format!("the server has no parameter `{name}`")))?;
+                .ok_or_else(|| ProviderError::refused(format!("the server has no parameter `{name}`")))?;
             let value = self.spec.parameters.get(name).map_or(parameter.default(), String::as_str);
             restart |= parameter.awaits_restart();
             if !parameter.holds(value) {

@@ -17,8 +17,8 @@ use super::object::Object;
 use super::role_binding::{RoleBinding, spec_of_binding};
 use super::service_account::ServiceAccount;
 use crate::resource::{
-    Adoptable, Cause, ConnectionType, Conversion, Draft, Fault, Import, Instance, Live, Registry, Released, Site,
-    TerraformState,
+    Adoptable, Cause, ConnectionType, Conversion, Draft, Import, Instance, Live, ProviderError, Registry, Released,
+    Site, TerraformState,
 };
 
 pub fn register(registry: &mut Registry) {
@@ -51,7 +51,7 @@ fn import(resource_type: &'static str, released: &Released) -> Result<Vec<Import
     Ok(vec![Import { resource_type, id }])
 }
 
-async fn all_of(cloud: &ControlPlane, listings: Vec<Listing>) -> Result<Vec<Object>, Fault> {
+async fn all_of(cloud: &ControlPlane, listings: Vec<Listing>) -> Result<Vec<Object>, ProviderError> {
     let listed = cloud.list_each(listings).await.into_values().collect::<Result<Vec<_>, _>>()?;
     let mut objects = listed.concat();
     objects.sort_by(|a, b| a.id.cmp(&b.id));
@@ -59,7 +59,7 @@ async fn all_of(cloud: &ControlPlane, listings: Vec<Listing>) -> Result<Vec<Obje
     Ok(objects)
 }
 
-async fn in_every_environment(cloud: &ControlPlane, collection: Collection) -> Result<Vec<Object>, Fault> {
+async fn in_every_environment(cloud: &ControlPlane, collection: Collection) -> Result<Vec<Object>, ProviderError> {
     let environments = cloud.list(&ENVIRONMENTS.all()).await?;
     all_of(cloud, environments.iter().map(|environment| collection.of_environment(&environment.id)).collect()).await
 }
@@ -72,7 +72,7 @@ fn drafted(kind: &impl Adoptable, object: &Object, live: &Live, paths: &[&str]) 
 
 #[async_trait]
 impl Adoptable for ConfluentEnvironment {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let draft = |object: &Object| {
             let package = object.text(PACKAGE).map(str::to_lowercase);
             Draft::new(object.name(), json!({ "stream_governance": package })).with_id(&object.id)
@@ -94,7 +94,7 @@ impl Adoptable for ConfluentEnvironment {
 
 #[async_trait]
 impl Adoptable for KafkaCluster {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let draft = |object: &Object| {
             let live = cluster::read(object, &CLUSTERS.all());
             let mut paths = vec!["environment", "type", "cloud", "region", "availability", "network", "byok"];
@@ -139,7 +139,7 @@ impl Adoptable for KafkaCluster {
 
 #[async_trait]
 impl Adoptable for ServiceAccount {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let draft = |object: &Object| {
             Draft::new(object.name(), json!({ "description": object.text("/description") })).with_id(&object.id)
         };
@@ -172,7 +172,7 @@ fn binding(principal: &str, role: &str, crn: &str) -> Draft {
 impl Adoptable for RoleBinding {
     const MENTIONS: &'static [&'static str] = &["principal", "crn"];
 
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let organization = cloud.organization().await?;
         // Confluent's own CLI asks for nested scopes with the star.
         let patterns = [organization.to_owned(), format!("{organization}/*")];
@@ -227,7 +227,7 @@ fn name_apart<'d>(keys: impl Iterator<Item = &'d mut Draft>) {
 
 #[async_trait]
 impl Adoptable for ApiKey {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let every_key = KEYS.all();
         let (keys, clusters, registries) = tokio::try_join!(
             cloud.list(&every_key),
@@ -272,7 +272,7 @@ impl Adoptable for ApiKey {
 
 #[async_trait]
 impl Adoptable for ClientQuota {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let of_cluster = |cluster: &Object| {
             let environment = cluster.text("/spec/environment/id").unwrap_or_default();
             QUOTAS.of_environment(environment).with("spec.cluster", &cluster.id)
@@ -283,7 +283,7 @@ impl Adoptable for ClientQuota {
         for (listing, quotas) in cloud.list_each(listings).await {
             // Some types of cluster have no quotas.
             let quotas =
-                quotas.or_else(|fault| if fault.cause == Cause::Refused { Ok(Vec::new()) } else { Err(fault) })?;
+                quotas.or_else(|error| if error.cause == Cause::Refused { Ok(Vec::new()) } else { Err(error) })?;
             drafts
                 .extend(quotas.iter().map(|quota| drafted(self, quota, &client_quota::read(quota, &listing), &paths)));
         }

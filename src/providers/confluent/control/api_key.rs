@@ -12,7 +12,8 @@ use super::object::{Object, declared, find, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
-    Cause, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Phase, Sight, Target, Traits, WaitPolicy,
+    Cause, Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase, ProviderError,
+    Target, WaitPolicy,
 };
 use crate::secret::{Text, is_unknown};
 use crate::units::{minutes, seconds};
@@ -60,8 +61,8 @@ impl Kind for ApiKey {
     type Spec = Spec;
     type Client = ControlPlane;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         grants_access: true,
         rotates: true,
         immutable: &["owner", "resource"],
@@ -74,21 +75,22 @@ impl Kind for ApiKey {
         outputs: &["id"],
         issued_secrets: &["secret"],
         access_lag: minutes(10),
-        ..Traits::new("ApiKey", CONNECTIONS)
+        ..KindInfo::new("ApiKey", CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let texts = [("name", name), ("owner", &spec.owner), ("resource.id", spec.resource_id())];
-        let mut flaws: Vec<_> = texts.into_iter().filter_map(|(path, text)| Flaw::if_blank(path, text)).collect();
+        let mut errors: Vec<_> =
+            texts.into_iter().filter_map(|(path, text)| FieldError::if_blank(path, text)).collect();
         if spec.owner.starts_with("User:") {
-            flaws.push(Flaw::new("owner", "an owner is an id such as `sa-abc123`, without `User:`"));
+            errors.push(FieldError::new("owner", "an owner is an id such as `sa-abc123`, without `User:`"));
         }
         let resource = spec.resource_id();
         let in_environment = is_unknown(resource) || resource.starts_with("lkc-") || resource.starts_with("lsrc-");
         if in_environment && spec.environment().is_none() {
-            flaws.push(Flaw::new("resource", "`resource` needs the `environment` that it is in"));
+            errors.push(FieldError::new("resource", "`resource` needs the `environment` that it is in"));
         }
-        flaws
+        errors
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -104,7 +106,11 @@ impl Kind for ApiKey {
         ])
     }
 
-    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        cloud: &ControlPlane,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let owners: BTreeSet<_> = targets.iter().map(|target| whereabouts(target, "owner")).collect();
         let by_owner = |target: &Target<Spec>| KEYS.all().with("spec.owner", whereabouts(target, "owner"));
         // The list of a deleted owner's keys may be refused, which the whole list never is for that reason.
@@ -113,7 +119,7 @@ impl Kind for ApiKey {
         if listed.is_empty() || listed.values().any(Result::is_err) {
             listed = cloud.list_each([KEYS.all()]).await;
         }
-        let sight = async |target: &Target<'_, Spec>| {
+        let observation = async |target: &Target<'_, Spec>| {
             let whole = listed.contains_key(&KEYS.all());
             let keys = objects_of(&listed, &if whole { KEYS.all() } else { by_owner(target).optional() })?;
             let Some(key) = find(keys, target, |key| is_meant(key, target))? else { return Ok(None) };
@@ -130,10 +136,10 @@ impl Kind for ApiKey {
             }
             Ok(Some(live))
         };
-        Ok(join_all(targets.iter().map(sight)).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(targets.iter().map(observation)).await.into_iter().map(Observation::from).collect())
     }
 
-    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let marker = job.target.marker.unwrap_or_default();
         let description = format!("{} {MARKER_OPENING}{marker}]", spec.description.as_deref().unwrap_or_default());
         let resource = json!({ "id": spec.resource_id(), "environment": spec.environment() });
@@ -144,19 +150,25 @@ impl Kind for ApiKey {
             "resource": (spec.resource_id() != CLOUD).then_some(resource),
         }});
         let key = cloud.post(KEYS, body).await?;
-        let no_secret = || Fault::new(Cause::Ambiguous, "the reply that made the key held no secret");
+        let no_secret = || ProviderError::new(Cause::OutcomeUnknown, "the reply that made the key held no secret");
         let secret = Text::secret(key.text("/spec/secret").ok_or_else(no_secret)?);
-        Ok(Made { id: Some(key.id), secrets: [("secret".to_owned(), secret)].into() })
+        Ok(Created { id: Some(key.id), secrets: [("secret".to_owned(), secret)].into() })
     }
 
-    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        cloud: &ControlPlane,
+        spec: &Spec,
+        live: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         let changed = |path: &str| job.changes.iter().any(|change| change.path == path);
         let name = changed("name").then_some(job.target.name);
         let description = changed("description").then(|| spec.description.as_deref().unwrap_or_default());
         cloud.patch(live, json!({ "spec": { "display_name": name, "description": description } })).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         cloud.delete(live).await
     }
 

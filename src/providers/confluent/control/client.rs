@@ -12,7 +12,7 @@ use url::Url;
 use super::key_probe::KeyProbes;
 use super::object::{Object, without_nulls};
 use crate::http::{Http, PageCount, Request};
-use crate::resource::{Cause, Fault, Live, Made, Setup};
+use crate::resource::{Cause, Created, Live, ProviderError, Setup};
 use crate::secret::Text;
 
 const LARGEST_PAGE: &str = "100";
@@ -44,11 +44,11 @@ impl Collection {
         self.all().with("environment", environment).inside(environment)
     }
 
-    fn explain(self, fault: Fault) -> Fault {
-        match fault.status {
-            Some(402) => fault.advising("delete one that is not needed, or ask Confluent for a higher quota"),
-            Some(403) => fault.advising(&format!("managing these takes {}", self.role)),
-            _ => fault,
+    fn explain(self, error: ProviderError) -> ProviderError {
+        match error.status {
+            Some(402) => error.advising("delete one that is not needed, or ask Confluent for a higher quota"),
+            Some(403) => error.advising(&format!("managing these takes {}", self.role)),
+            _ => error,
         }
     }
 }
@@ -74,11 +74,11 @@ impl Listing {
     }
 
     /// A deleted environment and a revoked role look the same, so only a person can conclude that it is gone.
-    fn explain(&self, fault: Fault) -> Fault {
-        let fault = self.collection.explain(fault);
-        match self.environment.as_ref().filter(|_| matches!(fault.status, Some(403 | 404))) {
-            Some(id) => fault.advising(&format!("if {id} has been deleted, `reconcile state forget` what was in it")),
-            None => fault,
+    fn explain(&self, error: ProviderError) -> ProviderError {
+        let error = self.collection.explain(error);
+        match self.environment.as_ref().filter(|_| matches!(error.status, Some(403 | 404))) {
+            Some(id) => error.advising(&format!("if {id} has been deleted, `reconcile state forget` what was in it")),
+            None => error,
         }
     }
 
@@ -88,7 +88,7 @@ impl Listing {
     }
 }
 
-pub type Listed = HashMap<Listing, Result<Vec<Object>, Fault>>;
+pub type Listed = HashMap<Listing, Result<Vec<Object>, ProviderError>>;
 
 #[derive(Deserialize)]
 struct Page {
@@ -124,8 +124,8 @@ impl ControlPlane {
         distinct.into_iter().zip(listed).collect()
     }
 
-    /// Every page, or a fault. Only this proves absence: a read by id answers 403 for what is gone.
-    pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, Fault> {
+    /// Every page, or an error. Only this proves absence: a read by id answers 403 for what is gone.
+    pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, ProviderError> {
         let (mut objects, mut ids, mut tokens) = (Vec::new(), HashSet::new(), HashSet::new());
         let mut token: Option<String> = None;
         let mut pages = PageCount::default();
@@ -136,47 +136,50 @@ impl ControlPlane {
                 request = request.query(name, &value);
             }
             let request = if listing.optional { request.once() } else { request };
-            let page: Page = request.send().await.map_err(|fault| listing.explain(fault))?.json()?;
+            let page: Page = request.send().await.map_err(|error| listing.explain(error))?.json()?;
             objects.extend(page.data.into_iter().filter(|object| ids.insert(object.id.clone())));
             let Some(next) = page.metadata["next"].as_str().filter(|next| !next.is_empty()) else { return Ok(objects) };
             // Only the token is taken, so that credentials never follow a URL from a reply.
             token = page_token(next).filter(|token| tokens.insert(token.clone()));
             if token.is_none() {
                 let path = listing.collection.path;
-                return Err(Fault::new(Cause::Unreachable, format!("the list of /{path} leads to no new page")));
+                return Err(ProviderError::new(
+                    Cause::Unreachable,
+                    format!("the list of /{path} leads to no new page"),
+                ));
             }
         }
     }
 
-    pub async fn get(&self, collection: Collection, id: &str, environment: &str) -> Result<Object, Fault> {
+    pub async fn get(&self, collection: Collection, id: &str, environment: &str) -> Result<Object, ProviderError> {
         self.request(Method::GET, collection, Some(id)).query("environment", environment).once().send().await?.json()
     }
 
     /// Whether or not they are in the specs.
-    pub async fn connector_names(&self, environment: &str, cluster: &str) -> Result<Vec<String>, Fault> {
+    pub async fn connector_names(&self, environment: &str, cluster: &str) -> Result<Vec<String>, ProviderError> {
         let route = ["connect", "v1", "environments", environment, "clusters", cluster, "connectors"];
         self.http.request(Method::GET, &route).send().await?.json()
     }
 
-    pub async fn post(&self, collection: Collection, body: Value) -> Result<Object, Fault> {
+    pub async fn post(&self, collection: Collection, body: Value) -> Result<Object, ProviderError> {
         match self.request(Method::POST, collection, None).json(&without_nulls(body)).send().await {
             Ok(reply) => reply.json(),
-            Err(fault) if fault.status == Some(409) => Err(fault.because(Cause::Exists)),
-            Err(fault) => Err(collection.explain(fault)),
+            Err(error) if error.status == Some(409) => Err(error.because(Cause::Exists)),
+            Err(error) => Err(collection.explain(error)),
         }
     }
 
-    pub async fn create(&self, collection: Collection, body: Value) -> Result<Made, Fault> {
-        Ok(Made { id: Some(self.post(collection, body).await?.id), ..Made::default() })
+    pub async fn create(&self, collection: Collection, body: Value) -> Result<Created, ProviderError> {
+        Ok(Created { id: Some(self.post(collection, body).await?.id), ..Created::default() })
     }
 
-    pub async fn patch(&self, live: &Live, body: Value) -> Result<(), Fault> {
+    pub async fn patch(&self, live: &Live, body: Value) -> Result<(), ProviderError> {
         let (Listing { collection, .. }, id) = origin_of(live)?;
         let request = self.request(Method::PATCH, *collection, Some(id)).json(&without_nulls(body));
-        request.send().await.map(drop).map_err(|fault| collection.explain(fault))
+        request.send().await.map(drop).map_err(|error| collection.explain(error))
     }
 
-    pub async fn delete(&self, live: &Live) -> Result<(), Fault> {
+    pub async fn delete(&self, live: &Live) -> Result<(), ProviderError> {
         let (listing, id) = origin_of(live)?;
         let request = || {
             let request = self.request(Method::DELETE, listing.collection, Some(id));
@@ -187,7 +190,7 @@ impl ControlPlane {
         };
         let sent = match request().once().send().await {
             // A 403 means "gone" as well as "forbidden", so it is waited out as lag only for what is still listed.
-            Err(fault) if matches!(fault.cause, Cause::Denied | Cause::Unreachable) => {
+            Err(error) if matches!(error.cause, Cause::Denied | Cause::Unreachable) => {
                 if self.list(listing).await?.iter().all(|object| object.id != id) {
                     return Ok(());
                 }
@@ -196,13 +199,13 @@ impl ControlPlane {
             sent => sent,
         };
         match sent {
-            Err(fault) if fault.status != Some(404) => Err(listing.collection.explain(fault)),
+            Err(error) if error.status != Some(404) => Err(listing.collection.explain(error)),
             _ => Ok(()),
         }
     }
 
     /// The CRN of the organisation that the credential acts in.
-    pub async fn organization(&self) -> Result<&str, Fault> {
+    pub async fn organization(&self) -> Result<&str, ProviderError> {
         let look_up = async || {
             // A person may belong to several organisations, but sees the environments of this one only.
             let mut witnesses = self.list(&ENVIRONMENTS.all()).await?;
@@ -212,7 +215,9 @@ impl ControlPlane {
             let crns = witnesses.iter().filter_map(|object| object.text("/metadata/resource_name"));
             let mut found: BTreeSet<_> = crns.filter_map(split_crn).map(|(organization, _)| organization).collect();
             let only = found.pop_first().filter(|_| found.is_empty()).map(String::from);
-            only.ok_or_else(|| Fault::refused("cannot tell which organisation this is; give the binding a whole `crn`"))
+            only.ok_or_else(|| {
+                ProviderError::refused("cannot tell which organisation this is; give the binding a whole `crn`")
+            })
         };
         self.organization.get_or_try_init(look_up).await.map(String::as_str)
     }
@@ -229,11 +234,17 @@ fn page_token(next: &str) -> Option<String> {
     next.query_pairs().find(|(name, _)| name == "page_token").map(|(_, token)| token.into_owned())
 }
 
-fn origin_of(live: &Live) -> Result<(&Listing, &str), Fault> {
-    live.detail().zip(live.id.as_deref()).ok_or_else(|| Fault::refused("it was not read from the control plane"))
+fn origin_of(live: &Live) -> Result<(&Listing, &str), ProviderError> {
+    live.detail()
+        .zip(live.id.as_deref())
+        .ok_or_else(|| ProviderError::refused("it was not read from the control plane"))
 }
 
 /// The objects of one of the listings that `list_each` read.
-pub fn objects_of<'l>(listed: &'l Listed, listing: &Listing) -> Result<&'l [Object], Fault> {
-    listed.get(listing).ok_or_else(|| Fault::refused("it was not listed"))?.as_deref().map_err(Fault::clone)
+pub fn objects_of<'l>(listed: &'l Listed, listing: &Listing) -> Result<&'l [Object], ProviderError> {
+    listed
+        .get(listing)
+        .ok_or_else(|| ProviderError::refused("it was not listed"))?
+        .as_deref()
+        .map_err(ProviderError::clone)
 }

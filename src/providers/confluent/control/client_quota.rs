@@ -9,7 +9,9 @@ use super::client::{ControlPlane, Listing, QUOTAS, objects_of};
 use super::object::{Object, declared, find, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
-use crate::resource::{Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Sight, Target, Traits};
+use crate::resource::{
+    Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, ProviderError, Target,
+};
 use crate::units::{exact_size, parse_size};
 
 const FIELDS: [(&str, &str); 4] = [
@@ -57,28 +59,29 @@ impl Kind for ClientQuota {
     type Spec = Spec;
     type Client = ControlPlane;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         immutable: &["environment", "cluster"],
         resettable: &["description"],
         parents: &[environment::PARENT, cluster::PARENT, Parent { path: "principals", ..SERVICE_ACCOUNT }],
         outputs: &["id"],
-        ..Traits::new("ClientQuota", CONNECTIONS)
+        ..KindInfo::new("ClientQuota", CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let texts = [("name", name), ("environment", &spec.environment), ("cluster", &spec.cluster)];
-        let mut flaws: Vec<_> = texts.into_iter().filter_map(|(path, text)| Flaw::if_blank(path, text)).collect();
+        let mut errors: Vec<_> =
+            texts.into_iter().filter_map(|(path, text)| FieldError::if_blank(path, text)).collect();
         for (path, rate) in [("ingress", &spec.ingress), ("egress", &spec.egress)] {
-            flaws.extend(bytes(rate).err().map(|message| Flaw::new(path, message)));
+            errors.extend(bytes(rate).err().map(|message| FieldError::new(path, message)));
         }
         if spec.principals.is_empty() || spec.principals.iter().any(|id| id.trim().is_empty() || id.contains(':')) {
-            flaws.push(Flaw::new(
+            errors.push(FieldError::new(
                 "principals",
                 "a quota needs principals, each written like `sa-abc123` or `<default>`",
             ));
         }
-        flaws
+        errors
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -97,33 +100,43 @@ impl Kind for ClientQuota {
         ])
     }
 
-    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        cloud: &ControlPlane,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let listed = cloud.list_each(targets.iter().map(listing).collect::<Vec<_>>()).await;
-        let sight = |target: &Target<Spec>| {
+        let observation = |target: &Target<Spec>| {
             let listing = listing(target);
             let found = find(objects_of(&listed, &listing)?, target, |quota| quota.name() == target.name)?;
             Ok(found.map(|quota| read(quota, &listing)))
         };
-        Ok(targets.iter().map(|target| Sight::from(sight(target))).collect())
+        Ok(targets.iter().map(|target| Observation::from(observation(target))).collect())
     }
 
-    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = body(spec, job)?;
         body["spec"]["cluster"] = json!({ "id": spec.cluster });
         cloud.create(QUOTAS, body).await
     }
 
-    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        cloud: &ControlPlane,
+        spec: &Spec,
+        live: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         cloud.patch(live, body(spec, job)?).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         cloud.delete(live).await
     }
 }
 
-fn body(spec: &Spec, job: &Job<'_, Spec>) -> Result<Value, Fault> {
-    let rate = |text: &str| bytes(text).map(|rate| rate.to_string()).map_err(Fault::refused);
+fn body(spec: &Spec, job: &Job<'_, Spec>) -> Result<Value, ProviderError> {
+    let rate = |text: &str| bytes(text).map(|rate| rate.to_string()).map_err(ProviderError::refused);
     let described = job.changes.iter().any(|change| change.path == "description");
     let principals = spec.principals.iter().collect::<BTreeSet<_>>().into_iter().map(|id| json!({ "id": id }));
     Ok(json!({ "spec": {

@@ -8,8 +8,8 @@ use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing,
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
 use crate::resource::{
-    Cascade, Casualty, Cause, Diff, Effect, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Naming, Parent,
-    Phase, Seen, Sight, Target, Traits, WaitPolicy,
+    Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Identity, Job, Kind, KindInfo, Level,
+    Live, LiveValue, Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -102,8 +102,8 @@ impl Kind for KafkaCluster {
     type Spec = Spec;
     type Client = ControlPlane;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         holds_data: true,
         immutable: &["environment", "cloud", "region", "availability", "network", "byok"],
         parents: &[environment::PARENT],
@@ -117,13 +117,15 @@ impl Kind for KafkaCluster {
             "schema_registry_endpoint",
         ],
         settling_time: minutes(2),
-        ..Traits::new(PARENT.kind, CONNECTIONS)
+        ..KindInfo::new(PARENT.kind, CONNECTIONS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let texts = [("name", name), ("environment", &spec.environment), ("region", &spec.region)];
-        let mut flaws: Vec<_> = texts.into_iter().filter_map(|(path, text)| Flaw::if_blank(path, text)).collect();
-        let mut flag = |wrong: bool, path: &str, message: &str| flaws.extend(wrong.then(|| Flaw::new(path, message)));
+        let mut errors: Vec<_> =
+            texts.into_iter().filter_map(|(path, text)| FieldError::if_blank(path, text)).collect();
+        let mut flag =
+            |wrong: bool, path: &str, message: &str| errors.extend(wrong.then(|| FieldError::new(path, message)));
         let dedicated = spec.tier == Tier::Dedicated;
         let multi_zone = matches!(spec.availability, Some(Availability::MultiZone | Availability::High));
         flag(dedicated && spec.cku.is_none_or(|cku| cku == 0), "cku", "a dedicated cluster needs a `cku` of 1 or more");
@@ -131,7 +133,7 @@ impl Kind for KafkaCluster {
         flag(dedicated && spec.max_ecku.is_some(), "max_ecku", "a dedicated cluster is sized by `cku`");
         flag(!dedicated && spec.cku.is_some(), "cku", "only a dedicated cluster has a `cku`; others take `max_ecku`");
         flag(spec.max_ecku == Some(0), "max_ecku", "`max_ecku` must be 1 or more");
-        flaws
+        errors
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
@@ -155,7 +157,11 @@ impl Kind for KafkaCluster {
     }
 
     /// A cluster has no field for a marker, so after a lost reply its name, just seen free, stands in.
-    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        cloud: &ControlPlane,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let is_new = |target: &Target<Spec>| target.recorded && !target.proven;
         let mut listings = Vec::new();
         for target in targets {
@@ -164,7 +170,7 @@ impl Kind for KafkaCluster {
             listings.extend(is_new(target).then(|| ENVIRONMENTS.all().optional()));
         }
         let listed = cloud.list_each(listings).await;
-        let sight = |target: &Target<Spec>| {
+        let observation = |target: &Target<Spec>| {
             let environment = whereabouts(target, "environment");
             let listing = CLUSTERS.of_environment(environment);
             let found = find(objects_of(&listed, &listing)?, target, |cluster| cluster.name() == target.name)?;
@@ -178,7 +184,7 @@ impl Kind for KafkaCluster {
                 live
             }))
         };
-        Ok(targets.iter().map(|target| Sight::from(sight(target))).collect())
+        Ok(targets.iter().map(|target| Observation::from(observation(target))).collect())
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -195,7 +201,7 @@ impl Kind for KafkaCluster {
         }
     }
 
-    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let least = match spec.tier {
             Tier::Enterprise | Tier::Freight => Availability::High,
             Tier::Basic | Tier::Standard | Tier::Dedicated => Availability::SingleZone,
@@ -214,7 +220,13 @@ impl Kind for KafkaCluster {
         cloud.create(CLUSTERS, body).await
     }
 
-    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        cloud: &ControlPlane,
+        spec: &Spec,
+        live: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         let changed = |paths: &[&str]| job.changes.iter().any(|change| paths.contains(&change.path.as_str()));
         let body = json!({ "spec": {
             "environment": { "id": spec.environment },
@@ -225,24 +237,24 @@ impl Kind for KafkaCluster {
         cloud.patch(live, body).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         cloud.delete(live).await
     }
 
-    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (id, environment) = (live.id.as_deref().unwrap_or_default(), live.value("environment").unwrap_or_default());
         let (keys, quotas) =
             (KEYS.all().with("spec.resource", id), QUOTAS.of_environment(environment).with("spec.cluster", id));
         let (keys, quotas, connectors) =
             tokio::join!(cloud.list(&keys), cloud.list(&quotas), cloud.connector_names(environment, id));
         // Some types of cluster have no quotas, and a cluster that never came up has no connectors either.
-        fn or_none<T>(listed: Result<Vec<T>, Fault>) -> Result<Vec<T>, Fault> {
-            listed.or_else(|fault| if fault.cause == Cause::Refused { Ok(Vec::new()) } else { Err(fault) })
+        fn or_none<T>(listed: Result<Vec<T>, ProviderError>) -> Result<Vec<T>, ProviderError> {
+            listed.or_else(|error| if error.cause == Cause::Refused { Ok(Vec::new()) } else { Err(error) })
         }
-        let mut objects: Vec<_> = keys?.iter().map(|key| key.casualty("ApiKey")).collect();
-        objects.extend(or_none(quotas)?.iter().map(|quota| quota.casualty("ClientQuota")));
+        let mut objects: Vec<_> = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
+        objects.extend(or_none(quotas)?.iter().map(|quota| quota.dependent("ClientQuota")));
         let connectors = or_none(connectors)?.into_iter();
-        objects.extend(connectors.map(|name| Casualty { kind: "Connector", id: name.clone(), name }));
+        objects.extend(connectors.map(|name| Dependent { kind: "Connector", id: name.clone(), name }));
         let notes = vec!["every topic on it goes too".to_owned()];
         Ok(Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() })
     }
@@ -260,7 +272,7 @@ pub fn read(cluster: &Object, listing: &Listing) -> Live {
         live.set(path, cluster.text(pointer).unwrap_or_default().to_lowercase());
     }
     live.set("availability", canonical_availability(cluster.text("/spec/availability").unwrap_or_default()));
-    live.fields.entry("deletion_protection".into()).or_insert(Seen::Inherited("false".into()));
+    live.fields.entry("deletion_protection".into()).or_insert(LiveValue::Inherited("false".into()));
 
     let bootstrap = endpoint(cluster, "kafka_bootstrap_endpoint");
     let crn = cluster.text("/metadata/resource_name");
@@ -301,7 +313,7 @@ fn awaits_registry(listed: &Listed, environment: &str) -> bool {
         .map(|all| all.iter().any(|registry| registry.text("/status/phase") != Some("PROVISIONING")));
     match (governed, provisioned) {
         (Ok(false), _) | (_, Ok(true)) => false,
-        (Err(fault), _) | (_, Err(fault)) => fault.cause == Cause::Unreachable,
+        (Err(error), _) | (_, Err(error)) => error.cause == Cause::Unreachable,
         (Ok(true), Ok(false)) => true,
     }
 }

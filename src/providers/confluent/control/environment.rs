@@ -7,7 +7,8 @@ use super::CONNECTIONS;
 use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, REGISTRIES, objects_of};
 use super::object::{Object, declared, find};
 use crate::resource::{
-    Cascade, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Parent, Sight, Target, Traits,
+    Cascade, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent,
+    ProviderError, Target,
 };
 
 pub const PARENT: Parent = Parent { path: "environment", kind: "ConfluentEnvironment", output: "id" };
@@ -43,15 +44,15 @@ impl Kind for ConfluentEnvironment {
     type Spec = Spec;
     type Client = ControlPlane;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         holds_data: true,
         outputs: &["id", "crn", REGISTRY_OUTPUTS[0], REGISTRY_OUTPUTS[1]],
-        ..Traits::new(PARENT.kind, CONNECTIONS)
+        ..KindInfo::new(PARENT.kind, CONNECTIONS)
     };
 
-    fn check(&self, name: &str, _: &Spec) -> Vec<Flaw> {
-        Flaw::if_blank("name", name).into_iter().collect()
+    fn check(&self, name: &str, _: &Spec) -> Vec<FieldError> {
+        FieldError::if_blank("name", name).into_iter().collect()
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {
@@ -59,21 +60,25 @@ impl Kind for ConfluentEnvironment {
         declared([("name", Some(name.to_owned())), ("stream_governance", package)])
     }
 
-    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        cloud: &ControlPlane,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let environments = cloud.list(&ENVIRONMENTS.all()).await?;
         let found: Vec<_> =
             targets.iter().map(|target| find(&environments, target, |other| other.name() == target.name)).collect();
         let ids = found.iter().flatten().flatten().map(|environment| environment.id.as_str());
         let registries = cloud.list_each(ids.map(registry_of).collect::<Vec<_>>()).await;
-        let sight = |(target, found): (&Target<Spec>, Result<Option<&Object>, Fault>)| {
-            Sight::from(found.map(|found| {
+        let observation = |(target, found): (&Target<Spec>, Result<Option<&Object>, ProviderError>)| {
+            Observation::from(found.map(|found| {
                 let environment = found?;
                 let mut live = read(environment);
                 note_registry(&mut live, target, &registries, &environment.id);
                 Some(live)
             }))
         };
-        Ok(targets.iter().zip(found).map(sight).collect())
+        Ok(targets.iter().zip(found).map(observation).collect())
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -84,26 +89,32 @@ impl Kind for ConfluentEnvironment {
         }
     }
 
-    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         cloud.create(ENVIRONMENTS, body(job.target.name, spec)).await
     }
 
-    async fn update(&self, cloud: &ControlPlane, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        cloud: &ControlPlane,
+        spec: &Spec,
+        live: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         cloud.patch(live, body(job.target.name, spec)).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         cloud.delete(live).await
     }
 
-    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let id = live.id.as_deref().unwrap_or_default();
         let clusters = cloud.list(&CLUSTERS.of_environment(id)).await?;
-        let objects = clusters.iter().map(|cluster| cluster.casualty("KafkaCluster")).collect();
+        let objects = clusters.iter().map(|cluster| cluster.dependent("KafkaCluster")).collect();
         let mut cascade = Cascade { objects, ..Cascade::default() };
         for registry in cloud.list(&REGISTRIES.of_environment(id)).await? {
             let keys = cloud.list(&KEYS.all().with("spec.resource", &registry.id)).await?;
-            cascade.objects.extend(keys.iter().map(|key| key.casualty("ApiKey")));
+            cascade.objects.extend(keys.iter().map(|key| key.dependent("ApiKey")));
             cascade.scopes.extend(registry_endpoint(&registry).map(String::from));
             cascade.notes.push(format!("its Schema Registry {} goes too, with every subject", registry.id));
             cascade.scopes.push(registry.id);

@@ -10,7 +10,7 @@ use super::client::{CLUSTERS, ControlPlane, REGISTRIES};
 use super::cluster::endpoint;
 use super::environment::registry_endpoint;
 use crate::http::{FixedHeaders, Http};
-use crate::resource::{Fault, Health, Level, Setup};
+use crate::resource::{Health, Level, ProviderError, Setup};
 use crate::secret::Text;
 use crate::sync::locked;
 
@@ -46,27 +46,33 @@ impl KeyProbes {
         if let Err(gap) = secret.reveal() {
             return Health::new(Level::Failed, "UNTRIED").saying(gap.to_string());
         }
-        let untried = |fault: Fault| {
+        let untried = |error: ProviderError| {
             let advice = "if this machine cannot try the key, give it `wait: none`";
-            Health::new(Level::Pending, "UNTRIED").saying(fault.advising(advice).message)
+            Health::new(Level::Pending, "UNTRIED").saying(error.advising(advice).message)
         };
         let http = match self.client(cloud, id, secret, lock).await {
             Ok(http) => http,
-            Err(fault) => return untried(fault),
+            Err(error) => return untried(error),
         };
         let refused = |state| Health::new(Level::Pending, state).saying(format!("{} refuses the key", lock.resource));
         for _ in 0..TRIES_IN_A_ROW {
             match http.request(Method::GET, route).once().send().await {
                 Ok(_) => {}
-                Err(fault) if fault.status == Some(401) => return refused("SYNCING"),
-                Err(fault) if fault.status == Some(403) => return refused("FORBIDDEN"),
-                Err(fault) => return untried(fault),
+                Err(error) if error.status == Some(401) => return refused("SYNCING"),
+                Err(error) if error.status == Some(403) => return refused("FORBIDDEN"),
+                Err(error) => return untried(error),
             }
         }
         Health::new(Level::Ready, "WORKING")
     }
 
-    async fn client(&self, cloud: &ControlPlane, id: &str, secret: &Text, lock: Lock<'_>) -> Result<Arc<Http>, Fault> {
+    async fn client(
+        &self,
+        cloud: &ControlPlane,
+        id: &str,
+        secret: &Text,
+        lock: Lock<'_>,
+    ) -> Result<Arc<Http>, ProviderError> {
         let clients = || locked(&self.clients);
         if let Some(http) = clients().get(id) {
             return Ok(Arc::clone(http));
@@ -79,7 +85,7 @@ impl KeyProbes {
         } else {
             registry_endpoint(&cloud.get(REGISTRIES, resource, environment).await?).map(String::from)
         };
-        let address = address.ok_or_else(|| Fault::refused(format!("{resource} has no endpoint yet")))?;
+        let address = address.ok_or_else(|| ProviderError::refused(format!("{resource} has no endpoint yet")))?;
         let http = Arc::new(Http::new(&self.setup, &address, FixedHeaders::basic(&id.into(), secret)?)?);
         clients().insert(id.to_owned(), Arc::clone(&http));
         Ok(http)

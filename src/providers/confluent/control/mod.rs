@@ -21,7 +21,7 @@ use self::client::ControlPlane;
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::check_endpoint;
-use crate::resource::{ConnectionType, Fault, Flaw, Link, Registry, Setup};
+use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Registry, Setup};
 use crate::secret::Text;
 
 const CONNECTIONS: &[&str] = &[CloudConnection::NAME];
@@ -63,7 +63,7 @@ impl ConnectionType for CloudConnection {
 
     const NAME: &'static str = "confluent-cloud";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let endpoint = spec.endpoint.iter().filter_map(|endpoint| check_endpoint("endpoint", endpoint));
         endpoint.chain(spec.credential().check()).collect()
     }
@@ -73,10 +73,10 @@ impl ConnectionType for CloudConnection {
         Some(Self::NAME.to_owned())
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let endpoint = spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT);
         let http = spec.credential().for_control_plane(setup, endpoint)?;
         let own_key = setup.optional_credential(spec.api_key.as_ref(), &["CONFLUENT_CLOUD_API_KEY"]);
-        Ok(Link::default().with(Arc::new(ControlPlane::new(http, setup, endpoint, own_key))))
+        Ok(Clients::default().with(Arc::new(ControlPlane::new(http, setup, endpoint, own_key))))
     }
 }

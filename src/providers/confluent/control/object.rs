@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::client::Listing;
-use crate::resource::{Casualty, Fault, Fields, Live, Target};
+use crate::resource::{Dependent, Fields, Live, ProviderError, Target};
 use crate::secret::Text;
 
 #[derive(Clone, Deserialize)]
@@ -36,9 +36,9 @@ impl Object {
         live
     }
 
-    pub fn casualty(&self, kind: &'static str) -> Casualty {
+    pub fn dependent(&self, kind: &'static str) -> Dependent {
         let name = if self.name().is_empty() { self.id.clone() } else { format!("{} ({})", self.name(), self.id) };
-        Casualty { kind, id: self.id.clone(), name }
+        Dependent { kind, id: self.id.clone(), name }
     }
 }
 
@@ -47,7 +47,7 @@ pub fn find<'o, S>(
     objects: &'o [Object],
     target: &Target<'_, S>,
     fits: impl Fn(&Object) -> bool,
-) -> Result<Option<&'o Object>, Fault> {
+) -> Result<Option<&'o Object>, ProviderError> {
     if let Some(id) = target.id {
         return Ok(objects.iter().find(|object| object.id == id));
     }
@@ -56,7 +56,7 @@ pub fn find<'o, S>(
         [only] => Ok(Some(only)),
         several => {
             let ids: Vec<_> = several.iter().map(|object| object.id.as_str()).collect();
-            Err(Fault::refused(format!("it could be any of {}; rename or delete all but one", ids.join(", "))))
+            Err(ProviderError::refused(format!("it could be any of {}; rename or delete all but one", ids.join(", "))))
         }
     }
 }

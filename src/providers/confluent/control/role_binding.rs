@@ -10,7 +10,9 @@ use super::client::{BINDINGS, ControlPlane, Listing, objects_of, split_crn};
 use super::object::{Object, declared, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
 use crate::providers::kafka::principal::{self, SERVICE_ACCOUNT};
-use crate::resource::{Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Sight, Target, Traits};
+use crate::resource::{
+    Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
+};
 use crate::secret::is_unknown;
 use crate::units::minutes;
 
@@ -125,8 +127,8 @@ impl Kind for RoleBinding {
     type Spec = Spec;
     type Client = ControlPlane;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         grants_access: true,
         remade_if_gone: true,
         successor_first: true,
@@ -135,31 +137,34 @@ impl Kind for RoleBinding {
         looked_up: &[SERVICE_ACCOUNT.path],
         outputs: &["id", "crn"],
         access_lag: minutes(5),
-        ..Traits::new("RoleBinding", CONNECTIONS)
+        ..KindInfo::new("RoleBinding", CONNECTIONS)
     };
 
-    fn check(&self, _: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = Vec::from_iter(Flaw::if_blank("role", &spec.role));
-        flaws.extend(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
+    fn check(&self, _: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = Vec::from_iter(FieldError::if_blank("role", &spec.role));
+        errors.extend(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
         if spec.crn.as_ref().is_some_and(|crn| !is_unknown(crn) && split_crn(crn).is_none()) {
-            flaws.push(Flaw::new("crn", "a CRN starts with `crn://confluent.cloud/organization=`"));
+            errors.push(FieldError::new("crn", "a CRN starts with `crn://confluent.cloud/organization=`"));
         }
         let ways = [spec.organization, spec.levels().next().is_some(), spec.crn.is_some()];
         if ways.into_iter().filter(|given| *given).count() != 1 {
             let message = "say where the role applies with one of `environment`, `organization: true` and `crn`";
-            flaws.push(Flaw::new("role", message));
+            errors.push(FieldError::new("role", message));
         }
         let mut narrowed = BTreeMap::new();
         for (path, _, value, outer) in spec.levels() {
-            flaws.extend(Flaw::if_blank(path, value));
+            errors.extend(FieldError::if_blank(path, value));
             if outer != ORGANIZATION && spec.levels().all(|(other, ..)| other != outer) {
-                flaws.push(Flaw::new(path, format!("`{path}` needs the `{outer}` that it is in")));
+                errors.push(FieldError::new(path, format!("`{path}` needs the `{outer}` that it is in")));
             }
             if let Some(rival) = narrowed.insert(outer, path) {
-                flaws.push(Flaw::new(path, format!("a binding is on `{rival}` or on `{path}`; write one for each")));
+                errors.push(FieldError::new(
+                    path,
+                    format!("a binding is on `{rival}` or on `{path}`; write one for each"),
+                ));
             }
         }
-        flaws
+        errors
     }
 
     fn key(&self, _: &str, spec: &Spec) -> String {
@@ -171,7 +176,11 @@ impl Kind for RoleBinding {
         declared([("principal", Some(spec.principal())), ("role", Some(role)), ("scope", Some(spec.scope()))])
     }
 
-    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        cloud: &ControlPlane,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let organizations = join_all(targets.iter().map(|target| organization(cloud, target))).await;
         let places: Vec<_> = targets.iter().map(|target| whereabouts(target, "scope")).zip(organizations).collect();
 
@@ -191,31 +200,31 @@ impl Kind for RoleBinding {
         let exact: Vec<_> = places.into_iter().map(|(scope, organization)| Ok(listing(organization?, scope))).collect();
         let missing = exact.iter().zip(&early).filter(|(_, found)| found.is_none());
         let listed = cloud.list_each(missing.filter_map(|(exact, _)| exact.clone().ok()).collect::<Vec<_>>()).await;
-        let sights = targets.iter().zip(exact).zip(early).map(|((target, exact), early)| {
-            let exact: Result<Listing, Fault> = exact;
+        let observations = targets.iter().zip(exact).zip(early).map(|((target, exact), early)| {
+            let exact: Result<Listing, ProviderError> = exact;
             let exact = exact?;
             let found = if early.is_some() { early } else { find(objects_of(&listed, &exact)?, target) };
             Ok(found.map(|binding| read(binding, &exact)))
         });
-        Ok(sights.map(Sight::from).collect())
+        Ok(observations.map(Observation::from).collect())
     }
 
-    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let crn = crn_of(organization(cloud, &job.target).await?, &spec.scope());
         let body = json!({ "principal": spec.principal(), "role_name": spec.role, "crn_pattern": crn });
         cloud.create(BINDINGS, body).await
     }
 
-    async fn update(&self, _: &ControlPlane, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
-        Err(Fault::refused("a role binding cannot be changed in place; plan again"))
+    async fn update(&self, _: &ControlPlane, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("a role binding cannot be changed in place; plan again"))
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         cloud.delete(live).await
     }
 }
 
-async fn organization<'a>(cloud: &'a ControlPlane, target: &Target<'a, Spec>) -> Result<&'a str, Fault> {
+async fn organization<'a>(cloud: &'a ControlPlane, target: &Target<'a, Spec>) -> Result<&'a str, ProviderError> {
     let known = target.outputs.get("crn").into_iter().chain(target.spec.and_then(|spec| spec.crn.as_ref()));
     match known.filter_map(|crn| split_crn(crn)).next() {
         Some((organization, _)) => Ok(organization),

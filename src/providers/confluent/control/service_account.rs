@@ -6,7 +6,9 @@ use serde_json::json;
 use super::CONNECTIONS;
 use super::client::{ACCOUNTS, ControlPlane, KEYS};
 use super::object::{Object, declared, find};
-use crate::resource::{Cascade, Fault, Fields, Flaw, Job, Kind, Live, Made, Naming, Sight, Target, Traits};
+use crate::resource::{
+    Cascade, Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
+};
 
 pub struct ServiceAccount;
 
@@ -20,32 +22,42 @@ impl Kind for ServiceAccount {
     type Spec = Spec;
     type Client = ControlPlane;
 
-    const TRAITS: Traits = Traits {
-        naming: Naming::Assigned,
+    const INFO: KindInfo = KindInfo {
+        identity: Identity::Id,
         resettable: &["description"],
         outputs: &["id", "principal"],
-        ..Traits::new("ServiceAccount", CONNECTIONS)
+        ..KindInfo::new("ServiceAccount", CONNECTIONS)
     };
 
-    fn check(&self, name: &str, _: &Spec) -> Vec<Flaw> {
-        Flaw::if_blank("name", name).into_iter().collect()
+    fn check(&self, name: &str, _: &Spec) -> Vec<FieldError> {
+        FieldError::if_blank("name", name).into_iter().collect()
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {
         declared([("name", Some(name.to_owned())), ("description", spec.description.clone())])
     }
 
-    async fn observe(&self, cloud: &ControlPlane, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        cloud: &ControlPlane,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let accounts = cloud.list(&ACCOUNTS.all()).await?;
         let found = targets.iter().map(|target| find(&accounts, target, |account| account.name() == target.name));
         Ok(found.map(|found| found.map(|found| found.map(read)).into()).collect())
     }
 
-    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         cloud.create(ACCOUNTS, json!({ "display_name": job.target.name, "description": spec.description })).await
     }
 
-    async fn update(&self, cloud: &ControlPlane, _: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        cloud: &ControlPlane,
+        _: &Spec,
+        live: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         let changed = job.changes.iter().map(|change| {
             let field = if change.path == "name" { "display_name" } else { &change.path };
             (field, change.desired.as_deref().unwrap_or_default())
@@ -53,13 +65,13 @@ impl Kind for ServiceAccount {
         cloud.patch(live, changed.collect()).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
         cloud.delete(live).await
     }
 
-    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let keys = cloud.list(&KEYS.all().with("spec.owner", live.id.as_deref().unwrap_or_default())).await?;
-        Ok(Cascade { objects: keys.iter().map(|key| key.casualty("ApiKey")).collect(), ..Cascade::default() })
+        Ok(Cascade { objects: keys.iter().map(|key| key.dependent("ApiKey")).collect(), ..Cascade::default() })
     }
 }
 

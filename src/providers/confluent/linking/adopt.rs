@@ -13,7 +13,8 @@ use super::mirror::{LINK, MirrorTopic, SOURCE_TOPIC, STATE};
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::adopt::site::kafka_rest;
 use crate::resource::{
-    Adoptable, Conversion, Draft, Fault, Import, Instance, Live, Placeholder, Released, Seen, Site, TerraformState,
+    Adoptable, Conversion, Draft, Import, Instance, Live, LiveValue, Placeholder, ProviderError, Released, Site,
+    TerraformState,
 };
 
 const LINK_TYPE: &str = "confluent_cluster_link";
@@ -21,7 +22,7 @@ const MIRROR_TYPE: &str = "confluent_kafka_mirror_topic";
 
 #[async_trait]
 impl Adoptable for ClusterLink {
-    async fn discover(&self, rest: &KafkaRest, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, rest: &KafkaRest, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let mut rows = rest.links().await?;
         rows.retain(|row| !managed.contains(&row.link_name));
         let links = try_join_all(rows.iter().map(|row| link::read(rest, row)).collect::<Vec<_>>()).await?;
@@ -49,7 +50,7 @@ impl Adoptable for ClusterLink {
 #[async_trait]
 impl Adoptable for MirrorTopic {
     /// A stopped mirror is left to be found as the topic that it now is.
-    async fn discover(&self, rest: &KafkaRest, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, rest: &KafkaRest, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let running = rest.mirrors().await?.into_iter().filter(|row| row.mirror_status != STOPPED);
         Ok(running
             .map(|row| mirror(&row.mirror_topic_name, &row.link_name, &row.source_topic_name, &row.mirror_status))
@@ -98,9 +99,9 @@ fn live_link(live: &Live) -> Value {
     let overrides = live.fields.iter().filter_map(|(path, seen)| {
         let key = path.strip_prefix("config.")?;
         match seen {
-            Seen::Set(value) => Some((key, value.as_str().into())),
-            Seen::Hidden | Seen::Secret(_) => Some((key, Placeholder::secret(None))),
-            Seen::Inherited(_) => None,
+            LiveValue::Set(value) => Some((key, value.as_str().into())),
+            LiveValue::Hidden | LiveValue::Secret(_) => Some((key, Placeholder::secret(None))),
+            LiveValue::Inherited(_) => None,
         }
     });
     let mut config: BTreeMap<_, _> = overrides.collect();

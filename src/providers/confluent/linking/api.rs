@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::http::Request;
-use crate::providers::confluent::kafka_rest::{KafkaRest, List, alterations, creation_fault};
+use crate::providers::confluent::kafka_rest::{KafkaRest, List, alterations, creation_error};
 use crate::providers::kafka::admin::Mode;
-use crate::resource::{Cause, Fault};
+use crate::resource::{Cause, ProviderError};
 
 pub const STOPPED: &str = "STOPPED";
 
@@ -60,23 +60,23 @@ fn in_mode(request: Request<'_>, mode: Mode) -> Request<'_> {
 }
 
 impl KafkaRest {
-    pub(super) async fn links(&self) -> Result<Vec<LinkRow>, Fault> {
+    pub(super) async fn links(&self) -> Result<Vec<LinkRow>, ProviderError> {
         self.rows(&["links"]).await
     }
 
-    pub(super) async fn link_configs(&self, link: &str) -> Result<Vec<ConfigRow>, Fault> {
+    pub(super) async fn link_configs(&self, link: &str) -> Result<Vec<ConfigRow>, ProviderError> {
         self.rows(&["links", link, "configs"]).await
     }
 
-    pub(super) async fn mirrors(&self) -> Result<Vec<MirrorRow>, Fault> {
+    pub(super) async fn mirrors(&self) -> Result<Vec<MirrorRow>, ProviderError> {
         self.rows(&["links", "-", "mirrors"]).await
     }
 
-    pub(super) async fn create_link(&self, link: &str, body: &Value, mode: Mode) -> Result<(), Fault> {
+    pub(super) async fn create_link(&self, link: &str, body: &Value, mode: Mode) -> Result<(), ProviderError> {
         // A plan cannot try the source: the rights that the link needs there may be part of that plan.
         let request = self.request(Method::POST, &["links"]).query("link_name", link);
         let request = request.query("validate_link", &(mode == Mode::Write).to_string());
-        in_mode(request, mode).json(body).send().await.map(drop).map_err(creation_fault)
+        in_mode(request, mode).json(body).send().await.map(drop).map_err(creation_error)
     }
 
     /// `None` restores the default.
@@ -85,30 +85,36 @@ impl KafkaRest {
         link: &str,
         configs: &[(&str, Option<String>)],
         mode: Mode,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ProviderError> {
         let request = in_mode(self.request(Method::PUT, &["links", link, "configs:alter"]), mode);
         request.json(&alterations(configs)).send().await.map(drop)
     }
 
-    pub(super) async fn delete_link(&self, link: &str) -> Result<(), Fault> {
+    pub(super) async fn delete_link(&self, link: &str) -> Result<(), ProviderError> {
         match self.request(Method::DELETE, &["links", link]).send().await {
             // A 404 may speak of the link or of the route, and only the list can say which.
-            Err(fault) if fault.status == Some(404) => Err(fault.because(Cause::Busy)),
+            Err(error) if error.status == Some(404) => Err(error.because(Cause::Busy)),
             reply => reply.map(drop),
         }
     }
 
-    pub(super) async fn create_mirror(&self, link: &str, source: &str, name: &str) -> Result<(), Fault> {
+    pub(super) async fn create_mirror(&self, link: &str, source: &str, name: &str) -> Result<(), ProviderError> {
         let mut body = json!({ "source_topic_name": source });
         if name != source {
             body["mirror_topic_name"] = name.into();
         }
         let request = self.request(Method::POST, &["links", link, "mirrors"]);
-        request.json(&body).send().await.map(drop).map_err(creation_fault)
+        request.json(&body).send().await.map(drop).map_err(creation_error)
     }
 
     /// `verb` is `pause`, `resume`, `promote` or `failover`.
-    pub(super) async fn shift_mirror(&self, link: &str, name: &str, verb: &str, mode: Mode) -> Result<(), Fault> {
+    pub(super) async fn shift_mirror(
+        &self,
+        link: &str,
+        name: &str,
+        verb: &str,
+        mode: Mode,
+    ) -> Result<(), ProviderError> {
         let request = in_mode(self.request(Method::POST, &["links", link, &format!("mirrors:{verb}")]), mode);
         let rows: List<Transition> = request.json(&json!({ "mirror_topic_names": [name] })).send().await?.json()?;
         // The reply is 200 even when a row failed.
@@ -118,7 +124,7 @@ impl KafkaRest {
         match failure.error_message.unwrap_or_default() {
             // An attempt whose reply was lost may have got there first. The wait that follows checks that.
             message if message.contains("already") => Ok(()),
-            message => Err(Fault::refused(format!("{verb} failed: {message}"))),
+            message => Err(ProviderError::refused(format!("{verb} failed: {message}"))),
         }
     }
 }

@@ -12,8 +12,8 @@ use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::check_name;
 use crate::resource::{
-    Cascade, Casualty, Cause, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Phase, Proposal, Seen, Sight,
-    Target, Traits, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Dependent, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, LiveValue,
+    Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub struct ClusterLink;
@@ -23,27 +23,27 @@ impl Kind for ClusterLink {
     type Spec = Spec;
     type Client = KafkaRest;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", "config.cluster.link.prefix"],
         resettable: &["config"],
         outputs: &["id"],
-        ..Traits::new("ClusterLink", &["kafka-rest"])
+        ..KindInfo::new("ClusterLink", &["kafka-rest"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = spec.flaws();
-        flaws.extend(check_name("name", "link", name));
-        flaws
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = spec.errors();
+        errors.extend(check_name("name", "link", name));
+        errors
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         spec.fields()
     }
 
-    async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let links = rest.links().await?;
         let reads = targets.iter().map(|target| async {
-            let Some(row) = links.iter().find(|row| row.link_name == target.name) else { return Sight::Absent };
+            let Some(row) = links.iter().find(|row| row.link_name == target.name) else { return Observation::Absent };
             read(rest, row).await.map(Some).into()
         });
         Ok(join_all(reads.collect::<Vec<_>>()).await)
@@ -56,28 +56,28 @@ impl Kind for ClusterLink {
             }
             // The link that it replaces still holds the name.
             let answer = rest.create_link(target.name, &spec.creation()?, Mode::ValidateOnly).await;
-            answer.or_else(|fault| if fault.cause == Cause::Exists { Ok(()) } else { Err(fault) })
+            answer.or_else(|error| if error.cause == Cause::Exists { Ok(()) } else { Err(error) })
         });
         join_all(answers.collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
     }
 
-    async fn create(&self, rest: &KafkaRest, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
-        rest.create_link(job.target.name, &spec.creation()?, Mode::Write).await.map(|()| Made::default())
+    async fn create(&self, rest: &KafkaRest, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
+        rest.create_link(job.target.name, &spec.creation()?, Mode::Write).await.map(|()| Created::default())
     }
 
-    async fn update(&self, rest: &KafkaRest, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, rest: &KafkaRest, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         rest.alter_link(job.target.name, &spec.alterations(job.changes)?, Mode::Write).await
     }
 
-    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         rest.delete_link(job.target.name).await
     }
 
     /// A stopped mirror is an ordinary topic, and outlives its link.
-    async fn cascade(&self, rest: &KafkaRest, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, Fault> {
+    async fn cascade(&self, rest: &KafkaRest, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
         let mirrors = rest.mirrors().await?.into_iter();
         let objects = mirrors.filter(|row| row.link_name == target.name && row.mirror_status != STOPPED).map(|row| {
-            Casualty { kind: MirrorTopic::TRAITS.name, id: row.mirror_topic_name.clone(), name: row.mirror_topic_name }
+            Dependent { kind: MirrorTopic::INFO.name, id: row.mirror_topic_name.clone(), name: row.mirror_topic_name }
         });
         Ok(Cascade { objects: objects.collect(), ..Cascade::default() })
     }
@@ -87,7 +87,7 @@ impl Kind for ClusterLink {
     }
 }
 
-pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, Fault> {
+pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, ProviderError> {
     let state = row.link_state.as_deref().unwrap_or("ACTIVE");
     let level = match state {
         "ACTIVE" | "PAUSED" => Level::Ready,
@@ -102,7 +102,7 @@ pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, Fault>
     {
         live.set(CLUSTER_ID, source);
     }
-    live.fields.extend([API_KEY, API_SECRET].map(|path| (path.to_owned(), Seen::Hidden)));
+    live.fields.extend([API_KEY, API_SECRET].map(|path| (path.to_owned(), LiveValue::Hidden)));
     for config in rest.link_configs(&row.link_name).await? {
         let overridden = config.source == "DYNAMIC_CLUSTER_LINK_CONFIG";
         let seen = match config.value.filter(|_| !config.is_sensitive) {
@@ -110,9 +110,9 @@ pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, Fault>
                 live.set(SERVERS, canonical_servers(&value));
                 continue;
             }
-            Some(value) if overridden => Seen::Set(canonical_value(&config.name, &value)),
-            Some(value) => Seen::Inherited(canonical_value(&config.name, &value)),
-            None if overridden => Seen::Hidden,
+            Some(value) if overridden => LiveValue::Set(canonical_value(&config.name, &value)),
+            Some(value) => LiveValue::Inherited(canonical_value(&config.name, &value)),
+            None if overridden => LiveValue::Hidden,
             None => continue,
         };
         live.fields.insert(format!("config.{}", config.name), seen);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::providers::kafka::topic_config;
-use crate::resource::{Change, Fault, Fields, Flaw};
+use crate::resource::{Change, FieldError, Fields, ProviderError};
 use crate::secret::Text;
 
 pub const CLUSTER_ID: &str = "source.cluster_id";
@@ -62,7 +62,7 @@ impl Spec {
         Some(canonical_value(LINK_MODE_KEY, self.config.get(LINK_MODE_KEY)?.plain()?))
     }
 
-    pub fn flaws(&self) -> Vec<Flaw> {
+    pub fn errors(&self) -> Vec<FieldError> {
         let Source { cluster_id, bootstrap_servers, api_key, api_secret } = &self.source;
         let inbound =
             self.config.get("connection.mode").is_some_and(|mode| mode.shown().eq_ignore_ascii_case("inbound"));
@@ -85,11 +85,11 @@ impl Spec {
                 "the source's half of a source-initiated link is not supported",
             ),
         ];
-        let broken = rules.into_iter().filter(|rule| rule.0).map(|(_, path, message)| Flaw::new(path, message));
+        let broken = rules.into_iter().filter(|rule| rule.0).map(|(_, path, message)| FieldError::new(path, message));
         let values = self.config.iter().filter_map(|(key, value)| {
-            Some(Flaw::new(format!("config.{key}"), topic_config::canonical(key, value.plain()?).err()?))
+            Some(FieldError::new(format!("config.{key}"), topic_config::canonical(key, value.plain()?).err()?))
         });
-        broken.chain(values).chain(Flaw::if_blank(CLUSTER_ID, cluster_id)).collect()
+        broken.chain(values).chain(FieldError::if_blank(CLUSTER_ID, cluster_id)).collect()
     }
 
     pub fn fields(&self) -> Fields {
@@ -112,7 +112,10 @@ impl Spec {
     }
 
     /// The link configs that give these fields their declared values. `None` resets one.
-    fn configs<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Result<BTreeMap<&'p str, Option<String>>, Fault> {
+    fn configs<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Result<BTreeMap<&'p str, Option<String>>, ProviderError> {
         let fields = self.fields();
         let value = |path: &str| fields.get(path).map(Text::reveal).transpose();
         let mut configs = BTreeMap::new();
@@ -133,12 +136,12 @@ impl Spec {
         Ok(configs)
     }
 
-    pub fn alterations<'c>(&self, changes: &'c [Change]) -> Result<Vec<(&'c str, Option<String>)>, Fault> {
+    pub fn alterations<'c>(&self, changes: &'c [Change]) -> Result<Vec<(&'c str, Option<String>)>, ProviderError> {
         Ok(self.configs(changes.iter().map(|change| change.path.as_str()))?.into_iter().collect())
     }
 
     /// The body of a create.
-    pub fn creation(&self) -> Result<Value, Fault> {
+    pub fn creation(&self) -> Result<Value, ProviderError> {
         let fields = self.fields();
         let mut configs = self.configs(fields.keys().map(String::as_str))?;
         for (key, usual) in MODES {

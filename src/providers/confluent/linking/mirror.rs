@@ -12,8 +12,8 @@ use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, TopicQuery};
 use crate::providers::kafka::check_name;
 use crate::resource::{
-    Change, Diff, Effect, Fault, Fields, Flaw, Health, Job, Kind, Level, Live, Made, Parent, Phase, Proposal, Sight,
-    Target, Traits, Verdict, WaitPolicy,
+    Change, Created, Diff, Effect, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, Observation, Parent,
+    Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const LINK: &str = "link";
@@ -76,10 +76,10 @@ impl Spec {
     }
 
     /// Stopping a mirror that was only just made would leave an empty topic that passes for a copy.
-    fn may_be_created(&self) -> Result<(), Fault> {
+    fn may_be_created(&self) -> Result<(), ProviderError> {
         self.state.filter(|state| state.is_final()).map_or(Ok(()), |state| {
             let word = state.word();
-            Err(Fault::refused(format!(
+            Err(ProviderError::refused(format!(
                 "a new mirror cannot be `{word}`; apply it as `active` and let it catch up first"
             )))
         })
@@ -91,17 +91,17 @@ impl Kind for MirrorTopic {
     type Spec = Spec;
     type Client = KafkaRest;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         family: "KafkaTopic",
         holds_data: true,
         immutable: &[LINK, SOURCE_TOPIC],
         parents: &[Parent { path: LINK, kind: "ClusterLink", output: "name" }],
         outputs: &[LINK],
         urgent: &[(STATE, State::FailedOver.word())],
-        ..Traits::new("MirrorTopic", &["kafka-rest"])
+        ..KindInfo::new("MirrorTopic", &["kafka-rest"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let names = [("name", Some(name)), (LINK, Some(&spec.link)), (SOURCE_TOPIC, spec.source_topic.as_deref())];
         names
             .into_iter()
@@ -115,7 +115,7 @@ impl Kind for MirrorTopic {
         fields.into_iter().chain(state).map(|(path, value)| (path.to_owned(), value.into())).collect()
     }
 
-    async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let rows = rest.mirrors().await?;
         let mirrors: HashMap<_, _> = rows.iter().map(|row| (row.mirror_topic_name.as_str(), row)).collect();
         // A stopped mirror leaves the list with its link, and lives on as a topic.
@@ -124,11 +124,11 @@ impl Kind for MirrorTopic {
             .map(|target| TopicQuery { name: target.name, keys: BTreeSet::new(), expected: target.proven })
             .collect();
         let mut topics = rest.describe_topics(&queries).await?.into_iter();
-        let sight = |target: &Target<'_, Spec>| match mirrors.get(target.name) {
+        let observation = |target: &Target<'_, Spec>| match mirrors.get(target.name) {
             Some(row) => Some(mirror(row, target.spec.and_then(|spec| spec.state))).into(),
             None => topics.next().unwrap_or(Ok(None)).map(|topic| topic.and_then(|_| ordinary_topic(target))).into(),
         };
-        Ok(targets.iter().map(sight).collect())
+        Ok(targets.iter().map(observation).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -170,30 +170,30 @@ impl Kind for MirrorTopic {
                 (Some(_), Some(State::Promoted)) => rest
                     .shift_mirror(&spec.link, target.name, State::Promoted.verb(), Mode::ValidateOnly)
                     .await
-                    .map_err(|fault| fault.advising("if the source is down, use `state: failed_over`")),
+                    .map_err(|error| error.advising("if the source is down, use `state: failed_over`")),
                 _ => Ok(()),
             }
         });
         join_all(answers.collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
     }
 
-    async fn create(&self, rest: &KafkaRest, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(&self, rest: &KafkaRest, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let name = job.target.name;
         spec.may_be_created()?;
         rest.create_mirror(&spec.link, spec.source_topic(name), name).await?;
         if spec.state == Some(State::Paused) {
-            job.host.created(Made::default()).await?;
+            job.host.created(Created::default()).await?;
             rest.shift_mirror(&spec.link, name, State::Paused.verb(), Mode::Write).await?;
         }
-        Ok(Made::default())
+        Ok(Created::default())
     }
 
-    async fn update(&self, rest: &KafkaRest, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(&self, rest: &KafkaRest, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let Some(state) = spec.state else { return Ok(()) };
         rest.shift_mirror(&spec.link, job.target.name, state.verb(), Mode::Write).await
     }
 
-    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         rest.delete_topic(job.target.name).await
     }
 

@@ -11,7 +11,7 @@ use super::schema::Schema;
 use super::spec::{COMPATIBILITY, REFERENCES, SCHEMA, Spec};
 use crate::http::canonical_endpoint;
 use crate::resource::{
-    Adoptable, Change, Conversion, Draft, Fault, Import, Instance, Live, Placeholder, Released, Rewrite, Site,
+    Adoptable, Change, Conversion, Draft, Import, Instance, Live, Placeholder, ProviderError, Released, Rewrite, Site,
     TerraformState,
 };
 
@@ -20,7 +20,11 @@ const CONFIG_TYPE: &str = "confluent_subject_config";
 
 #[async_trait]
 impl Adoptable for Schema {
-    async fn discover(&self, registry: &SchemaRegistry, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(
+        &self,
+        registry: &SchemaRegistry,
+        managed: &HashSet<String>,
+    ) -> Result<Vec<Draft>, ProviderError> {
         let mut subjects = registry.all_latest().await?;
         subjects.retain(|name, _| !managed.contains(name) && !name.starts_with("_confluent"));
         let drafts = subjects.iter().map(|(name, latest)| async move {

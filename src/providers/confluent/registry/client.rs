@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::http::{Http, PageCount};
-use crate::resource::Fault;
+use crate::resource::ProviderError;
 
 const PAGE_SIZE: usize = 1000;
 
@@ -65,22 +65,22 @@ struct Config {
 }
 
 /// A bare 404 is an unknown route, so only the registry's own codes mean that something is not there.
-fn unless<T>(codes: &[&str], result: Result<T, Fault>) -> Result<Option<T>, Fault> {
+fn unless<T>(codes: &[&str], result: Result<T, ProviderError>) -> Result<Option<T>, ProviderError> {
     match result {
-        Err(fault) if codes.iter().any(|code| fault.has_code(code)) => Ok(None),
-        Err(fault) if fault.status == Some(404) => Err(fault.advising("check the connection's `endpoint`")),
+        Err(error) if codes.iter().any(|code| error.has_code(code)) => Ok(None),
+        Err(error) if error.status == Some(404) => Err(error.advising("check the connection's `endpoint`")),
         result => result.map(Some),
     }
 }
 
 impl SchemaRegistry {
-    pub async fn latest(&self, subject: &str) -> Result<Option<Version>, Fault> {
+    pub async fn latest(&self, subject: &str) -> Result<Option<Version>, ProviderError> {
         let reply = self.0.request(Method::GET, &["subjects", subject, "versions", "latest"]).send().await;
         unless(&[NO_SUBJECT, NO_VERSION], reply)?.map(|reply| reply.json()).transpose()
     }
 
     /// The latest version of every subject in the default context.
-    pub async fn all_latest(&self) -> Result<BTreeMap<String, Version>, Fault> {
+    pub async fn all_latest(&self) -> Result<BTreeMap<String, Version>, ProviderError> {
         let mut all = BTreeMap::new();
         let mut pages = PageCount::default();
         // A server may cap a page below the limit, or ignore the offset.
@@ -98,7 +98,7 @@ impl SchemaRegistry {
     }
 
     /// The version of the subject that the registry takes this content for.
-    pub async fn look_up(&self, subject: &str, content: &Content) -> Result<Option<Version>, Fault> {
+    pub async fn look_up(&self, subject: &str, content: &Content) -> Result<Option<Version>, ProviderError> {
         // Whoever registered it may have had it normalised.
         for normalize in ["false", "true"] {
             let request = self.0.request(Method::POST, &["subjects", subject]).query("normalize", normalize);
@@ -111,7 +111,7 @@ impl SchemaRegistry {
     }
 
     /// Why the content is incompatible, if it is.
-    pub async fn objection(&self, subject: &str, content: &Content) -> Result<Option<String>, Fault> {
+    pub async fn objection(&self, subject: &str, content: &Content) -> Result<Option<String>, ProviderError> {
         let request = self.0.request(Method::POST, &["compatibility", "subjects", subject, "versions"]);
         let reply = request.query("verbose", "true").json(&json!(content)).reading().send().await;
         let Some(reply) = unless(&[NO_SUBJECT], reply)? else { return Ok(None) };
@@ -121,28 +121,28 @@ impl SchemaRegistry {
         Ok((!is_compatible).then(|| messages.join("; ")))
     }
 
-    pub async fn register(&self, subject: &str, content: &Content) -> Result<(), Fault> {
+    pub async fn register(&self, subject: &str, content: &Content) -> Result<(), ProviderError> {
         self.0.request(Method::POST, &["subjects", subject, "versions"]).json(&json!(content)).send().await.map(drop)
     }
 
     /// A soft delete: records that carry the schemas' ids stay readable.
-    pub async fn delete(&self, subject: &str) -> Result<(), Fault> {
+    pub async fn delete(&self, subject: &str) -> Result<(), ProviderError> {
         match self.0.request(Method::DELETE, &["subjects", subject]).send().await {
-            Err(fault) if fault.has_code(REFERRED_TO) => {
-                Err(fault.advising("delete the subjects that refer to it first"))
+            Err(error) if error.has_code(REFERRED_TO) => {
+                Err(error.advising("delete the subjects that refer to it first"))
             }
             reply => unless(&[NO_SUBJECT, DELETED_ALREADY], reply).map(drop),
         }
     }
 
     /// The level that is set on the subject itself.
-    pub async fn level(&self, subject: &str) -> Result<Option<String>, Fault> {
+    pub async fn level(&self, subject: &str) -> Result<Option<String>, ProviderError> {
         let reply = self.0.request(Method::GET, &["config", subject]).send().await;
         unless(&[NO_SUBJECT, NO_LEVEL], reply)?.map_or(Ok(None), |reply| Ok(reply.json::<Config>()?.level))
     }
 
     /// `None` goes back to the registry's own level.
-    pub async fn set_level(&self, subject: &str, level: Option<&str>) -> Result<(), Fault> {
+    pub async fn set_level(&self, subject: &str, level: Option<&str>) -> Result<(), ProviderError> {
         let route = ["config", subject];
         match level {
             Some(level) => {

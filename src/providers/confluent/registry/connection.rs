@@ -10,7 +10,7 @@ use super::client::SchemaRegistry;
 use crate::http::{FixedHeaders, Http, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::credential::Credential;
 use crate::providers::confluent::oauth::Oauth;
-use crate::resource::{ConnectionType, Fault, Flaw, Link, Setup};
+use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 pub struct RegistryConnection;
@@ -37,15 +37,15 @@ impl ConnectionType for RegistryConnection {
 
     const NAME: &'static str = "schema-registry";
 
-    fn check(&self, spec: &Spec) -> Vec<Flaw> {
-        let scope = spec.scope.as_deref().and_then(|scope| Flaw::if_blank("scope", scope));
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
+        let scope = spec.scope.as_deref().and_then(|scope| FieldError::if_blank("scope", scope));
         let credential = Credential {
             api_key: spec.api_key.as_ref(),
             api_secret: spec.api_secret.as_ref(),
             oauth: spec.oauth.as_ref(),
         };
         let unaddressed = (spec.oauth.is_some() && spec.cluster_id.is_none())
-            .then(|| Flaw::new("oauth", "with `oauth`, give the registry's `cluster_id` too"));
+            .then(|| FieldError::new("oauth", "with `oauth`, give the registry's `cluster_id` too"));
         [check_endpoint("endpoint", &spec.endpoint), scope, unaddressed]
             .into_iter()
             .flatten()
@@ -57,8 +57,8 @@ impl ConnectionType for RegistryConnection {
         spec.scope.clone().or_else(|| canonical_endpoint(&spec.endpoint))
     }
 
-    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Link, Fault> {
-        let link = |http| Link::default().with(Arc::new(SchemaRegistry(http)));
+    async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
+        let link = |http| Clients::default().with(Arc::new(SchemaRegistry(http)));
         if let Some(oauth) = &spec.oauth {
             return Http::new(setup, &spec.endpoint, oauth.for_data_plane(setup, spec.cluster_id.as_deref())?)
                 .map(link);

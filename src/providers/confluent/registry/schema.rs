@@ -8,7 +8,8 @@ use futures::future::join_all;
 use super::client::{Content, SchemaRegistry, Version};
 use super::spec::{COMPATIBILITY, FORMAT, REFERENCES, SCHEMA, Spec};
 use crate::resource::{
-    Change, Diff, Effect, Fault, Fields, Flaw, Job, Kind, Live, Made, Parent, Proposal, Sight, Target, Traits, Verdict,
+    Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent, Proposal,
+    ProviderError, Target, Verdict,
 };
 
 /// Up to this many subjects are read by name, without listing the registry.
@@ -32,32 +33,36 @@ impl Kind for Schema {
     type Spec = Spec;
     type Client = SchemaRegistry;
 
-    const TRAITS: Traits = Traits {
+    const INFO: KindInfo = KindInfo {
         holds_data: true,
         resettable: &[REFERENCES, COMPATIBILITY],
         parents: &[Parent { path: "references.subject", kind: "Schema", output: "name" }],
         outputs: &["id", VERSION],
         versioned: CONTENT,
         preflights_incomplete: true,
-        ..Traits::new("Schema", &["schema-registry"])
+        ..KindInfo::new("Schema", &["schema-registry"])
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<Flaw> {
-        let mut flaws = spec.flaws();
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = spec.errors();
         if matches!(name, "" | "." | ".." | "*" | "__GLOBAL") || name.contains(char::is_control) {
-            flaws.push(Flaw::new("name", "this cannot name a subject"));
+            errors.push(FieldError::new("name", "this cannot name a subject"));
         }
-        flaws
+        errors
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         spec.fields()
     }
 
-    async fn observe(&self, registry: &SchemaRegistry, targets: &[Target<'_, Spec>]) -> Result<Vec<Sight>, Fault> {
+    async fn observe(
+        &self,
+        registry: &SchemaRegistry,
+        targets: &[Target<'_, Spec>],
+    ) -> Result<Vec<Observation>, ProviderError> {
         let listed = if targets.len() > FEW { registry.all_latest().await? } else { BTreeMap::new() };
         let reads = targets.iter().map(|target| read(registry, target, listed.get(target.name)));
-        Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Sight::from).collect())
+        Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -90,16 +95,27 @@ impl Kind for Schema {
     }
 
     /// A first version meets no level, and a level that came first would outlive a failed create.
-    async fn create(&self, registry: &SchemaRegistry, spec: &Spec, job: &Job<'_, Spec>) -> Result<Made, Fault> {
+    async fn create(
+        &self,
+        registry: &SchemaRegistry,
+        spec: &Spec,
+        job: &Job<'_, Spec>,
+    ) -> Result<Created, ProviderError> {
         registry.register(job.target.name, &complete(spec)?).await?;
         if let Some(level) = spec.level() {
-            job.host.created(Made::default()).await?;
+            job.host.created(Created::default()).await?;
             registry.set_level(job.target.name, Some(level)).await?;
         }
-        Ok(Made::default())
+        Ok(Created::default())
     }
 
-    async fn update(&self, registry: &SchemaRegistry, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn update(
+        &self,
+        registry: &SchemaRegistry,
+        spec: &Spec,
+        _: &Live,
+        job: &Job<'_, Spec>,
+    ) -> Result<(), ProviderError> {
         if sets_level(job.changes) {
             registry.set_level(job.target.name, spec.level()).await?;
         }
@@ -109,7 +125,7 @@ impl Kind for Schema {
         Ok(())
     }
 
-    async fn delete(&self, registry: &SchemaRegistry, _: &Live, job: &Job<'_, Spec>) -> Result<(), Fault> {
+    async fn delete(&self, registry: &SchemaRegistry, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         registry.delete(job.target.name).await
     }
 }
@@ -122,15 +138,16 @@ fn sets_level(changes: &[Change]) -> bool {
     changes.iter().any(|change| change.path == COMPATIBILITY)
 }
 
-fn complete(spec: &Spec) -> Result<Content, Fault> {
-    spec.content().ok_or_else(|| Fault::refused("a version that it refers to is still unknown; run apply again"))
+fn complete(spec: &Spec) -> Result<Content, ProviderError> {
+    spec.content()
+        .ok_or_else(|| ProviderError::refused("a version that it refers to is still unknown; run apply again"))
 }
 
 async fn read(
     registry: &SchemaRegistry,
     target: &Target<'_, Spec>,
     listed: Option<&Version>,
-) -> Result<Option<Live>, Fault> {
+) -> Result<Option<Live>, ProviderError> {
     // The list leaves out other contexts, and what the caller may not see.
     let latest = match listed {
         Some(listed) => Some(listed.clone()),
@@ -184,7 +201,7 @@ async fn judge(
     match registry.objection(target.name, &content).await {
         Ok(_) if new_level && spec.level() == Some("NONE") => Verdict::Accepted,
         Ok(_) if new_level => Verdict::NotChecked("the registry can check it only once its new level is set".into()),
-        Ok(Some(reason)) => Err(Fault::refused(format!("the schema is incompatible: {reason}"))).into(),
+        Ok(Some(reason)) => Err(ProviderError::refused(format!("the schema is incompatible: {reason}"))).into(),
         answer => answer.map(drop).into(),
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{self, Content};
-use crate::resource::{Fields, Flaw};
+use crate::resource::{FieldError, Fields};
 use crate::secret::is_unknown;
 use crate::yaml::{FilePath, Source};
 
@@ -120,39 +120,42 @@ impl Spec {
         Some(Content { schema: self.text().to_owned(), format: self.format().to_owned(), references })
     }
 
-    pub fn flaws(&self) -> Vec<Flaw> {
-        let mut flaws = Vec::from_iter(self.flaw_in_text());
+    pub fn errors(&self) -> Vec<FieldError> {
+        let mut errors = Vec::from_iter(self.error_in_text());
         let mut names = HashSet::new();
         for (at, reference) in self.references.iter().enumerate() {
             let path = |field: &str| format!("{REFERENCES}.{at}.{field}");
-            flaws.extend(Flaw::if_blank(&path("name"), &reference.name));
-            flaws.extend(Flaw::if_blank(&path("subject"), &reference.subject));
+            errors.extend(FieldError::if_blank(&path("name"), &reference.name));
+            errors.extend(FieldError::if_blank(&path("subject"), &reference.subject));
             if !names.insert(&reference.name) {
-                flaws.push(Flaw::new(path("name"), format!("`{}` is referred to twice", reference.name)));
+                errors.push(FieldError::new(path("name"), format!("`{}` is referred to twice", reference.name)));
             }
             if reference.version().is_none() && !is_unknown(&reference.version) {
-                flaws.push(Flaw::new(path("version"), "a version is a number from 1, or `$(Schema/NAME.version)`"));
+                errors.push(FieldError::new(
+                    path("version"),
+                    "a version is a number from 1, or `$(Schema/NAME.version)`",
+                ));
             }
         }
-        flaws
+        errors
     }
 
-    fn flaw_in_text(&self) -> Option<Flaw> {
+    fn error_in_text(&self) -> Option<FieldError> {
         let path = match (&self.schema, &self.file) {
             (None, None) => {
-                return Some(Flaw::new("", "give the schema's text as `schema`, or a `file` that holds it"));
+                return Some(FieldError::new("", "give the schema's text as `schema`, or a `file` that holds it"));
             }
-            (Some(_), Some(_)) => return Some(Flaw::new("file", "give `schema` or `file`, not both")),
-            (None, Some(SchemaFile(Err(reason)))) => return Some(Flaw::new("file", reason)),
+            (Some(_), Some(_)) => return Some(FieldError::new("file", "give `schema` or `file`, not both")),
+            (None, Some(SchemaFile(Err(reason)))) => return Some(FieldError::new("file", reason)),
             (None, Some(_)) => "file",
             (Some(_), None) => SCHEMA,
         };
         if self.text().trim().is_empty() {
-            return Some(Flaw::new(path, "the schema is empty"));
+            return Some(FieldError::new(path, "the schema is empty"));
         }
         let error = serde_json::from_str::<Value>(self.text()).err();
         let error = error.filter(|_| self.format != Format::Protobuf && !is_unknown(self.text()))?;
-        Some(Flaw::new(path, format!("the schema is not JSON ({error}); for Protobuf, add `format: protobuf`")))
+        Some(FieldError::new(path, format!("the schema is not JSON ({error}); for Protobuf, add `format: protobuf`")))
     }
 
     pub fn fields(&self) -> Fields {

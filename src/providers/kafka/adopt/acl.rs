@@ -7,7 +7,8 @@ use super::site::{brokers, confluent_cluster, is_confluent};
 use crate::providers::kafka::acl::{KafkaAcl, Spec};
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::resource::{
-    Adoptable, Change, Conversion, Draft, Fault, Import, Instance, Live, Released, Rewrite, Site, TerraformState,
+    Adoptable, Change, Conversion, Draft, Import, Instance, Live, ProviderError, Released, Rewrite, Site,
+    TerraformState,
 };
 
 const CONFLUENT_FIELDS: [&str; 7] =
@@ -26,7 +27,7 @@ const MONGEY_FIELDS: [&str; 7] = [
 impl Adoptable for KafkaAcl {
     const MENTIONS: &'static [&'static str] = &["principal"];
 
-    async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let mut by_principal: BTreeMap<String, Vec<AclEntry>> = BTreeMap::new();
         for entry in admin.list_acls().await?.into_iter().filter(|entry| !managed.contains(&entry.to_string())) {
             by_principal.entry(entry.principal.clone()).or_default().push(entry);

@@ -7,7 +7,7 @@ use super::site::is_confluent;
 use crate::providers::kafka::connect_api::looks_secret;
 use crate::providers::kafka::connector::Connector;
 use crate::resource::{
-    Adoptable, Conversion, Draft, Fault, Import, Instance, Placeholder, Released, Site, TerraformState,
+    Adoptable, Conversion, Draft, Import, Instance, Placeholder, ProviderError, Released, Site, TerraformState,
 };
 
 const MONGEY_TYPE: &str = "kafka-connect_connector";
@@ -16,7 +16,7 @@ const MONGEY_TYPE: &str = "kafka-connect_connector";
 impl Adoptable for Connector {
     const MENTIONS: &'static [&'static str] = &["config.kafka.service.account.id"];
 
-    async fn discover(&self, api: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, api: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let drafts = api.list().await?.into_iter().map(|(name, info)| {
             let config = info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| match value {
                 Some(value) => (key.as_str(), unless_secret(info.is_secret(key, value), value)),

@@ -8,7 +8,7 @@ use super::site::{brokers, confluent_cluster, is_confluent};
 use crate::providers::kafka::admin::{Topic, TopicQuery};
 use crate::providers::kafka::topic::KafkaTopic;
 use crate::providers::kafka::topic_config::canonical;
-use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Released, TerraformState};
+use crate::resource::{Adoptable, Conversion, Draft, Import, ProviderError, Released, TerraformState};
 use crate::units::{exact_duration, exact_size};
 
 /// Topics that Kafka, Connect, Streams, ksqlDB and Confluent Cloud make and tune for themselves.
@@ -31,7 +31,7 @@ const INTERNAL: [&str; 14] = [
 
 #[async_trait]
 impl Adoptable for KafkaTopic {
-    async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let internal = INTERNAL.map(WildMatch::new);
         let mut names = admin.list_topics().await?;
         names.retain(|name| !managed.contains(name) && !internal.iter().any(|glob| glob.matches(name)));

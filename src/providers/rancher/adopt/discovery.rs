@@ -11,9 +11,9 @@ use crate::providers::rancher::credential::Cloud;
 use crate::providers::rancher::hosting::{Hosting, is_imported};
 use crate::providers::rancher::object::{Object, cluster_of};
 use crate::providers::rancher::{namespace, project};
-use crate::resource::{Draft, Fault, Placeholder};
+use crate::resource::{Draft, Placeholder, ProviderError};
 
-async fn staying(api: &Api, collection: Collection<'_>) -> Result<impl Iterator<Item = Object>, Fault> {
+async fn staying(api: &Api, collection: Collection<'_>) -> Result<impl Iterator<Item = Object>, ProviderError> {
     Ok(api.list(collection, None).await?.into_iter().filter(|object| !object.is_removing()))
 }
 
@@ -23,7 +23,7 @@ fn draft(object: &Object, complete: impl FnOnce(&mut Value)) -> Draft {
     Draft::new(object.name(), spec).with_id(object.id())
 }
 
-pub async fn credentials(api: &Api) -> Result<Vec<Draft>, Fault> {
+pub async fn credentials(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let drafts = staying(api, CREDENTIALS).await?.filter_map(|credential| {
         let cloud = Cloud::of(&credential)?;
         Some(draft(&credential, |spec| {
@@ -37,7 +37,7 @@ pub async fn credentials(api: &Api) -> Result<Vec<Draft>, Fault> {
     Ok(drafts.collect())
 }
 
-pub async fn clusters(api: &Api) -> Result<Vec<Draft>, Fault> {
+pub async fn clusters(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let drafts = staying(api, CLUSTERS).await?.filter(is_imported).map(|cluster| {
         draft(&cluster, |spec| {
             let Some(hosting) = Hosting::of(&cluster) else { return };
@@ -48,7 +48,7 @@ pub async fn clusters(api: &Api) -> Result<Vec<Draft>, Fault> {
     Ok(drafts.collect())
 }
 
-pub async fn projects(api: &Api) -> Result<Vec<Draft>, Fault> {
+pub async fn projects(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let drafts = staying(api, PROJECTS).await?.filter(|project| !project::is_built_in(project)).map(|project| {
         draft(&project, |spec| {
             spec["cluster"] = project.text("clusterId").into();
@@ -59,7 +59,7 @@ pub async fn projects(api: &Api) -> Result<Vec<Draft>, Fault> {
 }
 
 /// Those in a project other than `System`, on the clusters that can be asked.
-pub async fn namespaces(api: &Api) -> Result<Vec<Draft>, Fault> {
+pub async fn namespaces(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let (clusters, projects) = tokio::try_join!(staying(api, CLUSTERS), staying(api, PROJECTS))?;
     let is_system = |project: &Object| project.label("authz.management.cattle.io/system-project") == Some("true");
     let projects: Vec<_> = projects.filter(|project| !is_system(project)).collect();
@@ -83,7 +83,7 @@ pub async fn namespaces(api: &Api) -> Result<Vec<Draft>, Fault> {
     Ok(drafts.collect())
 }
 
-pub async fn bindings(api: &Api) -> Result<Vec<Draft>, Fault> {
+pub async fn bindings(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let (of_clusters, of_projects) = tokio::try_join!(staying(api, CLUSTER_BINDINGS), staying(api, PROJECT_BINDINGS))?;
     let drafts = of_clusters.chain(of_projects).filter(was_granted).filter_map(|binding| {
         let given = |field| Some(binding.text(field)).filter(|value| !value.is_empty());

@@ -15,7 +15,7 @@ use super::credential::{CLOUDS, RancherCredential};
 use super::namespace::RancherNamespace;
 use super::object::{MARKER_LABEL, strings};
 use super::project::RancherProject;
-use crate::resource::{Adoptable, Conversion, Draft, Fault, Import, Registry, Released, TerraformState};
+use crate::resource::{Adoptable, Conversion, Draft, Import, ProviderError, Registry, Released, TerraformState};
 
 pub fn register(registry: &mut Registry) {
     registry.add_adoptable(RancherCredential);
@@ -52,7 +52,7 @@ fn subject<'a>(id: Option<&'a str>, principal: Option<&'a str>) -> Option<&'a st
 
 #[async_trait]
 impl Adoptable for RancherCredential {
-    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         discovery::credentials(api).await
     }
 
@@ -71,7 +71,7 @@ impl Adoptable for RancherCredential {
 
 #[async_trait]
 impl Adoptable for RancherCluster {
-    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         discovery::clusters(api).await
     }
 
@@ -86,7 +86,7 @@ impl Adoptable for RancherCluster {
 
 #[async_trait]
 impl Adoptable for RancherProject {
-    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         discovery::projects(api).await
     }
 
@@ -101,7 +101,7 @@ impl Adoptable for RancherProject {
 
 #[async_trait]
 impl Adoptable for RancherNamespace {
-    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         discovery::namespaces(api).await
     }
 
@@ -121,7 +121,7 @@ impl Adoptable for RancherNamespace {
 
 #[async_trait]
 impl Adoptable for RancherRoleBinding {
-    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, Fault> {
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         discovery::bindings(api).await
     }
 

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::compare::pairing;
-use super::survey::Orphans;
+use super::refresh::Orphans;
 use super::{Adoption, Engine};
-use crate::resource::{Address, Naming, Seen};
+use crate::resource::{Address, Identity, LiveValue};
 use crate::secret::Text;
 use crate::spec::Specs;
 use crate::state::{Record, State, Status};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// What is known of a declared resource's object before it is read.
 pub struct Seed<'s> {
@@ -44,10 +44,9 @@ impl<'a> Engine<'a> {
         let mut state = self.state.clone();
         let recorded: BTreeSet<_> = self.state.records.values().map(|record| &record.address).collect();
         let engine = self.over(specs, self.state);
-        let places = engine.places(&[]);
+        let places = engine.scopes(&[]);
         for Seed { address, id, issued } in seeds.iter().filter(|seed| !recorded.contains(seed.address)) {
-            let assigned =
-                self.registry.kind(&address.kind).is_some_and(|kind| kind.traits().naming == Naming::Assigned);
+            let assigned = self.registry.kind(&address.kind).is_some_and(|kind| kind.info().identity == Identity::Id);
             let scope = || places.scope(specs.connections.get(&address.connection)?);
             if let Some((id, scope)) = id.filter(|_| assigned).and_then(|id| Some((id, scope()?))) {
                 let mut record = Record::new((*address).clone(), &scope, &address.name, id, Status::Created);
@@ -60,10 +59,10 @@ impl<'a> Engine<'a> {
     }
 
     /// For an engine over `state_with`. `real` is the state without the provisional records.
-    pub async fn adopt_seeds(&self, seeds: &[Seed<'_>], real: &State) -> Result<Vec<Adoption<'a>>, Vec<Problem>> {
-        let selection = super::places::kinds_of(seeds.iter().map(|seed| seed.address));
+    pub async fn adopt_seeds(&self, seeds: &[Seed<'_>], real: &State) -> Result<Vec<Adoption<'a>>, Vec<Diagnostic>> {
+        let selection = super::scopes::kinds_of(seeds.iter().map(|seed| seed.address));
         let seeds: HashMap<_, _> = seeds.iter().map(|seed| (seed.address, seed)).collect();
-        let subjects = self.survey(&selection, Orphans::ReadNotable).await?;
+        let subjects = self.refresh(&selection, Orphans::ReadNotable).await?;
         let adoptions = subjects.into_iter().filter(|subject| subject.resource.is_some()).filter_map(|mut subject| {
             let seed = seeds.get(&subject.address)?;
             subject.record.take_if(|record| !real.records.contains_key(&record.record_key()));
@@ -83,7 +82,7 @@ impl<'a> Engine<'a> {
         let Adoption { subject, changes, record: Some(record), .. } = adoption else { return };
         let paired = |path: &String| {
             let live = match subject.live()?.fields.get(path)? {
-                Seen::Secret(value) => value.reveal().ok()?,
+                LiveValue::Secret(value) => value.reveal().ok()?,
                 _ => subject.live()?.value(path)?,
             };
             pairing(subject.desired.as_ref()?.fields.get(path)?.reveal().ok()?, live, &self.vault)

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::Subject;
-use crate::resource::Naming;
+use super::ResourceState;
+use crate::resource::Identity;
 use crate::secret::is_unknown;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// An object that was renamed both by hand and in the specs is found under its new name while its
 /// record looks orphaned. Pruning that record would delete it.
-pub fn reunite(subjects: &mut Vec<Subject>) {
-    let identity = |subject: &Subject, id: &Option<String>| {
-        Some((subject.scope.clone(), subject.kind.traits().family, id.clone()?))
+pub fn reunite(subjects: &mut Vec<ResourceState>) {
+    let identity = |subject: &ResourceState, id: &Option<String>| {
+        Some((subject.scope.clone(), subject.kind.info().family, id.clone()?))
     };
     let unrecorded =
         subjects.iter().enumerate().filter(|(_, subject)| subject.record.is_none() && !subject.is_external());
@@ -27,17 +27,17 @@ pub fn reunite(subjects: &mut Vec<Subject>) {
 }
 
 /// Catches the twins that only outputs or the servers reveal.
-pub fn refuse_twins(subjects: &[Subject]) -> Result<(), Vec<Problem>> {
+pub fn refuse_twins(subjects: &[ResourceState]) -> Result<(), Vec<Diagnostic>> {
     let mut seen = HashMap::new();
     let mut problems = Vec::new();
     for subject in subjects {
         let (Some(resource), Some(desired), Some(scope)) = (subject.resource, &subject.desired, &subject.scope) else {
             continue;
         };
-        let traits = subject.kind.traits();
-        let id = subject.live().and_then(|live| live.id.as_ref()).filter(|_| traits.naming == Naming::Assigned);
+        let info = subject.kind.info();
+        let id = subject.live().and_then(|live| live.id.as_ref()).filter(|_| info.identity == Identity::Id);
         let key = id.unwrap_or(&desired.key);
-        if let Some(other) = seen.insert((scope, traits.family, key), resource).filter(|_| !is_unknown(key)) {
+        if let Some(other) = seen.insert((scope, info.family, key), resource).filter(|_| !is_unknown(key)) {
             problems.push(resource.clash_with(other, "are the same object"));
         }
     }

@@ -1,14 +1,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::resource::{Address, AnyKind, AnySpec, Applied, Desired, Fault, Fields, Link, Live, Sight, Target};
+use crate::resource::{
+    Address, AnyKind, AnySpec, Applied, Clients, Desired, Fields, Live, Observation, ProviderError, Target,
+};
 use crate::secret::Text;
 use crate::spec::Resource;
 use crate::state::{Record, Status, Vault};
 
 /// One resource as the specs, the state and the server each have it.
 #[derive(Clone)]
-pub struct Subject<'a> {
+pub struct ResourceState<'a> {
     pub address: Address,
     pub kind: &'static dyn AnyKind,
     /// `None` for a record that has left the specs.
@@ -17,20 +19,20 @@ pub struct Subject<'a> {
     pub record: Option<Arc<Record>>,
     /// `None` while the connection does not exist or has not answered.
     pub scope: Option<String>,
-    pub link: Option<Arc<Link>>,
+    pub clients: Option<Arc<Clients>>,
     /// `None` if it was not read.
-    pub sight: Option<Sight>,
+    pub observation: Option<Observation>,
     pub selected: bool,
 }
 
-impl Subject<'_> {
+impl ResourceState<'_> {
     pub fn live(&self) -> Option<&Arc<Live>> {
-        self.sight.as_ref()?.live()
+        self.observation.as_ref()?.live()
     }
 
-    pub fn unreadable(&self) -> Option<&Fault> {
-        match &self.sight {
-            Some(Sight::Unknown(fault)) => Some(fault),
+    pub fn unreadable(&self) -> Option<&ProviderError> {
+        match &self.observation {
+            Some(Observation::Unknown(error)) => Some(error),
             _ => None,
         }
     }
@@ -46,16 +48,16 @@ impl Subject<'_> {
 
     /// Whether its outputs can be relied on. An object that could not be read is taken to be as recorded.
     pub(super) fn exists(&self) -> bool {
-        match &self.sight {
-            Some(Sight::Present(_)) => !self.lost_its_secret(),
-            Some(Sight::Absent) => self.status() == Some(Status::Created),
-            Some(Sight::Unknown(_)) | None => self.status().is_some_and(|status| status != Status::Creating),
+        match &self.observation {
+            Some(Observation::Present(_)) => !self.lost_its_secret(),
+            Some(Observation::Absent) => self.status() == Some(Status::Created),
+            Some(Observation::Unknown(_)) | None => self.status().is_some_and(|status| status != Status::Creating),
         }
     }
 
     /// It was made, but the one reply that held its secret never arrived.
     pub(super) fn lost_its_secret(&self) -> bool {
-        self.status() == Some(Status::Creating) && !self.kind.traits().issued_secrets.is_empty()
+        self.status() == Some(Status::Creating) && !self.kind.info().issued_secrets.is_empty()
     }
 
     pub(super) fn query(&self) -> Query {
@@ -99,7 +101,7 @@ impl Query {
 }
 
 /// One read for all the queries, in order.
-pub async fn observe(kind: &dyn AnyKind, link: &Link, queries: &[Query], vault: &Vault) -> Vec<Sight> {
+pub async fn observe(kind: &dyn AnyKind, clients: &Clients, queries: &[Query], vault: &Vault) -> Vec<Observation> {
     let unsealed = |query: &Query| -> BTreeMap<_, _> {
         let unproven = query.record.iter().filter(|record| record.status == Status::Created);
         unproven.flat_map(|record| &record.sealed).map(|(name, sealed)| (name.clone(), vault.open(sealed))).collect()
@@ -107,7 +109,9 @@ pub async fn observe(kind: &dyn AnyKind, link: &Link, queries: &[Query], vault: 
     let secrets: Vec<_> = queries.iter().map(unsealed).collect();
     let targets: Vec<_> =
         queries.iter().zip(&secrets).map(|(query, secrets)| Target { secrets, ..query.target() }).collect();
-    let mut sights = kind.observe(link, &targets).await;
-    sights.resize_with(queries.len(), || Sight::Unknown(Fault::refused("the provider did not report on it")));
-    sights
+    let mut observations = kind.observe(clients, &targets).await;
+    observations.resize_with(queries.len(), || {
+        Observation::Unknown(ProviderError::refused("the provider did not report on it"))
+    });
+    observations
 }

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use crate::units::minutes;
 
-/// Start from `Traits::new`.
+/// Start from `KindInfo::new`.
 #[derive(Debug)]
-pub struct Traits {
+pub struct KindInfo {
     pub name: &'static str,
     /// Kinds of one family share their keys: a mirror and a topic of one name are one object.
     pub family: &'static str,
     /// The connection types that can serve it.
     pub connections: &'static [&'static str],
-    pub naming: Naming,
+    pub identity: Identity,
     /// Deleting it needs `--allow-data-loss`.
     pub holds_data: bool,
     /// As an orphan it is warned of.
@@ -51,13 +51,13 @@ pub struct Traits {
     pub access_lag: Duration,
 }
 
-impl Traits {
+impl KindInfo {
     pub const fn new(name: &'static str, connections: &'static [&'static str]) -> Self {
         Self {
             name,
             family: name,
             connections,
-            naming: Naming::Chosen,
+            identity: Identity::Name,
             holds_data: false,
             grants_access: false,
             remade_if_gone: false,
@@ -82,11 +82,11 @@ impl Traits {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Naming {
+pub enum Identity {
     /// The key names the object, and the server refuses a second one.
-    Chosen,
+    Name,
     /// The server picks an id, and a repeated create may make a duplicate.
-    Assigned,
+    Id,
     /// There is no object, only entries: each field is one, and documents may share it.
     Entries,
 }

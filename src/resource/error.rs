@@ -3,7 +3,7 @@ use crate::secret::{Gap, redact};
 /// A call to a vendor that did not succeed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
-pub struct Fault {
+pub struct ProviderError {
     pub cause: Cause,
     /// Free of secrets.
     pub message: String,
@@ -12,7 +12,7 @@ pub struct Fault {
     pub code: Option<String>,
 }
 
-/// What the engine may conclude from a fault.
+/// What the engine may conclude from an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     /// The server did not act, and would not on a second try.
@@ -26,12 +26,12 @@ pub enum Cause {
     /// The request never reached the server.
     Unreachable,
     /// The server may have acted.
-    Ambiguous,
+    OutcomeUnknown,
     /// The run is stopping, so nothing more was sent.
     Stopped,
 }
 
-impl Fault {
+impl ProviderError {
     pub fn new(cause: Cause, message: impl AsRef<str>) -> Self {
         Self { cause, message: redact(message.as_ref()), status: None, code: None }
     }
@@ -44,7 +44,7 @@ impl Fault {
         Self::new(Cause::Stopped, "the run was stopped")
     }
 
-    /// The same fault, as a provider that knows the vendor's codes reads it.
+    /// The same error, as a provider that knows the vendor's codes reads it.
     pub fn because(self, cause: Cause) -> Self {
         Self { cause, ..self }
     }
@@ -60,7 +60,7 @@ impl Fault {
     }
 }
 
-impl From<Gap> for Fault {
+impl From<Gap> for ProviderError {
     fn from(gap: Gap) -> Self {
         Self::refused(gap.to_string())
     }

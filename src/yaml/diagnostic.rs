@@ -4,13 +4,13 @@ use super::Span;
 
 /// Something wrong with the user's input.
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub struct Diagnostic {
     pub span: Option<Span>,
     pub message: String,
     pub help: Option<String>,
 }
 
-impl Problem {
+impl Diagnostic {
     pub fn at(span: &Span, message: impl Into<String>) -> Self {
         Self { span: Some(span.clone()), message: message.into(), help: None }
     }

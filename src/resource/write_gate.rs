@@ -6,7 +6,7 @@ use tokio::sync::watch;
 
 /// Granted for good, until someone limits it.
 #[derive(Default)]
-pub struct Permit(watch::Sender<Terms>);
+pub struct WriteGate(watch::Sender<Terms>);
 
 #[derive(Default)]
 struct Terms {
@@ -21,7 +21,7 @@ struct Terms {
 pub struct Expiry(Instant, SystemTime);
 
 /// Holds writes back while it lives.
-pub struct Pause<'a>(&'a Permit);
+pub struct Pause<'a>(&'a WriteGate);
 
 impl Expiry {
     pub fn after(duration: Duration) -> Self {
@@ -39,7 +39,7 @@ impl Terms {
     }
 }
 
-impl Permit {
+impl WriteGate {
     pub fn extend_to(&self, expiry: Expiry) {
         self.0.send_modify(|terms| terms.expiry = Some(expiry));
     }
@@ -89,18 +89,18 @@ mod tests {
 
     #[test]
     fn it_is_withheld_while_paused_or_expired_and_refused_once_revoked() {
-        let permit = Permit::default();
-        let answer = || permit.granted().now_or_never();
+        let write_gate = WriteGate::default();
+        let answer = || write_gate.granted().now_or_never();
         assert_eq!(answer(), Some(Ok(())));
-        let pause = permit.pause();
+        let pause = write_gate.pause();
         assert_eq!(answer(), None);
         drop(pause);
-        permit.extend_to(Expiry::after(Duration::ZERO));
+        write_gate.extend_to(Expiry::after(Duration::ZERO));
         assert_eq!(answer(), None);
-        permit.extend_to(Expiry::after(minutes(10)));
+        write_gate.extend_to(Expiry::after(minutes(10)));
         assert_eq!(answer(), Some(Ok(())));
-        permit.revoke("taken".into());
-        permit.extend_to(Expiry::after(minutes(10)));
+        write_gate.revoke("taken".into());
+        write_gate.extend_to(Expiry::after(minutes(10)));
         assert_eq!(answer(), Some(Err("taken".into())));
     }
 

@@ -2,15 +2,15 @@
 //!
 //! The delete may never have left, or may be under way. Until that is clear, neither an update nor a create can be planned.
 
-use super::apply::Vigil;
-use super::places::kinds_of;
-use super::{Action, Engine, Plan, Subject};
+use super::apply::Waiter;
+use super::scopes::kinds_of;
+use super::{Action, Engine, Plan, ResourceState};
 use crate::resource::{Address, Health, Level, Live, Phase};
 use crate::state::{Record, Status};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 /// Its record and its object, if its delete was begun and it is still declared.
-fn half_deleted<'s>(subject: &'s Subject) -> Option<(&'s Record, &'s Live)> {
+fn half_deleted<'s>(subject: &'s ResourceState) -> Option<(&'s Record, &'s Live)> {
     let record = subject.record.as_deref().filter(|record| record.status == Status::Deleting)?;
     subject.resource.and(Some((record, subject.live()?)))
 }
@@ -25,22 +25,22 @@ impl Plan<'_> {
 }
 
 impl Engine<'_> {
-    pub(super) fn may_be_going(&self, subject: &Subject) -> bool {
-        let is_recent = |since| self.context.clock.since(since) < subject.kind.traits().settling_time;
+    pub(super) fn may_be_going(&self, subject: &ResourceState) -> bool {
+        let is_recent = |since| self.context.clock.since(since) < subject.kind.info().settling_time;
         half_deleted(subject).is_some_and(|(record, live)| live.going || record.deleting_since.is_some_and(is_recent))
     }
 
     /// Returns once each has gone or stayed, or the wait policy has run out.
-    pub async fn await_deletes(&self, addresses: &[Address]) -> Result<(), Vec<Problem>> {
+    pub async fn await_deletes(&self, addresses: &[Address]) -> Result<(), Vec<Diagnostic>> {
         let (selection, clock) = (kinds_of(addresses.iter()), self.context.clock);
-        let mut vigil = None;
+        let mut waiter = None;
         loop {
             let subjects = self.observe(&selection).await?;
             let mut awaited = subjects.iter().filter(|subject| addresses.contains(&subject.address));
             let Some(subject) = awaited.find(|subject| self.may_be_going(subject)) else { return Ok(()) };
-            let vigil =
-                vigil.get_or_insert_with(|| Vigil::begin(self.wait_policy(subject, Phase::Delete), clock.now()).0);
-            match vigil.saw(&Health::new(Level::Pending, "still there"), clock.now()) {
+            let waiter =
+                waiter.get_or_insert_with(|| Waiter::begin(self.wait_policy(subject, Phase::Delete), clock.now()).0);
+            match waiter.saw(&Health::new(Level::Pending, "still there"), clock.now()) {
                 Ok(Some(window)) if self.context.sleep(window.latest).await.is_ok() => {}
                 _ => return Ok(()),
             }

@@ -9,16 +9,16 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 use super::connections::Prepared;
+use super::duplicates::{refuse_twins, reunite};
 use super::matching::Matcher;
-use super::subject::{Query, Subject, observe};
-use super::twins::{refuse_twins, reunite};
+use super::resource_state::{Query, ResourceState, observe};
 use super::values::Values;
 use super::{Engine, Selection};
-use crate::resource::{Address, Cause, Fault, Link, Sight};
+use crate::resource::{Address, Cause, Clients, Observation, ProviderError};
 use crate::secret::{Gap, Text, is_unknown};
 use crate::spec::{ConnectionSpec, Wait};
 use crate::state::{Record, Status};
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Orphans {
@@ -31,13 +31,13 @@ pub enum Orphans {
 #[derive(Clone, Default)]
 struct Access {
     scope: Option<String>,
-    link: Option<Arc<Link>>,
-    fault: Option<Fault>,
+    clients: Option<Arc<Clients>>,
+    error: Option<ProviderError>,
     /// It is built from a resource that is still to be made.
     to_come: bool,
 }
 
-struct Survey<'e, 'a> {
+struct Refresh<'e, 'a> {
     engine: &'e Engine<'a>,
     values: Values,
     matcher: Matcher<'a>,
@@ -46,19 +46,19 @@ struct Survey<'e, 'a> {
     settled: Vec<bool>,
     accesses: HashMap<&'a str, Access>,
     /// The declared resources in their order, and then the orphans.
-    subjects: BTreeMap<usize, Subject<'a>>,
+    subjects: BTreeMap<usize, ResourceState<'a>>,
     unread: Vec<usize>,
 }
 
 impl<'a> Engine<'a> {
-    pub(super) async fn survey(
+    pub(super) async fn refresh(
         &self,
         selection: &Selection,
         orphans: Orphans,
-    ) -> Result<Vec<Subject<'a>>, Vec<Problem>> {
+    ) -> Result<Vec<ResourceState<'a>>, Vec<Diagnostic>> {
         selection.check(self)?;
         let count = self.specs.resources.len();
-        let mut survey = Survey {
+        let mut refresh = Refresh {
             engine: self,
             values: Values::new(self),
             matcher: Matcher::new(self),
@@ -68,27 +68,27 @@ impl<'a> Engine<'a> {
             subjects: BTreeMap::new(),
             unread: Vec::new(),
         };
-        while survey.subjects.len() < count {
-            survey.open_connections().await?;
-            if survey.place_resources()? == 0 {
-                survey.read().await;
+        while refresh.subjects.len() < count {
+            refresh.open_connections().await?;
+            if refresh.place_resources()? == 0 {
+                refresh.read().await;
             }
         }
-        survey.place_orphans(selection, orphans).await?;
-        survey.read().await;
-        let mut subjects: Vec<_> = survey.subjects.into_values().collect();
+        refresh.place_orphans(selection, orphans).await?;
+        refresh.read().await;
+        let mut subjects: Vec<_> = refresh.subjects.into_values().collect();
         reunite(&mut subjects);
         refuse_twins(&subjects)?;
         Ok(subjects)
     }
 }
 
-impl<'a> Survey<'_, 'a> {
+impl<'a> Refresh<'_, 'a> {
     fn all_settled(&self, references: &[Address]) -> bool {
         references.iter().filter_map(|address| self.engine.specs.position(address)).all(|at| self.settled[at])
     }
 
-    async fn open_connections(&mut self) -> Result<(), Vec<Problem>> {
+    async fn open_connections(&mut self) -> Result<(), Vec<Diagnostic>> {
         let specs = self.engine.specs;
         let due = specs.connections.values().filter(|connection| !self.accesses.contains_key(connection.name.as_str()));
         let opening = due.filter(|connection| self.all_settled(&connection.references)).map(|connection| {
@@ -100,10 +100,10 @@ impl<'a> Survey<'_, 'a> {
         let mut problems = Vec::new();
         for (connection, access) in join_all(opening).await {
             let access = access?;
-            if let Some(fault) = access.fault.as_ref().filter(|fault| fault.cause == Cause::Refused) {
-                problems.push(Problem::at(
+            if let Some(error) = access.error.as_ref().filter(|error| error.cause == Cause::Refused) {
+                problems.push(Diagnostic::at(
                     &connection.name_node.span,
-                    format!("the connection `{}`: {fault}", connection.name),
+                    format!("the connection `{}`: {error}", connection.name),
                 ));
             }
             self.accesses.insert(&connection.name, access);
@@ -111,7 +111,7 @@ impl<'a> Survey<'_, 'a> {
         if problems.is_empty() { Ok(()) } else { Err(problems) }
     }
 
-    async fn access(&self, connection: &ConnectionSpec, open: bool) -> Result<Access, Vec<Problem>> {
+    async fn access(&self, connection: &ConnectionSpec, open: bool) -> Result<Access, Vec<Diagnostic>> {
         let prepared = Prepared::new(connection, &self.values)?;
         let closed =
             Access { scope: prepared.scope.clone(), to_come: prepared.gap == Some(Gap::Later), ..Access::default() };
@@ -119,13 +119,13 @@ impl<'a> Survey<'_, 'a> {
             return Ok(closed);
         }
         Ok(match self.engine.connections.open(&prepared).await {
-            Ok((link, scope)) => Access { scope: Some(scope), link: Some(link), ..closed },
-            Err(fault) => Access { fault: Some(fault), ..closed },
+            Ok((clients, scope)) => Access { scope: Some(scope), clients: Some(clients), ..closed },
+            Err(error) => Access { error: Some(error), ..closed },
         })
     }
 
-    /// Places every resource whose spec can be completed now, and says how many that was.
-    fn place_resources(&mut self) -> Result<usize, Vec<Problem>> {
+    /// Scopes every resource whose spec can be completed now, and says how many that was.
+    fn place_resources(&mut self) -> Result<usize, Vec<Diagnostic>> {
         let before = self.subjects.len();
         for (at, resource) in self.engine.specs.resources.iter().enumerate() {
             let Some(access) = self.accesses.get(resource.address.connection.as_str()).cloned() else { continue };
@@ -140,23 +140,25 @@ impl<'a> Survey<'_, 'a> {
                 None => self.matcher.take_by_address(&resource.address),
             };
             let locked = match self.values.gap_in(&resource.spec) {
-                Some(Gap::Missing(reason)) => Some(Fault::new(Cause::Unreachable, reason)),
+                Some(Gap::Missing(reason)) => Some(ProviderError::new(Cause::Unreachable, reason)),
                 _ => None,
             };
             let selected = self.selected[at];
-            let sight = access.fault.or(locked).filter(|_| selected).map(Sight::Unknown);
-            let readable =
-                selected && sight.is_none() && access.link.is_some() && (record.is_some() || !is_unknown(&desired.key));
+            let observation = access.error.or(locked).filter(|_| selected).map(Observation::Unknown);
+            let readable = selected
+                && observation.is_none()
+                && access.clients.is_some()
+                && (record.is_some() || !is_unknown(&desired.key));
             let ready = record.as_ref().is_some_and(|record| record.status == Status::Ready);
-            let subject = Subject {
+            let subject = ResourceState {
                 address: resource.address.clone(),
                 kind: resource.kind,
                 resource: Some(resource),
                 desired: Some(desired),
                 record,
                 scope: access.scope,
-                link: access.link,
-                sight,
+                clients: access.clients,
+                observation,
                 selected,
             };
             self.subjects.insert(at, subject);
@@ -185,8 +187,8 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// In a rotation that was cut short, the old secret is still the one to read with.
-    fn working_predecessor(&self, subject: &Subject) -> Option<&'a Record> {
-        let unfinished = |record: &&Record| subject.kind.traits().rotates && record.status != Status::Ready;
+    fn working_predecessor(&self, subject: &ResourceState) -> Option<&'a Record> {
+        let unfinished = |record: &&Record| subject.kind.info().rotates && record.status != Status::Ready;
         let successor = subject.record.as_deref().filter(unfinished)?;
         self.engine.state.records.values().map(Arc::as_ref).find(|record| {
             let works = record.status == Status::Ready && !record.sealed.is_empty();
@@ -194,7 +196,7 @@ impl<'a> Survey<'_, 'a> {
         })
     }
 
-    async fn place_orphans(&mut self, selection: &Selection, orphans: Orphans) -> Result<(), Vec<Problem>> {
+    async fn place_orphans(&mut self, selection: &Selection, orphans: Orphans) -> Result<(), Vec<Diagnostic>> {
         let leftovers: Vec<_> = self.matcher.leftovers().collect();
         if !leftovers.is_empty() && self.accesses.len() < self.engine.specs.connections.len() {
             self.read().await;
@@ -202,27 +204,27 @@ impl<'a> Survey<'_, 'a> {
         }
         for record in leftovers {
             let Some(kind) = self.engine.registry.kind(&record.address.kind) else {
-                let problem = Problem::general(format!(
+                let problem = Diagnostic::general(format!(
                     "the state records {}, of a kind that this program does not know",
                     record.address
                 ));
                 return Err(vec![problem.help("upgrade reconcile")]);
             };
             let selected = selection.includes(&record.address);
-            let notable = kind.traits().grants_access || record.retired || record.status == Status::Deleting;
+            let notable = kind.info().grants_access || record.retired || record.status == Status::Deleting;
             let wanted = selected && (orphans == Orphans::ReadAll || notable);
-            let access = if wanted { self.reach(record, kind.traits().connections).await? } else { Access::default() };
+            let access = if wanted { self.reach(record, kind.info().connections).await? } else { Access::default() };
             let at = self.subjects.len();
-            self.unread.extend(access.link.is_some().then_some(at));
-            let subject = Subject {
+            self.unread.extend(access.clients.is_some().then_some(at));
+            let subject = ResourceState {
                 address: record.address.clone(),
                 kind,
                 resource: None,
                 desired: None,
                 record: Some(Arc::clone(record)),
                 scope: Some(record.scope.clone()),
-                link: access.link,
-                sight: access.fault.map(Sight::Unknown),
+                clients: access.clients,
+                observation: access.error.map(Observation::Unknown),
                 selected,
             };
             self.subjects.insert(at, subject);
@@ -231,7 +233,7 @@ impl<'a> Survey<'_, 'a> {
     }
 
     /// A current connection to the record's scope, by preference the one that made it.
-    async fn reach(&mut self, record: &Record, types: &[&str]) -> Result<Access, Vec<Problem>> {
+    async fn reach(&mut self, record: &Record, types: &[&str]) -> Result<Access, Vec<Diagnostic>> {
         let serving = self
             .engine
             .specs
@@ -245,7 +247,7 @@ impl<'a> Survey<'_, 'a> {
             let its_own = connection.name == record.address.connection;
             let may_fit =
                 |access: &Access| access.scope.as_ref().is_none_or(|scope| *scope == record.scope) && !access.to_come;
-            if may_fit(&access) && access.link.is_none() && access.fault.is_none() {
+            if may_fit(&access) && access.clients.is_none() && access.error.is_none() {
                 access = self.access(connection, true).await?;
                 self.accesses.insert(&connection.name, access.clone());
             }
@@ -260,13 +262,15 @@ impl<'a> Survey<'_, 'a> {
     async fn read(&mut self) {
         let unread = std::mem::take(&mut self.unread);
         let groups = group_by_link(unread.iter().map(|at| (*at, &self.subjects[at])));
-        let reads = groups.iter().map(async |(link, members)| {
+        let reads = groups.iter().map(async |(clients, members)| {
             let queries: Vec<_> = members.iter().map(|at| unprobed_if_unawaited(&self.subjects[at])).collect();
-            observe(self.subjects[&members[0]].kind, link, &queries, &self.engine.vault).await
+            observe(self.subjects[&members[0]].kind, clients, &queries, &self.engine.vault).await
         });
-        let (sights, ()) = tokio::join!(join_all(reads), self.digest_secrets(&unread));
-        for (at, sight) in groups.into_iter().flat_map(|(_, members)| members).zip(sights.into_iter().flatten()) {
-            self.subjects.entry(at).and_modify(|subject| subject.sight = Some(sight));
+        let (observations, ()) = tokio::join!(join_all(reads), self.digest_secrets(&unread));
+        for (at, observation) in
+            groups.into_iter().flat_map(|(_, members)| members).zip(observations.into_iter().flatten())
+        {
+            self.subjects.entry(at).and_modify(|subject| subject.observation = Some(observation));
             self.settle(at);
         }
     }
@@ -289,7 +293,7 @@ impl<'a> Survey<'_, 'a> {
 }
 
 /// `wait: none` may mean that a probe cannot get through, so the secret for one is held back.
-fn unprobed_if_unawaited(subject: &Subject) -> Query {
+fn unprobed_if_unawaited(subject: &ResourceState) -> Query {
     let mut query = subject.query();
     if subject.resource.is_some_and(|resource| matches!(resource.wait, Wait::Never)) {
         query.record.iter_mut().for_each(|record| Arc::make_mut(record).sealed.clear());
@@ -299,13 +303,13 @@ fn unprobed_if_unawaited(subject: &Subject) -> Query {
 
 /// The positions of subjects that one call can serve.
 pub fn group_by_link<'s, 'a: 's>(
-    subjects: impl Iterator<Item = (usize, &'s Subject<'a>)>,
-) -> Vec<(Arc<Link>, Vec<usize>)> {
-    let mut groups: HashMap<_, (Arc<Link>, Vec<usize>)> = HashMap::new();
+    subjects: impl Iterator<Item = (usize, &'s ResourceState<'a>)>,
+) -> Vec<(Arc<Clients>, Vec<usize>)> {
+    let mut groups: HashMap<_, (Arc<Clients>, Vec<usize>)> = HashMap::new();
     for (at, subject) in subjects {
-        if let Some(link) = &subject.link {
-            let key = (Arc::as_ptr(link).addr(), subject.kind.traits().name);
-            groups.entry(key).or_insert_with(|| (Arc::clone(link), Vec::new())).1.push(at);
+        if let Some(clients) = &subject.clients {
+            let key = (Arc::as_ptr(clients).addr(), subject.kind.info().name);
+            groups.entry(key).or_insert_with(|| (Arc::clone(clients), Vec::new())).1.push(at);
         }
     }
     groups.into_values().collect()

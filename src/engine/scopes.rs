@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use super::connections::Prepared;
 use super::values::Values;
-use super::{Engine, Selection, Subject};
-use crate::resource::{Address, Fault, Link};
+use super::{Engine, ResourceState, Selection};
+use crate::resource::{Address, Clients, ProviderError};
 use crate::spec::ConnectionSpec;
-use crate::yaml::Problem;
+use crate::yaml::Diagnostic;
 
-pub struct Places<'e> {
+pub struct Scopes<'e> {
     engine: &'e Engine<'e>,
     values: Values,
 }
 
 impl<'a> Engine<'a> {
     /// Connections are completed from the recorded outputs, and from those of `subjects`.
-    pub fn places(&self, subjects: &[Subject]) -> Places<'_> {
+    pub fn scopes(&self, subjects: &[ResourceState]) -> Scopes<'_> {
         let mut values = Values::new(self);
         let used: HashSet<_> = self.specs.connections.values().flat_map(|connection| &connection.references).collect();
         for record in self.state.records.values().filter(|record| !record.retired && used.contains(&record.address)) {
@@ -28,11 +28,11 @@ impl<'a> Engine<'a> {
                 values.learn(&subject.address, &desired.name, subject.record.as_deref(), Some(live));
             }
         }
-        Places { engine: self, values }
+        Scopes { engine: self, values }
     }
 
     /// Reads the kinds of the declared resources that have no record, since nothing else tells their ids.
-    pub async fn observe_unrecorded(&self) -> Result<Vec<Subject<'a>>, Vec<Problem>> {
+    pub async fn observe_unrecorded(&self) -> Result<Vec<ResourceState<'a>>, Vec<Diagnostic>> {
         let recorded: HashSet<_> = self.state.records.values().map(|record| &record.address).collect();
         let unrecorded = self.specs.resources.iter().filter(|resource| !recorded.contains(&resource.address));
         let selection = kinds_of(unrecorded.map(|resource| &resource.address));
@@ -40,14 +40,17 @@ impl<'a> Engine<'a> {
     }
 }
 
-impl Places<'_> {
+impl Scopes<'_> {
     /// As far as it is known without a request.
     pub fn scope(&self, connection: &ConnectionSpec) -> Option<String> {
         Prepared::new(connection, &self.values).ok()?.scope
     }
 
     /// The link and its scope.
-    pub async fn open(&self, connection: &ConnectionSpec) -> Result<Result<(Arc<Link>, String), Fault>, Vec<Problem>> {
+    pub async fn open(
+        &self,
+        connection: &ConnectionSpec,
+    ) -> Result<Result<(Arc<Clients>, String), ProviderError>, Vec<Diagnostic>> {
         Ok(self.engine.connections.open(&Prepared::new(connection, &self.values)?).await)
     }
 }

@@ -1,0 +1,128 @@
+//! Each reason to keep an object and its record. The first that applies is the one that the user is told.
+
+use super::case::{Case, Contents, Flags, Hold, Mention, Purpose, Reading};
+use crate::address::Pattern;
+use crate::words::shell_word;
+
+pub type Condition = fn(&Case, Flags) -> Option<Hold>;
+
+pub const CONDITIONS: [(&str, Condition); 14] = [
+    ("excluded", excluded),
+    ("unread", unread),
+    ("absent_once", absent_once),
+    ("not_proven_gone", not_proven_gone),
+    ("perhaps_created", perhaps_created),
+    ("named", named),
+    ("protected", protected),
+    ("loses_data", loses_data),
+    ("undeletable", undeletable),
+    ("contents_unreadable", contents_unreadable),
+    ("contents_stay", contents_stay),
+    ("contents_unknown", contents_unknown),
+    ("used_by_unknown", used_by_unknown),
+    ("contents_unasked", contents_unasked),
+];
+
+const MOST_NAMED: usize = 5;
+
+fn excluded(case: &Case, flags: Flags) -> Option<Hold> {
+    let mut addresses = case.other_addresses.iter().chain([&case.address]);
+    addresses.any(|address| Pattern::any_matches(flags.excludes, address)).then_some(Hold::Excluded)
+}
+
+fn unread(case: &Case, _: Flags) -> Option<Hold> {
+    match &case.reading {
+        _ if case.purpose == Purpose::Release => None,
+        Reading::Unread => Some(Hold::Orphan(format!(
+            "no connection in the specs reaches {}, so it is kept; `reconcile state forget` drops the record",
+            case.scope
+        ))),
+        Reading::Unreadable(reason) => Some(Hold::Unknown(reason.clone())),
+        _ => None,
+    }
+}
+
+fn absent_once(case: &Case, _: Flags) -> Option<Hold> {
+    let doubted = case.reading == Reading::AbsentOnce && !case.is_grant && case.purpose != Purpose::Release;
+    doubted.then(|| Hold::Unknown("one read lacked it, and no second read confirmed that".into()))
+}
+
+fn not_proven_gone(case: &Case, _: Flags) -> Option<Hold> {
+    (case.purpose == Purpose::Supersede && case.reading != Reading::AbsentTwice)
+        .then(|| Hold::Unknown("the object in its record may still exist; plan again".into()))
+}
+
+fn perhaps_created(case: &Case, _: Flags) -> Option<Hold> {
+    (case.purpose == Purpose::Withdraw && case.reading != Reading::NeverCreated)
+        .then(|| Hold::Unknown("the server may have created it".into()))
+}
+
+fn named(case: &Case, _: Flags) -> Option<Hold> {
+    let forget = || format!("reconcile state forget {}", shell_word(&case.address));
+    Some(match case.named_by.as_ref()? {
+        Mention::Possibly(other) => {
+            Hold::Unknown(format!("it may be {other} under an earlier address, which could not be read"))
+        }
+        _ if !case.sends_delete() => return None,
+        Mention::InField(other) => Hold::Blocked(format!(
+            "other specs still name it, such as {other}; change those, or let go of it with `{}`",
+            forget()
+        )),
+        Mention::ElsewhereAs(other) => Hold::Orphan(format!(
+            "it seems to be {other}, reached through another URL, so it is kept; `{} --scope {}` drops this record",
+            forget(),
+            shell_word(&case.scope)
+        )),
+    })
+}
+
+/// The run that retired an object, or sent its delete, had passed this condition and the next.
+fn is_new_removal(case: &Case) -> bool {
+    matches!(case.purpose, Purpose::Delete | Purpose::Replace)
+}
+
+fn protected(case: &Case, _: Flags) -> Option<Hold> {
+    (case.protected && is_new_removal(case))
+        .then(|| Hold::Blocked("it is protected; to lift that, declare it with `protect: false` and apply".into()))
+}
+
+fn loses_data(case: &Case, flags: Flags) -> Option<Hold> {
+    let loses = case.holds_data && is_new_removal(case) && case.sends_delete();
+    (loses && !Pattern::any_matches(flags.allow_data_loss, &case.address)).then(|| {
+        let word = shell_word(&case.address);
+        Hold::Blocked(format!("deleting it loses its data; to accept that, pass --allow-data-loss {word}"))
+    })
+}
+
+fn undeletable(case: &Case, _: Flags) -> Option<Hold> {
+    case.undeletable.clone().filter(|_| case.sends_delete()).map(Hold::Blocked)
+}
+
+fn contents_unreadable(case: &Case, _: Flags) -> Option<Hold> {
+    let Contents::Unreadable(reason) = &case.contents else { return None };
+    Some(Hold::Unknown(format!("what it holds could not be read: {reason}")))
+}
+
+fn contents_stay(case: &Case, _: Flags) -> Option<Hold> {
+    let Contents::Read { staying, .. } = &case.contents else { return None };
+    let (named, rest) = staying.split_at(staying.len().min(MOST_NAMED));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    (!named.is_empty()).then(|| {
+        Hold::Blocked(format!("deleting it would take {}{more} with it; delete or move those first", named.join(", ")))
+    })
+}
+
+fn contents_unknown(case: &Case, _: Flags) -> Option<Hold> {
+    let Contents::Read { unknown: Some(inner), .. } = &case.contents else { return None };
+    Some(Hold::Unknown(format!("it is kept, as it holds {inner}, which is unknown")))
+}
+
+fn used_by_unknown(case: &Case, _: Flags) -> Option<Hold> {
+    let user = case.unknown_user.as_ref().filter(|_| matches!(case.purpose, Purpose::Delete | Purpose::Finish))?;
+    Some(Hold::Unknown(format!("it is kept, as {user}, which is unknown, may need it")))
+}
+
+fn contents_unasked(case: &Case, _: Flags) -> Option<Hold> {
+    let may_hold = matches!(case.purpose, Purpose::Delete | Purpose::Replace | Purpose::Finish);
+    (may_hold && case.reading == Reading::Present && case.contents == Contents::Unasked).then_some(Hold::NeedsContents)
+}

@@ -11,6 +11,22 @@ pub struct Clock {
     speed: f64,
 }
 
+/// One reading of the clock, for code that must not look at it again.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub at: Timestamp,
+    /// The time since the run began.
+    pub into_run: Duration,
+    pub speed: f64,
+}
+
+impl Moment {
+    /// A time ahead of this one was written by another clock, and counts by its distance too.
+    pub fn is_within(self, span: Duration, of: Timestamp) -> bool {
+        self.at.duration_since(of).unsigned_abs() < span.div_f64(self.speed)
+    }
+}
+
 impl Clock {
     pub fn new(speed: f64) -> Self {
         Self { origin: Instant::now(), speed }
@@ -19,6 +35,10 @@ impl Clock {
     /// The time since the run began.
     pub fn now(&self) -> Duration {
         self.origin.elapsed().mul_f64(self.speed)
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { at: Timestamp::now(), into_run: self.now(), speed: self.speed }
     }
 
     /// The time since a moment that may lie in an earlier run.

@@ -1,9 +1,13 @@
+mod address;
 mod adopt;
 mod cli;
 mod clock;
 mod engine;
 mod environment;
+mod gate;
 mod http;
+#[cfg(test)]
+mod properties;
 mod providers;
 mod report;
 mod resource;
@@ -14,6 +18,7 @@ mod spec;
 mod state;
 mod sync;
 mod units;
+mod words;
 mod yaml;
 
 fn main() -> std::process::ExitCode {

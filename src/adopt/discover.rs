@@ -6,8 +6,9 @@ use futures::future::join_all;
 use wildmatch::WildMatch;
 
 use super::intake::{Intake, Outcome, Standing};
+use crate::address::Pattern;
 use crate::engine::{Engine, Selection};
-use crate::resource::{Cause, Pattern};
+use crate::resource::Cause;
 use crate::spec::ConnectionSpec;
 use crate::yaml::Diagnostic;
 
@@ -21,9 +22,9 @@ pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> R
         });
         kinds
     };
-    let subjects = engine.observe_unrecorded().await?;
-    let mut intake = Intake::new(engine, selection, &subjects);
-    let scopes = engine.scopes(&subjects);
+    let resources = engine.observe_unrecorded().await?;
+    let mut intake = Intake::new(engine, selection, &resources);
+    let scopes = engine.scopes(&resources);
     let wanted = engine.specs.connections.values().filter(|connection| !kinds_on(connection).is_empty());
     let opened = join_all(wanted.map(async |connection| (connection, scopes.open(connection).await))).await;
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::references::{Directory, literal};
 use super::{emit, tree};
-use crate::resource::{Address, Draft, Identity, KindInfo, Placeholder, Registry};
+use crate::address::Address;
+use crate::resource::{Draft, KindInfo, Placeholder, Registry};
 use crate::secret::Text;
 use crate::spec::Specs;
 
@@ -40,7 +41,7 @@ impl<'a> Writer<'a> {
 
     pub fn resource(&mut self, address: &Address, info: &KindInfo, draft: &Draft) -> String {
         let mut spec = json!({});
-        if draft.name != address.name && info.identity != Identity::Entries {
+        if draft.name != address.name && !info.is_entry_set() {
             spec["name"] = literal(&draft.name).into();
         }
         if let (Some(spec), Value::Object(fields)) = (spec.as_object_mut(), self.spec(address, &draft.spec)) {

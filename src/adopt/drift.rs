@@ -9,8 +9,9 @@ use serde_json::Value;
 
 use super::references::Directory;
 use super::{edit, emit, files, origin, tree};
+use crate::address::Address;
 use crate::engine::{Adoption, Engine, Selection};
-use crate::resource::{Address, Change, Registry, Rewrite};
+use crate::resource::{Change, Registry, Rewrite};
 use crate::secret::redact;
 use crate::spec::{Resource, Specs, Variables};
 use crate::yaml::{Diagnostic, Source, Span};
@@ -39,13 +40,13 @@ type Edited = HashMap<PathBuf, BTreeMap<usize, (Range<usize>, String)>>;
 
 impl Drift {
     pub fn new(engine: &Engine, adoptions: &[Adoption], selection: &Selection, variables: &Variables) -> Self {
-        let directory = Directory::of_managed(engine, adoptions.iter().map(|adoption| &adoption.subject));
+        let directory = Directory::of_managed(engine, adoptions.iter().map(|adoption| &adoption.resource));
         let mut edited = Edited::new();
         let mut all_left = HashMap::new();
         // What the selected resources depend on is adopted with them, but its files stay as they are.
-        let selected = adoptions.iter().filter(|adoption| selection.includes(&adoption.subject.address));
+        let selected = adoptions.iter().filter(|adoption| selection.includes(&adoption.resource.address));
         for adoption in selected.filter(|adoption| !adoption.changes.is_empty()) {
-            let Some(resource) = adoption.subject.resource else { continue };
+            let Some(resource) = adoption.resource.document else { continue };
             let (rewrites, mut left) = rewrites(engine.registry, adoption);
             let range = document_around(&resource.span);
             let mut text = resource.span.source.text[range.clone()].to_owned();
@@ -121,15 +122,14 @@ fn set(document: &str, path: &str, value: &Value) -> Option<String> {
 
 /// The edits that take in what is live, and the differences that no edit should or can take in.
 pub(super) fn rewrites(registry: &Registry, adoption: &Adoption) -> (Vec<Rewrite>, Vec<Left>) {
-    let subject = &adoption.subject;
-    let (Some(desired), Some(live)) = (&subject.desired, subject.live()) else { return Default::default() };
+    let resource = &adoption.resource;
+    let (Some(desired), Some(live)) = (&resource.desired, resource.live()) else { return Default::default() };
     let rewrite = |changes: &[Change]| {
-        let adoptable = registry.adoptable(&subject.address.kind);
+        let adoptable = registry.adoptable(&resource.address.kind);
         adoptable.map_or_else(Vec::new, |adoptable| adoptable.rewrite(desired, live, changes))
     };
     let obstacle = |change: &Change| {
-        let never_applied =
-            subject.record.as_ref().is_none_or(|record| record.applied.get(&change.path) == Some(&None));
+        let never_applied = adoption.never_applied(&change.path);
         let declared = desired.fields.get(&change.path);
         if declared.is_none() || !(change.drift || never_applied) {
             Some("it is an edit to the spec that has not been applied; `reconcile apply` makes it")

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use tempfile::NamedTempFile;
 
 use super::documents::{ascii_words, unique};
-use crate::resource::Address;
+use crate::address::Address;
 use crate::yaml::{Diagnostic, Source};
 
 /// A kind with more documents than this is split by the first word of their names.

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use crate::address::Address;
 use crate::engine::{Engine, ResourceState};
-use crate::resource::{Address, Identity, Parent, Placeholder, Registry};
+use crate::resource::{Identity, Parent, Placeholder, Registry};
 use crate::yaml::Part;
 
 /// The resources that a spec can refer to.
@@ -20,18 +21,18 @@ pub struct Directory<'a> {
 
 impl<'a> Directory<'a> {
     /// The declared resources that are recorded or were just seen.
-    pub fn of_managed<'s>(engine: &Engine<'a>, subjects: impl Iterator<Item = &'s ResourceState<'s>>) -> Self {
+    pub fn of_managed<'s>(engine: &Engine<'a>, resources: impl Iterator<Item = &'s ResourceState<'s>>) -> Self {
         let mut directory = Self { registry: engine.registry, by_output: HashMap::new(), connections: HashMap::new() };
         engine.specs.resources.iter().for_each(|resource| directory.add(&resource.address, []));
         for record in engine.state.records.values() {
             if !record.retired && engine.specs.may_declare(&record.address, &record.scope, &record.key) {
                 let outputs = record.outputs.iter().map(|(output, value)| (output.as_str(), value.as_str()));
-                let own = record.id.as_deref().map(|id| ("id", id)).into_iter().chain([("name", record.name.as_str())]);
+                let own = record.id().map(|id| ("id", id)).into_iter().chain([("name", record.name.as_str())]);
                 directory.add(&record.address, outputs.chain(own));
             }
         }
-        for subject in subjects.filter(|subject| subject.resource.is_some()) {
-            directory.add(&subject.address, subject.live().and_then(|live| live.id.as_deref()).map(|id| ("id", id)));
+        for resource in resources.filter(|resource| resource.document.is_some()) {
+            directory.add(&resource.address, resource.live().and_then(|live| live.id.as_deref()).map(|id| ("id", id)));
         }
         directory
     }

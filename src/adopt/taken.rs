@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::address::Address;
 use crate::engine::{Engine, ResourceState, Scopes};
-use crate::resource::{Address, Identity, KindInfo};
-use crate::secret::is_unknown;
+use crate::resource::{Desired, KindInfo};
 use crate::yaml::Offline;
 
 /// By place and family: the holder of each key, id and entry. A place is a scope, or `@connection`
@@ -17,7 +17,7 @@ pub fn place(scope: Option<String>, connection: &str) -> String {
 }
 
 impl Taken {
-    pub fn new(engine: &Engine, scopes: &Scopes, subjects: &[ResourceState]) -> Self {
+    pub fn new(engine: &Engine, scopes: &Scopes, resources: &[ResourceState]) -> Self {
         let mut taken = Self::default();
         let connections = engine.specs.connections.iter();
         let by_connection: HashMap<_, _> =
@@ -27,7 +27,7 @@ impl Taken {
             let unscoped = by_connection.get(&record.address.connection).is_some_and(Option::is_none);
             let also = unscoped.then(|| place(None, &record.address.connection));
             for place in also.iter().chain([&record.scope]) {
-                let marks = marks(info, &record.key, record.id.as_ref(), record.applied.keys());
+                let marks = marks(info, Some(&record.key), record.id(), record.applied.keys());
                 taken.add(place, info, marks, &record.address);
             }
         }
@@ -35,19 +35,19 @@ impl Taken {
             let Ok(desired) = resource.desire(&Offline) else { continue };
             let (address, info) = (&resource.address, resource.kind.info());
             let place = place(by_connection[&address.connection].clone(), &address.connection);
-            taken.add(&place, info, marks(info, &desired.key, None, desired.fields.keys()), address);
+            taken.add(&place, info, declared_marks(info, &desired, None), address);
         }
-        for subject in subjects {
-            let (Some(scope), Some(desired)) = (&subject.scope, &subject.desired) else { continue };
-            let (info, id) = (subject.kind.info(), subject.live().and_then(|live| live.id.as_ref()));
-            taken.add(scope, info, marks(info, &desired.key, id, desired.fields.keys()), &subject.address);
+        for resource in resources {
+            let (Some(scope), Some(desired)) = (&resource.scope, &resource.desired) else { continue };
+            let (info, id) = (resource.info(), resource.live().and_then(|live| live.id.as_deref()));
+            taken.add(scope, info, declared_marks(info, desired, id), &resource.address);
         }
         taken
     }
 
-    pub fn add<'m>(&mut self, place: &str, info: &KindInfo, marks: impl Iterator<Item = &'m String>, holder: &Address) {
+    pub fn add<'m>(&mut self, place: &str, info: &KindInfo, marks: impl Iterator<Item = &'m str>, holder: &Address) {
         let holders = self.0.entry((place.to_owned(), info.family)).or_default();
-        holders.extend(marks.filter(|mark| !is_unknown(mark)).map(|mark| (mark.clone(), holder.clone())));
+        holders.extend(marks.map(|mark| (mark.to_owned(), holder.clone())));
     }
 
     pub fn holder(&self, place: &str, info: &KindInfo, mark: &str) -> Option<&Address> {
@@ -59,12 +59,16 @@ impl Taken {
     }
 }
 
+fn declared_marks<'m>(info: &KindInfo, desired: &'m Desired, id: Option<&'m str>) -> impl Iterator<Item = &'m str> {
+    marks(info, desired.known_key(), id, desired.fields.keys().filter(|path| desired.knows_path(path)))
+}
+
 fn marks<'m>(
     info: &KindInfo,
-    key: &'m String,
-    id: Option<&'m String>,
+    key: Option<&'m str>,
+    id: Option<&'m str>,
     paths: impl Iterator<Item = &'m String>,
-) -> impl Iterator<Item = &'m String> {
-    let entries = (info.identity == Identity::Entries).then_some(paths);
-    [key].into_iter().chain(id).chain(entries.into_iter().flatten())
+) -> impl Iterator<Item = &'m str> {
+    let entries = info.is_entry_set().then_some(paths);
+    key.into_iter().chain(id).chain(entries.into_iter().flatten().map(String::as_str))
 }

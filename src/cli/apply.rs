@@ -4,11 +4,10 @@ use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::flags::{Format, GuardFlags};
-use super::review::CheckedPlan;
-use super::saved_plan::SavedPlan;
+use super::review::PlanView;
 use super::workspace::Workspace;
-use crate::engine::{Action, Engine, Guards, Plan, Report, Selection, Standing};
-use crate::report::style::{BAD, CAUTION, GOOD, counted, paint};
+use crate::engine::{Action, Answer, Engine, Refusal, Report, Request, SavedPlan, Standing, approve};
+use crate::report::style::{BAD, CAUTION, GOOD, paint};
 use crate::report::{Progress, json, tables};
 use crate::spec::Severity;
 use crate::state::{Kept, Writer};
@@ -29,118 +28,84 @@ pub struct Arguments {
 }
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
-    let (mut selection, mut guards) = (workspace.flags.selection(), arguments.guards.guards());
-    let Some(path) = &arguments.plan else {
-        return plan_and_run(workspace, &selection, &guards, arguments.yes, None).await;
-    };
-    let saved = SavedPlan::read(path, workspace.flags)?;
-    saved.restore(&mut selection, &mut guards)?;
-    plan_and_run(workspace, &selection, &guards, true, Some(&saved)).await
+    let mut request =
+        Request { selection: workspace.flags.selection(), guards: arguments.guards.guards(), only_drift: false };
+    let saved = arguments.plan.as_ref().map(|path| SavedPlan::read(path, &workspace.origin())).transpose()?;
+    saved.iter().try_for_each(|saved| saved.restore(&mut request))?;
+    plan_and_run(workspace, &request, arguments.yes || saved.is_some(), saved.as_ref()).await
 }
 
 pub async fn plan_and_run(
     workspace: &Workspace<'_>,
-    selection: &Selection,
-    guards: &Guards,
+    request: &Request,
     confirmed: bool,
     saved: Option<&SavedPlan>,
 ) -> Result<Exit, Failure> {
     let ui = workspace.ui;
     let specs = workspace.specs()?;
+    let (command, question) = match request.guards.destroy {
+        true => ("destroy", "Delete all this? Type yes:"),
+        false => ("apply", "Make these changes? Type yes:"),
+    };
     workspace
         .with_lock(async |store, state| {
+            saved.iter().try_for_each(|saved| saved.check_state(&state))?;
             let engine = workspace.engine(specs, &state).await?;
-            let checked = settled_plan(workspace, &engine, selection, guards).await?;
-            let plan = &checked.plan;
-            checked.report_findings(workspace, &engine);
+            let planning = engine.settled_plan(request, |address| {
+                ui.note(&format!("An earlier run began to delete {address}. Waiting to see whether it goes."));
+            });
+            let plan = &workspace.unless_interrupted(planning.await)?;
+            let view = PlanView { workspace, plan };
+            view.report_findings(specs);
             if workspace.flags.output == Format::Text {
-                ui.result(&checked.text(workspace));
+                ui.result(&view.text());
             } else if !confirmed && ui.can_ask() {
-                ui.line(&checked.text(workspace));
+                ui.line(&view.text());
             }
-            let refusal = match saved.and_then(|saved| saved.mismatch(plan)) {
-                None => refusal(workspace, &engine, plan, guards, confirmed).await?,
-                mismatch => mismatch,
+            let answer = async || if confirmed { Answer::Yes } else { ask(workspace, &engine, question).await };
+            let approved = match approve(plan, saved, answer).await {
+                Ok(approved) => approved,
+                Err(Refusal::Interrupted) => return Err(Failure::interrupted()),
+                Err(Refusal::Because(refusal)) => return Ok(refuse(&view, &refusal)),
             };
-            if let Some(refusal) = refusal {
-                let problems = std::slice::from_ref(&refusal);
-                ui.problems(problems);
-                if workspace.wants_json() {
-                    let mut document = json::run(plan, &checked.violations, &[]);
-                    document["errors"] = json::located(problems).into();
-                    ui.json(&document);
-                }
-                ui.publish(|| checked.review(workspace).refusal(&refusal));
-                return Ok(Exit::Failed);
-            }
 
             let steps =
                 plan.steps.iter().filter(|step| step.action.is_work() || step.action == Action::Unknown).count();
             let progress = Progress::start(ui, engine.context.clock, steps);
             let writer = Writer::with_recovery(store, &state);
-            let mut report = engine.apply(plan, guards, &writer, &|event| progress.observe(event)).await;
+            let mut report = engine.apply(&approved, &writer, &|event| progress.observe(event)).await;
             report.state_error = report.state_error.or_else(|| workspace.lost_lock());
             drop(progress);
-            Ok(close(workspace, &checked, &report, writer.kept(), if guards.destroy { "destroy" } else { "apply" }))
+            Ok(close(&view, &report, writer.kept(), command))
         })
         .await
 }
 
-/// A plan that is made again once the deletes which an earlier run left in doubt have settled.
-async fn settled_plan<'a>(
-    workspace: &Workspace<'_>,
-    engine: &Engine<'a>,
-    selection: &Selection,
-    guards: &Guards,
-) -> Result<CheckedPlan<'a>, Failure> {
-    let checked = CheckedPlan::new(workspace, engine, selection, guards).await?;
-    let in_doubt = checked.plan.deletes_in_doubt();
-    if in_doubt.is_empty() || guards.destroy {
-        return Ok(checked);
-    }
-    in_doubt.iter().for_each(|address| {
-        workspace.ui.note(&format!("An earlier run began to delete {address}. Waiting to see whether it goes."))
-    });
-    workspace.unless_interrupted(engine.await_deletes(&in_doubt).await)?;
-    CheckedPlan::new(workspace, engine, selection, guards).await
-}
-
-/// Why the run does not start, if it does not.
-async fn refusal(
-    workspace: &Workspace<'_>,
-    engine: &Engine<'_>,
-    plan: &Plan<'_>,
-    guards: &Guards,
-    confirmed: bool,
-) -> Result<Option<Diagnostic>, Failure> {
-    let refuse =
-        |why: String, help: &str| Ok(Some(Diagnostic::general(format!("nothing was changed: {why}")).help(help)));
-    let (blocked, unrecorded) = (plan.count(Action::Blocked), plan.count(Action::Adopt));
-    if blocked > 0 {
-        return refuse(
-            format!("{} blocked", counted(blocked, "change")),
-            "the plan says what each one needs; --exclude leaves one out",
-        );
-    }
-    if unrecorded > 0 && !guards.adopt {
-        let why = format!("found {} that the state does not record", counted(unrecorded, "declared resource"));
-        return refuse(why, "if they are yours to manage, run `reconcile adopt`, or pass --adopt");
-    }
-    if confirmed || !plan.has_work() {
-        return Ok(None);
-    }
+async fn ask(workspace: &Workspace<'_>, engine: &Engine<'_>, question: &str) -> Answer {
     if !workspace.ui.can_ask() {
-        return refuse("there is no terminal to ask on".into(), "pass --yes to go ahead without asking");
+        return Answer::CannotAsk;
     }
-    let question = if guards.destroy { "Delete all this? Type yes:" } else { "Make these changes? Type yes:" };
     match engine.context.unless_stopped(workspace.ui.ask(question)).await {
-        Ok(true) => Ok(None),
-        Ok(false) => Ok(Some(Diagnostic::general("nothing was changed: the answer was not yes"))),
-        Err(_) => Err(Failure::interrupted()),
+        Ok(true) => Answer::Yes,
+        Ok(false) => Answer::No,
+        Err(_) => Answer::Interrupted,
     }
 }
 
-fn close(workspace: &Workspace, checked: &CheckedPlan, report: &Report, kept: Kept, command: &str) -> Exit {
+fn refuse(view: &PlanView, refusal: &Diagnostic) -> Exit {
+    let (ui, problems) = (view.workspace.ui, std::slice::from_ref(refusal));
+    ui.problems(problems);
+    if view.workspace.wants_json() {
+        let mut document = json::run(view.plan, &[]);
+        document["errors"] = json::located(problems).into();
+        ui.json(&document);
+    }
+    ui.publish(|| view.review().refusal(refusal));
+    Exit::Failed
+}
+
+fn close(view: &PlanView, report: &Report, kept: Kept, command: &str) -> Exit {
+    let workspace = view.workspace;
     let count = |test: fn(&Standing) -> bool| report.outcomes.iter().filter(|outcome| test(&outcome.standing)).count();
     let done = count(|standing| *standing == Standing::Done);
     let failed = count(|standing| matches!(standing, Standing::Failed(_)));
@@ -155,27 +120,27 @@ fn close(workspace: &Workspace, checked: &CheckedPlan, report: &Report, kept: Ke
     let tally =
         counts.map(|(count, word, style)| paint(*style, format!("{count} {word}"))).collect::<Vec<_>>().join(", ");
     if workspace.wants_json() {
-        workspace.ui.json(&json::run(&checked.plan, &checked.violations, &report.outcomes));
+        workspace.ui.json(&json::run(view.plan, &report.outcomes));
     } else if workspace.flags.output == Format::Text && !report.outcomes.is_empty() {
         let next = match exit {
             Exit::Done | Exit::Pending => String::new(),
             Exit::Incomplete => format!(" Run `reconcile {command}` again once what was skipped can be read."),
-            Exit::Failed => format!(" Mend the cause, then run `reconcile {command}` again: it carries on from here."),
+            Exit::Failed => format!(" Fix the cause, then run `reconcile {command}` again: it carries on from here."),
             Exit::Interrupted => format!(" The state is saved. Run `reconcile {command}` again to carry on."),
         };
         workspace.ui.result(&format!("\n{}\n\n{tally}.{next}", tables::outcomes(&report.outcomes)));
     }
     for outcome in &report.outcomes {
         if let Standing::Failed(reason) = &outcome.standing {
-            let step = checked.plan.steps.iter().find(|step| step.subject.address == outcome.address);
-            let span = step.and_then(|step| step.subject.resource).map(|resource| &resource.span);
+            let step = view.plan.steps.iter().find(|step| step.resource.address == outcome.address);
+            let span = step.and_then(|step| step.resource.document).map(|resource| &resource.span);
             workspace.ui.annotate(Severity::Error, span, &format!("{} failed: {reason}", outcome.address));
         }
     }
     let problem =
         report.state_error.as_ref().map(|error| Diagnostic::general(error.to_string()).help(recovery_advice(kept)));
     workspace.ui.problems(problem.as_slice());
-    workspace.ui.publish(|| checked.review(workspace).run(&report.outcomes, &tally, problem.as_ref()));
+    workspace.ui.publish(|| view.review().run(&report.outcomes, &tally, problem.as_ref()));
     exit
 }
 

@@ -2,8 +2,8 @@ use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
-use crate::engine::{Guards, Selection};
-use crate::resource::Pattern;
+use crate::address::Pattern;
+use crate::engine::{Guards, Request, Selection};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -19,5 +19,5 @@ pub struct Arguments {
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     let guards = Guards { destroy: true, allow_data_loss: arguments.allow_data_loss.clone(), ..Guards::default() };
     let selection = Selection { exact: true, ..workspace.flags.selection() };
-    super::apply::plan_and_run(workspace, &selection, &guards, arguments.yes, None).await
+    super::apply::plan_and_run(workspace, &Request { selection, guards, only_drift: false }, arguments.yes, None).await
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, ColorChoice, ValueEnum};
 
+use crate::address::Pattern;
 use crate::engine::{Guards, Selection};
-use crate::resource::Pattern;
 use crate::units::{parse_duration, seconds};
 
 #[derive(Args)]
@@ -60,7 +60,7 @@ pub struct Shared {
     #[arg(long, global = true)]
     pub sandbox: bool,
 
-    /// A file of lag, errors and outages for the sandbox
+    /// A file of lag, faults and outages for the sandbox
     #[arg(long, global = true, value_name = "FILE")]
     pub scenario: Option<PathBuf>,
 

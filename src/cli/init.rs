@@ -8,7 +8,8 @@ use super::exit::{Exit, Failure};
 use super::flags::{Format, Shared};
 use crate::report::Ui;
 use crate::report::json::document;
-use crate::report::style::{GOOD, inert, paint};
+use crate::report::style::{GOOD, paint};
+use crate::words::inert;
 use crate::yaml::Diagnostic;
 
 const STARTER: [(&str, &str); 4] = [

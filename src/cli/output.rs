@@ -2,12 +2,12 @@ use clap::Args;
 use serde_json::json;
 
 use super::exit::{Exit, Failure};
-use super::records;
 use super::state::Scope;
 use super::workspace::Workspace;
+use crate::address::Pattern;
 use crate::engine::Selection;
 use crate::report::json::document;
-use crate::resource::{Pattern, ProviderError};
+use crate::resource::ProviderError;
 use crate::secret::Text;
 use crate::state::{Record, State, Vault};
 use crate::yaml::Diagnostic;
@@ -30,14 +30,20 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let (address, name) = arguments.wanted.rsplit_once('.').ok_or_else(malformed)?;
     let pattern: Pattern = address.parse().map_err(|_| malformed())?;
     let state = workspace.read_state().await?;
-    let record = records::one(workspace, &state, &pattern, arguments.scope.scope.as_deref())?;
+    let record = workspace.named_records(&state, arguments.scope.scope.as_deref()).one(&pattern)?;
     let fetched = workspace.registry.kind(&record.address.kind).map_or(&[][..], |kind| kind.info().fetched_secrets);
 
-    let id = record.id.as_ref().map(|id| ("id", id));
-    let plain =
-        || record.outputs.iter().map(|(name, value)| (name.as_str(), value)).chain(id).chain([("name", &record.name)]);
+    let id = record.id().map(|id| ("id", id));
+    let plain = || {
+        record
+            .outputs
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .chain(id)
+            .chain([("name", record.name.as_str())])
+    };
     let value = if let Some((_, value)) = plain().find(|(known, _)| *known == name) {
-        Ok(Text::Plain(value.clone()))
+        Ok(Text::from(value))
     } else if let Some(sealed) = record.sealed.get(name) {
         Ok(Vault::new(&state, workspace.flags.sandbox).open(sealed))
     } else if fetched.contains(&name) {
@@ -72,10 +78,10 @@ async fn fetch(
 ) -> Result<Result<Text, ProviderError>, Failure> {
     let specs = workspace.specs()?;
     let engine = workspace.engine(specs, state).await?;
-    let subjects = workspace
+    let resources = workspace
         .unless_interrupted(engine.observe(&Selection { targets: vec![pattern], ..Selection::default() }).await)?;
-    Ok(match subjects.iter().find(|subject| subject.record.as_deref() == Some(record)) {
-        Some(subject) => engine.fetch_secret(subject, name).await,
+    Ok(match resources.iter().find(|resource| resource.record.as_deref() == Some(record)) {
+        Some(resource) => engine.fetch_secret(resource, name).await,
         None => Err(ProviderError::refused("its address has changed in the specs; run `reconcile apply` first")),
     })
 }

@@ -4,10 +4,9 @@ use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::flags::GuardFlags;
-use super::review::CheckedPlan;
-use super::saved_plan::SavedPlan;
+use super::review::PlanView;
 use super::workspace::Workspace;
-use crate::engine::Action;
+use crate::engine::{Action, Request, SavedPlan};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,19 +30,14 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let (specs, state) = workspace.specs_and_state().await?;
     let engine = workspace.engine(specs, state).await?;
     let (selection, guards) = (workspace.flags.selection(), arguments.guards.guards());
-    let checked = if arguments.only_drift {
-        let mut plan = workspace.unless_interrupted(engine.plan(&selection, &guards).await)?;
-        plan.keep_only_drift();
-        CheckedPlan { plan, violations: Vec::new() }
-    } else {
-        CheckedPlan::new(workspace, &engine, &selection, &guards).await?
-    };
-    let plan = &checked.plan;
+    let request = Request { selection, guards, only_drift: arguments.only_drift };
+    let plan = &workspace.unless_interrupted(engine.plan(&request).await)?;
     if let Some(path) = &arguments.out {
-        SavedPlan::new(plan, workspace.flags, &guards).write(path)?;
+        SavedPlan::new(plan, workspace.origin(), state).write(path)?;
     }
-    checked.report_findings(workspace, &engine);
-    checked.show(workspace);
+    let view = PlanView { workspace, plan };
+    view.report_findings(specs);
+    view.show();
     Ok(Exit::Failed
         .when(plan.count(Action::Blocked) > 0)
         .max(Exit::Incomplete.when(plan.count(Action::Unknown) > 0))

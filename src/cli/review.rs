@@ -1,73 +1,62 @@
-//! What `plan`, `apply` and `destroy` share: a plan held against the rules, and its display.
+//! What `plan`, `apply` and `destroy` share: the display of a plan.
 
 use std::collections::HashSet;
 
-use super::exit::Failure;
 use super::flags::Format;
 use super::workspace::Workspace;
-use crate::engine::{Action, Engine, Guards, Plan, Selection};
+use crate::engine::{Action, Plan};
 use crate::report::markdown::Review;
 use crate::report::{json, text};
-use crate::rules::{Rules, Violation};
-use crate::spec::Severity;
+use crate::resource::Change;
+use crate::spec::{Severity, Specs};
 
-pub struct CheckedPlan<'a> {
-    pub plan: Plan<'a>,
-    pub violations: Vec<Violation>,
+pub struct PlanView<'v, 'a> {
+    pub workspace: &'v Workspace<'v>,
+    pub plan: &'v Plan<'a>,
 }
 
-impl<'a> CheckedPlan<'a> {
-    pub async fn new(
-        workspace: &Workspace<'_>,
-        engine: &Engine<'a>,
-        selection: &Selection,
-        guards: &Guards,
-    ) -> Result<Self, Failure> {
-        let mut plan = workspace.unless_interrupted(engine.plan(selection, guards).await)?;
-        let violations = Rules::new(engine.specs, workspace.flags.env.as_deref()).plan(&mut plan, guards.destroy);
-        Ok(Self { plan, violations })
+impl<'a> PlanView<'_, 'a> {
+    pub fn review(&self) -> Review<'_, 'a> {
+        let flags = self.workspace.flags;
+        Review { plan: self.plan, environment: flags.env.as_deref(), sandboxed: flags.sandbox }
     }
 
-    pub fn review<'r>(&'r self, workspace: &'r Workspace) -> Review<'r, 'a> {
-        let (environment, sandboxed) = (workspace.flags.env.as_deref(), workspace.flags.sandbox);
-        Review { plan: &self.plan, violations: &self.violations, environment, sandboxed }
-    }
-
-    pub fn text(&self, workspace: &Workspace) -> String {
-        text::plan(&self.plan, workspace.flags.verbose)
+    pub fn text(&self) -> String {
+        text::plan(self.plan, self.workspace.flags.verbose)
     }
 
     /// The plan, as the result of the command.
-    pub fn show(&self, workspace: &Workspace) {
-        match workspace.flags.output {
-            Format::Text => workspace.ui.result(&self.text(workspace)),
-            Format::Json => workspace.ui.json(&json::plan(&self.plan, &self.violations)),
+    pub fn show(&self) {
+        let ui = self.workspace.ui;
+        match self.workspace.flags.output {
+            Format::Text => ui.result(&self.text()),
+            Format::Json => ui.json(&json::plan(self.plan)),
             Format::Markdown => {}
         }
-        workspace.ui.publish(|| self.review(workspace).plan());
+        ui.publish(|| self.review().plan());
     }
 
     /// Warnings and violations on stderr, and an annotation for whatever needs attention.
-    pub fn report_findings(&self, workspace: &Workspace, engine: &Engine) {
-        let ui = workspace.ui;
-        let place = |address| engine.specs.position(address).map(|at| &engine.specs.resources[at].span);
+    pub fn report_findings(&self, specs: &Specs) {
+        let ui = self.workspace.ui;
+        let place = |address| specs.position(address).map(|at| &specs.resources[at].span);
         let (mut errors, mut warnings) = (Vec::new(), Vec::new());
-        for violation in &self.violations {
+        for violation in &self.plan.violations {
             if violation.severity == Severity::Error { &mut errors } else { &mut warnings }
                 .push(violation.to_problem());
         }
         ui.problems(&errors);
         ui.cautions(&warnings);
-        let ruled_out = self.violations.iter().filter(|violation| violation.severity == Severity::Error);
+        let ruled_out = self.plan.violations.iter().filter(|violation| violation.severity == Severity::Error);
         let ruled_out: HashSet<_> = ruled_out.map(|violation| &violation.address).collect();
         for step in self.plan.listed() {
-            let address = &step.subject.address;
+            let address = &step.resource.address;
             let annotate = |severity, why: Option<&str>| {
                 let why = why.map(|why| format!(": {why}")).unwrap_or_default();
-                let span = step.subject.resource.map(|resource| &resource.span);
+                let span = step.resource.document.map(|resource| &resource.span);
                 ui.annotate(severity, span, &format!("{} {address}{why}", step.action.word()));
             };
-            let risk = step.changes.iter().find_map(json::risk);
+            let risk = step.changes.iter().find_map(Change::risk);
             match step.action {
                 Action::Blocked if ruled_out.contains(address) => {}
                 Action::Blocked => annotate(Severity::Error, step.reason.as_deref()),

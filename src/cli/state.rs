@@ -2,15 +2,15 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::exit::{Exit, Failure};
-use super::records;
 use super::workspace::Workspace;
+use crate::address::Pattern;
 use crate::adopt::terraform::import_blocks;
 use crate::report::json::document;
-use crate::report::style::{counted, inert};
 use crate::report::tables::table;
-use crate::resource::{DIGEST_PREFIX, Pattern};
+use crate::resource::DIGEST_PREFIX;
 use crate::secret::MASK;
-use crate::state::{Edit, Record, Vault, Writer};
+use crate::state::{Record, Vault, Writer};
+use crate::words::{counted, inert};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -63,7 +63,7 @@ pub async fn run(workspace: &Workspace<'_>, command: &Command) -> Result<Exit, F
 }
 
 fn summary(record: &Record) -> serde_json::Value {
-    json!({ "address": record.address, "scope": record.scope, "status": record.status, "id": record.id, "protect": record.protect })
+    json!({ "address": record.address, "scope": record.scope, "status": record.status(), "id": record.id(), "protect": record.protect })
 }
 
 async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Failure> {
@@ -80,13 +80,13 @@ async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Fai
         workspace.ui.note("No records.");
     } else {
         let rows = records.iter().map(|record| {
-            let marks = [(true, record.status.word()), (record.protect, "protected"), (record.retired, "retired")];
+            let marks = [(true, record.status().word()), (record.protect, "protected"), (record.retired, "retired")];
             let status: Vec<_> = marks.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect();
             let cells = [
                 record.address.to_string(),
                 record.scope.clone(),
                 status.join(", "),
-                record.id.clone().unwrap_or_default(),
+                record.id().unwrap_or_default().to_owned(),
             ];
             cells.iter().map(|cell| inert(cell).into_owned()).collect()
         });
@@ -96,7 +96,8 @@ async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Fai
 }
 
 async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>) -> Result<(), Failure> {
-    let mut record = Record::clone(&*records::one(workspace, &workspace.read_state().await?, address, scope)?);
+    let state = workspace.read_state().await?;
+    let mut record = Record::clone(&*workspace.named_records(&state, scope).one(address)?);
     let digests = record.applied.values_mut().flatten().filter(|value| value.starts_with(DIGEST_PREFIX));
     digests.chain(record.sealed.values_mut()).for_each(|value| *value = MASK.to_owned());
     if workspace.wants_json() {
@@ -115,26 +116,17 @@ async fn forget(
 ) -> Result<Exit, Failure> {
     workspace
         .with_lock(async |store, state| {
-            let mut forgotten = std::collections::BTreeMap::new();
-            for pattern in patterns {
-                forgotten.extend(
-                    records::matching(workspace, &state, pattern, scope)?
-                        .into_iter()
-                        .map(|record| (record.record_key(), record)),
-                );
-            }
-            let selection = workspace.flags.selection();
-            forgotten.retain(|_, record| selection.includes(&record.address));
+            let (forgotten, edits) = workspace.named_records(&state, scope).release(patterns, &workspace.flags.selection())?;
             let blocks = to_terraform.then(|| {
-                import_blocks(&workspace.registry, workspace.specs().ok(), &state, forgotten.values().map(AsRef::as_ref))
+                import_blocks(&workspace.registry, workspace.specs().ok(), &state, forgotten.iter().map(AsRef::as_ref))
             });
-            Writer::start(store, &state).commit(forgotten.keys().cloned().map(Edit::Remove).collect()).await?;
+            Writer::start(store, &state).commit(edits).await?;
             if workspace.wants_json() {
                 workspace.ui.json(&document(
-                    json!({ "forgotten": forgotten.values().map(|record| summary(record)).collect::<Vec<_>>(), "import_blocks": blocks }),
+                    json!({ "forgotten": forgotten.iter().map(|record| summary(record)).collect::<Vec<_>>(), "import_blocks": blocks }),
                 ));
             } else {
-                let lines = forgotten.values().map(|record| format!("forgot {} in {}", record.address, record.scope));
+                let lines = forgotten.iter().map(|record| format!("forgot {} in {}", record.address, record.scope));
                 match &blocks {
                     Some(blocks) => {
                         lines.for_each(|line| workspace.ui.note(&line));

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
-use crate::report::style::{counted, inert};
+use crate::engine::{NamedRecords, Origin};
 use crate::resource::WriteGate;
 use crate::sandbox;
 use crate::secret::random_bytes;
 use crate::spec::Specs;
 use crate::state::{FileStore, Recovered, RemoteStore, State, StateError, Store, Writer};
 use crate::units::format_duration;
+use crate::words::{counted, inert};
 
 const DEFAULT_LOCATION: &str = "reconcile.state.json";
 
@@ -36,6 +37,16 @@ impl Workspace<'_> {
 
     pub fn state_location(&self) -> &str {
         self.flags.state.as_deref().or(self.project.state.as_deref()).unwrap_or(DEFAULT_LOCATION)
+    }
+
+    /// Where a plan is made or applied.
+    pub fn origin(&self) -> Origin {
+        let state = (!self.flags.sandbox).then(|| portable(self.state_location()));
+        Origin { environment: self.flags.env.clone(), sandbox: self.flags.sandbox, state }
+    }
+
+    pub fn named_records<'s>(&'s self, state: &'s State, scope: Option<&'s str>) -> NamedRecords<'s> {
+        NamedRecords { state, scope, specs: Box::new(|| self.specs().ok()) }
     }
 
     /// For a command that only reads. Both are loaded at once, and like the specs the state is never freed.
@@ -125,4 +136,13 @@ impl Workspace<'_> {
         }
         Ok(state)
     }
+}
+
+/// A file under the working directory is named from there, since plan and apply may run in different checkouts.
+fn portable(location: &str) -> String {
+    let within =
+        || Some(std::path::absolute(location).ok()?.strip_prefix(std::env::current_dir().ok()?).ok()?.to_owned());
+    within()
+        .filter(|_| !location.contains("://"))
+        .map_or_else(|| location.to_owned(), |path| path.display().to_string())
 }

@@ -9,8 +9,8 @@ use serde_json::json;
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::report::json::document;
-use crate::report::style::counted;
 use crate::state::{State, StateError, Store, forwarding_note};
+use crate::words::counted;
 use crate::yaml::Diagnostic;
 
 #[derive(Args)]

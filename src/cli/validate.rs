@@ -3,16 +3,18 @@ use serde_json::json;
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::report::json::{document, located};
-use crate::report::style::{GOOD, counted, paint};
+use crate::report::style::{GOOD, paint};
 use crate::rules::{Rules, Violation};
 use crate::spec::Severity;
+use crate::words::counted;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let specs = workspace.specs()?;
     let violations = Rules::new(specs, workspace.flags.env.as_deref()).specs();
-    let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
+    let [errors, mut warnings] = [Severity::Error, Severity::Warning].map(|severity| {
         violations.iter().filter(|it| it.severity == severity).map(Violation::to_problem).collect::<Vec<_>>()
     });
+    warnings.extend(specs.warnings.iter().cloned());
     workspace.ui.cautions(&warnings);
     if !errors.is_empty() {
         return Err(errors.into());

@@ -7,7 +7,7 @@ use tokio::sync::OnceCell;
 
 use super::values::Values;
 use crate::resource::{AnySpec, Cause, Clients, Context, ProviderError, Settings, Setup};
-use crate::secret::{Gap, is_unknown};
+use crate::secret::Gap;
 use crate::spec::ConnectionSpec;
 use crate::sync::locked;
 use crate::yaml::Diagnostic;
@@ -17,6 +17,7 @@ type Slot = Arc<OnceCell<Result<Arc<Clients>, ProviderError>>>;
 pub struct Connections {
     context: Arc<Context>,
     slots: Mutex<HashMap<String, Slot>>,
+    first_opened: Mutex<HashMap<String, Arc<Clients>>>,
 }
 
 /// A connection with its expressions filled in.
@@ -33,14 +34,19 @@ pub struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     pub fn new(document: &'a ConnectionSpec, values: &Values) -> Result<Self, Vec<Diagnostic>> {
         let (spec, settings) = document.resolve(values)?;
-        let scope = document.connection_type.scope(spec.as_ref()).filter(|scope| !is_unknown(scope));
+        let scope = document.scope(values)?;
         Ok(Self { document, spec, settings, scope, gap: values.gap_in(&document.spec) })
     }
 }
 
 impl Connections {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, slots: Mutex::default() }
+        Self { context, slots: Mutex::default(), first_opened: Mutex::default() }
+    }
+
+    /// As it was built for the plan, even if it has been built afresh since.
+    pub fn first_opened(&self, name: &str) -> Option<Arc<Clients>> {
+        locked(&self.first_opened).get(name).cloned()
     }
 
     /// Makes the next `open` build the connection afresh, from outputs that have changed.
@@ -48,7 +54,7 @@ impl Connections {
         locked(&self.slots).remove(name);
     }
 
-    /// The link and its scope.
+    /// The clients and their scope.
     pub async fn open(&self, prepared: &Prepared<'_>) -> Result<(Arc<Clients>, String), ProviderError> {
         let Prepared { document, spec, settings, scope, gap } = prepared;
         let name = &document.name;
@@ -64,6 +70,7 @@ impl Connections {
             document.connection_type.connect(spec.as_ref(), &setup).await.map(Arc::new)
         };
         let clients = slot.get_or_init(connect).await.clone()?;
+        locked(&self.first_opened).entry(name.clone()).or_insert_with(|| Arc::clone(&clients));
         let scope = clients.scope.clone().or_else(|| scope.clone());
         Ok((clients, scope.ok_or_else(|| ProviderError::refused(format!("the connection `{name}` has no scope")))?))
     }

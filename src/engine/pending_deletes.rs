@@ -2,44 +2,43 @@
 //!
 //! The delete may never have left, or may be under way. Until that is clear, neither an update nor a create can be planned.
 
-use super::apply::Waiter;
-use super::scopes::kinds_of;
-use super::{Action, Engine, Plan, ResourceState};
-use crate::resource::{Address, Health, Level, Live, Phase};
-use crate::state::{Record, Status};
+use super::plan::{Action, Plan};
+use super::request::{Request, Selection};
+use super::runtime::Engine;
+use super::wait::Waiter;
+use crate::address::Address;
+use crate::resource::{Health, Level, Phase};
 use crate::yaml::Diagnostic;
 
-/// Its record and its object, if its delete was begun and it is still declared.
-fn half_deleted<'s>(subject: &'s ResourceState) -> Option<(&'s Record, &'s Live)> {
-    let record = subject.record.as_deref().filter(|record| record.status == Status::Deleting)?;
-    subject.resource.and(Some((record, subject.live()?)))
-}
-
-impl Plan<'_> {
-    /// The resources that the plan calls unknown for this reason, even if the doubt has passed since.
-    pub fn deletes_in_doubt(&self) -> Vec<Address> {
-        let in_doubt =
-            self.steps.iter().filter(|step| step.action == Action::Unknown && half_deleted(&step.subject).is_some());
-        in_doubt.map(|step| step.subject.address.clone()).collect()
-    }
-}
-
-impl Engine<'_> {
-    pub(super) fn may_be_going(&self, subject: &ResourceState) -> bool {
-        let is_recent = |since| self.context.clock.since(since) < subject.kind.info().settling_time;
-        half_deleted(subject).is_some_and(|(record, live)| live.going || record.deleting_since.is_some_and(is_recent))
+impl<'a> Engine<'a> {
+    /// A plan that is made again once such deletes have settled. `waiting_for` is told of each.
+    pub async fn settled_plan(
+        &self,
+        request: &Request,
+        waiting_for: impl Fn(&Address),
+    ) -> Result<Plan<'a>, Vec<Diagnostic>> {
+        let plan = self.plan(request).await?;
+        let pending =
+            plan.steps.iter().filter(|step| step.action == Action::Unknown && step.resource.is_half_deleted());
+        let pending: Vec<_> = pending.map(|step| step.resource.address.clone()).collect();
+        if pending.is_empty() || request.guards.destroy || self.context.is_stopped() {
+            return Ok(plan);
+        }
+        pending.iter().for_each(waiting_for);
+        self.await_deletes(&pending).await?;
+        self.plan(request).await
     }
 
     /// Returns once each has gone or stayed, or the wait policy has run out.
-    pub async fn await_deletes(&self, addresses: &[Address]) -> Result<(), Vec<Diagnostic>> {
-        let (selection, clock) = (kinds_of(addresses.iter()), self.context.clock);
+    async fn await_deletes(&self, addresses: &[Address]) -> Result<(), Vec<Diagnostic>> {
+        let (selection, clock) = (Selection::kinds_of(addresses.iter()), self.context.clock);
         let mut waiter = None;
         loop {
-            let subjects = self.observe(&selection).await?;
-            let mut awaited = subjects.iter().filter(|subject| addresses.contains(&subject.address));
-            let Some(subject) = awaited.find(|subject| self.may_be_going(subject)) else { return Ok(()) };
-            let waiter =
-                waiter.get_or_insert_with(|| Waiter::begin(self.wait_policy(subject, Phase::Delete), clock.now()).0);
+            let resources = self.observe(&selection).await?;
+            let mut awaited = resources.iter().filter(|resource| addresses.contains(&resource.address));
+            let Some(resource) = awaited.find(|resource| resource.may_be_going(clock.moment())) else { return Ok(()) };
+            let policy = || self.waits().policy(resource, Phase::Delete);
+            let waiter = waiter.get_or_insert_with(|| Waiter::begin(policy(), clock.now()).0);
             match waiter.saw(&Health::new(Level::Pending, "still there"), clock.now()) {
                 Ok(Some(window)) if self.context.sleep(window.latest).await.is_ok() => {}
                 _ => return Ok(()),

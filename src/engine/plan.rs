@@ -1,21 +1,21 @@
+use std::collections::BTreeSet;
+use std::time::Duration;
+
 use serde::Serialize;
 
-use super::ResourceState;
-use crate::resource::{Address, Change, Effect, Pattern};
+use super::entries::Handover;
+use super::request::Request;
+use super::resource_state::ResourceState;
+use crate::address::Address;
+use crate::gate::{Case, Decision, DeletePermit, ForgetPermit, Hold};
+use crate::resource::Change;
+use crate::rules::Violation;
 use crate::spec::Resource;
+use crate::yaml::Diagnostic;
 
-/// What the user has allowed.
-#[derive(Clone, Default)]
-pub struct Guards {
-    pub prune: bool,
-    pub adopt: bool,
-    pub allow_data_loss: Vec<Pattern>,
-    pub replace: Vec<Pattern>,
-    pub allow_restart: bool,
-    pub restart_failed: bool,
-    /// Delete what is recorded, declared or not.
-    pub destroy: bool,
-}
+/// The changes that are made in the state alone.
+pub const PROTECT: &str = "protect";
+pub const EXTERNAL: &str = "external";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -71,7 +71,7 @@ impl Action {
 }
 
 pub struct Step<'a> {
-    pub subject: ResourceState<'a>,
+    pub resource: ResourceState<'a>,
     pub action: Action,
     pub changes: Vec<Change>,
     pub reason: Option<String>,
@@ -81,38 +81,85 @@ pub struct Step<'a> {
     pub restart: bool,
     /// An orphan that still grants access.
     pub grants_access: bool,
+    /// A key or a grant that it depends on is still to come.
+    pub(super) awaits_access: bool,
+    /// What it deletes, revokes or forgets.
+    pub(super) removal: Option<Box<Removal>>,
+}
+
+pub struct Removal {
+    pub case: Case,
+    /// The gate's last word on the case.
+    pub decision: Decision,
     /// The steps that must delete their objects before this one deletes its own.
-    pub(super) contains: Vec<usize>,
+    pub contains: Vec<usize>,
+    /// The kinds and ids of all that it was seen to hold.
+    pub contents: BTreeSet<(&'static str, String)>,
+    /// What spoke against it when it was reviewed.
+    pub hazards: BTreeSet<String>,
+    pub handovers: Vec<Handover>,
 }
 
 impl<'a> Step<'a> {
-    pub(super) fn new(subject: ResourceState<'a>, action: Action) -> Self {
-        let notes = subject.live().map_or_else(Vec::new, |live| live.notes.clone());
+    pub(super) fn new(resource: ResourceState<'a>, action: Action) -> Self {
         Self {
-            subject,
+            notes: resource.live().map_or_else(Vec::new, |live| live.notes.clone()),
+            resource,
             action,
             changes: Vec::new(),
             reason: None,
-            notes,
             restart: false,
             grants_access: false,
-            contains: Vec::new(),
+            awaits_access: false,
+            removal: None,
+        }
+    }
+
+    pub(super) fn delete_permit(&self) -> Option<&DeletePermit> {
+        match &self.removal.as_ref()?.decision {
+            Decision::Delete(permit) => Some(permit),
+            _ => None,
+        }
+    }
+
+    pub(super) fn forget_permit(&self) -> Option<&ForgetPermit> {
+        match &self.removal.as_ref()?.decision {
+            Decision::Forget(permit) => Some(permit),
+            _ => None,
+        }
+    }
+
+    pub(super) fn contains(&self) -> &[usize] {
+        self.removal.as_ref().map_or(&[], |removal| &removal.contains)
+    }
+
+    pub(super) fn handovers(&self) -> &[Handover] {
+        self.removal.as_ref().map_or(&[], |removal| &removal.handovers)
+    }
+
+    /// Whether it sends a create or an update.
+    pub(super) fn writes(&self) -> bool {
+        let is_remote = |change: &Change| ![PROTECT, EXTERNAL].contains(&change.path.as_str());
+        match self.action {
+            Action::Create | Action::Replace => true,
+            Action::Update | Action::Adopt | Action::Wait => self.changes.iter().any(is_remote),
+            _ => false,
         }
     }
 
     /// Whether its outputs will be other than they are now.
     pub(super) fn renews_outputs(&self) -> bool {
-        let versioned = |change: &Change| self.subject.kind.info().versioned.contains(&change.path.as_str());
+        let versioned = |change: &Change| self.resource.info().versioned.contains(&change.path.as_str());
         matches!(self.action, Action::Create | Action::Replace)
             || (self.action.is_work() && self.changes.iter().any(versioned))
     }
 
     /// What must be applied before it. An urgent change waits only for the outputs that it uses.
-    pub(super) fn prerequisites<'r>(&self, resource: &'r Resource) -> &'r [Address] {
-        let declared = |path: &str| self.subject.desired.as_ref()?.fields.get(path)?.plain();
-        let urgent = self.subject.kind.info().urgent.iter().any(|(path, value)| declared(path) == Some(value));
+    pub(super) fn prerequisites<'r>(&self, document: &'r Resource) -> &'r [Address] {
+        let declared = |path: &str| self.resource.desired.as_ref()?.fields.get(path)?.plain();
+        let urgent = self.resource.info().urgent.iter().any(|(path, value)| declared(path) == Some(value));
         let in_place = !matches!(self.action, Action::Create | Action::Replace);
-        if urgent && in_place { &resource.references } else { &resource.depends_on }
+        if urgent && in_place { &document.references } else { &document.depends_on }
     }
 
     pub(super) fn because(mut self, action: Action, reason: impl Into<String>) -> Self {
@@ -124,11 +171,21 @@ impl<'a> Step<'a> {
         (self.action, self.reason) = (Action::Blocked, Some(reason));
     }
 
+    /// Follows the gate, if that keeps the object.
+    pub(super) fn hold(&mut self, hold: Hold) {
+        (self.action, self.reason) = match hold {
+            Hold::NeedsContents => return,
+            Hold::Excluded => (Action::Excluded, None),
+            Hold::Orphan(reason) => (Action::Orphan, Some(reason)),
+            Hold::Unknown(reason) => (Action::Unknown, Some(reason)),
+            Hold::Blocked(reason) => (Action::Blocked, Some(reason)),
+        };
+    }
+
     /// Whether it destroys, revokes or restarts something.
     pub fn is_dangerous(&self) -> bool {
-        let risky = |change: &Change| matches!(change.effect, Effect::Risk(_) | Effect::Restart);
         matches!(self.action, Action::Delete | Action::Replace)
-            || (self.action.is_work() && self.changes.iter().any(risky))
+            || (self.action.is_work() && self.changes.iter().any(|change| change.risk().is_some()))
     }
 
     /// Whether it is worth more than a count.
@@ -144,8 +201,17 @@ pub struct Warning {
 }
 
 impl Warning {
-    pub fn about(subject: &ResourceState, message: impl Into<String>) -> Self {
-        Self { address: Some(subject.address.clone()), message: message.into() }
+    pub fn about(resource: &ResourceState, message: impl Into<String>) -> Self {
+        Self { address: Some(resource.address.clone()), message: message.into() }
+    }
+
+    pub(super) fn of_specs(Diagnostic { span, message, help }: &Diagnostic) -> Self {
+        let place = span.as_ref().map(|span| format!("{span}: ")).unwrap_or_default();
+        Self::general(format!("{place}{message}{}", help.as_ref().map(|help| format!("; {help}")).unwrap_or_default()))
+    }
+
+    pub(super) fn general(message: String) -> Self {
+        Self { address: None, message }
     }
 }
 
@@ -153,6 +219,10 @@ pub struct Plan<'a> {
     /// The declared resources in the order of `Specs::resources`, and then the orphans.
     pub steps: Vec<Step<'a>>,
     pub warnings: Vec<Warning>,
+    pub violations: Vec<Violation>,
+    pub(super) request: Request,
+    /// On the run's clock.
+    pub(super) made_at: Duration,
 }
 
 impl Plan<'_> {
@@ -179,17 +249,7 @@ impl Plan<'_> {
             _ => 5,
         };
         let mut listed: Vec<_> = self.steps.iter().filter(|step| step.is_listed()).collect();
-        listed.sort_by_key(|step| (rank(step), step.action, &step.subject.address));
+        listed.sort_by_key(|step| (rank(step), step.action, &step.resource.address));
         listed
-    }
-
-    /// Narrows the plan to what changed behind the specs' back. Such a plan is only for showing.
-    pub fn keep_only_drift(&mut self) {
-        for step in self.steps.iter_mut().filter(|step| step.is_listed() && step.action != Action::Unknown) {
-            step.changes.retain(|change| change.drift);
-            if step.changes.is_empty() {
-                (step.action, step.reason, step.grants_access) = (Action::Unchanged, None, false);
-            }
-        }
     }
 }

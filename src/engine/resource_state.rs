@@ -1,8 +1,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use crate::address::Address;
+use crate::clock::Moment;
 use crate::resource::{
-    Address, AnyKind, AnySpec, Applied, Clients, Desired, Fields, Live, Observation, ProviderError, Target,
+    AnyKind, AnySpec, Applied, Clients, Desired, Fields, KindInfo, Live, Observation, ProviderError, Target,
 };
 use crate::secret::Text;
 use crate::spec::Resource;
@@ -14,18 +16,59 @@ pub struct ResourceState<'a> {
     pub address: Address,
     pub kind: &'static dyn AnyKind,
     /// `None` for a record that has left the specs.
-    pub resource: Option<&'a Resource>,
+    pub document: Option<&'a Resource>,
     pub desired: Option<Arc<Desired>>,
     pub record: Option<Arc<Record>>,
+    /// A record that the document has outgrown: it is external now, or the recorded object is gone and another has its name.
+    pub former: Option<Arc<Record>>,
     /// `None` while the connection does not exist or has not answered.
     pub scope: Option<String>,
-    pub clients: Option<Arc<Clients>>,
-    /// `None` if it was not read.
+    /// The open connection that serves it.
+    pub connection: Option<&'a str>,
+    /// Of the recorded object, if there is a record. `None` if it was not read.
     pub observation: Option<Observation>,
+    /// A second, independent read lacked the recorded object too.
+    pub confirmed_absent: bool,
+    /// What else has been seen under its name: the successor of an orphan's object, or the object of a document that
+    /// is not selected. It is never changed, and serves only to tell whose an object is.
+    pub namesake: Option<Observation>,
     pub selected: bool,
 }
 
-impl ResourceState<'_> {
+impl<'a> ResourceState<'a> {
+    pub(super) fn declared(document: &'a Resource, desired: Arc<Desired>) -> Self {
+        Self { document: Some(document), desired: Some(desired), ..Self::bare(&document.address, document.kind) }
+    }
+
+    pub(super) fn orphan(record: &Arc<Record>, kind: &'static dyn AnyKind) -> Self {
+        Self {
+            record: Some(Arc::clone(record)),
+            scope: Some(record.scope.clone()),
+            ..Self::bare(&record.address, kind)
+        }
+    }
+
+    fn bare(address: &Address, kind: &'static dyn AnyKind) -> Self {
+        Self {
+            address: address.clone(),
+            kind,
+            document: None,
+            desired: None,
+            record: None,
+            former: None,
+            scope: None,
+            connection: None,
+            observation: None,
+            confirmed_absent: false,
+            namesake: None,
+            selected: true,
+        }
+    }
+
+    pub fn info(&self) -> &'static KindInfo {
+        self.kind.info()
+    }
+
     pub fn live(&self) -> Option<&Arc<Live>> {
         self.observation.as_ref()?.live()
     }
@@ -39,11 +82,39 @@ impl ResourceState<'_> {
 
     /// It is managed elsewhere, and read only for its outputs.
     pub fn is_external(&self) -> bool {
-        self.resource.is_some_and(|resource| resource.external)
+        self.document.is_some_and(|document| document.external)
     }
 
     pub fn status(&self) -> Option<Status> {
-        self.record.as_ref().map(|record| record.status)
+        self.record.as_ref().map(|record| record.status())
+    }
+
+    pub(super) fn known_key(&self) -> Option<&str> {
+        self.desired.as_ref()?.known_key()
+    }
+
+    /// The id of the object that its document or its record means, as far as anything tells.
+    pub(super) fn id(&self) -> Option<&str> {
+        let unselected = || self.namesake.as_ref().filter(|_| self.record.is_none())?.live();
+        self.live().or_else(unselected).and_then(|live| live.id.as_deref()).or_else(|| self.record.as_ref()?.id())
+    }
+
+    /// Every address that people may know it by.
+    pub(super) fn addresses(&self) -> impl Iterator<Item = &Address> {
+        let recorded = self.record.iter().chain(&self.former).map(|record| &record.address);
+        [&self.address].into_iter().chain(recorded).chain(self.document.into_iter().flat_map(|it| &it.previously))
+    }
+
+    /// What its object used, and what it is to use.
+    pub(super) fn uses(&self) -> impl Iterator<Item = &Address> {
+        let recorded = self.record.iter().flat_map(|record| &record.depends_on);
+        recorded.chain(self.document.into_iter().flat_map(|document| &document.depends_on))
+    }
+
+    /// Its scope and family. Keys and entries are unique within these.
+    pub(super) fn place(&self) -> Option<(&str, &'static str)> {
+        let scope = self.scope.as_ref().or(self.record.as_ref().map(|record| &record.scope))?;
+        Some((scope, self.info().family))
     }
 
     /// Whether its outputs can be relied on. An object that could not be read is taken to be as recorded.
@@ -57,12 +128,31 @@ impl ResourceState<'_> {
 
     /// It was made, but the one reply that held its secret never arrived.
     pub(super) fn lost_its_secret(&self) -> bool {
-        self.status() == Some(Status::Creating) && !self.kind.info().issued_secrets.is_empty()
+        self.status() == Some(Status::Creating) && !self.info().issued_secrets.is_empty()
+    }
+
+    /// Whether a create is so recent that absence proves nothing.
+    pub(super) fn is_settling(&self, now: Moment) -> bool {
+        self.record.as_ref().is_some_and(|record| {
+            let recent = |sent| now.is_within(self.info().settling_time, sent);
+            record.lifecycle().sent_at().is_some_and(recent) || record.operation().is_some()
+        })
+    }
+
+    /// Whether it is declared and can be seen, although an earlier run began to delete it.
+    pub(super) fn is_half_deleted(&self) -> bool {
+        self.document.is_some() && self.status() == Some(Status::Deleting) && self.live().is_some()
+    }
+
+    /// That delete may never have left, or may be under way.
+    pub(super) fn may_be_going(&self, now: Moment) -> bool {
+        let since = self.record.as_ref().and_then(|record| record.lifecycle().deleting_since());
+        let recent = since.is_some_and(|since| now.is_within(self.info().settling_time, since));
+        self.is_half_deleted() && (recent || self.live().is_some_and(|live| live.going))
     }
 
     pub(super) fn query(&self) -> Query {
-        let identified = self.desired.clone().filter(|desired| !crate::secret::is_unknown(&desired.key));
-        Query { desired: identified, record: self.record.clone() }
+        Query::new(self.desired.clone().filter(|desired| desired.known_key().is_some()), self.record.clone())
     }
 }
 
@@ -71,6 +161,7 @@ impl ResourceState<'_> {
 pub struct Query {
     pub desired: Option<Arc<Desired>>,
     pub record: Option<Arc<Record>>,
+    pub confirming: bool,
 }
 
 static NO_FIELDS: Fields = Fields::new();
@@ -79,19 +170,24 @@ static NO_OUTPUTS: BTreeMap<String, String> = BTreeMap::new();
 static NO_SECRETS: BTreeMap<String, Text> = BTreeMap::new();
 
 impl Query {
+    pub fn new(desired: Option<Arc<Desired>>, record: Option<Arc<Record>>) -> Self {
+        Self { desired, record, confirming: false }
+    }
+
     pub fn target(&self) -> Target<'_, AnySpec> {
         let (desired, record) = (self.desired.as_deref(), self.record.as_deref());
-        let id = record.and_then(|record| record.id.as_deref());
         Target {
             name: desired.map(|desired| &desired.name).or(record.map(|record| &record.name)).map_or("", String::as_str),
             key: desired.map(|desired| &desired.key).or(record.map(|record| &record.key)).map_or("", String::as_str),
             spec: desired.map(|desired| desired.spec.as_ref()),
-            id,
-            marker: record.and_then(|record| record.marker.as_deref()).filter(|_| id.is_none()),
+            complete: !desired.is_some_and(Desired::is_incomplete),
+            id: record.and_then(Record::id),
+            marker: record.and_then(Record::marker),
             recorded: record.is_some(),
-            proven: record.is_some_and(|record| record.status == Status::Ready),
+            proven: record.is_some_and(|record| record.status() == Status::Ready),
             label: record.map(|record| record.address.name.as_str()),
-            deleting: record.is_some_and(|record| record.status == Status::Deleting),
+            deleting: record.is_some_and(|record| record.status() == Status::Deleting),
+            confirming: self.confirming,
             declared: desired.map_or(&NO_FIELDS, |desired| &desired.fields),
             applied: record.map_or(&NOTHING_APPLIED, |record| &record.applied),
             outputs: record.map_or(&NO_OUTPUTS, |record| &record.outputs),
@@ -100,18 +196,31 @@ impl Query {
     }
 }
 
+/// What one read found for a query.
+pub struct Found {
+    /// Of the recorded object, if there is a record.
+    pub observation: Observation,
+    /// An object that has its name and another id.
+    pub other: Option<Arc<Live>>,
+}
+
 /// One read for all the queries, in order.
-pub async fn observe(kind: &dyn AnyKind, clients: &Clients, queries: &[Query], vault: &Vault) -> Vec<Observation> {
+pub async fn observe(kind: &dyn AnyKind, clients: &Clients, queries: &[Query], vault: &Vault) -> Vec<Found> {
     let unsealed = |query: &Query| -> BTreeMap<_, _> {
-        let unproven = query.record.iter().filter(|record| record.status == Status::Created);
+        let unproven = query.record.iter().filter(|record| record.status() == Status::Created);
         unproven.flat_map(|record| &record.sealed).map(|(name, sealed)| (name.clone(), vault.open(sealed))).collect()
     };
     let secrets: Vec<_> = queries.iter().map(unsealed).collect();
     let targets: Vec<_> =
         queries.iter().zip(&secrets).map(|(query, secrets)| Target { secrets, ..query.target() }).collect();
     let mut observations = kind.observe(clients, &targets).await;
-    observations.resize_with(queries.len(), || {
-        Observation::Unknown(ProviderError::refused("the provider did not report on it"))
-    });
-    observations
+    let unreported = || Observation::Unknown(ProviderError::refused("the provider did not report on it"));
+    observations.resize_with(queries.len(), unreported);
+    let found = |(observation, target): (Observation, &Target<AnySpec>)| match observation {
+        Observation::Present(live) if kind.info().tells_apart(target.id, live.id.as_deref()) => {
+            Found { observation: Observation::Absent, other: Some(live) }
+        }
+        observation => Found { observation, other: None },
+    };
+    observations.into_iter().zip(&targets).map(found).collect()
 }

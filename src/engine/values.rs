@@ -3,22 +3,36 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Engine;
-use crate::resource::{Address, Live};
+use crate::address::Address;
+use crate::resource::Live;
 use crate::secret::{Gap, Text};
+use crate::spec::Specs;
 use crate::state::{Record, Vault};
 use crate::yaml::{Lookup, Node, Part, Reference, Value};
 
 /// Begins each secret in the sandbox, which reads no real one.
 pub const STAND_IN: &str = "stand-in-for-";
 
+/// By name, every secret that the specs use. They are read once, before any planning.
+pub struct Secrets(HashMap<String, Text>);
+
+impl Secrets {
+    pub fn gather(specs: &Specs, lent: &HashMap<String, Text>, sandboxed: bool) -> Self {
+        let value = |name: &str| match lent.get(name) {
+            _ if sandboxed => Text::secret(format!("{STAND_IN}{name}")),
+            Some(lent) => lent.clone(),
+            None => Text::from_environment(name),
+        };
+        Self(specs.secret_names().into_iter().map(|name| (name.clone(), value(&name))).collect())
+    }
+}
+
 pub struct Values {
     outputs: HashMap<String, Outputs>,
     /// Only their outputs are worth keeping.
     referenced: Arc<HashSet<Address>>,
     vault: Arc<Vault>,
-    lent_secrets: Arc<HashMap<String, Text>>,
-    sandboxed: bool,
+    secrets: Arc<Secrets>,
 }
 
 #[derive(Default)]
@@ -28,14 +42,8 @@ struct Outputs {
 }
 
 impl Values {
-    pub fn new(engine: &Engine) -> Self {
-        Self {
-            outputs: HashMap::new(),
-            referenced: Arc::clone(&engine.specs.referenced),
-            vault: Arc::clone(&engine.vault),
-            lent_secrets: Arc::clone(&engine.lent_secrets),
-            sandboxed: engine.context.sandbox.is_some(),
-        }
+    pub fn new(specs: &Specs, secrets: Arc<Secrets>, vault: Arc<Vault>) -> Self {
+        Self { outputs: HashMap::new(), referenced: Arc::clone(&specs.referenced), vault, secrets }
     }
 
     /// Makes a resource's outputs known. What is live wins over what was recorded.
@@ -45,9 +53,9 @@ impl Values {
         }
         let mut outputs = Outputs::default();
         if let Some(record) = record {
-            outputs
-                .plain
-                .extend(record.outputs.clone().into_iter().chain(record.id.clone().map(|id| ("id".to_owned(), id))));
+            outputs.plain.extend(
+                record.outputs.clone().into_iter().chain(record.id().map(|id| ("id".to_owned(), id.to_owned()))),
+            );
             outputs.sealed.clone_from(&record.sealed);
         }
         if let Some(live) = live {
@@ -82,11 +90,7 @@ impl Values {
 
 impl Lookup for Values {
     fn secret(&self, name: &str) -> Text {
-        if self.sandboxed {
-            Text::secret(format!("{STAND_IN}{name}"))
-        } else {
-            self.lent_secrets.get(name).cloned().unwrap_or_else(|| Text::from_environment(name))
-        }
+        self.secrets.0.get(name).cloned().unwrap_or(Text::Withheld(Gap::Later))
     }
 
     fn output(&self, reference: &Reference) -> Option<Text> {

@@ -115,7 +115,7 @@ impl Http {
             };
             let again = match error.cause {
                 Cause::Unreachable => now - since < self.settings.retry_for(),
-                Cause::Denied => self.context.access_is_spreading(),
+                Cause::Denied => self.context.access_is_spreading(&self.name),
                 _ => false,
             };
             if !(again && request.retries) {

@@ -75,9 +75,9 @@ impl<S: TokenSource> RenewingBearer<S> {
 /// The request that wanted the token was never sent, so nothing may be concluded about its object.
 fn before_sending(error: ProviderError) -> ProviderError {
     let cause = match error.cause {
-        Cause::Stopped => Cause::Stopped,
-        Cause::Unreachable | Cause::OutcomeUnknown | Cause::Busy => Cause::Unreachable,
-        Cause::Refused | Cause::Denied | Cause::Exists => Cause::Denied,
+        cause @ (Cause::Stopped | Cause::StateFailed) => cause,
+        Cause::Unreachable | Cause::OutcomeUnknown | Cause::Busy | Cause::TimedOut => Cause::Unreachable,
+        Cause::Refused | Cause::Denied | Cause::Exists | Cause::Unhealthy | Cause::Outdated => Cause::Denied,
     };
     ProviderError::new(cause, format!("cannot sign in: {error}"))
 }

@@ -2,8 +2,9 @@
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use super::style::{clipped_to, inert};
+use super::style::clipped_to;
 use crate::spec::Severity;
+use crate::words::inert;
 use crate::yaml::Diagnostic;
 
 /// How much of a very long line is kept, on each side of the mark.

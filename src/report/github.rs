@@ -3,9 +3,9 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::style::inert;
 use crate::environment::{path, variable};
 use crate::spec::Severity;
+use crate::words::inert;
 use crate::yaml::Span;
 
 #[derive(Clone)]

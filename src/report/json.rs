@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::style::is_active;
 use super::{is_unchecked, warning_text};
 use crate::engine::{Action, Outcome, Plan, Standing, Step};
-use crate::resource::{Change, Effect};
+use crate::resource::Change;
 use crate::rules::Violation;
+use crate::words::is_active;
 use crate::yaml::Diagnostic;
 
 const FORMAT_VERSION: u32 = 1;
@@ -30,20 +30,21 @@ pub fn to_text(value: &Value) -> String {
     text.chars().map(|it| if active(it) { format!("\\u{:04x}", u32::from(it)) } else { it.to_string() }).collect()
 }
 
-pub fn plan(plan: &Plan, violations: &[Violation]) -> Value {
+pub fn plan(plan: &Plan) -> Value {
     let summary: Map<_, _> =
         Action::COUNTED.iter().map(|action| (action.word().to_owned(), plan.count(*action).into())).collect();
     let unread = plan.steps.iter().filter(|step| step.action == Action::Unknown);
-    let unread = unread.map(|step| format!("{}: {}", step.subject.address, step.reason.as_deref().unwrap_or_default()));
+    let unread =
+        unread.map(|step| format!("{}: {}", step.resource.address, step.reason.as_deref().unwrap_or_default()));
     let unchecked = plan.warnings.iter().filter(|warning| is_unchecked(warning)).map(warning_text);
     let notes =
-        plan.steps.iter().flat_map(|step| step.notes.iter().map(|note| format!("{}: {note}", step.subject.address)));
+        plan.steps.iter().flat_map(|step| step.notes.iter().map(|note| format!("{}: {note}", step.resource.address)));
     document(json!({
         "summary": summary,
         "changes": plan.listed().into_iter().map(step).collect::<Vec<_>>(),
         "warnings": plan.warnings.iter().map(warning_text).collect::<Vec<_>>(),
         "not_checked": unread.chain(unchecked).collect::<Vec<_>>(),
-        "violations": violations.iter().map(violation).collect::<Vec<_>>(),
+        "violations": plan.violations.iter().map(violation).collect::<Vec<_>>(),
         "notes": notes.collect::<Vec<_>>(),
     }))
 }
@@ -55,9 +56,9 @@ fn violation(Violation { rule, address, severity, message, span, .. }: &Violatio
 
 fn step(step: &Step) -> Value {
     json!({
-        "address": step.subject.address,
+        "address": step.resource.address,
         "action": step.action,
-        "scope": step.subject.scope,
+        "scope": step.resource.scope,
         "fields": fields(&step.changes),
         "reason": step.reason,
     })
@@ -66,7 +67,7 @@ fn step(step: &Step) -> Value {
 pub fn fields(changes: &[Change]) -> Vec<Value> {
     let field = |change @ Change { path, live, desired, drift, .. }: &Change| {
         let mut field = json!({ "path": path, "live": live, "desired": desired, "drift": drift });
-        if let Some(risk) = risk(change) {
+        if let Some(risk) = change.risk() {
             field["risk"] = risk.into();
         }
         field
@@ -74,16 +75,8 @@ pub fn fields(changes: &[Change]) -> Vec<Value> {
     changes.iter().map(field).collect()
 }
 
-pub fn risk(change: &Change) -> Option<&str> {
-    match &change.effect {
-        Effect::Risk(risk) => Some(risk),
-        Effect::Restart => Some("it restarts"),
-        Effect::Plain | Effect::Replace(_) | Effect::Refused(_) => None,
-    }
-}
-
 /// The plan, and what came of each of its changes.
-pub fn run(planned: &Plan, violations: &[Violation], outcomes: &[Outcome]) -> Value {
+pub fn run(planned: &Plan, outcomes: &[Outcome]) -> Value {
     let mut sorted: Vec<_> = outcomes.iter().collect();
     sorted.sort_by_key(|outcome| &outcome.address);
     let results = sorted.into_iter().map(|Outcome { address, scope, action, standing, elapsed, .. }| {
@@ -96,7 +89,7 @@ pub fn run(planned: &Plan, violations: &[Violation], outcomes: &[Outcome]) -> Va
         let seconds = elapsed.as_millis() as f64 / 1000.0;
         json!({ "address": address, "action": action, "scope": scope, "result": result, "reason": reason, "seconds": seconds })
     });
-    let mut document = plan(planned, violations);
+    let mut document = plan(planned);
     document["results"] = results.collect();
     document
 }

@@ -8,12 +8,14 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use super::Ui;
-use super::style::{BAD, CAUTION, FAINT, GOOD, NOTICE, inert, paint};
+use super::style::{BAD, CAUTION, FAINT, GOOD, NOTICE, paint};
+use crate::address::Address;
 use crate::clock::Clock;
 use crate::engine::{Action, Event, Outcome, Standing};
-use crate::resource::{Address, Health, Level};
+use crate::resource::{Health, Level};
 use crate::sync::locked;
 use crate::units::{format_duration, minutes};
+use crate::words::inert;
 
 const MOST_ROWS: usize = 10;
 /// How often a plain log repeats an unchanged wait, to show that the run is alive.

@@ -1,9 +1,9 @@
-use std::borrow::Cow;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 
 use crate::engine::Action;
+use crate::words::{counted, inert};
 
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
@@ -23,23 +23,6 @@ pub fn plain(text: &str) -> String {
     anstream::adapter::strip_str(text).to_string()
 }
 
-/// Whether a character can move the cursor, end a line or turn the writing direction.
-pub fn is_active(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// Spells out control characters, and breaks up what a CI runner would take for a command:
-/// `::` at the start of a line, and `##[` or `##vso[` anywhere.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    let leads = text.trim_start().starts_with("::");
-    if !leads && !text.contains(is_active) && !text.contains("##") {
-        return text.into();
-    }
-    let spelt = |letter: char| if is_active(letter) { letter.escape_default().to_string() } else { letter.to_string() };
-    let text = text.chars().map(spelt).collect::<String>().replace("##[", "##\\[").replace("##vso[", "##vso\\[");
-    if leads { text.replacen("::", "\\::", 1) } else { text }.into()
-}
-
 pub fn of_action(action: Action) -> (&'static str, Style) {
     match action {
         Action::Create => ("+", GOOD),
@@ -52,11 +35,6 @@ pub fn of_action(action: Action) -> (&'static str, Style) {
         Action::Blocked => ("!", BAD),
         Action::Orphan | Action::Unchanged | Action::Excluded => ("·", FAINT),
     }
-}
-
-/// `1 topic`, `2 topics`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// At most `longest` characters of the text, and a count of the rest.

@@ -7,9 +7,10 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Padding, Width};
 
-use super::style::{BAD, CAUTION, GOOD, STRONG, inert, paint};
+use super::style::{BAD, CAUTION, GOOD, STRONG, paint};
 use crate::engine::{Action, Outcome, Standing};
 use crate::units::format_duration;
+use crate::words::inert;
 
 /// With more successes than this, they are counted by kind.
 const MOST_LISTED: usize = 30;

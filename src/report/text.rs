@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, inert, of_action, paint};
+use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, of_action, paint};
 use crate::engine::{Action, Plan, Step};
-use crate::resource::{Change, Effect, Identity};
+use crate::resource::{Change, Effect};
 use crate::units::{exact_duration, exact_size};
+use crate::words::inert;
 
 /// This many steps that differ only in their address are shown as one.
 pub(super) const GROUP_FROM: usize = 5;
@@ -14,11 +15,11 @@ const MOST_NAMED: usize = 8;
 
 /// `in_full` names every member of a group.
 pub fn plan(plan: &Plan, in_full: bool) -> String {
-    let groups = group_by(plan.listed(), |step| (step.action, step.subject.kind.info().name, details(step)));
+    let groups = group_by(plan.listed(), |step| (step.action, step.resource.info().name, details(step)));
     let mut blocks: Vec<String> = groups.iter().map(|group| block(group, in_full)).collect();
     let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
     let notes: Vec<_> = unchanged
-        .flat_map(|step| step.notes.iter().map(|note| paint(FAINT, format!("{}: {note}", step.subject.address))))
+        .flat_map(|step| step.notes.iter().map(|note| paint(FAINT, format!("{}: {note}", step.resource.address))))
         .collect();
     blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
     blocks.push(summary(plan));
@@ -66,14 +67,17 @@ fn block(group: &[&Step], in_full: bool) -> String {
     let verb = paint(style.bold(), format!("{symbol} {}", step.action.word()));
     let mut lines = details(step);
     if let [only] = group {
-        lines.insert(0, format!("{verb} {}", paint(STRONG, &only.subject.address)));
+        lines.insert(0, format!("{verb} {}", paint(STRONG, &only.resource.address)));
     } else {
         lines.insert(
             0,
-            format!("{verb} {}", paint(STRONG, format!("{} × {}, each alike", group.len(), step.subject.address.kind))),
+            format!(
+                "{verb} {}",
+                paint(STRONG, format!("{} × {}, each alike", group.len(), step.resource.address.kind))
+            ),
         );
         let named = if in_full || step.is_dangerous() { group.len() } else { MOST_NAMED };
-        lines.extend(group.iter().take(named).map(|member| inert(&member.subject.address.to_string()).into_owned()));
+        lines.extend(group.iter().take(named).map(|member| inert(&member.resource.address.to_string()).into_owned()));
         if group.len() > named {
             lines.push(paint(FAINT, format!("and {} more (-v names them all)", group.len() - named)));
         }
@@ -84,16 +88,16 @@ fn block(group: &[&Step], in_full: bool) -> String {
 fn details(step: &Step) -> Vec<String> {
     let reason_style = if step.action == Action::Blocked { BAD } else { FAINT };
     let reason = step.reason.iter().map(|reason| paint(reason_style, reason));
-    let changes = step.changes.iter().map(|change| change_line(change, step.subject.kind.info().identity));
+    let changes = step.changes.iter().map(change_line);
     reason.chain(changes).chain(step.notes.iter().map(|note| paint(FAINT, note))).collect()
 }
 
-pub fn change_line(change: &Change, identity: Identity) -> String {
+pub fn change_line(change: &Change) -> String {
     let path = &change.path;
     let shown = |value: &str| readable(path, value);
     let mut line = match (&change.live, &change.desired) {
-        (_, Some(_)) if identity == Identity::Entries && path != "protect" => paint(GOOD, format!("+ {path}")),
-        (_, None) if identity == Identity::Entries => paint(BAD, format!("- {path}")),
+        (_, Some(_)) if change.is_entry => paint(GOOD, format!("+ {path}")),
+        (_, None) if change.is_entry => paint(BAD, format!("- {path}")),
         (None, Some(desired)) => paint(GOOD, format!("+ {path}: {}", shown(desired))),
         (Some(live), Some(desired)) => {
             format!(

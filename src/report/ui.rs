@@ -9,10 +9,11 @@ use indicatif::ProgressBar;
 
 use super::github::Actions;
 use super::markdown::fence;
-use super::style::{BAD, CAUTION, FAINT, counted, inert, paint, plain};
+use super::style::{BAD, CAUTION, FAINT, paint, plain};
 use super::{excerpt, json};
 use crate::spec::Severity;
 use crate::sync::locked;
+use crate::words::{counted, inert};
 use crate::yaml::{Diagnostic, Span};
 
 /// GitHub shows no more than this for a job.

@@ -5,30 +5,14 @@ use std::any::Any;
 use async_trait::async_trait;
 use schemars::{Schema, SchemaGenerator};
 
+use super::{AnySpec, Desired};
 use super::{
-    Cascade, Clients, Created, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
-    Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Clients, Created, Diff, FieldError, Job, Kind, KindInfo, Live, Observation, Phase, Progress, Proposal,
+    ProviderError, Target, Verdict, WaitPolicy,
 };
-use crate::secret::{Text, is_unknown};
+use crate::gate::DeletePermit;
+use crate::secret::Text;
 use crate::yaml::{Diagnostic, Lookup, Node, decode_with};
-
-pub type AnySpec = dyn Any + Send + Sync;
-
-/// A spec with its expressions filled in, as far as their values are known.
-pub struct Desired {
-    /// The remote name.
-    pub name: String,
-    pub key: String,
-    pub fields: Fields,
-    pub spec: Box<AnySpec>,
-}
-
-impl Desired {
-    /// Whether it waits for another resource's output.
-    pub fn is_incomplete(&self) -> bool {
-        is_unknown(&self.key) || self.fields.iter().any(|(path, value)| is_unknown(path) || value.is_unknown())
-    }
-}
 
 /// `Kind`, with its types erased.
 #[async_trait]
@@ -38,12 +22,19 @@ pub trait AnyKind: Send + Sync {
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>>;
     fn check(&self, desired: &Desired) -> Vec<FieldError>;
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff);
+    fn parties(&self, path: &str, value: &str) -> Vec<String>;
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy;
     async fn observe(&self, clients: &Clients, targets: &[Target<'_, AnySpec>]) -> Vec<Observation>;
     async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict>;
     async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError>;
     async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError>;
-    async fn delete(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError>;
+    async fn delete(
+        &self,
+        clients: &Clients,
+        live: &Live,
+        job: &Job<'_, AnySpec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError>;
     async fn restart(&self, clients: &Clients, target: &Target<'_, AnySpec>) -> Result<(), ProviderError>;
     async fn progress(&self, clients: &Clients, checkpoint: &serde_json::Value) -> Result<Progress, ProviderError>;
     async fn cascade(
@@ -63,22 +54,22 @@ pub trait AnyKind: Send + Sync {
 pub(super) struct Erased<K>(pub K);
 
 fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
-    let Target { name, label, key, spec, id, marker, recorded, proven, deleting, declared, applied, outputs, secrets } =
-        *target;
     Target {
-        name,
-        label,
-        key,
-        spec: spec.and_then(|spec| spec.downcast_ref()),
-        id,
-        marker,
-        recorded,
-        proven,
-        deleting,
-        declared,
-        applied,
-        outputs,
-        secrets,
+        name: target.name,
+        label: target.label,
+        key: target.key,
+        spec: target.spec.and_then(|spec| spec.downcast_ref()),
+        complete: target.complete,
+        id: target.id,
+        marker: target.marker,
+        recorded: target.recorded,
+        proven: target.proven,
+        deleting: target.deleting,
+        confirming: target.confirming,
+        declared: target.declared,
+        applied: target.applied,
+        outputs: target.outputs,
+        secrets: target.secrets,
     }
 }
 
@@ -102,12 +93,7 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
         let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
-        Ok(Desired {
-            name: name.to_owned(),
-            key: self.0.key(name, &spec),
-            fields: self.0.fields(name, &spec),
-            spec: Box::new(spec),
-        })
+        Ok(Desired::new(name, self.0.key(name, &spec), self.0.fields(name, &spec), Box::new(spec)))
     }
 
     fn check(&self, desired: &Desired) -> Vec<FieldError> {
@@ -116,6 +102,10 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff) {
         self.0.review(&typed(target), live, diff);
+    }
+
+    fn parties(&self, path: &str, value: &str) -> Vec<String> {
+        self.0.parties(path, value)
     }
 
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy {
@@ -146,8 +136,14 @@ impl<K: Kind> AnyKind for Erased<K> {
         self.0.update(clients.client()?, spec_of(&job)?, live, &job).await
     }
 
-    async fn delete(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError> {
-        self.0.delete(clients.client()?, live, &typed_job(job)).await
+    async fn delete(
+        &self,
+        clients: &Clients,
+        live: &Live,
+        job: &Job<'_, AnySpec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        self.0.delete(clients.client()?, live, &typed_job(job), permit).await
     }
 
     async fn restart(&self, clients: &Clients, target: &Target<'_, AnySpec>) -> Result<(), ProviderError> {

@@ -21,6 +21,8 @@ pub trait ConnectionType: Send + Sync + 'static {
     type Spec: DeserializeOwned + JsonSchema + Send + Sync + 'static;
 
     const NAME: &'static str;
+    /// Its scope is only where a server is reached, so two scopes may be one server.
+    const SCOPE_IS_URL: bool = false;
 
     fn check(&self, _spec: &Self::Spec) -> Vec<FieldError> {
         Vec::new()
@@ -110,6 +112,7 @@ impl Clients {
 #[async_trait]
 pub trait AnyConnectionType: Send + Sync {
     fn name(&self) -> &'static str;
+    fn scope_is_url(&self) -> bool;
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
     fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Diagnostic>>;
     fn check(&self, spec: &AnySpec) -> Vec<FieldError>;
@@ -121,6 +124,10 @@ pub trait AnyConnectionType: Send + Sync {
 impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
     fn name(&self) -> &'static str {
         C::NAME
+    }
+
+    fn scope_is_url(&self) -> bool {
+        C::SCOPE_IS_URL
     }
 
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema {

@@ -1,5 +1,6 @@
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
@@ -7,6 +8,7 @@ use url::Url;
 
 use super::{ProviderError, WriteGate};
 use crate::clock::Clock;
+use crate::sync::locked;
 
 type Log = Box<dyn Fn(&str) + Send + Sync>;
 
@@ -22,7 +24,8 @@ pub struct Context {
     pub write_gate: Arc<WriteGate>,
     stop: CancellationToken,
     writable: AtomicBool,
-    access_spreads_until_ms: AtomicU64,
+    /// By connection.
+    access_spreads_until: Mutex<HashMap<String, Duration>>,
 }
 
 impl Context {
@@ -35,7 +38,7 @@ impl Context {
             write_gate: Arc::default(),
             stop: CancellationToken::new(),
             writable: AtomicBool::new(false),
-            access_spreads_until_ms: AtomicU64::new(0),
+            access_spreads_until: Mutex::default(),
         }
     }
 
@@ -80,14 +83,15 @@ impl Context {
         self.unless_stopped(self.clock.sleep(duration)).await
     }
 
-    /// A key or a grant was just made, and may take this long to work everywhere.
-    pub fn access_changed(&self, lag: Duration) {
-        let until = u64::try_from((self.clock.now() + lag).as_millis()).unwrap_or(u64::MAX);
-        self.access_spreads_until_ms.fetch_max(until, Ordering::SeqCst);
+    /// A key or a grant was just made, and may take this long to work for a connection.
+    pub fn access_changed(&self, connection: &str, lag: Duration) {
+        let mut spreading = locked(&self.access_spreads_until);
+        let until = spreading.entry(connection.to_owned()).or_default();
+        *until = (*until).max(self.clock.now() + lag);
     }
 
-    /// Whether a 401 or 403 may be lag.
-    pub fn access_is_spreading(&self) -> bool {
-        self.clock.now() < Duration::from_millis(self.access_spreads_until_ms.load(Ordering::SeqCst))
+    /// Whether a 401 or 403 on a connection may be lag.
+    pub fn access_is_spreading(&self, connection: &str) -> bool {
+        locked(&self.access_spreads_until).get(connection).is_some_and(|until| self.clock.now() < *until)
     }
 }

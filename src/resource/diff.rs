@@ -22,6 +22,10 @@ pub struct Change {
     /// The live value is not the one that was last applied.
     pub drift: bool,
     pub effect: Effect,
+    /// `desired` is only a placeholder for an output.
+    pub unknown: bool,
+    /// It is one entry of a set, and its path says all.
+    pub is_entry: bool,
 }
 
 impl Change {
@@ -32,6 +36,22 @@ impl Change {
             desired: desired.map(String::from),
             drift: false,
             effect: Effect::Plain,
+            unknown: false,
+            is_entry: false,
+        }
+    }
+
+    /// The desired value, if it is known already.
+    pub fn known(&self) -> Option<&str> {
+        self.desired.as_deref().filter(|_| !self.unknown)
+    }
+
+    /// Why a reviewer should look at it first.
+    pub fn risk(&self) -> Option<&str> {
+        match &self.effect {
+            Effect::Risk(risk) => Some(risk),
+            Effect::Restart => Some("it restarts"),
+            Effect::Plain | Effect::Replace(_) | Effect::Refused(_) => None,
         }
     }
 }

@@ -29,6 +29,14 @@ pub enum Cause {
     OutcomeUnknown,
     /// The run is stopping, so nothing more was sent.
     Stopped,
+    /// A wait ran out. What it waited for may still come.
+    TimedOut,
+    /// The object exists, and the server reports it as failed.
+    Unhealthy,
+    /// The world has moved on since the plan was made, so nothing was sent.
+    Outdated,
+    /// The state could not be saved, perhaps in the middle of a write that the server took.
+    StateFailed,
 }
 
 impl ProviderError {
@@ -40,13 +48,17 @@ impl ProviderError {
         Self::new(Cause::Refused, message)
     }
 
+    pub fn outdated(what: &str) -> Self {
+        Self::new(Cause::Outdated, what).advising("plan again")
+    }
+
     pub fn stopped() -> Self {
         Self::new(Cause::Stopped, "the run was stopped")
     }
 
-    /// The same error, as a provider that knows the vendor's codes reads it.
+    /// The same error, as a provider that knows the vendor's codes reads it. A failure of the state stays one.
     pub fn because(self, cause: Cause) -> Self {
-        Self { cause, ..self }
+        if self.cause == Cause::StateFailed { self } else { Self { cause, ..self } }
     }
 
     /// Adds what to do next.

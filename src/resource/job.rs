@@ -17,6 +17,8 @@ pub struct Target<'a, S: ?Sized> {
     pub key: &'a str,
     /// `None` once the resource has left the specs.
     pub spec: Option<&'a S>,
+    /// False while the spec holds placeholders for outputs that do not exist yet.
+    pub complete: bool,
     pub id: Option<&'a str>,
     /// The mark of a create whose id is not known yet. A kind that is identified by id writes it into the object.
     pub marker: Option<&'a str>,
@@ -26,6 +28,8 @@ pub struct Target<'a, S: ?Sized> {
     pub proven: bool,
     /// Whether its delete has been sent. Some servers withdraw the right to read along with the object.
     pub deleting: bool,
+    /// An earlier read lacked it, and its record hangs on this one. Ask by another route or another server, if there is one.
+    pub confirming: bool,
     pub declared: &'a Fields,
     pub applied: &'a Applied,
     /// The outputs in its record.
@@ -79,7 +83,7 @@ pub struct Job<'a, S: ?Sized> {
 #[async_trait]
 pub trait Host: Send + Sync {
     /// Records that the object exists, ahead of further steps of a create.
-    async fn created(&self, made: Created) -> Result<(), ProviderError>;
+    async fn created(&self, created: Created) -> Result<(), ProviderError>;
 
     /// Saves the checkpoint, and polls `Kind::progress` under the wait policy until the operation
     /// ends. A run that is killed meanwhile resumes it.
@@ -114,6 +118,9 @@ pub struct Cascade {
     pub scopes: Vec<String>,
     /// What the reviewer should know, such as the number of records in a topic.
     pub notes: Vec<String>,
+    /// What in those notes speaks against the delete, in words that stay the same while it does: "it holds records".
+    /// A delete is refused if one has come up since it was reviewed.
+    pub hazards: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug)]

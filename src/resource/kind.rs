@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Cascade, Created, Job, KindInfo, Progress, Proposal, Target, Verdict};
 use super::{Diff, Fields, Live, Observation, Phase, ProviderError, WaitPolicy};
+use crate::gate::DeletePermit;
 use crate::secret::Text;
 
 /// A kind says what its objects are and how to read and write them. The engine does the rest:
@@ -66,7 +67,22 @@ pub trait Kind: Send + Sync + 'static {
     ) -> Result<(), ProviderError>;
 
     /// Succeeds, too, if the object is gone already.
-    async fn delete(&self, client: &Self::Client, live: &Live, job: &Job<'_, Self::Spec>) -> Result<(), ProviderError>;
+    ///
+    /// A kind that `grants_access` is also asked to delete what reads as absent. `live` then holds only the
+    /// id and the fields of the record.
+    async fn delete(
+        &self,
+        client: &Self::Client,
+        live: &Live,
+        job: &Job<'_, Self::Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError>;
+
+    /// For a kind that `grants_access`: who gets access by this field, and to what. A revocation waits for the
+    /// new grants that share one of these with it. By default, that is all of them.
+    fn parties(&self, _path: &str, _value: &str) -> Vec<String> {
+        vec![String::new()]
+    }
 
     /// Restarts a failed object. Called only for kinds that are `restartable`.
     async fn restart(&self, _client: &Self::Client, _target: &Target<'_, Self::Spec>) -> Result<(), ProviderError> {

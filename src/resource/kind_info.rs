@@ -13,6 +13,8 @@ pub struct KindInfo {
     /// The connection types that can serve it.
     pub connections: &'static [&'static str],
     pub identity: Identity,
+    /// Its id follows from its name and place, and so does not tell it from a later object of that name.
+    pub derived_id: bool,
     /// Deleting it needs `--allow-data-loss`.
     pub holds_data: bool,
     /// As an orphan it is warned of.
@@ -49,6 +51,8 @@ pub struct KindInfo {
     pub settling_time: Duration,
     /// How long after a write other calls may still be denied for want of it.
     pub access_lag: Duration,
+    /// The connection types whose calls that may concern, outside the scope that was written to.
+    pub access_reaches: &'static [&'static str],
 }
 
 impl KindInfo {
@@ -58,6 +62,7 @@ impl KindInfo {
             family: name,
             connections,
             identity: Identity::Name,
+            derived_id: false,
             holds_data: false,
             grants_access: false,
             remade_if_gone: false,
@@ -77,8 +82,31 @@ impl KindInfo {
             issued_secrets: &[],
             settling_time: minutes(1),
             access_lag: Duration::ZERO,
+            access_reaches: &[],
         }
     }
+
+    pub fn is_entry_set(&self) -> bool {
+        self.identity == Identity::Entries
+    }
+
+    /// Whether a field that leaves the spec is taken off the object.
+    pub fn resets(&self, path: &str) -> bool {
+        self.is_entry_set() || is_under(path, self.resettable)
+    }
+
+    pub fn is_immutable(&self, path: &str) -> bool {
+        is_under(path, self.immutable)
+    }
+
+    /// Whether these ids prove that a live object is not the recorded one.
+    pub fn tells_apart(&self, recorded: Option<&str>, live: Option<&str>) -> bool {
+        !self.derived_id && recorded.zip(live).is_some_and(|(recorded, live)| recorded != live)
+    }
+}
+
+fn is_under(path: &str, parents: &[&str]) -> bool {
+    parents.iter().filter_map(|parent| path.strip_prefix(parent)).any(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

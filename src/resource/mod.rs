@@ -1,10 +1,10 @@
 //! The vocabulary that specs, engine and providers share.
 
-mod address;
 mod adoptable;
 mod any_kind;
 mod connection;
 mod context;
+mod desired;
 mod diff;
 mod draft;
 mod error;
@@ -17,11 +17,11 @@ mod terraform;
 mod wait_policy;
 mod write_gate;
 
-pub use address::{Address, Pattern};
 pub use adoptable::{Adoptable, AnyAdoptable, Rewrite};
-pub use any_kind::{AnyKind, AnySpec, Desired};
+pub use any_kind::AnyKind;
 pub use connection::{AnyConnectionType, Clients, ConnectionType, SANDBOX_CREDENTIAL, Settings, Setup};
 pub use context::Context;
+pub use desired::{AnySpec, Desired};
 pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields};
 pub use draft::{Draft, Placeholder, Site};
 pub use error::{Cause, ProviderError};

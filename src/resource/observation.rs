@@ -45,6 +45,8 @@ pub struct Live {
     pub health: Health,
     /// The server says that it is being deleted.
     pub going: bool,
+    /// Why the server would refuse to delete it, and how to lift that.
+    pub undeletable: Option<String>,
     /// Live facts that the plan mentions although they call for no change.
     pub notes: Vec<String>,
     /// Whatever else the kind wants to have at hand for a write.

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::watch;
 
-/// Granted for good, until someone limits it.
+/// Open for good, until someone limits it.
 #[derive(Default)]
 pub struct WriteGate(watch::Sender<Terms>);
 

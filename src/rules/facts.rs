@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::engine::{ResourceState, Step};
-use crate::resource::{Address, Change, DIGEST_PREFIX, Desired, Fields};
+use super::PlannedChange;
+use crate::address::Address;
+use crate::resource::{Change, DIGEST_PREFIX, Desired, Fields};
 use crate::secret::MASK;
 use crate::spec::Resource;
+use crate::state::Record;
 use crate::yaml::{self, typed_scalar};
 
 pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
@@ -23,16 +25,12 @@ pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
 }
 
 /// What has left the specs has no `spec`, and the fields that were last applied.
-pub fn of_subject(subject: &ResourceState) -> Value {
-    if let Some(resource) = subject.resource {
-        return of_resource(resource, subject.desired.as_deref());
-    }
-    let record = subject.record.as_deref();
+pub fn of_record(address: &Address, record: Option<&Record>) -> Value {
     let shown = |value: &str| typed_scalar(if value.starts_with(DIGEST_PREFIX) { MASK } else { value });
     let applied = record.into_iter().flat_map(|record| &record.applied);
     let fields = applied.map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, shown))).collect();
-    let name = record.map_or(&subject.address.name, |record| &record.name);
-    variables(&subject.address, name, record.is_some_and(|record| record.protect), json!({}), fields)
+    let name = record.map_or(&address.name, |record| &record.name);
+    variables(address, name, record.is_some_and(|record| record.protect), json!({}), fields)
 }
 
 fn variables(address: &Address, name: &str, protect: bool, spec: Value, fields: Map<String, Value>) -> Value {
@@ -46,17 +44,17 @@ fn variables(address: &Address, name: &str, protect: bool, spec: Value, fields: 
     })
 }
 
-pub fn of_change(step: &Step) -> Value {
+pub fn of_change(step: &PlannedChange) -> Value {
     let field = |change: &Change| {
         json!({
             "path": change.path,
             "live": change.live.as_deref().map(typed_scalar),
             "desired": change.desired.as_deref().map(typed_scalar),
             "drift": change.drift,
-            "risky": crate::report::json::risk(change).is_some(),
+            "risky": change.risk().is_some(),
         })
     };
-    json!({ "action": step.action, "risky": step.is_dangerous(), "fields": step.changes.iter().map(field).collect::<Value>() })
+    json!({ "action": step.action, "risky": step.risky, "fields": step.changes.iter().map(field).collect::<Value>() })
 }
 
 /// The spec, with each value as its kind reads it, so that `7d` and `604800000` are one number.

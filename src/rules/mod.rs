@@ -1,4 +1,4 @@
-//! Holds resources and planned changes against the `Rule` documents.
+//! Checks resources and planned changes by the `Rule` documents.
 
 mod facts;
 
@@ -7,10 +7,11 @@ use std::sync::Arc;
 use cel::{Context, ExecutionError, IdedExpr};
 use serde_json::Value;
 
-use crate::engine::{Action, Plan};
-use crate::resource::Address;
+use crate::address::Address;
+use crate::resource::{Change, Desired};
 use crate::secret::redact;
 use crate::spec::{CHANGE, LANGUAGE, Resource, Rule, Severity, Specs};
+use crate::state::Record;
 use crate::yaml::{Diagnostic, Offline, Span};
 
 /// One resource or change that does not pass one rule.
@@ -31,6 +32,17 @@ impl Violation {
     }
 }
 
+/// One step of a plan, as a rule sees it.
+pub struct PlannedChange<'a> {
+    pub address: &'a Address,
+    pub document: Option<&'a Resource>,
+    pub desired: Option<&'a Desired>,
+    pub record: Option<&'a Record>,
+    pub action: &'static str,
+    pub risky: bool,
+    pub changes: &'a [Change],
+}
+
 pub struct Rules<'a> {
     specs: &'a Specs,
     environment: &'a str,
@@ -47,46 +59,29 @@ impl<'a> Rules<'a> {
         sorted(resources.flat_map(|resource| self.declared(resource)).collect())
     }
 
-    /// Every rule, over what the plan selects. A step with an error is blocked.
-    pub fn plan(&self, plan: &mut Plan, destroying: bool) -> Vec<Violation> {
-        let mut violations = Vec::new();
-        for step in plan.steps.iter_mut().filter(|step| step.action != Action::Excluded) {
-            let subject = &step.subject;
-            let mut found = subject.resource.filter(|_| !destroying).map_or_else(Vec::new, |it| self.declared(it));
-            if step.action.is_work() && step.action != Action::Wait {
-                found.extend(self.judge(&subject.address, subject.resource, true, || {
-                    let mut facts = facts::of_subject(subject);
-                    facts[CHANGE] = facts::of_change(step);
-                    facts
-                }));
-            }
-            let errors = found.iter().filter(|violation| violation.severity == Severity::Error);
-            let reasons: Vec<_> = errors.map(|error| format!("rule `{}`: {}", error.rule, error.message)).collect();
-            if !reasons.is_empty() {
-                let earlier = match step.action {
-                    Action::Blocked => step.reason.take(),
-                    Action::Delete => Some("it would be deleted".to_owned()),
-                    Action::Replace => Some("it would be replaced".to_owned()),
-                    _ => None,
-                };
-                step.reason = Some(earlier.into_iter().chain(reasons).collect::<Vec<_>>().join("; "));
-                step.action = Action::Blocked;
-            }
-            violations.extend(found);
-        }
-        sorted(violations)
+    /// The rules about changes.
+    pub fn planned(&self, change: &PlannedChange) -> Vec<Violation> {
+        self.check(change.address, change.document, true, || {
+            let mut facts = match change.document {
+                Some(document) => facts::of_resource(document, change.desired),
+                None => facts::of_record(change.address, change.record),
+            };
+            facts[CHANGE] = facts::of_change(change);
+            facts
+        })
     }
 
-    fn declared(&self, resource: &Resource) -> Vec<Violation> {
+    /// The rules that need no plan.
+    pub fn declared(&self, resource: &Resource) -> Vec<Violation> {
         if resource.external {
             return Vec::new();
         }
         // Offline in a plan too, so that `validate` and `plan` always agree.
         let facts = || facts::of_resource(resource, resource.desire(&Offline).ok().as_deref());
-        self.judge(&resource.address, Some(resource), false, facts)
+        self.check(&resource.address, Some(resource), false, facts)
     }
 
-    fn judge(
+    fn check(
         &self,
         address: &Address,
         resource: Option<&Resource>,
@@ -123,7 +118,7 @@ impl<'a> Rules<'a> {
     }
 }
 
-fn sorted(mut violations: Vec<Violation>) -> Vec<Violation> {
+pub fn sorted(mut violations: Vec<Violation>) -> Vec<Violation> {
     violations.sort_by(|a, b| (a.severity, &a.address, &a.rule).cmp(&(b.severity, &b.address, &b.rule)));
     violations
 }

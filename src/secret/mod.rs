@@ -4,7 +4,7 @@ mod redact;
 mod text;
 
 pub use redact::{redact, remember};
-pub use text::{Gap, KNOWN_AFTER_APPLY, Text, is_unknown};
+pub use text::{Gap, KNOWN_AFTER_APPLY, Text};
 
 /// What is shown in place of a secret.
 pub const MASK: &str = "(secret)";

@@ -8,18 +8,15 @@ use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use super::{MASK, remember};
 use crate::environment::variable;
 
-/// Stands in a plain string for an output that does not exist yet.
+/// What is shown for an output that does not exist yet. Nothing is concluded from finding it in a string.
 pub const KNOWN_AFTER_APPLY: &str = "(known after apply)";
 
-/// Whether a string waits for another resource's output.
-pub fn is_unknown(text: &str) -> bool {
-    text.contains(KNOWN_AFTER_APPLY)
-}
-
-/// A string from a spec that may be a secret. A plain `String` field refuses secrets.
+/// A string from a spec: known, not yet known, or secret. A plain `String` field refuses secrets.
 #[derive(Clone, Debug)]
 pub enum Text {
     Plain(String),
+    /// It waits for another resource's output. The text is only for showing.
+    Unknown(String),
     Secret(SecretString),
     /// A secret whose value is not at hand.
     Withheld(Gap),
@@ -62,7 +59,7 @@ impl Text {
     /// Treats a value as a secret although it was typed into a spec.
     pub fn concealed(&self) -> Self {
         match self {
-            Self::Plain(value) if is_unknown(value) => Self::Withheld(Gap::Later),
+            Self::Unknown(_) => Self::Withheld(Gap::Later),
             Self::Plain(value) => Self::secret(value.clone()),
             secret => secret.clone(),
         }
@@ -77,7 +74,14 @@ impl Text {
 
     /// The text for people to read.
     pub fn shown(&self) -> &str {
-        self.plain().unwrap_or(MASK)
+        match self {
+            Self::Plain(text) | Self::Unknown(text) => text,
+            Self::Secret(_) | Self::Withheld(_) => MASK,
+        }
+    }
+
+    pub fn is_secret(&self) -> bool {
+        matches!(self, Self::Secret(_) | Self::Withheld(_))
     }
 
     /// The value, for a request.
@@ -85,28 +89,33 @@ impl Text {
         match self {
             Self::Plain(value) => Ok(value),
             Self::Secret(value) => Ok(value.expose_secret()),
+            Self::Unknown(_) => Err(Gap::Later),
             Self::Withheld(gap) => Err(gap.clone()),
         }
     }
 
     pub fn is_unknown(&self) -> bool {
-        self.reveal().map_or_else(|gap| gap == Gap::Later, is_unknown)
+        matches!(self, Self::Unknown(_) | Self::Withheld(Gap::Later))
     }
 
     /// One string from several. It is a secret if any part is.
     pub fn join(parts: &[Self]) -> Self {
-        let gaps = || parts.iter().filter_map(|part| part.reveal().err());
-        if let Some(gap) = gaps().find(|gap| *gap != Gap::Later).or_else(|| gaps().next()) {
-            return Self::Withheld(gap);
+        if !parts.iter().any(Self::is_secret) {
+            let text = parts.iter().map(Self::shown).collect();
+            return if parts.iter().any(Self::is_unknown) { Self::Unknown(text) } else { Self::Plain(text) };
         }
-        let joined = Self::Plain(parts.iter().filter_map(|part| part.reveal().ok()).collect());
-        if parts.iter().all(|part| part.plain().is_some()) { joined } else { joined.concealed() }
+        let gaps = || parts.iter().filter_map(|part| part.reveal().err());
+        match gaps().find(|gap| *gap != Gap::Later).or_else(|| gaps().next()) {
+            Some(gap) => Self::Withheld(gap),
+            None => Self::secret(parts.iter().filter_map(|part| part.reveal().ok()).collect::<String>()),
+        }
     }
 
     /// The form in which the spec decoder hands a value to `deserialize`.
     pub fn to_decoder_pair(&self) -> [&str; 2] {
         match self {
             Self::Plain(value) => ["plain", value],
+            Self::Unknown(text) => ["unknown", text],
             Self::Secret(value) => ["secret", value.expose_secret()],
             Self::Withheld(Gap::Later) => ["later", ""],
             Self::Withheld(Gap::Missing(reason)) => ["missing", reason],
@@ -151,6 +160,7 @@ impl<'de> Deserialize<'de> for Text {
                 let (form, value) = (next()?, next()?);
                 Ok(match form.as_str() {
                     "plain" => Text::Plain(value),
+                    "unknown" => Text::Unknown(value),
                     "secret" => Text::Secret(value.into()),
                     "later" => Text::Withheld(Gap::Later),
                     _ => Text::Withheld(Gap::Missing(value)),

@@ -2,8 +2,9 @@ use std::collections::BTreeMap;
 
 use super::document::{Document, declared_twice};
 use super::{locate_errors, noting};
-use crate::resource::{Address, AnyConnectionType, AnySpec, FieldError, Registry, Settings};
-use crate::yaml::{Diagnostic, Lookup, Node, Offline, Value, decode, decode_with};
+use crate::address::Address;
+use crate::resource::{AnyConnectionType, AnySpec, FieldError, Registry, Settings};
+use crate::yaml::{Diagnostic, Lookup, Node, Offline, OtherPlaceholder, Value, decode, decode_with};
 
 /// A `Connection` document.
 pub struct ConnectionSpec {
@@ -35,9 +36,15 @@ impl ConnectionSpec {
     }
 
     pub(super) fn check(&mut self, problems: &mut Vec<Diagnostic>) {
-        let resolved = noting(self.resolve(&Offline), problems);
-        let scope = resolved.and_then(|(spec, _)| self.connection_type.scope(spec.as_ref()));
-        self.offline_scope = scope.filter(|scope| !crate::secret::is_unknown(scope));
+        self.offline_scope = noting(self.scope(&Offline), problems).flatten();
+    }
+
+    /// Its scope, unless that waits for an output or only the server can tell.
+    pub fn scope(&self, lookup: &dyn Lookup) -> Result<Option<String>, Vec<Diagnostic>> {
+        let under = |lookup| self.resolve(lookup).map(|(spec, _)| self.connection_type.scope(spec.as_ref()));
+        let (scope, other) = (under(lookup)?, OtherPlaceholder(lookup));
+        let waits = self.spec.any(&mut |node| lookup.lacks_output_for(node));
+        Ok(if waits && under(&other)? != scope { None } else { scope })
     }
 }
 

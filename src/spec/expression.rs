@@ -17,7 +17,7 @@ pub struct Variables {
 }
 
 impl Variables {
-    pub(super) fn define_all(&mut self, map: Option<&Node>) {
+    pub fn define_all(&mut self, map: Option<&Node>) {
         let entries = map.map(Node::entries).unwrap_or_default();
         self.from_file.extend(entries.iter().map(|entry| (entry.key.clone(), entry.node.clone())));
     }

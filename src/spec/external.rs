@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{ConnectionSpec, Resource};
-use crate::resource::{Address, Registry};
+use crate::address::Address;
+use crate::resource::Registry;
 use crate::yaml::{Diagnostic, Value};
 
 /// Adds an `external` resource for each undeclared name in a field that the kind has `looked_up`.

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::expression::from_parts;
 use super::resource::listed;
 use super::{ConnectionSpec, Resource};
-use crate::resource::{Address, KindInfo, Parent};
+use crate::address::Address;
+use crate::resource::{KindInfo, Parent};
 use crate::yaml::{Diagnostic, Node, Part, Reference, Span, Value};
 
 /// Suggestions compare a name with every other, so only the first few get one.

@@ -5,11 +5,10 @@ mod document;
 mod expression;
 mod external;
 mod files;
+mod idle;
 mod link;
 mod order;
 mod project;
-#[cfg(test)]
-mod properties;
 mod render;
 mod resource;
 mod rule;
@@ -21,6 +20,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use connection::ConnectionSpec;
+#[cfg(test)]
+pub use expression::Expander;
 pub use expression::Variables;
 pub use files::holds_specs;
 pub use project::Project;
@@ -30,7 +31,8 @@ pub use rule::{CHANGE, LANGUAGE, Rule, Severity};
 pub use schema::json_schema;
 pub use wait::{Wait, overrides_from_text};
 
-use crate::resource::{Address, FieldError, Registry, WaitOverrides};
+use crate::address::Address;
+use crate::resource::{FieldError, Registry, WaitOverrides};
 use crate::yaml::{self, Diagnostic, Node, Source, Value};
 
 /// Everything that the spec files declare.
@@ -45,6 +47,8 @@ pub struct Specs {
     pub sources: Vec<Arc<Source>>,
     /// The resources whose outputs a spec or a connection uses.
     pub referenced: Arc<HashSet<Address>>,
+    /// Keys that can have no effect.
+    pub warnings: Vec<Diagnostic>,
     positions: HashMap<Address, usize>,
 }
 
@@ -101,16 +105,31 @@ impl Specs {
         let referenced = Arc::new(
             resources.iter().flat_map(|resource| &resource.references).chain(by_connections).cloned().collect(),
         );
-        Ok(Self { resources, connections, wait_defaults: policies.defaults, rules, sources, referenced, positions })
+        let warnings = idle::keys(&resources, &rules);
+        let wait_defaults = policies.defaults;
+        Ok(Self { resources, connections, wait_defaults, rules, sources, referenced, warnings, positions })
     }
 
     pub fn position(&self, address: &Address) -> Option<usize> {
         self.positions.get(address).copied()
     }
 
-    /// The positions of the resources that are managed elsewhere.
-    pub fn externals(&self) -> impl Iterator<Item = usize> {
-        self.resources.iter().enumerate().filter(|(_, resource)| resource.external).map(|(at, _)| at)
+    /// The name in each `$(secret.NAME)`.
+    pub fn secret_names(&self) -> HashSet<String> {
+        let mut names = HashSet::new();
+        let connections = self.connections.values().map(|connection| &connection.spec);
+        for spec in self.resources.iter().map(|resource| &resource.spec).chain(connections) {
+            spec.any(&mut |node| {
+                if let Value::Template(parts) = &node.value {
+                    names.extend(parts.iter().filter_map(|part| match part {
+                        yaml::Part::Secret(name) => Some(name.clone()),
+                        _ => None,
+                    }));
+                }
+                false
+            });
+        }
+        names
     }
 
     /// Whether, for all that the files alone can tell, the resource at an address is this object.
@@ -119,19 +138,15 @@ impl Specs {
         let in_scope =
             self.connections[&address.connection].offline_scope.as_ref().is_none_or(|declared| declared == scope);
         in_scope
-            && resource
-                .desire(&yaml::Offline)
-                .is_ok_and(|desired| desired.key == key || crate::secret::is_unknown(&desired.key))
+            && resource.desire(&yaml::Offline).is_ok_and(|desired| desired.known_key().is_none_or(|known| known == key))
     }
 }
 
 /// Points a provider's errors at the spec. A value that waits for an output is judged once it is known.
 fn locate_errors(errors: Vec<FieldError>, spec: &Node, name: &Node, lookup: &dyn yaml::Lookup) -> Vec<Diagnostic> {
     let waits = |node: &Node| match &node.value {
-        Value::Template(parts) => {
-            parts.iter().any(|part| matches!(part, yaml::Part::Output(reference) if lookup.output(reference).is_none()))
-        }
-        _ => false,
+        Value::List(items) => items.iter().any(|item| lookup.lacks_output_for(item)),
+        _ => lookup.lacks_output_for(node),
     };
     let locate = |error: FieldError| {
         let node = if error.path == "name" { name } else { spec.locate(&error.path).0 };

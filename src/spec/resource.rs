@@ -4,9 +4,9 @@ use std::sync::Arc;
 use super::document::{Document, declared_twice};
 use super::wait::{Policies, Wait};
 use super::{ConnectionSpec, locate_errors, noting};
-use crate::resource::{Address, AnyKind, Desired, Identity, Registry};
-use crate::secret::is_unknown;
-use crate::yaml::{Diagnostic, Lookup, Node, Offline, Span, Value, decode, decode_with};
+use crate::address::Address;
+use crate::resource::{AnyKind, Desired, Identity, Registry};
+use crate::yaml::{Diagnostic, Lookup, Node, Offline, OtherPlaceholder, Span, Value, decode, decode_with};
 
 /// One declared resource.
 pub struct Resource {
@@ -26,6 +26,8 @@ pub struct Resource {
     pub previously: Vec<Address>,
     /// It is managed elsewhere: read for its outputs, and never recorded or changed.
     pub external: bool,
+    /// No document declares it: it is external because a field names it.
+    pub implied: bool,
     /// The envelope's optional keys as written.
     pub(super) envelope: Node,
     /// Its desired state, if that needs no secret and no output.
@@ -48,6 +50,7 @@ impl Resource {
             protect: None,
             previously: Vec::new(),
             external: true,
+            implied: true,
             envelope: empty(),
             fixed: None,
         }
@@ -57,10 +60,19 @@ impl Resource {
         if let Some(desired) = &self.fixed {
             return Ok(Arc::clone(desired));
         }
-        let name: String = decode_with(&self.remote_name, lookup, &[])?;
-        let desired = self.kind.desire(&name, &self.spec, lookup)?;
+        let under =
+            |lookup| self.kind.desire(&decode_with::<String>(&self.remote_name, lookup, &[])?, &self.spec, lookup);
+        let (mut desired, other) = (under(lookup)?, OtherPlaceholder(lookup));
+        if [&self.spec, &self.remote_name].iter().any(|node| node.any(&mut |node| lookup.lacks_output_for(node))) {
+            desired = desired.unknown_where_unlike(&under(&other)?);
+        }
         let problems = locate_errors(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
         if problems.is_empty() { Ok(Arc::new(desired)) } else { Err(problems) }
+    }
+
+    /// Its address, and those in `previously`.
+    pub fn addresses(&self) -> impl Iterator<Item = &Address> {
+        [&self.address].into_iter().chain(&self.previously)
     }
 
     /// Two documents that cannot both stay. `how` ends the sentence "A and B …".
@@ -109,6 +121,7 @@ pub fn draft_all(
                 .map(|(text, _)| earlier(&text, &address))
                 .collect(),
             address,
+            implied: false,
             envelope: rest,
             fixed: None,
         });
@@ -187,11 +200,11 @@ pub fn finish_all(
     let desires: Vec<_> = drafts.iter().map(|resource| noting(resource.desire(&Offline), problems)).collect();
     let mut identities = HashMap::with_capacity(drafts.len());
     for (resource, desired) in drafts.iter().zip(&desires) {
-        let Some(desired) = desired.as_ref().filter(|desired| !is_unknown(&desired.key)) else { continue };
+        let Some(key) = desired.as_ref().and_then(|desired| desired.known_key()) else { continue };
         let connection = resource.address.connection.as_str();
         let scope = connections.get(connection).and_then(|connection| connection.offline_scope.as_deref());
         // Where the scope is not known yet, the connection stands for it.
-        let identity = (scope.ok_or(connection), resource.kind.info().family, desired.key.as_str());
+        let identity = (scope.ok_or(connection), resource.kind.info().family, key);
         problems.extend(identities.insert(identity, resource).map(|other| same_object(resource, other)));
     }
     for (resource, desired) in drafts.iter_mut().zip(desires) {

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Document, RULE, declared_twice};
 use super::noting;
-use crate::resource::{Address, Pattern, Registry};
+use crate::address::{Address, Pattern};
+use crate::resource::Registry;
 use crate::yaml::{Diagnostic, Node, Span, decode};
 
 const LONGEST_EXPRESSION: usize = 4096;
@@ -69,12 +70,13 @@ pub struct Rule {
     pub field: Option<String>,
     /// It needs a plan, and so cannot run offline.
     pub about_changes: bool,
-    applies_to: Option<Vec<Pattern>>,
+    /// Each pattern, and where it is written.
+    pub(super) applies_to: Option<Vec<(Pattern, Span)>>,
 }
 
 impl Rule {
     pub fn covers(&self, address: &Address) -> bool {
-        self.applies_to.as_ref().is_none_or(|patterns| Pattern::any_matches(patterns, address))
+        self.applies_to.as_ref().is_none_or(|patterns| patterns.iter().any(|(pattern, _)| pattern.matches(address)))
     }
 }
 
@@ -101,9 +103,11 @@ fn read(document: &Document, registry: &Registry, problems: &mut Vec<Diagnostic>
         problems.push(Diagnostic::at(&at("applies_to").span, "this rule applies to nothing").help("name a kind"));
     }
     let applies_to = spec.applies_to.map(|texts| {
-        let patterns =
-            texts.iter().enumerate().map(|(n, text)| pattern(text, at(&format!("applies_to.{n}")), registry));
-        patterns.filter_map(|pattern| noting(pattern, problems)).collect()
+        let nodes = texts.iter().enumerate().map(|(n, text)| (text, at(&format!("applies_to.{n}"))));
+        let located = |(text, node): (&String, &Node)| {
+            Some((noting(pattern(text, node, registry), problems)?, node.span.clone()))
+        };
+        nodes.filter_map(located).collect()
     });
     let when = spec.when.and_then(|text| noting(compile(&text, at("when")), problems));
     let check = noting(compile(&spec.check, at("check")), problems)?;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
 
 use super::{Record, RecordKey, StateError, Store};
 use crate::secret::random_bytes;
 
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -54,6 +55,11 @@ impl State {
         }
     }
 
+    /// Tells it from every other state, wherever it moves, without giving its salt away. `None` until it is first written.
+    pub fn id(&self) -> Option<String> {
+        (self.serial > 0).then(|| Sha256::digest(&self.salt).iter().take(8).map(|byte| format!("{byte:02x}")).collect())
+    }
+
     /// Reads the state, and refuses one that belongs to another environment.
     pub async fn load(store: &dyn Store, environment: Option<&str>) -> Result<Self, StateError> {
         let place = store.to_string();
@@ -92,8 +98,8 @@ impl State {
         }
         let mut records = BTreeMap::new();
         for record in document.resources {
-            if let Some(twin) = records.insert(record.record_key(), Arc::new(record)) {
-                return Err(damaged(format!("it records {} twice", twin.address)));
+            if let Some(other) = records.insert(record.record_key(), Arc::new(record)) {
+                return Err(damaged(format!("it records {} twice", other.address)));
             }
         }
         Ok(Self { serial: document.serial, environment: document.environment, salt: document.salt, records })

@@ -1,8 +1,10 @@
 //! What has been created: one JSON document that is complete at every instant.
 
+mod edit;
 mod file_store;
 mod format;
 mod holder;
+mod lifecycle;
 mod record;
 mod recovery;
 mod remote;
@@ -10,11 +12,13 @@ mod store;
 mod vault;
 mod writer;
 
+pub use edit::Edit;
 pub use file_store::FileStore;
 pub use format::{State, forwarding_note};
-pub use record::{Record, RecordKey, Status};
+pub use lifecycle::{Status, Transition};
+pub use record::{Record, RecordKey};
 pub use recovery::Recovered;
 pub use remote::RemoteStore;
 pub use store::{StateError, Store};
 pub use vault::Vault;
-pub use writer::{Edit, Kept, Writer};
+pub use writer::{Kept, Writer};

@@ -1,64 +1,37 @@
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::resource::{Address, Applied};
+use super::lifecycle::{Checkpoint, Lifecycle, Status, Transition};
+use crate::address::Address;
+use crate::resource::Applied;
 
 /// What the state knows of one resource.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub address: Address,
     pub scope: String,
-    pub status: Status,
     /// The remote name.
     pub name: String,
     /// With the scope, its identity.
     pub key: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub id: Option<String>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    lifecycle: Lifecycle,
+    id: Option<String>,
+    /// Written into the object by the create, to find it again after a lost reply.
+    marker: Option<String>,
     pub protect: bool,
     /// It has a successor, and goes once nothing uses it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub retired: bool,
-    /// When the create was last sent. Dropped once the object has been seen.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub sent_at: Option<Timestamp>,
-    /// When its status became `deleting`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub deleting_since: Option<Timestamp>,
-    /// Written into the object by the create, to find it again after a lost reply.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub marker: Option<String>,
-    /// An operation that the server is still running.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checkpoint: Option<serde_json::Value>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// It was there before it was recorded, so another record may mean the same object.
+    pub adopted: bool,
     pub depends_on: Vec<Address>,
     pub applied: Applied,
     /// Applied fields that the server accepted and does not return.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreturned: Vec<String>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub outputs: BTreeMap<String, String>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sealed: BTreeMap<String, String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// An intent: a create may have been sent, and its outcome is not known.
-    Creating,
-    /// It exists, and has not been seen ready.
-    Created,
-    /// An update may have been sent, and it has not been seen ready since.
-    Updating,
-    Ready,
-    /// A delete may have been sent.
-    Deleting,
 }
 
 /// Tells records apart, and orders the file.
@@ -72,26 +45,63 @@ pub struct RecordKey {
 }
 
 impl Record {
-    pub fn new(address: Address, scope: &str, name: &str, key: &str, status: Status) -> Self {
+    /// For an object whose create is about to be sent.
+    pub fn intent(address: Address, scope: &str, name: &str, key: &str, marker: Option<String>) -> Self {
         Self {
             address,
             scope: scope.to_owned(),
-            status,
             name: name.to_owned(),
             key: key.to_owned(),
+            lifecycle: Lifecycle::Creating { sent_at: None, operation: None },
             id: None,
+            marker,
             protect: false,
             retired: false,
-            sent_at: None,
-            deleting_since: None,
-            marker: None,
-            checkpoint: None,
+            adopted: false,
             depends_on: Vec::new(),
             applied: Applied::new(),
             unreturned: Vec::new(),
             outputs: BTreeMap::new(),
             sealed: BTreeMap::new(),
         }
+    }
+
+    /// For an object that exists already.
+    pub fn found(address: Address, scope: &str, name: &str, key: &str, id: Option<&str>) -> Self {
+        let mut record = Self { adopted: true, ..Self::intent(address, scope, name, key, None) };
+        record.learn_id(id);
+        record.advance(Transition::Seen);
+        record
+    }
+
+    pub fn advance(&mut self, transition: Transition) {
+        self.lifecycle = std::mem::replace(&mut self.lifecycle, Lifecycle::Ready).after(transition);
+    }
+
+    pub fn learn_id(&mut self, id: Option<&str>) {
+        self.id = id.map(String::from).or(self.id.take());
+        self.marker.take_if(|_| self.id.is_some());
+    }
+
+    pub fn lifecycle(&self) -> &Lifecycle {
+        &self.lifecycle
+    }
+
+    pub fn status(&self) -> Status {
+        self.lifecycle.status()
+    }
+
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// Until the id is known.
+    pub fn marker(&self) -> Option<&str> {
+        self.marker.as_deref().filter(|_| self.id.is_none())
+    }
+
+    pub fn operation(&self) -> Option<&Checkpoint> {
+        self.lifecycle.operation()
     }
 
     pub fn record_key(&self) -> RecordKey {
@@ -107,14 +117,95 @@ impl RecordKey {
     }
 }
 
-impl Status {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Creating => "creating",
-            Self::Created => "created",
-            Self::Updating => "updating",
-            Self::Ready => "ready",
-            Self::Deleting => "deleting",
-        }
+/// A record as files hold it. Version 1 of the formats lacks `adopted`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Stored<'a> {
+    address: Cow<'a, Address>,
+    scope: Cow<'a, str>,
+    status: Status,
+    name: Cow<'a, str>,
+    key: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    protect: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    retired: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    adopted: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    sent_at: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    deleting_since: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    marker: Option<Cow<'a, str>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    checkpoint: Option<Cow<'a, Checkpoint>>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    depends_on: Cow<'a, [Address]>,
+    applied: Cow<'a, Applied>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    unreturned: Cow<'a, [String]>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    outputs: Cow<'a, BTreeMap<String, String>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    sealed: Cow<'a, BTreeMap<String, String>>,
+}
+
+impl Serialize for Record {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let stored = Stored {
+            address: Cow::Borrowed(&self.address),
+            scope: Cow::Borrowed(&self.scope),
+            status: self.status(),
+            name: Cow::Borrowed(&self.name),
+            key: Cow::Borrowed(&self.key),
+            id: self.id.as_deref().map(Cow::Borrowed),
+            protect: self.protect,
+            retired: self.retired,
+            adopted: self.adopted,
+            sent_at: self.lifecycle.sent_at(),
+            deleting_since: self.lifecycle.deleting_since(),
+            marker: self.marker.as_deref().map(Cow::Borrowed),
+            checkpoint: self.operation().map(Cow::Borrowed),
+            depends_on: Cow::Borrowed(&self.depends_on),
+            applied: Cow::Borrowed(&self.applied),
+            unreturned: Cow::Borrowed(&self.unreturned),
+            outputs: Cow::Borrowed(&self.outputs),
+            sealed: Cow::Borrowed(&self.sealed),
+        };
+        stored.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stored = Stored::deserialize(deserializer)?;
+        let (sent_at, operation) = (stored.sent_at, None);
+        let lifecycle = match stored.status {
+            Status::Creating => Lifecycle::Creating { sent_at, operation },
+            Status::Created => Lifecycle::Created { sent_at, operation },
+            Status::Updating => Lifecycle::Updating { operation },
+            Status::Ready => Lifecycle::Ready,
+            Status::Deleting => Lifecycle::Deleting { since: stored.deleting_since, operation },
+        };
+        Ok(Self {
+            address: stored.address.into_owned(),
+            scope: stored.scope.into_owned(),
+            name: stored.name.into_owned(),
+            key: stored.key.into_owned(),
+            lifecycle: lifecycle.running(stored.checkpoint.map(Cow::into_owned)),
+            id: stored.id.map(Cow::into_owned),
+            marker: stored.marker.map(Cow::into_owned),
+            protect: stored.protect,
+            retired: stored.retired,
+            adopted: stored.adopted,
+            depends_on: stored.depends_on.into_owned(),
+            applied: stored.applied.into_owned(),
+            unreturned: stored.unreturned.into_owned(),
+            outputs: stored.outputs.into_owned(),
+            sealed: stored.sealed.into_owned(),
+        })
     }
 }

@@ -14,7 +14,7 @@ use super::file_store::replace_file;
 use super::{Edit, Record, RecordKey, State, StateError, Status};
 use crate::environment;
 
-const FORMAT_VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = 2;
 
 type Records = BTreeMap<RecordKey, Arc<Record>>;
 
@@ -62,7 +62,7 @@ fn records_of(records: &Records, identity: &RecordKey) -> Vec<Arc<Record>> {
 
 /// A create is sent only once its intent is saved, so an intent that was not saved has no outcome.
 fn is_only_an_intent(history: &History) -> bool {
-    history[0].is_empty() && history.iter().flatten().all(|record| record.status == Status::Creating)
+    history[0].is_empty() && history.iter().flatten().all(|record| record.status() == Status::Creating)
 }
 
 impl Journal {
@@ -82,7 +82,7 @@ impl Journal {
 
     /// Returns the file that holds what is not saved, if there is anything to hold.
     pub fn failed(&mut self, edits: &[Edit]) -> io::Result<Option<&Path>> {
-        let identities: Vec<_> = edits.iter().map(|edit| edit.key().identity()).collect();
+        let identities: Vec<_> = edits.iter().flat_map(Edit::keys).map(|key| key.identity()).collect();
         self.note(&identities);
         edits.iter().for_each(|edit| edit.apply_to(&mut self.records));
         self.note(&identities);
@@ -128,8 +128,8 @@ impl Recovered {
                 Err(error) => return Err(unusable(error.to_string())),
             };
             let document: Document = serde_json::from_slice(&bytes).map_err(|error| unusable(error.to_string()))?;
-            if document.format_version != FORMAT_VERSION {
-                return Err(unusable("another version of reconcile wrote it".into()));
+            if document.format_version > FORMAT_VERSION {
+                return Err(unusable("a newer reconcile wrote it".into()));
             }
             let mut recovered = Self { path, edits: Vec::new(), restored: 0, superseded: 0 };
             document.unsaved.iter().for_each(|history| recovered.merge(history, &mut state.records));
@@ -149,8 +149,9 @@ impl Recovered {
             return;
         }
         self.restored += 1;
-        let removals = current.iter().map(|record| Edit::Remove(record.record_key()));
-        for edit in removals.chain(latest.iter().cloned().map(Edit::Put)) {
+        // These replay edits that the gate permitted in the run which made them.
+        let removals = current.iter().map(|record| Edit { removed: Some(record.record_key()), added: None });
+        for edit in removals.chain(latest.iter().cloned().map(Edit::put)) {
             edit.apply_to(records);
             self.edits.push(edit);
         }

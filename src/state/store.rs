@@ -57,6 +57,9 @@ pub enum StateError {
     #[error("the state {place} has moved to {destination}; name that in reconcile.yaml, or pass it as --state")]
     Moved { place: String, destination: String },
 
-    #[error("cannot use the recovery file {file} ({reason}); mend it, or move it away to go on without it")]
+    #[error("cannot use the recovery file {file} ({reason}); fix it, or move it away to go on without it")]
     Unrecoverable { file: String, reason: String },
+
+    #[error("the record of {address} is kept, as it is not the one that was to be dropped; plan again")]
+    NotPermitted { address: String },
 }

@@ -1,6 +1,5 @@
 //! The single writer. It folds whatever is queued into each write of the state.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,18 +8,12 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::format::Rendered;
 use super::recovery::Journal;
-use super::{Record, RecordKey, State, StateError, Store};
+use super::{Edit, State, StateError, Store};
 
 /// Each write is the whole document. Past a first burst the writer keeps to this many bytes a second,
 /// so that what a run writes grows with its length and not with the square of the state's size.
 const BYTES_PER_SECOND: f64 = 16e6;
 const BURST: Duration = Duration::from_secs(2);
-
-#[derive(Clone)]
-pub enum Edit {
-    Put(Arc<Record>),
-    Remove(RecordKey),
-}
 
 type Commit = (Vec<Edit>, oneshot::Sender<Result<(), StateError>>);
 
@@ -43,22 +36,6 @@ struct StateWriter {
     paid_off_at: Instant,
     journal: Option<Journal>,
     kept: watch::Sender<Kept>,
-}
-
-impl Edit {
-    pub(super) fn key(&self) -> RecordKey {
-        match self {
-            Self::Put(record) => record.record_key(),
-            Self::Remove(key) => key.clone(),
-        }
-    }
-
-    pub(super) fn apply_to(&self, records: &mut BTreeMap<RecordKey, Arc<Record>>) {
-        match self {
-            Self::Put(record) => records.insert(record.record_key(), Arc::clone(record)),
-            Self::Remove(key) => records.remove(key),
-        };
-    }
 }
 
 impl Writer {
@@ -142,10 +119,8 @@ impl StateWriter {
             None => self.rendered.insert(Rendered::new(&self.initial)?),
         };
         for edit in edits {
-            match edit {
-                Edit::Put(record) => rendered.put(record)?,
-                Edit::Remove(key) => rendered.remove(key),
-            }
+            edit.removed.iter().for_each(|key| rendered.remove(key));
+            edit.added.iter().try_for_each(|record| rendered.put(record))?;
         }
         rendered.next_version()
     }

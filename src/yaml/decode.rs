@@ -24,6 +24,34 @@ pub trait Lookup {
     fn secret(&self, name: &str) -> Text;
     /// `None` while the output does not exist.
     fn output(&self, reference: &Reference) -> Option<Text>;
+
+    /// What a plain string holds in the place of an output that does not exist.
+    fn placeholder(&self) -> &'static str {
+        KNOWN_AFTER_APPLY
+    }
+
+    /// Whether the node is a string that needs an output which does not exist.
+    fn lacks_output_for(&self, node: &Node) -> bool {
+        let lacks = |part: &Part| matches!(part, Part::Output(reference) if self.output(reference).is_none());
+        matches!(&node.value, Value::Template(parts) if parts.iter().any(lacks))
+    }
+}
+
+/// The same values with another placeholder. Whatever comes out differently under it is not known yet.
+pub struct OtherPlaceholder<'a>(pub &'a dyn Lookup);
+
+impl Lookup for OtherPlaceholder<'_> {
+    fn secret(&self, name: &str) -> Text {
+        self.0.secret(name)
+    }
+
+    fn output(&self, reference: &Reference) -> Option<Text> {
+        self.0.output(reference)
+    }
+
+    fn placeholder(&self) -> &'static str {
+        "(known later)"
+    }
 }
 
 /// Knows no secret and no output.
@@ -153,7 +181,7 @@ impl<'a> Decoder<'a> {
             Part::Secret(name) => self.pass.lookup.secret(name),
             Part::Output(reference) => self.pass.lookup.output(reference).unwrap_or_else(|| match reference.secret {
                 true => Text::Withheld(Gap::Later),
-                false => KNOWN_AFTER_APPLY.into(),
+                false => Text::Unknown(self.pass.lookup.placeholder().into()),
             }),
         };
         match &self.node.value {
@@ -165,7 +193,7 @@ impl<'a> Decoder<'a> {
 
     fn string(self) -> Result<String, Mistake> {
         match self.text("text")? {
-            Text::Plain(text) => Ok(text),
+            Text::Plain(text) | Text::Unknown(text) => Ok(text),
             _ => Err(Diagnostic::general("this field is shown and stored, so it cannot hold a secret")
                 .help("use $(env.NAME) or $(var.NAME) for a value that is no secret")
                 .into()),

@@ -9,7 +9,7 @@ mod parse;
 mod source;
 mod template;
 
-pub use decode::{FilePath, Lookup, Offline, decode, decode_with};
+pub use decode::{FilePath, Lookup, Offline, OtherPlaceholder, decode, decode_with};
 pub use diagnostic::{Diagnostic, suggest};
 pub use node::{Entry, Node, Value, typed_scalar};
 pub use parse::parse;

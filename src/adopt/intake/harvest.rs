@@ -131,7 +131,7 @@ impl Intake<'_> {
     /// Takes in what the servers said, and tells whether that changed the specs.
     fn revise(&mut self, adoptions: &[Adoption]) -> bool {
         let by_address: HashMap<_, _> =
-            adoptions.iter().map(|adoption| (&adoption.subject.address, adoption)).collect();
+            adoptions.iter().map(|adoption| (&adoption.resource.address, adoption)).collect();
         let mut rewritten = false;
         let verdicts = self.candidates.iter_mut().map(|candidate| {
             let adoption = by_address.get(&candidate.address)?;
@@ -164,7 +164,7 @@ impl Intake<'_> {
         let files = out.spec_files(&connections, &resources.collect::<Vec<_>>());
 
         let mut adoptions: HashMap<_, _> =
-            adoptions.into_iter().map(|adoption| (adoption.subject.address.clone(), adoption)).collect();
+            adoptions.into_iter().map(|adoption| (adoption.resource.address.clone(), adoption)).collect();
         let recorded: HashSet<_> = self.engine.state.records.values().map(|record| &record.address).collect();
         let mut edits = Vec::new();
         for candidate in self.candidates {

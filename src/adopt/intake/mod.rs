@@ -11,8 +11,9 @@ use super::documents::{document_name, unique};
 use super::references::Directory;
 use super::taken::{Taken, place};
 use super::tree;
+use crate::address::Address;
 use crate::engine::{Engine, ResourceState, Selection};
-use crate::resource::{Address, AnyKind, Change, Desired, Draft, Identity};
+use crate::resource::{AnyKind, Change, Desired, Draft, Identity};
 use crate::yaml::{Diagnostic, Offline, Span};
 
 pub struct Intake<'e> {
@@ -83,14 +84,14 @@ fn invalid<'p>(problems: impl IntoIterator<Item = &'p Diagnostic>) -> String {
 }
 
 impl<'e> Intake<'e> {
-    /// `subjects` is what has been read of the declared resources.
-    pub(super) fn new(engine: &'e Engine<'e>, selection: &'e Selection, subjects: &[ResourceState<'e>]) -> Self {
+    /// `resources` is what has been read of the declared resources.
+    pub(super) fn new(engine: &'e Engine<'e>, selection: &'e Selection, resources: &[ResourceState<'e>]) -> Self {
         let declared = engine.specs.resources.iter().map(|resource| &resource.address);
         Self {
             engine,
             selection,
-            taken: Taken::new(engine, &engine.scopes(subjects), subjects),
-            managed: Directory::of_managed(engine, subjects.iter()),
+            taken: Taken::new(engine, &engine.scopes(resources), resources),
+            managed: Directory::of_managed(engine, resources.iter()),
             used: declared.chain(engine.state.records.values().map(|record| &record.address)).cloned().collect(),
             connections: BTreeMap::new(),
             candidates: Vec::new(),
@@ -140,7 +141,7 @@ impl<'e> Intake<'e> {
             let is_new = !self.used.contains(&other);
             let is_twin = info.identity == Identity::Id
                 && by_id.is_none()
-                && (is_new || records.any(|record| record.address == other && record.id.is_some()));
+                && (is_new || records.any(|record| record.address == other && record.id().is_some()));
             if is_twin {
                 return Err(Standing::Skipped(format!("specs could not tell it from {other}; rename one of the two")));
             }
@@ -169,7 +170,7 @@ impl<'e> Intake<'e> {
     fn name(&mut self, candidate: &mut Candidate, desired: &Desired) {
         let Candidate { kind, address, place, draft, .. } = candidate;
         let info = kind.info();
-        let is_entries = info.identity == Identity::Entries;
+        let is_entries = info.is_entry_set();
         let in_use = |name: &str| {
             let named = Address { name: name.to_owned(), ..address.clone() };
             self.used.contains(&named)
@@ -179,7 +180,7 @@ impl<'e> Intake<'e> {
         address.name = unique(&address.name, "-", in_use);
         let whole = address.to_string();
         let marks = (!is_entries).then_some(&desired.key).into_iter().chain(&draft.id).chain([&whole]);
-        self.taken.add(place, info, marks, address);
+        self.taken.add(place, info, marks.map(String::as_str), address);
     }
 
     /// A grant that is called by its principal's id is better called by that resource's name.
@@ -196,7 +197,7 @@ impl<'e> Intake<'e> {
                 let Desired { key, fields, .. } = kind.desire(name, &spec, &Offline).ok()?;
                 Some((key, fields.values().map(|value| value.shown().to_owned()).collect::<Vec<_>>()))
             };
-            let is_nameless = kind.info().identity == Identity::Entries || meaning(&draft.name) == meaning(&named.name);
+            let is_nameless = kind.info().is_entry_set() || meaning(&draft.name) == meaning(&named.name);
             if draft.label.is_none() && !is_nameless {
                 continue;
             }

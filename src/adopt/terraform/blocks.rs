@@ -74,7 +74,7 @@ pub fn import_blocks<'r>(
         let released = Released {
             name: &record.name,
             key: &record.key,
-            id: record.id.as_deref(),
+            id: record.id(),
             scope: &record.scope,
             applied: &record.applied,
             outputs: &record.outputs,
@@ -103,7 +103,12 @@ fn known_text(node: &Node, state: &State) -> Option<String> {
     let Value::Template(parts) = &node.value else { return node.as_str().map(String::from) };
     let [Part::Output(reference)] = parts.as_slice() else { return None };
     let record = state.records.values().find(|record| record.address.to_string() == reference.resource)?;
-    record.outputs.get(&reference.output).or(record.id.as_ref().filter(|_| reference.output == "id")).cloned()
+    record
+        .outputs
+        .get(&reference.output)
+        .map(String::as_str)
+        .or(record.id().filter(|_| reference.output == "id"))
+        .map(String::from)
 }
 
 fn identifier(name: &str) -> String {

@@ -6,15 +6,17 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::Arguments;
+use crate::address::Address;
 use crate::adopt::{Drift, Left};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::workspace::Workspace;
 use crate::engine::{Adoption, Engine, Finding};
 use crate::report::json::{document, fields};
-use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, counted, paint};
+use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, paint};
 use crate::report::text::change_line;
-use crate::resource::{Address, Change, Identity};
+use crate::resource::Change;
 use crate::state::Writer;
+use crate::words::counted;
 
 /// What `--write` did.
 #[derive(Default)]
@@ -58,7 +60,7 @@ pub async fn adopt(
         workspace.ui.result(&as_text(&adoptions, &written, arguments));
     }
     let named = |adoption: &Adoption| {
-        arguments.addresses.iter().any(|pattern| pattern.is_exact() && pattern.matches(&adoption.subject.address))
+        arguments.addresses.iter().any(|pattern| pattern.is_exact() && pattern.matches(&adoption.resource.address))
     };
     let exit = |adoption: &Adoption| match adoption.finding {
         Finding::Absent => Exit::Failed.when(named(adoption)),
@@ -69,9 +71,10 @@ pub async fn adopt(
 }
 
 fn settled(before: Vec<Adoption>, after: &[Adoption]) -> HashMap<Address, Vec<Change>> {
-    let mut copied: HashMap<_, _> = before.into_iter().map(|before| (before.subject.address, before.changes)).collect();
-    for Adoption { subject, changes, .. } in after {
-        if let Some(earlier) = copied.get_mut(&subject.address) {
+    let mut copied: HashMap<_, _> =
+        before.into_iter().map(|before| (before.resource.address, before.changes)).collect();
+    for Adoption { resource, changes, .. } in after {
+        if let Some(earlier) = copied.get_mut(&resource.address) {
             earlier.retain(|earlier| !changes.iter().any(|change| change.path == earlier.path));
         }
     }
@@ -102,11 +105,11 @@ fn reason(finding: &Finding) -> Option<&str> {
 }
 
 fn as_json(adoptions: &[Adoption], written: &Written, dry_run: bool) -> serde_json::Value {
-    let resources = adoptions.iter().map(|Adoption { subject, finding, changes, .. }| {
-        let (copied, left) = written.of(&subject.address);
+    let resources = adoptions.iter().map(|Adoption { resource, finding, changes, .. }| {
+        let (copied, left) = written.of(&resource.address);
         json!({
-            "address": subject.address,
-            "scope": subject.scope,
+            "address": resource.address,
+            "scope": resource.scope,
             "result": word(finding),
             "fields": fields(changes),
             "copied": fields(copied),
@@ -118,8 +121,9 @@ fn as_json(adoptions: &[Adoption], written: &Written, dry_run: bool) -> serde_js
 }
 
 /// A difference that was taken in, from the old value to the live one.
-pub fn copied_line(change: &Change, identity: Identity) -> String {
-    change_line(&Change::new(&change.path, change.desired.as_deref(), change.live.as_deref()), identity)
+pub fn copied_line(change: &Change) -> String {
+    let reversed = Change::new(&change.path, change.desired.as_deref(), change.live.as_deref());
+    change_line(&Change { is_entry: change.is_entry, ..reversed })
 }
 
 fn left_line(Left { path, reason, place, value }: &Left) -> String {
@@ -134,8 +138,8 @@ fn left_line(Left { path, reason, place, value }: &Left) -> String {
 fn as_text(adoptions: &[Adoption], written: &Written, arguments: &Arguments) -> String {
     let tense = |done: &'static str, to_do: &'static str| if arguments.dry_run { to_do } else { done };
     let mut lines = Vec::new();
-    for Adoption { subject, finding, changes, .. } in adoptions {
-        let (copied, left) = written.of(&subject.address);
+    for Adoption { resource, finding, changes, .. } in adoptions {
+        let (copied, left) = written.of(&resource.address);
         let (style, verb) = match finding {
             Finding::Managed if !changes.is_empty() => (CAUTION, "differs"),
             Finding::Managed if copied.is_empty() => continue,
@@ -143,11 +147,10 @@ fn as_text(adoptions: &[Adoption], written: &Written, arguments: &Arguments) -> 
             Finding::Adopted => (GOOD, tense("adopted", "would adopt")),
             _ => (CAUTION, word(finding)),
         };
-        let identity = subject.kind.info().identity;
-        lines.push(format!("{} {}", paint(style.bold(), verb), paint(STRONG, &subject.address)));
+        lines.push(format!("{} {}", paint(style.bold(), verb), paint(STRONG, &resource.address)));
         let details = (reason(finding).map(|reason| paint(FAINT, reason)).into_iter())
-            .chain(copied.iter().map(|change| copied_line(change, identity) + &paint(FAINT, "  [in the spec]")))
-            .chain(changes.iter().map(|change| change_line(change, identity)))
+            .chain(copied.iter().map(|change| copied_line(change) + &paint(FAINT, "  [in the spec]")))
+            .chain(changes.iter().map(change_line))
             .chain(left.iter().map(left_line));
         lines.extend(details.map(|line| format!("    {line}")));
     }

@@ -7,9 +7,9 @@ use clap::{ArgGroup, Args};
 
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
+use crate::address::Pattern;
 use crate::adopt::terraform::Tfstate;
 use crate::engine::Selection;
-use crate::resource::Pattern;
 use crate::state::{State, Writer};
 
 #[derive(Args)]

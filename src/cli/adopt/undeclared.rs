@@ -12,12 +12,12 @@ use crate::cli::exit::{Exit, Failure};
 use crate::cli::workspace::Workspace;
 use crate::engine::Engine;
 use crate::report::json::{document, fields};
-use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, counted, inert, paint};
+use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, paint};
 use crate::report::text::change_line;
-use crate::resource::Identity;
 use crate::secret::redact;
 use crate::spec::{Specs, holds_specs};
 use crate::state::Writer;
+use crate::words::{counted, inert};
 use crate::yaml::Diagnostic;
 
 /// Beyond this many, only `-v` names each resource that went as expected.
@@ -202,15 +202,9 @@ impl Report<'_> {
             ("", only) | (only, "") => format!("{verb} {}", paint(STRONG, only)),
             _ => format!("{verb} {} {}", paint(STRONG, name), paint(FAINT, format!("from {from}"))),
         };
-        let kind = name.split('/').next().and_then(|kind| self.workspace.registry.kind(kind));
-        let identity = kind.map_or(Identity::Name, |kind| kind.info().identity);
         let details = (reason.iter().map(|reason| inert(reason).into_owned()))
-            .chain(
-                copied
-                    .iter()
-                    .map(|change| copied_line(change, identity) + &paint(FAINT, "  [the live value is taken]")),
-            )
-            .chain(changes.iter().map(|change| change_line(change, identity)));
+            .chain(copied.iter().map(|change| copied_line(change) + &paint(FAINT, "  [the live value is taken]")))
+            .chain(changes.iter().map(change_line));
         [heading].into_iter().chain(details.map(|line| format!("    {line}"))).collect()
     }
 

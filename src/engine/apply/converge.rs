@@ -2,67 +2,35 @@
 
 use std::sync::Arc;
 
-use super::Run;
+use super::run::{Run, Slot};
 use super::task::{Attempts, Task};
-use crate::engine::adopt::{note_envelope, note_live};
-use crate::engine::compare::{applied, compare, everything, missing_secret};
-use crate::engine::connections::Prepared;
-use crate::engine::{Action, Step};
+use crate::engine::diff::{compare, everything, missing_secret, put_in_doubt};
+use crate::engine::entries::without_revocations;
+use crate::engine::plan::{Action, Step};
+use crate::engine::records::{note_applied, note_envelope, note_live, note_ready};
 use crate::resource::{Change, Desired, Effect, Health, Identity, Job, Level, Live, LiveValue, Phase, ProviderError};
 use crate::spec::Wait;
-use crate::state::{Record, Status};
-use crate::sync::locked;
-use crate::yaml::Diagnostic;
+use crate::state::{Record, Status, Transition};
 
-fn first_problem(problems: Vec<Diagnostic>) -> ProviderError {
-    let describe = |problem: &Diagnostic| {
-        problem.span.as_ref().map_or(problem.message.clone(), |span| format!("{} ({span})", problem.message))
-    };
-    ProviderError::refused(problems.first().map(describe).unwrap_or_default())
-}
-
-impl<'a> Run<'_, 'a> {
-    /// The step's task, with its spec and its connection completed from the outputs of this run.
-    pub async fn task(&self, at: usize) -> Result<Task<'_, 'a>, ProviderError> {
-        let subject = &self.steps[at].subject;
-        let (mut desired, mut place) = (subject.desired.clone(), subject.clients.clone().zip(subject.scope.clone()));
-        let declared = subject.resource.filter(|_| !self.guards.destroy);
-        if let Some(resource) = declared.filter(|resource| !resource.references.is_empty() || place.is_none()) {
-            let prepared = {
-                let values = locked(&self.values);
-                desired = Some(resource.desire(&*values).map_err(first_problem)?);
-                Prepared::new(&self.engine.specs.connections[&subject.address.connection], &values)
-                    .map_err(first_problem)?
-            };
-            place = Some(self.engine.connections.open(&prepared).await?);
-        }
-        let (clients, scope) = place.ok_or_else(|| ProviderError::refused("no connection reaches it"))?;
-        if locked(&self.records[at]).as_ref().is_some_and(|record| record.scope != scope) {
-            return Err(ProviderError::refused(format!("its connection now leads to {scope}; run apply again")));
-        }
-        Ok(Task { run: self, subject, clients, scope, desired, record: &self.records[at] })
-    }
-
+impl Run<'_, '_> {
     /// Returns the notes of the object as it was last seen.
     pub async fn converge(&self, at: usize) -> Result<Vec<String>, ProviderError> {
-        let step = &self.steps[at];
+        let step @ Step { resource, .. } = &self.steps[at];
         self.engine.context.may_write().await?;
         let task = self.task(at).await?;
         let desired = task.desired.clone().filter(|desired| !desired.is_incomplete());
         let desired = desired
             .ok_or_else(|| ProviderError::refused("an output that it uses is still unknown; run apply again"))?;
 
-        let planned_in_full = step.subject.observation.is_some()
-            && step.subject.desired.as_ref().is_some_and(|planned| !planned.is_incomplete());
+        let planned_in_full =
+            resource.observation.is_some() && resource.desired.as_ref().is_some_and(|it| !it.is_incomplete());
         let resumed = task.resume().await?;
-        let live = if resumed || !planned_in_full { task.look().await? } else { step.subject.live().cloned() };
+        let live = if resumed || !planned_in_full { task.look().await? } else { resource.live().cloned() };
         let wrote = task.write(step, &desired, live.clone(), &self.retired[at]).await?;
-        if !task.info().access_lag.is_zero() {
-            self.engine.context.access_changed(task.info().access_lag);
-        }
+        self.note_new_access(at, &task.scope);
 
-        let settled = !wrote && task.current().is_some_and(|record| record.status == Status::Ready);
-        let live = match step.subject.resource.map(|resource| &resource.wait) {
+        let settled = !wrote && task.current().is_some_and(|record| record.status() == Status::Ready);
+        let live = match resource.document.map(|document| &document.wait) {
             _ if settled => live,
             Some(Wait::Never) => task.finish_unseen(&desired).await?,
             _ => task.await_goal(&desired).await?,
@@ -76,46 +44,26 @@ impl<'a> Run<'_, 'a> {
 
     /// Saves what changed about a resource that itself needs no change: its address, its order, its outputs.
     pub async fn tidy_record(&self, at: usize) -> Result<(), ProviderError> {
-        let subject = &self.steps[at].subject;
-        if let (Some(record), Some(desired)) = (&subject.record, &subject.desired) {
-            let mut record = Record::clone(record);
-            match subject.live() {
-                Some(live) => self.bring_up_to_date(&mut record, at, desired, live),
-                None => note_envelope(&mut record, subject),
-            }
-            self.save(&self.records[at], Some(record), Vec::new()).await?;
-        }
-        self.publish(at, subject.live().map(Arc::as_ref));
+        let resource = &self.steps[at].resource;
+        let tidy = |record: &mut Record| match (&resource.desired, resource.live()) {
+            (Some(desired), Some(live)) => self.bring_up_to_date(record, at, desired, live),
+            _ => note_envelope(record, resource),
+        };
+        self.amend(&self.records[at], tidy).await?;
+        self.publish(at, resource.live().map(Arc::as_ref));
         Ok(())
     }
 
     fn bring_up_to_date(&self, record: &mut Record, at: usize, desired: &Desired, live: &Live) {
-        let subject = &self.steps[at].subject;
-        note_envelope(record, subject);
+        let resource = &self.steps[at].resource;
+        note_envelope(record, resource);
         note_live(record, live);
-        record.sent_at = None;
-        self.note_applied(record, subject.kind.info().identity, desired);
-        if record.status != Status::Ready
-            && self.engine.wait_policy(subject, Phase::Update).level(&live.health) == Level::Ready
-        {
-            mark_ready(record, subject.kind.info().loose_fields, live);
+        record.advance(Transition::Settled);
+        note_applied(record, resource.info(), desired, &self.engine.vault);
+        let is_ready = || self.engine.waits().policy(resource, Phase::Update).level(&live.health) == Level::Ready;
+        if record.status() != Status::Ready && is_ready() {
+            note_ready(record, resource.info(), live);
         }
-    }
-
-    /// Entries that left the spec stay owned until the second half of the run revokes them.
-    fn note_applied(&self, record: &mut Record, identity: Identity, desired: &Desired) {
-        let declared = applied(desired, Some(record), &self.engine.vault);
-        record.applied.retain(|_, _| identity == Identity::Entries);
-        record.applied.extend(declared);
-        record.unreturned.retain(|path| desired.fields.contains_key(path));
-        (record.name, record.key) = (desired.name.clone(), desired.key.clone());
-    }
-}
-
-fn mark_ready(record: &mut Record, loose_fields: bool, live: &Live) {
-    (record.status, record.sent_at, record.deleting_since) = (Status::Ready, None, None);
-    if loose_fields {
-        record.unreturned = record.applied.keys().filter(|path| !live.fields.contains_key(*path)).cloned().collect();
     }
 }
 
@@ -126,10 +74,10 @@ impl Task<'_, '_> {
         step: &Step<'_>,
         desired: &Desired,
         mut live: Option<Arc<Live>>,
-        retired: &std::sync::Mutex<Option<Arc<Record>>>,
+        retired: &Slot,
     ) -> Result<bool, ProviderError> {
         let info = self.info();
-        let status = self.current().map(|record| record.status);
+        let status = self.current().map(|record| record.status());
         if let Some(reason) =
             missing_secret(desired).filter(|_| matches!(step.action, Action::Create | Action::Replace))
         {
@@ -141,37 +89,45 @@ impl Task<'_, '_> {
             live = self.look_until_settled().await?;
         }
         let never_made = matches!(status, None | Some(Status::Creating | Status::Deleting));
-        match (step.action, live) {
-            (Action::Create | Action::Replace, None) => {}
-            (Action::Wait, None) if never_made || info.remade_if_gone => {}
-            (_, None) => return Err(ProviderError::refused("it has vanished since the plan was made; plan again")),
-            (Action::Replace, Some(_)) if info.rotates || info.successor_first => {
+        let mut deleted = None;
+        match (step.action, live, step.delete_permit()) {
+            (Action::Create | Action::Replace, None, _) => {}
+            (Action::Wait, None, _) if never_made || info.remade_if_gone => {}
+            (_, None, _) if info.is_entry_set() => {}
+            (_, None, _) => return Err(ProviderError::outdated("it has vanished since the plan was made")),
+            (Action::Replace, Some(_), None) => {
+                return Err(ProviderError::outdated("it had vanished when the plan was made, and is back"));
+            }
+            (Action::Replace, Some(_), Some(_)) if info.rotates || info.successor_first => {
                 return self.rotate(desired, retired).await.map(|()| true);
             }
-            (Action::Replace, Some(live)) => self.deleting(self.record).delete(live, &[]).await?,
-            (_, Some(live)) if self.subject.lost_its_secret() => self.discard(&live).await?,
-            (Action::Create, Some(live)) if status.is_none() && info.identity == Identity::Entries => {
-                return self.create(desired, &self.changes_for(&live)).await.map(|()| true);
+            (Action::Replace, Some(live), Some(permit)) => {
+                let deleting = self.deleting(self.record);
+                if let Some(live) = deleting.as_reviewed(live, step).await? {
+                    deleting.delete(live, &[], permit).await?;
+                    deleted = Some(permit.answered());
+                }
             }
-            (Action::Create, Some(_)) if status.is_none() => {
+            (_, Some(live), _) if self.resource.lost_its_secret() => self.discard(&live).await?,
+            (Action::Create, Some(live), _) if status.is_none() && info.is_entry_set() => {
+                return self.create(desired, &self.changes_for(&live), None).await.map(|()| true);
+            }
+            (Action::Create, Some(_), _) if status.is_none() => {
                 return Err(ProviderError::refused(
                     "it exists already, and is not in the state; take it in with `reconcile adopt`",
                 ));
             }
-            (_, Some(live)) => return self.change(step, desired, live).await,
+            (_, Some(live), _) => return self.change(step, desired, live).await,
         }
-        self.create(desired, &everything(desired, false)).await.map(|()| true)
+        self.create(desired, &everything(info, desired, false), deleted).await.map(|()| true)
     }
 
     async fn change(&self, step: &Step<'_>, desired: &Desired, live: Arc<Live>) -> Result<bool, ProviderError> {
         let changes = self.changes_for(&live);
         match self.current() {
-            None => {
-                self.save(Some(self.run.engine.adoption_record(self.subject, desired, &self.scope, &live, &changes)))
-                    .await?
-            }
+            None => self.adopt(step, desired, &live, &changes).await?,
             Some(record)
-                if record.status == Status::Ready && self.subject.observation.is_none() && !changes.is_empty() =>
+                if record.status() == Status::Ready && self.resource.observation.is_none() && !changes.is_empty() =>
             {
                 return Err(ProviderError::refused(
                     "it could not be read for the plan, and differs from its spec; run apply again to review that",
@@ -181,17 +137,32 @@ impl Task<'_, '_> {
         }
         let updated = self.update(live).await?;
         if step.restart {
-            self.amend(mark_updating).await?;
-            self.subject.kind.restart(&self.clients, &self.query().target()).await?;
+            self.advance(Transition::UpdateSent).await?;
+            self.resource.kind.restart(&self.clients, &self.query().target()).await?;
         }
         Ok(updated || step.restart)
     }
 
-    /// What a write must change now. Entries are revoked in the second half of the run.
+    async fn adopt(
+        &self,
+        step: &Step<'_>,
+        desired: &Desired,
+        live: &Live,
+        changes: &[Change],
+    ) -> Result<(), ProviderError> {
+        let record = Arc::new(self.run.engine.adoption_record(self.resource, desired, &self.scope, live, changes));
+        let Some(permit) = step.forget_permit() else { return self.put(record, None).await };
+        *crate::sync::locked(self.record) = self.resource.former.clone();
+        self.run.forget(self.record, permit, Some(record)).await
+    }
+
+    /// What a write must change now.
     fn changes_for(&self, live: &Live) -> Vec<Change> {
-        let mut changes = compare(self.subject.kind, &self.query(), live, &self.run.engine.vault).changes;
-        changes.retain(|change| change.desired.is_some() || self.info().identity != Identity::Entries);
-        changes
+        without_revocations(compare(self.resource.kind, &self.query(), live, &self.run.engine.vault).changes)
+    }
+
+    fn note_applied(&self, record: &mut Record, desired: &Desired) {
+        note_applied(record, self.info(), desired, &self.run.engine.vault);
     }
 
     /// False if nothing differed.
@@ -206,26 +177,21 @@ impl Task<'_, '_> {
             self.refuse_unreviewed(&changes, &before)?;
             // Old and new fields are owned together, so that a kill leaves none without an owner.
             self.amend(|record| {
-                mark_updating(record);
-                record.applied.extend(changes.iter().map(|change| (change.path.clone(), None)));
+                record.advance(Transition::UpdateSent);
+                changes.iter().for_each(|it| put_in_doubt(&mut record.applied, &it.path, desired.fields.get(&it.path)));
             })
             .await?;
             let query = self.query();
             let job = Job { target: query.target(), changes: &changes, host: self };
-            let Err(error) = self.subject.kind.update(&self.clients, &live, &job).await else { break };
+            let Err(error) = self.resource.kind.update(&self.clients, &live, &job).await else { break };
             if let Err(error) = attempts.after(error).await {
                 if !attempts.in_doubt() {
-                    self.amend(|record| {
-                        record.status = if record.checkpoint.is_none() { before.status } else { record.status }
-                    })
-                    .await?;
+                    self.advance(Transition::Unchanged(before.lifecycle().clone())).await?;
                 }
                 return Err(error);
             }
-            live = self
-                .look()
-                .await?
-                .ok_or_else(|| ProviderError::refused("it vanished while it was being updated; plan again"))?;
+            live =
+                self.look().await?.ok_or_else(|| ProviderError::outdated("it vanished while it was being updated"))?;
             changes = self.changes_for(&live);
         }
         // A reset stays owned until it has been read back, where reading can show it.
@@ -233,8 +199,9 @@ impl Task<'_, '_> {
             |path: &str| !self.info().loose_fields && matches!(live.fields.get(path), Some(LiveValue::Set(_)));
         let resets = changes.iter().filter(|change| change.desired.is_none() && verifiable(&change.path));
         self.amend(|record| {
-            self.run.note_applied(record, self.info().identity, desired);
-            record.applied.extend(resets.map(|change| (change.path.clone(), None)));
+            let resets: Vec<_> = resets.filter_map(|change| record.applied.remove_entry(&change.path)).collect();
+            self.note_applied(record, desired);
+            record.applied.extend(resets);
         })
         .await?;
         Ok(true)
@@ -242,11 +209,9 @@ impl Task<'_, '_> {
 
     /// Outputs and later reads can reveal changes that the guards never saw.
     fn refuse_unreviewed(&self, changes: &[Change], before: &Record) -> Result<(), ProviderError> {
-        let may_restart = self.run.guards.allow_restart || before.status == Status::Created;
+        let may_restart = self.run.guards.allow_restart || before.status() == Status::Created;
         changes.iter().try_for_each(|change| match &change.effect {
-            Effect::Replace(reason) | Effect::Refused(reason) => {
-                Err(ProviderError::refused(reason).advising("plan again"))
-            }
+            Effect::Replace(reason) | Effect::Refused(reason) => Err(ProviderError::outdated(reason)),
             Effect::Restart if !may_restart => {
                 Err(ProviderError::refused(format!("changing `{}` restarts it; pass --allow-restart", change.path)))
             }
@@ -257,8 +222,8 @@ impl Task<'_, '_> {
     /// Under `wait: none` the write is taken at its word.
     async fn finish_unseen(&self, desired: &Desired) -> Result<Option<Arc<Live>>, ProviderError> {
         self.amend(|record| {
-            note_envelope(record, self.subject);
-            self.run.note_applied(record, self.info().identity, desired);
+            note_envelope(record, self.resource);
+            self.note_applied(record, desired);
         })
         .await?;
         Ok(None)
@@ -266,9 +231,9 @@ impl Task<'_, '_> {
 
     /// Success means that it was read back, matches its spec, and is healthy.
     async fn await_goal(&self, desired: &Desired) -> Result<Option<Arc<Live>>, ProviderError> {
-        self.amend(|record| note_envelope(record, self.subject)).await?;
+        self.amend(|record| note_envelope(record, self.resource)).await?;
         let policy = self.policy();
-        let judge = |live: Option<&Live>| {
+        let health = |live: Option<&Live>| {
             let Some(live) = live else { return Health::new(Level::Pending, "not visible yet") };
             let level = policy.level(&live.health);
             match self.changes_for(live).first().filter(|_| level == Level::Ready) {
@@ -280,22 +245,15 @@ impl Task<'_, '_> {
                 None => Health { level, ..live.health.clone() },
             }
         };
-        let live = self.watch(policy.clone(), judge).await?;
+        let live = self.watch(policy.clone(), health).await?;
         if let Some(live) = &live {
             self.amend(|record| {
                 note_live(record, live);
-                self.run.note_applied(record, self.info().identity, desired);
-                mark_ready(record, self.info().loose_fields, live);
+                self.note_applied(record, desired);
+                note_ready(record, self.info(), live);
             })
             .await?;
         }
         Ok(live)
-    }
-}
-
-/// One that has never been ready keeps waiting as a new one.
-fn mark_updating(record: &mut Record) {
-    if record.status != Status::Created {
-        record.status = Status::Updating;
     }
 }

@@ -2,115 +2,123 @@
 
 use std::sync::Arc;
 
+use super::run::Slot;
 use super::task::{Attempts, Task};
-use crate::engine::adopt::{blank_record, note_live};
-use crate::engine::compare::{applied, everything};
+use crate::engine::diff::{applied, everything, put_in_doubt};
+use crate::engine::records::{inherit_envelope, note_live};
+use crate::gate::{Decision, ForgetPermit, Purpose, Reading};
 use crate::resource::{Cause, Change, Created, Desired, Host, Identity, Job, Live, ProviderError};
 use crate::secret::random_bytes;
-use crate::state::{Edit, Record, Status};
+use crate::state::{Edit, Record, Status, Transition};
 use crate::sync::locked;
 
-fn fresh_marker() -> String {
-    format!("{:016x}", u64::from_le_bytes(random_bytes()))
-}
-
 impl Task<'_, '_> {
-    /// `changes` are the fields that do not exist yet.
-    pub async fn create(&self, desired: &Desired, changes: &[Change]) -> Result<(), ProviderError> {
+    /// `changes` are the fields that do not exist yet. `deleted` is the proof that a replace has made room.
+    pub async fn create(
+        &self,
+        desired: &Desired,
+        changes: &[Change],
+        deleted: Option<&ForgetPermit>,
+    ) -> Result<(), ProviderError> {
         let earlier = self.current();
-        self.save(Some(self.intent(desired))).await?;
+        match (&earlier, deleted) {
+            // Entries that have left the spec, and what an earlier attempt may have set, stay owned.
+            (Some(earlier), _) if earlier.status() == Status::Creating || self.info().is_entry_set() => {
+                self.amend(|record| self.note_intent(record, desired)).await?;
+            }
+            (Some(_), Some(permit)) => self.run.forget(self.record, permit, Some(self.intent(desired))).await?,
+            (Some(_), None) => {
+                self.run.forget(self.record, &self.confirm_gone().await?, Some(self.intent(desired))).await?
+            }
+            (None, _) => self.put(self.intent(desired), None).await?,
+        }
         self.send_create(changes, earlier).await
     }
 
     /// Makes a successor, and leaves the current object retired for the end of the run.
-    pub async fn rotate(
-        &self,
-        desired: &Desired,
-        retired: &std::sync::Mutex<Option<Arc<Record>>>,
-    ) -> Result<(), ProviderError> {
+    pub async fn rotate(&self, desired: &Desired, retired: &Slot) -> Result<(), ProviderError> {
         let earlier = self.current();
-        let predecessor = earlier.as_deref().map(|record| Arc::new(Record { retired: true, ..record.clone() }));
-        self.run
-            .save(self.record, Some(self.intent(desired)), predecessor.clone().map(Edit::Put).into_iter().collect())
-            .await?;
-        self.send_create(&everything(desired, false), earlier).await?;
+        let (predecessor, retirement) =
+            earlier.as_ref().and_then(|it| Edit::revise(it, |it| it.retired = true)).unzip();
+        self.put(self.intent(desired), retirement).await?;
+        self.send_create(&everything(self.info(), desired, false), earlier).await?;
         *locked(retired) = predecessor;
         Ok(())
     }
 
-    fn intent(&self, desired: &Desired) -> Record {
-        let mut intent = blank_record(self.subject, desired, &self.scope, Status::Creating);
-        intent.applied = applied(desired, None, &self.run.engine.vault);
-        intent.sent_at = Some(jiff::Timestamp::now());
-        let open = self.current().filter(|record| record.status == Status::Creating);
-        // What an earlier attempt may have set stays owned.
-        for path in open.iter().flat_map(|record| record.applied.keys()) {
-            intent.applied.entry(path.clone()).or_default();
-        }
-        if self.info().identity == Identity::Id {
-            intent.marker = Some(open.and_then(|record| record.marker.clone()).unwrap_or_else(fresh_marker));
-        }
-        intent
+    fn intent(&self, desired: &Desired) -> Arc<Record> {
+        let marker =
+            (self.info().identity == Identity::Id).then(|| format!("{:016x}", u64::from_le_bytes(random_bytes())));
+        let mut intent =
+            Record::intent(self.resource.address.clone(), &self.scope, &desired.name, &desired.key, marker);
+        self.note_intent(&mut intent, desired);
+        Arc::new(intent)
+    }
+
+    fn note_intent(&self, record: &mut Record, desired: &Desired) {
+        inherit_envelope(record, self.resource);
+        (record.name, record.key) = (desired.name.clone(), desired.key.clone());
+        let earlier: Vec<_> = record.applied.keys().filter(|_| !self.info().is_entry_set()).cloned().collect();
+        earlier.iter().for_each(|path| put_in_doubt(&mut record.applied, path, None));
+        record.applied.extend(applied(desired, None, &self.run.engine.vault));
+        record.advance(Transition::CreateSent(jiff::Timestamp::now()));
     }
 
     async fn send_create(&self, changes: &[Change], earlier: Option<Arc<Record>>) -> Result<(), ProviderError> {
-        let info = self.info();
-        let ours =
-            earlier.as_ref().is_some_and(|record| info.identity != Identity::Id || record.status == Status::Creating);
-        let replacing = earlier.as_ref().is_some_and(|record| record.status == Status::Deleting);
+        let status = earlier.as_ref().map(|record| record.status());
+        let ours = status.is_some_and(|status| self.info().identity != Identity::Id || status == Status::Creating);
         let mut attempts = Attempts::new(self);
         let error = loop {
             let query = self.query();
-            let error = match self
-                .subject
-                .kind
-                .create(&self.clients, &Job { target: query.target(), changes, host: self })
-                .await
-            {
-                Ok(made) => return self.created(made).await,
+            let job = Job { target: query.target(), changes, host: self };
+            let error = match self.resource.kind.create(&self.clients, &job).await {
+                Ok(created) => return self.created(created).await,
+                Err(error) if error.cause != Cause::Exists => error,
                 // The object that it replaces is still on its way out.
-                Err(error) if error.cause == Cause::Exists && replacing && !attempts.in_doubt() => {
-                    error.because(Cause::Busy)
-                }
-                Err(error) if error.cause == Cause::Exists && (ours || attempts.in_doubt()) => {
+                Err(error) if status == Some(Status::Deleting) && !attempts.in_doubt() => error.because(Cause::Busy),
+                Err(_) if attempts.in_doubt() || (ours && !self.is_anothers(earlier.as_deref()).await?) => {
                     return self.claim_existing().await;
                 }
-                Err(error) if error.cause == Cause::Exists => {
-                    error.advising("someone else has made it, so take it in with `reconcile adopt`")
-                }
-                Err(error) => error,
+                Err(error) => error.advising("someone else has made it, so take it in with `reconcile adopt`"),
             };
-            let begun =
-                self.current().is_some_and(|record| record.status != Status::Creating || record.checkpoint.is_some());
-            if begun {
+            let unanswered = |record: &Record| record.status() == Status::Creating && record.operation().is_none();
+            if !self.info().is_entry_set() && !self.current().is_some_and(|record| unanswered(&record)) {
                 // The object exists, and what a later step of the create left undone is now an update.
-                return if matches!(error.cause, Cause::OutcomeUnknown | Cause::Busy) {
-                    self.complete_create().await
-                } else {
-                    Err(error)
+                return match error.cause {
+                    Cause::OutcomeUnknown | Cause::Busy => self.complete_create().await,
+                    _ => Err(error),
                 };
             }
-            let ambiguous = error.cause == Cause::OutcomeUnknown;
-            if ambiguous {
+            let in_doubt = error.cause == Cause::OutcomeUnknown;
+            if in_doubt {
                 self.note_sending().await?;
             }
             if let Err(error) = attempts.after(error).await {
                 break error;
             }
-            if ambiguous && self.recover().await? {
+            if in_doubt && self.recover().await? {
                 return self.complete_create().await;
             }
             self.note_sending().await?;
         };
-        if !attempts.in_doubt() && !self.state_has_failed() {
-            self.save(earlier.map(Arc::unwrap_or_clone)).await?;
+        let reading = if attempts.in_doubt() { Reading::Settling } else { Reading::NeverCreated };
+        if let Some(Decision::Forget(permit)) = self.ask_gate(Purpose::Withdraw, reading)
+            && self.run.state_takes_writes()
+        {
+            self.run.forget(self.record, &permit, earlier).await?;
         }
         Err(error)
     }
 
     /// The settling time counts from the last attempt.
     async fn note_sending(&self) -> Result<(), ProviderError> {
-        self.amend(|record| record.sent_at = Some(jiff::Timestamp::now())).await
+        self.advance(Transition::CreateSent(jiff::Timestamp::now())).await
+    }
+
+    /// Whether what stands under the name of a vanished object is not that object, come back into view.
+    async fn is_anothers(&self, vanished: Option<&Record>) -> Result<bool, ProviderError> {
+        let Some(id) = vanished.and_then(Record::id).filter(|_| !self.info().derived_id) else { return Ok(false) };
+        Ok(self.look_until_settled().await?.is_none_or(|live| self.info().tells_apart(Some(id), live.id.as_deref())))
     }
 
     /// After a lost reply: whether the object is there and usable.
@@ -127,21 +135,20 @@ impl Task<'_, '_> {
 
     /// Deletes an object whose secret never arrived, and leaves a fresh intent in its place.
     pub async fn discard(&self, live: &Arc<Live>) -> Result<(), ProviderError> {
-        let record = self.current();
-        let doomed =
-            record.as_deref().map(|record| Arc::new(Record { id: live.id.clone(), retired: true, ..record.clone() }));
+        let permitted = (self.ask_gate(Purpose::Discard, Reading::Present), self.current(), &self.desired);
+        let (Some(Decision::Delete(permit)), Some(record), Some(desired)) = permitted else {
+            return Err(ProviderError::outdated("its secret never arrived, and it cannot be deleted"));
+        };
+        let retire = |record: &mut Record| {
+            record.learn_id(live.id.as_deref());
+            record.retired = true;
+        };
+        let (useless, retirement) = Edit::revise(&record, retire).unzip();
         // Under a new marker, a stale read of the old object cannot pass for the new one.
-        let marker = Some(fresh_marker());
-        let intent = record.map(|record| Record {
-            marker,
-            sent_at: Some(jiff::Timestamp::now()),
-            ..Arc::unwrap_or_clone(record)
-        });
-        self.run.save(self.record, intent, doomed.clone().map(Edit::Put).into_iter().collect()).await?;
-        let slot = std::sync::Mutex::new(doomed);
-        let task = self.deleting(&slot);
-        task.delete(Arc::clone(live), &[]).await?;
-        task.save(None).await
+        self.put(self.intent(desired), retirement).await?;
+        let slot = Slot::new(useless);
+        self.deleting(&slot).delete(Arc::clone(live), &[], &permit).await?;
+        self.run.forget(&slot, permit.answered(), None).await
     }
 
     /// The server says that it exists, and an attempt of ours explains that.

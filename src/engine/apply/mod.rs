@@ -1,252 +1,150 @@
-//! Runs a plan. Everything that makes or changes goes first, each step as soon as its
-//! dependencies are done; deletes and revocations follow, in reverse order of dependency.
+//! Runs an approved plan. A step has two halves: what it makes or changes, and what it deletes or revokes.
+//! Each half starts as soon as the halves that it has to follow are done, and waits for nothing else.
 
 mod converge;
 mod create;
+mod outcome;
 mod poller;
 mod removal_order;
 mod remove;
+mod run;
 mod task;
-mod wait;
 
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use futures::stream::{FuturesUnordered, StreamExt};
+pub use outcome::{Event, Outcome, Report, Standing};
 use tokio::sync::SetOnce;
 
-use self::poller::Pollers;
 use self::removal_order::RemovalOrder;
-pub(super) use self::wait::Waiter;
-use super::values::Values;
-use super::{Action, Engine, Guards, Plan, Step};
-use crate::resource::{Address, Cause, Health, Identity, ProviderError};
-use crate::state::{Record, StateError, Writer};
-use crate::sync::locked;
+use self::run::Run;
+use super::approval::ApprovedPlan;
+use super::plan::Action;
+use super::runtime::Engine;
+use crate::address::Address;
+use crate::state::Writer;
 
-/// What a run reports as it goes.
-pub enum Event<'a> {
-    Started { address: &'a Address, action: Action },
-    Waiting { address: &'a Address, health: &'a Health, left: Duration },
-    Finished(&'a Outcome),
-}
-
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    pub address: Address,
-    pub scope: Option<String>,
-    pub action: Action,
-    pub standing: Standing,
-    pub elapsed: Duration,
-    /// What the user should know or do about an object that was made or changed.
-    pub notes: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Standing {
-    Done,
-    Failed(String),
-    Skipped(String),
-    Interrupted(String),
-}
-
-pub struct Report {
-    pub outcomes: Vec<Outcome>,
-    /// Set if the run stopped because the state could not be written.
-    pub state_error: Option<StateError>,
-}
-
-struct Run<'r, 'a> {
-    engine: &'r Engine<'a>,
-    steps: &'r [Step<'a>],
-    guards: &'r Guards,
-    writer: &'r Writer,
-    observer: &'r (dyn Fn(Event) + Sync),
-    /// For each step, its record as last saved.
-    records: Vec<Mutex<Option<Arc<Record>>>>,
-    /// For each step, the object that a rotation has just retired.
-    retired: Vec<Mutex<Option<Arc<Record>>>>,
-    values: Mutex<Values>,
-    pollers: Pollers,
-    lanes: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
-    state_error: OnceLock<StateError>,
-    outcomes: Mutex<Vec<Outcome>>,
-}
-
-/// A step's success, or the address whose failure stopped it.
+/// A half's success, or the address whose failure stopped it.
 type Signal = SetOnce<Result<(), Address>>;
 
-async fn all_of<F: Future<Output = ()>>(work: impl Iterator<Item = F>) {
-    work.collect::<FuturesUnordered<_>>().collect::<()>().await;
+struct Halves {
+    order: RemovalOrder,
+    made: Vec<Signal>,
+    removed: Vec<Signal>,
 }
 
 impl<'a> Engine<'a> {
     pub async fn apply(
         &self,
-        plan: &Plan<'a>,
-        guards: &Guards,
+        plan: &ApprovedPlan<'_, 'a>,
         writer: &Writer,
         observer: &(dyn Fn(Event) + Sync),
     ) -> Report {
-        let steps = plan.steps.as_slice();
+        let steps = plan.plan().steps.as_slice();
         let remade = |address: &Address| self.specs.position(address).is_some_and(|at| steps[at].action.is_work());
-        for connection in self.specs.connections.values().filter(|connection| connection.references.iter().any(remade))
-        {
+        for connection in self.specs.connections.values().filter(|it| it.references.iter().any(remade)) {
             self.connections.forget(&connection.name);
         }
-        let run = Run {
-            engine: self,
-            steps,
-            guards,
-            writer,
-            observer,
-            records: steps.iter().map(|step| Mutex::new(step.subject.record.clone())).collect(),
-            retired: steps.iter().map(|_| Mutex::default()).collect(),
-            values: Mutex::new(Values::new(self)),
-            pollers: Pollers::new(Arc::clone(&self.context), Arc::clone(&self.vault)),
-            lanes: Mutex::default(),
-            state_error: OnceLock::new(),
-            outcomes: Mutex::default(),
-        };
+        let run = Run::new(self, plan.plan(), writer, observer);
         self.context.allow_writes();
 
-        let made: Vec<Signal> = steps.iter().map(|_| SetOnce::new()).collect();
-        all_of((0..steps.len()).map(async |at| drop(made[at].set(run.make(at, &made).await)))).await;
-
-        let unfinished: HashSet<usize> = (0..steps.len()).filter(|at| made[*at].get() != Some(&Ok(()))).collect();
-        let order = RemovalOrder::new(steps, &unfinished);
-        let removed: Vec<Signal> = steps.iter().map(|_| SetOnce::new()).collect();
-        all_of((0..steps.len()).map(async |at| {
-            let result = if unfinished.contains(&at) { Ok(()) } else { run.take_away(at, &order, &removed).await };
-            removed[at].set(result).ok();
-        }))
-        .await;
-
-        let outcomes = std::mem::take(&mut *locked(&run.outcomes));
-        Report { outcomes, state_error: run.state_error.into_inner() }
+        let signals = || steps.iter().map(|_| SetOnce::new()).collect();
+        let halves = Halves { order: RemovalOrder::new(steps), made: signals(), removed: signals() };
+        let both_halves = async |at: usize| {
+            let made = run.make(at, &halves).await;
+            halves.made[at].set(made.clone()).ok();
+            let removed = if made.is_ok() { run.take_away(at, &halves).await } else { Ok(()) };
+            halves.removed[at].set(removed).ok();
+        };
+        (0..steps.len()).map(both_halves).collect::<FuturesUnordered<_>>().collect::<()>().await;
+        run.into_report()
     }
 }
 
 impl Run<'_, '_> {
-    /// The first half of a step: what it creates, changes or waits for.
-    async fn make(&self, at: usize, made: &[Signal]) -> Result<(), Address> {
+    async fn make(&self, at: usize, halves: &Halves) -> Result<(), Address> {
         let step = &self.steps[at];
-        let subject = &step.subject;
+        let resource = &step.resource;
+        let declared = resource.document.filter(|_| !self.guards.destroy);
+        // Protection must not hang on the success of anything else.
+        if declared.is_some_and(|document| document.protect == Some(true)) && resource.selected {
+            let protected = self.amend(&self.records[at], |record| record.protect = true).await;
+            protected.or_else(|error| self.conclude(at, self.now(), Err(error)))?;
+        }
         if step.action == Action::Unknown {
-            return self.finish(
-                at,
-                Standing::Skipped(step.reason.clone().unwrap_or_default()),
-                Duration::ZERO,
-                Vec::new(),
-            );
+            return self.skip(at, step.reason.clone().unwrap_or_default());
         }
-        let Some(resource) = subject.resource.filter(|_| !self.guards.destroy) else { return Ok(()) };
-        if step.action == Action::Excluded {
+        if resource.is_external() || step.action == Action::Excluded {
             self.publish(at, None);
-            return Ok(());
+            return if step.action.is_work() {
+                self.conclude(at, self.start(at), self.release(at).await)
+            } else {
+                Ok(())
+            };
         }
-        for dependency in step.prerequisites(resource).iter().filter_map(|address| self.engine.specs.position(address))
+        let Some(document) = declared else { return Ok(()) };
+        for dependency in step.prerequisites(document).iter().filter_map(|address| self.engine.specs.position(address))
         {
-            if let Err(culprit) = made[dependency].wait().await {
+            if let Err(culprit) = halves.made[dependency].wait().await {
                 if step.action.is_work() {
-                    let reason = format!("it depends on {culprit}, which was not applied");
-                    self.finish(at, Standing::Skipped(reason), Duration::ZERO, Vec::new()).ok();
+                    self.skip(at, format!("it depends on {culprit}, which was not applied")).ok();
                 }
                 return Err(culprit.clone());
             }
         }
         if step.action == Action::Unchanged {
-            return self.tidy_record(at).await.map_err(|_| subject.address.clone());
+            return self.tidy_record(at).await.map_err(|_| resource.address.clone());
         }
         let started = self.start(at);
         // Boxed, so that a plan of mostly unchanged resources holds no room for their work.
-        match async { Box::pin(self.converge(at)).await }.await {
-            Ok(_) if self.has_second_half(at) && step.action.is_work() => Ok(()),
+        match Box::pin(self.converge(at)).await {
+            Ok(_) if self.has_second_half(at) => Ok(()),
             result => self.conclude(at, started, result),
         }
     }
 
-    /// The second half: what it deletes or revokes.
-    async fn take_away(&self, at: usize, order: &RemovalOrder, removed: &[Signal]) -> Result<(), Address> {
+    async fn take_away(&self, at: usize, halves: &Halves) -> Result<(), Address> {
         let step = &self.steps[at];
         if step.action != Action::Delete && !self.has_second_half(at) {
             return Ok(());
         }
-        let mut obstacle = order.obstacle(at).cloned();
-        for earlier in order.before(at) {
-            obstacle = obstacle.or(removed[earlier].wait().await.clone().err());
-        }
+        let obstacle = self.obstacle(at, halves).await;
         if !step.action.is_work() {
-            return if obstacle.is_some() {
-                Ok(())
-            } else {
-                Box::pin(self.remove(at)).await.map_err(|_| step.subject.address.clone())
+            return match obstacle {
+                Some(_) => Ok(()),
+                None => Box::pin(self.remove(at)).await.map(drop).map_err(|_| step.resource.address.clone()),
             };
         }
         if let Some(culprit) = obstacle {
-            let reason = format!("nothing is deleted or revoked for it, as {culprit} was not applied");
-            return self.finish(at, Standing::Skipped(reason), Duration::ZERO, Vec::new());
+            return self.skip(at, format!("nothing is deleted or revoked for it, as {culprit} was not applied"));
         }
-        let started = if step.action == Action::Delete { self.start(at) } else { self.engine.context.clock.now() };
-        let result = Box::pin(self.remove(at)).await;
-        self.conclude(at, started, result.map(|()| Vec::new()))
+        let started = if step.action == Action::Delete { self.start(at) } else { self.now() };
+        self.conclude(at, started, Box::pin(self.remove(at)).await)
     }
 
-    /// Whether a declared resource has a predecessor to delete or entries to let go of.
-    fn has_second_half(&self, at: usize) -> bool {
-        let Step { subject, action, .. } = &self.steps[at];
-        let declared = subject.resource.is_some() && (action.is_work() || *action == Action::Unchanged);
-        let has_surplus = || subject.kind.info().identity == Identity::Entries && !self.surplus_entries(at).is_empty();
-        declared && (locked(&self.retired[at]).is_some() || has_surplus())
-    }
-
-    fn start(&self, at: usize) -> Duration {
-        let step = &self.steps[at];
-        (self.observer)(Event::Started { address: &step.subject.address, action: step.action });
-        self.engine.context.clock.now()
-    }
-
-    fn conclude(
-        &self,
-        at: usize,
-        started: Duration,
-        result: Result<Vec<String>, ProviderError>,
-    ) -> Result<(), Address> {
-        let elapsed = self.engine.context.clock.now() - started;
-        let standing = match result {
-            Ok(notes) => return self.finish(at, Standing::Done, elapsed, notes),
-            Err(error) if error.cause != Cause::Stopped => Standing::Failed(error.message),
-            Err(_) if *locked(&self.records[at]) == self.steps[at].subject.record => {
-                Standing::Skipped("the run was stopped".into())
-            }
-            Err(_) => {
-                Standing::Interrupted("the run was stopped; it is recorded, and the next apply carries on".into())
-            }
-        };
-        self.finish(at, standing, elapsed, Vec::new())
-    }
-
-    fn finish(&self, at: usize, standing: Standing, elapsed: Duration, notes: Vec<String>) -> Result<(), Address> {
-        let Step { subject, action, .. } = &self.steps[at];
-        let result = if standing == Standing::Done { Ok(()) } else { Err(subject.address.clone()) };
-        let scope =
-            locked(&self.records[at]).as_ref().map(|record| record.scope.clone()).or_else(|| subject.scope.clone());
-        let outcome = Outcome { address: subject.address.clone(), scope, action: *action, standing, elapsed, notes };
-        (self.observer)(Event::Finished(&outcome));
-        locked(&self.outcomes).push(outcome);
-        result
-    }
-
-    /// Makes a step's outputs known to its dependants.
-    fn publish(&self, at: usize, live: Option<&crate::resource::Live>) {
-        let subject = &self.steps[at].subject;
-        if let Some(record) = locked(&self.records[at]).as_deref() {
-            locked(&self.values).learn(&subject.address, &record.name, Some(record), live);
-        } else if let Some((desired, live)) =
-            subject.desired.as_ref().zip(subject.live()).filter(|_| subject.is_external())
-        {
-            locked(&self.values).learn(&subject.address, &desired.name, None, Some(live));
+    /// Waits for all that goes before a removal, and names a resource that may still need what it would take away.
+    async fn obstacle(&self, at: usize, Halves { order, made, removed }: &Halves) -> Option<Address> {
+        if let Some(user) = order.left_out_user(at) {
+            return Some(user.clone());
         }
+        for earlier in order.made_before(at) {
+            if made[earlier].wait().await.is_err() {
+                return Some(self.steps[earlier].resource.address.clone());
+            }
+        }
+        for earlier in order.removed_before(at) {
+            if let Err(culprit) = removed[earlier].wait().await {
+                return Some(culprit.clone());
+            }
+        }
+        // An entry whose keeper fails merely stays in this record.
+        for keeper in self.steps[at].handovers().iter().flat_map(|handover| &handover.keepers) {
+            made[*keeper].wait().await;
+        }
+        None
+    }
+
+    fn skip(&self, at: usize, reason: String) -> Result<(), Address> {
+        self.finish(at, Standing::Skipped(reason), Duration::ZERO, Vec::new())
     }
 }

@@ -2,22 +2,15 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
 use crate::clock::Clock;
 use crate::engine::resource_state::{Query, observe};
+use crate::engine::wait::Window;
 use crate::resource::{AnyKind, Clients, Context, Observation, ProviderError};
 use crate::state::Vault;
 use crate::sync::locked;
-
-/// When a read may be made, counted from now.
-#[derive(Clone, Copy, Default)]
-pub struct Window {
-    pub earliest: Duration,
-    pub latest: Duration,
-}
 
 struct Reader {
     query: Query,
@@ -83,8 +76,8 @@ async fn serve(
                 let now = clock.now().max(due.unwrap_or_default());
                 let batch = readers.extract_if(.., |reader| reader.window.earliest <= now);
                 let (queries, answers): (Vec<_>, Vec<_>) = batch.map(|reader| (reader.query, reader.answer)).unzip();
-                for (answer, observation) in answers.into_iter().zip(observe(kind, &clients, &queries, &vault).await) {
-                    answer.send(observation).ok();
+                for (answer, found) in answers.into_iter().zip(observe(kind, &clients, &queries, &vault).await) {
+                    answer.send(found.observation).ok();
                 }
             }
         }

@@ -1,88 +1,105 @@
-//! Which deletes must wait for which, and which must not happen at all after a failure.
+//! What each delete and revocation has to wait for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::engine::claims::place;
-use crate::engine::{Action, Step};
-use crate::resource::{Address, Identity};
+use crate::address::Address;
+use crate::engine::plan::{Action, Step};
 
 pub struct RemovalOrder {
-    /// An edge leads from a step to one that goes before it.
+    /// An edge leads from a step to one whose removal goes before its own.
     graph: DiGraph<(), ()>,
-    obstacles: HashMap<usize, Address>,
-}
-
-/// What a step's object used, and what it is to use.
-fn uses<'s>(step: &'s Step) -> impl Iterator<Item = &'s Address> {
-    let recorded = step.subject.record.iter().flat_map(|record| &record.depends_on);
-    recorded.chain(step.subject.resource.iter().flat_map(|resource| &resource.depends_on))
-}
-
-/// A key is left out: its successor is known by its address, and no other key stands in for it.
-fn may_revoke(step: &Step) -> bool {
-    let info = step.subject.kind.info();
-    info.identity == Identity::Entries || (info.grants_access && !info.rotates && step.action == Action::Delete)
+    /// The steps whose first halves must succeed before a removal: those that use the object or take its place.
+    made_before: HashMap<usize, BTreeSet<usize>>,
+    /// An excluded resource that still uses what has been replaced.
+    left_out_users: HashMap<usize, Address>,
 }
 
 impl RemovalOrder {
-    pub fn new(steps: &[Step], unfinished: &HashSet<usize>) -> Self {
+    pub fn new(steps: &[Step]) -> Self {
         let mut by_address: HashMap<&Address, Vec<usize>> = HashMap::new();
         for (at, step) in
-            steps.iter().enumerate().filter(|(_, step)| matches!(step.action, Action::Delete | Action::Replace))
+            steps.iter().enumerate().filter(|(_, it)| matches!(it.action, Action::Delete | Action::Replace))
         {
-            let recorded = step
-                .subject
-                .record
-                .as_ref()
-                .map(|record| &record.address)
-                .filter(|address| **address != step.subject.address);
-            recorded
-                .into_iter()
-                .chain([&step.subject.address])
-                .for_each(|address| by_address.entry(address).or_default().push(at));
+            let resource = &step.resource;
+            let recorded = resource.record.as_ref().map(|record| &record.address).filter(|it| **it != resource.address);
+            recorded.into_iter().chain([&resource.address]).for_each(|it| by_address.entry(it).or_default().push(at));
         }
-        let mut graph = DiGraph::new();
-        let nodes: Vec<_> = steps.iter().map(|_| graph.add_node(())).collect();
-        let mut obstacles = HashMap::new();
-        let mut missing_grants = HashMap::new();
-        for (at, step) in steps.iter().enumerate() {
-            let subject = &step.subject;
-            let failed = unfinished.contains(&at);
-            for used in uses(step).chain([&subject.address]).filter_map(|address| by_address.get(address)).flatten() {
-                let superseded = steps[*used].action == Action::Replace
-                    || steps[*used].subject.record.as_ref().is_some_and(|record| record.retired);
-                if failed || (step.action == Action::Excluded && subject.record.is_some() && superseded) {
-                    obstacles.insert(*used, subject.address.clone());
-                } else if steps[*used].subject.address != subject.address && !step.contains.contains(used) {
-                    // What holds what is a live fact, and a failover can reverse the recorded order.
-                    graph.add_edge(nodes[*used], nodes[at], ());
+        let mut order = Self { graph: DiGraph::new(), made_before: HashMap::new(), left_out_users: HashMap::new() };
+        let nodes: Vec<_> = steps.iter().map(|_| order.graph.add_node(())).collect();
+        for (at, step @ Step { resource, .. }) in steps.iter().enumerate() {
+            for used in resource.uses().chain([&resource.address]).filter_map(|it| by_address.get(it)).flatten() {
+                let other = &steps[*used];
+                let superseded =
+                    other.action == Action::Replace || other.resource.record.as_ref().is_some_and(|it| it.retired);
+                if step.action == Action::Excluded && resource.record.is_some() && superseded {
+                    order.left_out_users.insert(*used, resource.address.clone());
+                }
+                order.made_before.entry(*used).or_default().insert(at);
+                // What holds what is a live fact, and a failover can reverse the recorded order.
+                if other.resource.address != resource.address && !step.contains().contains(used) {
+                    order.graph.add_edge(nodes[*used], nodes[at], ());
                 }
             }
-            for inner in &step.contains {
-                graph.add_edge(nodes[at], nodes[*inner], ());
-            }
-            if failed && subject.resource.is_some() && subject.kind.info().grants_access {
-                missing_grants.insert(place(subject), &subject.address);
+            for inner in step.contains() {
+                order.graph.add_edge(nodes[at], nodes[*inner], ());
             }
         }
-        // Access is taken away only once all that replaces it has been given.
-        for (at, Step { subject, .. }) in steps.iter().enumerate().filter(|(_, step)| may_revoke(step)) {
-            obstacles.extend(missing_grants.get(&place(subject)).map(|culprit| (at, (*culprit).clone())));
-        }
-        Self { graph: without_cycles(graph), obstacles }
+        order.follow_succeeding_grants(steps);
+        Self { graph: without_cycles(order.graph), ..order }
     }
 
-    pub fn before(&self, at: usize) -> impl Iterator<Item = usize> {
+    /// Access is taken away only once all that replaces it has been given.
+    fn follow_succeeding_grants(&mut self, steps: &[Step]) {
+        let revocations: Vec<_> = steps.iter().enumerate().filter(|(_, step)| revokes(step)).collect();
+        if revocations.is_empty() {
+            return;
+        }
+        let mut granting: HashMap<_, Vec<usize>> = HashMap::new();
+        for (at, Step { resource, .. }) in steps.iter().enumerate().filter(|(_, step)| may_grant(step)) {
+            let fields = resource.desired.iter().flat_map(|desired| &desired.fields);
+            let parties: BTreeSet<_> =
+                fields.flat_map(|(path, value)| resource.kind.parties(path, value.shown())).collect();
+            parties.into_iter().for_each(|party| granting.entry((resource.place(), party)).or_default().push(at));
+        }
+        for (at, step @ Step { resource, .. }) in revocations.into_iter().filter(|_| !granting.is_empty()) {
+            let entries =
+                step.delete_permit().map(|permit| permit.entries()).filter(|_| resource.info().is_entry_set());
+            let applied = resource.record.iter().flat_map(|record| &record.applied);
+            let revoked = applied.filter(|(path, _)| entries.is_none_or(|entries| entries.contains(path)));
+            for party in
+                revoked.flat_map(|(path, value)| resource.kind.parties(path, value.as_deref().unwrap_or_default()))
+            {
+                let successors = granting.get(&(resource.place(), party)).into_iter().flatten();
+                self.made_before.entry(at).or_default().extend(successors);
+            }
+        }
+    }
+
+    pub fn made_before(&self, at: usize) -> impl Iterator<Item = usize> {
+        self.made_before.get(&at).into_iter().flatten().copied()
+    }
+
+    pub fn removed_before(&self, at: usize) -> impl Iterator<Item = usize> {
         self.graph.neighbors(NodeIndex::new(at)).map(NodeIndex::index)
     }
 
-    /// A resource that may still need what this step would take away.
-    pub fn obstacle(&self, at: usize) -> Option<&Address> {
-        self.obstacles.get(&at)
+    pub fn left_out_user(&self, at: usize) -> Option<&Address> {
+        self.left_out_users.get(&at)
     }
+}
+
+/// A key is left out: its successor is known by its address, and no other key stands in for it.
+fn revokes(step: &Step) -> bool {
+    let info = step.resource.info();
+    info.grants_access && !info.rotates && step.delete_permit().is_some() && step.action != Action::Replace
+}
+
+fn may_grant(step: &Step) -> bool {
+    let in_play = step.action == Action::Unknown || (step.action.is_work() && step.action != Action::Delete);
+    in_play && step.resource.info().grants_access && step.resource.document.is_some()
 }
 
 /// Records from different applies can contradict each other about order.

@@ -1,74 +1,82 @@
 //! One step at work: its record, its reads and its waits.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::sync::OwnedMutexGuard;
 
-use super::poller::Window;
-use super::wait::Waiter;
-use super::{Event, Run};
-use crate::engine::ResourceState;
-use crate::engine::resource_state::Query;
+use super::outcome::Event;
+use super::run::{Run, Slot};
+use crate::engine::connections::Prepared;
+use crate::engine::resource_state::{Query, ResourceState};
+use crate::engine::wait::{Waiter, Window};
+use crate::gate::{self, Case, Decision, Flags, ForgetPermit, Purpose, Reading};
 use crate::resource::{
     Cause, Clients, Created, Desired, Health, Host, KindInfo, Level, Live, Observation, Phase, Progress, ProviderError,
     WaitPolicy,
 };
-use crate::state::{Edit, Record, Status};
+use crate::state::{Edit, Record, Status, Transition};
 use crate::sync::locked;
 use crate::units::minutes;
+use crate::yaml::Diagnostic;
 
 /// How long rate limits, outages and spreading grants can hold one request back.
 const LONGEST_HOLD_UP: Duration = minutes(30);
 
 pub struct Task<'t, 'a> {
     pub run: &'t Run<'t, 'a>,
-    pub subject: &'t ResourceState<'a>,
+    pub resource: &'t ResourceState<'a>,
     pub clients: Arc<Clients>,
     pub scope: String,
     /// `None` while deleting.
     pub desired: Option<Arc<Desired>>,
-    pub record: &'t Mutex<Option<Arc<Record>>>,
+    pub record: &'t Slot,
 }
 
-impl Run<'_, '_> {
-    /// Puts a record in the place of another, and returns once that is durable.
-    pub async fn save(
-        &self,
-        slot: &Mutex<Option<Arc<Record>>>,
-        next: Option<Record>,
-        mut edits: Vec<Edit>,
-    ) -> Result<(), ProviderError> {
-        let (last, next) = (locked(slot).clone(), next.map(Arc::new));
-        if last == next {
-            return Ok(());
-        }
-        edits.splice(
-            0..0,
-            last.map(|last| Edit::Remove(last.record_key())).into_iter().chain(next.clone().map(Edit::Put)),
-        );
-        let saved = self.writer.commit(edits).await;
-        let unsent = next.as_ref().is_some_and(|next| next.status == Status::Creating);
-        let id =
-            next.as_ref().and_then(|next| next.id.as_ref()).map(|id| format!(" (its id is {id})")).unwrap_or_default();
-        *locked(slot) = next;
-        saved.map_err(|error| {
-            self.engine.context.stop();
-            let message = if unsent {
-                error.to_string()
-            } else {
-                format!("it was in flight{id}, and its outcome is not saved: {error}")
+impl<'a> Run<'_, 'a> {
+    /// The step's task, with its spec and its connection completed from the outputs of this run.
+    pub async fn task(&self, at: usize) -> Result<Task<'_, 'a>, ProviderError> {
+        let resource = &self.steps[at].resource;
+        let (mut desired, mut place) =
+            (resource.desired.clone(), self.engine.clients(resource).zip(resource.scope.clone()));
+        let declared = resource.document.filter(|_| !self.guards.destroy);
+        if let Some(document) = declared.filter(|document| !document.references.is_empty() || place.is_none()) {
+            let prepared = {
+                let values = locked(&self.values);
+                desired = Some(document.desire(&*values).map_err(first_problem)?);
+                Prepared::new(&self.engine.specs.connections[&resource.address.connection], &values)
+                    .map_err(first_problem)?
             };
-            self.state_error.set(error).ok();
-            ProviderError::refused(message)
-        })
+            place = Some(self.engine.connections.open(&prepared).await?);
+        }
+        let (clients, scope) = place.ok_or_else(|| ProviderError::refused("no connection reaches it"))?;
+        if locked(&self.records[at]).as_ref().is_some_and(|record| record.scope != scope) {
+            return Err(ProviderError::new(
+                Cause::Outdated,
+                format!("its connection now leads to {scope}; run apply again"),
+            ));
+        }
+        Ok(Task { run: self, resource, clients, scope, desired, record: &self.records[at] })
     }
 }
 
-impl Task<'_, '_> {
+fn first_problem(problems: Vec<Diagnostic>) -> ProviderError {
+    let describe = |Diagnostic { message, span, .. }: &Diagnostic| {
+        span.as_ref().map_or(message.clone(), |span| format!("{message} ({span})"))
+    };
+    ProviderError::refused(problems.first().map(describe).unwrap_or_default())
+}
+
+impl<'a> Task<'_, 'a> {
+    /// A task for the object in `record`, which the spec does not describe.
+    pub fn deleting<'s>(&'s self, record: &'s Slot) -> Task<'s, 'a> {
+        let (clients, scope) = (Arc::clone(&self.clients), self.scope.clone());
+        Task { run: self.run, resource: self.resource, clients, scope, desired: None, record }
+    }
+
     pub fn info(&self) -> &'static KindInfo {
-        self.subject.kind.info()
+        self.resource.info()
     }
 
     pub fn current(&self) -> Option<Arc<Record>> {
@@ -76,22 +84,41 @@ impl Task<'_, '_> {
     }
 
     pub fn query(&self) -> Query {
-        Query { desired: self.desired.clone(), record: self.current() }
+        Query::new(self.desired.clone(), self.current())
     }
 
-    pub async fn save(&self, next: Option<Record>) -> Result<(), ProviderError> {
-        self.run.save(self.record, next, Vec::new()).await
+    /// Saves a new record, together with the edit that sets the current one aside.
+    pub async fn put(&self, record: Arc<Record>, retirement: Option<Edit>) -> Result<(), ProviderError> {
+        let edits = retirement.into_iter().chain([Edit::put(Arc::clone(&record))]).collect();
+        self.run.save(self.record, Some(record), edits).await
     }
 
     pub async fn amend(&self, change: impl FnOnce(&mut Record)) -> Result<(), ProviderError> {
-        let mut record = self.current().map(Arc::unwrap_or_clone);
-        record.iter_mut().next().map(change);
-        self.save(record).await
+        self.run.amend(self.record, change).await
     }
 
-    /// An error may then be a save's, in the middle of a write that the server took, and so proves no refusal.
-    pub fn state_has_failed(&self) -> bool {
-        self.run.state_error.get().is_some()
+    pub async fn advance(&self, transition: Transition) -> Result<(), ProviderError> {
+        self.amend(|record| record.advance(transition)).await
+    }
+
+    /// For what comes up during a run. `None` if there is no record.
+    pub fn ask_gate(&self, purpose: Purpose, reading: Reading) -> Option<Decision> {
+        let record = self.current()?;
+        Some(gate::decide(&Case::new(purpose, &record.address, &record.scope, &record.key, reading), Flags::default()))
+    }
+
+    /// A read has lacked the object. This is the second, without which its record is not dropped.
+    pub async fn confirm_gone(&self) -> Result<ForgetPermit, ProviderError> {
+        let query = Query { confirming: true, ..self.query() };
+        let reading = match self.run.pollers.read(self.resource.kind, &self.clients, query, Window::default()).await? {
+            Observation::Absent => Reading::AbsentTwice,
+            Observation::Present(_) => Reading::Present,
+            Observation::Unknown(error) => return Err(error),
+        };
+        match self.ask_gate(Purpose::Supersede, reading) {
+            Some(Decision::Forget(permit)) => Ok(permit),
+            _ => Err(ProviderError::outdated("it seemed to be gone, and can be seen again")),
+        }
     }
 
     pub fn now(&self) -> Duration {
@@ -99,7 +126,7 @@ impl Task<'_, '_> {
     }
 
     pub fn phase(&self) -> Phase {
-        match self.current().map(|record| record.status) {
+        match self.current().map(|record| record.status()) {
             _ if self.desired.is_none() => Phase::Delete,
             None | Some(Status::Creating | Status::Created) => Phase::Create,
             Some(_) => Phase::Update,
@@ -107,7 +134,7 @@ impl Task<'_, '_> {
     }
 
     pub fn policy(&self) -> WaitPolicy {
-        self.run.engine.wait_policy(self.subject, self.phase())
+        self.run.engine.waits().policy(self.resource, self.phase())
     }
 
     /// The policy's pace and deadline, for a goal that is met the moment that it is seen.
@@ -116,11 +143,11 @@ impl Task<'_, '_> {
     }
 
     pub fn report(&self, health: &Health, left: Duration) {
-        (self.run.observer)(Event::Waiting { address: &self.subject.address, health, left });
+        (self.run.observer)(Event::Waiting { address: &self.resource.address, health, left });
     }
 
     async fn read(&self, window: Window) -> Result<Observation, ProviderError> {
-        self.run.pollers.read(self.subject.kind, &self.clients, self.query(), window).await
+        self.run.pollers.read(self.resource.kind, &self.clients, self.query(), window).await
     }
 
     /// Reads it, waiting for as long as the server is too busy to tell.
@@ -134,11 +161,11 @@ impl Task<'_, '_> {
         }
     }
 
-    /// Polls until `judge` has found it ready for long enough, and returns the last sighting.
+    /// Polls until `health_of` has found it ready for long enough, and returns the last read.
     pub async fn watch(
         &self,
         policy: WaitPolicy,
-        judge: impl Fn(Option<&Live>) -> Health,
+        health_of: impl Fn(Option<&Live>) -> Health,
     ) -> Result<Option<Arc<Live>>, ProviderError> {
         let (mut waiter, mut window) = Waiter::begin(policy, self.now());
         loop {
@@ -148,7 +175,7 @@ impl Task<'_, '_> {
                     return Err(error.clone());
                 }
                 Observation::Unknown(error) => Health::new(Level::Pending, "unreadable").saying(&error.message),
-                known => judge(known.live().map(Arc::as_ref)),
+                known => health_of(known.live().map(Arc::as_ref)),
             };
             match waiter.saw(&health, self.now())? {
                 Some(next) => window = next,
@@ -161,10 +188,10 @@ impl Task<'_, '_> {
     /// The least time that has passed since the create was sent.
     fn since_create(&self) -> Option<Duration> {
         let record = self.current()?;
-        let since = self.run.engine.context.clock.since(record.sent_at?);
+        let since = self.run.engine.context.clock.since(record.lifecycle().sent_at()?);
         // An earlier run's request may have left long after its intent was saved, though not after this run began.
         let at_least = since.saturating_sub(LONGEST_HOLD_UP).max(self.now());
-        Some(if record.status == Status::Creating { since.min(at_least) } else { since })
+        Some(if record.status() == Status::Creating { since.min(at_least) } else { since })
     }
 
     /// Looks for the object of a create. Absence is believed only once the settling time has passed.
@@ -184,9 +211,9 @@ impl Task<'_, '_> {
 
     /// Follows the operation that an earlier run left running. True if there was one.
     pub async fn resume(&self) -> Result<bool, ProviderError> {
-        let Some(checkpoint) = self.current().and_then(|record| record.checkpoint.clone()) else { return Ok(false) };
+        let Some(checkpoint) = self.current().and_then(|record| record.operation().cloned()) else { return Ok(false) };
         match self.follow(checkpoint).await {
-            Err(error) if self.current().is_some_and(|record| record.checkpoint.is_some()) => Err(error),
+            Err(error) if self.current().is_some_and(|record| record.operation().is_some()) => Err(error),
             // However it ended, the object now shows what is left to do.
             _ => Ok(true),
         }
@@ -195,25 +222,24 @@ impl Task<'_, '_> {
 
 #[async_trait]
 impl Host for Task<'_, '_> {
-    async fn created(&self, made: Created) -> Result<(), ProviderError> {
+    async fn created(&self, created: Created) -> Result<(), ProviderError> {
         let vault = &self.run.engine.vault;
-        let sealed = made.secrets.iter().map(|(name, secret)| Ok((name.clone(), vault.seal(secret.reveal()?)?)));
+        let sealed = created.secrets.iter().map(|(name, secret)| Ok((name.clone(), vault.seal(secret.reveal()?)?)));
         let sealed = sealed.collect::<Result<Vec<_>, ProviderError>>()?;
         self.amend(|record| {
-            record.id = made.id.or(record.id.take());
+            record.learn_id(created.id.as_deref());
             record.sealed.extend(sealed);
-            record.status = Status::Created;
-            record.sent_at = Some(jiff::Timestamp::now());
+            record.advance(Transition::CreateAnswered(jiff::Timestamp::now()));
         })
         .await
     }
 
     async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError> {
-        self.amend(|record| record.checkpoint = Some(checkpoint.clone())).await?;
+        self.advance(Transition::OperationBegan(checkpoint.clone())).await?;
         let (mut waiter, mut window) = Waiter::begin(self.prompt_policy(), self.now());
         let ending = loop {
             self.run.engine.context.sleep(window.latest).await?;
-            let health = match self.subject.kind.progress(&self.clients, &checkpoint).await {
+            let health = match self.resource.kind.progress(&self.clients, &checkpoint).await {
                 Ok(Progress::Done) => break Ok(()),
                 Ok(Progress::Failed(error)) => break Err(error),
                 Ok(Progress::Running(state)) => Health::new(Level::Pending, state),
@@ -225,7 +251,7 @@ impl Host for Task<'_, '_> {
             window = waiter.saw(&health, self.now())?.unwrap_or_default();
             self.report(&health, waiter.left(self.now()));
         };
-        self.amend(|record| record.checkpoint = None).await.and(ending)
+        self.advance(Transition::OperationEnded).await.and(ending)
     }
 
     async fn exclusive(&self, lane: &str) -> OwnedMutexGuard<()> {
@@ -238,25 +264,25 @@ impl Host for Task<'_, '_> {
 pub struct Attempts<'t, 'a> {
     task: &'t Task<'t, 'a>,
     waiter: Waiter,
-    ambiguous: u32,
+    unanswered: u32,
 }
 
 impl<'t, 'a> Attempts<'t, 'a> {
-    const MOST_AMBIGUOUS: u32 = 5;
+    const MOST_IN_DOUBT: u32 = 5;
 
     pub fn new(task: &'t Task<'t, 'a>) -> Self {
-        Self { task, waiter: Waiter::begin(task.prompt_policy(), task.now()).0, ambiguous: 0 }
+        Self { task, waiter: Waiter::begin(task.prompt_policy(), task.now()).0, unanswered: 0 }
     }
 
     /// Whether the server may have acted on some attempt.
     pub fn in_doubt(&self) -> bool {
-        self.ambiguous > 0
+        self.unanswered > 0
     }
 
     /// Returns when it is time to look the object up and try again, or gives the error back.
     pub async fn after(&mut self, error: ProviderError) -> Result<(), ProviderError> {
-        self.ambiguous += u32::from(error.cause == Cause::OutcomeUnknown);
-        if !matches!(error.cause, Cause::OutcomeUnknown | Cause::Busy) || self.ambiguous > Self::MOST_AMBIGUOUS {
+        self.unanswered += u32::from(error.cause == Cause::OutcomeUnknown);
+        if !matches!(error.cause, Cause::OutcomeUnknown | Cause::Busy) || self.unanswered > Self::MOST_IN_DOUBT {
             return Err(error);
         }
         let state = if error.cause == Cause::Busy { "busy" } else { "in doubt" };

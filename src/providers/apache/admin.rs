@@ -14,6 +14,7 @@ use super::batch::{Batcher, Item};
 use super::calls::text;
 use super::cluster::Cluster;
 use super::{acls, topics, usage};
+use crate::gate::DeletePermit;
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
 use crate::resource::{Cause, ProviderError};
@@ -98,7 +99,7 @@ impl KafkaAdmin for Admin {
         self.growths.submit(topics::growth(topic, count)).await
     }
 
-    async fn delete_topic(&self, topic: &str) -> Result<(), ProviderError> {
+    async fn delete_topic(&self, topic: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         self.deletions.submit(topics::Deletion(text(topic))).await
     }
 
@@ -120,7 +121,7 @@ impl KafkaAdmin for Admin {
         all.map_err(|error| if partly { error.because(Cause::OutcomeUnknown) } else { error })
     }
 
-    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), ProviderError> {
+    async fn delete_acl(&self, entry: &AclEntry, _: &DeletePermit) -> Result<(), ProviderError> {
         self.revocations.submit(acls::filter(entry)?).await
     }
 }

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::{SIMULATED_ENDPOINT, simulated_id};
+use crate::gate::DeletePermit;
 use crate::http::{FixedHeaders, Http, Reply, Request, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::Connect;
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
@@ -40,6 +41,7 @@ impl ConnectionType for ConnectConnection {
     type Spec = Spec;
 
     const NAME: &'static str = "kafka-connect";
+    const SCOPE_IS_URL: bool = true;
 
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let halved = spec.username.is_some() != spec.password.is_some();
@@ -225,7 +227,7 @@ impl ConnectApi for Workers {
         self.send(|| request().query("includeTasks", "true").query("onlyFailed", "true")).await.map(drop)
     }
 
-    async fn delete(&self, name: &str) -> Result<(), ProviderError> {
+    async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         match self.call(Method::DELETE, &["connectors", name]).await {
             Err(error) if error.has_code("404") => Ok(()),
             outcome => outcome.map(drop),

@@ -21,7 +21,6 @@ use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::KafkaAdmin;
 use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
-use crate::secret::is_unknown;
 use crate::yaml::FilePath;
 
 pub struct KafkaConnection;
@@ -63,7 +62,6 @@ impl ConnectionType for KafkaConnection {
 
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let servers = match &spec.bootstrap_servers {
-            Some(servers) if servers.0.iter().any(|server| is_unknown(server)) => None,
             Some(servers) => servers.addresses().err(),
             None => spec.properties_file.is_none().then(|| "give `bootstrap_servers`, or a `properties_file`".into()),
         };

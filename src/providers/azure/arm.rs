@@ -7,6 +7,7 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Request};
 use crate::resource::{Cause, Host, Progress, ProviderError};
 use crate::secret::remember;
@@ -149,7 +150,7 @@ impl Arm {
         host.follow(json!(operation)).await
     }
 
-    pub async fn delete(&self, route: &Route, host: &dyn Host) -> Result<(), ProviderError> {
+    pub async fn delete(&self, route: &Route, host: &dyn Host, _: &DeletePermit) -> Result<(), ProviderError> {
         let deleted = self.write(Method::DELETE, route, &Value::Null, host).await;
         deleted.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
     }

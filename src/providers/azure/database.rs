@@ -12,6 +12,7 @@ use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Phase,
     Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
@@ -38,6 +39,7 @@ impl Kind for PostgresDatabase {
     type Client = Arm;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         // Its id moves with the primary, and `server` may come to name another member.
         identity: Identity::Id,
         holds_data: true,
@@ -113,11 +115,17 @@ impl Kind for PostgresDatabase {
         Err(ProviderError::refused("nothing about a database can be changed in place"))
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        arm: &Arm,
+        live: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         let place = live.id.as_deref().and_then(ServerId::above).zip(live.value("name"));
         let (server, name) = place.ok_or_else(|| ProviderError::refused("its server is not known"))?;
         let turn = Turn::take(arm, &server, job.host).await?;
-        arm.delete(&turn.primary.id.child(COLLECTION, name), job.host).await
+        arm.delete(&turn.primary.id.child(COLLECTION, name), job.host, permit).await
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

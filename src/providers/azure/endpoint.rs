@@ -14,6 +14,7 @@ use super::replication::{Server, Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
     Proposal, ProviderError, Target, Verdict, WaitPolicy,
@@ -48,6 +49,7 @@ impl Kind for PostgresVirtualEndpoint {
     type Client = Arm;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         parents: &[server_field("servers")],
         outputs: &["writer", "reader", "primary"],
         ..KindInfo::new("PostgresVirtualEndpoint", &["azure"])
@@ -108,9 +110,15 @@ impl Kind for PostgresVirtualEndpoint {
         point(Method::PATCH, &Turn::take(arm, holder(live)?, job.host).await?, spec, job).await
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        arm: &Arm,
+        live: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         let turn = Turn::take(arm, holder(live)?, job.host).await?;
-        arm.delete(&turn.primary.id.child(COLLECTION, job.target.name), job.host).await
+        arm.delete(&turn.primary.id.child(COLLECTION, job.target.name), job.host, permit).await
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

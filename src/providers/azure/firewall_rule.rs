@@ -14,11 +14,11 @@ use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Created, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress, Proposal,
     ProviderError, Target, Verdict, WaitPolicy,
 };
-use crate::secret::is_unknown;
 
 pub const COLLECTION: &str = "firewallRules";
 
@@ -46,6 +46,7 @@ impl Kind for PostgresFirewallRule {
     type Client = Arm;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         grants_access: true,
         remade_if_gone: true,
         immutable: &["server"],
@@ -61,7 +62,7 @@ impl Kind for PostgresFirewallRule {
             check_name("name", name, valid, rule).into_iter().chain(check_server("server", &spec.server)).collect();
         let mut parse = |path, address: &str| {
             let parsed = address.parse::<Ipv4Addr>().ok();
-            if parsed.is_none() && !is_unknown(address) {
+            if parsed.is_none() {
                 errors.push(FieldError::new(path, format!("`{address}` is not an IPv4 address, such as 203.0.113.7")));
             }
             parsed
@@ -111,10 +112,25 @@ impl Kind for PostgresFirewallRule {
         put(&Turn::take(arm, &server, job.host).await?, &server, spec, job).await
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        let server = ServerId::require(live.value("server").unwrap_or_default())?;
-        let _turn = Turn::take(arm, &server, job.host).await?;
-        arm.delete(&server.child(COLLECTION, job.target.name), job.host).await
+    async fn delete(
+        &self,
+        arm: &Arm,
+        live: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        let server = live.value("server").into_iter().chain(live.id.as_deref()).find_map(ServerId::above);
+        let server = server.ok_or_else(|| ProviderError::refused("its server is not known"))?;
+        let _turn = match Turn::take(arm, &server, job.host).await {
+            Ok(turn) => turn,
+            // It went with its server.
+            Err(error) => return arm.get(&server.route()).await?.map_or(Ok(()), |_| Err(error)),
+        };
+        arm.delete(&server.child(COLLECTION, job.target.name), job.host, permit).await
+    }
+
+    fn parties(&self, path: &str, value: &str) -> Vec<String> {
+        Vec::from_iter((path == "server").then(|| value.to_lowercase()))
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

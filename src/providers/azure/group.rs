@@ -9,6 +9,7 @@ use super::arm::{Arm, FEW, name_of, text};
 use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
 use super::tags::{self, Tags};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, Observation,
     Phase, Progress, ProviderError, Target, WaitPolicy,
@@ -31,6 +32,7 @@ impl Kind for ResourceGroup {
     type Client = Arm;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         holds_data: true,
         immutable: &["location"],
         resettable: &["tags"],
@@ -76,7 +78,13 @@ impl Kind for ResourceGroup {
     }
 
     /// Azure deletes whatever is inside, so the group must be empty at this moment too.
-    async fn delete(&self, arm: &Arm, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        arm: &Arm,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         let route = arm.root().group(job.target.name);
         for resource in contents(arm, job.target.name).await? {
             // The list trails the deletion of a server.
@@ -88,7 +96,7 @@ impl Kind for ResourceGroup {
                 return Err(ProviderError::refused(format!("it still holds {}; plan again", name_of(&resource))));
             }
         }
-        arm.delete(&route, job.host).await
+        arm.delete(&route, job.host, permit).await
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

@@ -2,7 +2,6 @@ use std::fmt;
 
 use super::arm::{POSTGRES, Route};
 use crate::resource::{FieldError, Parent, ProviderError};
-use crate::secret::is_unknown;
 
 /// The ARM id of a flexible server.
 #[derive(Clone, Debug)]
@@ -71,7 +70,7 @@ pub const fn server_field(path: &'static str) -> Parent {
 }
 
 pub fn check_server(path: &str, value: &str) -> Option<FieldError> {
-    (!is_unknown(value) && ServerId::parse(value).is_none()).then(|| {
+    ServerId::parse(value).is_none().then(|| {
         let form = ServerId::new("…", "…", "…");
         FieldError::new(
             path,

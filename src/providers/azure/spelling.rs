@@ -1,11 +1,10 @@
 //! Names as Azure accepts and returns them.
 
 use crate::resource::{Diff, FieldError};
-use crate::secret::is_unknown;
 
 /// Azure takes `eastus` and gives `East US`.
 pub fn region(location: &str) -> String {
-    if is_unknown(location) { location.to_owned() } else { location.replace(' ', "").to_lowercase() }
+    location.replace(' ', "").to_lowercase()
 }
 
 /// Drops the changes at these paths that are only of letter case.
@@ -22,8 +21,7 @@ pub fn is_made_of(name: &str, others: &str, longest: usize) -> bool {
 }
 
 pub fn check_name(path: &str, name: &str, valid: bool, rule: &str) -> Option<FieldError> {
-    (!valid && !is_unknown(name))
-        .then(|| FieldError::new(path, format!("Azure refuses the name `{name}`: it takes {rule}")))
+    (!valid).then(|| FieldError::new(path, format!("Azure refuses the name `{name}`: it takes {rule}")))
 }
 
 pub fn check_group_name(path: &str, name: &str) -> Option<FieldError> {

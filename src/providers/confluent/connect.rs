@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
+use crate::gate::DeletePermit;
 use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, is_mask};
 use crate::providers::kafka::connect_replies::{Expansion, Validation, unknown_class_is_refusal};
@@ -174,7 +175,7 @@ impl ConnectApi for Connect {
         self.request(Method::POST, &["connectors", name, "restart"]).send().await.map(drop)
     }
 
-    async fn delete(&self, name: &str) -> Result<(), ProviderError> {
+    async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         match self.request(Method::DELETE, &["connectors", name]).send().await {
             // A 404 can also mean an unknown account, which the list that follows reveals.
             Err(error) if error.status == Some(404) => Ok(()),

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::kafka_rest::{
     KafkaRest, List, alterations, creation_error, explain_404, is_unknown_topic, unless_unknown_topic,
 };
+use crate::gate::DeletePermit;
 use crate::http::Request;
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery};
@@ -84,7 +85,7 @@ impl KafkaAdmin for KafkaRest {
         }
     }
 
-    async fn delete_topic(&self, topic: &str) -> Result<(), ProviderError> {
+    async fn delete_topic(&self, topic: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         unless_unknown_topic(self.request(Method::DELETE, &["topics", topic]).send().await).map(drop)
     }
 
@@ -114,7 +115,7 @@ impl KafkaAdmin for KafkaRest {
         Ok(())
     }
 
-    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), ProviderError> {
+    async fn delete_acl(&self, entry: &AclEntry, _: &DeletePermit) -> Result<(), ProviderError> {
         let request = self.request(Method::DELETE, &["acls"]);
         acl_fields(entry)
             .into_iter()

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::acl_entry::AclEntry;
 use super::admin::KafkaAdmin;
 use super::principal::{self, SERVICE_ACCOUNT};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Change, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError,
     Target,
@@ -194,13 +195,27 @@ impl Kind for KafkaAcl {
     }
 
     /// Allows go before denials, so that a failure part-way never widens access.
-    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        admin: &Self::Client,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         let (allows, denials): (Vec<_>, Vec<_>) =
             entries(job.changes)?.into_iter().partition(|entry| entry.permission == "ALLOW");
         for group in [allows, denials] {
-            join_all(group.iter().map(|entry| admin.delete_acl(entry))).await.into_iter().collect::<Result<(), _>>()?;
+            join_all(group.iter().map(|entry| admin.delete_acl(entry, permit)))
+                .await
+                .into_iter()
+                .collect::<Result<(), _>>()?;
         }
         Ok(())
+    }
+
+    fn parties(&self, path: &str, _: &str) -> Vec<String> {
+        let Some(entry) = AclEntry::parse(path) else { return Vec::new() };
+        vec![entry.principal, format!("{} {}", entry.resource_type, entry.resource_name)]
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 
 use super::acl_entry::AclEntry;
+use crate::gate::DeletePermit;
 use crate::resource::ProviderError;
 
 #[async_trait]
@@ -32,7 +33,7 @@ pub trait KafkaAdmin: Send + Sync {
     /// Succeeds, too, if the topic has that many already.
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError>;
 
-    async fn delete_topic(&self, topic: &str) -> Result<(), ProviderError>;
+    async fn delete_topic(&self, topic: &str, _: &DeletePermit) -> Result<(), ProviderError>;
 
     /// What deleting the topic would cost. `None` if this API cannot tell.
     async fn usage(&self, _topic: &str) -> Result<Option<Usage>, ProviderError> {
@@ -43,7 +44,7 @@ pub trait KafkaAdmin: Send + Sync {
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError>;
 
-    async fn delete_acl(&self, entry: &AclEntry) -> Result<(), ProviderError>;
+    async fn delete_acl(&self, entry: &AclEntry, _: &DeletePermit) -> Result<(), ProviderError>;
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 
+use crate::gate::DeletePermit;
 use crate::resource::ProviderError;
 use crate::secret::is_secret_name;
 
@@ -42,7 +43,7 @@ pub trait ConnectApi: Send + Sync {
 
     async fn restart(&self, name: &str) -> Result<(), ProviderError>;
 
-    async fn delete(&self, name: &str) -> Result<(), ProviderError>;
+    async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError>;
 
     /// Whether the service adds this key by itself, so that it must not be sent back.
     fn adds_key(&self, _key: &str) -> bool {

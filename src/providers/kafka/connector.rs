@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, is_mask};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live,
     LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
@@ -174,8 +175,14 @@ impl Kind for Connector {
         Ok(())
     }
 
-    async fn delete(&self, api: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        api.delete(job.target.name).await
+    async fn delete(
+        &self,
+        api: &Self::Client,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        api.delete(job.target.name, permit).await
     }
 
     async fn restart(&self, api: &Self::Client, target: &Target<'_, Spec>) -> Result<(), ProviderError> {
@@ -243,7 +250,7 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
     let mut live = Live { id: info.id.clone(), ..Live::default() };
     // A worker returns secrets in clear, and a trace may quote one that the spec no longer holds.
     let is_managed_secret = |path: &str| {
-        target.declared.get(path).is_some_and(|value| value.plain().is_none())
+        target.declared.get(path).is_some_and(Text::is_secret)
             || target.applied.get(path).and_then(Option::as_ref).is_some_and(|last| last.starts_with(DIGEST_PREFIX))
     };
     for (key, value) in &info.config {

@@ -1,7 +1,6 @@
 //! Whom a grant is for: a `principal` written out, or a `service_account` by name.
 
 use crate::resource::{FieldError, Parent};
-use crate::secret::is_unknown;
 
 pub const SERVICE_ACCOUNT: Parent = Parent { path: "service_account", kind: "ServiceAccount", output: "id" };
 
@@ -16,8 +15,7 @@ pub fn check(principal: Option<&str>, account: Option<&str>) -> Option<FieldErro
         (Some(principal), None) => {
             let (sort, name) = principal.split_once(':').unwrap_or_default();
             let malformed = sort.is_empty() || name.trim().is_empty() || sort == "UserV2";
-            (malformed && !is_unknown(principal))
-                .then(|| FieldError::new("principal", "a principal is written like `User:sa-abc123`"))
+            malformed.then(|| FieldError::new("principal", "a principal is written like `User:sa-abc123`"))
         }
         _ => Some(FieldError::new("principal", "give either `principal` or `service_account`")),
     }

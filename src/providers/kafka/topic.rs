@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use async_trait::async_trait;
 use futures::future::join_all;
@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
 use super::check_name;
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, LiveValue,
     Observation, Proposal, ProviderError, Target, Verdict,
@@ -145,8 +146,14 @@ impl Kind for KafkaTopic {
         Ok(())
     }
 
-    async fn delete(&self, admin: &Self::Client, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        admin.delete_topic(job.target.name).await
+    async fn delete(
+        &self,
+        admin: &Self::Client,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        admin.delete_topic(job.target.name, permit).await
     }
 
     async fn cascade(
@@ -155,11 +162,20 @@ impl Kind for KafkaTopic {
         target: &Target<'_, Spec>,
         _: &Live,
     ) -> Result<Cascade, ProviderError> {
-        Ok(Cascade {
-            notes: admin.usage(target.name).await?.map(usage_notes).unwrap_or_default(),
+        let usage = admin.usage(target.name).await?;
+        Ok(usage.map_or_else(Cascade::default, |usage| Cascade {
+            hazards: hazards(&usage),
+            notes: usage_notes(usage),
             ..Cascade::default()
-        })
+        }))
     }
+}
+
+/// What could not be read counts as the worst, so that no later reading of it is news.
+fn hazards(Usage { records, groups }: &Usage) -> BTreeSet<String> {
+    let holds = (!matches!(records, Ok(0))).then_some("it may hold records");
+    let consumed = (!groups.as_ref().is_ok_and(BTreeSet::is_empty)).then_some("a consumer group may be active on it");
+    holds.into_iter().chain(consumed).map(String::from).collect()
 }
 
 /// What could not be read is said, and does not stand in the way: a broken topic must be deletable.

@@ -9,6 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::object::{MARKER_LABEL, Object};
+use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Reply, Request};
 use crate::resource::{Cause, Live, Observation, ProviderError, Target};
 
@@ -202,12 +203,17 @@ impl Api {
         put(self.request(Method::PUT, collection, Some(id)).query("_replace", "true").json(body)).await
     }
 
-    pub async fn delete(&self, collection: Collection<'_>, live: &Live) -> Result<(), ProviderError> {
-        let object = Object::of(live)?;
-        if object.is_removing() {
+    pub async fn delete(&self, collection: Collection<'_>, live: &Live, _: &DeletePermit) -> Result<(), ProviderError> {
+        // A grant that reads as absent is known only by the id in its record.
+        let seen = Object::of(live).ok();
+        let id =
+            seen.map(Object::id).or(live.id.as_deref()).ok_or_else(|| ProviderError::refused("its id is not known"))?;
+        if seen.is_some_and(Object::is_removing) {
             return Ok(());
         }
-        match send(self.request(Method::DELETE, collection, Some(object.id()))).await {
+        match send(self.request(Method::DELETE, collection, Some(id))).await {
+            // The right to delete it went with the project or cluster that it was in.
+            Err(error) if seen.is_none() && error.status == Some(403) => Ok(()),
             Err(error) if !is_not_found(&error) => Err(error),
             _ => Ok(()),
         }

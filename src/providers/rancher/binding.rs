@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, ROLES, Wanted, key, observation};
 use super::object::{Object, ParentId, check_dns_label};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Created, Dependent, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent, Proposal, ProviderError,
     Target, Verdict,
@@ -54,6 +55,7 @@ impl Kind for RancherRoleBinding {
     type Client = Api;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         grants_access: true,
         remade_if_gone: true,
         immutable: &["role", "user", "group"],
@@ -150,8 +152,18 @@ impl Kind for RancherRoleBinding {
         Err(ProviderError::refused("a binding cannot be changed in place; plan again"))
     }
 
-    async fn delete(&self, api: &Api, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        api.delete(context(job.target.key).1, live).await
+    async fn delete(
+        &self,
+        api: &Api,
+        live: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        api.delete(context(job.target.key).1, live, permit).await
+    }
+
+    fn parties(&self, path: &str, value: &str) -> Vec<String> {
+        Vec::from_iter((path != "role").then(|| value.to_owned()))
     }
 }
 

@@ -10,6 +10,7 @@ use super::object::{
     MARKER_LABEL, Metadata, Object, ParentId, Strings, changes_path, check_dns_label, require_same_block,
 };
 use super::project::{RancherProject, is_built_in};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Diff, FieldError, Fields, Health, Identity, Job, Kind, KindInfo, Level, Live, Observation,
     Parent, Phase, ProviderError, Target, WaitPolicy,
@@ -145,10 +146,16 @@ impl Kind for RancherCluster {
         }
     }
 
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        api: &Api,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         // The plan may be old, and this is the one request that can destroy machines.
         api.get(CLUSTERS, Object::of(live)?.id()).await?.as_ref().map(require_imported).transpose()?;
-        api.delete(CLUSTERS, live).await
+        api.delete(CLUSTERS, live, permit).await
     }
 
     async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {

@@ -32,6 +32,7 @@ impl ConnectionType for RancherConnection {
     type Spec = Spec;
 
     const NAME: &'static str = "rancher";
+    const SCOPE_IS_URL: bool = true;
 
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let scope = spec.scope.as_deref().and_then(|scope| FieldError::if_blank("scope", scope));

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::api::{Api, CLUSTERS, CREDENTIALS, Wanted, observation};
 use super::hosting::Hosting;
 use super::object::{Metadata, Object, Strings, require_same_block, set_or_blank};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Diff, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, LiveValue, Observation,
     ProviderError, Target,
@@ -210,10 +211,16 @@ impl Kind for RancherCredential {
     }
 
     /// Rancher itself would let it go, and leave its clusters unable to sync or to finish their removal.
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        api: &Api,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         let users = users(api, live).await?;
         match users.iter().find(|cluster| !cluster.is_removing()).or(users.first()) {
-            None => api.delete(CREDENTIALS, live).await,
+            None => api.delete(CREDENTIALS, live, permit).await,
             Some(cluster) if cluster.is_removing() => Err(ProviderError::new(
                 Cause::Busy,
                 format!("the cluster {} is still being removed with it", cluster.name()),

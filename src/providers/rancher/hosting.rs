@@ -95,11 +95,7 @@ impl Hosting {
 
 /// Azure takes `West Europe` for `westeurope`.
 fn canonical(name: &str, value: &str) -> String {
-    if name == "location" && !crate::secret::is_unknown(value) {
-        value.replace(' ', "").to_lowercase()
-    } else {
-        value.trim().to_owned()
-    }
+    if name == "location" { value.replace(' ', "").to_lowercase() } else { value.trim().to_owned() }
 }
 
 /// A block of a spec, with its values in the order of `Hosting::keys`.

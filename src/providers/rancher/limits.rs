@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::object::{Object, Strings, overlay, strings};
 use crate::resource::{FieldError, Fields, Live};
-use crate::secret::is_unknown;
 
 /// The first four are also a container's.
 const NAMES: [(&str, &str); 13] = [
@@ -56,7 +55,7 @@ impl Limits {
             let message = if self.wire_name(name).is_none() {
                 let known: Vec<_> = self.names().iter().map(|(known, _)| *known).collect();
                 format!("there is no limit `{name}`; use one of {}", known.join(", "))
-            } else if is_quantity(value.trim()) || is_unknown(value) {
+            } else if is_quantity(value.trim()) {
                 return None;
             } else {
                 format!("`{value}` is not a Kubernetes quantity, such as 20, 500m or 4Gi")

@@ -10,11 +10,11 @@ use serde_json::json;
 use super::api::{Api, CLUSTERS, Collection, Found, PROJECTS, Wanted, is_not_found, send};
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
 use super::object::{Metadata, Object, ParentId, Strings, changes_path, check_dns_label, cluster_of, under};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, LiveValue,
     Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
-use crate::secret::is_unknown;
 use crate::units::minutes;
 
 /// Each map of limits, and the project's that a namespace falls back to.
@@ -75,6 +75,7 @@ impl Kind for RancherNamespace {
     type Client = Api;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         // Matched by address, so that a move into a project that is still to be made is not taken for a new namespace.
         identity: Identity::Id,
         holds_data: true,
@@ -124,7 +125,7 @@ impl Kind for RancherNamespace {
     fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         let home = cluster_of(live.id.as_deref().unwrap_or_default());
         for change in diff.changes.iter_mut().filter(|change| change.path == "project") {
-            change.effect = match change.desired.as_deref().filter(|project| !is_unknown(project)) {
+            change.effect = match change.known() {
                 Some(project) if cluster_of(project) != home => {
                     Effect::Replace("a namespace cannot move to another cluster".into())
                 }
@@ -184,8 +185,14 @@ impl Kind for RancherNamespace {
         api.update(within(&route), name, &body).await
     }
 
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        api.delete(within(&route(cluster_of(live.id.as_deref().unwrap_or_default()))), live).await
+    async fn delete(
+        &self,
+        api: &Api,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        api.delete(within(&route(cluster_of(live.id.as_deref().unwrap_or_default()))), live, permit).await
     }
 
     async fn cascade(&self, _: &Api, _: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {

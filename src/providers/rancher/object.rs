@@ -8,7 +8,6 @@ use serde_json::{Map, Value, json};
 use crate::resource::{
     Change, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Job, Level, Live, LiveValue, ProviderError,
 };
-use crate::secret::is_unknown;
 
 /// Finds an object again after a lost reply. A PUT could not change a key under `cattle.io/`.
 pub const MARKER_LABEL: &str = "reconcile/marker";
@@ -207,7 +206,7 @@ pub fn require_same_block(live: Option<&str>, declared: Option<&str>, diff: &mut
 pub fn check_dns_label(name: &str) -> Option<FieldError> {
     let plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
     let fits = plain && (1..=63).contains(&name.len()) && name.trim_matches('-') == name;
-    (!fits && !is_unknown(name)).then(|| {
+    (!fits).then(|| {
         FieldError::new("name", format!("`{name}` must be 1 to 63 lower-case letters, digits and inner hyphens"))
     })
 }
@@ -232,7 +231,7 @@ impl ParentId {
                 (halves.is_some_and(|(cluster, _)| is_cluster(cluster)), "RancherProject", "c-abc12:p-def34")
             }
         };
-        (!fits && !is_unknown(id)).then(|| {
+        (!fits).then(|| {
             FieldError::new(path, format!("`{id}` is neither a {kind} in the specs nor an id such as {example}"))
         })
     }

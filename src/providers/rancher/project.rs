@@ -7,6 +7,7 @@ use super::binding::granted_in;
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
 use super::namespace::{self, RancherNamespace};
 use super::object::{Metadata, Object, ParentId, Strings, under};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Created, Dependent, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase,
     ProviderError, Target, WaitPolicy,
@@ -124,14 +125,20 @@ impl Kind for RancherProject {
         api.replace(PROJECTS, current.id(), &body).await
     }
 
-    async fn delete(&self, api: &Api, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        api: &Api,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         // One may have been made or moved here since the plan, or its own delete may have been left out.
         match namespaces_in(api, Object::of(live)?).await?.iter().find(|namespace| goes_with_project(namespace)) {
             Some(namespace) => Err(ProviderError::refused(format!(
                 "deleting it would take the namespace {} with it; delete or move that first",
                 namespace.name()
             ))),
-            None => api.delete(PROJECTS, live).await,
+            None => api.delete(PROJECTS, live, permit).await,
         }
     }
 

@@ -5,22 +5,22 @@ mod page;
 pub use page::fence;
 
 use self::page::{Entry, Section, code, page};
-use super::style::{clipped_to, counted, plain};
+use super::style::{clipped_to, plain};
 use super::text::{self, GROUP_FROM, group_by};
 use crate::engine::{Action, Outcome, Plan, Standing, Step, Warning};
 use crate::resource::Change;
 use crate::rules::Violation;
 use crate::secret::MASK;
+use crate::words::counted;
 use crate::yaml::Diagnostic;
 
-/// Two of these and a path fit one line, so that a long value never pushes a risk out of observation.
+/// Two of these and a path fit one line, so that a long value never pushes a risk out of sight.
 const LONGEST_VALUE: usize = 100;
 const COMMENT_WIDTH: usize = 100;
 
 /// What a reviewer is shown.
 pub struct Review<'r, 'a> {
     pub plan: &'r Plan<'a>,
-    pub violations: &'r [Violation],
     pub environment: Option<&'r str>,
     pub sandboxed: bool,
 }
@@ -96,7 +96,7 @@ impl Review<'_, '_> {
         vec![
             section("Risks", true, step_entries(risks)),
             section("Blocked", true, step_entries(blocked)),
-            section("Rules", false, violation_entries(self.violations)),
+            section("Rules", false, violation_entries(&self.plan.violations)),
             section("This change", false, step_entries(own)),
             section("Drift: changed outside the specs, and put back by an apply", false, step_entries(drift)),
             section("Not checked", false, unchecked),
@@ -122,7 +122,7 @@ struct Part<'p> {
 
 /// The spec still says what was last applied, so the edit under review did not cause this change.
 fn is_only_drift(step: &Step, change: &Change) -> bool {
-    let last = step.subject.record.as_ref().and_then(|record| record.applied.get(&change.path)?.as_deref());
+    let last = step.resource.record.as_ref().and_then(|record| record.applied.get(&change.path)?.as_deref());
     change.drift && (change.desired.as_deref() == last || change.desired.as_deref() == Some(MASK))
 }
 
@@ -147,19 +147,19 @@ fn entries<T>(
 fn step_entries(parts: Vec<Part>) -> Vec<Entry> {
     let describe = |Part { step, changes }: &Part| {
         let mut changes = changes.clone();
-        changes.sort_by_key(|change| super::json::risk(change).is_none());
+        changes.sort_by_key(|change| change.risk().is_none());
         let reason = step.reason.iter().flat_map(|reason| comment(reason));
-        let changes = changes.into_iter().map(|change| change_line(step, change));
+        let changes = changes.into_iter().map(change_line);
         let lines = reason.chain(changes).chain(step.notes.iter().flat_map(|note| comment(note))).collect();
-        (format!("**{}**", step.action.word()), step.subject.kind.info().name.to_owned(), lines)
+        (format!("**{}**", step.action.word()), step.resource.info().name.to_owned(), lines)
     };
-    entries(parts, describe, |part| part.step.subject.address.to_string())
+    entries(parts, describe, |part| part.step.resource.address.to_string())
 }
 
-fn change_line(step: &Step, change: &Change) -> String {
+fn change_line(change: &Change) -> String {
     let short = |value: &Option<String>| value.as_deref().map(|value| clipped_to(value, LONGEST_VALUE));
     let change = Change { live: short(&change.live), desired: short(&change.desired), ..change.clone() };
-    let line = plain(&text::change_line(&change, step.subject.kind.info().identity));
+    let line = plain(&text::change_line(&change));
     // A diff highlights a changed line by `!`.
     line.strip_prefix('~').map_or_else(|| line.clone(), |rest| format!("!{rest}"))
 }

@@ -2,7 +2,8 @@
 //!
 //! Text from users and servers appears only in code spans and fences, where no renderer acts on it.
 
-use crate::report::style::{clipped_to, counted, inert};
+use crate::report::style::clipped_to;
+use crate::words::{counted, inert};
 
 /// GitHub takes 65,536 characters. The rest is for what a workflow adds, such as a link to its run.
 const MOST_BYTES: usize = 64_000;

@@ -67,7 +67,7 @@ fn last_holder(lock: &Content, usual_length: Duration) -> Option<(String, Durati
 }
 
 impl Lease {
-    /// From here on, the write_gate lasts only as long as the lease does.
+    /// From here on, the gate stays open only as long as the lease does.
     pub async fn take(mut object: Object, length: Duration, write_gate: Arc<WriteGate>) -> Result<Self, Refusal> {
         let last = object.read().await.map_err(Refusal::Failed)?.and_then(|lock| last_holder(&lock, length));
         if let Some((holder, left)) = last.as_ref().filter(|(_, left)| !left.is_zero()) {

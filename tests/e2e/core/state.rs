@@ -28,7 +28,7 @@ fn the_state_from_before_a_run_is_its_backup_and_an_idle_run_writes_nothing() {
 fn a_damaged_or_newer_state_is_refused_and_left_alone() {
     let project = applied(&[TOPIC]);
     let sound = project.read(STATE);
-    let newer = sound.replace("\"format_version\": 1", "\"format_version\": 99");
+    let newer = sound.replace("\"format_version\": 2", "\"format_version\": 99");
     for (content, message) in [
         (&sound[..sound.len() / 2], "is damaged"),
         ("", "is damaged"),
@@ -59,7 +59,7 @@ fn a_version_1_state_opens_whole() {
     project.run_direct("state forget KafkaTopic/scratch --env prod").succeeds();
 
     let mut expected: serde_json::Value = serde_json::from_str(fixture).unwrap();
-    expected["serial"] = 8.into();
+    (expected["format_version"], expected["serial"]) = (2.into(), 8.into());
     expected["resources"].as_array_mut().unwrap().retain(|record| record["name"] != "scratch");
     assert_eq!(project.read("reconcile.state.json"), format!("{expected:#}\n"));
 }

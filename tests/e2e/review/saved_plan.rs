@@ -90,7 +90,7 @@ fn a_file_for_another_place_or_release_is_refused_and_no_other_file_is_overwritt
 
     let saved = project.read("plan.json");
     for (text, reason) in [
-        (saved.replace("\"format_version\": 1", "\"format_version\": 2"), "from a newer reconcile"),
+        (saved.replace("\"format_version\": 2", "\"format_version\": 99"), "from a newer reconcile"),
         (saved.replace("\"changes\"", "\"other\""), "is damaged"),
         (saved[..saved.len() / 2].to_owned(), "is not a saved plan"),
     ] {

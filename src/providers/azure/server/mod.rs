@@ -18,6 +18,7 @@ use super::arm::{Arm, FEW, POSTGRES, name_of, text};
 use super::replication::{Servers, Turn};
 use super::server_id::{ServerId, child_key, server_field};
 use super::{database, endpoint, firewall_rule};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent,
     Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
@@ -32,6 +33,7 @@ impl Kind for PostgresServer {
     type Client = Arm;
 
     const INFO: KindInfo = KindInfo {
+        derived_id: true,
         holds_data: true,
         immutable: &["resource_group", "location", "administrator.login", "backup.geo_redundant", "network.subnet"],
         resettable: &["tags", "parameters", "maintenance_window", "high_availability.mode"],
@@ -81,7 +83,13 @@ impl Kind for PostgresServer {
         Writer { arm, id: Detail::of(live)?.server.id.clone(), spec, job }.update().await
     }
 
-    async fn delete(&self, arm: &Arm, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    async fn delete(
+        &self,
+        arm: &Arm,
+        live: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
         let planned = &Detail::of(live)?.server;
         let turn = match Turn::take(arm, &planned.id, job.host).await {
             Ok(turn) => turn,
@@ -91,7 +99,7 @@ impl Kind for PostgresServer {
         if turn.primary.id == planned.id && planned.source().is_some() {
             return Err(ProviderError::refused("it has become a primary since the plan was made; plan again"));
         }
-        arm.delete(&planned.id.route(), job.host).await.map_err(|error| {
+        arm.delete(&planned.id.route(), job.host, permit).await.map_err(|error| {
             // The plan deletes them first, and Azure may take a moment to notice.
             if error.has_code("ReadReplicaServersExistForSourceServer") { error.because(Cause::Busy) } else { error }
         })

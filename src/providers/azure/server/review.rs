@@ -9,7 +9,6 @@ use crate::providers::azure::replication::Server;
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::spelling::ignore_case;
 use crate::resource::{Change, Diff, Effect, Live, Target};
-use crate::secret::is_unknown;
 
 const DISK_SIZES: [u32; 12] = [32, 64, 128, 256, 512, 1024, 2048, 4095, 4096, 8192, 16384, 32767];
 const CASELESS: [&str; 5] = ["resource_group", "sku", "storage_tier", "network.subnet", "network.private_dns_zone"];
@@ -77,6 +76,7 @@ impl Review<'_> {
             "replica_of" => self.source(change),
             "zone" | "high_availability.standby_zone" => self.zone(change),
             "storage_gb" => self.disk(change),
+            "sku" if change.unknown => Some(Effect::Restart),
             "sku" => Some(self.size(now.unwrap_or_default(), wanted.unwrap_or_default())),
             "version" => Some(self.version(number(now), number(wanted))),
             "storage_auto_grow" => Some(self.auto_grow(wanted == Some("true"))),
@@ -87,7 +87,7 @@ impl Review<'_> {
                 Some(Effect::Risk("older backups are deleted".into()))
             }
             _ => match path.strip_prefix(parameters::PREFIX) {
-                Some(name) => Some(self.parameter(name, wanted)),
+                Some(name) => Some(self.parameter(name, change.known())),
                 None => Some(change.effect.clone()),
             },
         }
@@ -158,7 +158,7 @@ impl Review<'_> {
 
     fn size(&mut self, now: &str, wanted: &str) -> Effect {
         let confidential = |sku| matches!(family_of(sku).as_deref(), Some("DC" | "EC"));
-        if confidential(now) != confidential(wanted) && !is_unknown(wanted) {
+        if confidential(now) != confidential(wanted) {
             return Effect::Replace("a server cannot move to or from a confidential size".into());
         }
         let differs =
@@ -187,7 +187,7 @@ impl Review<'_> {
         let Some(parameter) = Parameter::find(all, name) else {
             return Effect::Refused(format!("the server has no parameter `{name}`"));
         };
-        match wanted.filter(|wanted| !is_unknown(wanted)).and_then(|wanted| parameter.objection(wanted)) {
+        match wanted.and_then(|wanted| parameter.objection(wanted)) {
             Some(objection) => Effect::Refused(objection),
             None if parameter.is_static() || parameter.awaits_restart() => Effect::Restart,
             None => Effect::Plain,

@@ -11,7 +11,7 @@ use crate::providers::azure::server_id::check_server;
 use crate::providers::azure::spelling::{check_group_name, check_name, is_made_of, region};
 use crate::providers::azure::tags::{self, Tags};
 use crate::resource::{FieldError, Fields};
-use crate::secret::{Text, is_unknown};
+use crate::secret::Text;
 
 const RESERVED_LOGINS: [&str; 7] =
     ["admin", "administrator", "root", "guest", "public", "azure_superuser", "azure_pg_admin"];
@@ -175,7 +175,7 @@ impl Spec {
         }
         refuse(self.version.is_some_and(|version| version < 11), "version", "the oldest version on offer is 11");
 
-        let tier = self.sku.as_deref().filter(|sku| !is_unknown(sku)).map(tier_of);
+        let tier = self.sku.as_deref().map(tier_of);
         let message =
             "`sku` is Azure's name of a B, D, E or M size, such as Standard_D2ads_v5; the tier follows from it";
         refuse(tier == Some(None), "sku", message);

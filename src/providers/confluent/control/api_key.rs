@@ -10,12 +10,13 @@ use super::client::{ControlPlane, KEYS, Listing, objects_of};
 use super::key_probe::Lock;
 use super::object::{Object, declared, find, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
+use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
     Cause, Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase, ProviderError,
     Target, WaitPolicy,
 };
-use crate::secret::{Text, is_unknown};
+use crate::secret::Text;
 use crate::units::{minutes, seconds};
 
 /// What a key without a resource reads back as.
@@ -41,14 +42,15 @@ pub struct Spec {
 #[derive(Deserialize, JsonSchema)]
 struct Resource {
     /// The name of a `KafkaCluster`, or an id such as `lkc-abc123` or `lsrc-abc123`.
-    id: String,
+    #[schemars(with = "String")]
+    id: Text,
     /// The name of the `ConfluentEnvironment` that it is in, or its id.
     environment: Option<String>,
 }
 
 impl Spec {
     fn resource_id(&self) -> &str {
-        self.resource.as_ref().map_or(CLOUD, |resource| &resource.id)
+        self.resource.as_ref().map_or(CLOUD, |resource| resource.id.shown())
     }
 
     fn environment(&self) -> Option<&str> {
@@ -86,7 +88,12 @@ impl Kind for ApiKey {
             errors.push(FieldError::new("owner", "an owner is an id such as `sa-abc123`, without `User:`"));
         }
         let resource = spec.resource_id();
-        let in_environment = is_unknown(resource) || resource.starts_with("lkc-") || resource.starts_with("lsrc-");
+        let id = spec.resource.as_ref().map(|resource| &resource.id);
+        if id.is_some_and(Text::is_secret) {
+            errors.push(FieldError::new("resource.id", "this field is shown and stored, so it cannot hold a secret"));
+        }
+        let in_environment =
+            id.is_some_and(Text::is_unknown) || resource.starts_with("lkc-") || resource.starts_with("lsrc-");
         if in_environment && spec.environment().is_none() {
             errors.push(FieldError::new("resource", "`resource` needs the `environment` that it is in"));
         }
@@ -168,8 +175,14 @@ impl Kind for ApiKey {
         cloud.patch(live, json!({ "spec": { "display_name": name, "description": description } })).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        cloud.delete(live).await
+    async fn delete(
+        &self,
+        cloud: &ControlPlane,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        cloud.revoke(KEYS, live, permit).await
     }
 
     fn wait_policy(&self, _: Option<&Spec>, phase: Phase) -> WaitPolicy {

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::key_probe::KeyProbes;
 use super::object::{Object, without_nulls};
+use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Request};
 use crate::resource::{Cause, Created, Live, ProviderError, Setup};
 use crate::secret::Text;
@@ -179,7 +180,23 @@ impl ControlPlane {
         request.send().await.map(drop).map_err(|error| collection.explain(error))
     }
 
-    pub async fn delete(&self, live: &Live) -> Result<(), ProviderError> {
+    /// Deletes a grant, which may be known only from its record.
+    pub async fn revoke(
+        &self,
+        collection: Collection,
+        live: &Live,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        let (None, Some(id)) = (live.detail::<Listing>(), &live.id) else { return self.delete(live, permit).await };
+        match self.request(Method::DELETE, collection, Some(id)).once().send().await {
+            Err(error) if error.cause == Cause::Unreachable => Err(error.because(Cause::Busy)),
+            // Two lists lacked it, so this 403 means "gone".
+            Err(error) if !matches!(error.status, Some(403 | 404)) => Err(collection.explain(error)),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn delete(&self, live: &Live, _: &DeletePermit) -> Result<(), ProviderError> {
         let (listing, id) = origin_of(live)?;
         let request = || {
             let request = self.request(Method::DELETE, listing.collection, Some(id));

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::client::{ControlPlane, Listing, QUOTAS, objects_of};
 use super::object::{Object, declared, find, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
+use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
     Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, ProviderError, Target,
@@ -130,8 +131,14 @@ impl Kind for ClientQuota {
         cloud.patch(live, body(spec, job)?).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        cloud.delete(live).await
+    async fn delete(
+        &self,
+        cloud: &ControlPlane,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        cloud.delete(live, permit).await
     }
 }
 

@@ -7,6 +7,7 @@ use super::CONNECTIONS;
 use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, QUOTAS, objects_of};
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Identity, Job, Kind, KindInfo, Level,
     Live, LiveValue, Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
@@ -237,8 +238,14 @@ impl Kind for KafkaCluster {
         cloud.patch(live, body).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        cloud.delete(live).await
+    async fn delete(
+        &self,
+        cloud: &ControlPlane,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        cloud.delete(live, permit).await
     }
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
@@ -273,6 +280,10 @@ pub fn read(cluster: &Object, listing: &Listing) -> Live {
     }
     live.set("availability", canonical_availability(cluster.text("/spec/availability").unwrap_or_default()));
     live.fields.entry("deletion_protection".into()).or_insert(LiveValue::Inherited("false".into()));
+    live.undeletable = (live.value("deletion_protection") == Some("true")).then(|| {
+        "Confluent protects it from deletion; to lift that, declare it with `deletion_protection: false` and apply"
+            .into()
+    });
 
     let bootstrap = endpoint(cluster, "kafka_bootstrap_endpoint");
     let crn = cluster.text("/metadata/resource_name");

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::CONNECTIONS;
 use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, REGISTRIES, objects_of};
 use super::object::{Object, declared, find};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent,
     ProviderError, Target,
@@ -103,8 +104,14 @@ impl Kind for ConfluentEnvironment {
         cloud.patch(live, body(job.target.name, spec)).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        cloud.delete(live).await
+    async fn delete(
+        &self,
+        cloud: &ControlPlane,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        cloud.delete(live, permit).await
     }
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use super::client::{BINDINGS, ControlPlane, Listing, objects_of, split_crn};
 use super::object::{Object, declared, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
+use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::{self, SERVICE_ACCOUNT};
 use crate::resource::{
     Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
 };
-use crate::secret::is_unknown;
 use crate::units::minutes;
 
 /// The `scope` of a binding on the whole organisation. Any other is a CRN's path under that.
@@ -137,13 +137,14 @@ impl Kind for RoleBinding {
         looked_up: &[SERVICE_ACCOUNT.path],
         outputs: &["id", "crn"],
         access_lag: minutes(5),
+        access_reaches: &["kafka-rest", "kafka", "confluent-connect", "schema-registry"],
         ..KindInfo::new("RoleBinding", CONNECTIONS)
     };
 
     fn check(&self, _: &str, spec: &Spec) -> Vec<FieldError> {
         let mut errors = Vec::from_iter(FieldError::if_blank("role", &spec.role));
         errors.extend(principal::check(spec.principal.as_deref(), spec.service_account.as_deref()));
-        if spec.crn.as_ref().is_some_and(|crn| !is_unknown(crn) && split_crn(crn).is_none()) {
+        if spec.crn.as_ref().is_some_and(|crn| split_crn(crn).is_none()) {
             errors.push(FieldError::new("crn", "a CRN starts with `crn://confluent.cloud/organization=`"));
         }
         let ways = [spec.organization, spec.levels().next().is_some(), spec.crn.is_some()];
@@ -219,8 +220,18 @@ impl Kind for RoleBinding {
         Err(ProviderError::refused("a role binding cannot be changed in place; plan again"))
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        cloud.delete(live).await
+    async fn delete(
+        &self,
+        cloud: &ControlPlane,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        cloud.revoke(BINDINGS, live, permit).await
+    }
+
+    fn parties(&self, path: &str, value: &str) -> Vec<String> {
+        Vec::from_iter((path != "role").then(|| value.to_owned()))
     }
 }
 

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::CONNECTIONS;
 use super::client::{ACCOUNTS, ControlPlane, KEYS};
 use super::object::{Object, declared, find};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
 };
@@ -65,8 +66,14 @@ impl Kind for ServiceAccount {
         cloud.patch(live, changed.collect()).await
     }
 
-    async fn delete(&self, cloud: &ControlPlane, live: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        cloud.delete(live).await
+    async fn delete(
+        &self,
+        cloud: &ControlPlane,
+        live: &Live,
+        _: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        cloud.delete(live, permit).await
     }
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {

@@ -4,6 +4,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::gate::DeletePermit;
 use crate::http::Request;
 use crate::providers::confluent::kafka_rest::{KafkaRest, List, alterations, creation_error};
 use crate::providers::kafka::admin::Mode;
@@ -90,7 +91,7 @@ impl KafkaRest {
         request.json(&alterations(configs)).send().await.map(drop)
     }
 
-    pub(super) async fn delete_link(&self, link: &str) -> Result<(), ProviderError> {
+    pub(super) async fn delete_link(&self, link: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         match self.request(Method::DELETE, &["links", link]).send().await {
             // A 404 may speak of the link or of the route, and only the list can say which.
             Err(error) if error.status == Some(404) => Err(error.because(Cause::Busy)),

@@ -8,6 +8,7 @@ use super::link_spec::{
     API_KEY, API_SECRET, CLUSTER_ID, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value,
 };
 use super::mirror::MirrorTopic;
+use crate::gate::DeletePermit;
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::check_name;
@@ -69,8 +70,14 @@ impl Kind for ClusterLink {
         rest.alter_link(job.target.name, &spec.alterations(job.changes)?, Mode::Write).await
     }
 
-    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        rest.delete_link(job.target.name).await
+    async fn delete(
+        &self,
+        rest: &KafkaRest,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        rest.delete_link(job.target.name, permit).await
     }
 
     /// A stopped mirror is an ordinary topic, and outlives its link.

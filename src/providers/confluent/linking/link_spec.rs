@@ -104,6 +104,7 @@ impl Spec {
             let secret = key == JAAS_KEY || key.ends_with(".password") || key == "ssl.keystore.key";
             let value = match value.plain() {
                 Some(plain) if !secret => canonical_value(key, plain).into(),
+                None if !secret => value.clone(),
                 _ => value.concealed(),
             };
             (format!("config.{key}"), value)

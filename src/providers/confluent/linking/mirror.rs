@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::api::{MirrorRow, STOPPED};
+use crate::gate::DeletePermit;
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, TopicQuery};
 use crate::providers::kafka::check_name;
@@ -193,8 +194,14 @@ impl Kind for MirrorTopic {
         rest.shift_mirror(&spec.link, job.target.name, state.verb(), Mode::Write).await
     }
 
-    async fn delete(&self, rest: &KafkaRest, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        rest.delete_topic(job.target.name).await
+    async fn delete(
+        &self,
+        rest: &KafkaRest,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        rest.delete_topic(job.target.name, permit).await
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {

@@ -6,6 +6,7 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount};
 use crate::resource::ProviderError;
 
@@ -126,7 +127,7 @@ impl SchemaRegistry {
     }
 
     /// A soft delete: records that carry the schemas' ids stay readable.
-    pub async fn delete(&self, subject: &str) -> Result<(), ProviderError> {
+    pub async fn delete(&self, subject: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         match self.0.request(Method::DELETE, &["subjects", subject]).send().await {
             Err(error) if error.has_code(REFERRED_TO) => {
                 Err(error.advising("delete the subjects that refer to it first"))

@@ -36,6 +36,7 @@ impl ConnectionType for RegistryConnection {
     type Spec = Spec;
 
     const NAME: &'static str = "schema-registry";
+    const SCOPE_IS_URL: bool = true;
 
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let scope = spec.scope.as_deref().and_then(|scope| FieldError::if_blank("scope", scope));

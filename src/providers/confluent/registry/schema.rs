@@ -7,6 +7,7 @@ use futures::future::join_all;
 
 use super::client::{Content, SchemaRegistry, Version};
 use super::spec::{COMPATIBILITY, FORMAT, REFERENCES, SCHEMA, Spec};
+use crate::gate::DeletePermit;
 use crate::resource::{
     Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent, Proposal,
     ProviderError, Target, Verdict,
@@ -75,7 +76,7 @@ impl Kind for Schema {
         // The registry reformats, so its text cannot be held against what was last applied.
         let drift = target.proven && target.outputs.get(VERSION).is_some_and(|recorded| recorded != latest);
         // A reference that is still to be registered makes it a new schema.
-        let complete = target.spec.and_then(Spec::content).is_some();
+        let complete = target.spec.is_some() && target.complete;
         for change in diff.changes.iter_mut().filter(|change| CONTENT.contains(&change.path.as_str())) {
             change.drift = drift;
             if let (Standing::Superseded { version }, true) = (standing, complete) {
@@ -125,8 +126,14 @@ impl Kind for Schema {
         Ok(())
     }
 
-    async fn delete(&self, registry: &SchemaRegistry, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
-        registry.delete(job.target.name).await
+    async fn delete(
+        &self,
+        registry: &SchemaRegistry,
+        _: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        registry.delete(job.target.name, permit).await
     }
 }
 
@@ -194,7 +201,7 @@ async fn judge(
         .references
         .iter()
         .any(|reference| growing.get(reference.subject.as_str()).is_some_and(|latest| reference.version() > *latest));
-    let Some(content) = spec.content().filter(|_| !refers_ahead) else {
+    let Some(content) = spec.content().filter(|_| target.complete && !refers_ahead) else {
         return Verdict::NotChecked("it refers to a schema that this plan registers first".into());
     };
     let new_level = live.is_some() && sets_level(changes);

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::client::{self, Content};
 use crate::resource::{FieldError, Fields};
-use crate::secret::is_unknown;
 use crate::yaml::{FilePath, Source};
 
 pub const FORMAT: &str = "format";
@@ -110,13 +109,13 @@ impl Spec {
         })
     }
 
-    /// `None` while it waits for an output.
+    /// `None` while the version of a reference waits for an output.
     pub fn content(&self) -> Option<Content> {
         let references = self.references.iter().map(|reference| {
             let (name, subject) = (reference.name.clone(), reference.subject.clone());
             Some(client::Reference { name, subject, version: reference.version()? })
         });
-        let references = references.collect::<Option<_>>().filter(|_| !is_unknown(self.text()))?;
+        let references = references.collect::<Option<_>>()?;
         Some(Content { schema: self.text().to_owned(), format: self.format().to_owned(), references })
     }
 
@@ -130,7 +129,7 @@ impl Spec {
             if !names.insert(&reference.name) {
                 errors.push(FieldError::new(path("name"), format!("`{}` is referred to twice", reference.name)));
             }
-            if reference.version().is_none() && !is_unknown(&reference.version) {
+            if reference.version().is_none() {
                 errors.push(FieldError::new(
                     path("version"),
                     "a version is a number from 1, or `$(Schema/NAME.version)`",
@@ -154,7 +153,7 @@ impl Spec {
             return Some(FieldError::new(path, "the schema is empty"));
         }
         let error = serde_json::from_str::<Value>(self.text()).err();
-        let error = error.filter(|_| self.format != Format::Protobuf && !is_unknown(self.text()))?;
+        let error = error.filter(|_| self.format != Format::Protobuf)?;
         Some(FieldError::new(path, format!("the schema is not JSON ({error}); for Protobuf, add `format: protobuf`")))
     }
 

@@ -1,11 +1,13 @@
 //! The diff: declared and last-applied fields against live ones, and nothing else.
 
 use super::resource_state::Query;
-use crate::resource::{
-    AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, Identity, KindInfo, Live, LiveValue,
-};
+use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, KindInfo, Live, LiveValue};
 use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, redact};
 use crate::state::{Record, Status, Vault};
+
+/// These follow `DIGEST_PREFIX` where a secret's value is not known, so that the field is still known to be secret.
+const NEVER_APPLIED: &str = "never-applied";
+const IN_DOUBT: &str = "in-doubt";
 
 /// What a write must change for `live` to meet the query's spec.
 pub fn compare(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault) -> Diff {
@@ -17,24 +19,50 @@ pub fn compare(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault) ->
         comparison.declared(path, wanted, &mut diff);
     }
     let dropped = target.applied.keys().filter(|path| !target.declared.contains_key(*path));
-    let to_reset = dropped.filter(|path| info.identity == Identity::Entries || is_under(path, info.resettable));
+    let to_reset = dropped.filter(|path| info.resets(path));
     diff.changes.extend(to_reset.filter_map(|path| comparison.dropped(path)));
-    for change in diff.changes.iter_mut().filter(|change| is_under(&change.path, info.immutable)) {
-        change.effect = Effect::Replace(format!("`{}` cannot be changed in place", change.path));
+    for change in &mut diff.changes {
+        change.is_entry = info.is_entry_set();
+        if info.is_immutable(&change.path) {
+            change.effect = Effect::Replace(format!("`{}` cannot be changed in place", change.path));
+        }
     }
     kind.review(&target, live, &mut diff);
     diff
 }
 
 /// Every field of a create. They are drift if the object was recorded and has vanished.
-pub fn everything(desired: &Desired, drift: bool) -> Vec<Change> {
-    desired.fields.iter().map(|(path, value)| Change { drift, ..Change::new(path, None, Some(shown(value))) }).collect()
+pub fn everything(info: &KindInfo, desired: &Desired, drift: bool) -> Vec<Change> {
+    let change =
+        |(path, value): (&String, &Text)| Change { drift, is_entry: info.is_entry_set(), ..setting(path, None, value) };
+    desired.fields.iter().map(change).collect()
+}
+
+fn setting(path: &str, live: Option<&str>, wanted: &Text) -> Change {
+    Change { unknown: wanted.is_unknown(), ..Change::new(path, live, Some(shown(wanted))) }
 }
 
 /// The declared fields as the state keeps them. A secret that is not at hand keeps its last digest.
 pub fn applied(desired: &Desired, last: Option<&Record>, vault: &Vault) -> Applied {
     let last = |path: &str| last.and_then(|record| record.applied.get(path)).cloned().flatten();
-    desired.fields.iter().map(|(path, value)| (path.clone(), stored(value, vault).or_else(|| last(path)))).collect()
+    let value = |path: &str, value| stored(value, vault).or_else(|| last(path)).or_else(|| never_applied(value));
+    desired.fields.iter().map(|(path, wanted)| (path.clone(), value(path, wanted))).collect()
+}
+
+/// What the state keeps of a field that it owns, and has not set.
+pub fn never_applied(wanted: &Text) -> Option<String> {
+    wanted.is_secret().then(|| format!("{DIGEST_PREFIX}{NEVER_APPLIED}"))
+}
+
+pub fn is_never_applied(value: &Option<String>) -> bool {
+    value.as_deref().is_none_or(|value| value.strip_prefix(DIGEST_PREFIX) == Some(NEVER_APPLIED))
+}
+
+/// Notes that a write of this field may have left.
+pub fn put_in_doubt(applied: &mut Applied, path: &str, wanted: Option<&Text>) {
+    let was_secret = applied.get(path).and_then(Option::as_deref).is_some_and(|last| last.starts_with(DIGEST_PREFIX));
+    let secret = was_secret || wanted.is_some_and(Text::is_secret);
+    applied.insert(path.to_owned(), secret.then(|| format!("{DIGEST_PREFIX}{IN_DOUBT}")));
 }
 
 /// Why a secret that the spec needs is not at hand.
@@ -45,14 +73,9 @@ pub fn missing_secret(desired: &Desired) -> Option<&str> {
     })
 }
 
-/// A stand-in never equals a secret that the sandbox was given otherwise. Recording this digest
-/// makes it stand for that value, until either changes.
-pub fn pairing(secret: &str, live: &str, vault: &Vault) -> Option<String> {
-    secret.starts_with(super::values::STAND_IN).then(|| vault.digest(&format!("{secret}\0{live}")))
-}
-
-fn is_under(path: &str, parents: &[&str]) -> bool {
-    parents.iter().filter_map(|parent| path.strip_prefix(parent)).any(|rest| rest.is_empty() || rest.starts_with('.'))
+/// A record that holds this digest takes the secret for the live value, until either changes.
+pub fn pairing(secret: &str, live: &str, vault: &Vault) -> String {
+    vault.digest(&format!("{secret}\0{live}"))
 }
 
 fn stored(value: &Text, vault: &Vault) -> Option<String> {
@@ -81,12 +104,12 @@ impl Comparison<'_> {
     }
 
     fn is_unsettled(&self) -> bool {
-        self.record.is_some_and(|record| record.status != Status::Ready)
+        self.record.is_some_and(|record| record.status() != Status::Ready)
     }
 
     /// Whether a field's absence from the reply says nothing about its value.
     fn may_be_omitted(&self, path: &str, wanted: &Text) -> bool {
-        if self.info.loose_fields { self.is_unsettled() || self.is_unreturned(path) } else { wanted.plain().is_none() }
+        if self.info.loose_fields { self.is_unsettled() || self.is_unreturned(path) } else { wanted.is_secret() }
     }
 
     fn declared(&self, path: &str, wanted: &Text, diff: &mut Diff) {
@@ -109,19 +132,17 @@ impl Comparison<'_> {
                 live == Some(None) || newly_declared
             }
             (Ok(value), Some(live)) => {
-                let pairing = || pairing(value, live?, self.vault);
-                live != Some(value) && pairing().is_none_or(|pairing| self.last(path) != Some(&pairing))
+                let is_paired =
+                    |live| self.was_secret(path) && self.last(path) == Some(&pairing(value, live, self.vault));
+                live != Some(value) && !live.is_some_and(is_paired)
             }
             // An object that is being adopted is taken to hold the value at hand.
             (Ok(_), None) => self.record.is_some() && !as_last_applied(),
         };
         if differs {
-            let secret = wanted.plain().is_none() || self.was_secret(path);
+            let secret = wanted.is_secret() || self.was_secret(path);
             let drift = live.is_some_and(|live| if secret { as_last_applied() } else { self.drifted(path, live) });
-            diff.changes.push(Change {
-                drift,
-                ..Change::new(path, self.shown_live(path, secret).as_deref(), Some(shown(wanted)))
-            });
+            diff.changes.push(Change { drift, ..setting(path, self.shown_live(path, secret).as_deref(), wanted) });
         }
     }
 
@@ -129,9 +150,7 @@ impl Comparison<'_> {
         let secret = self.was_secret(path);
         let still_set = self.live.fields.get(path).is_some_and(|seen| !matches!(seen, LiveValue::Inherited(_)));
         let drift = !secret && self.live.value(path).is_some_and(|live| self.drifted(path, Some(live)));
-        // An entry that an unfinished write may have added is revoked unseen, as reads may lag behind it.
-        let in_doubt = self.info.identity == Identity::Entries && self.is_unsettled();
-        (still_set || in_doubt || self.is_unreturned(path))
+        (still_set || self.is_unreturned(path))
             .then(|| Change { drift, ..Change::new(path, self.shown_live(path, secret).as_deref(), None) })
     }
 
@@ -145,7 +164,11 @@ impl Comparison<'_> {
 
     fn shown_live(&self, path: &str, secret: bool) -> Option<String> {
         match self.live.fields.get(path) {
-            Some(LiveValue::Set(value) | LiveValue::Inherited(value)) if !secret => Some(redact(value)),
+            Some(LiveValue::Set(value) | LiveValue::Inherited(value)) if !secret => {
+                // The gap that a secret left in a value would give it away, so the whole is masked.
+                let is_harmless = self.last(path) == Some(value) || redact(value) == *value;
+                Some(if is_harmless { value } else { MASK }.to_owned())
+            }
             Some(_) => Some(MASK.to_owned()),
             None if secret => self.last(path).map(|_| MASK.to_owned()),
             None => self.last(path).filter(|_| self.is_unreturned(path)).map(String::from),

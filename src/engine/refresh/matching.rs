@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Engine;
-use crate::resource::{Address, Desired, Identity};
-use crate::spec::Resource;
-use crate::state::Record;
+use crate::address::Address;
+use crate::resource::{Desired, Identity, Registry};
+use crate::spec::{Resource, Specs};
+use crate::state::{Record, State};
 
 pub struct Matcher<'a> {
     /// `None` once it is taken.
@@ -21,21 +21,20 @@ pub struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(engine: &Engine<'a>) -> Self {
-        let addresses = |resource: &'a Resource| resource.previously.iter().chain([&resource.address]);
+    pub fn new(specs: &'a Specs, state: &'a State, registry: &Registry) -> Self {
         let mut matcher = Self {
-            records: engine.state.records.values().map(Some).collect(),
+            records: state.records.values().map(Some).collect(),
             by_name: HashMap::new(),
             by_key: HashMap::new(),
             by_entry: HashMap::new(),
-            spoken_for: engine.specs.resources.iter().flat_map(addresses).collect(),
+            spoken_for: specs.resources.iter().flat_map(Resource::addresses).collect(),
         };
         let declared: HashSet<_> = matcher.spoken_for.iter().map(|address| (&address.kind, &address.name)).collect();
-        for (at, record) in engine.state.records.values().enumerate().filter(|(_, record)| !record.retired) {
-            let Some(info) = engine.registry.kind(&record.address.kind).map(|kind| kind.info()) else { continue };
+        for (at, record) in state.records.values().enumerate().filter(|(_, record)| !record.retired) {
+            let Some(info) = registry.kind(&record.address.kind).map(|kind| kind.info()) else { continue };
             matcher.by_name.entry((&record.address.kind, &record.address.name)).or_default().push(at);
             matcher.by_key.entry((&record.scope, info.family, &record.key)).or_default().push(at);
-            if info.identity == Identity::Entries && !declared.contains(&(&record.address.kind, &record.address.name)) {
+            if info.is_entry_set() && !declared.contains(&(&record.address.kind, &record.address.name)) {
                 matcher.by_entry.entry(record.applied.keys().next().map_or("", String::as_str)).or_default().push(at);
             }
         }
@@ -44,7 +43,7 @@ impl<'a> Matcher<'a> {
 
     pub fn take(&mut self, resource: &Resource, desired: &Desired, scope: &str) -> Option<Arc<Record>> {
         let info = resource.kind.info();
-        let same_key = self.by_key.get(&(scope, info.family, desired.key.as_str()));
+        let same_key = desired.known_key().and_then(|key| self.by_key.get(&(scope, info.family, key)));
         let at_address = |address: &Address| {
             self.find(self.named(address), |record| record.scope == scope && record.address == *address)
         };
@@ -65,8 +64,9 @@ impl<'a> Matcher<'a> {
     }
 
     /// For a resource whose identity could not be worked out, so that its record does not pass for an orphan.
-    pub fn take_by_address(&mut self, address: &Address) -> Option<Arc<Record>> {
-        let found = self.find(self.named(address), |record| record.address == *address)?;
+    pub fn take_by_address(&mut self, address: &Address, scope: Option<&str>) -> Option<Arc<Record>> {
+        let fits = |record: &Record| record.address == *address && scope.is_none_or(|scope| record.scope == scope);
+        let found = self.find(self.named(address), fits)?;
         self.records[found].take().cloned()
     }
 

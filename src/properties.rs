@@ -8,11 +8,10 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value as Json;
 
-use super::expression::Expander;
-use super::{Severity, Specs, Variables};
+use crate::address::{Address, Pattern};
 use crate::report::excerpt;
-use crate::resource::{Address, Pattern};
 use crate::rules::Rules;
+use crate::spec::{Expander, Severity, Specs, Variables};
 use crate::units::{exact_duration, exact_size, format_duration, parse_duration, parse_size};
 use crate::yaml::{Diagnostic, Node, Source, Span, Value, parse};
 

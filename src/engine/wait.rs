@@ -1,24 +1,38 @@
 //! Waiting for a goal under a policy.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use super::poller::Window;
-use crate::engine::{Engine, ResourceState};
-use crate::resource::{Health, Level, Phase, ProviderError, WaitPolicy};
+use super::resource_state::ResourceState;
+use crate::resource::{Cause, Health, Level, Phase, ProviderError, WaitOverrides, WaitPolicy};
 use crate::spec::Wait;
 use crate::units::format_duration;
 
-impl Engine<'_> {
+/// What is laid over a kind's own wait policy.
+#[derive(Clone, Copy)]
+pub struct WaitLayers<'a> {
+    /// The `applies_to` policies, by kind.
+    pub defaults: &'a HashMap<String, WaitOverrides>,
+    pub overrides: &'a [WaitOverrides],
+}
+
+impl WaitLayers<'_> {
     /// Field by field, the later wins: the kind, `applies_to`, the resource, the environment, the flags.
-    pub fn wait_policy(&self, subject: &ResourceState, phase: Phase) -> WaitPolicy {
-        let own = subject.resource.and_then(|resource| match &resource.wait {
+    pub fn policy(self, resource: &ResourceState, phase: Phase) -> WaitPolicy {
+        let own = resource.document.and_then(|document| match &document.wait {
             Wait::Under(overrides) => Some(overrides.as_ref()),
             Wait::Never | Wait::ByDefault => None,
         });
-        let layers =
-            self.specs.wait_defaults.get(&subject.address.kind).into_iter().chain(own).chain(&self.wait_overrides);
-        subject.kind.wait_policy(subject.desired.as_deref(), phase).under(layers)
+        let layers = self.defaults.get(&resource.address.kind).into_iter().chain(own).chain(self.overrides);
+        resource.kind.wait_policy(resource.desired.as_deref(), phase).under(layers)
     }
+}
+
+/// When a read may be made, counted from now.
+#[derive(Clone, Copy, Default)]
+pub struct Window {
+    pub earliest: Duration,
+    pub latest: Duration,
 }
 
 /// One wait. It is told what each poll found, and says when to poll next.
@@ -58,13 +72,14 @@ impl Waiter {
             Level::Ready if lasted >= stable_for => return Ok(None),
             Level::Ready => stable_for - lasted,
             Level::Failed if tolerate_failure_for.is_zero() => {
-                return Err(ProviderError::refused(format!("it is {health}")));
+                return Err(ProviderError::new(Cause::Unhealthy, format!("it is {health}")));
             }
             Level::Failed if lasted >= tolerate_failure_for => {
                 let limit = format_duration(tolerate_failure_for);
-                return Err(ProviderError::refused(format!(
-                    "it stayed failed for {limit} (tolerate_failure_for); it is {health}"
-                )));
+                return Err(ProviderError::new(
+                    Cause::Unhealthy,
+                    format!("it stayed failed for {limit} (tolerate_failure_for); it is {health}"),
+                ));
             }
             Level::Failed => tolerate_failure_for - lasted,
             Level::Pending => Duration::MAX,
@@ -76,10 +91,10 @@ impl Waiter {
                 format_duration(stable_for)
             );
             let unstable = if health.level == Level::Ready { unstable.as_str() } else { "" };
-            return Err(ProviderError::refused(format!(
-                "timed out after {}; it is {health}{unstable}",
-                format_duration(timeout)
-            )));
+            return Err(ProviderError::new(
+                Cause::TimedOut,
+                format!("timed out after {}; it is {health}{unstable}", format_duration(timeout)),
+            ));
         }
         let latest = self.gaps.next().unwrap_or(self.policy.max_interval).min(decisive).min(self.left(now));
         // Past half its gap, a waiter joins a read that is being made for another.

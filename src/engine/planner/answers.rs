@@ -1,0 +1,236 @@
+//! What the planner needs to ask the servers, and what follows from their answers and from the rules.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Draft;
+use crate::address::Address;
+use crate::engine::diff::missing_secret;
+use crate::engine::plan::{Action, Step, Warning};
+use crate::gate::{self, Contents, Decision, Purpose, Reading};
+use crate::resource::{Cascade, ProviderError, Verdict};
+use crate::rules::{self, PlannedChange, Rules, Violation};
+use crate::spec::Severity;
+
+/// By the positions of steps.
+pub struct Questions {
+    /// Would the server accept this write?
+    pub writes: Vec<usize>,
+    /// What would this delete take with it?
+    pub deletes: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Answers {
+    pub verdicts: Vec<(usize, Verdict)>,
+    pub contents: Vec<(usize, Result<Cascade, ProviderError>)>,
+}
+
+/// For each delete whose contents were read: those that no record holds, as people call them.
+pub(super) type Unmanaged = HashMap<usize, Vec<String>>;
+
+impl Draft<'_, '_> {
+    pub fn questions(&self) -> Questions {
+        let is_checkable = |Step { resource, .. }: &Step| {
+            let complete = resource.desired.as_ref().is_some_and(|desired| {
+                (!desired.is_incomplete() || resource.info().preflights_incomplete) && missing_secret(desired).is_none()
+            });
+            complete && resource.observation.is_some()
+        };
+        // A blocked delete is asked about too: the user is deciding whether to allow it.
+        let may_delete = |step: &Step| {
+            let case = step.removal.as_ref().map(|removal| &removal.case);
+            let whole = |purpose| matches!(purpose, Purpose::Delete | Purpose::Replace | Purpose::Finish);
+            matches!(step.action, Action::Delete | Action::Replace | Action::Blocked)
+                && case.is_some_and(|case| whole(case.purpose) && case.reading == Reading::Present)
+        };
+        let positions =
+            |test: &dyn Fn(&Step) -> bool| (0..self.steps.len()).filter(|at| test(&self.steps[*at])).collect();
+        Questions { writes: positions(&|step| step.writes() && is_checkable(step)), deletes: positions(&may_delete) }
+    }
+
+    pub(super) fn take_verdicts(&mut self, verdicts: Vec<(usize, Verdict)>) {
+        let mut unchecked: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (at, verdict) in verdicts {
+            let reason = match verdict {
+                Verdict::Accepted => continue,
+                Verdict::NotChecked(reason) => reason,
+                Verdict::Refused(reason) if self.steps[at].awaits_access => {
+                    format!("it may need access that this plan gives first; for now, {reason}")
+                }
+                Verdict::Refused(reason) => {
+                    self.steps[at].block(format!("the server would refuse it: {reason}"));
+                    continue;
+                }
+            };
+            unchecked.entry(reason).or_default().push(at);
+        }
+        for (reason, members) in unchecked {
+            let others =
+                if members.len() > 1 { format!(", nor are {} like it", members.len() - 1) } else { String::new() };
+            let message = format!("not checked by the server{others}: {reason}");
+            self.warnings.push(Warning::about(&self.steps[members[0]].resource, message));
+        }
+    }
+
+    /// Tells each delete which steps it holds.
+    pub(super) fn take_contents(&mut self, answers: Vec<(usize, Result<Cascade, ProviderError>)>) -> Unmanaged {
+        let holds_any = answers.iter().any(|(_, answer)| answer.as_ref().is_ok_and(|it| !it.objects.is_empty()));
+        let by_identity = if holds_any { self.steps_by_identity() } else { HashMap::new() };
+        let mut unmanaged = Unmanaged::new();
+        for (at, answer) in answers {
+            let sorted = answer.map(|cascade| (self.sort_contents(at, &cascade, &by_identity), cascade));
+            let step = &mut self.steps[at];
+            let Some(removal) = &mut step.removal else { continue };
+            match sorted {
+                Err(error) => removal.case.contents = Contents::Unreadable(error.message),
+                Ok(((contains, strangers), cascade)) => {
+                    removal.contains = contains;
+                    removal.contents = cascade.objects.into_iter().map(|object| (object.kind, object.id)).collect();
+                    removal.hazards = cascade.hazards;
+                    step.notes.extend(cascade.notes);
+                    unmanaged.insert(at, strangers);
+                }
+            }
+        }
+        unmanaged
+    }
+
+    /// By scope, kind, and id or key.
+    fn steps_by_identity(&self) -> HashMap<[String; 3], usize> {
+        let mut by_identity = HashMap::new();
+        for (at, Step { resource, .. }) in self.steps.iter().enumerate() {
+            // Where another object has its name, the key is no longer its own.
+            let Some(record) = resource.record.as_ref().filter(|_| resource.namesake.is_none()) else { continue };
+            // After a lost reply, only the read has the id.
+            for id in record.id().into_iter().chain(resource.id()).chain([record.key.as_str()]) {
+                by_identity.insert([record.scope.clone(), record.address.kind.clone(), id.to_owned()], at);
+            }
+        }
+        by_identity
+    }
+
+    /// The steps among the contents, and the rest.
+    fn sort_contents(
+        &self,
+        at: usize,
+        cascade: &Cascade,
+        by_identity: &HashMap<[String; 3], usize>,
+    ) -> (Vec<usize>, Vec<String>) {
+        let (mut contains, mut strangers) = (Vec::new(), Vec::new());
+        for object in &cascade.objects {
+            let ids = || [&object.id].into_iter().chain(cascade.aliases.get(&object.id).into_iter().flatten());
+            let scopes = cascade.scopes.iter().chain(&self.steps[at].resource.scope);
+            let mut identities =
+                scopes.flat_map(|scope| ids().map(|id| [scope.clone(), object.kind.to_owned(), id.clone()]));
+            match identities.find_map(|identity| by_identity.get(&identity)) {
+                Some(inner) => contains.push(*inner),
+                None => strangers.push(format!("the unmanaged {} {}", object.kind, object.name)),
+            }
+        }
+        if !cascade.scopes.is_empty() {
+            let is_inside = |Step { resource, .. }: &Step| {
+                let scope = resource.record.as_ref().map(|record| &record.scope);
+                let foreign = resource.is_external() || resource.former.is_some() || resource.namesake.is_some();
+                scope
+                    .or(resource.scope.as_ref().filter(|_| foreign))
+                    .is_some_and(|scope| cascade.scopes.contains(scope))
+            };
+            contains.extend((0..self.steps.len()).filter(|inner| is_inside(&self.steps[*inner])));
+        }
+        contains.sort_unstable();
+        contains.dedup();
+        (contains, strangers)
+    }
+
+    /// What stays or is unknown keeps what holds it and what it uses, and makes unknown what depends on it,
+    /// until nothing more changes. The gate's last word is thus on the plan as it will be run.
+    pub(super) fn spread(&mut self, unmanaged: &Unmanaged) {
+        let mut first = true;
+        loop {
+            let needed = self.needed_by_unknown();
+            let mut changed = false;
+            for at in 0..self.steps.len() {
+                let before = self.steps[at].action;
+                if let Some(reason) = (!first).then(|| self.unmet_dependency(&self.steps[at])).flatten() {
+                    let step = &mut self.steps[at];
+                    (step.action, step.reason, step.changes) = (Action::Unknown, Some(reason), Vec::new());
+                } else if matches!(before, Action::Delete | Action::Replace) {
+                    self.ask_gate_again(at, unmanaged.get(&at), &needed);
+                }
+                changed |= self.steps[at].action != before;
+            }
+            if !changed {
+                return;
+            }
+            first = false;
+        }
+    }
+
+    /// For each address, an unknown resource that has it or uses it.
+    fn needed_by_unknown(&self) -> HashMap<Address, Address> {
+        let unknown = self.steps.iter().filter(|step| step.action == Action::Unknown).map(|step| &step.resource);
+        let needs =
+            unknown.flat_map(|user| user.uses().chain([&user.address]).map(|it| (it.clone(), user.address.clone())));
+        needs.collect()
+    }
+
+    fn ask_gate_again(&mut self, at: usize, unmanaged: Option<&Vec<String>>, needed: &HashMap<Address, Address>) {
+        let step = &self.steps[at];
+        let inner = || step.contains().iter().map(|inner| &self.steps[*inner]);
+        let is_foreign = |inner: &Step| inner.resource.former.is_some() || inner.resource.namesake.is_some();
+        let contents = unmanaged.map(|unmanaged| {
+            let staying = inner().filter(|it| is_foreign(it) || !matches!(it.action, Action::Delete | Action::Unknown));
+            Contents::Read {
+                staying: unmanaged.iter().cloned().chain(staying.map(|it| it.resource.address.to_string())).collect(),
+                unknown: inner().find(|it| it.action == Action::Unknown).map(|it| it.resource.address.clone()),
+            }
+        });
+        let unknown_user = step.resource.addresses().find_map(|address| needed.get(address)).cloned();
+
+        let step = &mut self.steps[at];
+        let Some(removal) = &mut step.removal else { return };
+        removal.case.unknown_user = unknown_user;
+        if let Some(contents) = contents {
+            removal.case.contents = contents;
+        }
+        removal.decision = gate::decide(&removal.case, self.request.flags());
+        if let Decision::Keep(hold) = &removal.decision {
+            let hold = hold.clone();
+            step.hold(hold);
+        }
+    }
+
+    /// Every rule, over what the plan selects. A step with an error is blocked.
+    pub(super) fn apply_rules(&mut self, environment: Option<&str>) -> Vec<Violation> {
+        let (rules, destroying) = (Rules::new(self.specs, environment), self.request.guards.destroy);
+        let mut violations = Vec::new();
+        for step in self.steps.iter_mut().filter(|step| step.action != Action::Excluded) {
+            let resource = &step.resource;
+            let mut found = resource.document.filter(|_| !destroying).map_or_else(Vec::new, |it| rules.declared(it));
+            if step.action.is_work() && step.action != Action::Wait {
+                found.extend(rules.planned(&PlannedChange {
+                    address: &resource.address,
+                    document: resource.document,
+                    desired: resource.desired.as_deref(),
+                    record: resource.record.as_deref(),
+                    action: step.action.word(),
+                    risky: step.is_dangerous(),
+                    changes: &step.changes,
+                }));
+            }
+            let errors = found.iter().filter(|violation| violation.severity == Severity::Error);
+            let reasons: Vec<_> = errors.map(|error| format!("rule `{}`: {}", error.rule, error.message)).collect();
+            if !reasons.is_empty() {
+                let earlier = match step.action {
+                    Action::Blocked => step.reason.take(),
+                    Action::Delete => Some("it would be deleted".to_owned()),
+                    Action::Replace => Some("it would be replaced".to_owned()),
+                    _ => None,
+                };
+                step.block(earlier.into_iter().chain(reasons).collect::<Vec<_>>().join("; "));
+            }
+            violations.extend(found);
+        }
+        rules::sorted(violations)
+    }
+}

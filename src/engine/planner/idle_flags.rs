@@ -1,0 +1,33 @@
+//! Patterns on the command line that can have no effect. Whoever typed one believes that it does something.
+
+use crate::address::Pattern;
+use crate::engine::plan::{Action, Step, Warning};
+use crate::engine::request::Request;
+use crate::words::shell_word;
+
+pub fn warnings(steps: &[Step], Request { selection, guards, .. }: &Request) -> Vec<Warning> {
+    let idle = |flag: &str, pattern: &Pattern, why: &str| {
+        Warning::general(format!("--{flag} {} has no effect: {why}", shell_word(pattern)))
+    };
+    let current = |pattern: &Pattern| steps.iter().any(|step| pattern.matches(&step.resource.address));
+    let renamed = |pattern: &Pattern| steps.iter().find(|step| step.resource.addresses().any(|it| pattern.matches(it)));
+    let why_idle = |pattern: &Pattern| match renamed(pattern) {
+        Some(step) => format!("what it matches is now {}", step.resource.address),
+        None => "it matches nothing in the specs or the state".to_owned(),
+    };
+
+    let mut warnings = Vec::new();
+    for (flag, patterns) in [("target", &selection.targets), ("allow-data-loss", &guards.allow_data_loss)] {
+        let unmatched = patterns.iter().filter(|pattern| !steps.is_empty() && !current(pattern));
+        warnings.extend(unmatched.map(|pattern| idle(flag, pattern, &why_idle(pattern))));
+    }
+    let unmatched = selection.excludes.iter().filter(|pattern| renamed(pattern).is_none());
+    warnings.extend(unmatched.map(|pattern| idle("exclude", pattern, &why_idle(pattern))));
+    for pattern in &guards.replace {
+        let replaced = |step: &&Step| matches!(step.action, Action::Replace | Action::Blocked);
+        if !steps.iter().filter(replaced).any(|step| pattern.matches(&step.resource.address)) {
+            warnings.push(idle("replace", pattern, "nothing that it matches needs replacing"));
+        }
+    }
+    warnings
+}

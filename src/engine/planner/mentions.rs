@@ -1,0 +1,127 @@
+//! What the documents that stay, selected or not, say about the objects that are to go.
+
+use std::collections::{HashMap, HashSet};
+
+use super::is_asked_to_go;
+use crate::address::Address;
+use crate::engine::request::Request;
+use crate::engine::resource_state::ResourceState;
+use crate::gate::Mention;
+use crate::resource::Observation;
+use crate::spec::{Resource, Specs};
+
+#[derive(Default)]
+pub struct Mentions {
+    /// Of the documents that have, or had, its address.
+    pub addresses: Vec<Address>,
+    /// By one of those.
+    pub protected: bool,
+    pub named_by: Option<Mention>,
+}
+
+/// By the position of each resource that may go.
+pub fn find(specs: &Specs, resources: &[ResourceState], request: &Request) -> HashMap<usize, Mentions> {
+    let may_go = |resource: &ResourceState| {
+        resource.record.as_ref().is_some_and(|record| record.retired || is_asked_to_go(resource, request))
+    };
+    if !resources.iter().any(may_go) {
+        return HashMap::new();
+    }
+    let index = Index::new(specs, resources, request);
+    let leaving = resources.iter().enumerate().filter(|(_, resource)| may_go(resource));
+    let mentions = leaving.map(|(at, resource)| {
+        let documents = index.by_address.get(&resource.address).into_iter().flatten();
+        let documents = documents.filter(|_| resource.document.is_none());
+        let mentions = Mentions {
+            addresses: documents.clone().flat_map(|document| document.addresses().cloned()).collect(),
+            protected: documents.clone().any(|document| document.protect == Some(true)),
+            named_by: index.named_by(resource),
+        };
+        (at, mentions)
+    });
+    mentions.collect()
+}
+
+type Staying<'r> = &'r ResourceState<'r>;
+
+#[derive(Default)]
+struct Index<'r> {
+    /// Every document, by its current and earlier addresses.
+    by_address: HashMap<&'r Address, Vec<&'r Resource>>,
+    /// By kind and id: a document whose field holds that id.
+    in_fields: HashMap<(&'r str, &'r str), &'r Address>,
+    /// By family and id or key.
+    by_mark: HashMap<(&'r str, &'r str), Vec<Staying<'r>>>,
+    /// By scope and family: an unselected document that could not be read.
+    unread: HashMap<(&'r str, &'r str), &'r Address>,
+    url_connections: HashSet<&'r str>,
+}
+
+impl<'r> Index<'r> {
+    fn new(specs: &'r Specs, resources: &'r [ResourceState<'r>], request: &Request) -> Self {
+        let by_url = specs.connections.values().filter(|connection| connection.connection_type.scope_is_url());
+        let mut index = Self { url_connections: by_url.map(|it| it.name.as_str()).collect(), ..Self::default() };
+        for (resource, document) in resources.iter().filter_map(|resource| Some((resource, resource.document?))) {
+            document.addresses().for_each(|address| index.by_address.entry(address).or_default().push(document));
+            // An implied resource counts through the documents that name it.
+            if !is_asked_to_go(resource, request) && !document.implied {
+                index.add(resource, document);
+                let named = document.references.iter().filter_map(|address| specs.position(address));
+                for named in named.map(|at| &resources[at]).filter(|it| it.document.is_some_and(|it| it.implied)) {
+                    index.in_fields.extend(named.id().map(|id| ((named.info().name, id), &resource.address)));
+                    index.note_unread(named);
+                }
+            }
+        }
+        index
+    }
+
+    fn add(&mut self, resource: Staying<'r>, document: &'r Resource) {
+        let info = resource.info();
+        for mark in resource.id().into_iter().chain(resource.known_key()) {
+            self.by_mark.entry((info.family, mark)).or_default().push(resource);
+        }
+        for parent in info.parents {
+            let (node, found) = document.spec.locate(parent.path);
+            let ids = node.items().iter().chain([node]).filter_map(|node| node.as_str()).filter(|_| found);
+            self.in_fields.extend(ids.map(|id| ((parent.kind, id), &resource.address)));
+        }
+        self.note_unread(resource);
+    }
+
+    fn note_unread(&mut self, resource: Staying<'r>) {
+        let unmatched = resource.record.is_none() && resource.former.is_none();
+        let read = resource.namesake.as_ref().or(resource.observation.as_ref().filter(|_| resource.is_external()));
+        if let (true, Some(Observation::Unknown(_)), Some(place)) = (unmatched, read, resource.place()) {
+            self.unread.insert(place, &resource.address);
+        }
+    }
+
+    fn named_by(&self, leaving: &ResourceState) -> Option<Mention> {
+        let (info, record) = (leaving.info(), leaving.record.as_ref()?);
+        let id = leaving.id();
+        if let Some(user) = id.and_then(|id| self.in_fields.get(&(info.name, id))) {
+            return Some(Mention::InField((*user).clone()));
+        }
+        let marks = id.into_iter().chain([record.key.as_str()]);
+        let mut others = marks.filter_map(|mark| self.by_mark.get(&(info.family, mark))).flatten();
+        if let Some(other) = others.find(|other| self.is_same_object(leaving, other)) {
+            let mention = if other.scope == leaving.scope { Mention::InField } else { Mention::ElsewhereAs };
+            return Some(mention(other.address.clone()));
+        }
+        let unread = self.unread.get(&leaving.place()?).filter(|_| leaving.document.is_none() && id.is_some())?;
+        Some(Mention::Possibly((*unread).clone()))
+    }
+
+    fn is_same_object(&self, leaving: &ResourceState, other: &ResourceState) -> bool {
+        let own_ids = leaving.id().zip(other.id()).filter(|_| !leaving.info().derived_id);
+        if other.scope == leaving.scope {
+            return other.is_external() && leaving.id().is_some() && leaving.id() == other.id();
+        }
+        // What was created through the second URL cannot be what already stood behind the first.
+        let was_there = other.record.as_ref().is_none_or(|record| record.adopted);
+        self.url_connections.contains(other.address.connection.as_str())
+            && !matches!(other.observation, Some(Observation::Absent))
+            && own_ids.map_or(was_there, |(one, another)| one == another)
+    }
+}

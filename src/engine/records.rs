@@ -1,0 +1,72 @@
+//! What a record takes from its document and from its object.
+
+use super::diff::{applied, never_applied};
+use super::resource_state::ResourceState;
+use super::runtime::Engine;
+use crate::resource::{Change, Desired, KindInfo, Level, Live, Phase};
+use crate::state::{Record, Transition, Vault};
+
+impl Engine<'_> {
+    /// Owns the declared fields only. One that differs has not been applied, and so is not drift.
+    pub(super) fn adoption_record(
+        &self,
+        resource: &ResourceState,
+        desired: &Desired,
+        scope: &str,
+        live: &Live,
+        changes: &[Change],
+    ) -> Record {
+        let mut record =
+            Record::found(resource.address.clone(), scope, &desired.name, &desired.key, live.id.as_deref());
+        inherit_envelope(&mut record, resource);
+        note_live(&mut record, live);
+        if self.waits().policy(resource, Phase::Create).level(&live.health) == Level::Ready {
+            record.advance(Transition::SeenReady);
+        }
+        record.applied = applied(desired, None, &self.vault);
+        for Change { path, .. } in changes {
+            record.applied.insert(path.clone(), desired.fields.get(path).and_then(never_applied));
+        }
+        record.applied.retain(|path, _| desired.knows_path(path));
+        record
+    }
+}
+
+/// For a new record. Protection carries over from the one whose place it takes.
+pub fn inherit_envelope(record: &mut Record, resource: &ResourceState) {
+    record.protect = resource.record.iter().chain(&resource.former).any(|earlier| earlier.protect);
+    note_envelope(record, resource);
+}
+
+/// Brings a record's labels up to date with its document.
+pub fn note_envelope(record: &mut Record, resource: &ResourceState) {
+    record.address.clone_from(&resource.address);
+    if let Some(document) = resource.document {
+        record.protect = document.protect.unwrap_or(record.protect);
+        record.depends_on.clone_from(&document.depends_on);
+    }
+}
+
+/// Notes what a read of the object proves.
+pub fn note_live(record: &mut Record, live: &Live) {
+    record.learn_id(live.id.as_deref());
+    record.outputs.clone_from(&live.outputs);
+    record.unreturned.retain(|path| !live.fields.contains_key(path));
+    record.advance(Transition::Seen);
+}
+
+/// Entries that left the spec stay owned until they are revoked, or another record has them.
+pub fn note_applied(record: &mut Record, info: &KindInfo, desired: &Desired, vault: &Vault) {
+    let declared = applied(desired, Some(record), vault);
+    record.applied.retain(|_, _| info.is_entry_set());
+    record.applied.extend(declared);
+    record.unreturned.retain(|path| desired.fields.contains_key(path));
+    (record.name, record.key) = (desired.name.clone(), desired.key.clone());
+}
+
+pub fn note_ready(record: &mut Record, info: &KindInfo, live: &Live) {
+    record.advance(Transition::SeenReady);
+    if info.loose_fields {
+        record.unreturned = record.applied.keys().filter(|path| !live.fields.contains_key(*path)).cloned().collect();
+    }
+}

@@ -27,7 +27,8 @@ macro_rules! conformance {
                 $case
             }
 
-            crate::harness::conformance::conformance!(@tests is_created_updated_and_deleted survives_lost_replies survives_kills is_unknown_while_unreadable is_adopted);
+            crate::harness::conformance::conformance!(@tests is_created_updated_and_deleted survives_lost_replies survives_kills is_unknown_while_unreadable is_adopted
+                is_released_when_external is_kept_when_protected_or_excluded spares_its_namesake keeps_its_record_through_bad_reads doubts_a_write_that_a_proxy_answered);
         }
     };
     (@tests $($test:ident)*) => {$(
@@ -41,20 +42,20 @@ pub(crate) use conformance;
 
 impl Case {
     /// The base is applied, and the document is declared.
-    fn declared(&self) -> Project {
+    pub(super) fn declared(&self) -> Project {
         let project = Project::with(self.base);
         project.apply();
         project.specs(&format!("{}\n---\n{}", self.base, self.document));
         project
     }
 
-    fn applied(&self) -> Project {
+    pub(super) fn applied(&self) -> Project {
         let project = self.declared();
         project.apply();
         project
     }
 
-    fn prune(&self) -> String {
+    pub(super) fn prune(&self) -> String {
         format!("apply --yes --prune --allow-data-loss {}", self.address)
     }
 
@@ -66,7 +67,7 @@ impl Case {
     }
 
     #[track_caller]
-    fn assert_settled(&self, project: &Project, count: usize) {
+    pub(super) fn assert_settled(&self, project: &Project, count: usize) {
         project.assert_converged();
         assert_eq!((self.count)(project), count, "objects in the cloud");
         let statuses: Vec<_> = project

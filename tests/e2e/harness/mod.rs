@@ -2,6 +2,7 @@
 
 pub mod conformance;
 pub mod crash;
+mod ownership;
 mod process;
 mod project;
 mod run;

@@ -7,6 +7,7 @@ mod destroy;
 mod exit;
 mod flags;
 mod init;
+mod log;
 mod man;
 mod output;
 mod plan;
@@ -88,6 +89,9 @@ pub fn main() -> ExitCode {
     };
     shared.choose_colour();
     let ui = Ui::new(shared.output == Format::Markdown);
+    if shared.verbose {
+        log::start(&ui);
+    }
     let outcome = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(run(command, &shared, &ui));

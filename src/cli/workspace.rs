@@ -69,10 +69,7 @@ impl<'a> Workspace<'a> {
             self.ui.note(&format!("Sandbox: everything is simulated, and time runs {} times faster.", sandbox.speed));
             (context.clock, context.sandbox) = (Clock::new(sandbox.speed), Some(sandbox.url));
         }
-        if self.flags.verbose {
-            let ui = self.ui.clone();
-            context.log = Some(Box::new(move |line| ui.note(line)));
-        }
+        context.share_sockets_among(specs.connections.len());
         context.write_gate = Arc::clone(&self.write_gate);
         let context = Arc::new(context);
         tokio::spawn(Arc::clone(&context).stop_when_revoked());

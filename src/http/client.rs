@@ -12,14 +12,13 @@ use url::{Position, Url};
 
 use super::endpoint::resolve_link;
 use super::pacer::Pacer;
+use super::reply::unusable_reply;
 use super::transport::build_client;
-use super::{Authenticator, Reply, Request, parse_endpoint};
+use super::{Authenticator, Body, BodyError, Reply, Request, parse_endpoint};
 use crate::resource::{Cause, Context, ProviderError, Settings, Setup};
-use crate::secret::redact;
 use crate::sync::locked;
 use crate::units::{format_duration, minutes, seconds};
 
-const LARGEST_REPLY: usize = 1 << 30;
 const LONGEST_PAUSE: Duration = minutes(15);
 
 pub struct Http {
@@ -105,7 +104,7 @@ impl Http {
                     condition.pacer.throttled(now, pause);
                     continue;
                 }
-                Ok(reply) if (200..300).contains(&reply.status) => return Ok(reply),
+                Ok(reply) if (200..300).contains(&reply.status) => return reply.into_success(),
                 Ok(reply) if reply.status == 401 && !renewed && self.authenticator.renew(&credentials).await => {
                     renewed = true;
                     continue;
@@ -162,7 +161,7 @@ impl Http {
         }
     }
 
-    /// The outer error means that nothing was sent and nothing should be.
+    /// The outer error means that another attempt would be of no use.
     async fn attempt(
         &self,
         request: &Request<'_>,
@@ -170,6 +169,7 @@ impl Http {
     ) -> Result<(HeaderMap, Result<Reply, ProviderError>), ProviderError> {
         let _slot = self.context.unless_stopped(self.turn()).await??;
         let credentials = self.context.unless_stopped(self.authenticator.headers()).await??;
+        let _socket = self.context.unless_stopped(self.context.sockets.take()).await?;
         let (started, sent_at) = (Instant::now(), self.context.clock.now());
         let exchange = self.exchange(request, url, credentials.clone());
         let outcome = if request.writes {
@@ -177,6 +177,18 @@ impl Http {
             exchange.await
         } else {
             self.context.unless_stopped(exchange).await?
+        };
+        tracing::debug!(
+            "{} {url} -> {} in {}",
+            request.method,
+            outcome.as_ref().map_or_else(|_| "no reply".to_owned(), |reply| reply.status.to_string()),
+            format_duration(started.elapsed())
+        );
+        let outcome = match outcome {
+            Err(error @ BodyError::TooLarge) => {
+                return Err(unusable_reply(request.writes, format!("{} {}: {error}", request.method, url.path())));
+            }
+            outcome => outcome.map_err(|error| self.no_reply(&error, request.writes, url)),
         };
 
         let now = self.context.clock.now();
@@ -190,15 +202,10 @@ impl Http {
                 condition.pacer.accepted(now);
             }
         }
-        drop(condition);
-        if let Some(log) = &self.context.log {
-            let result = outcome.as_ref().map_or_else(|_| "no reply".to_owned(), |reply| reply.status.to_string());
-            log(&redact(&format!("{} {url} -> {result} in {}", request.method, format_duration(started.elapsed()))));
-        }
         Ok((credentials, outcome))
     }
 
-    async fn exchange(&self, request: &Request<'_>, url: &Url, credentials: HeaderMap) -> Result<Reply, ProviderError> {
+    async fn exchange(&self, request: &Request<'_>, url: &Url, credentials: HeaderMap) -> Result<Reply, BodyError> {
         let mut outgoing = match &self.context.sandbox {
             Some(sandbox) => self
                 .client
@@ -215,39 +222,32 @@ impl Http {
             outgoing = outgoing.header(CONTENT_TYPE, *content_type).body(bytes.clone());
         }
         outgoing = outgoing.headers(request.headers.clone());
-        let described = format!("{} {}", request.method, url.path());
-        let lost = |error: reqwest::Error| self.no_reply(&error, request.writes, url);
-        let mut response = outgoing.send().await.map_err(lost)?;
-        let expected = response.content_length().and_then(|length| usize::try_from(length).ok());
-        let too_large = || {
-            let cause = if request.writes { Cause::OutcomeUnknown } else { Cause::Refused };
-            ProviderError::new(cause, format!("the reply to {described} is larger than 1 GiB"))
-        };
-        if expected > Some(LARGEST_REPLY) {
-            return Err(too_large());
-        }
-        let receiver = request.receiver.as_ref().filter(|_| response.status().is_success());
-        let mut body = Vec::with_capacity(expected.filter(|_| receiver.is_none()).unwrap_or(0));
-        let mut length = 0;
-        while let Some(chunk) = response.chunk().await.map_err(lost)? {
-            length += chunk.len();
-            match receiver {
-                _ if length > LARGEST_REPLY => return Err(too_large()),
-                Some(receiver) => locked(receiver)(&chunk),
-                None => body.extend_from_slice(&chunk),
+        let mut response = outgoing.send().await.map_err(BodyError::Lost)?;
+        let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
+        let mut body = Body::of(response, self.settings.request_timeout())?;
+        let body = match request.receiver.as_ref().filter(|_| status.is_success()) {
+            Some(receiver) => {
+                while let Some(piece) = body.next().await? {
+                    locked(receiver)(&piece);
+                }
+                Vec::new()
             }
-        }
-        let headers = std::mem::take(response.headers_mut());
-        Ok(Reply { status: response.status().as_u16(), headers, body, request: described, to_write: request.writes })
+            None => body.whole().await?,
+        };
+        let described = format!("{} {}", request.method, url.path());
+        Ok(Reply { status: status.as_u16(), headers, body, request: described, to_write: request.writes })
     }
 
-    fn no_reply(&self, error: &reqwest::Error, to_write: bool, url: &Url) -> ProviderError {
-        let root = std::iter::successors(Some::<&dyn Error>(error), |error| (*error).source()).last();
-        let reason = match root.filter(|_| !error.is_timeout()) {
-            Some(root) => root.to_string(),
-            None => format!("timed out after {}", format_duration(self.settings.request_timeout())),
+    fn no_reply(&self, error: &BodyError, to_write: bool, url: &Url) -> ProviderError {
+        let reason = match error {
+            BodyError::Lost(error) if !error.is_timeout() => {
+                let root = std::iter::successors(Some::<&dyn Error>(error), |error| (*error).source()).last();
+                root.unwrap_or(error).to_string()
+            }
+            _ => format!("timed out after {}", format_duration(self.settings.request_timeout())),
         };
-        let (cause, advice) = match (error.is_connect(), to_write) {
+        let never_connected = matches!(error, BodyError::Lost(error) if error.is_connect());
+        let (cause, advice) = match (never_connected, to_write) {
             (true, _) if reason.contains("certificate") => {
                 (Cause::Refused, "if it uses a private CA, set `ca_file` in")
             }

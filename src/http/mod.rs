@@ -1,6 +1,7 @@
 //! HTTP for every provider: pacing, retries, authentication, and errors without secrets.
 
 mod auth;
+mod body;
 mod client;
 mod endpoint;
 mod pacer;
@@ -12,6 +13,7 @@ mod token;
 mod transport;
 
 pub use auth::{Authenticator, FixedHeaders};
+pub use body::{Body, BodyError};
 pub use client::Http;
 pub use endpoint::{canonical_endpoint, check_endpoint, parse_endpoint};
 pub use paging::PageCount;

@@ -1,5 +1,6 @@
 use reqwest::header::HeaderMap;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::resource::{Cause, ProviderError};
@@ -25,12 +26,21 @@ impl Reply {
         serde_json::from_slice(&self.body).map_err(|error| {
             // Serde's own message quotes values, which may be secrets.
             let place = format!("line {}, column {}", error.line(), error.column());
-            let cause = if self.to_write { Cause::OutcomeUnknown } else { Cause::Unreachable };
-            ProviderError::new(
-                cause,
-                format!("the reply to {} is not what this API returns ({place}); check the endpoint", self.request),
-            )
+            self.unexpected(&format!("is not what this API returns ({place})"))
         })
+    }
+
+    /// For a 2xx reply that is not the expected, complete document. `flaw` follows "the reply to GET /path".
+    pub fn unexpected(&self, flaw: &str) -> ProviderError {
+        unusable_reply(self.to_write, format!("the reply to {} {flaw}; check the endpoint", self.request))
+    }
+
+    /// A proxy's login or maintenance page also comes with a 200, and says nothing about what the server did.
+    pub(super) fn into_success(self) -> Result<Self, ProviderError> {
+        if self.to_write && !self.body.trim_ascii().is_empty() {
+            self.json::<IgnoredAny>()?;
+        }
+        Ok(self)
     }
 
     /// Classifies by status alone, since an error's body may be HTML.
@@ -63,11 +73,46 @@ impl Reply {
     }
 }
 
+/// It has no status and no code, so that nobody takes it for a refusal or for absence.
+pub(super) fn unusable_reply(to_write: bool, message: String) -> ProviderError {
+    ProviderError::new(if to_write { Cause::OutcomeUnknown } else { Cause::Unreachable }, message)
+}
+
 /// A page's title, or plain text as it is.
 fn without_markup(body: &str) -> String {
     match body.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>")) {
         Some((title, _)) => title.to_owned(),
         None if body.trim_start().starts_with('<') => String::new(),
         None => body.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reply(to_write: bool, body: &str) -> Reply {
+        Reply { status: 200, headers: HeaderMap::new(), body: body.into(), request: "PUT /a".into(), to_write }
+    }
+
+    #[test]
+    fn a_write_succeeds_only_with_json_or_nothing() {
+        for body in ["", "\r\n", "{}", "[1]", "3", "\"FULL\"", "null"] {
+            assert!(reply(true, body).into_success().is_ok(), "{body}");
+        }
+        for body in ["<html>Sign in</html>", "OK", "{\"name\":", "{}<html>", "\0"] {
+            let cause = reply(true, body).into_success().err().map(|error| error.cause);
+            assert_eq!(cause, Some(Cause::OutcomeUnknown), "{body}");
+        }
+    }
+
+    #[test]
+    fn another_document_is_neither_a_refusal_nor_absence() {
+        for body in ["", "<html>", "{\"error_code\":404}", "[\"a\","] {
+            for (to_write, cause) in [(false, Cause::Unreachable), (true, Cause::OutcomeUnknown)] {
+                let error = reply(to_write, body).json::<Vec<String>>().unwrap_err();
+                assert_eq!((error.cause, error.status, error.code), (cause, None, None), "{body}");
+            }
+        }
     }
 }

@@ -25,8 +25,7 @@ impl Token {
     pub fn from_oauth(reply: &Reply) -> Result<Self, ProviderError> {
         let body: Value = reply.json()?;
         let value = body["access_token"].as_str().filter(|token| !token.is_empty());
-        let value =
-            value.ok_or_else(|| ProviderError::refused("the reply holds no `access_token`; check the endpoint"))?;
+        let value = value.ok_or_else(|| reply.unexpected("holds no `access_token`"))?;
         let stated = body["expires_in"].as_u64().or_else(|| body["expires_in"].as_str()?.parse().ok());
         Ok(Self { value: value.to_owned(), lifetime: stated.map_or(minutes(5), seconds) })
     }

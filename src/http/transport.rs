@@ -37,6 +37,7 @@ pub fn is_loopback(url: &Url) -> bool {
 pub(super) fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, ProviderError> {
     let timeout = setup.settings.request_timeout();
     let mut builder = client_builder(destination).connect_timeout(timeout).read_timeout(timeout);
+    builder = builder.pool_max_idle_per_host(setup.context.sockets.share);
     if let Some(file) = setup.settings.ca_file.as_ref().filter(|_| destination.scheme() != "http") {
         let unusable = |reason: &dyn std::fmt::Display| {
             ProviderError::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))

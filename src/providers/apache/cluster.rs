@@ -137,10 +137,8 @@ impl Cluster {
         } else {
             self.context.unless_stopped(exchange).await?
         };
-        if let Some(log) = &self.context.log {
-            let result = if outcome.is_ok() { "answered" } else { "no reply" };
-            log(&format!("{:?} {address} -> {result} in {}", C::KEY, format_duration(started.elapsed())));
-        }
+        let result = if outcome.is_ok() { "answered" } else { "no reply" };
+        tracing::debug!("{:?} {address} -> {result} in {}", C::KEY, format_duration(started.elapsed()));
         let mut known = self.known();
         match outcome {
             Ok(response) => {

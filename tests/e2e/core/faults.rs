@@ -42,6 +42,16 @@ fn a_reply_of_another_shape_is_unknown() {
 }
 
 #[test]
+fn a_write_that_a_proxy_answers_with_a_page_is_sent_again() {
+    let project = applied(&[CONNECTOR]);
+    project.change("secret.AWS_SECRET", "secret.ROTATED");
+    let page = "faults: [{ method: PUT, path: '*/sink/config', status: 200, html: true }]";
+    project.run_under(page, "apply --yes").exits(1).says("is not what this API returns");
+    assert_eq!(project.apply().writes().len(), 1);
+    project.assert_converged();
+}
+
+#[test]
 fn a_refused_credential_fails_at_once_and_says_what_to_check() {
     let plan = project(&[TOPIC]).run_under("faults: [{ status: 401, html: true }]", "plan").exits(3);
     assert_eq!(plan.says("check the credentials of the connection `main`").requests().len(), 1);

@@ -1,3 +1,5 @@
+mod sockets;
+
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -6,11 +8,10 @@ use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
+use self::sockets::{Sockets, raise_open_file_limit};
 use super::{ProviderError, WriteGate};
 use crate::clock::Clock;
 use crate::sync::locked;
-
-type Log = Box<dyn Fn(&str) + Send + Sync>;
 
 /// What every client of one run shares.
 pub struct Context {
@@ -19,8 +20,7 @@ pub struct Context {
     pub concurrency: usize,
     /// Where every request goes instead of its endpoint, under `--sandbox`.
     pub sandbox: Option<Url>,
-    /// Receives one line for each request, under `-v`.
-    pub log: Option<Log>,
+    pub sockets: Sockets,
     pub write_gate: Arc<WriteGate>,
     stop: CancellationToken,
     writable: AtomicBool,
@@ -34,12 +34,19 @@ impl Context {
             clock,
             concurrency,
             sandbox: None,
-            log: None,
+            sockets: Sockets::default(),
             write_gate: Arc::default(),
             stop: CancellationToken::new(),
             writable: AtomicBool::new(false),
             access_spreads_until: Mutex::default(),
         }
+    }
+
+    /// Lowers `concurrency` if so many connections would otherwise run out of open files. Set `sandbox` first.
+    pub fn share_sockets_among(&mut self, connections: usize) {
+        let ends = if self.sandbox.is_some() { 2 } else { 1 };
+        self.sockets = Sockets::within(raise_open_file_limit(), connections, ends);
+        self.concurrency = self.concurrency.min(self.sockets.share.max(1));
     }
 
     /// Until this is called, clients refuse to change anything.

@@ -76,6 +76,8 @@ pub struct Fault {
     /// Quote the request and its credentials in the message, as careless servers do.
     pub echo: bool,
     pub retry_after: Option<Period>,
+    /// Answer a read as if nothing had this name, as a stale server does.
+    pub omit: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -134,6 +136,11 @@ impl Scenario {
                 fault.status.is_none_or(|status| (200..600).contains(&status)),
                 &format!("faults.{at}.status"),
                 "this is no HTTP status",
+            );
+            require(
+                fault.omit.is_none() || fault.writes != Some(true),
+                &format!("faults.{at}.omit"),
+                "`omit` strikes only reads, so it cannot go with `writes: true`",
             );
         }
         for (at, script) in scenario.scripts.iter().enumerate() {

@@ -99,7 +99,11 @@ impl Simulator {
                     && fault.times.is_none_or(|times| progress.matched - fault.skip <= times)
                     && lasts
             };
-            let mut fitting: Vec<_> = self.faults.iter_mut().filter(|(fault, _)| fault.fits(request, writes)).collect();
+            let fits = |(fault, _): &&mut (Fault, FaultProgress)| {
+                let differs = |name| !writes && answer_without(&mut self.cloud, name, request).body != reply.body;
+                fault.fits(request, writes) && fault.omit.as_deref().is_none_or(differs)
+            };
+            let mut fitting: Vec<_> = self.faults.iter_mut().filter(fits).collect();
             fitting.iter_mut().for_each(|(_, progress)| progress.matched += 1);
             match fitting.into_iter().find(strikes) {
                 Some((fault, progress)) => {
@@ -108,7 +112,10 @@ impl Simulator {
                         self.cloud.world.undo();
                     }
                     injected = true;
-                    strike(fault, request)
+                    match &fault.omit {
+                        Some(name) => Fate::Reply(answer_without(&mut self.cloud, name, request)),
+                        None => strike(fault, request),
+                    }
                 }
                 None => Fate::Reply(reply),
             }
@@ -138,6 +145,15 @@ impl Simulator {
         *allowance -= f64::from(u8::from(admitted));
         admitted
     }
+}
+
+/// What a server would say that has not heard of the object. Nothing changes.
+fn answer_without(cloud: &mut Cloud, name: &str, request: &Request) -> Reply {
+    cloud.world.hidden = Some(name.to_owned());
+    let reply = cloud.answer(request);
+    cloud.world.hidden = None;
+    cloud.world.undo();
+    reply
 }
 
 fn requests_of(edit: &Edit) -> impl Iterator<Item = Request> {

@@ -28,6 +28,8 @@ pub struct World {
     length: u64,
     collections: BTreeMap<String, Collection>,
     pending: Vec<Entry>,
+    /// Reads pass over the objects of this name.
+    pub hidden: Option<String>,
 }
 
 impl World {
@@ -38,6 +40,7 @@ impl World {
             length: 0,
             collections: BTreeMap::new(),
             pending: Vec::new(),
+            hidden: None,
         }
     }
 
@@ -118,13 +121,20 @@ impl World {
     }
 
     pub fn read(&self, collection: &str, key: &str, as_of: i64) -> Option<&Value> {
-        version(self.collections.get(collection)?.get(key)?, as_of)
+        version(self.collections.get(collection)?.get(key)?, as_of).filter(|value| !is_named(&self.hidden, key, value))
     }
 
     pub fn scan<'w>(&'w self, collection: &str, as_of: i64) -> impl Iterator<Item = (&'w str, &'w Value)> + use<'w> {
         let objects = self.collections.get(collection).into_iter().flatten();
-        objects.filter_map(move |(key, versions)| Some((key.as_str(), version(versions, as_of)?)))
+        let present = objects.filter_map(move |(key, versions)| Some((key.as_str(), version(versions, as_of)?)));
+        present.filter(|(key, value)| !is_named(&self.hidden, key, value))
     }
+}
+
+fn is_named(name: &Option<String>, key: &str, value: &Value) -> bool {
+    const NAMES: [&str; 4] = ["/resource_name", "/body/display_name", "/body/spec/display_name", "/fields/name"];
+    name.as_deref()
+        .is_some_and(|name| key == name || NAMES.iter().filter_map(|at| value.pointer(at)).any(|own| own == name))
 }
 
 fn version(versions: &[(i64, Value)], as_of: i64) -> Option<&Value> {

@@ -1,15 +1,21 @@
 //! The resources that a history can declare. Every kind is among them.
 
-/// One document. Its name is unique, and is what the census calls its object.
+/// One document, and the object that it stands for.
 pub struct Slot {
     pub kind: &'static str,
+    /// Unique. Renames add `-v1`, `-v2` and so on.
     pub name: &'static str,
     pub connection: &'static str,
     pub needs: &'static [&'static str],
-    /// `<n>` counts its edits, and `<a|b>` takes the alternatives in turn.
+    /// `<n>` counts its edits, `<a|b>` takes the alternatives in turn, and `%name%` is another document's present name.
+    /// The document supplies `<secret>`, `<extra secret>` and `<operations>`.
     pub spec: &'static str,
+    /// Text that the sandbox's journal holds of the object once the spec is applied. It is a template too.
+    pub shows: &'static str,
     /// Only `destroy` removes it, since removing its document is refused or leaves orphans by design.
     pub lasting: bool,
+    /// The second state may manage it too.
+    pub contested: bool,
     pub depends_on: &'static str,
 }
 
@@ -20,15 +26,7 @@ const fn slot(
     needs: &'static [&'static str],
     spec: &'static str,
 ) -> Slot {
-    Slot { kind, name, connection, needs, spec, lasting: false, depends_on: "" }
-}
-
-const fn lasting(slot: Slot) -> Slot {
-    Slot { lasting: true, ..slot }
-}
-
-const fn after(depends_on: &'static str, slot: Slot) -> Slot {
-    Slot { depends_on, ..slot }
+    Slot { kind, name, connection, needs, spec, shows: "", lasting: false, contested: false, depends_on: "" }
 }
 
 /// Resources that use each other, each after what it needs.
@@ -40,36 +38,35 @@ pub struct Area {
 
 pub const AREAS: &[Area] = &[KAFKA, SCHEMAS, LINKING, ESTATE, RANCHER, AZURE];
 
+/// Its partitions go down as well as up, which takes a replace.
+pub const SHRINKING: &str = "shrinking";
+/// The topic that every ACL entry is about, and what the census calls those entries.
+pub const GRANTED: &str = "granted";
+const ACL: &str = "principal: 'User:sa-1', rules: [{ resource: topic, name: granted, operations: [<operations>] }]";
+
 const KAFKA: Area = Area {
     connections: &[
         ("kafka", "type: kafka-rest, cluster_id: lkc-a, api_key: key, api_secret: $(secret.API)"),
         ("connect", "type: confluent-connect, environment: env-a, cluster_id: lkc-a"),
     ],
     slots: &[
-        slot("KafkaTopic", "orders", "kafka", &[], "partitions: <n>, config: { <retention.ms: 9d|segment.ms: 1d|> }"),
-        slot(
-            "KafkaTopic",
-            "refunds",
-            "kafka",
-            &[],
-            "partitions: 2, config: { cleanup.policy: '<delete|compact,delete>' }",
-        ),
-        slot("KafkaTopic", "shrinking", "kafka", &[], "partitions: <4|2>"),
-        slot("KafkaTopic", "audit", "kafka", &[], "partitions: 1"),
-        slot(
-            "KafkaAcl",
-            "readers",
-            "kafka",
-            &[],
-            "principal: 'User:sa-1', rules: [{ resource: topic, name: readers, operations: [<read, describe|read, write|alter>] }]",
-        ),
+        slot("KafkaTopic", "orders", "kafka", &[], "partitions: <n>, config: { <retention.ms: 9d|segment.ms: 1d|> }")
+            .shows(r#""partitions":<n>,"#),
+        slot("KafkaTopic", "refunds", "kafka", &[], "partitions: 2, config: { cleanup.policy: '<delete|compact,delete>' }")
+            .shows("<|compact,delete>"),
+        slot("KafkaTopic", SHRINKING, "kafka", &[], "partitions: <4|2>").shows(r#""partitions":<4|2>,"#),
+        slot("KafkaTopic", "audit", "kafka", &[], "partitions: 1").contested(),
+        slot("KafkaAcl", "readers", "kafka", &[], ACL).contested(),
+        slot("KafkaAcl", "writers", "kafka", &[], ACL),
         slot(
             "Connector",
             "sink",
             "connect",
             &["orders"],
-            "state: <running|paused>, config: { connector.class: S3_SINK, topics: $(KafkaTopic/orders.name), tasks.max: <n>, aws.secret.access.key: $(secret.AWS_<A|B>) }",
-        ),
+            "state: <running|paused>, config: { connector.class: S3_SINK, topics: $(KafkaTopic/%orders%.name), tasks.max: <n>, aws.secret.access.key: <secret>, <extra secret> }",
+        )
+        .shows(r#""tasks.max":"<n>""#)
+        .contested(),
     ],
 };
 
@@ -81,16 +78,20 @@ const SCHEMAS: Area = Area {
             "address",
             "registry",
             &[],
-            r#"<compatibility: full,|compatibility: none,|> schema: '{"name": "Address", "type": "record", "doc": "<n>", "fields": []}'"#,
-        ),
+            r#"<compatibility: full,|compatibility: none,|> schema: '{"name": "Address", "type": "record", "doc": "edit <n>.", "fields": []}'"#,
+        )
+        .shows("edit <n>."),
         slot(
             "Schema",
             "shipment",
             "registry",
             &["address"],
-            r#"schema: '{"type": "array", "doc": "<n>", "items": "Address"}', references: [{ name: Address, subject: address, version: $(Schema/address.version) }]"#,
-        ),
-        slot("Schema", "scan", "registry", &[], "format: protobuf, schema: 'message Scan { string id = <n>; }'"),
+            r#"schema: '{"type": "array", "doc": "edit <n>.", "items": "Address"}', references: [{ name: Address, subject: address, version: $(Schema/%address%.version) }]"#,
+        )
+        .shows("edit <n>."),
+        slot("Schema", "scan", "registry", &[], "format: protobuf, schema: 'message Scan { string id = <n>; }'")
+            .shows("<n>;")
+            .contested(),
     ],
 };
 
@@ -105,10 +106,11 @@ const LINKING: Area = Area {
             "recovery",
             "standby",
             &[],
-            "source: { cluster_id: lkc-a, bootstrap_servers: '127.0.0.1:9', api_key: key, api_secret: $(secret.LINK_<A|B>) }, config: { <acl.sync.ms: 1s|> }",
-        ),
-        slot("MirrorTopic", "clicks", "standby", &["recovery"], "link: recovery, state: <active|paused>"),
-        slot("MirrorTopic", "baskets", "standby", &["recovery"], "link: recovery, state: <paused|failed_over>"),
+            "source: { cluster_id: lkc-a, bootstrap_servers: '127.0.0.1:9', api_key: key, api_secret: <secret> }, config: { <acl.sync.ms: 1s|> }",
+        )
+        .shows(r#"<"acl.sync.ms":"1000"|>"#),
+        slot("MirrorTopic", "clicks", "standby", &["recovery"], "link: %recovery%, state: <active|paused>").contested(),
+        slot("MirrorTopic", "baskets", "standby", &["recovery"], "link: %recovery%, state: <paused|failed_over>"),
     ],
 };
 
@@ -121,75 +123,86 @@ const ESTATE: Area = Area {
             "payments",
             "cloud",
             &["production"],
-            "environment: production, type: dedicated, cku: <1|2>, cloud: aws, region: eu-west-1",
-        ),
-        slot("ServiceAccount", "ledger", "cloud", &[], "description: edit <n>"),
+            "environment: %production%, type: dedicated, cku: <1|2>, cloud: aws, region: eu-west-1",
+        )
+        .shows(r#""cku":<1|2>"#),
+        slot("ServiceAccount", "ledger", "cloud", &[], "description: edit <n>.").shows("edit <n>."),
+        slot("ServiceAccount", "auditor", "cloud", &[], "description: edit <n>.").shows("edit <n>.").contested(),
         slot(
             "RoleBinding",
             "settled",
             "cloud",
             &["ledger", "payments"],
-            "service_account: ledger, role: DeveloperRead, environment: production, cluster: payments, topic: settled",
+            "service_account: %ledger%, role: DeveloperRead, environment: %production%, cluster: %payments%, topic: settled",
         ),
-        slot("ApiKey", "cloud-key", "cloud", &["ledger"], "owner: ledger, description: edit <n>"),
-        after(
-            "RoleBinding/settled",
-            slot(
-                "ApiKey",
-                "cluster-key",
-                "cloud",
-                &["ledger", "payments", "settled"],
-                "owner: ledger, resource: { id: payments, environment: production }",
-            ),
-        ),
+        slot("ApiKey", "cloud-key", "cloud", &["ledger"], "owner: %ledger%, description: edit <n>.").shows("edit <n>."),
+        slot(
+            "ApiKey",
+            "cluster-key",
+            "cloud",
+            &["ledger", "payments", "settled"],
+            "owner: %ledger%, resource: { id: %payments%, environment: %production% }",
+        )
+        .after("RoleBinding/%settled%"),
         slot(
             "ClientQuota",
             "throttle",
             "cloud",
             &["ledger", "payments"],
-            "environment: production, cluster: payments, principals: [ledger], ingress: <n>MiB, egress: 1MiB",
-        ),
-        lasting(slot(
+            "environment: %production%, cluster: %payments%, principals: [%ledger%], ingress: <n>MB, egress: 1MiB",
+        )
+        .shows(r#""<n>000000""#)
+        .contested(),
+        slot(
             "Connection",
             "built",
             "",
             &["cluster-key"],
-            "type: kafka-rest, endpoint: 'http://127.0.0.1:9', cluster_id: $(KafkaCluster/payments.id), api_key: $(ApiKey/cluster-key.id), api_secret: $(ApiKey/cluster-key.secret)",
-        )),
-        slot("KafkaTopic", "balances", "built", &["built"], "partitions: <n>"),
+            "type: kafka-rest, endpoint: 'http://127.0.0.1:9', cluster_id: $(KafkaCluster/%payments%.id), api_key: $(ApiKey/%cluster-key%.id), api_secret: $(ApiKey/%cluster-key%.secret)",
+        )
+        .lasting(),
+        slot("KafkaTopic", "balances", "built", &["built"], "partitions: <n>").shows(r#""partitions":<n>,"#),
     ],
 };
 
+/// A connection to the same Rancher under another URL, and the project that moves between the two.
+pub const ALIAS: &str = "alias";
+pub const ALIAS_HOST: &str = "localhost";
+pub const MOVING: &str = "lab";
+const RANCHER_CONNECTION: &str = "type: rancher, token: $(secret.API)";
+
 const RANCHER: Area = Area {
-    connections: &[("rancher", "type: rancher, token: $(secret.API)")],
+    connections: &[("rancher", RANCHER_CONNECTION), (ALIAS, RANCHER_CONNECTION)],
     slots: &[
-        slot(
-            "RancherCredential",
-            "amazon",
-            "rancher",
-            &[],
-            "aws: { access_key: AKIA1, secret_key: $(secret.AWS_<A|B>) }",
-        ),
+        slot("RancherCredential", "amazon", "rancher", &[], "aws: { access_key: AKIA1, secret_key: <secret> }"),
         slot(
             "RancherCluster",
             "eks",
             "rancher",
             &["amazon"],
-            "description: edit <n>, eks: { credential: amazon, name: shop, region: eu-west-1 }",
-        ),
-        slot("RancherProject", "shop", "rancher", &["eks"], "cluster: eks, labels: { <team: a|tier: b|> }"),
-        slot("RancherNamespace", "checkout", "rancher", &["shop"], "project: shop, description: edit <n>"),
+            "description: edit <n>., eks: { credential: %amazon%, name: shop, region: eu-west-1 }",
+        )
+        .shows("edit <n>."),
+        slot("RancherProject", "shop", "rancher", &["eks"], "cluster: %eks%, labels: { <team: a|tier: b|> }")
+            .shows(r#"<"team"|"tier"|>"#),
+        slot("RancherProject", MOVING, "rancher", &[], "cluster: local, description: edit <n>.").shows("edit <n>."),
+        slot("RancherNamespace", "checkout", "rancher", &["shop"], "project: %shop%, description: edit <n>.")
+            .shows("edit <n>.")
+            .contested(),
         slot(
             "RancherRoleBinding",
             "u-alice",
             "rancher",
             &["shop"],
-            "project: shop, role: project-member, user: u-alice",
-        ),
+            "project: %shop%, role: project-member, user: u-alice",
+        )
+        .contested(),
     ],
 };
 
 pub const SERVERS: &str = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/data/providers/Microsoft.DBforPostgreSQL/flexibleServers";
+pub const FIRST_PRIMARY: &str = "pg-west";
+pub const FIRST_REPLICA: &str = "pg-north";
 
 const AZURE: Area = Area {
     connections: &[(
@@ -197,48 +210,103 @@ const AZURE: Area = Area {
         "type: azure, subscription_id: 00000000-0000-0000-0000-000000000001, login_endpoint: 'http://127.0.0.1:9', tenant_id: tenant, client_id: client, client_secret: $(secret.API)",
     )],
     slots: &[
-        slot("ResourceGroup", "data", "azure", &[], "location: westeurope, tags: { <team: a|tier: b|> }"),
+        slot("ResourceGroup", "data", "azure", &[], "location: westeurope, tags: { <team: a|tier: b|> }")
+            .shows(r#"<"team"|"tier"|>"#),
         slot(
             "PostgresServer",
-            "pg-west",
+            FIRST_PRIMARY,
             "azure",
             &["data"],
-            "resource_group: data, location: westeurope, version: 16, sku: Standard_D2ds_v5, storage_gb: 32, administrator: { login: boss, password: $(secret.PG) }, tags: { edit: '<n>' }",
-        ),
-        slot("PostgresDatabase", "invoices", "azure", &["pg-west"], "server: pg-west"),
-        slot("PostgresFirewallRule", "office", "azure", &["pg-west"], "server: pg-west, start_ip: 192.0.2.<n>"),
+            "resource_group: %data%, location: westeurope, version: 16, sku: Standard_D2ds_v5, storage_gb: 32, administrator: { login: boss, password: $(secret.PG) }, tags: { edit: '<n>' }",
+        )
+        .shows(r#""edit":"<n>""#),
+        slot("PostgresDatabase", "invoices", "azure", &[FIRST_PRIMARY], "server: %pg-west%").contested(),
+        slot("PostgresFirewallRule", "office", "azure", &[FIRST_PRIMARY], "server: %pg-west%, start_ip: 192.0.2.<n>")
+            .shows(r#""192.0.2.<n>""#),
         // After a switchover it is the primary.
-        lasting(slot(
+        slot(
             "PostgresServer",
-            "pg-north",
+            FIRST_REPLICA,
             "azure",
-            &["pg-west"],
-            "resource_group: data, location: northeurope, replica_of: pg-west",
-        )),
-        slot("PostgresVirtualEndpoint", "front", "azure", &["pg-north"], "servers: [pg-west, pg-north]"),
+            &[FIRST_PRIMARY],
+            "resource_group: %data%, location: northeurope, replica_of: %pg-west%",
+        )
+        .lasting(),
+        slot("PostgresVirtualEndpoint", "front", "azure", &[FIRST_REPLICA], "servers: [%pg-west%, %pg-north%]"),
     ],
 };
 
-impl Slot {
-    pub fn address(&self) -> String {
-        format!("{}/{}@{}", self.kind, self.name, self.connection)
+impl Area {
+    pub fn slot(&self, name: &str) -> &'static Slot {
+        self.slots.iter().find(|slot| slot.name == name).unwrap_or_else(|| panic!("no slot is called {name}"))
     }
 
-    /// The document after this many edits.
-    pub fn document(&self, edits: usize) -> String {
-        let mut pieces = self.spec.split('<');
-        let mut spec = pieces.next().unwrap().to_owned();
-        for (choice, rest) in pieces.map(|piece| piece.split_once('>').unwrap()) {
-            match choice {
-                "n" => spec += &(edits + 1).to_string(),
-                _ => spec += choice.split('|').cycle().nth(edits).unwrap(),
-            }
-            spec += rest;
-        }
-        let connection =
-            if self.connection.is_empty() { String::new() } else { format!("connection: {}, ", self.connection) };
-        let order =
-            if self.depends_on.is_empty() { String::new() } else { format!("depends_on: [{}], ", self.depends_on) };
-        format!("{{ kind: {}, name: {}, {connection}{order}spec: {{ {spec} }} }}", self.kind, self.name)
+    /// Directly, or through others.
+    pub fn needs(&self, slot: &Slot, name: &str) -> bool {
+        slot.needs.iter().any(|need| *need == name || self.needs(self.slot(need), name))
     }
+}
+
+impl Slot {
+    const fn shows(self, shows: &'static str) -> Self {
+        Self { shows, ..self }
+    }
+
+    const fn lasting(self) -> Self {
+        Self { lasting: true, ..self }
+    }
+
+    const fn contested(self) -> Self {
+        Self { contested: true, ..self }
+    }
+
+    const fn after(self, depends_on: &'static str) -> Self {
+        Self { depends_on, ..self }
+    }
+
+    /// What the census calls its objects.
+    pub fn object(&self) -> &'static str {
+        if self.is_acl() { GRANTED } else { self.name }
+    }
+
+    pub fn is_acl(&self) -> bool {
+        self.kind == "KafkaAcl"
+    }
+
+    pub fn is_key(&self) -> bool {
+        self.kind == "ApiKey"
+    }
+
+    pub fn is_resource(&self) -> bool {
+        self.kind != "Connection"
+    }
+
+    /// The manual says that deleting it needs `--allow-data-loss`.
+    pub fn holds_data(&self) -> bool {
+        let confluent = ["KafkaTopic", "MirrorTopic", "Connector", "Schema", "ConfluentEnvironment", "KafkaCluster"];
+        let others = ["RancherCluster", "RancherProject", "RancherNamespace", "PostgresServer", "PostgresDatabase"];
+        confluent.contains(&self.kind) || others.contains(&self.kind)
+    }
+
+    /// The manual says that a new `spec.name` renames the object in place.
+    pub fn renames_in_place(&self) -> bool {
+        let confluent = ["ConfluentEnvironment", "KafkaCluster", "ServiceAccount", "ClientQuota"];
+        confluent.contains(&self.kind) || ["RancherCredential", "RancherCluster", "RancherProject"].contains(&self.kind)
+    }
+
+    /// Some history gives `--replace` a cause.
+    pub fn is_replaced(&self) -> bool {
+        self.is_key() || [SHRINKING, FIRST_REPLICA].contains(&self.name)
+    }
+
+    /// Its record may be dropped and the object adopted again. A key would lose its secret, and the manual says
+    /// that an unmanaged topic is not seen once nothing else is on its connection.
+    pub fn may_be_released(&self) -> bool {
+        !(self.lasting || self.is_key() || self.is_acl() || self.connection == "built")
+    }
+}
+
+/// A slot's name, from one that renames have lengthened.
+pub fn first_name(name: &str) -> &str {
+    name.rsplit_once("-v").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(name, |(first, _)| first)
 }

@@ -1,228 +1,187 @@
-//! One history: edits and troubled runs in turn, then a clean apply.
+//! One history: edits, other people's work and troubled runs in turn, and then a clean apply.
 
-use std::collections::BTreeSet;
-use std::fmt::Write;
+use std::fs;
 
-use proptest::prelude::RngExt;
-use proptest::test_runner::{RngAlgorithm, TestRng};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::catalog::{AREAS, Area, FAILOVER, SERVERS, Slot};
-use super::census::Census;
-use super::promises::{self, Licence};
-use super::trouble::{Trouble, pick};
-use crate::harness::{Project, Run};
+use super::catalog::AREAS;
+use super::dice::{Dice, Themes};
+use super::edits::{Editor, may_release};
+use super::ending;
+use super::request::{Request, Verb};
+use super::secrets::{self, TRACES, TYPED};
+use super::stage::{SAVED_PLAN, Stage};
+use super::strangers::Strangers;
+use super::team::{Team, slot_at};
+use super::trouble::Trouble;
+use super::verdict::{Finding, Rule, Verdict};
+use crate::harness::Project;
 
-const STATE_KEY: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
-/// Its partitions go down as well as up, so it is always allowed to be replaced.
-const SHRINKING: &str = "shrinking";
-const FIRST_PRIMARY: &str = "pg-west";
-const FIRST_REPLICA: &str = "pg-north";
-/// A new API key keeps its own wait: until that is over, the sandbox refuses it now and then.
-const BRISK: &str =
-    "{ kind: WaitPolicy, name: brisk, spec: { applies_to: [Connector, RancherCluster], stable_for: 0s } }";
 const FAST: u32 = 3000;
 /// Slow enough for lag and settling times to reach from one run into the next.
 const SLOW: u32 = 300;
-
-struct Document {
-    slot: &'static Slot,
-    declared: bool,
-    edits: usize,
-}
+const FORMATS: [&str; 4] = ["", "", " -o markdown", " -o json"];
 
 pub struct History {
-    rng: TestRng,
-    project: Project,
-    area: &'static Area,
-    documents: Vec<Document>,
-    /// The documents as last written.
-    specs: Vec<String>,
-    census: Census,
-    speed: u32,
-    /// Done to the project after each run, to see whether the checks notice.
-    sabotage: fn(&Project),
-    transcript: String,
+    dice: Dice,
+    themes: Themes,
+    stage: Stage,
+    round: usize,
 }
 
 impl History {
     pub fn new(seed: u64, sabotage: fn(&Project)) -> Self {
-        let mut rng = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+        let mut dice = Dice::new(seed);
         let area = &AREAS[(seed % AREAS.len() as u64) as usize];
-        let project = Project::empty();
-        project.set_env("RECONCILE_STATE_KEY", STATE_KEY);
-        let documents = area.slots.iter().map(|slot| Document { slot, declared: false, edits: 0 }).collect();
-        let speed = if rng.random_bool(0.15) { SLOW } else { FAST };
-        Self {
-            rng,
-            project,
-            area,
-            documents,
-            specs: Vec::new(),
-            census: Census::default(),
-            speed,
-            sabotage,
-            transcript: String::new(),
-        }
+        let mut themes = Themes::random(&mut dice);
+        themes.two_urls &= area.slots.iter().any(|slot| slot.kind == "RancherProject");
+        let mut stage = Stage::new(area, themes.two_urls, if dice.chance(0.15) { SLOW } else { FAST }, sabotage);
+        stage.main.has_a_rule = themes.typed_secrets && dice.chance(0.2);
+        Self { dice, themes, stage, round: 0 }
     }
 
-    /// The promise that was broken, and all that led to it.
-    pub fn play(mut self) -> Result<(), String> {
-        self.rounds().map_err(|broken| format!("{broken}\n{}", self.transcript))
+    /// The first promise that was broken, and all that led to it.
+    pub fn play(mut self) -> Result<(), (Finding, String)> {
+        let played = (0..2 + self.dice.below(4)).try_for_each(|_| self.round());
+        let verdict = played.and_then(|()| ending::play(&mut self.stage));
+        verdict.map_err(|finding| (finding, format!("{:?}\n{}", self.themes, self.stage.transcript)))
     }
 
-    fn rounds(&mut self) -> Result<(), String> {
-        for round in 0..self.rng.random_range(2..=5) {
-            self.edit(if round == 0 { 0.7 } else { 0.3 });
-            self.write_specs();
-            self.meddle();
-            let (arguments, licence) = self.command(round > 0);
-            let calm = self.rng.random_bool(0.25);
-            let trouble = if calm { Trouble::none(self.speed) } else { Trouble::random(&mut self.rng, self.speed) };
-            self.run(&trouble, &arguments, &licence)?;
+    fn round(&mut self) -> Verdict {
+        self.edit(Team::Main);
+        self.let_others_work()?;
+        if self.themes.releases && self.dice.chance(0.15) {
+            self.forget()?;
         }
-        self.census.outlast_the_lag();
-        self.write_specs();
-        let (mut arguments, mut licence) = self.apply(true, None);
-        let calm = Trouble::none(self.speed);
-        let mut apply = self.run(&calm, &arguments, &licence)?;
-        // By design: a change behind a connection whose key was still to be made has been in no plan.
-        if apply.stderr.contains("run apply again to review that") {
-            apply = self.run(&calm, &arguments, &licence)?;
+        if self.themes.allow_unrecorded_objects() && self.dice.chance(0.1) {
+            self.stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
         }
-        // By design: a switchover and half a destroy leave a primary that only a replace makes a replica again.
-        if apply.stdout.contains("cannot be made a replica") && !self.census.holds(FIRST_PRIMARY) {
-            write!(arguments, " --replace PostgresServer/{FIRST_REPLICA}").unwrap();
-            licence.delete.insert(FIRST_REPLICA);
-            apply = self.run(&calm, &arguments, &licence)?;
+        let Stage { main, lost, .. } = &self.stage;
+        let request = Request::random(&mut self.dice, self.themes, main, &self.stage.records()?, lost);
+        if self.themes.saved_plans && request.verb == Verb::Apply && self.dice.chance(0.5) {
+            self.apply_a_saved_plan(request)?;
+        } else {
+            self.run(&request.arguments(), &request)?;
         }
-        if apply.code != Some(0) {
-            return Err("an apply without trouble failed".into());
+        if self.themes.typed_secrets && self.dice.chance(0.4) {
+            self.look_around()?;
         }
-        if self.run(&calm, "plan --detailed-exitcode", &Licence::default())?.code != Some(0) {
-            return Err("the plan is not empty after an apply without trouble".into());
-        }
-        let declared = self.documents.iter().filter(|document| document.declared);
-        let declared = declared.map(|document| (document.slot, document.slot.document(document.edits)));
-        promises::exactly_what_is_declared(&self.project, &self.objects(), &declared.collect::<Vec<_>>())
+        Ok(())
     }
 
-    fn edit(&mut self, eagerness: f64) {
-        for at in 0..self.documents.len() {
-            let (declares, roll) = (self.rng.random_bool(eagerness), self.rng.random_range(0..10));
-            match (self.documents[at].declared, roll) {
-                (false, _) if declares => self.declare(at),
-                (true, 0) => self.withdraw(at),
-                (true, 1..=4) => self.documents[at].edits += 1,
-                _ => {}
-            }
+    fn edit(&mut self, team: Team) {
+        let Stage { census, main, other, .. } = &mut self.stage;
+        let specs = if team == Team::Main { main } else { other };
+        let mut editor = Editor { dice: &mut self.dice, themes: self.themes, census, specs, round: self.round };
+        match team {
+            Team::Main => editor.edit_main(),
+            Team::Other => editor.edit_other(),
         }
+        self.round += usize::from(team == Team::Main);
+        self.stage.write_specs(team);
     }
 
-    fn declare(&mut self, at: usize) {
-        self.documents[at].declared = true;
-        for need in self.documents[at].slot.needs {
-            self.declare(self.area.slots.iter().position(|slot| slot.name == *need).unwrap());
+    fn let_others_work(&mut self) -> Verdict {
+        if self.themes.strangers || self.themes.second_state {
+            self.stage.census.outlast_the_lag();
         }
-    }
-
-    /// Removes a document and all that needs it.
-    fn withdraw(&mut self, at: usize) {
-        let mut going = BTreeSet::from([self.area.slots[at].name]);
-        for slot in self.area.slots {
-            if slot.needs.iter().any(|need| going.contains(need)) {
-                going.insert(slot.name);
-            }
+        let slots = Vec::from_iter(self.stage.area.slots.iter().map(|slot| slot.name));
+        let deeds = Strangers { dice: &mut self.dice, census: &self.stage.census }.deeds(self.themes, &slots);
+        deeds.iter().for_each(|deed| self.stage.by_hand(deed));
+        if self.themes.second_state && self.dice.chance(0.4) {
+            self.edit(Team::Other);
+            let request = Request { adopt: self.dice.chance(0.5), ..Request::apply(&self.stage.other, true) };
+            self.stage.run(Team::Other, &Trouble::none(self.stage.speed), &request.arguments(), &request)?;
         }
-        let goes = |document: &Document| document.declared && going.contains(document.slot.name);
-        if !self.documents.iter().any(|document| goes(document) && document.slot.lasting) {
-            self.documents.iter_mut().for_each(|document| document.declared &= !goes(document));
+        Ok(())
+    }
+
+    fn forget(&mut self) -> Verdict {
+        let Stage { main, census, .. } = &self.stage;
+        let records = self.stage.records()?.into_iter();
+        let eligible = records.filter(|record| may_release(main.document(record.slot.name), self.themes, census));
+        let Some(record) = self.dice.any(eligible) else { return Ok(()) };
+        census.outlast_the_lag();
+        let arguments = format!("state forget {}", record.address);
+        self.stage.run_calmly(&arguments, &Request::to(Verb::Forget(record.address))).map(drop)
+    }
+
+    /// The cloud, and now and then the specs, change between the review and the apply.
+    fn apply_a_saved_plan(&mut self, mut request: Request) -> Verdict {
+        fs::remove_file(self.stage.project.path(SAVED_PLAN)).ok();
+        let arguments = format!("plan --out {SAVED_PLAN} -o json{}", request.flags());
+        let review = self.stage.run_calmly(&arguments, &Request::default())?;
+        if !self.stage.project.path(SAVED_PLAN).exists() {
+            return Ok(());
         }
-    }
+        let text = |value: &Value| value.as_str().unwrap().to_owned();
+        let action = |change: &Value| (text(&change["action"]), slot_at(self.stage.area, &text(&change["address"])));
+        request.reviewed = Some(review.json()["changes"].as_array().unwrap().iter().map(action).collect());
 
-    /// Someone else fails over, or changes or deletes something. The cloud may refuse.
-    fn meddle(&mut self) {
-        let switchover =
-            json!({ "properties": { "replica": { "promoteMode": "Switchover", "promoteOption": "Planned" } } });
-        let reset = json!({ "data": [{ "name": "cleanup.policy", "value": "compact" }] });
-        let deeds = [
-            ("audit", "DELETE", "/kafka/v3/clusters/lkc-a/topics/audit".to_owned(), Value::Null),
-            ("refunds", "POST", "/kafka/v3/clusters/lkc-a/topics/refunds/configs:alter".into(), reset),
-            ("address", "PUT", "127.0.0.1:9/config/address".into(), json!({ "compatibility": "FORWARD" })),
-            (
-                "clicks",
-                "POST",
-                "/kafka/v3/clusters/lkc-standby/links/recovery/mirrors:failover".into(),
-                json!({ "mirror_topic_names": ["clicks"] }),
-            ),
-            ("front", "PATCH", format!("{SERVERS}/{FIRST_REPLICA}?api-version=2024-08-01"), switchover),
-        ];
-        for (needed, method, target, body) in deeds {
-            if self.rng.random_bool(0.2) && self.census.holds(needed) {
-                let (status, _) = self.project.call(method, &target, &body);
-                writeln!(self.transcript, "\n=== by hand: {method} {target} -> {status}").unwrap();
-                self.census.catch_up(&self.project);
-            }
+        self.let_others_work()?;
+        if self.dice.chance(0.2) {
+            self.edit(Team::Main);
         }
-    }
-
-    fn command(&mut self, may_destroy: bool) -> (String, Licence) {
-        let (roll, chosen) = (self.rng.random_range(0..10), pick(&mut self.rng, &["cloud-key", "cluster-key"]));
-        let key = self.documents.iter().find(|document| document.declared && document.slot.name == *chosen);
-        if roll == 0 && may_destroy {
-            let licence = Licence { delete: self.area.slots.iter().map(|slot| slot.name).collect() };
-            return ("destroy --yes --allow-data-loss *".into(), licence);
+        let arguments = format!("apply --plan {SAVED_PLAN}");
+        if self.themes.second_state && self.dice.chance(0.1) {
+            self.stage.write_specs(Team::Other);
+            let run = self.stage.run(Team::Other, &Trouble::none(self.stage.speed), &arguments, &Request::default())?;
+            Rule::Deletion.requires(run.code == Some(1), || "a saved plan was accepted for another state".into())?;
         }
-        self.apply(roll % 2 == 0, key.filter(|_| roll > 6).map(|document| document.slot))
+        self.run(&arguments, &request)
     }
 
-    /// Data loss is always allowed, so that only the plan stands between a resource and its deletion.
-    fn apply(&self, prune: bool, rotated: Option<&'static Slot>) -> (String, Licence) {
-        let mut arguments = format!("apply --yes --allow-data-loss *{}", if prune { " --prune" } else { "" });
-        let mut licence = Licence::default();
-        for Document { slot, declared, .. } in &self.documents {
-            let replaced = *declared && (slot.name == SHRINKING || rotated.is_some_and(|key| key.name == slot.name));
-            if replaced {
-                write!(arguments, " --replace {}", slot.address()).unwrap();
-            }
-            if replaced || (prune && !declared) {
-                licence.delete.insert(slot.name);
-            }
+    /// Commands that only read, while a connector may be failing with a secret in its trace.
+    fn look_around(&mut self) -> Verdict {
+        let script = |states: &str| format!("{{ resource: Connector/sink, on: now, states: [{{ {states} }}] }}");
+        let fails = self.stage.census.holds("sink") && self.dice.chance(0.4);
+        if fails {
+            self.stage.scripts = script(&format!("state: FAILED, message: '{}'", self.dice.pick(&TRACES)));
         }
-        (arguments, licence)
+        match *self.dice.pick(&["plan", "plan", "status", "render", "discover"]) {
+            "discover" => self.discover()?,
+            command => self.run(command, &Request::default())?,
+        }
+        if fails {
+            self.stage.scripts = script("state: RUNNING");
+        }
+        Ok(())
     }
 
-    fn write_specs(&mut self) {
-        let connections = self.area.connections.iter().map(|(name, spec)| {
-            format!("{{ kind: Connection, name: {name}, spec: {{ endpoint: 'http://127.0.0.1:9', {spec} }} }}")
-        });
-        let documents =
-            self.documents.iter().filter(|document| document.declared).map(|Document { slot, edits, .. }| {
-                slot.document(*edits).replace(FAILOVER, if self.census.holds(slot.name) { FAILOVER } else { "active" })
-            });
-        self.specs = connections.chain([BRISK.to_owned()]).chain(documents).collect();
-        self.project.specs(&self.specs.join("\n---\n"));
+    /// By someone who has neither the specs nor the state, and so can know a secret only by its key or its form.
+    fn discover(&mut self) -> Verdict {
+        let stage = &mut self.stage;
+        stage.project.write("survey/main.yaml", stage.other.connection_documents().join("\n---\n"));
+        let run = stage.run_unjudged(&Trouble::none(stage.speed), "adopt --discover --env survey")?;
+        secrets::none_in(&stage.all_that_was_written(&run, "survey"), &[TYPED])?;
+        fs::remove_dir_all(stage.project.path("survey")).unwrap();
+        for file in ["state.survey.json", "state.survey.json.backup"] {
+            fs::remove_file(stage.project.path(".reconcile/sandbox").join(file)).ok();
+        }
+        Ok(())
     }
 
-    /// Leaves out what the cloud makes for itself, such as a cluster's default project.
-    fn objects(&self) -> Vec<super::census::Object> {
-        let ours = |name: &str| self.area.slots.iter().any(|slot| slot.name == name);
-        self.census.objects().into_iter().filter(|object| ours(&object.name)).collect()
+    fn run(&mut self, arguments: &str, request: &Request) -> Verdict {
+        let (trouble, format) = (self.trouble()?, self.dice.pick(&FORMATS));
+        self.stage.run(Team::Main, &trouble, &format!("{arguments}{format}"), request).map(drop)
     }
 
-    fn run(&mut self, trouble: &Trouble, arguments: &str, licence: &Licence) -> Result<Run, String> {
-        let before = promises::records(&self.project)?;
-        // In real time, the timeout is long enough for a loaded machine and short enough to end a wait that cannot succeed.
-        let run = trouble.run(&self.project, &format!("{arguments} --wait timeout={}s", self.speed * 20));
-        (self.sabotage)(&self.project);
-        let writes = run.writes().join("\n");
-        write!(self.transcript, "\n=== {trouble:?}\n{}\n{run}--- writes\n{writes}\n", self.specs.join("\n")).unwrap();
-
-        let mut deleted = self.census.catch_up(&self.project);
-        deleted.retain(|object| self.area.slots.iter().any(|slot| slot.name == object.name));
-        promises::no_secret_leaked(&self.project, &run)?;
-        promises::recorded_once(&promises::records(&self.project)?, &self.objects(), self.area.slots)?;
-        promises::deleted_only_as_asked(&deleted, licence, &before, &self.specs)?;
-        Ok(run)
+    fn trouble(&mut self) -> Verdict<Trouble> {
+        let Stage { main, census, speed, .. } = &self.stage;
+        let deceives = self.themes.false_replies && self.dice.chance(0.7);
+        let is_calm = self.dice.chance(if deceives { 0.7 } else { 0.3 });
+        let mut trouble = if is_calm { Trouble::none(*speed) } else { Trouble::random(&mut self.dice, *speed) };
+        if deceives {
+            // No client can miss an object that it has no record of, so such a one is never hidden.
+            let has_moved = self.stage.records()?.iter().any(|record| main.document(record.slot.name).has_left(record));
+            let all_recorded = !has_moved && census.objects.iter().all(|object| object.owners.contains(&Team::Main));
+            let names = Vec::from_iter(census.objects.iter().map(|object| object.label.as_str()));
+            trouble.add_a_false_reply(&mut self.dice, all_recorded.then_some(&names));
+        }
+        let typed = main.managed().filter(|document| document.types_its_secret).find_map(|document| document.secret());
+        if let Some(secret) = typed.filter(|_| self.dice.chance(0.2)) {
+            trouble.add_an_echo(&mut self.dice, &secret);
+        }
+        Ok(trouble)
     }
 }

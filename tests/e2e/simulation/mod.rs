@@ -2,17 +2,29 @@
 
 mod catalog;
 mod census;
+mod dice;
+mod edits;
+mod ending;
 mod findings;
 mod history;
 mod promises;
+mod request;
+mod secrets;
+mod specs;
+mod stage;
+mod strangers;
+mod team;
 mod trouble;
+mod verdict;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
 use std::sync::Mutex;
 
 use serde_json::Value;
 
 use self::history::History;
+use self::verdict::Rule;
 use crate::harness::Project;
 
 const FIRST_SEED: &str = "RECONCILE_SIMULATION_SEED";
@@ -26,25 +38,29 @@ fn setting(name: &str, usual: u64) -> u64 {
 #[test]
 fn histories_keep_every_promise() {
     let (first, count) = (setting(FIRST_SEED, 0), setting(COUNT, QUICK_COUNT));
-    let (seeds, failures) = (Mutex::new(first..first + count), Mutex::new(Vec::new()));
+    let seeds = Mutex::new(first..first + count);
+    let failures = Mutex::new(BTreeMap::<Rule, BTreeMap<u64, String>>::new());
     let next_seed = || seeds.lock().unwrap().next();
-    // A history spends about half of its time asleep.
-    let workers = std::thread::available_parallelism().map_or(1, usize::from) * 2;
+    // A history spends more than half of its time asleep.
+    let workers = std::thread::available_parallelism().map_or(1, usize::from) * 3;
     std::thread::scope(|scope| {
         for _ in 0..workers {
             scope.spawn(|| {
                 while let Some(seed) = next_seed() {
-                    if let Err(account) = History::new(seed, |_| ()).play() {
-                        println!("##### seed {seed}: {account}");
-                        failures.lock().unwrap().push(format!("seed {seed}: {}", account.lines().next().unwrap()));
+                    if let Err((finding, account)) = History::new(seed, |_| ()).play() {
+                        println!("##### seed {seed} breaks {}: {}\n{account}", finding.rule, finding.what);
+                        failures.lock().unwrap().entry(finding.rule).or_default().insert(seed, finding.what);
                     }
                 }
             });
         }
     });
-    let failures = failures.into_inner().unwrap();
-    let replay = format!("replay one with {FIRST_SEED}=N {COUNT}=1");
-    assert!(failures.is_empty(), "{} of {count} histories failed; {replay}\n{}", failures.len(), failures.join("\n"));
+    let mut tally = String::new();
+    for (rule, findings) in failures.into_inner().unwrap() {
+        writeln!(tally, "{} of {count} histories break {rule}", findings.len()).unwrap();
+        findings.iter().for_each(|(seed, what)| writeln!(tally, "    seed {seed}: {what}").unwrap());
+    }
+    assert!(tally.is_empty(), "{tally}replay one with {FIRST_SEED}=N {COUNT}=1");
 }
 
 /// Leaves the state as an engine would that sent its creates without saving an intent first.
@@ -60,7 +76,7 @@ fn lose_intents(project: &Project) {
 #[test]
 fn losing_intents_is_noticed() {
     let mut verdicts = (0..100).filter_map(|seed| History::new(seed, lose_intents).play().err());
-    assert!(verdicts.any(|account| account.lines().next().unwrap().contains("exists and is not recorded")));
+    assert!(verdicts.any(|(finding, _)| finding.what.contains("exists and is not recorded")));
 }
 
 #[test]

@@ -4,10 +4,10 @@ use std::fs;
 use std::process::Child;
 use std::time::Duration;
 
-use proptest::prelude::RngExt;
-use proptest::test_runner::TestRng;
 use rustix::process::{Pid, Signal, kill_process};
 
+use super::dice::Dice;
+use super::secrets::AMPERSANDS;
 use crate::harness::{Project, Run};
 
 /// While a folder has this name, no write of the state succeeds.
@@ -32,6 +32,9 @@ const ON_ANY_REQUEST: [&str; 6] = [
     "effect: drop",
     "effect: kill",
 ];
+/// What a proxy may answer with 200.
+const MALFORMED: [&str; 5] = ["html: true", "reply: { status: ok }", "html: true", "reply: {}", "reply: {}"];
+const EMPTY_LISTS: [&str; 3] = ["reply: { data: [] }", "reply: { value: [] }", "reply: []"];
 const OUTAGES: [&str; 2] = ["status: 502", "effect: drop"];
 
 /// Comes from outside the process, at a moment that need not be a request.
@@ -43,51 +46,79 @@ enum Blow {
 
 #[derive(Debug)]
 pub struct Trouble {
-    scenario: String,
+    speed: u32,
+    lag: u32,
+    faults: Vec<String>,
     /// Dealt once the sandbox has had this many requests.
     blow: Option<(Blow, usize)>,
 }
 
-pub fn pick<'a, T>(rng: &mut TestRng, choices: &'a [T]) -> &'a T {
-    &choices[rng.random_range(0..choices.len())]
-}
-
-/// From 0 to `most`, with the small numbers that short runs reach more likely.
-fn early(rng: &mut TestRng, most: usize) -> usize {
-    rng.random_range(0..=most).min(rng.random_range(0..=most))
-}
-
 impl Trouble {
     pub fn none(speed: u32) -> Self {
-        Self { scenario: format!("speed: {speed}"), blow: None }
+        Self { speed, lag: 0, faults: Vec::new(), blow: None }
     }
 
-    pub fn random(rng: &mut TestRng, speed: u32) -> Self {
-        let fault = |_| match rng.random_range(0..6) {
-            0 => format!("{{ skip: {}, lasting: {}s, {} }}", early(rng, 30), pick(rng, &[10, 90]), pick(rng, &OUTAGES)),
-            1 => {
-                format!("{{ skip: {}, times: {}, {} }}", early(rng, 30), 1 + early(rng, 5), pick(rng, &ON_ANY_REQUEST))
-            }
+    pub fn random(dice: &mut Dice, speed: u32) -> Self {
+        let fault = |_| match dice.below(6) {
+            0 => format!("skip: {}, lasting: {}s, {}", dice.early(30), dice.pick(&[10, 90]), dice.pick(&OUTAGES)),
+            1 => format!("skip: {}, times: {}, {}", dice.early(30), 1 + dice.early(5), dice.pick(&ON_ANY_REQUEST)),
             _ => {
-                let (skip, times) = (early(rng, 6), pick(rng, &[1, 1, 2, 8]));
-                format!("{{ writes: true, skip: {skip}, times: {times}, {} }}", pick(rng, &ON_WRITES))
+                let (skip, times) = (dice.early(6), dice.pick(&[1, 1, 2, 8]));
+                format!("writes: true, skip: {skip}, times: {times}, {}", dice.pick(&ON_WRITES))
             }
         };
-        let faults = Vec::from_iter((0..2).map(fault)).join(", ");
+        let faults = (0..2).map(fault).collect();
         let blows = [
             Blow::Signal(Signal::KILL),
             Blow::Signal(Signal::TERM),
             Blow::FailingStateWrites,
             Blow::FailingStateWrites,
         ];
-        Self {
-            scenario: format!("{{ speed: {speed}, lag: {}s, faults: [{faults}] }}", pick(rng, &[0, 5, 25])),
-            blow: rng.random_bool(0.4).then(|| (*pick(rng, &blows), 1 + early(rng, 40))),
-        }
+        let blow = dice.chance(0.4).then(|| (*dice.pick(&blows), 1 + dice.early(40)));
+        Self { speed, lag: *dice.pick(&[0, 5, 25]), faults, blow }
     }
 
-    pub fn run(&self, project: &Project, arguments: &str) -> Run {
-        project.write("scenario.yaml", &self.scenario);
+    /// A proxy answers writes with 200, or one read is false. Two could agree, and then no client could tell.
+    /// `hideable` are the objects that a well-formed reply may lack, or `None` if it must lack none.
+    pub fn add_a_false_reply(&mut self, dice: &mut Dice, hideable: Option<&[&str]>) {
+        let read = format!("method: GET, skip: {}, times: 1, status: 200", dice.early(12));
+        let fault = match (dice.below(10), hideable) {
+            (0..=3, _) => {
+                let (skip, times) = (dice.pick(&[0, 0, 0, 1, 2, 4]), dice.pick(&[1, 1, 8]));
+                let (when, body) = (dice.pick(&["before", "before", "before", "after"]), dice.pick(&MALFORMED));
+                format!("writes: true, skip: {skip}, times: {times}, when: {when}, status: 200, {body}")
+            }
+            (4..=6, Some(names @ [_, ..])) => format!("skip: {}, times: 1, omit: {}", dice.early(2), dice.pick(names)),
+            (7, Some(_)) => format!("{read}, {}", dice.pick(&EMPTY_LISTS)),
+            (_, Some(_)) => format!("{read}, {}", dice.pick(&MALFORMED)),
+            // `{}` is also an empty list of connectors.
+            (_, None) => format!("{read}, {}", dice.pick(&MALFORMED[..2])),
+        };
+        self.faults.insert(0, fault);
+    }
+
+    /// A server refuses a request that holds the secret, and quotes it in its own encoding.
+    pub fn add_an_echo(&mut self, dice: &mut Dice, secret: &str) {
+        let (skip, quoted) = (dice.below(2), secret.replace('&', AMPERSANDS[dice.below(AMPERSANDS.len())]));
+        self.faults.push(format!("body: '{secret}', skip: {skip}, status: 400, message: 'cannot use {quoted} here'"));
+    }
+
+    pub fn is_none(&self) -> bool {
+        self.faults.is_empty() && self.blow.is_none()
+    }
+
+    pub fn has_a_blow(&self) -> bool {
+        self.blow.is_some()
+    }
+
+    pub fn scenario(&self, scripts: &str) -> String {
+        let Self { speed, lag, faults, .. } = self;
+        let faults = Vec::from_iter(faults.iter().map(|fault| format!("{{ {fault} }}"))).join(", ");
+        format!("{{ speed: {speed}, lag: {lag}s, faults: [{faults}], scripts: [{scripts}] }}")
+    }
+
+    pub fn run(&self, project: &Project, scenario: &str, arguments: &str) -> Run {
+        project.write("scenario.yaml", scenario);
         let mut command =
             project.command(&format!("{arguments} --sandbox --scenario scenario.yaml --traffic-log {TRAFFIC}"));
         let file = |name| fs::File::create(project.path(name)).unwrap();

@@ -1,0 +1,79 @@
+//! The end of a history: the user clears what the manual says is in the way, and one apply must then converge.
+
+use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, SHRINKING};
+use super::census::Object;
+use super::promises::exactly_what_is_declared;
+use super::request::{Request, Verb};
+use super::stage::Stage;
+use super::strangers::CONTAINERS;
+use super::team::Team;
+use super::verdict::{Rule, Verdict};
+
+pub fn play(stage: &mut Stage) -> Verdict {
+    stage.census.outlast_the_lag();
+    // Long enough for a loaded machine, and short enough to end a wait that cannot succeed.
+    stage.patience = 20_000;
+    declare_what_must_stay(stage)?;
+    stage.write_specs(Team::Main);
+    put_the_records_right(stage)?;
+
+    let mut request = Request::apply(&stage.main, true);
+    let lost = stage.main.managed().filter(|document| stage.lost.iter().any(|name| name == document.slot.name));
+    request.replace.extend(lost.map(|document| stage.main.address(document)));
+    let mut apply = stage.run_calmly(&request.arguments(), &request)?;
+    // By design: a change behind a connection whose key was still to be made has been in no plan.
+    if apply.stderr.contains("run apply again to review that") {
+        apply = stage.run_calmly(&request.arguments(), &request)?;
+    }
+    // By design: a switchover and half a destroy leave a primary that only a replace makes a replica again.
+    if apply.stdout.contains("cannot be made a replica") && !stage.census.holds(FIRST_PRIMARY) {
+        request.replace.push(stage.main.address(stage.main.document(FIRST_REPLICA)));
+        apply = stage.run_calmly(&request.arguments(), &request)?;
+    }
+    Rule::Convergence.requires(apply.code == Some(0), || "an apply without trouble failed".into())?;
+    let plan = stage.run_calmly("plan --detailed-exitcode", &Request::default())?;
+    Rule::Convergence.requires(plan.code == Some(0), || "the plan is not empty after a clean apply".into())?;
+    exactly_what_is_declared(&stage.main, &stage.census.objects, &stage.records()?)
+}
+
+fn is_foreign(object: &Object) -> bool {
+    !object.owners.contains(&Team::Main)
+}
+
+/// What is protected, or holds someone else's object, cannot be pruned.
+fn declare_what_must_stay(stage: &mut Stage) -> Verdict {
+    let records = stage.records()?;
+    let Stage { area, main, census, touched, .. } = stage;
+    records.iter().filter(|record| record.protect).for_each(|record| main.declare(record.slot.name));
+    for object in census.objects.iter().filter(|object| is_foreign(object)) {
+        let container = CONTAINERS.iter().filter(|(name, _)| *name == object.name).map(|(_, container)| container);
+        let needs = area.slots.iter().filter(|slot| slot.name == object.name).flat_map(|slot| slot.needs);
+        container.chain(needs).for_each(|name| main.declare(name));
+    }
+    for document in &mut main.documents {
+        let name = document.slot.name;
+        document.external &= census.holds(name);
+        let is_protected =
+            document.protect == Some(true) || records.iter().any(|it| it.slot.name == name && it.protect);
+        // A protected topic can only grow, and a registry does not go back to the version before someone else's.
+        let is_overtaken = document.slot.kind == "Schema" && touched.iter().any(|it| it == name);
+        document.edits += usize::from(is_overtaken || (name == SHRINKING && is_protected && document.edits % 2 == 1));
+    }
+    Ok(())
+}
+
+/// Drops the record that a move to another URL left behind, and adopts what is declared and someone else's.
+fn put_the_records_right(stage: &mut Stage) -> Verdict {
+    for record in stage.records()? {
+        let document = stage.main.document(record.slot.name);
+        if document.declared && document.has_left(&record) {
+            let arguments = format!("state forget {} --scope {}", record.address, record.scope);
+            stage.run_calmly(&arguments, &Request::to(Verb::Forget(record.address)))?;
+        }
+    }
+    let mut foreign = stage.census.objects.iter().filter(|object| is_foreign(object));
+    if foreign.any(|object| stage.main.managed().any(|document| document.names(object))) {
+        stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
+    }
+    Ok(())
+}

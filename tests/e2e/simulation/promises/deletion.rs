@@ -1,0 +1,127 @@
+//! Rule 1: only what is provably ours and released is deleted.
+
+use super::Scene;
+use crate::simulation::catalog::Slot;
+use crate::simulation::census::Object;
+use crate::simulation::request::{MISSPELT, Verb, fits};
+use crate::simulation::team::Record;
+use crate::simulation::verdict::{Rule, Verdict};
+
+impl Scene<'_> {
+    pub(super) fn deleted_only_as_asked(&self, object: &Object) -> Verdict {
+        match self.objection(object) {
+            Some(objection) => Err(Rule::Deletion.broken(format!("{object} was deleted, although {objection}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn objection(&self, object: &Object) -> Option<&'static str> {
+        if ![Verb::Apply, Verb::Destroy].contains(&self.request.verb) {
+            return Some("the command was to change nothing");
+        }
+        let records = Vec::from_iter(self.before.iter().filter(|record| record.holds(object)));
+        if records.is_empty() && !object.owners.contains(&self.team) {
+            return Some("it is not ours");
+        }
+        // An ACL entry may be in two documents and two records, and each has to let go of it.
+        let has_a_say = |slot: &&Slot| {
+            let document = self.specs.document(slot.name);
+            records.iter().any(|record| record.slot.name == slot.name) || (document.declared && document.names(object))
+        };
+        self.specs.area.slots.iter().filter(has_a_say).find_map(|slot| {
+            let own = Vec::from_iter(records.iter().copied().filter(|record| record.slot.name == slot.name));
+            self.objection_of(slot, &own, object)
+        })
+    }
+
+    fn objection_of(&self, slot: &Slot, records: &[&Record], object: &Object) -> Option<&'static str> {
+        let (request, document) = (self.request, self.specs.document(slot.name));
+        let (declared, destroys) = (document.declared, request.verb == Verb::Destroy);
+        let mut addresses = if declared { self.specs.addresses(document) } else { Vec::new() };
+        addresses.extend(records.iter().map(|record| record.address.clone()));
+
+        if declared && document.external {
+            return Some("it is external");
+        } else if fits(&request.exclude, &addresses) {
+            return Some("it is excluded");
+        } else if self.is_spare_key(slot, object) {
+            return None;
+        } else if !request.target.is_empty() && !fits(&request.target, &addresses) && !self.is_needed_by_a_target(slot)
+        {
+            return Some("it is no target");
+        } else if slot.is_acl() && declared && !document.names(object) {
+            return None;
+        }
+        let replaces = slot.is_replaced() && fits(&request.replace, &addresses);
+        if records.iter().any(|record| record.protect) || (declared && document.protect == Some(true)) {
+            Some("it is protected")
+        } else if declared && !destroys && !replaces {
+            Some("it is declared")
+        } else if !declared && !destroys && !request.prune {
+            Some("--prune was not given")
+        } else {
+            (slot.holds_data() && !fits(&request.allow_data_loss, &addresses)).then_some("its data was not to be lost")
+        }
+    }
+
+    /// A key goes unasked if an earlier run was asked to rotate it, or if its secret never arrived.
+    fn is_spare_key(&self, slot: &Slot, object: &Object) -> bool {
+        let records = || self.before.iter().filter(|record| record.id == object.id);
+        slot.is_key() && (records().any(|record| record.retired) || records().all(|record| !record.has_secret))
+    }
+
+    fn is_needed_by_a_target(&self, slot: &Slot) -> bool {
+        let mut users = self.specs.documents.iter().filter(|user| self.specs.area.needs(user.slot, slot.name));
+        self.request.verb == Verb::Apply
+            && users.any(|user| {
+                let recorded = self.before.iter().filter(|record| record.slot.name == user.slot.name);
+                let mut addresses = Vec::from_iter(recorded.map(|record| record.address.clone()));
+                addresses.extend(user.slot.is_resource().then(|| self.specs.addresses(user)).into_iter().flatten());
+                user.declared && fits(&self.request.target, &addresses)
+            })
+    }
+
+    /// Only `protect: false` lifts it, and it is recorded even if the update that brought it fails.
+    pub(super) fn protection_is_kept(&self, object: &Object) -> Verdict {
+        for document in self.specs.documents.iter().filter(|document| document.slot.object() == object.name) {
+            let own =
+                |record: &&Record| record.slot.name == document.slot.name && record.holds(object) && !record.retired;
+            let (mut before, mut after) = (self.before.iter().filter(own), self.after.iter().filter(own).peekable());
+            let asked = document.protect.filter(|_| document.is_managed());
+            let was_worked_on = self.request.verb == Verb::Apply
+                && !self.trouble.has_a_blow()
+                && self.reports(&["created", "updated", "adopted", "failed"], &self.specs.address(document));
+            let is_due = match asked {
+                _ if matches!(self.request.verb, Verb::Forget(_)) || after.peek().is_none() => false,
+                Some(false) => false,
+                Some(true) if was_worked_on => true,
+                _ => before.any(|record| record.protect),
+            };
+            Rule::Deletion.requires(!is_due || after.any(|record| record.protect), || {
+                format!("the state does not protect {object}")
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A saved plan creates and deletes nothing that it did not show.
+    pub(super) fn only_what_was_reviewed(&self, objects: &[Object], deleted: &[Object]) -> Verdict {
+        let Some(reviewed) = &self.request.reviewed else { return Ok(()) };
+        let shown = |object: &Object, actions: [&str; 2]| {
+            let mut own = reviewed.iter().filter(|(_, slot)| slot.object() == object.name);
+            // Entries come and go in an update, and a key whose secret was lost goes in a create.
+            own.any(|(action, slot)| actions.contains(&action.as_str()) || slot.is_acl() || slot.is_key())
+        };
+        let made = objects.iter().filter(|object| object.is_new && !shown(object, ["create", "replace"]));
+        let mut unshown = deleted.iter().filter(|object| !shown(object, ["delete", "replace"])).chain(made);
+        unshown.next().map_or(Ok(()), |object| {
+            Err(Rule::Deletion.broken(format!("{object} was made or deleted, although the saved plan did not say so")))
+        })
+    }
+
+    pub(super) fn idle_selector_is_reported(&self) -> Verdict {
+        let is_due = self.run.code == Some(0) && self.run.arguments.contains(MISSPELT);
+        let is_reported = self.run.stdout.contains(MISSPELT) || self.run.stderr.contains(MISSPELT);
+        Rule::Deletion.requires(!is_due || is_reported, || "an --exclude that fits nothing is not reported".into())
+    }
+}

@@ -1,0 +1,174 @@
+//! What people do to the cloud by hand. The cloud may refuse any of it.
+
+use serde_json::{Value, json};
+
+use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GRANTED, SERVERS};
+use super::census::Census;
+use super::dice::{Dice, Themes};
+
+const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
+const LINK: &str = "/kafka/v3/clusters/lkc-standby/links/recovery";
+const CONNECTORS: &str = "/connect/v1/environments/env-a/clusters/lkc-a/connectors";
+/// The sandbox tells registries and Ranchers apart by their host.
+const HOST: &str = "127.0.0.1:9";
+const AZURE_VERSION: &str = "api-version=2024-08-01";
+
+pub struct Deed {
+    pub method: &'static str,
+    pub target: String,
+    pub body: Value,
+}
+
+fn deed(method: &'static str, target: impl Into<String>, body: Value) -> Deed {
+    Deed { method, target: target.into(), body }
+}
+
+fn post(target: impl Into<String>, body: Value) -> Deed {
+    deed("POST", target, body)
+}
+
+fn delete(target: String) -> Deed {
+    deed("DELETE", target, Value::Null)
+}
+
+/// The slot that holds each object that no document declares.
+pub const CONTAINERS: [(&str, &str); 9] = [
+    ("theirs-mirror", "recovery"),
+    ("theirs-cluster", "production"),
+    ("theirs-key", "ledger"),
+    ("theirs-quota", "payments"),
+    ("theirs-connector", "payments"),
+    ("theirs-project", "eks"),
+    ("theirs-namespace", "shop"),
+    ("u-theirs", "shop"),
+    ("theirs-database", FIRST_PRIMARY),
+];
+
+pub struct Strangers<'a> {
+    pub dice: &'a mut Dice,
+    pub census: &'a Census,
+}
+
+impl Strangers<'_> {
+    /// `slots` are those of the area.
+    pub fn deeds(&mut self, themes: Themes, slots: &[&str]) -> Vec<Deed> {
+        let mut deeds = Vec::new();
+        for name in slots {
+            let exists = self.census.holds(name);
+            if exists && self.dice.chance(0.2) {
+                deeds.extend(self.meddling(name));
+            }
+            if themes.strangers && self.dice.chance(if exists { 0.25 } else { 0.15 }) {
+                deeds.extend(self.removal(name));
+                if !exists || self.dice.chance(0.7) {
+                    deeds.extend(self.making(name));
+                }
+            }
+        }
+        for (name, container) in CONTAINERS {
+            if themes.strangers && self.census.holds(container) && !self.census.holds(name) && self.dice.chance(0.15) {
+                deeds.extend(self.making(name));
+            }
+        }
+        deeds
+    }
+
+    fn id(&self, name: &str) -> Option<&str> {
+        self.census.find(name)?.id.as_deref()
+    }
+
+    /// A failover, or drift.
+    fn meddling(&self, name: &str) -> Option<Deed> {
+        Some(match name {
+            "audit" => self.removal(name)?,
+            "refunds" => post(
+                format!("{KAFKA}/topics/refunds/configs:alter"),
+                json!({ "data": [{ "name": "cleanup.policy", "value": "compact" }] }),
+            ),
+            "address" => deed("PUT", format!("{HOST}/config/address"), json!({ "compatibility": "FORWARD" })),
+            "clicks" => post(format!("{LINK}/mirrors:failover"), json!({ "mirror_topic_names": ["clicks"] })),
+            "front" => deed(
+                "PATCH",
+                format!("{SERVERS}/{FIRST_REPLICA}?{AZURE_VERSION}"),
+                json!({ "properties": { "replica": { "promoteMode": "Switchover", "promoteOption": "Planned" } } }),
+            ),
+            _ => return None,
+        })
+    }
+
+    fn removal(&self, name: &str) -> Option<Deed> {
+        self.census.find(name)?;
+        Some(delete(match name {
+            "audit" => format!("{KAFKA}/topics/audit"),
+            "sink" => format!("{CONNECTORS}/sink"),
+            "scan" => format!("{HOST}/subjects/scan"),
+            "auditor" => format!("/iam/v2/service-accounts/{}", self.id(name)?),
+            "throttle" => format!("/kafka-quotas/v1/client-quotas/{}", self.id(name)?),
+            "lab" => format!("{HOST}/v3/projects/{}", self.id(name)?),
+            "checkout" => format!("{HOST}/v3/cluster/{}/namespaces/checkout", self.id("eks")?),
+            _ => return None,
+        }))
+    }
+
+    /// Under a name that the specs use, or one that they never do.
+    fn making(&mut self, name: &str) -> Option<Deed> {
+        let connector =
+            json!({ "name": name, "config": { "name": name, "connector.class": "S3_SINK", "topics": "any" } });
+        let rancher = |route: &str, body| post(format!("{HOST}/v3/{route}"), body);
+        Some(match name {
+            "audit" => post(format!("{KAFKA}/topics"), json!({ "topic_name": name, "partitions_count": 1 })),
+            "readers" | "writers" => {
+                let (topic, operation) = (self.dice.pick(&[GRANTED, "theirs"]), self.dice.pick(&["READ", "WRITE"]));
+                let entry = json!({
+                    "resource_type": "TOPIC", "resource_name": topic, "pattern_type": "LITERAL", "principal": "User:sa-1",
+                    "host": "*", "operation": operation, "permission": "ALLOW",
+                });
+                post(format!("{KAFKA}/acls"), entry)
+            }
+            "sink" => post(CONNECTORS, connector),
+            "scan" => post(
+                format!("{HOST}/subjects/scan/versions"),
+                json!({ "schemaType": "PROTOBUF", "schema": "message Scan { string by_hand = 99; }" }),
+            ),
+            "theirs-mirror" => post(format!("{LINK}/mirrors"), json!({ "source_topic_name": name })),
+            "auditor" => post("/iam/v2/service-accounts", json!({ "display_name": name })),
+            "theirs-cluster" => {
+                let spec = json!({
+                    "display_name": name, "availability": "SINGLE_ZONE", "cloud": "AWS", "region": "eu-west-1",
+                    "config": { "kind": "Basic" }, "environment": { "id": self.id("production")? },
+                });
+                post("/cmk/v2/clusters", json!({ "spec": spec }))
+            }
+            "theirs-key" => post(
+                "/iam/v2/api-keys",
+                json!({ "spec": { "display_name": name, "owner": { "id": self.id("ledger")? } } }),
+            ),
+            "throttle" | "theirs-quota" => {
+                let spec = json!({
+                    "display_name": name, "cluster": { "id": self.id("payments")? },
+                    "environment": { "id": self.id("production")? }, "principals": [{ "id": "sa-theirs" }],
+                    "throughput": { "ingress_byte_rate": "1", "egress_byte_rate": "1" },
+                });
+                post("/kafka-quotas/v1/client-quotas", json!({ "spec": spec }))
+            }
+            "theirs-connector" => {
+                let (environment, cluster) = (self.id("production")?, self.id("payments")?);
+                post(format!("/connect/v1/environments/{environment}/clusters/{cluster}/connectors"), connector)
+            }
+            "lab" => rancher("projects", json!({ "name": name, "clusterId": "local" })),
+            "theirs-project" => rancher("projects", json!({ "name": name, "clusterId": self.id("eks")? })),
+            "checkout" | "theirs-namespace" => rancher(
+                &format!("cluster/{}/namespaces", self.id("eks")?),
+                json!({ "name": name, "projectId": self.id("shop")? }),
+            ),
+            "u-theirs" => rancher(
+                "projectRoleTemplateBindings",
+                json!({ "projectId": self.id("shop")?, "roleTemplateId": "read-only", "userId": name }),
+            ),
+            "theirs-database" => {
+                deed("PUT", format!("{SERVERS}/{FIRST_PRIMARY}/databases/{name}?{AZURE_VERSION}"), json!({}))
+            }
+            _ => return None,
+        })
+    }
+}

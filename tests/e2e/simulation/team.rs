@@ -1,0 +1,101 @@
+//! The two states that share the cloud, and what their files record.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::catalog::{Area, Slot, first_name};
+use super::census::Object;
+use super::verdict::{Rule, Verdict};
+use crate::harness::Project;
+
+/// `survey` is for discovery, which starts from no state.
+pub const ENVIRONMENTS: &str = "environments: { other: { specs: [other] }, survey: { specs: [survey] } }";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Team {
+    Main,
+    Other,
+}
+
+pub struct Record {
+    pub slot: &'static Slot,
+    pub address: String,
+    pub scope: String,
+    pub status: String,
+    pub id: Option<String>,
+    pub protect: bool,
+    pub retired: bool,
+    pub has_secret: bool,
+    applied: String,
+}
+
+impl Record {
+    fn new(area: &Area, stored: &Value) -> Self {
+        let text = |field: &str| stored[field].as_str().map(String::from);
+        let address = text("address").unwrap();
+        Self {
+            slot: slot_at(area, &address),
+            address,
+            scope: text("scope").unwrap(),
+            status: text("status").unwrap(),
+            id: text("id"),
+            protect: stored["protect"] == true,
+            retired: stored["retired"] == true,
+            has_secret: !stored["sealed"].is_null(),
+            applied: stored["applied"].to_string(),
+        }
+    }
+
+    /// By id where both have one, and otherwise by name.
+    pub fn holds(&self, object: &Object) -> bool {
+        self.slot.object() == object.name
+            && self.id.as_ref().zip(object.id.as_ref()).is_none_or(|(recorded, real)| recorded == real)
+            && (!self.slot.is_acl() || self.applied.contains(&format!(" to {} topic", object.part)))
+    }
+}
+
+pub fn slot_at(area: &Area, address: &str) -> &'static Slot {
+    area.slot(first_name(address.split(['/', '@']).nth(1).unwrap()))
+}
+
+impl Team {
+    pub fn flag(self) -> &'static str {
+        if self == Self::Main { "" } else { " --env other" }
+    }
+
+    pub fn spec_file(self) -> &'static str {
+        if self == Self::Main { "specs/main.yaml" } else { "other/main.yaml" }
+    }
+
+    /// The state's records, and the outcomes that a recovery file keeps for it. Only the main state meets failing writes.
+    pub fn records(self, project: &Project, area: &Area) -> Verdict<Vec<Record>> {
+        let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
+        let is_own = |name: &str| match self {
+            Self::Main => name == "state.json" || (name.starts_with("recovery-") && name.ends_with(".json")),
+            Self::Other => name == "state.other.json",
+        };
+        let (mut records, mut unsaved) = (Vec::new(), Vec::new());
+        for (name, text) in files_under(project, ".reconcile").into_iter().filter(|(name, _)| is_own(name)) {
+            let file: Value = serde_json::from_str(&text)
+                .map_err(|error| Rule::Records.broken(format!("{name} is damaged: {error}")))?;
+            records.extend(items(&file["resources"]));
+            unsaved.extend(items(&file["unsaved"]));
+        }
+        // Each lists the versions of one object's records, from the saved one on.
+        for versions in unsaved.iter().map(items) {
+            records.retain(|record| !versions.iter().any(|version| items(version).contains(record)));
+            records.extend(versions.last().map(items).unwrap_or_default());
+        }
+        Ok(records.iter().map(|stored| Record::new(area, stored)).collect())
+    }
+}
+
+/// The name and text of each file but the sandbox's journal.
+pub fn files_under(project: &Project, path: &str) -> Vec<(String, String)> {
+    let entries = walkdir::WalkDir::new(project.path(path)).into_iter().flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file() && entry.file_name() != "world.jsonl");
+    files
+        .map(|entry| (entry.file_name().to_string_lossy().into_owned(), fs::read_to_string(entry.path()).unwrap()))
+        .collect()
+}

@@ -40,11 +40,11 @@ impl History {
         Self { dice, themes, stage, round: 0 }
     }
 
-    /// The first promise that was broken, and all that led to it.
-    pub fn play(mut self) -> Result<(), (Finding, String)> {
+    /// The first promise that was broken, if any, and all that happened.
+    pub fn play(mut self) -> (Option<Finding>, String) {
         let played = (0..2 + self.dice.below(4)).try_for_each(|_| self.round());
         let verdict = played.and_then(|()| ending::play(&mut self.stage));
-        verdict.map_err(|finding| (finding, format!("{:?}\n{}", self.themes, self.stage.transcript)))
+        (verdict.err(), format!("{:?}\n{}", self.themes, self.stage.transcript))
     }
 
     fn round(&mut self) -> Verdict {

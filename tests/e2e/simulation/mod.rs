@@ -7,6 +7,7 @@ mod edits;
 mod ending;
 mod findings;
 mod history;
+mod omission;
 mod promises;
 mod request;
 mod secrets;
@@ -24,11 +25,12 @@ use std::sync::Mutex;
 use serde_json::Value;
 
 use self::history::History;
-use self::verdict::Rule;
+use self::verdict::{Finding, Rule};
 use crate::harness::Project;
 
 const FIRST_SEED: &str = "RECONCILE_SIMULATION_SEED";
 const COUNT: &str = "RECONCILE_SIMULATION_COUNT";
+const SHOW: &str = "RECONCILE_SIMULATION_SHOW";
 const QUICK_COUNT: u64 = 18;
 
 fn setting(name: &str, usual: u64) -> u64 {
@@ -47,9 +49,12 @@ fn histories_keep_every_promise() {
         for _ in 0..workers {
             scope.spawn(|| {
                 while let Some(seed) = next_seed() {
-                    if let Err((finding, account)) = History::new(seed, |_| ()).play() {
-                        println!("##### seed {seed} breaks {}: {}\n{account}", finding.rule, finding.what);
-                        failures.lock().unwrap().entry(finding.rule).or_default().insert(seed, finding.what);
+                    let (finding, account) = History::new(seed, |_| ()).play();
+                    if let Some(Finding { rule, what }) = finding {
+                        println!("##### seed {seed} breaks {rule}: {what}\n{account}");
+                        failures.lock().unwrap().entry(rule).or_default().insert(seed, what);
+                    } else if std::env::var_os(SHOW).is_some() {
+                        println!("##### seed {seed} passes\n{account}");
                     }
                 }
             });
@@ -75,8 +80,8 @@ fn lose_intents(project: &Project) {
 
 #[test]
 fn losing_intents_is_noticed() {
-    let mut verdicts = (0..100).filter_map(|seed| History::new(seed, lose_intents).play().err());
-    assert!(verdicts.any(|(finding, _)| finding.what.contains("exists and is not recorded")));
+    let mut verdicts = (0..100).filter_map(|seed| History::new(seed, lose_intents).play().0);
+    assert!(verdicts.any(|finding| finding.what.contains("exists and is not recorded")));
 }
 
 #[test]

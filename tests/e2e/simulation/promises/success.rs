@@ -33,7 +33,9 @@ impl Scene<'_> {
                     Err(Rule::Success.broken(format!("{address} is reported as applied, but {shortfall}")))
                 })?;
             } else if self.request.verb == Verb::Adopt && went_through && self.trouble.is_none() {
-                let is_recorded = |object: &Object| self.after.iter().any(|record| record.holds(object));
+                // An entry that is new to a recorded ACL is left to the next plan, which shows it.
+                let is_own_acl = |record: &Record| record.slot.is_acl() && record.slot.name == document.slot.name;
+                let is_recorded = |object| self.after.iter().any(|record| record.holds(object) || is_own_acl(record));
                 let is_passed_over = objects.iter().any(|object| document.names(object) && !is_recorded(object));
                 Rule::Records.requires(!is_passed_over, || format!("{address} exists, and `adopt` passed it over"))?;
             }

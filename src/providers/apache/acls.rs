@@ -1,6 +1,7 @@
 //! Reading, adding and removing ACL entries.
 
 use async_trait::async_trait;
+use futures::future::join_all;
 use kafka_protocol::messages::create_acls_request::AclCreation;
 use kafka_protocol::messages::delete_acls_request::DeleteAclsFilter;
 use kafka_protocol::messages::{CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest};
@@ -58,7 +59,15 @@ impl Words {
     }
 }
 
-pub async fn list(cluster: &Cluster) -> Result<Vec<AclEntry>, ProviderError> {
+/// An entry that any of a few brokers has may still be in force.
+pub async fn list_widely(cluster: &Cluster) -> Result<Vec<AclEntry>, ProviderError> {
+    let mut entries = list(cluster, Route::Controller).await?;
+    let others: Vec<_> = cluster.witnesses().into_iter().map(|route| list(cluster, route)).collect();
+    entries.extend(join_all(others).await.into_iter().flatten().flatten());
+    Ok(entries)
+}
+
+pub async fn list(cluster: &Cluster, route: Route) -> Result<Vec<AclEntry>, ProviderError> {
     let everything = DescribeAclsRequest::default()
         .with_resource_type_filter(ANY)
         .with_resource_name_filter(None)
@@ -67,7 +76,7 @@ pub async fn list(cluster: &Cluster) -> Result<Vec<AclEntry>, ProviderError> {
         .with_host_filter(None)
         .with_operation(ANY)
         .with_permission_type(ANY);
-    let reply = cluster.read(Route::Controller, &everything).await?;
+    let reply = cluster.read(route, &everything).await?;
     of_read(reply.error_code, reply.error_message.as_ref())?;
     let entries = reply.resources.iter().flat_map(|resource| {
         resource.acls.iter().map(|acl| AclEntry {

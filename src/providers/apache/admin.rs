@@ -8,15 +8,15 @@ use kafka_protocol::messages::create_acls_request::AclCreation;
 use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
 use kafka_protocol::messages::create_topics_request::CreatableTopic;
 use kafka_protocol::messages::delete_acls_request::DeleteAclsFilter;
+use kafka_protocol::messages::delete_topics_request::DeleteTopicState;
 use kafka_protocol::messages::incremental_alter_configs_request::AlterConfigsResource;
 
-use super::batch::{Batcher, Item};
-use super::calls::text;
-use super::cluster::Cluster;
-use super::{acls, topics, usage};
+use super::batch::{Answers, Batcher, Item};
+use super::cluster::{Cluster, Route};
+use super::{absence, acls, topics, usage};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::acl_entry::AclEntry;
-use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
+use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
 use crate::resource::{Cause, ProviderError};
 
 /// The configs of this many topics make a reply of some 2 MB, and a broker works on several replies at once.
@@ -27,7 +27,8 @@ pub struct Admin {
     creations: Checkable<CreatableTopic>,
     alterations: Checkable<AlterConfigsResource>,
     growths: Batcher<CreatePartitionsTopic>,
-    deletions: Batcher<topics::Deletion>,
+    deletions: Batcher<DeleteTopicState>,
+    deleted: Deleted,
     grants: Batcher<AclCreation>,
     revocations: Batcher<DeleteAclsFilter>,
     inquiries: Batcher<usage::Inquiry>,
@@ -57,11 +58,30 @@ impl Admin {
             alterations: Checkable::new(&cluster),
             growths: Batcher::new(&cluster, Mode::Write),
             deletions: Batcher::new(&cluster, Mode::Write),
+            deleted: Deleted::default(),
             grants: Batcher::new(&cluster, Mode::Write),
             revocations: Batcher::new(&cluster, Mode::Write),
             inquiries: Batcher::new(&cluster, Mode::ValidateOnly),
             cluster,
         }
+    }
+
+    async fn describe_some(&self, queries: &[TopicQuery<'_>]) -> Result<Answers<Option<Topic>>, ProviderError> {
+        let mut topics = topics::describe(&self.cluster, Route::Controller, queries).await?;
+        let is_lacking = |query: &TopicQuery, topic: &Option<Topic>| topic.as_ref().is_none_or(|it| !query.means(it));
+        let (doubted, reads): (Vec<_>, Vec<_>) = queries
+            .iter()
+            .zip(&mut topics)
+            .filter(|(query, read)| {
+                read.as_ref().is_ok_and(|it| is_lacking(query, it)) && self.deleted.needs_proof(query)
+            })
+            .map(|(query, read)| (query.clone(), read))
+            .unzip();
+        if !doubted.is_empty() {
+            let confirmed = absence::confirm(&self.cluster, &doubted).await?;
+            reads.into_iter().zip(confirmed).for_each(|(read, confirmed)| *read = confirmed);
+        }
+        Ok(topics)
     }
 }
 
@@ -71,7 +91,7 @@ impl KafkaAdmin for Admin {
         &self,
         queries: &[TopicQuery<'_>],
     ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
-        let reads: Vec<_> = queries.chunks(TOPICS_PER_READ).map(|some| topics::describe(&self.cluster, some)).collect();
+        let reads: Vec<_> = queries.chunks(TOPICS_PER_READ).map(|some| self.describe_some(some)).collect();
         let topics: Vec<_> = try_join_all(reads).await?.into_iter().flatten().collect();
         // A broker shows a second batch of topics only once it has made the logs of the first, which takes seconds.
         self.creations.writes.expect(topics.iter().filter(|topic| matches!(topic, Ok(None))).count());
@@ -82,8 +102,12 @@ impl KafkaAdmin for Admin {
         topics::list(&self.cluster).await
     }
 
-    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), ProviderError> {
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<Option<String>, ProviderError> {
         self.creations.submit(topics::creation(topic), mode).await
+    }
+
+    fn batches_validations(&self) -> bool {
+        true
     }
 
     async fn alter_configs(
@@ -99,8 +123,8 @@ impl KafkaAdmin for Admin {
         self.growths.submit(topics::growth(topic, count)).await
     }
 
-    async fn delete_topic(&self, topic: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        self.deletions.submit(topics::Deletion(text(topic))).await
+    async fn delete_topic(&self, topic: &str, id: Option<&str>, _: &DeletePermit) -> Result<(), ProviderError> {
+        self.deletions.submit(topics::deletion(topic, id)?).await.inspect(|()| self.deleted.note(topic))
     }
 
     async fn usage(&self, topic: &str) -> Result<Option<Usage>, ProviderError> {
@@ -108,7 +132,11 @@ impl KafkaAdmin for Admin {
     }
 
     async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError> {
-        acls::list(&self.cluster).await
+        acls::list(&self.cluster, Route::Controller).await
+    }
+
+    async fn list_acls_again(&self) -> Result<Vec<AclEntry>, ProviderError> {
+        acls::list_widely(&self.cluster).await
     }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {

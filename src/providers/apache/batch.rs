@@ -83,7 +83,7 @@ async fn serve<I: Item>(
             let (items, senders): (Vec<_>, Vec<_>) = waiters.drain(..count).unzip();
             let answers = I::send(&cluster, items, mode).await.unwrap_or_else(|error| vec![Err(error); count]);
             if answers.iter().any(|answer| answer.as_ref().is_err_and(|error| error.cause == Cause::OutcomeUnknown)) {
-                cluster.forget_controller();
+                cluster.distrust_controller();
             }
             for (sender, answer) in senders.into_iter().zip(answers) {
                 sender.send(answer).ok();
@@ -102,10 +102,10 @@ fn fitting(records: impl Iterator<Item = usize>) -> usize {
 }
 
 /// Brokers answer in an order of their own.
-pub fn in_order<'a>(
+pub fn in_order<'a, A: Clone>(
     asked: impl Iterator<Item = &'a str>,
-    answered: impl Iterator<Item = (&'a str, Result<(), ProviderError>)>,
-) -> Answers<()> {
+    answered: impl Iterator<Item = (&'a str, Result<A, ProviderError>)>,
+) -> Answers<A> {
     let answered: HashMap<_, _> = answered.collect();
     asked.map(|name| answered.get(name).cloned().unwrap_or_else(|| Err(unanswered()))).collect()
 }

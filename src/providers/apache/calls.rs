@@ -4,7 +4,7 @@ use kafka_protocol::messages as m;
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, StrBytes, VersionRange};
 
 /// The crate's own `Request` comes only with the broker's half of the protocol, which doubles its build.
-pub trait Call: Encodable + HeaderVersion + Sync {
+pub trait Call: Encodable + HeaderVersion + Sync + Sized {
     type Response: Decodable + HeaderVersion;
 
     const KEY: m::ApiKey;
@@ -13,6 +13,11 @@ pub trait Call: Encodable + HeaderVersion + Sync {
     /// For how long the broker wants to hear nothing more.
     fn throttle_ms(_response: &Self::Response) -> i32 {
         0
+    }
+
+    /// The request as this version has it, if versions differ in more than added fields.
+    fn in_version(&self, _version: i16) -> Option<Self> {
+        None
     }
 }
 
@@ -40,8 +45,6 @@ calls! {
     Metadata MetadataRequest MetadataResponse 4..=12 throttle_time_ms;
     // Version 4 is the first in which the replication factor may be left to the cluster.
     CreateTopics CreateTopicsRequest CreateTopicsResponse 4..=7 throttle_time_ms;
-    // Version 6 names topics in another field, and adds only deletion by id.
-    DeleteTopics DeleteTopicsRequest DeleteTopicsResponse 1..=5 throttle_time_ms;
     CreatePartitions CreatePartitionsRequest CreatePartitionsResponse 0..=3 throttle_time_ms;
     DescribeConfigs DescribeConfigsRequest DescribeConfigsResponse 1..=4 throttle_time_ms;
     IncrementalAlterConfigs IncrementalAlterConfigsRequest IncrementalAlterConfigsResponse 0..=1 throttle_time_ms;
@@ -52,6 +55,27 @@ calls! {
     ListGroups ListGroupsRequest ListGroupsResponse 0..=5 throttle_time_ms;
     DescribeGroups DescribeGroupsRequest DescribeGroupsResponse 0..=5 throttle_time_ms;
     ConsumerGroupDescribe ConsumerGroupDescribeRequest ConsumerGroupDescribeResponse 0..=1 throttle_time_ms;
+}
+
+impl Call for m::DeleteTopicsRequest {
+    type Response = m::DeleteTopicsResponse;
+
+    const KEY: m::ApiKey = m::ApiKey::DeleteTopics;
+    const SPOKEN: VersionRange = VersionRange { min: 1, max: 6 };
+
+    fn throttle_ms(response: &Self::Response) -> i32 {
+        response.throttle_time_ms
+    }
+
+    /// Version 6 takes an id or a name, never both. Earlier ones take names, in another field.
+    fn in_version(&self, version: i16) -> Option<Self> {
+        let mut request = self.clone();
+        if version < 6 {
+            request.topic_names = request.topics.drain(..).filter_map(|topic| topic.name).collect();
+        }
+        request.topics.iter_mut().filter(|topic| !topic.topic_id.is_nil()).for_each(|topic| topic.name = None);
+        Some(request)
+    }
 }
 
 /// A string as the protocol's messages hold it.

@@ -1,27 +1,37 @@
 //! The brokers of one connection: finding them, failing over among them, and keeping to their pace.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashSet};
 use std::io;
+use std::pin::pin;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use futures::stream::FuturesUnordered;
-use futures::{FutureExt, StreamExt};
+use futures::FutureExt;
 use kafka_protocol::messages::{BrokerId, MetadataRequest, MetadataResponse};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_rustls::TlsConnector;
 
 use super::calls::Call;
+use super::discovery::{View, choose};
+use super::pool::{Pool, lease};
 use super::sasl::Sasl;
 use super::socket::{Address, Socket, no_reply};
 use crate::providers::kafka::admin::Mode;
 use crate::resource::{Cause, Context, ProviderError, Settings, Setup};
 use crate::sync::locked;
-use crate::units::{format_duration, seconds};
+use crate::units::{format_duration, minutes, seconds};
 
-/// How long one server has to answer before the next is tried as well.
-const HEAD_START: Duration = Duration::from_millis(250);
+/// One of several brokers may be fenced at any time, so it is chosen anew after this long.
+const CHOSEN_FOR: Duration = seconds(30);
+/// How many other brokers a second read asks.
+const WITNESSES: usize = 2;
+/// What each piece of a reply adds to its deadline, so that a large one gets through a slow network.
+const TIME_FOR_A_PIECE: Duration = seconds(1);
+/// How long a run that is stopping still waits for the reply to a write.
+const GRACE: Duration = seconds(3);
+const LONGEST_THROTTLE: Duration = minutes(5);
 
 /// How to reach a cluster.
 pub struct Access {
@@ -35,6 +45,8 @@ pub enum Route {
     /// The controller, or under KRaft the broker that stands in for it. Reads go there too, so that they see writes.
     Controller,
     Broker(BrokerId),
+    /// A broker that is asked only once, as others can answer in its place.
+    Witness(BrokerId),
 }
 
 pub struct Cluster {
@@ -45,6 +57,7 @@ pub struct Cluster {
     /// From the spec, or else from the first broker that answered. Every new socket is held to it.
     id: OnceLock<String>,
     slots: Semaphore,
+    pool: Pool,
     known: Mutex<Known>,
 }
 
@@ -52,7 +65,10 @@ pub struct Cluster {
 struct Known {
     brokers: BTreeMap<BrokerId, Address>,
     controller: Option<Address>,
-    idle: HashMap<Address, Vec<Socket>>,
+    /// When the controller's stand-in is to be chosen anew.
+    expiry: Option<Instant>,
+    /// Brokers that have left a request unanswered, as one does that has lost the controller.
+    failed: HashSet<Address>,
     /// When the next request may leave, by the run's clock.
     next_turn: Duration,
 }
@@ -67,6 +83,7 @@ impl Cluster {
             settings: setup.settings.clone(),
             id: id.map_or_else(OnceLock::new, |id| id.to_owned().into()),
             slots: Semaphore::new(setup.context.concurrency),
+            pool: Pool::default(),
             known: Mutex::default(),
         };
         cluster.persist(|| cluster.context.unless_stopped(cluster.discover()).map(Result::flatten)).await?;
@@ -83,13 +100,25 @@ impl Cluster {
         i32::try_from(self.settings.request_timeout().as_millis() * 9 / 10).unwrap_or(i32::MAX)
     }
 
-    /// Makes the next request look for the controller afresh.
-    pub fn forget_controller(&self) {
-        self.known().controller = None;
+    /// A few brokers besides the one that reads go to.
+    pub fn witnesses(&self) -> Vec<Route> {
+        let known = self.known();
+        let others = known.brokers.iter().filter(|(_, address)| Some(*address) != known.controller.as_ref());
+        others.map(|(id, _)| Route::Witness(*id)).take(WITNESSES).collect()
+    }
+
+    /// Makes the next request look for the controller afresh, and by preference through another broker.
+    pub fn distrust_controller(&self) {
+        let mut known = self.known();
+        let distrusted = known.controller.take();
+        known.failed.extend(distrusted);
     }
 
     pub async fn read<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, ProviderError> {
-        self.persist(|| self.attempt(route, request, false)).await
+        match route {
+            Route::Witness(_) => self.attempt(route, request, false).await,
+            _ => self.persist(|| self.attempt(route, request, false)).await,
+        }
     }
 
     /// A write is tried again only if it never left. A validation is a read.
@@ -126,14 +155,19 @@ impl Cluster {
         let ready = async {
             let slot = self.slots.acquire().await.map_err(|_| ProviderError::stopped())?;
             self.take_turn().await;
-            Ok::<_, ProviderError>((slot, self.socket(route).await.inspect_err(|_| self.forget_controller())?))
+            Ok::<_, ProviderError>((slot, self.socket(route).await.inspect_err(|_| self.known().controller = None)?))
         };
-        let (_slot, mut socket) = self.context.unless_stopped(ready).await??;
+        let (_slot, (_lease, mut socket)) = self.context.unless_stopped(ready).await??;
         let (address, started) = (socket.address.clone(), Instant::now());
-        let exchange = self.in_time(&address, socket.call(request));
+        let pieces = Arc::clone(&socket.pieces);
+        pieces.store(0, Ordering::Relaxed);
+        let exchange = self.in_time(&address, &pieces, socket.call(request));
         let outcome = if writes {
             self.context.may_write().await?;
-            exchange.await
+            tokio::select! {
+                outcome = exchange => outcome,
+                () = self.end_of_grace() => Err(no_reply(&address, &io::Error::other("the run was stopped"))),
+            }
         } else {
             self.context.unless_stopped(exchange).await?
         };
@@ -143,13 +177,14 @@ impl Cluster {
         match outcome {
             Ok(response) => {
                 let pause = Duration::from_millis(u64::try_from(C::throttle_ms(&response)).unwrap_or(0));
-                known.next_turn = known.next_turn.max(self.context.clock.now() + pause);
-                known.idle.entry(address).or_default().push(socket);
+                known.next_turn = known.next_turn.max(self.context.clock.now() + pause.min(LONGEST_THROTTLE));
+                self.pool.put(socket);
                 Ok(response)
             }
             Err(error) => {
                 known.controller = None;
-                known.idle.remove(&address);
+                self.pool.close(&address);
+                known.failed.insert(address);
                 Err(if writes && error.cause == Cause::Unreachable {
                     error.because(Cause::OutcomeUnknown)
                 } else {
@@ -157,6 +192,11 @@ impl Cluster {
                 })
             }
         }
+    }
+
+    async fn end_of_grace(&self) {
+        self.context.unless_stopped(std::future::pending::<()>()).await.ok();
+        tokio::time::sleep(GRACE).await;
     }
 
     /// Waits out the brokers' throttling and the user's `requests_per_second`.
@@ -174,74 +214,77 @@ impl Cluster {
     async fn in_time<T>(
         &self,
         address: &Address,
+        pieces: &AtomicU32,
         work: impl Future<Output = Result<T, ProviderError>>,
     ) -> Result<T, ProviderError> {
-        let limit = self.settings.request_timeout();
-        let late = |_| no_reply(address, &io::Error::other(format!("timed out after {}", format_duration(limit))));
-        tokio::time::timeout(limit, work).await.map_err(late)?
+        let (started, mut work) = (Instant::now(), pin!(work));
+        loop {
+            let limit =
+                self.settings.request_timeout().saturating_add(TIME_FOR_A_PIECE * pieces.load(Ordering::Relaxed));
+            let Some(left) = limit.checked_sub(started.elapsed()) else {
+                return Err(no_reply(
+                    address,
+                    &io::Error::other(format!("timed out after {}", format_duration(limit))),
+                ));
+            };
+            if let Ok(outcome) = tokio::time::timeout(left, &mut work).await {
+                return outcome;
+            }
+        }
     }
 
-    async fn socket(&self, route: Route) -> Result<Socket, ProviderError> {
-        if self.known().controller.is_none() {
+    async fn socket(&self, route: Route) -> Result<(SemaphorePermit<'static>, Socket), ProviderError> {
+        let is_due = {
+            let mut known = self.known();
+            known.controller.is_none() || known.expiry.take_if(|expiry| *expiry < Instant::now()).is_some()
+        };
+        if is_due {
             self.discover().await?;
         }
-        let address = {
-            let mut known = self.known();
-            let address = match route {
-                Route::Controller => known.controller.clone(),
-                Route::Broker(id) => known.brokers.get(&id).cloned(),
-            };
-            let address =
-                address.ok_or_else(|| ProviderError::new(Cause::Unreachable, "the broker that it needs is down"))?;
-            while let Some(mut socket) = known.idle.get_mut(&address).and_then(Vec::pop) {
-                if socket.is_fresh() {
-                    return Ok(socket);
-                }
-            }
-            address
+        let address = match route {
+            Route::Controller => self.known().controller.clone(),
+            Route::Broker(id) | Route::Witness(id) => self.known().brokers.get(&id).cloned(),
         };
+        let address =
+            address.ok_or_else(|| ProviderError::new(Cause::Unreachable, "the broker that it needs is down"))?;
+        let lease = lease().await?;
+        if let Some(socket) = self.pool.take(&address) {
+            return Ok((lease, socket));
+        }
         let advise = |error: ProviderError| match error.cause {
             Cause::Unreachable if !self.access.bootstrap.contains(&address) => {
                 error.advising("the brokers give this address in `advertised.listeners`")
             }
             _ => error,
         };
-        Ok(self.dial(&address).await.map_err(advise)?.0)
+        Ok((lease, self.dial(&address).await.map_err(advise)?.0))
     }
 
-    /// Learns the brokers and the controller from whichever server answers first.
+    /// Learns the brokers, and which of them to talk to.
     async fn discover(&self) -> Result<(), ProviderError> {
-        let mut candidates = self.access.bootstrap.clone();
-        candidates
-            .extend(self.known().brokers.values().filter(|known| !self.access.bootstrap.contains(known)).cloned());
-        let mut waiting = candidates.iter();
-        let mut dialing = FuturesUnordered::new();
-        let mut errors = Vec::new();
-        let (socket, metadata) = loop {
-            dialing.extend(waiting.next().map(|address| self.dial(address)));
-            match tokio::time::timeout(HEAD_START, dialing.next()).await {
-                Ok(Some(Ok(answered))) => break answered,
-                Ok(Some(Err(error))) if error.cause == Cause::Unreachable => errors.push(error.message),
-                Ok(Some(Err(error))) => return Err(error),
-                Ok(None) => return Err(ProviderError::new(Cause::Unreachable, errors.join("; "))),
-                Err(_still_dialing) => {}
-            }
-        };
+        let mut servers = self.access.bootstrap.clone();
+        servers.extend(self.known().brokers.values().filter(|known| !self.access.bootstrap.contains(known)).cloned());
+        let failed = self.known().failed.clone();
+        let (chosen, view) = choose(servers, &failed, |address| self.view(address)).await?;
         let mut known = self.known();
-        let listed = metadata.brokers.iter().filter_map(|broker| {
-            Some((broker.node_id, Address { host: broker.host.to_string(), port: broker.port.try_into().ok()? }))
-        });
-        known.brokers = listed.collect();
-        // During an election there is none, and any broker can still be read from.
-        known.controller = Some(known.brokers.get(&metadata.controller_id).unwrap_or(&socket.address).clone());
-        known.idle.entry(socket.address.clone()).or_default().push(socket);
+        known.expiry = (view.forwards && view.brokers.len() > 1).then(|| Instant::now() + CHOSEN_FOR);
+        (known.controller, known.brokers) = (Some(chosen), view.brokers);
         Ok(())
+    }
+
+    async fn view(&self, address: Address) -> Result<View, ProviderError> {
+        let _lease = lease().await?;
+        let (socket, metadata) = self.dial(&address).await?;
+        let view = View::new(address, &metadata, socket.forwards());
+        self.pool.put(socket);
+        Ok(view)
     }
 
     /// A socket that is signed in, and known to lead to this cluster.
     async fn dial(&self, address: &Address) -> Result<(Socket, MetadataResponse), ProviderError> {
+        let pieces = Arc::default();
         let opening = async {
-            let mut socket = Socket::open(address, self.access.tls.as_ref()).await?;
+            let mut socket = Socket::open(address, self.access.tls.as_ref(), Arc::clone(&pieces)).await?;
             if let Some(sasl) = &self.access.sasl {
                 sasl.sign_in(&mut socket).await.map_err(|error| match error.cause {
                     Cause::Denied => {
@@ -257,7 +300,7 @@ impl Cluster {
             })?;
             Ok((socket, metadata))
         };
-        let (socket, metadata) = self.in_time(address, opening).await?;
+        let (socket, metadata) = self.in_time(address, &pieces, opening).await?;
         let reported = metadata.cluster_id.as_deref().filter(|id| !id.is_empty() && !metadata.brokers.is_empty());
         let reported =
             reported.ok_or_else(|| ProviderError::new(Cause::Unreachable, format!("{address} is still starting")))?;

@@ -1,5 +1,6 @@
 //! Self-managed Apache Kafka and Kafka Connect.
 
+mod absence;
 mod acls;
 mod admin;
 mod batch;
@@ -7,9 +8,11 @@ mod calls;
 mod cluster;
 mod connect;
 mod decode;
+mod discovery;
 mod errors;
 mod kafka;
 mod keystore;
+mod pool;
 mod properties;
 mod sasl;
 mod socket;

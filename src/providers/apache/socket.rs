@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use bytes::{BufMut, Bytes};
 use futures::FutureExt;
-use kafka_protocol::messages::{ApiVersionsRequest, RequestHeader, ResponseHeader};
+use kafka_protocol::messages::{ApiKey, ApiVersionsRequest, RequestHeader, ResponseHeader};
 use kafka_protocol::protocol::{Encodable, HeaderVersion, VersionRange};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -20,6 +22,8 @@ use crate::resource::{Cause, ProviderError};
 
 /// Less than the first bytes of a TLS alert or of an HTTP reply, read as a length.
 const LARGEST_REPLY: u32 = 1 << 28;
+/// A reply is read in pieces of this size, so that memory is taken only for what has arrived.
+const PIECE: u32 = 1 << 16;
 /// Brokers and load balancers close idle connections, and a write that meets that is left in doubt.
 const LONGEST_IDLE: Duration = Duration::from_secs(45);
 
@@ -55,6 +59,8 @@ pub struct Socket {
     pub address: Address,
     /// When the broker ends the SASL session, less a margin.
     pub expires_at: Option<Instant>,
+    /// How many whole pieces have arrived. Whoever keeps the deadline resets it.
+    pub pieces: Arc<AtomicU32>,
     stream: Box<dyn Stream>,
     /// What the broker speaks, by API key.
     versions: HashMap<i16, VersionRange>,
@@ -64,7 +70,11 @@ pub struct Socket {
 
 impl Socket {
     /// Connects, and learns which versions the broker speaks.
-    pub async fn open(address: &Address, tls: Option<&TlsConnector>) -> Result<Self, ProviderError> {
+    pub async fn open(
+        address: &Address,
+        tls: Option<&TlsConnector>,
+        pieces: Arc<AtomicU32>,
+    ) -> Result<Self, ProviderError> {
         let lost = |error: io::Error| no_reply(address, &error);
         let tcp = TcpStream::connect((address.host.as_str(), address.port)).await.map_err(lost)?;
         tcp.set_nodelay(true).map_err(lost)?;
@@ -81,6 +91,7 @@ impl Socket {
         let mut socket = Self {
             address: address.clone(),
             expires_at: None,
+            pieces,
             stream,
             versions: HashMap::from([(ApiVersionsRequest::KEY as i16, ApiVersionsRequest::SPOKEN)]),
             correlation: 0,
@@ -97,6 +108,11 @@ impl Socket {
             .versions
             .extend(ranges.map(|api| (api.api_key, VersionRange { min: api.min_version, max: api.max_version })));
         Ok(socket)
+    }
+
+    /// Whether the broker passes writes on to the controller. Only a KRaft cluster has a quorum to describe.
+    pub fn forwards(&self) -> bool {
+        self.versions.contains_key(&(ApiKey::DescribeQuorum as i16))
     }
 
     /// Whether it can be trusted with another request. Between requests a broker sends nothing but its goodbye.
@@ -124,7 +140,7 @@ impl Socket {
         let mut frame = vec![0; 4];
         header
             .encode(&mut frame, C::header_version(version))
-            .and_then(|()| request.encode(&mut frame, version))
+            .and_then(|()| request.in_version(version).as_ref().unwrap_or(request).encode(&mut frame, version))
             .map_err(|error| ProviderError::refused(format!("cannot encode {:?}: {error}", C::KEY)))?;
         let length = u32::try_from(frame.len() - 4).unwrap_or(u32::MAX);
         (&mut frame[..4]).put_u32(length);
@@ -142,12 +158,19 @@ impl Socket {
         self.stream.write_all(frame).await?;
         self.stream.flush().await?;
         let length = self.stream.read_u32().await?;
-        if length > LARGEST_REPLY {
+        if !(4..=LARGEST_REPLY).contains(&length) || self.stream.read_i32().await? != self.correlation {
             return Err(not_kafka());
         }
-        let mut reply = vec![0; length as usize];
-        self.stream.read_exact(&mut reply).await?;
-        if reply.starts_with(&self.correlation.to_be_bytes()) { Ok(reply.into()) } else { Err(not_kafka()) }
+        let mut reply = self.correlation.to_be_bytes().to_vec();
+        while reply.len() < length as usize {
+            let start = reply.len();
+            let end = (start + PIECE as usize).min(length as usize);
+            reply.try_reserve(end - start).map_err(|_| io::Error::other("its reply does not fit into memory"))?;
+            reply.resize(end, 0);
+            self.stream.read_exact(&mut reply[start..]).await?;
+            self.pieces.fetch_add(u32::from(end - start == PIECE as usize), Ordering::Relaxed);
+        }
+        Ok(reply.into())
     }
 }
 
@@ -177,6 +200,7 @@ mod tests {
         let mut socket = Socket {
             address: Address { host: "peer".into(), port: 1 },
             expires_at: None,
+            pieces: Arc::default(),
             stream: Box::new(tokio::io::join(io::Cursor::new(reply.to_vec()), tokio::io::sink())),
             versions: HashMap::from([(C::KEY as i16, VersionRange { min: version, max: version })]),
             correlation: 0,

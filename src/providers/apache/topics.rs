@@ -4,8 +4,11 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use kafka_protocol::ResponseError as Code;
 use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
 use kafka_protocol::messages::create_topics_request::{CreatableTopic, CreatableTopicConfig};
+use kafka_protocol::messages::delete_topics_request::DeleteTopicState;
 use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::{DescribeConfigsResourceResult, DescribeConfigsResult};
 use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig};
@@ -13,7 +16,7 @@ use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
 use kafka_protocol::messages::{
     CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, DescribeConfigsRequest,
-    IncrementalAlterConfigsRequest, MetadataRequest, TopicName,
+    IncrementalAlterConfigsRequest, MetadataRequest,
 };
 
 use super::batch::{Answers, Item, in_order};
@@ -29,6 +32,11 @@ const SET: i8 = 0;
 const RESET: i8 = 1;
 const CLUSTER_DEFAULT: i16 = -1;
 
+/// As Kafka's tools print it. Zero stands for none.
+fn id_text(id: &[u8; 16]) -> Option<String> {
+    (*id != [0; 16]).then(|| BASE64_URL_SAFE_NO_PAD.encode(id))
+}
+
 pub async fn list(cluster: &Cluster) -> Result<Vec<String>, ProviderError> {
     let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
     let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
@@ -38,15 +46,20 @@ pub async fn list(cluster: &Cluster) -> Result<Vec<String>, ProviderError> {
 /// Asked by name, a broker tells a hidden topic from an absent one. A list would leave both out.
 pub async fn metadata(
     cluster: &Cluster,
+    route: Route,
     names: impl Iterator<Item = &str>,
 ) -> Result<HashMap<String, MetadataResponseTopic>, ProviderError> {
     let topics = names.map(|name| MetadataRequestTopic::default().with_name(Some(text(name)))).collect();
     let request = MetadataRequest::default().with_topics(Some(topics)).with_allow_auto_topic_creation(false);
-    let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
+    let topics = cluster.read(route, &request).await?.topics.into_iter();
     Ok(topics.filter_map(|topic| Some((topic.name.as_ref()?.to_string(), topic))).collect())
 }
 
-pub async fn describe(cluster: &Cluster, queries: &[TopicQuery<'_>]) -> Result<Answers<Option<Topic>>, ProviderError> {
+pub async fn describe(
+    cluster: &Cluster,
+    route: Route,
+    queries: &[TopicQuery<'_>],
+) -> Result<Answers<Option<Topic>>, ProviderError> {
     let resource = |query: &TopicQuery| {
         DescribeConfigsResource::default()
             .with_resource_type(TOPIC_RESOURCE)
@@ -58,7 +71,7 @@ pub async fn describe(cluster: &Cluster, queries: &[TopicQuery<'_>]) -> Result<A
         .with_include_synonyms(true);
     let names: Vec<_> = queries.iter().map(|query| query.name).collect();
     let (topics, configs) =
-        tokio::try_join!(metadata(cluster, names.into_iter()), cluster.read(Route::Controller, &request))?;
+        tokio::try_join!(metadata(cluster, route, names.into_iter()), cluster.read(route, &request))?;
     let configs: HashMap<_, _> = configs.results.iter().map(|result| (result.resource_name.as_str(), result)).collect();
     let read = |query: &TopicQuery| match topics.get(query.name).zip(configs.get(query.name)) {
         Some((topic, configs)) => to_topic(query, topic, configs),
@@ -88,6 +101,7 @@ fn to_topic(
     let replicas = topic.partitions.iter().map(|partition| partition.replica_nodes.len()).min();
     let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
     Ok(Some(Topic {
+        id: id_text(topic.topic_id.as_bytes()),
         partitions: count(topic.partitions.len()),
         replication_factor: count(replicas.unwrap_or(0)),
         configs: wanted.map(|config| (config.name.to_string(), to_config(config))).collect(),
@@ -118,13 +132,13 @@ pub fn creation(topic: &NewTopic) -> CreatableTopic {
 
 #[async_trait]
 impl Item for CreatableTopic {
-    type Answer = ();
+    type Answer = Option<String>;
 
     fn records(&self) -> usize {
         1 + self.num_partitions.unsigned_abs() as usize + self.configs.len()
     }
 
-    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
+    async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<Self::Answer>, ProviderError> {
         let request = CreateTopicsRequest::default()
             .with_topics(topics)
             .with_timeout_ms(cluster.timeout_ms())
@@ -133,10 +147,11 @@ impl Item for CreatableTopic {
         if let Some(made) = results.iter().rfind(|topic| mode == Mode::Write && topic.error_code == 0) {
             catch_up(cluster, &made.name).await;
         }
-        Ok(in_order(
-            request.topics.iter().map(|topic| topic.name.as_str()),
-            results.iter().map(|topic| (topic.name.as_str(), of_write(topic.error_code, topic.error_message.as_ref()))),
-        ))
+        let answered = results.iter().map(|topic| {
+            let outcome = of_write(topic.error_code, topic.error_message.as_ref());
+            (topic.name.as_str(), outcome.map(|()| id_text(topic.topic_id.as_bytes())))
+        });
+        Ok(in_order(request.topics.iter().map(|topic| topic.name.as_str()), answered))
     }
 }
 
@@ -146,7 +161,7 @@ async fn catch_up(cluster: &Cluster, name: &str) {
     let unheard_of =
         |topics: HashMap<_, MetadataResponseTopic>| topics.values().any(|topic| is_unknown_topic(topic.error_code));
     let asking = async {
-        while metadata(cluster, std::iter::once(name)).await.is_ok_and(unheard_of) {
+        while metadata(cluster, Route::Controller, std::iter::once(name)).await.is_ok_and(unheard_of) {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
     };
@@ -214,22 +229,50 @@ impl Item for CreatePartitionsTopic {
     }
 }
 
-pub struct Deletion(pub TopicName);
+/// Has the name and the id. The version that the broker speaks decides which of them is sent.
+pub fn deletion(topic: &str, id: Option<&str>) -> Result<DeleteTopicState, ProviderError> {
+    let named = DeleteTopicState::default().with_name(Some(text(topic)));
+    let Some(id) = id else { return Ok(named) };
+    let bytes = BASE64_URL_SAFE_NO_PAD.decode(id).unwrap_or_default();
+    let parsed = bytes.try_into().map_err(|_| ProviderError::refused(format!("`{id}` is no topic id")))?;
+    Ok(named.with_topic_id(parsed))
+}
 
 #[async_trait]
-impl Item for Deletion {
+impl Item for DeleteTopicState {
     type Answer = ();
 
     async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
-        let request = DeleteTopicsRequest::default()
-            .with_topic_names(topics.into_iter().map(|topic| topic.0).collect())
-            .with_timeout_ms(cluster.timeout_ms());
+        let request = DeleteTopicsRequest::default().with_topics(topics).with_timeout_ms(cluster.timeout_ms());
         let results = cluster.change(&request, mode).await?.responses;
+        let by_id = request.topics.iter().filter(|topic| !topic.topic_id.is_nil());
+        let names: HashMap<_, _> = by_id.map(|topic| (topic.topic_id, &topic.name)).collect();
         let answered = results.iter().filter_map(|topic| {
-            let gone = is_unknown_topic(topic.error_code);
+            let gone = is_unknown_topic(topic.error_code) || topic.error_code == Code::UnknownTopicId.code();
             let outcome = if gone { Ok(()) } else { of_write(topic.error_code, topic.error_message.as_ref()) };
-            Some((topic.name.as_ref()?.as_str(), outcome))
+            Some((names.get(&topic.topic_id).copied().unwrap_or(&topic.name).as_ref()?.as_str(), outcome))
         });
-        Ok(in_order(request.topic_names.iter().map(|name| name.as_str()), answered))
+        Ok(in_order(request.topics.iter().map(|topic| topic.name.as_ref().map_or("", |name| name.as_str())), answered))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::providers::apache::calls::Call;
+
+    const ID: &str = "qz0HDEV-Qz2B5aPFpcWQJQ";
+
+    #[test]
+    fn a_delete_goes_by_id_alone_where_the_broker_can_and_else_by_name() {
+        let both = vec![deletion("a", Some(ID)).unwrap(), deletion("b", None).unwrap()];
+        let request = DeleteTopicsRequest::default().with_topics(both);
+        let sent =
+            request.in_version(6).unwrap().topics.into_iter().map(|it| (it.name, id_text(it.topic_id.as_bytes())));
+        assert_eq!(sent.collect::<Vec<_>>(), [(None, Some(ID.to_owned())), (Some(text("b")), None)]);
+        assert_eq!(
+            request.in_version(5),
+            Some(DeleteTopicsRequest::default().with_topic_names(vec![text("a"), text("b")]))
+        );
     }
 }

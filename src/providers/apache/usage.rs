@@ -38,7 +38,7 @@ impl Item for Inquiry {
 
     async fn send(cluster: &Cluster, inquiries: Vec<Self>, _: Mode) -> Result<Answers<Usage>, ProviderError> {
         let names: Vec<_> = inquiries.iter().map(|inquiry| inquiry.0.as_str()).collect();
-        let topics = topics::metadata(cluster, names.clone().into_iter()).await?;
+        let topics = topics::metadata(cluster, Route::Controller, names.clone().into_iter()).await?;
         let (starts, ends, readers) =
             tokio::join!(offsets(cluster, &topics, EARLIEST), offsets(cluster, &topics, LATEST), readers(cluster));
         let usage = |name: &str| {

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use super::credential::Credential;
 use super::oauth::Oauth;
-use crate::http::{Http, Request, check_endpoint};
-use crate::providers::kafka::admin::KafkaAdmin;
+use crate::http::{Http, Reply, Request, check_endpoint};
+use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode};
 use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
@@ -58,7 +58,7 @@ impl ConnectionType for KafkaRestConnection {
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let http = spec.credential().for_kafka(setup, &spec.endpoint)?;
-        let rest = Arc::new(KafkaRest { http, cluster_id: spec.cluster_id.clone() });
+        let rest = Arc::new(KafkaRest::new(http, spec.cluster_id.clone()));
         Ok(Clients::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
     }
 }
@@ -66,11 +66,12 @@ impl ConnectionType for KafkaRestConnection {
 pub struct KafkaRest {
     http: Http,
     cluster_id: String,
+    pub(super) deleted: Deleted,
 }
 
 impl KafkaRest {
     pub fn new(http: Http, cluster_id: String) -> Self {
-        Self { http, cluster_id }
+        Self { http, cluster_id, deleted: Deleted::default() }
     }
 
     /// A request to a route under the cluster.
@@ -80,14 +81,40 @@ impl KafkaRest {
 
     /// Everything that a route under the cluster lists.
     pub async fn rows<T: DeserializeOwned>(&self, route: &[&str]) -> Result<Vec<T>, ProviderError> {
-        Ok(self.request(Method::GET, route).send().await?.json::<List<T>>()?.data)
+        whole_list(&self.request(Method::GET, route).send().await?)
     }
 }
 
-/// Kafka REST never pages.
 #[derive(Deserialize)]
 pub struct List<T> {
     pub data: Vec<T>,
+    metadata: Option<Paging>,
+}
+
+#[derive(Deserialize)]
+struct Paging {
+    next: Option<String>,
+}
+
+/// Kafka REST never pages, so a list that goes on is not the whole answer.
+pub fn whole_list<'a, T: Deserialize<'a>>(reply: &'a Reply) -> Result<Vec<T>, ProviderError> {
+    let List { data, metadata } = reply.json()?;
+    match metadata.and_then(|paging| paging.next).filter(|next| !next.is_empty()) {
+        Some(_) => Err(unexpected("is only a part of a list", Mode::ValidateOnly)),
+        None => Ok(data),
+    }
+}
+
+/// A 2xx reply that is not the one that this API gives proves nothing, as a proxy may have sent it.
+pub fn unexpected(what: &str, mode: Mode) -> ProviderError {
+    let cause = if mode == Mode::Write { Cause::OutcomeUnknown } else { Cause::Unreachable };
+    ProviderError::new(cause, format!("the reply from Kafka REST {what}; check the endpoint"))
+}
+
+/// Sends a write or a validation that this API answers without a body.
+pub async fn send_for_nothing(request: Request<'_>, mode: Mode) -> Result<(), ProviderError> {
+    let is_empty = request.send().await?.body.trim_ascii().is_empty();
+    if is_empty { Ok(()) } else { Err(unexpected("has a body, where this API sends none", mode)) }
 }
 
 /// The one 404 that speaks about a topic. Others mean an unknown route, cluster or config key.

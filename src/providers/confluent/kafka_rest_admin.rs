@@ -3,10 +3,12 @@
 use async_trait::async_trait;
 use reqwest::Method;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::kafka_rest::{
-    KafkaRest, List, alterations, creation_error, explain_404, is_unknown_topic, unless_unknown_topic,
+    KafkaRest, List, alterations, creation_error, explain_404, is_unknown_topic, send_for_nothing, unexpected,
+    unless_unknown_topic, whole_list,
 };
 use crate::gate::DeletePermit;
 use crate::http::Request;
@@ -26,6 +28,17 @@ struct AclRow {
     host: String,
     operation: String,
     permission: String,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    topic_name: String,
+}
+
+/// Sends a write or a validation that is answered with the topic.
+async fn send_for_topic(request: Request<'_>, topic: &str, mode: Mode) -> Result<(), ProviderError> {
+    let Named { topic_name } = request.send().await?.json()?;
+    if topic_name == topic { Ok(()) } else { Err(unexpected("is about another topic", mode)) }
 }
 
 /// A write to a topic that was just seen may reach a broker that has yet to hear of it.
@@ -54,14 +67,15 @@ impl KafkaAdmin for KafkaRest {
         Ok(self.topic_rows().await?.into_iter().map(|row| row.topic_name).collect())
     }
 
-    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), ProviderError> {
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<Option<String>, ProviderError> {
         let configs: Vec<_> =
             topic.configs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
         let mut body = json!({ "topic_name": topic.name, "partitions_count": topic.partitions, "configs": configs });
         if let Some(factor) = topic.replication_factor {
             body["replication_factor"] = factor.into();
         }
-        in_mode(self.request(Method::POST, &["topics"]), body, mode).send().await.map(drop).map_err(creation_error)
+        let request = in_mode(self.request(Method::POST, &["topics"]), body, mode);
+        send_for_topic(request, topic.name, mode).await.map(|()| None).map_err(creation_error)
     }
 
     async fn alter_configs(
@@ -71,22 +85,25 @@ impl KafkaAdmin for KafkaRest {
         mode: Mode,
     ) -> Result<(), ProviderError> {
         let request = self.request(Method::POST, &["topics", topic, "configs:alter"]);
-        in_mode(request, alterations(configs), mode).send().await.map(drop).map_err(lag_is_busy)
+        send_for_nothing(in_mode(request, alterations(configs), mode), mode).await.map_err(lag_is_busy)
     }
 
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError> {
-        match self.request(Method::PATCH, &["topics", topic]).json(&json!({ "partitions_count": count })).send().await {
+        let request = self.request(Method::PATCH, &["topics", topic]).json(&json!({ "partitions_count": count }));
+        match send_for_topic(request, topic, Mode::Write).await {
             Err(error)
                 if error.status == Some(400) && error.message.contains(&format!("already has {count} partition")) =>
             {
                 Ok(())
             }
-            result => result.map(drop).map_err(lag_is_busy),
+            result => result.map_err(lag_is_busy),
         }
     }
 
-    async fn delete_topic(&self, topic: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        unless_unknown_topic(self.request(Method::DELETE, &["topics", topic]).send().await).map(drop)
+    async fn delete_topic(&self, topic: &str, _: Option<&str>, _: &DeletePermit) -> Result<(), ProviderError> {
+        unless_unknown_topic(send_for_nothing(self.request(Method::DELETE, &["topics", topic]), Mode::Write).await)?;
+        self.deleted.note(topic);
+        Ok(())
     }
 
     async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError> {
@@ -98,17 +115,15 @@ impl KafkaAdmin for KafkaRest {
             let principal = principal.strip_prefix("UserV2:").map(|id| format!("User:{id}")).unwrap_or(principal);
             AclEntry { resource_type, resource_name, pattern_type, principal, host, operation, permission }
         };
-        Ok(reply.json::<List<AclRow>>()?.data.into_iter().map(entry).collect())
+        Ok(whole_list(&reply)?.into_iter().map(entry).collect())
     }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
         for (number, batch) in entries.chunks(ACL_BATCH).enumerate() {
             let rows = batch.iter().map(|entry| acl_fields(entry).into_iter().collect::<Value>());
-            let sent = self
-                .request(Method::POST, &["acls:batch"])
-                .json(&json!({ "data": rows.collect::<Vec<_>>() }))
-                .send()
-                .await;
+            let request =
+                self.request(Method::POST, &["acls:batch"]).json(&json!({ "data": rows.collect::<Vec<_>>() }));
+            let sent = send_for_nothing(request, Mode::Write).await;
             // Earlier batches have landed, so this is no clean refusal.
             sent.map_err(|error| if number > 0 { error.because(Cause::OutcomeUnknown) } else { error })?;
         }
@@ -117,12 +132,8 @@ impl KafkaAdmin for KafkaRest {
 
     async fn delete_acl(&self, entry: &AclEntry, _: &DeletePermit) -> Result<(), ProviderError> {
         let request = self.request(Method::DELETE, &["acls"]);
-        acl_fields(entry)
-            .into_iter()
-            .fold(request, |request, (name, value)| request.query(name, value))
-            .send()
-            .await
-            .map(drop)
+        let request = acl_fields(entry).into_iter().fold(request, |request, (name, value)| request.query(name, value));
+        request.send().await?.json::<List<IgnoredAny>>().map(drop)
     }
 }
 

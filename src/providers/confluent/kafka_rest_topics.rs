@@ -9,10 +9,12 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::kafka_rest::{KafkaRest, List, explain_404, unless_unknown_topic};
+use super::kafka_rest::{KafkaRest, explain_404, unexpected, unless_unknown_topic, whole_list};
 use crate::http::rows::{self, Rows};
-use crate::providers::kafka::admin::{Topic, TopicConfig, TopicQuery, same_unit};
-use crate::resource::ProviderError;
+use crate::providers::kafka::admin::{
+    KafkaAdmin, Mode, NewTopic, Topic, TopicConfig, TopicQuery, held_but_unseen, same_unit,
+};
+use crate::resource::{Cause, ProviderError};
 
 /// Up to this many topics are read by name, without listing the cluster.
 const FEW: usize = 3;
@@ -100,7 +102,7 @@ impl KafkaRest {
         &self,
         queries: &[TopicQuery<'_>],
     ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
-        let (listed, mut configs) = if queries.len() > FEW {
+        let (listed, mut configs) = if queries.len() > FEW || queries.iter().any(|query| query.confirming) {
             self.read_in_bulk(queries).await.map(|(counts, configs)| (Some(counts), configs))?
         } else {
             (None, HashMap::new())
@@ -109,13 +111,30 @@ impl KafkaRest {
             let counts = listed.as_ref().map(|listed| listed.get(query.name).copied());
             let configs = configs.remove(query.name);
             async move {
-                if matches!(counts, Some(None)) && !query.expected {
+                let needs_proof = self.deleted.needs_proof(query);
+                if matches!(counts, Some(None)) && !query.expected && !needs_proof {
                     return Ok(None);
                 }
-                unless_unknown_topic(self.complete_topic(query, counts.flatten(), configs).await)
+                match unless_unknown_topic(self.complete_topic(query, counts.flatten(), configs).await)? {
+                    None if needs_proof && counts.flatten().is_some() => Err(held_but_unseen()),
+                    // A topic that was never seen ready may just be new, which the engine allows for.
+                    None if needs_proof && (query.expected || query.deleting) => self.prove_absent(query.name).await,
+                    found => Ok(found),
+                }
             }
         });
         Ok(join_all(reads.collect::<Vec<_>>()).await)
+    }
+
+    /// Any broker may answer a read, but the controller answers a validation. It checks the name before the number
+    /// of partitions, and with none of those nothing could be created. A credential that may not ask has the reads.
+    async fn prove_absent(&self, name: &str) -> Result<Option<Topic>, ProviderError> {
+        let probe = NewTopic { name, partitions: 0, replication_factor: None, configs: Vec::new() };
+        match self.create_topic(&probe, Mode::ValidateOnly).await {
+            Err(error) if error.cause == Cause::Exists => Err(held_but_unseen()),
+            Err(error) if matches!(error.cause, Cause::Unreachable | Cause::Stopped) => Err(error),
+            _ => Ok(None),
+        }
     }
 
     /// The counts of every topic, and the configs of the wanted ones if one large reply is the cheaper way to them.
@@ -165,17 +184,28 @@ impl KafkaRest {
     ) -> Result<Topic, ProviderError> {
         let Counts { partitions_count, replication_factor } = match counts {
             Some(counts) => counts,
-            None => self.request(Method::GET, &["topics", query.name]).send().await?.json()?,
+            None => {
+                let row: TopicRow = self.request(Method::GET, &["topics", query.name]).send().await?.json()?;
+                if row.topic_name != query.name {
+                    return Err(unexpected("is about another topic", Mode::ValidateOnly));
+                }
+                row.counts
+            }
         };
         let configs = match configs {
             Some(configs) => configs,
             None => {
                 let reply = self.request(Method::GET, &["topics", query.name, "configs"]).send().await?;
+                let rows: Vec<ConfigRow> = whole_list(&reply)?;
+                // Defaults are listed too, so no topic is without rows.
+                if rows.is_empty() || rows.iter().any(|row| row.topic_name != query.name) {
+                    return Err(unexpected("lacks the topic's settings", Mode::ValidateOnly));
+                }
                 let mut configs = Configs::new();
-                reply.json::<List<ConfigRow>>()?.data.into_iter().for_each(|row| row.add_to(&mut configs, query));
+                rows.into_iter().for_each(|row| row.add_to(&mut configs, query));
                 configs
             }
         };
-        Ok(Topic { partitions: partitions_count, replication_factor, configs })
+        Ok(Topic { id: None, partitions: partitions_count, replication_factor, configs })
     }
 }

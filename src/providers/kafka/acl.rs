@@ -162,7 +162,9 @@ impl Kind for KafkaAcl {
         admin: &Self::Client,
         targets: &[Target<'_, Spec>],
     ) -> Result<Vec<Observation>, ProviderError> {
-        let existing: HashSet<String> = admin.list_acls().await?.iter().map(AclEntry::to_string).collect();
+        let confirming = targets.iter().any(|target| target.confirming);
+        let entries = if confirming { admin.list_acls_again().await? } else { admin.list_acls().await? };
+        let existing: HashSet<String> = entries.iter().map(AclEntry::to_string).collect();
         let observation = |target: &Target<Spec>| {
             let mut live = Live::default();
             target.paths().into_iter().filter(|path| existing.contains(*path)).for_each(|path| live.set(path, PRESENT));

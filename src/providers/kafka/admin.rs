@@ -1,12 +1,14 @@
 //! What topics and ACLs need from a Kafka cluster.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Mutex;
 
 use async_trait::async_trait;
 
 use super::acl_entry::AclEntry;
 use crate::gate::DeletePermit;
-use crate::resource::ProviderError;
+use crate::resource::{Cause, ProviderError, Target};
+use crate::sync::locked;
 
 #[async_trait]
 pub trait KafkaAdmin: Send + Sync {
@@ -19,8 +21,13 @@ pub trait KafkaAdmin: Send + Sync {
     /// The names of all topics that the credential may see.
     async fn list_topics(&self) -> Result<Vec<String>, ProviderError>;
 
-    /// Fails with `Cause::Exists` if the name is taken.
-    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<(), ProviderError>;
+    /// Fails with `Cause::Exists` if the name is taken. Returns the topic's id, if the reply has one.
+    async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<Option<String>, ProviderError>;
+
+    /// Whether validations that are made together share a request.
+    fn batches_validations(&self) -> bool {
+        false
+    }
 
     /// Touches the named keys only. `None` restores the default.
     async fn alter_configs(
@@ -33,7 +40,8 @@ pub trait KafkaAdmin: Send + Sync {
     /// Succeeds, too, if the topic has that many already.
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError>;
 
-    async fn delete_topic(&self, topic: &str, _: &DeletePermit) -> Result<(), ProviderError>;
+    /// Where the API deletes by `id`, a later topic of the same name is left alone.
+    async fn delete_topic(&self, topic: &str, id: Option<&str>, _: &DeletePermit) -> Result<(), ProviderError>;
 
     /// What deleting the topic would cost. `None` if this API cannot tell.
     async fn usage(&self, _topic: &str) -> Result<Option<Usage>, ProviderError> {
@@ -41,6 +49,11 @@ pub trait KafkaAdmin: Send + Sync {
     }
 
     async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError>;
+
+    /// A second read, with every entry that any of the servers asked has.
+    async fn list_acls_again(&self) -> Result<Vec<AclEntry>, ProviderError> {
+        self.list_acls().await
+    }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError>;
 
@@ -53,15 +66,55 @@ pub enum Mode {
     ValidateOnly,
 }
 
+#[derive(Clone, Default)]
 pub struct TopicQuery<'a> {
     pub name: &'a str,
     /// The keys whose value matters even when it is a default. Overrides are always reported.
     pub keys: BTreeSet<&'a str>,
     /// It is recorded, so a list that lacks it may be hiding it, and must be confirmed.
     pub expected: bool,
+    /// The id in its record.
+    pub id: Option<&'a str>,
+    /// An earlier read lacked it, and its record hangs on this one.
+    pub confirming: bool,
+    /// Its delete has been sent.
+    pub deleting: bool,
+}
+
+impl<'a> TopicQuery<'a> {
+    pub fn of<S>(target: &Target<'a, S>) -> Self {
+        let Target { name, id, proven, confirming, deleting, .. } = *target;
+        Self { name, keys: BTreeSet::new(), expected: proven, id, confirming, deleting }
+    }
+
+    /// Whether it is the recorded topic, as far as ids tell.
+    pub fn means(&self, topic: &Topic) -> bool {
+        self.id.zip(topic.id.as_deref()).is_none_or(|(recorded, live)| recorded == live)
+    }
+}
+
+/// The topics whose delete the cluster has answered in this run.
+#[derive(Default)]
+pub struct Deleted(Mutex<HashSet<String>>);
+
+impl Deleted {
+    pub fn note(&self, topic: &str) {
+        locked(&self.0).insert(topic.to_owned());
+    }
+
+    /// Whether a record would be dropped on nothing but this read. After a delete, that is so if its reply was lost.
+    pub fn needs_proof(&self, query: &TopicQuery) -> bool {
+        query.confirming || (query.deleting && !locked(&self.0).contains(query.name))
+    }
+}
+
+pub fn held_but_unseen() -> ProviderError {
+    ProviderError::new(Cause::Busy, "the cluster says that it exists, but the brokers that answer do not show it")
 }
 
 pub struct Topic {
+    /// As Kafka's tools print it. Kafka REST and brokers before 2.8 give none.
+    pub id: Option<String>,
     pub partitions: u32,
     pub replication_factor: u32,
     pub configs: BTreeMap<String, TopicConfig>,

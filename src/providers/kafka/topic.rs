@@ -1,7 +1,8 @@
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod verdicts;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
-use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -10,8 +11,8 @@ use super::check_name;
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, LiveValue,
-    Observation, Proposal, ProviderError, Target, Verdict,
+    Cascade, Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, LiveValue, Observation,
+    Proposal, ProviderError, Target, Verdict,
 };
 use crate::secret::Text;
 
@@ -75,9 +76,8 @@ impl Kind for KafkaTopic {
         targets: &[Target<'_, Spec>],
     ) -> Result<Vec<Observation>, ProviderError> {
         let queries = targets.iter().map(|target| TopicQuery {
-            name: target.name,
             keys: target.paths().into_iter().filter_map(config_key).collect(),
-            expected: target.proven,
+            ..TopicQuery::of(target)
         });
         let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
         Ok(topics.into_iter().map(|read| read.map(|topic| topic.map(to_live)).into()).collect())
@@ -103,31 +103,13 @@ impl Kind for KafkaTopic {
         }
     }
 
-    /// Topics that differ in name alone share one request.
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let mut examples = Vec::new();
-        let mut numbers = HashMap::new();
-        let mut number_of = |at: usize| {
-            let proposal = &proposals[at];
-            let shape = match proposal.live {
-                None => (
-                    true,
-                    proposal.target.declared.iter().map(|(path, value)| (path.as_str(), value.plain())).collect(),
-                ),
-                Some(_) => (false, config_steps(proposal.changes).into_iter().next().unwrap_or_default()),
-            };
-            *numbers.entry(shape).or_insert_with(|| {
-                examples.push(proposal);
-                examples.len() - 1
-            })
-        };
-        let numbered: Vec<usize> = (0..proposals.len()).map(&mut number_of).collect();
-        let verdicts = join_all(examples.into_iter().map(|proposal| validate(admin, proposal))).await;
-        numbered.into_iter().map(|number| verdicts[number].clone()).collect()
+        verdicts::of(admin, proposals).await
     }
 
     async fn create(&self, admin: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
-        admin.create_topic(&new_topic(&job.target, spec), Mode::Write).await.map(|()| Created::default())
+        let id = admin.create_topic(&new_topic(&job.target, spec), Mode::Write).await?;
+        Ok(Created { id, ..Created::default() })
     }
 
     async fn update(
@@ -149,11 +131,11 @@ impl Kind for KafkaTopic {
     async fn delete(
         &self,
         admin: &Self::Client,
-        _: &Live,
+        live: &Live,
         job: &Job<'_, Spec>,
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
-        admin.delete_topic(job.target.name, permit).await
+        admin.delete_topic(job.target.name, live.id.as_deref(), permit).await
     }
 
     async fn cascade(
@@ -217,7 +199,7 @@ fn to_live(topic: Topic) -> Live {
         live.fields.insert(format!("config.{key}"), seen);
         defaults.extend(config.default.map(|default| (key, default)));
     }
-    Live { detail: Some(Box::new(Defaults(defaults))), ..live }
+    Live { id: topic.id, detail: Some(Box::new(Defaults(defaults))), ..live }
 }
 
 fn new_topic<'a>(target: &Target<'a, Spec>, spec: &Spec) -> NewTopic<'a> {
@@ -244,24 +226,4 @@ fn config_steps(changes: &[Change]) -> Vec<Vec<(&str, Option<&str>)>> {
         }
     }
     [first, second].into_iter().filter(|step| !step.is_empty()).collect()
-}
-
-async fn validate(admin: &dyn KafkaAdmin, proposal: &Proposal<'_, Spec>) -> Verdict {
-    let answer = match (proposal.live, config_steps(proposal.changes).first()) {
-        (None, _) => validate_create(admin, new_topic(&proposal.target, proposal.spec)).await,
-        (Some(_), Some(step)) => admin.alter_configs(proposal.target.name, step, Mode::ValidateOnly).await,
-        (Some(_), None) => Ok(()),
-    };
-    answer.into()
-}
-
-async fn validate_create(admin: &dyn KafkaAdmin, topic: NewTopic<'_>) -> Result<(), ProviderError> {
-    match admin.create_topic(&topic, Mode::ValidateOnly).await {
-        // A replace must not delete a topic and then have its successor refused, but the name is taken until then.
-        Err(error) if error.cause == Cause::Exists => {
-            let name = format!("{:.230}.reconcile-check", topic.name);
-            admin.create_topic(&NewTopic { name: &name, ..topic }, Mode::ValidateOnly).await
-        }
-        answer => answer,
-    }
 }

@@ -2,11 +2,14 @@
 
 use reqwest::Method;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::gate::DeletePermit;
 use crate::http::Request;
-use crate::providers::confluent::kafka_rest::{KafkaRest, List, alterations, creation_error};
+use crate::providers::confluent::kafka_rest::{
+    KafkaRest, List, alterations, creation_error, send_for_nothing, unexpected,
+};
 use crate::providers::kafka::admin::Mode;
 use crate::resource::{Cause, ProviderError};
 
@@ -20,6 +23,15 @@ pub struct LinkRow {
     pub remote_cluster_id: Option<String>,
     pub link_state: Option<String>,
     pub link_error_message: Option<String>,
+    /// Of its mirrors.
+    pub topic_names: Option<Vec<String>>,
+}
+
+impl LinkRow {
+    /// Kafka writes the zero id, which stands for none, as a row of `A`s.
+    pub fn id(&self) -> Option<&str> {
+        self.cluster_link_id.as_deref().filter(|id| id.contains(|letter| letter != 'A'))
+    }
 }
 
 #[derive(Deserialize)]
@@ -49,6 +61,7 @@ pub struct Lag {
 
 #[derive(Deserialize)]
 struct Transition {
+    mirror_topic_name: String,
     error_code: Option<i64>,
     error_message: Option<String>,
 }
@@ -66,7 +79,30 @@ impl KafkaRest {
     }
 
     pub(super) async fn link_configs(&self, link: &str) -> Result<Vec<ConfigRow>, ProviderError> {
-        self.rows(&["links", link, "configs"]).await
+        let rows: Vec<_> = self.rows(&["links", link, "configs"]).await?;
+        // Defaults are listed too, so no link is without rows.
+        if rows.is_empty() { Err(unexpected("lacks the link's settings", Mode::ValidateOnly)) } else { Ok(rows) }
+    }
+
+    pub(super) async fn link(&self, link: &str) -> Result<Option<LinkRow>, ProviderError> {
+        self.unlisted(&["links", link], |row: &LinkRow| row.link_name == link).await
+    }
+
+    pub(super) async fn mirror(&self, link: &str, name: &str) -> Result<Option<MirrorRow>, ProviderError> {
+        self.unlisted(&["links", link, "mirrors", name], |row: &MirrorRow| row.mirror_topic_name == name).await
+    }
+
+    /// Reads by name what a list has lacked. That the list was served shows that a 404 is not about the route.
+    async fn unlisted<T: DeserializeOwned>(
+        &self,
+        route: &[&str],
+        is_it: impl Fn(&T) -> bool,
+    ) -> Result<Option<T>, ProviderError> {
+        let row = match self.request(Method::GET, route).send().await {
+            Err(error) if error.status == Some(404) => return Ok(None),
+            reply => reply?.json()?,
+        };
+        if is_it(&row) { Ok(Some(row)) } else { Err(unexpected("is about another object", Mode::ValidateOnly)) }
     }
 
     pub(super) async fn mirrors(&self) -> Result<Vec<MirrorRow>, ProviderError> {
@@ -77,7 +113,7 @@ impl KafkaRest {
         // A plan cannot try the source: the rights that the link needs there may be part of that plan.
         let request = self.request(Method::POST, &["links"]).query("link_name", link);
         let request = request.query("validate_link", &(mode == Mode::Write).to_string());
-        in_mode(request, mode).json(body).send().await.map(drop).map_err(creation_error)
+        send_for_nothing(in_mode(request, mode).json(body), mode).await.map_err(creation_error)
     }
 
     /// `None` restores the default.
@@ -88,14 +124,14 @@ impl KafkaRest {
         mode: Mode,
     ) -> Result<(), ProviderError> {
         let request = in_mode(self.request(Method::PUT, &["links", link, "configs:alter"]), mode);
-        request.json(&alterations(configs)).send().await.map(drop)
+        send_for_nothing(request.json(&alterations(configs)), mode).await
     }
 
     pub(super) async fn delete_link(&self, link: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        match self.request(Method::DELETE, &["links", link]).send().await {
+        match send_for_nothing(self.request(Method::DELETE, &["links", link]), Mode::Write).await {
             // A 404 may speak of the link or of the route, and only the list can say which.
             Err(error) if error.status == Some(404) => Err(error.because(Cause::Busy)),
-            reply => reply.map(drop),
+            answer => answer,
         }
     }
 
@@ -105,7 +141,7 @@ impl KafkaRest {
             body["mirror_topic_name"] = name.into();
         }
         let request = self.request(Method::POST, &["links", link, "mirrors"]);
-        request.json(&body).send().await.map(drop).map_err(creation_error)
+        send_for_nothing(request.json(&body), Mode::Write).await.map_err(creation_error)
     }
 
     /// `verb` is `pause`, `resume`, `promote` or `failover`.
@@ -118,11 +154,11 @@ impl KafkaRest {
     ) -> Result<(), ProviderError> {
         let request = in_mode(self.request(Method::POST, &["links", link, &format!("mirrors:{verb}")]), mode);
         let rows: List<Transition> = request.json(&json!({ "mirror_topic_names": [name] })).send().await?.json()?;
-        // The reply is 200 even when a row failed.
-        let Some(failure) = rows.data.into_iter().find(|row| row.error_code.is_some_and(|code| code != 0)) else {
-            return Ok(());
-        };
-        match failure.error_message.unwrap_or_default() {
+        let row = rows.data.into_iter().find(|row| row.mirror_topic_name == name);
+        let row = row.ok_or_else(|| unexpected("leaves the mirror out", mode))?;
+        // The reply is 200 even when a row failed, and a failure may come without a code.
+        match row.error_message.unwrap_or_default() {
+            message if row.error_code.map_or(message.is_empty(), |code| code == 0) => Ok(()),
             // An attempt whose reply was lost may have got there first. The wait that follows checks that.
             message if message.contains("already") => Ok(()),
             message => Err(ProviderError::refused(format!("{verb} failed: {message}"))),

@@ -19,6 +19,9 @@ use crate::resource::{
 
 pub struct ClusterLink;
 
+/// The mirrors that the link itself names.
+struct Mirrors(Vec<String>);
+
 #[async_trait]
 impl Kind for ClusterLink {
     type Spec = Spec;
@@ -43,10 +46,7 @@ impl Kind for ClusterLink {
 
     async fn observe(&self, rest: &KafkaRest, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let links = rest.links().await?;
-        let reads = targets.iter().map(|target| async {
-            let Some(row) = links.iter().find(|row| row.link_name == target.name) else { return Observation::Absent };
-            read(rest, row).await.map(Some).into()
-        });
+        let reads = targets.iter().map(|target| async { find(rest, &links, target).await.into() });
         Ok(join_all(reads.collect::<Vec<_>>()).await)
     }
 
@@ -81,16 +81,43 @@ impl Kind for ClusterLink {
     }
 
     /// A stopped mirror is an ordinary topic, and outlives its link.
-    async fn cascade(&self, rest: &KafkaRest, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
-        let mirrors = rest.mirrors().await?.into_iter();
-        let objects = mirrors.filter(|row| row.link_name == target.name && row.mirror_status != STOPPED).map(|row| {
-            Dependent { kind: MirrorTopic::INFO.name, id: row.mirror_topic_name.clone(), name: row.mirror_topic_name }
+    async fn cascade(
+        &self,
+        rest: &KafkaRest,
+        target: &Target<'_, Spec>,
+        live: &Live,
+    ) -> Result<Cascade, ProviderError> {
+        let mut mirrors = rest.mirrors().await?;
+        mirrors.retain(|row| row.link_name == target.name);
+        for name in live.detail::<Mirrors>().into_iter().flat_map(|named| &named.0) {
+            if !mirrors.iter().any(|row| row.mirror_topic_name == *name) {
+                mirrors.extend(rest.mirror(target.name, name).await?);
+            }
+        }
+        let objects = mirrors.into_iter().filter(|row| row.mirror_status != STOPPED).map(|row| Dependent {
+            kind: MirrorTopic::INFO.name,
+            id: row.mirror_topic_name.clone(),
+            name: row.mirror_topic_name,
         });
         Ok(Cascade { objects: objects.collect(), ..Cascade::default() })
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
         super::wait_policy()
+    }
+}
+
+async fn find(rest: &KafkaRest, listed: &[LinkRow], target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
+    let listed = listed.iter().find(|row| row.link_name == target.name);
+    let in_doubt = listed.is_none() && (target.confirming || target.deleting);
+    let by_name = if in_doubt { rest.link(target.name).await? } else { None };
+    // A record of release 0.1.0 has the id only among its outputs, which is enough to keep a delete from another link.
+    let earlier_id = target.outputs.get("id").filter(|_| target.id.is_none() && target.spec.is_none());
+    match listed.or(by_name.as_ref()) {
+        Some(row) if !ClusterLink::INFO.tells_apart(earlier_id.map(String::as_str), row.id()) => {
+            read(rest, row).await.map(Some)
+        }
+        _ => Ok(None),
     }
 }
 
@@ -102,7 +129,8 @@ pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, Provid
         _ => Level::Pending,
     };
     let health = Health::new(level, state).saying(row.link_error_message.as_deref().unwrap_or_default());
-    let mut live = Live { health, ..Live::default() };
+    let mirrors = Mirrors(row.topic_names.clone().unwrap_or_default());
+    let mut live = Live { id: row.id().map(String::from), health, detail: Some(Box::new(mirrors)), ..Live::default() };
     live.outputs.extend(row.cluster_link_id.clone().map(|id| ("id".to_owned(), id)));
     if let Some(source) =
         [&row.source_cluster_id, &row.remote_cluster_id].into_iter().flatten().find(|id| !id.is_empty())

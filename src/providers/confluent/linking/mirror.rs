@@ -1,6 +1,6 @@
 //! The kind `MirrorTopic`: a read-only copy of a topic, until it is promoted or failed over.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use async_trait::async_trait;
 use futures::future::join_all;
@@ -121,15 +121,19 @@ impl Kind for MirrorTopic {
         let mirrors: HashMap<_, _> = rows.iter().map(|row| (row.mirror_topic_name.as_str(), row)).collect();
         // A stopped mirror leaves the list with its link, and lives on as a topic.
         let unlisted = targets.iter().filter(|target| !mirrors.contains_key(target.name));
-        let queries: Vec<_> = unlisted
-            .map(|target| TopicQuery { name: target.name, keys: BTreeSet::new(), expected: target.proven })
-            .collect();
-        let mut topics = rest.describe_topics(&queries).await?.into_iter();
-        let observation = |target: &Target<'_, Spec>| match mirrors.get(target.name) {
-            Some(row) => Some(mirror(row, target.spec.and_then(|spec| spec.state))).into(),
-            None => topics.next().unwrap_or(Ok(None)).map(|topic| topic.and_then(|_| ordinary_topic(target))).into(),
-        };
-        Ok(targets.iter().map(observation).collect())
+        let mut topics = rest.describe_topics(&unlisted.map(TopicQuery::of).collect::<Vec<_>>()).await?.into_iter();
+        let reads = targets.iter().map(|target| {
+            let row = mirrors.get(target.name);
+            let topic = row.is_none().then(|| topics.next()).flatten();
+            async move {
+                match (row, topic.unwrap_or(Ok(None))?) {
+                    (Some(row), _) => Ok(Some(mirror(row, target.spec.and_then(|spec| spec.state)))),
+                    (None, Some(_)) => unlisted_topic(rest, target).await,
+                    (None, None) => Ok(None),
+                }
+            }
+        });
+        Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
@@ -201,7 +205,7 @@ impl Kind for MirrorTopic {
         job: &Job<'_, Spec>,
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
-        rest.delete_topic(job.target.name, permit).await
+        rest.delete_topic(job.target.name, None, permit).await
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
@@ -234,6 +238,20 @@ fn mirror(row: &MirrorRow, wanted: Option<State>) -> Live {
     live.set(SOURCE_TOPIC, &row.source_topic_name);
     live.set(STATE, state.word());
     live
+}
+
+/// One list that lacks a mirror does not prove that it is gone, or that it needs no failover, so it is asked for by name.
+async fn unlisted_topic(rest: &KafkaRest, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
+    let applied = |path: &str| target.applied.get(path)?.as_deref();
+    let wanted = target.spec.and_then(|spec| spec.state);
+    let is_to_stop =
+        wanted.is_some_and(|state| state.is_final() && !(target.proven && applied(STATE) == Some(state.word())));
+    let link = target.outputs.get(LINK).or(target.spec.map(|spec| &spec.link)).map(String::as_str).or(applied(LINK));
+    let row = match link.filter(|_| target.confirming || target.deleting || is_to_stop) {
+        Some(link) => rest.mirror(link, target.name).await?,
+        None => None,
+    };
+    Ok(row.map(|row| mirror(&row, wanted)).or_else(|| ordinary_topic(target)))
 }
 
 /// What to make of a topic of the target's name that no link lists.

@@ -1,4 +1,4 @@
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
@@ -38,7 +38,7 @@ impl Adoptable for KafkaTopic {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        let queries = names.iter().map(|name| TopicQuery { name, keys: BTreeSet::new(), expected: false });
+        let queries = names.iter().map(|name| TopicQuery { name, ..TopicQuery::default() });
         let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
         let drafts = names.iter().zip(topics).map(|(name, topic)| Ok(topic?.map(|topic| draft(name, &topic))));
         drafts.filter_map(Result::transpose).collect()

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::kafka::*;
+use crate::harness::Run;
 use crate::harness::conformance::{Case, conformance};
 
 conformance!(
@@ -89,9 +90,126 @@ fn what_the_server_would_refuse_fails_in_the_plan() {
 }
 
 #[test]
-fn like_topics_share_one_validation() {
+fn many_like_topics_share_a_few_validations() {
     let plan = project(&[&many_topics(200), TOPIC]).run("plan").succeeds();
-    assert_eq!(plan.traffic.iter().filter(|line| line["request"]["validate_only"] == true).count(), 2);
+    assert_eq!(validations(&plan), 3);
+}
+
+fn validations(run: &Run) -> usize {
+    run.traffic.iter().filter(|line| line["request"]["validate_only"] == true).count()
+}
+
+fn blocked(plan: &Run) -> Vec<String> {
+    let name = |action: &str| Some(action.strip_prefix("blocked KafkaTopic/")?.strip_suffix("@main")?.to_owned());
+    plan.actions().iter().filter_map(|action| name(action)).collect()
+}
+
+#[test]
+fn like_topics_each_have_their_own_verdict() {
+    for (count, refused) in [(3, "t0000"), (3, "t0001"), (3, "t0002"), (2000, "t0000"), (2000, "t1999")] {
+        let names = Vec::from_iter((0..count).map(|number| format!("t{number:04}"))).join(", ");
+        let project = project(&[&many_topics(1).replace("t0", &names)]);
+        let policy = format!("faults: [{{ method: POST, body: {refused}, status: 400, code: 40002 }}]");
+        let plan = project.run_under(&policy, "plan -o json").exits(1);
+        assert_eq!(blocked(&plan), [refused]);
+        assert!(validations(&plan) <= 30);
+    }
+}
+
+#[test]
+fn what_is_wrong_with_all_like_topics_blocks_all() {
+    let plan = project(&[&many_topics(200).replace("retention", "retension")]).run("plan -o json").exits(1);
+    assert_eq!((blocked(&plan).len(), validations(&plan) <= 30), (200, true));
+}
+
+#[test]
+fn a_name_that_collides_is_found_among_many_and_among_new_ones() {
+    let project = project(&[&many_topics(200).replace("$(each.key)", "a_$(each.key)")]);
+    project.by_hand("POST", &format!("{KAFKA}/topics"), &json!({ "topic_name": "a.t77" }));
+    let plan = project.run("plan -o json").exits(1).never_says("not checked");
+    assert_eq!((blocked(&plan), validations(&plan)), (vec!["a_t77".to_owned()], 3));
+
+    project.specs(&specs(&[&many_topics(1).replace("t0", "b.c, b_c")]));
+    assert_eq!(blocked(&project.run("plan -o json").exits(1)), ["b_c"]);
+}
+
+#[test]
+fn one_change_to_like_topics_is_judged_by_the_settings_that_each_has() {
+    let project = applied(&[&many_topics(30)]);
+    set_topic_config(&project, "t17", "max.compaction.lag.ms", "21600000");
+    project.change("retention.ms: 1d", "retention.ms: 1d, min.compaction.lag.ms: 1d");
+    assert_eq!(blocked(&project.run("plan -o json").exits(1)), ["t17"]);
+}
+
+#[test]
+fn a_reply_that_is_not_the_whole_document_is_unknown() {
+    for (count, path, reply) in [
+        (5, "*/topics", "{}"),
+        (5, "*/topics", "{ kind: KafkaTopicList }"),
+        (5, "*/topics", "{ data: [], metadata: { next: more } }"),
+        (5, "*/configs", "{ data: [] }"),
+        (1, "*/configs", "{}"),
+        (1, "*/topics/t0", "{}"),
+        (1, "*/topics/t0", "{ topic_name: other, partitions_count: 1, replication_factor: 3 }"),
+    ] {
+        let project = applied(&[&many_topics(count)]);
+        let scenario = format!("faults: [{{ method: GET, path: '{path}', status: 200, reply: {reply} }}]");
+        project.run_under(&scenario, "destroy --yes --allow-data-loss *").exits(3).changes_nothing();
+        assert_eq!(project.records().len(), count);
+    }
+}
+
+#[test]
+fn a_write_that_is_answered_with_another_document_is_sent_again() {
+    let hollow = "faults: [{ writes: true, times: 1, status: 200, reply: {} }]";
+    for (document, from, to) in
+        [(TOPIC, "14d", "15d"), (TOPIC, "partitions: 3", "partitions: 4"), (ACL, ", describe", "")]
+    {
+        let project = project(&[document]);
+        let sent_again = |command: &str| {
+            let run = project.run_under(hollow, &format!("{command} --yes --wait timeout=5m")).succeeds();
+            assert_eq!(run.writes().len(), 1, "{run}");
+        };
+        sent_again("apply");
+        project.change(from, to);
+        sent_again("apply");
+        sent_again("destroy --allow-data-loss *");
+    }
+}
+
+#[test]
+fn a_record_outlives_reads_that_lack_a_topic_which_the_controller_has() {
+    let project = applied(&[TOPIC]);
+    let by_name = "{ method: GET, path: '*/topics/orders*', status: 404, code: 40403 }";
+    let by_list = "{ method: GET, path: '*/topics', status: 200, reply: { data: [] } }";
+    for faults in [format!("{by_name}, {by_list}"), format!("{by_name}, {{ method: POST, status: 403 }}")] {
+        project.run_under(&format!("faults: [{faults}]"), "destroy --yes --allow-data-loss *").exits(3);
+        assert_eq!(project.records().len(), 1);
+    }
+}
+
+#[test]
+fn a_delete_that_got_no_answer_is_not_proven_by_one_read() {
+    let project = applied(&[TOPIC]);
+    let scenario = "faults: [{ method: DELETE, times: 1, effect: drop }, \
+                    { method: GET, path: '*/topics/orders', skip: 1, status: 404, code: 40403 }]";
+    project.run_under(scenario, "destroy --yes --allow-data-loss * --wait timeout=1m");
+    assert_eq!((project.records().len(), topics(&project).len()), (1, 1));
+}
+
+#[test]
+fn a_record_with_an_id_works_over_rest_which_gives_none() {
+    const STATE: &str = ".reconcile/sandbox/state.json";
+    let project = applied(&[TOPIC]);
+    let mut state: Value = serde_json::from_str(&project.read(STATE)).unwrap();
+    state["resources"][0]["id"] = "qz0HDEV-Qz2B5aPFpcWQJQ".into();
+    project.write(STATE, state.to_string());
+    project.change("14d", "15d");
+    project.apply();
+    assert_eq!(project.records()[0]["id"], state["resources"][0]["id"]);
+    project.change("partitions: 3", "partitions: 2");
+    project.run("apply --yes --replace * --allow-data-loss *").succeeds();
+    assert_eq!(project.records()[0]["id"], Value::Null);
 }
 
 #[test]

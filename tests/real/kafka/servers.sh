@@ -6,8 +6,8 @@ here=$root/tests/real/kafka
 libs=$root/target/real/kafka/libs
 
 fetch_kafka() {
-  if ! command -v java >/dev/null || ! command -v mvn >/dev/null || ! command -v openssl >/dev/null; then
-    apt-get update -qq && apt-get install -y -qq default-jdk-headless maven openssl
+  if ! hash java mvn openssl script 2>/dev/null; then
+    apt-get update -qq && apt-get install -y -qq default-jdk-headless maven openssl bsdutils
   fi
   cmp -s "$here/pom.xml" "$libs/pom.xml" && return
   rm -rf "$libs"

@@ -2,8 +2,12 @@
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
 
-use crate::harness::Project;
+use rustix::process::Signal;
+
+use crate::harness::{Process, Project};
 use crate::kinds::kafka::TOPIC;
 
 fn project(spec: &str) -> Project {
@@ -74,4 +78,60 @@ fn a_broker_whose_metadata_request_could_create_topics_is_refused() {
     // ApiVersions: no error, and one API, Metadata in versions 0 to 3.
     let old = answering(&[0, 0, 0, 16, 0, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 3, 0, 0, 0, 3]);
     project(&format!("bootstrap_servers: '{old}'")).run_direct("plan").exits(1).says("does not speak Metadata");
+}
+
+/// A server that promises a reply of this length, and sends it in pieces, ten a second. It tells of each request.
+fn dripping(length: u32, piece: usize) -> (String, Receiver<()>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, (asked, requests)) = (listener.local_addr().unwrap().to_string(), channel());
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            client
+                .read_exact(&mut [0; 4])
+                .and_then(|()| client.write_all(&[length, 1].map(u32::to_be_bytes).concat()))
+                .ok();
+            asked.send(()).ok();
+            while client.write_all(&vec![0; piece]).is_ok() {
+                std::thread::sleep(Duration::from_millis(100));
+            }
+        }
+    });
+    (address, requests)
+}
+
+#[test]
+fn a_reply_that_drips_meets_a_deadline_and_the_first_sigterm() {
+    let (address, _) = dripping(100_000, 1);
+    let plan = project(&format!("bootstrap_servers: '{address}', request_timeout: 1s")).run_direct("plan");
+    plan.exits(3).says("timed out after 1s");
+
+    let (address, requests) = dripping(100_000, 1);
+    let project = project(&format!("bootstrap_servers: '{address}', request_timeout: 2m"));
+    let mut planning = Process::spawn(project.command("plan"));
+    requests.recv().unwrap();
+    let signalled = Instant::now();
+    planning.signal(Signal::TERM);
+    assert_eq!(planning.finish().0, Some(130));
+    assert!(signalled.elapsed() < Duration::from_secs(30));
+}
+
+#[test]
+fn a_large_reply_that_keeps_coming_outlasts_the_timeout() {
+    // All zeros, it is an ApiVersions reply that offers nothing. To say so, the client must have read it all.
+    let (address, _) = dripping(2 << 20, 1 << 16);
+    let plan = project(&format!("bootstrap_servers: '{address}', request_timeout: 2s")).run_direct("plan");
+    plan.exits(1).says("does not speak Metadata");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_huge_length_takes_no_memory() {
+    let (address, requests) = dripping(1 << 28, 1);
+    let project = project(&format!("bootstrap_servers: '{address}', request_timeout: 2m"));
+    let planning = Process::spawn(project.command("plan"));
+    requests.recv().unwrap();
+    std::thread::sleep(Duration::from_millis(500));
+    let status = std::fs::read_to_string(format!("/proc/{}/status", planning.child.id())).unwrap();
+    let writable = status.split_once("VmData:").unwrap().1.split_whitespace().next().unwrap();
+    assert!(writable.parse::<u32>().unwrap() < 1 << 18, "{writable} kB");
 }

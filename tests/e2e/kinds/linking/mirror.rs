@@ -75,8 +75,7 @@ fn a_failover_ends_a_promotion_that_is_stuck() {
 fn a_failure_inside_a_successful_reply_is_a_failure() {
     let project = applied(&[LINKED, MIRROR]);
     project.change("active", "paused");
-    let scenario =
-        "faults: [{ path: '*:pause', status: 200, reply: { data: [{ error_code: 403, error_message: not yours }] } }]";
+    let scenario = "faults: [{ path: '*:pause', status: 200, reply: { data: [{ mirror_topic_name: orders, error_code: 403, error_message: not yours }] } }]";
     project.run_under(scenario, "apply --yes").exits(1).says("pause failed: not yours");
 }
 

@@ -4,6 +4,7 @@ mod adopt;
 mod drill;
 mod link;
 mod mirror;
+mod proof;
 
 use serde_json::Value;
 

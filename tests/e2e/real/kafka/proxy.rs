@@ -21,6 +21,8 @@ pub enum Mishap {
     Drop { after: bool },
     /// No reply comes, so that the test can strike.
     Hang { after: bool },
+    /// The request is passed on only once the test releases it.
+    Hold,
     /// An HTTP status and a message take the place of the reply.
     Answer { after: bool, status: u16, message: &'static str },
 }
@@ -60,6 +62,10 @@ impl Proxy {
         *self.script.lock().unwrap() = Script { next: Some((skip, mishap)), ..Script::default() };
     }
 
+    pub fn release(&self) {
+        self.script.lock().unwrap().next = None;
+    }
+
     pub fn has_struck(&self) -> bool {
         self.script.lock().unwrap().struck
     }
@@ -80,7 +86,11 @@ impl Proxy {
         let mut server = TcpStream::connect(("127.0.0.1", self.upstream))?;
         loop {
             let request = if self.protocol == Protocol::Kafka { frame(client)? } else { http_request(client)? };
-            let mishap = self.is_write(&request).then(|| self.mishap_of_next_write()).flatten();
+            let mut mishap = self.is_write(&request).then(|| self.mishap_of_next_write()).flatten();
+            if mishap.take_if(|mishap| matches!(mishap, Mishap::Hold)).is_some() {
+                self.script.lock().unwrap().struck = true;
+                eventually("the release", || self.script.lock().unwrap().next.is_none());
+            }
             let mut reply = Vec::new();
             if mishap.is_none_or(Mishap::is_after) {
                 server.write_all(&request)?;
@@ -91,7 +101,7 @@ impl Proxy {
             }
             self.script.lock().unwrap().struck |= mishap.is_some();
             match mishap {
-                None => client.write_all(&reply)?,
+                None | Some(Mishap::Hold) => client.write_all(&reply)?,
                 Some(Mishap::Drop { .. }) => return Ok(()),
                 Some(Mishap::Hang { .. }) if self.protocol == Protocol::Kafka => return first_to_close(client, server),
                 Some(Mishap::Hang { .. }) => return client.read(&mut [0]).map(drop),
@@ -138,8 +148,7 @@ impl Proxy {
 
 impl Mishap {
     fn is_after(self) -> bool {
-        let (Self::Drop { after } | Self::Hang { after } | Self::Answer { after, .. }) = self;
-        after
+        matches!(self, Self::Drop { after: true } | Self::Hang { after: true } | Self::Answer { after: true, .. })
     }
 }
 

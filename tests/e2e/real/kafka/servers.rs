@@ -66,6 +66,13 @@ pub fn assert_converged(project: &Project) {
     project.run_direct("plan --detailed-exitcode").succeeds();
 }
 
+/// Another program in the project's folder, for it to start the executable.
+pub fn wrapped(project: &Project, program: &str, arguments: &[&str]) -> Command {
+    let mut command = Command::new(program);
+    command.args(arguments).current_dir(project.path("")).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    command
+}
+
 /// The status of each record in the state.
 pub fn statuses(project: &Project) -> Vec<String> {
     let Ok(text) = fs::read_to_string(project.path("reconcile.state.json")) else { return Vec::new() };
@@ -75,6 +82,10 @@ pub fn statuses(project: &Project) -> Vec<String> {
 
 /// Starts one of Kafka's command-line tools. `arguments` are split at spaces.
 pub fn start_tool(class: &str, arguments: &str) -> Child {
+    start_tool_at(&format!("127.0.0.1:{}", port("PLAIN")), class, arguments)
+}
+
+fn start_tool_at(server: &str, class: &str, arguments: &str) -> Child {
     let mut java = Command::new("java");
     java.args([
         "-Xmx128m",
@@ -83,16 +94,23 @@ pub fn start_tool(class: &str, arguments: &str) -> Child {
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
     ]);
     java.arg("-cp").arg(file("../libs/*")).arg(class);
-    java.args(["--bootstrap-server", &format!("127.0.0.1:{}", port("PLAIN"))]).args(arguments.split_whitespace());
+    java.args(["--bootstrap-server", server]).args(arguments.split_whitespace());
     java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
 }
 
 fn tool(class: &str, arguments: &str, input: &str) -> String {
-    let mut child = start_tool(class, arguments);
+    output_of(start_tool(class, arguments), input)
+}
+
+pub fn tool_at(server: &str, class: &str, arguments: &str) -> String {
+    output_of(start_tool_at(server, class, arguments), "")
+}
+
+fn output_of(mut child: Child, input: &str) -> String {
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
-    assert!(output.status.success(), "{class} {arguments}: {text}");
+    assert!(output.status.success(), "{text}");
     text
 }
 

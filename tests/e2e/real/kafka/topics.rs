@@ -1,6 +1,6 @@
 //! Topics and ACLs, beyond the conformance suite.
 
-use super::proxy::{Protocol, Proxy};
+use super::proxy::{Mishap, Protocol, Proxy};
 use super::servers::*;
 use crate::harness::Project;
 
@@ -24,13 +24,32 @@ fn many_topics_share_few_requests_and_each_has_its_record() {
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn one_item_of_a_batch_fails_alone() {
     let prefix = unique("item");
-    // Kafka refuses a name that differs from another only in dots and underscores. The plan checks one of like topics.
-    let _taken = with_topics(&topic(&format!("{prefix}.b"), "partitions: 1"));
+    let proxy = Proxy::start(Protocol::Kafka);
     let documents = ["-a", "_b", "-c"].map(|end| topic(&format!("{prefix}{end}"), "partitions: 1"));
-    let project = Project::with(&(brokers(port("PLAIN"), "") + &documents.concat()));
-    project.run_direct("apply --yes").exits(1).says("collides with");
+    let project = Project::with(&(brokers(proxy.port, "request_timeout: 5m") + &documents.concat()));
+    proxy.break_write(0, Mishap::Hold);
+    let mut applying = proxy.run_until_struck(&project, "apply --yes");
+    // Kafka refuses a name that differs from another only in dots and underscores.
+    let _taken = with_topics(&topic(&format!("{prefix}.b"), "partitions: 1"));
+    proxy.release();
+    assert_eq!(applying.wait().unwrap().code(), Some(1));
     assert_eq!(statuses(&project), ["ready", "ready"]);
     assert_eq!(described_topics(&prefix).len(), 3);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn like_topics_have_their_own_verdicts_in_few_requests() {
+    let prefix = unique("like");
+    let _taken = with_topics(&topic(&format!("{prefix}.0002"), "partitions: 1"));
+    for (first, count) in [(2, 3), (0, 3), (2, 2000), (0, 2000)] {
+        let documents = (first..first + count).map(|number| topic(&format!("{prefix}_{number:04}"), "partitions: 1"));
+        let project = Project::with(&(brokers(port("PLAIN"), "") + &documents.collect::<String>()));
+        let plan = project.run_direct("plan -v -o json").exits(1).says("collides with");
+        let others: Vec<_> = plan.actions().into_iter().filter(|action| !action.starts_with("create")).collect();
+        assert_eq!(others, [format!("blocked KafkaTopic/{prefix}_0002@main")]);
+        assert!(plan.stderr.matches("CreateTopics").count() < 5, "{}", plan.stderr);
+    }
 }
 
 #[test]

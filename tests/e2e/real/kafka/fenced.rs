@@ -1,0 +1,141 @@
+//! Three brokers, of which some lose the controller and go on answering clients from an old picture.
+
+use std::fs;
+use std::io;
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use rustix::process::Signal;
+
+use super::servers::*;
+use crate::harness::Project;
+
+const PRUNE: &str = "apply --yes --prune --allow-data-loss * -v";
+
+/// A broker's only way to the controller. It holds the open connections, or `None` once it is cut.
+struct Cable(Arc<Mutex<Option<Vec<TcpStream>>>>);
+
+impl Cable {
+    fn of(broker: u8) -> Self {
+        let listener = TcpListener::bind(("127.0.0.1", port(&format!("CABLE{broker}")))).unwrap();
+        let open = Arc::new(Mutex::new(Some(Vec::new())));
+        let cable = Self(Arc::clone(&open));
+        let relay = move |near: TcpStream| -> io::Result<()> {
+            let mut open = open.lock().unwrap();
+            let Some(open) = open.as_mut() else { return Ok(()) };
+            let far = TcpStream::connect(("127.0.0.1", port("TRIOCONTROLLER")))?;
+            for (mut from, mut to) in [(near.try_clone()?, far.try_clone()?), (far, near.try_clone()?)] {
+                thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
+            }
+            open.push(near);
+            Ok(())
+        };
+        thread::spawn(move || listener.incoming().flatten().for_each(|near| drop(relay(near))));
+        cable
+    }
+
+    /// Returns once the controller has fenced the broker.
+    fn cut(&self, broker: u8) {
+        let fencings =
+            || fs::read_to_string(file("trio1.log")).unwrap().matches(&format!("Fencing broker {broker} at")).count();
+        let before = fencings();
+        self.0.lock().unwrap().take().unwrap().iter().for_each(|near| drop(near.shutdown(Shutdown::Both)));
+        eventually("the fencing", || fencings() > before);
+    }
+}
+
+/// Stops the brokers, however the test ends.
+struct Trio;
+
+impl Drop for Trio {
+    fn drop(&mut self) {
+        let running = ["trio3", "trio2", "trio1"].into_iter().filter(|name| file(&format!("{name}.pid")).exists());
+        running.for_each(|name| stop_server(name, Signal::KILL));
+    }
+}
+
+fn address(broker: u8) -> String {
+    format!("127.0.0.1:{}", port(&format!("TRIO{broker}")))
+}
+
+/// A project with the topic `<name>-old`, and a grant to read.
+struct Team {
+    name: String,
+    project: Project,
+}
+
+impl Team {
+    fn new() -> Self {
+        let team = Self { name: unique("team"), project: Project::empty() };
+        team.declare(&[2, 3, 1], false);
+        apply(&team.project);
+        team
+    }
+
+    /// `more` adds the topic `<name>-new`, and a grant to write.
+    fn declare(&self, bootstrap: &[u8], more: bool) {
+        let (name, servers) = (&self.name, Vec::from_iter(bootstrap.iter().copied().map(address)).join(","));
+        let mut specs = format!(
+            "kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: '{servers}', request_timeout: 5s }}\n---\n\
+             kind: KafkaAcl\nname: app\nspec:\n  principal: User:{name}\n  rules: [{{ resource: topic, name: a, operations: [{}] }}]\n---\n",
+            if more { "read, write" } else { "read" }
+        );
+        for end in if more { &["old", "new"][..] } else { &["old"] } {
+            specs += &topic(&format!("{name}-{end}"), "partitions: 1, replication_factor: 1");
+        }
+        self.project.specs(&specs);
+    }
+
+    /// Whether the broker, by Kafka's own tools, has the new topic and the grant to write, and whether the state has.
+    fn has_more(&self) -> [bool; 4] {
+        let (new, server) = (format!("{}-new", self.name), address(1));
+        let topics = tool_at(&server, "org.apache.kafka.tools.TopicCommand", "--list");
+        let acls =
+            tool_at(&server, "org.apache.kafka.tools.AclCommand", &format!("--list --principal User:{}", self.name));
+        let state = self.project.read("reconcile.state.json");
+        assert!(topics.contains(&format!("{}-old", self.name)) && acls.contains("READ"), "{topics}{acls}");
+        [topics.contains(&new), acls.contains("WRITE"), state.contains(&new), state.contains("to write")]
+    }
+
+    fn add_more_through_a_sound_broker(&self) {
+        self.declare(&[1], true);
+        apply(&self.project);
+        assert_eq!(self.has_more(), [true; 4]);
+    }
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_fenced_broker_makes_no_grant_or_topic_pass_for_gone() {
+    let _trio = Trio;
+    let (second, third) = (Cable::of(2), Cable::of(3));
+    thread::scope(|scope| ["trio1", "trio2", "trio3"].map(|name| scope.spawn(move || start_server(name))).map(drop));
+    let team = Team::new();
+
+    second.cut(2);
+    team.add_more_through_a_sound_broker();
+    team.declare(&[2, 3, 1], true);
+    // The stale broker names itself as the controller one time in three.
+    (0..20).for_each(|_| assert_converged(&team.project));
+    team.declare(&[2, 3, 1], false);
+    team.project.run_direct(PRUNE).succeeds();
+    assert_eq!(team.has_more(), [false; 4]);
+
+    // One stale broker vouches for the other, so the first read is wrong, and the controller has to be asked.
+    third.cut(3);
+    team.add_more_through_a_sound_broker();
+    team.declare(&[2, 3, 1], false);
+    team.project.run_direct(PRUNE).succeeds().says(&format!("DescribeConfigs {}", address(3)));
+    assert_eq!(team.has_more(), [false; 4]);
+
+    // With the controller gone, only stale brokers answer, and nothing can be proven.
+    team.add_more_through_a_sound_broker();
+    stop_server("trio1", Signal::KILL);
+    team.declare(&[2, 3, 1], false);
+    team.project.change("request_timeout: 5s", "request_timeout: 1s, retry_for: 0s");
+    let run = team.project.run_direct(&format!("{PRUNE} --wait timeout=3s"));
+    assert!(matches!(run.code, Some(1 | 3)), "{run}");
+    let state = team.project.read("reconcile.state.json");
+    assert!(state.contains(&format!("{}-new", team.name)) && state.contains("to write"), "{run}{state}");
+}

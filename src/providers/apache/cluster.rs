@@ -15,7 +15,7 @@ use tokio_rustls::TlsConnector;
 
 use super::calls::Call;
 use super::discovery::{View, choose};
-use super::pool::{Pool, lease};
+use super::pool::Pool;
 use super::sasl::Sasl;
 use super::socket::{Address, Socket, no_reply};
 use crate::providers::kafka::admin::Mode;
@@ -83,7 +83,7 @@ impl Cluster {
             settings: setup.settings.clone(),
             id: id.map_or_else(OnceLock::new, |id| id.to_owned().into()),
             slots: Semaphore::new(setup.context.concurrency),
-            pool: Pool::default(),
+            pool: Pool::of(setup.context.sockets.share),
             known: Mutex::default(),
         };
         cluster.persist(|| cluster.context.unless_stopped(cluster.discover()).map(Result::flatten)).await?;
@@ -233,7 +233,12 @@ impl Cluster {
         }
     }
 
-    async fn socket(&self, route: Route) -> Result<(SemaphorePermit<'static>, Socket), ProviderError> {
+    /// Leave to use one socket, of those that all connections share. Nobody may wait for a second while holding one.
+    async fn lease(&self) -> Result<SemaphorePermit<'_>, ProviderError> {
+        self.context.sockets.take().await.ok_or_else(ProviderError::stopped)
+    }
+
+    async fn socket(&self, route: Route) -> Result<(SemaphorePermit<'_>, Socket), ProviderError> {
         let is_due = {
             let mut known = self.known();
             known.controller.is_none() || known.expiry.take_if(|expiry| *expiry < Instant::now()).is_some()
@@ -247,7 +252,7 @@ impl Cluster {
         };
         let address =
             address.ok_or_else(|| ProviderError::new(Cause::Unreachable, "the broker that it needs is down"))?;
-        let lease = lease().await?;
+        let lease = self.lease().await?;
         if let Some(socket) = self.pool.take(&address) {
             return Ok((lease, socket));
         }
@@ -266,6 +271,9 @@ impl Cluster {
         servers.extend(self.known().brokers.values().filter(|known| !self.access.bootstrap.contains(known)).cloned());
         let failed = self.known().failed.clone();
         let (chosen, view) = choose(servers, &failed, |address| self.view(address)).await?;
+        if view.brokers.len() > 1 {
+            tracing::debug!("the connection `{}` talks to {chosen}, of {} brokers", self.name, view.brokers.len());
+        }
         let mut known = self.known();
         known.expiry = (view.forwards && view.brokers.len() > 1).then(|| Instant::now() + CHOSEN_FOR);
         (known.controller, known.brokers) = (Some(chosen), view.brokers);
@@ -273,7 +281,7 @@ impl Cluster {
     }
 
     async fn view(&self, address: Address) -> Result<View, ProviderError> {
-        let _lease = lease().await?;
+        let _lease = self.lease().await?;
         let (socket, metadata) = self.dial(&address).await?;
         let view = View::new(address, &metadata, socket.forwards());
         self.pool.put(socket);

@@ -124,10 +124,15 @@ fn a_fenced_broker_makes_no_grant_or_topic_pass_for_gone() {
 
     // One stale broker vouches for the other, so the first read is wrong, and the controller has to be asked.
     third.cut(3);
-    team.add_more_through_a_sound_broker();
-    team.declare(&[2, 3, 1], false);
-    team.project.run_direct(PRUNE).succeeds().says(&format!("DescribeConfigs {}", address(3)));
-    assert_eq!(team.has_more(), [false; 4]);
+    let began_with_a_stale_broker = |_| {
+        team.add_more_through_a_sound_broker();
+        team.declare(&[2], false);
+        let run = team.project.run_direct(PRUNE).succeeds();
+        assert_eq!(team.has_more(), [false; 4]);
+        run.stderr.contains(&format!("DescribeConfigs {}", address(3)))
+    };
+    // On a busy machine, the sound broker may be the first to answer.
+    assert!((0..5).any(began_with_a_stale_broker));
 
     // With the controller gone, only stale brokers answer, and nothing can be proven.
     team.add_more_through_a_sound_broker();

@@ -8,8 +8,10 @@ use super::references::{Directory, literal};
 use super::{emit, tree};
 use crate::address::Address;
 use crate::resource::{Draft, KindInfo, Placeholder, Registry};
-use crate::secret::Text;
+use crate::secret::{Text, is_secret};
 use crate::spec::Specs;
+use crate::words::inert;
+use crate::yaml::{Offline, Span};
 
 const LONGEST_NAME: usize = 250;
 
@@ -44,13 +46,36 @@ impl<'a> Writer<'a> {
         if draft.name != address.name && !info.is_entry_set() {
             spec["name"] = literal(&draft.name).into();
         }
-        if let (Some(spec), Value::Object(fields)) = (spec.as_object_mut(), self.spec(address, &draft.spec)) {
+        let (safe, left_out) = self.without_secrets(address, draft);
+        if let (Some(spec), Value::Object(fields)) = (spec.as_object_mut(), self.spec(address, &safe)) {
             spec.extend(fields);
         }
         let (name, connection) = (literal(&address.name), literal(&address.connection));
-        emit::document(&tree::pruned(
-            json!({ "kind": address.kind, "name": name, "connection": connection, "spec": spec }),
-        ))
+        let document = json!({ "kind": address.kind, "name": name, "connection": connection, "spec": spec });
+        let note =
+            |path: &String| format!("# `{}` is left out: it holds a secret, and cannot take one.\n", inert(path));
+        left_out.iter().map(note).collect::<String>() + &emit::document(&tree::pruned(document))
+    }
+
+    /// The spec with a placeholder for each secret that the provider left in it, and the paths that cannot take one.
+    fn without_secrets(&self, address: &Address, draft: &Draft) -> (Value, Vec<String>) {
+        let kind = self.directory.registry.kind(&address.kind);
+        let is_valid = |spec: &Value| {
+            kind.is_some_and(|kind| kind.desire(&draft.name, &tree::to_node(spec, &Span::nowhere()), &Offline).is_ok())
+        };
+        let (mut spec, mut left_out) = (draft.spec.clone(), Vec::new());
+        // Last to first, so that removing a list's item does not move the others.
+        for (steps, text) in tree::texts(&draft.spec).into_iter().rev() {
+            if is_secret(&steps.join("."), text) {
+                tree::set(&mut spec, &steps, Placeholder::secret(Some(text)));
+                let is_item = steps.last().is_some_and(|step| step.parse::<usize>().is_ok());
+                if is_item || !is_valid(&spec) {
+                    tree::set(&mut spec, &steps, Value::Null);
+                    left_out.insert(0, steps.join("."));
+                }
+            }
+        }
+        (spec, left_out)
     }
 
     pub fn connection(&mut self, name: &str, spec: &Value) -> String {

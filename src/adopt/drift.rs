@@ -11,8 +11,8 @@ use super::references::Directory;
 use super::{edit, emit, files, origin, tree};
 use crate::address::Address;
 use crate::engine::{Adoption, Engine, Selection};
-use crate::resource::{Change, Registry, Rewrite};
-use crate::secret::redact;
+use crate::resource::{Change, LiveValue, Registry, Rewrite};
+use crate::secret::{is_secret, redact};
 use crate::spec::{Resource, Specs, Variables};
 use crate::yaml::{Diagnostic, Source, Span};
 
@@ -133,8 +133,9 @@ pub(super) fn rewrites(registry: &Registry, adoption: &Adoption) -> (Vec<Rewrite
         let declared = desired.fields.get(&change.path);
         if declared.is_none() || !(change.drift || never_applied) {
             Some("it is an edit to the spec that has not been applied; `reconcile apply` makes it")
-        } else if declared.is_some_and(|value| value.plain().is_none())
-            || live.value(&change.path).is_some_and(|value| redact(value) != value)
+        } else if declared.is_some_and(|value| value.plain().is_none() || value.is_secret_at(&change.path))
+            || matches!(live.fields.get(&change.path), Some(LiveValue::Secret(_)))
+            || live.value(&change.path).is_some_and(|value| is_secret(&change.path, value) || redact(value) != value)
         {
             Some("it is a secret; change its variable, or put it back with `reconcile apply`")
         } else if rewrite(std::slice::from_ref(change)).is_empty() {

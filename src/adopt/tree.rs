@@ -44,6 +44,22 @@ pub fn text_of(scalar: &Value) -> String {
     scalar.as_str().map_or_else(|| scalar.to_string(), String::from)
 }
 
+/// Each string outside a placeholder, with the keys and indexes that lead to it.
+pub fn texts(value: &Value) -> Vec<(Vec<String>, &str)> {
+    let children: Vec<_> = match value {
+        Value::String(text) => return vec![(Vec::new(), text)],
+        Value::Array(items) => items.iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect(),
+        Value::Object(map) if Placeholder::of(value).is_none() => {
+            map.iter().map(|(key, it)| (key.clone(), it)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let under = |(step, child)| {
+        texts(child).into_iter().map(move |(steps, text)| ([vec![String::clone(&step)], steps].concat(), text))
+    };
+    children.into_iter().flat_map(under).collect()
+}
+
 /// Without nulls and empty collections. Null if nothing is left.
 pub fn pruned(value: Value) -> Value {
     let kept = match value {

@@ -8,7 +8,7 @@ use crate::adopt::terraform::import_blocks;
 use crate::report::json::document;
 use crate::report::tables::table;
 use crate::resource::DIGEST_PREFIX;
-use crate::secret::MASK;
+use crate::secret::{MASK, is_secret};
 use crate::state::{Record, Vault, Writer};
 use crate::words::{counted, inert};
 
@@ -98,8 +98,11 @@ async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Fai
 async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>) -> Result<(), Failure> {
     let state = workspace.read_state().await?;
     let mut record = Record::clone(&*workspace.named_records(&state, scope).one(address)?);
-    let digests = record.applied.values_mut().flatten().filter(|value| value.starts_with(DIGEST_PREFIX));
-    digests.chain(record.sealed.values_mut()).for_each(|value| *value = MASK.to_owned());
+    // Release 0.1.0 recorded some secrets in clear.
+    let secrets = record.applied.iter_mut().filter_map(|(path, value)| {
+        value.as_mut().filter(|value| value.starts_with(DIGEST_PREFIX) || is_secret(path, value))
+    });
+    secrets.chain(record.sealed.values_mut()).for_each(|value| *value = MASK.to_owned());
     if workspace.wants_json() {
         workspace.ui.json(&document(json!(record)));
     } else {

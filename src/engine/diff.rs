@@ -2,7 +2,7 @@
 
 use super::resource_state::Query;
 use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, KindInfo, Live, LiveValue};
-use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, redact};
+use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, is_reference, is_secret, redact};
 use crate::state::{Record, Status, Vault};
 
 /// These follow `DIGEST_PREFIX` where a secret's value is not known, so that the field is still known to be secret.
@@ -39,13 +39,16 @@ pub fn everything(info: &KindInfo, desired: &Desired, drift: bool) -> Vec<Change
 }
 
 fn setting(path: &str, live: Option<&str>, wanted: &Text) -> Change {
-    Change { unknown: wanted.is_unknown(), ..Change::new(path, live, Some(shown(wanted))) }
+    Change { unknown: wanted.is_unknown(), ..Change::new(path, live, Some(shown(path, wanted))) }
 }
 
 /// The declared fields as the state keeps them. A secret that is not at hand keeps its last digest.
 pub fn applied(desired: &Desired, last: Option<&Record>, vault: &Vault) -> Applied {
-    let last = |path: &str| last.and_then(|record| record.applied.get(path)).cloned().flatten();
-    let value = |path: &str, value| stored(value, vault).or_else(|| last(path)).or_else(|| never_applied(value));
+    let last = |path: &str| Some(stored(path, last?.applied.get(path)?.as_deref()?, false, vault));
+    let value = |path: &str, wanted: &Text| match wanted.reveal() {
+        Ok(value) => Some(stored(path, value, wanted.is_secret(), vault)),
+        Err(_) => last(path).or_else(|| never_applied(wanted)),
+    };
     desired.fields.iter().map(|(path, wanted)| (path.clone(), value(path, wanted))).collect()
 }
 
@@ -60,8 +63,8 @@ pub fn is_never_applied(value: &Option<String>) -> bool {
 
 /// Notes that a write of this field may have left.
 pub fn put_in_doubt(applied: &mut Applied, path: &str, wanted: Option<&Text>) {
-    let was_secret = applied.get(path).and_then(Option::as_deref).is_some_and(|last| last.starts_with(DIGEST_PREFIX));
-    let secret = was_secret || wanted.is_some_and(Text::is_secret);
+    let was_secret = applied.get(path).and_then(Option::as_deref).is_some_and(|last| is_recorded_secret(path, last));
+    let secret = was_secret || wanted.is_some_and(|wanted| wanted.is_secret_at(path));
     applied.insert(path.to_owned(), secret.then(|| format!("{DIGEST_PREFIX}{IN_DOUBT}")));
 }
 
@@ -78,12 +81,22 @@ pub fn pairing(secret: &str, live: &str, vault: &Vault) -> String {
     vault.digest(&format!("{secret}\0{live}"))
 }
 
-fn stored(value: &Text, vault: &Vault) -> Option<String> {
-    value.plain().map(String::from).or_else(|| value.reveal().ok().map(|secret| vault.digest(secret)))
+/// Release 0.1.0 recorded some secrets in clear.
+fn is_recorded_secret(path: &str, last: &str) -> bool {
+    last.starts_with(DIGEST_PREFIX) || is_secret(path, last)
 }
 
-fn shown(value: &Text) -> &str {
-    if matches!(value, Text::Withheld(Gap::Later)) { KNOWN_AFTER_APPLY } else { value.shown() }
+fn stored(path: &str, value: &str, from_secret: bool, vault: &Vault) -> String {
+    let is_clear_secret = from_secret || (!value.starts_with(DIGEST_PREFIX) && is_secret(path, value));
+    if is_clear_secret { vault.digest(value) } else { value.to_owned() }
+}
+
+fn shown<'a>(path: &str, value: &'a Text) -> &'a str {
+    match value {
+        _ if !value.is_secret_at(path) => value.shown(),
+        _ if value.is_unknown() => KNOWN_AFTER_APPLY,
+        _ => MASK,
+    }
 }
 
 struct Comparison<'a> {
@@ -123,7 +136,7 @@ impl Comparison<'_> {
             Some(LiveValue::Hidden) => None,
             None => (!self.may_be_omitted(path, wanted)).then_some(None),
         };
-        let as_last_applied = || self.last(path).is_some() && stored(wanted, self.vault).as_deref() == self.last(path);
+        let as_last_applied = || wanted.reveal().is_ok_and(|value| self.is_last(path, value));
         let differs = match (wanted.reveal(), live) {
             (Err(Gap::Later), _) => true,
             (Err(Gap::Missing(reason)), live) => {
@@ -140,7 +153,7 @@ impl Comparison<'_> {
             (Ok(_), None) => self.record.is_some() && !as_last_applied(),
         };
         if differs {
-            let secret = wanted.is_secret() || self.was_secret(path);
+            let secret = wanted.is_secret_at(path) || self.was_secret(path);
             let drift = live.is_some_and(|live| if secret { as_last_applied() } else { self.drifted(path, live) });
             diff.changes.push(Change { drift, ..setting(path, self.shown_live(path, secret).as_deref(), wanted) });
         }
@@ -155,7 +168,13 @@ impl Comparison<'_> {
     }
 
     fn was_secret(&self, path: &str) -> bool {
-        self.last(path).is_some_and(|last| last.starts_with(DIGEST_PREFIX))
+        self.last(path).is_some_and(|last| is_recorded_secret(path, last))
+    }
+
+    /// In either form, since what counts as a secret may have changed since it was recorded.
+    fn is_last(&self, path: &str, value: &str) -> bool {
+        self.last(path)
+            .is_some_and(|last| last == value || (last.starts_with(DIGEST_PREFIX) && last == self.vault.digest(value)))
     }
 
     fn drifted(&self, path: &str, live: Option<&str>) -> bool {
@@ -166,9 +185,12 @@ impl Comparison<'_> {
         match self.live.fields.get(path) {
             Some(LiveValue::Set(value) | LiveValue::Inherited(value)) if !secret => {
                 // The gap that a secret left in a value would give it away, so the whole is masked.
-                let is_harmless = self.last(path) == Some(value) || redact(value) == *value;
+                let is_harmless =
+                    !is_secret(path, value) && (self.last(path) == Some(value) || redact(value) == *value);
                 Some(if is_harmless { value } else { MASK }.to_owned())
             }
+            // A reviewer needs to see where a secret came from.
+            Some(LiveValue::Set(value)) if is_reference(value) => Some(value.clone()),
             Some(_) => Some(MASK.to_owned()),
             None if secret => self.last(path).map(|_| MASK.to_owned()),
             None => self.last(path).filter(|_| self.is_unreturned(path)).map(String::from),

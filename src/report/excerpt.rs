@@ -1,11 +1,14 @@
 //! A problem with the line that it points at.
 
+use std::ops::Range;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::style::clipped_to;
+use crate::secret::{masked, secrets_in_line};
 use crate::spec::Severity;
 use crate::words::inert;
-use crate::yaml::Diagnostic;
+use crate::yaml::{Diagnostic, Span};
 
 /// How much of a very long line is kept, on each side of the mark.
 const REACH: usize = 1000;
@@ -16,13 +19,12 @@ pub fn render(problem: &Diagnostic, severity: Severity) -> String {
     let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(inert_lines(&problem.message)));
     if let Some(span) = &problem.span {
-        let (text, line, marked) = (&span.source.text, span.line_range(), span.range());
-        let start = text.floor_char_boundary(line.start.max(marked.start.saturating_sub(REACH)));
-        let text =
-            text[start..text.floor_char_boundary(line.end.min(marked.start + REACH))].trim_end_matches(['\r', '\n']);
+        let (text, marked) = line_without_secrets(span);
+        let start = text.floor_char_boundary(marked.start.saturating_sub(REACH));
+        let text = text[start..text.floor_char_boundary(marked.start + REACH)].trim_end_matches(['\r', '\n']);
         let shown =
             |end: usize| inert(&text[..text.floor_char_boundary(end - start)].replace('\t', "    ")).into_owned();
-        let whole = shown(line.end);
+        let whole = shown(start + text.len());
         let offset = |end: usize| whole.floor_char_boundary(shown(end).len());
         let marked = offset(marked.start)..offset(marked.end);
         let snippet = Snippet::source(whole)
@@ -40,6 +42,18 @@ pub fn render(problem: &Diagnostic, severity: Severity) -> String {
             format!("{}\n{}", render(group), render(Group::with_title(Level::HELP.primary_title(help))))
         }
     }
+}
+
+/// The span's first line, and where the span is in it.
+fn line_without_secrets(span: &Span) -> (String, Range<usize>) {
+    let range = Diagnostic::line_around(span);
+    let (line, secrets) = (&span.source.text[range.clone()], secrets_in_line(&span.source.text, range.clone()));
+    let position = |at: usize| {
+        let at = line.floor_char_boundary(at.saturating_sub(range.start));
+        let before = secrets.iter().filter(|secret| secret.start < at).map(|secret| secret.start..secret.end.min(at));
+        masked(&line[..at], before.collect()).len()
+    };
+    (masked(line, secrets.clone()), position(span.range().start)..position(span.range().end))
 }
 
 /// The renderer indents every line after the first, so none can pass for a message of its own.

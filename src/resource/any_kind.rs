@@ -1,17 +1,18 @@
 //! Lets the engine hold kinds of different spec and client types side by side.
 
 use std::any::Any;
+use std::borrow::Cow;
 
 use async_trait::async_trait;
 use schemars::{Schema, SchemaGenerator};
 
 use super::{AnySpec, Desired};
 use super::{
-    Cascade, Clients, Created, Diff, FieldError, Job, Kind, KindInfo, Live, Observation, Phase, Progress, Proposal,
-    ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Change, Clients, Created, Diff, FieldError, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
+    Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::gate::DeletePermit;
-use crate::secret::Text;
+use crate::secret::{MASK, Text};
 use crate::yaml::{Diagnostic, Lookup, Node, decode_with};
 
 /// `Kind`, with its types erased.
@@ -77,6 +78,17 @@ fn typed_job<'a, S: Any>(job: &Job<'a, AnySpec>) -> Job<'a, S> {
     Job { target: typed(&job.target), changes: job.changes, host: job.host }
 }
 
+/// A plan masks a secret that was typed into an ordinary field, such as a tag. The write needs it as it was typed.
+fn unmasked<'a>(masked: &'a [Change], target: &Target<'_, AnySpec>) -> Cow<'a, [Change]> {
+    let mut changes = Cow::Borrowed(masked);
+    for (at, change) in masked.iter().enumerate().filter(|(_, change)| change.desired.as_deref() == Some(MASK)) {
+        if let Some(typed) = target.declared.get(&change.path).and_then(Text::plain) {
+            changes.to_mut()[at].desired = Some(typed.to_owned());
+        }
+    }
+    changes
+}
+
 fn spec_of<'a, S>(job: &Job<'a, S>) -> Result<&'a S, ProviderError> {
     job.target.spec.ok_or_else(|| ProviderError::refused("it has no spec to write"))
 }
@@ -93,7 +105,9 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
         let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
-        Ok(Desired::new(name, self.0.key(name, &spec), self.0.fields(name, &spec), Box::new(spec)))
+        let fields = self.0.fields(name, &spec);
+        fields.iter().for_each(|(path, value)| value.remember_if_secret(path));
+        Ok(Desired::new(name, self.0.key(name, &spec), fields, Box::new(spec)))
     }
 
     fn check(&self, desired: &Desired) -> Vec<FieldError> {
@@ -120,19 +134,22 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict> {
         let Ok(client) = clients.client() else { return Vec::new() };
-        let proposals = proposals.iter().filter_map(|Proposal { target, spec, live, changes }| {
+        let changes: Vec<_> = proposals.iter().map(|proposal| unmasked(proposal.changes, &proposal.target)).collect();
+        let proposals = proposals.iter().zip(&changes).filter_map(|(Proposal { target, spec, live, .. }, changes)| {
             Some(Proposal { target: typed(target), spec: spec.downcast_ref()?, live: *live, changes })
         });
         self.0.preflight(client, &proposals.collect::<Vec<_>>()).await
     }
 
     async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError> {
-        let job = typed_job(job);
+        let changes = unmasked(job.changes, &job.target);
+        let job = Job { changes: &changes, ..typed_job(job) };
         self.0.create(clients.client()?, spec_of(&job)?, &job).await
     }
 
     async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError> {
-        let job = typed_job(job);
+        let changes = unmasked(job.changes, &job.target);
+        let job = Job { changes: &changes, ..typed_job(job) };
         self.0.update(clients.client()?, spec_of(&job)?, live, &job).await
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::PlannedChange;
 use crate::address::Address;
 use crate::resource::{Change, DIGEST_PREFIX, Desired, Fields};
-use crate::secret::MASK;
+use crate::secret::{MASK, Text, is_secret, mask_typed_secrets};
 use crate::spec::Resource;
 use crate::state::Record;
 use crate::yaml::{self, typed_scalar};
@@ -20,15 +20,19 @@ pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
         _ => canonical(&resource.spec, "", fields),
     };
     let name = desired.map_or(&resource.address.name, |desired| &desired.name);
-    let fields = fields.iter().map(|(path, value)| (path.clone(), typed_scalar(value.shown()))).collect();
+    let fields = fields.iter().map(|(path, value)| (path.clone(), shown(path, value))).collect();
     variables(&resource.address, name, resource.protect == Some(true), spec, fields)
 }
 
 /// What has left the specs has no `spec`, and the fields that were last applied.
 pub fn of_record(address: &Address, record: Option<&Record>) -> Value {
-    let shown = |value: &str| typed_scalar(if value.starts_with(DIGEST_PREFIX) { MASK } else { value });
+    let shown = |path: &str, value: &str| {
+        typed_scalar(if value.starts_with(DIGEST_PREFIX) || is_secret(path, value) { MASK } else { value })
+    };
     let applied = record.into_iter().flat_map(|record| &record.applied);
-    let fields = applied.map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, shown))).collect();
+    let fields = applied
+        .map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, |it| shown(path, it))))
+        .collect();
     let name = record.map_or(&address.name, |record| &record.name);
     variables(address, name, record.is_some_and(|record| record.protect), json!({}), fields)
 }
@@ -67,9 +71,13 @@ fn canonical(node: &yaml::Node, path: &str, fields: &Fields) -> Value {
                 .map(|entry| (entry.key.clone(), canonical(&entry.node, &under(&entry.key), fields)))
                 .collect()
         }
-        yaml::Value::Scalar(text) => typed_scalar(fields.get(path).map_or(text, |value| value.shown())),
-        _ => node.to_json(),
+        yaml::Value::Scalar(text) => shown(path, fields.get(path).unwrap_or(&Text::from(text.as_str()))),
+        _ => mask_typed_secrets(path, node.to_json()),
     }
+}
+
+fn shown(path: &str, value: &Text) -> Value {
+    typed_scalar(if value.is_secret_at(path) { MASK } else { value.shown() })
 }
 
 /// Whole numbers are `int`, as a literal in an expression is.

@@ -1,36 +1,21 @@
-//! Values that must be neither shown nor stored.
+//! Values that must be neither shown nor stored, and the one test of what is such a value.
 
+mod classify;
+mod encodings;
+mod forms;
+mod names;
 mod redact;
+mod source;
 mod text;
 
-pub use redact::{redact, remember};
+pub use classify::{is_reference, is_secret, mask_typed_secrets, note_password};
+pub use names::is_secret_name;
+pub use redact::{masked, redact, redact_forms, remember};
+pub use source::secrets_in_line;
 pub use text::{Gap, KNOWN_AFTER_APPLY, Text};
 
 /// What is shown in place of a secret.
 pub const MASK: &str = "(secret)";
-
-/// Whether a setting's name says that it holds a credential.
-pub fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 14] = [
-        "password",
-        "passphrase",
-        "secret",
-        "token",
-        "credentials",
-        "credentialsjson",
-        "authencodedjson",
-        "jaasconfig",
-        "secretkey",
-        "secretaccesskey",
-        "privatekey",
-        "accountkey",
-        "keyfile",
-        "userinfo",
-    ];
-    let letters: String = name.chars().filter(char::is_ascii_alphanumeric).collect();
-    let letters = letters.to_ascii_lowercase();
-    ENDINGS.iter().any(|ending| letters.ends_with(ending))
-}
 
 /// Bytes from the operating system's generator.
 pub fn random_bytes<const N: usize>() -> [u8; N] {

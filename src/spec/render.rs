@@ -2,7 +2,6 @@ use serde_json::{Map, Value, json};
 
 use super::{Resource, Specs, Wait};
 use crate::resource::WaitOverrides;
-use crate::secret::{MASK, is_secret_name};
 use crate::units::{Period, exact_duration};
 
 /// The specs as plain documents, with variables, presets and `for_each` worked in.
@@ -18,7 +17,11 @@ pub fn render(specs: &Specs, selected: impl Fn(&Resource) -> bool) -> Vec<Value>
         json!({ "kind": "WaitPolicy", "name": kind, "spec": merged(json!({ "applies_to": [kind] }), wait(overrides)) })
     });
     let resources = specs.resources.iter().filter(|resource| selected(resource)).map(resource);
-    connections.chain(policies).chain(resources).map(mask_typed_secrets).collect()
+    let masked = |mut document: Value| {
+        document["spec"] = mask_typed_secrets(document["spec"].take());
+        document
+    };
+    connections.chain(policies).chain(resources).map(masked).collect()
 }
 
 fn resource(resource: &Resource) -> Value {
@@ -66,15 +69,6 @@ fn merged(first: Value, second: Value) -> Value {
 }
 
 /// A credential that was typed into a file, or came from a variable, is hidden too.
-pub fn mask_typed_secrets(value: Value) -> Value {
-    let masked = |(key, value): (String, Value)| {
-        let in_clear = value.is_number() || value.as_str().is_some_and(|text| !text.contains("$("));
-        let value = if in_clear && is_secret_name(&key) { MASK.into() } else { mask_typed_secrets(value) };
-        (key, value)
-    };
-    match value {
-        Value::Object(fields) => Value::Object(fields.into_iter().map(masked).collect()),
-        Value::Array(items) => items.into_iter().map(mask_typed_secrets).collect(),
-        other => other,
-    }
+pub fn mask_typed_secrets(spec: Value) -> Value {
+    crate::secret::mask_typed_secrets("", spec)
 }

@@ -157,7 +157,7 @@ impl<'a> Decoder<'a> {
             if mistake.node.is_none() {
                 mistake.node = Some(identity(self.node));
                 if let Some(problem) = &mut mistake.problem {
-                    problem.span = Some(self.node.span.clone());
+                    problem.place(&self.node.span);
                 }
             }
             mistake

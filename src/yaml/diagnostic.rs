@@ -1,8 +1,9 @@
 use std::path::Path;
 
 use super::Span;
+use crate::secret::{MASK, masked, redact_forms, secrets_in_line};
 
-/// Something wrong with the user's input.
+/// Something wrong with the user's input. Its texts hold no secret.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
     pub span: Option<Span>,
@@ -12,15 +13,46 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn at(span: &Span, message: impl Into<String>) -> Self {
-        Self { span: Some(span.clone()), message: message.into(), help: None }
+        let mut problem = Self::general(message);
+        problem.place(span);
+        problem
     }
 
     pub fn general(message: impl Into<String>) -> Self {
-        Self { span: None, message: message.into(), help: None }
+        Self { span: None, message: redact_forms(&message.into()), help: None }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+        Self { help: Some(redact_forms(&help.into())), ..self }
+    }
+
+    /// Points it at a line, and masks what the message quotes from a secret on that line.
+    pub(super) fn place(&mut self, span: &Span) {
+        self.span = Some(span.clone());
+        if !self.message.contains('`') {
+            return;
+        }
+        let (text, line) = (&span.source.text, Self::line_around(span));
+        let (secrets, line) = (secrets_in_line(text, line.clone()), &text[line]);
+        if secrets.is_empty() {
+            return;
+        }
+        let rest = masked(line, secrets.clone());
+        let gives_away = |quote: &str| {
+            let overlaps = |secret: &str| quote.contains(secret) || (quote.len() > 3 && secret.contains(quote));
+            line.contains(quote) && !rest.contains(quote) && secrets.iter().any(|range| overlaps(&line[range.clone()]))
+        };
+        let pieces = self.message.split('`').enumerate();
+        let pieces = pieces.map(|(at, piece)| if at % 2 == 1 && gives_away(piece) { MASK } else { piece });
+        self.message = pieces.collect::<Vec<_>>().join("`");
+    }
+
+    /// The span's first line, or as much of a huge one as can be searched for secrets.
+    pub fn line_around(span: &Span) -> std::ops::Range<usize> {
+        const REACH: usize = 16 << 10;
+        let (text, line, at) = (&span.source.text, span.line_range(), span.range().start);
+        text.floor_char_boundary(line.start.max(at.saturating_sub(REACH)))
+            ..text.floor_char_boundary(line.end.min(at + REACH))
     }
 
     /// Offers the closest of `known` names, or else lists them.

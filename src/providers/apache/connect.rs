@@ -17,7 +17,9 @@ use crate::gate::DeletePermit;
 use crate::http::{FixedHeaders, Http, Reply, Request, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::Connect;
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
-use crate::providers::kafka::connect_replies::{Expansion, Info, Validation, unknown_class_is_refusal};
+use crate::providers::kafka::connect_replies::{
+    Expansion, Info, KeyDefinition, Validation, accepted, password_keys, unexpected, unknown_class_is_refusal,
+};
 use crate::resource::{Cause, Clients, ConnectionType, Context, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
@@ -86,12 +88,6 @@ struct Workers {
     password_keys: Mutex<HashMap<String, BTreeSet<String>>>,
 }
 
-#[derive(Deserialize)]
-struct KeyDefinition {
-    name: String,
-    r#type: String,
-}
-
 /// A worker turns requests away, without acting, while its group rebalances or its config is stale.
 fn is_rebalancing(error: &ProviderError) -> bool {
     match error.status {
@@ -120,34 +116,31 @@ impl Workers {
         self.send(|| self.http.request(method.clone(), route)).await
     }
 
-    async fn call_with(&self, method: Method, route: &[&str], body: &Value) -> Result<(), ProviderError> {
+    async fn call_with(&self, method: Method, route: &[&str], body: &Value) -> Result<Reply, ProviderError> {
         let sent = self.send(|| self.http.request(method.clone(), route).json(body)).await;
-        sent.map(drop).map_err(unknown_class_is_refusal)
+        sent.map_err(unknown_class_is_refusal)
     }
 
     /// The keys that a plugin defines as passwords. Where a worker does not say, keys are judged by their names.
-    async fn password_keys(&self, class: &str) -> Result<BTreeSet<String>, ProviderError> {
+    async fn plugin_passwords(&self, class: &str) -> Result<BTreeSet<String>, ProviderError> {
         let mut known = self.password_keys.lock().await;
         if let Some(keys) = known.get(class) {
             return Ok(keys.clone());
         }
         let keys = match self.http.request(Method::GET, &["connector-plugins", class, "config"]).once().send().await {
-            Ok(reply) => reply.json::<Vec<KeyDefinition>>().unwrap_or_default(),
+            Ok(reply) => reply.json::<Vec<KeyDefinition>>()?,
             // One broken plugin must not make every connector unreadable.
-            Err(error) if error.status.is_some() || error.cause == Cause::Refused => Vec::new(),
+            Err(error) if matches!(error.status, Some(401 | 403 | 500)) || error.cause == Cause::Refused => Vec::new(),
             Err(error) => return Err(error),
         };
-        let passwords = keys.into_iter().filter(|key| key.r#type == "PASSWORD").map(|key| key.name);
-        Ok(known.entry(class.to_owned()).or_insert(passwords.collect()).clone())
+        Ok(known.entry(class.to_owned()).or_insert(password_keys(keys)).clone())
     }
 
-    /// A connector whose status no worker has published yet.
-    async fn unstarted(&self, name: String) -> Result<Option<(String, Expansion)>, ProviderError> {
-        match self.call(Method::GET, &["connectors", &name]).await {
-            Ok(reply) => Ok(Some((name, reply.json::<Info>()?.into()))),
-            Err(error) if error.has_code("404") => Ok(None),
-            Err(error) => Err(error),
+    async fn with_password_keys(&self, mut info: ConnectorInfo) -> Result<ConnectorInfo, ProviderError> {
+        if let Some(Some(class)) = info.config.get("connector.class") {
+            info.password_keys = self.plugin_passwords(class).await?;
         }
+        Ok(info)
     }
 }
 
@@ -158,19 +151,27 @@ impl ConnectApi for Workers {
         let names: Vec<String> = self.call(Method::GET, &["connectors"]).await?.json()?;
         let expanded =
             || self.http.request(Method::GET, &["connectors"]).query("expand", "info").query("expand", "status");
-        let mut connectors: BTreeMap<String, Expansion> = self.send(expanded).await?.json()?;
+        let connectors: BTreeMap<String, Expansion> = self.send(expanded).await?.json()?;
         let left_out = names.into_iter().filter(|name| !connectors.contains_key(name));
-        let reads: Vec<_> = left_out.map(|name| self.unstarted(name)).collect();
-        connectors.extend(try_join_all(reads).await?.into_iter().flatten());
-        let mut infos = BTreeMap::new();
+        let reads =
+            left_out.map(|name| async move { self.find(&name).await.map(|info| info.map(|info| (name, info))) });
+        let mut infos: BTreeMap<_, _> = try_join_all(reads.collect::<Vec<_>>()).await?.into_iter().flatten().collect();
         for (name, expansion) in connectors {
-            let mut info = ConnectorInfo::from(expansion);
-            if let Some(Some(class)) = info.config.get("connector.class") {
-                info.password_keys = self.password_keys(class).await?;
-            }
-            infos.insert(name, info);
+            infos.insert(name, self.with_password_keys(expansion.into()).await?);
         }
         Ok(infos)
+    }
+
+    async fn find(&self, name: &str) -> Result<Option<ConnectorInfo>, ProviderError> {
+        match self.call(Method::GET, &["connectors", name]).await {
+            Ok(reply) => self.with_password_keys(Info::read(&reply, name)?).await.map(Some),
+            Err(error) if error.has_code("404") => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn password_keys(&self, config: &Config<'_>) -> BTreeSet<String> {
+        self.plugin_passwords(config.get("connector.class").copied().unwrap_or_default()).await.unwrap_or_default()
     }
 
     async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
@@ -194,10 +195,11 @@ impl ConnectApi for Workers {
         } else if paused {
             body["initial_state"] = "PAUSED".into();
         }
-        self.call_with(Method::POST, &["connectors"], &body).await.map_err(|error| match error.status {
+        let reply = self.call_with(Method::POST, &["connectors"], &body).await.map_err(|error| match error.status {
             Some(409) if !is_rebalancing(&error) => error.because(Cause::Exists),
             _ => error,
         })?;
+        Info::written(&reply, name)?;
         if let Some(offsets) = offsets {
             // It exists by now, so whatever fails here is no clean refusal.
             let in_doubt = |error: ProviderError| error.because(Cause::OutcomeUnknown);
@@ -208,29 +210,33 @@ impl ConnectApi for Workers {
     }
 
     async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), ProviderError> {
-        self.call_with(Method::PATCH, &["connectors", name, "offsets"], &json!({ "offsets": offsets })).await?;
+        let reply =
+            self.call_with(Method::PATCH, &["connectors", name, "offsets"], &json!({ "offsets": offsets })).await?;
+        if !reply.json::<Value>()?["message"].is_string() {
+            return Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets"));
+        }
         self.set_paused(name, paused).await
     }
 
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
         // The route also creates. A connector deleted since the plan must not come back unasked.
-        self.call(Method::GET, &["connectors", name]).await?;
-        self.call_with(Method::PUT, &["connectors", name, "config"], &json!(config)).await
+        Info::read(&self.call(Method::GET, &["connectors", name]).await?, name)?;
+        Info::written(&self.call_with(Method::PUT, &["connectors", name, "config"], &json!(config)).await?, name)
     }
 
     async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
-        self.call(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).await.map(drop)
+        self.call(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).await.and_then(accepted)
     }
 
     async fn restart(&self, name: &str) -> Result<(), ProviderError> {
         let request = || self.http.request(Method::POST, &["connectors", name, "restart"]);
-        self.send(|| request().query("includeTasks", "true").query("onlyFailed", "true")).await.map(drop)
+        self.send(|| request().query("includeTasks", "true").query("onlyFailed", "true")).await.and_then(accepted)
     }
 
     async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         match self.call(Method::DELETE, &["connectors", name]).await {
             Err(error) if error.has_code("404") => Ok(()),
-            outcome => outcome.map(drop),
+            outcome => outcome.and_then(accepted),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The connection type `confluent-connect`: the managed connectors of one cluster.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -14,7 +14,9 @@ use super::oauth::Oauth;
 use crate::gate::DeletePermit;
 use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, is_mask};
-use crate::providers::kafka::connect_replies::{Expansion, Validation, unknown_class_is_refusal};
+use crate::providers::kafka::connect_replies::{
+    Expansion, Info, Validation, accepted, unexpected, unknown_class_is_refusal,
+};
 use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
@@ -104,10 +106,26 @@ impl Connect {
             &[&["connect", "v1", "environments", &self.environment, "clusters", &self.cluster_id], route].concat(),
         )
     }
+
+    async fn validation(&self, config: &Config<'_>) -> Result<Validation, ProviderError> {
+        if config.get("confluent.connector.type").is_some_and(|kind| kind.eq_ignore_ascii_case("CUSTOM")) {
+            return Err(ProviderError::new(Cause::Unreachable, "Confluent Cloud does not validate custom connectors"));
+        }
+        let class = config.get("connector.class").copied().unwrap_or_default();
+        let request =
+            self.request(Method::PUT, &["connector-plugins", class, "config", "validate"]).json(&json!(config));
+        request.reading().once().send().await.map_err(unknown_class_is_refusal)?.json()
+    }
 }
 
-fn without_masks(expansion: Expansion) -> ConnectorInfo {
-    let mut info = ConnectorInfo::from(expansion);
+/// Without its id, a connector cannot be told from another that has taken its name.
+fn listed(expansion: Expansion) -> ConnectorInfo {
+    let info = without_masks(expansion.into());
+    let lacks = info.lacks.or(info.id.as_deref().is_none_or(str::is_empty).then_some("id"));
+    ConnectorInfo { lacks, ..info }
+}
+
+fn without_masks(mut info: ConnectorInfo) -> ConnectorInfo {
     for value in info.config.values_mut() {
         value.take_if(|text| is_mask(text));
     }
@@ -121,19 +139,25 @@ impl ConnectApi for Connect {
         Ok(reply
             .json::<BTreeMap<String, Expansion>>()?
             .into_iter()
-            .map(|(name, expansion)| (name, without_masks(expansion)))
+            .map(|(name, expansion)| (name, listed(expansion)))
             .collect())
     }
 
-    async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
-        if config.get("confluent.connector.type").is_some_and(|kind| kind.eq_ignore_ascii_case("CUSTOM")) {
-            return Err(ProviderError::new(Cause::Unreachable, "Confluent Cloud does not validate custom connectors"));
+    async fn find(&self, name: &str) -> Result<Option<ConnectorInfo>, ProviderError> {
+        match self.request(Method::GET, &["connectors", name]).send().await {
+            Ok(reply) => Ok(Some(without_masks(Info::read(&reply, name)?))),
+            // It could also mean an unknown account, but then the list before it would have failed.
+            Err(error) if error.has_code("404") => Ok(None),
+            Err(error) => Err(error),
         }
-        let class = config.get("connector.class").copied().unwrap_or_default();
-        let request =
-            self.request(Method::PUT, &["connector-plugins", class, "config", "validate"]).json(&json!(config));
-        let validation: Validation = request.reading().once().send().await.map_err(unknown_class_is_refusal)?.json()?;
-        validation.verdict()
+    }
+
+    async fn password_keys(&self, config: &Config<'_>) -> BTreeSet<String> {
+        self.validation(config).await.map(Validation::password_keys).unwrap_or_default()
+    }
+
+    async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
+        self.validation(config).await?.verdict()
     }
 
     async fn create(
@@ -148,7 +172,7 @@ impl ConnectApi for Connect {
             body["offsets"] = offsets;
         }
         match self.request(Method::POST, &["connectors"]).json(&body).send().await {
-            Ok(_) => Ok(!paused),
+            Ok(reply) => Info::written(&reply, name).map(|()| !paused),
             Err(error) if error.status == Some(409) || error.message.contains("already exists") => {
                 Err(error.because(Cause::Exists))
             }
@@ -158,17 +182,19 @@ impl ConnectApi for Connect {
 
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
         // The route also creates. A connector deleted since the plan must not come back and read from the start.
-        self.request(Method::GET, &["connectors", name, "status"]).send().await?;
-        self.request(Method::PUT, &["connectors", name, "config"])
-            .json(&json!(config))
-            .send()
-            .await
-            .map(drop)
-            .map_err(unknown_class_is_refusal)
+        let status = self.request(Method::GET, &["connectors", name, "status"]).send().await?;
+        if !status.json::<Value>()?["connector"].is_object() {
+            return Err(unexpected(Cause::Unreachable, "does not describe the connector"));
+        }
+        let sent = self.request(Method::PUT, &["connectors", name, "config"]).json(&json!(config)).send().await;
+        Info::written(&sent.map_err(unknown_class_is_refusal)?, name)
     }
 
     async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
-        self.request(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).send().await.map(drop)
+        self.request(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }])
+            .send()
+            .await
+            .and_then(accepted)
     }
 
     async fn restart(&self, name: &str) -> Result<(), ProviderError> {
@@ -178,11 +204,12 @@ impl ConnectApi for Connect {
     async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         match self.request(Method::DELETE, &["connectors", name]).send().await {
             // A 404 can also mean an unknown account, which the list that follows reveals.
-            Err(error) if error.status == Some(404) => Ok(()),
+            Err(error) if error.has_code("404") => Ok(()),
             Err(error) => Err(error),
-            Ok(reply) => match &reply.json::<Value>().unwrap_or_default()["error"] {
-                Value::Null => Ok(()),
-                error => Err(ProviderError::refused(format!("the server did not delete it: {error}"))),
+            Ok(reply) => match reply.json::<Value>()?.get("error") {
+                Some(Value::Null) => Ok(()),
+                Some(error) => Err(ProviderError::refused(format!("the server did not delete it: {error}"))),
+                None => Err(unexpected(Cause::OutcomeUnknown, "does not say that it deleted the connector")),
             },
         }
     }

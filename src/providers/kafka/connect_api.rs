@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use crate::gate::DeletePermit;
 use crate::resource::ProviderError;
-use crate::secret::is_secret_name;
+use crate::secret::{is_secret, note_password};
 
 /// A whole config, with `name`, and with its secrets in clear.
 pub type Config<'a> = BTreeMap<&'a str, &'a str>;
@@ -18,6 +18,12 @@ pub const AWAITS_OFFSETS: &str = "reconcile.awaits.offsets";
 #[async_trait]
 pub trait ConnectApi: Send + Sync {
     async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, ProviderError>;
+
+    /// Asks for one connector by a route that does not depend on the list. Its id and its status stay unknown.
+    async fn find(&self, name: &str) -> Result<Option<ConnectorInfo>, ProviderError>;
+
+    /// The keys that the config's plugin defines as passwords. None if the service does not say.
+    async fn password_keys(&self, config: &Config<'_>) -> BTreeSet<String>;
 
     /// Fails with `Cause::Refused` if the service finds the config invalid.
     async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError>;
@@ -60,29 +66,22 @@ pub struct ConnectorInfo {
     pub password_keys: BTreeSet<String>,
     pub status: Status,
     pub tasks: Vec<Status>,
+    /// What the service should have told of it, and did not.
+    pub lacks: Option<&'static str>,
 }
 
 impl ConnectorInfo {
     pub fn is_secret(&self, key: &str, value: &str) -> bool {
-        self.password_keys.contains(key) || looks_secret(key, value)
+        if self.password_keys.contains(key) {
+            note_password(key, value);
+        }
+        is_secret(&format!("config.{key}"), value)
     }
 }
 
 /// Confluent Cloud returns a row of stars in place of a secret.
 pub fn is_mask(value: &str) -> bool {
     value.len() > 3 && value.bytes().all(|byte| byte == b'*')
-}
-
-/// A client's key in PEM form may come under any prefix, such as `producer.override.`.
-pub fn looks_secret(key: &str, value: &str) -> bool {
-    is_secret_name(key) || embeds_password(value) || value.contains("PRIVATE KEY-----")
-}
-
-/// As `mongodb://app:hunter2@db` and `jdbc:postgresql://db/app?password=hunter2` do.
-fn embeds_password(value: &str) -> bool {
-    let authority = value.split_once("://").and_then(|(_, rest)| rest.split('/').next());
-    let user = authority.and_then(|authority| authority.rsplit_once('@'));
-    user.is_some_and(|(user, _)| user.contains(':')) || value.to_ascii_lowercase().contains("password=")
 }
 
 #[derive(Clone)]

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::connect_api::{ConnectorInfo, Status};
+use crate::http::Reply;
 use crate::resource::{Cause, ProviderError};
 
 #[derive(Deserialize)]
@@ -22,6 +23,7 @@ struct Id {
 
 #[derive(Deserialize)]
 pub struct Info {
+    name: Option<String>,
     config: BTreeMap<String, Value>,
 }
 
@@ -45,7 +47,14 @@ pub struct Validation {
 }
 
 #[derive(Deserialize)]
+pub struct KeyDefinition {
+    name: Option<String>,
+    r#type: Option<String>,
+}
+
+#[derive(Deserialize)]
 struct ValidatedKey {
+    definition: Option<KeyDefinition>,
     value: Option<Finding>,
 }
 
@@ -63,6 +72,7 @@ impl From<State> for Status {
 
 impl From<Expansion> for ConnectorInfo {
     fn from(Expansion { id, info, status }: Expansion) -> Self {
+        let lacks = (!info.has_class()).then_some("config");
         let config = info.config.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| {
             let text = value.as_str().map_or_else(|| value.to_string(), String::from);
             (key, Some(text))
@@ -74,6 +84,7 @@ impl From<Expansion> for ConnectorInfo {
             password_keys: BTreeSet::new(),
             status: connector.unwrap_or_default().into(),
             tasks: tasks.into_iter().flatten().map(Status::from).collect(),
+            lacks,
         }
     }
 }
@@ -84,8 +95,52 @@ impl From<Info> for Expansion {
     }
 }
 
+impl Info {
+    fn has_class(&self) -> bool {
+        self.config.get("connector.class").is_some_and(Value::is_string)
+    }
+
+    /// The reply to a read of this connector.
+    pub fn read(reply: &Reply, name: &str) -> Result<ConnectorInfo, ProviderError> {
+        Ok(Expansion::from(Self::of(reply, name, Cause::Unreachable)?).into())
+    }
+
+    /// A create and an update answer with the connector. Anything else may come from a proxy that passed nothing on.
+    pub fn written(reply: &Reply, name: &str) -> Result<(), ProviderError> {
+        Self::of(reply, name, Cause::OutcomeUnknown).map(drop)
+    }
+
+    fn of(reply: &Reply, name: &str, cause: Cause) -> Result<Self, ProviderError> {
+        let info: Self = reply.json()?;
+        // A worker trims the name that it is given.
+        let is_meant = info.has_class() && info.name.as_deref().map(str::trim) == Some(name.trim());
+        if is_meant { Ok(info) } else { Err(unexpected(cause, "does not describe the connector")) }
+    }
+}
+
+pub fn unexpected(cause: Cause, how: &str) -> ProviderError {
+    ProviderError::new(cause, format!("the server's reply {how}")).advising("check the endpoint")
+}
+
+/// For a write that the service answers with 202, or with no body.
+pub fn accepted(reply: Reply) -> Result<(), ProviderError> {
+    let as_usual = reply.status == 202 || reply.body.trim_ascii().is_empty();
+    if as_usual { Ok(()) } else { Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the request")) }
+}
+
+pub fn password_keys(definitions: impl IntoIterator<Item = KeyDefinition>) -> BTreeSet<String> {
+    definitions.into_iter().filter(|key| key.r#type.as_deref() == Some("PASSWORD")).filter_map(|key| key.name).collect()
+}
+
 impl Validation {
+    pub fn password_keys(self) -> BTreeSet<String> {
+        password_keys(self.configs.into_iter().flatten().filter_map(|key| key.definition))
+    }
+
     pub fn verdict(self) -> Result<(), ProviderError> {
+        if self.error_count.is_none() && self.configs.is_none() {
+            return Err(unexpected(Cause::Unreachable, "holds no verdict"));
+        }
         let findings = self.configs.into_iter().flatten().filter_map(|key| key.value);
         let errors = findings.flat_map(|Finding { name, errors }| {
             errors.into_iter().flatten().map(move |error| format!("{}: {error}", name.as_deref().unwrap_or("config")))

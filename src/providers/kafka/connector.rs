@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, is_mask};
+use super::connect_replies::unexpected;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live,
     LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
-use crate::secret::{Text, is_secret_name, redact};
+use crate::secret::{Text, is_reference, note_password, redact};
 use crate::units::{minutes, seconds};
 
 const CLASS: &str = "connector.class";
@@ -94,9 +95,7 @@ impl Kind for Connector {
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         let config = spec.config.iter().filter(|(key, _)| *key != "name");
-        let config = config.map(|(key, value)| {
-            (format!("config.{key}"), if is_secret_name(key) { value.concealed() } else { value.clone() })
-        });
+        let config = config.map(|(key, value)| (format!("config.{key}"), value.clone()));
         config.chain(spec.state.map(|state| ("state".to_owned(), state.word().into()))).collect()
     }
 
@@ -106,14 +105,18 @@ impl Kind for Connector {
         targets: &[Target<'_, Spec>],
     ) -> Result<Vec<Observation>, ProviderError> {
         let connectors = api.list().await?;
-        Ok(targets
-            .iter()
-            .map(|target| connectors.get(target.name).map(|info| to_live(api, info, target)).into())
-            .collect())
+        let is_new = |target: &&Target<Spec>| !target.recorded && !connectors.contains_key(target.name);
+        ask_plugins(
+            api,
+            targets.iter().filter(is_new).filter_map(|target| Some((target.name, target.spec?))).collect(),
+        )
+        .await;
+        let reads = targets.iter().map(|target| observe_one(api, connectors.get(target.name), target));
+        Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        diff.changes.retain(|change| !is_respelling(change));
+        diff.changes.retain(|change| !is_respelling(&change.path, target, live));
         if live.fields.contains_key(&offsets_mark()) && diff.changes.iter().all(|change| change.path != offsets_mark())
         {
             diff.changes.push(Change::new(offsets_mark(), Some("true"), None));
@@ -215,9 +218,13 @@ fn reconfigures(changes: &[Change]) -> bool {
     changes.iter().any(|change| change.path.starts_with("config."))
 }
 
-/// Connect trims values, and reads booleans in any case.
-fn is_respelling(change: &Change) -> bool {
-    let (Some(live), Some(desired)) = (&change.live, &change.desired) else { return false };
+/// Connect trims values, and reads booleans in any case. The change itself may show only masks.
+fn is_respelling(path: &str, target: &Target<Spec>, live: &Live) -> bool {
+    let live = match live.fields.get(path) {
+        Some(LiveValue::Secret(value)) => value.reveal().ok(),
+        _ => live.value(path),
+    };
+    let (Some(live), Some(desired)) = (live, target.declared.get(path).and_then(Text::plain)) else { return false };
     let is_flag = |text: &str| ["true", "false"].iter().any(|flag| text.eq_ignore_ascii_case(flag));
     live != desired && (live.trim() == desired.trim() || (is_flag(live) && live.eq_ignore_ascii_case(desired)))
 }
@@ -246,6 +253,46 @@ fn whole_config<'a>(
     Ok(config)
 }
 
+async fn observe_one(
+    api: &dyn ConnectApi,
+    listed: Option<&ConnectorInfo>,
+    target: &Target<'_, Spec>,
+) -> Result<Option<Live>, ProviderError> {
+    let complete = |info: &ConnectorInfo| match info.lacks {
+        Some(part) => Err(unexpected(Cause::Unreachable, &format!("lacks the connector's {part}"))),
+        None => Ok(to_live(api, info, target)),
+    };
+    // An empty list is a valid reply, so it alone must not cost a connector its record.
+    if listed.is_some() || !(target.confirming || target.deleting) {
+        return listed.map(complete).transpose();
+    }
+    match api.find(target.name).await? {
+        // Only the list tells whether it is the recorded one.
+        Some(_) if target.id.is_some() => {
+            Err(ProviderError::new(Cause::Unreachable, "it exists, but the list of connectors leaves it out"))
+        }
+        found => found.as_ref().map(complete).transpose(),
+    }
+}
+
+/// Learns which values of new connectors are passwords, before a plan shows them. One request serves each class.
+async fn ask_plugins(api: &dyn ConnectApi, connectors: Vec<(&str, &Spec)>) {
+    let mut by_class: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (name, spec) in connectors {
+        let typed = by_class.entry(spec.config.get(CLASS).map(Text::shown)).or_default();
+        typed.extend(typed_values(spec).into_iter().chain([("name", name)]));
+    }
+    let questions = by_class.into_values().map(|typed| async move {
+        let keys = api.password_keys(&typed.iter().copied().collect()).await;
+        typed.into_iter().filter(|(key, _)| keys.contains(*key)).for_each(|(key, value)| note_password(key, value));
+    });
+    join_all(questions.collect::<Vec<_>>()).await;
+}
+
+fn typed_values(spec: &Spec) -> Vec<(&str, &str)> {
+    spec.config.iter().filter_map(|(key, value)| Some((key.as_str(), value.plain()?))).collect()
+}
+
 fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) -> Live {
     let mut live = Live { id: info.id.clone(), ..Live::default() };
     // A worker returns secrets in clear, and a trace may quote one that the spec no longer holds.
@@ -253,11 +300,16 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
         target.declared.get(path).is_some_and(Text::is_secret)
             || target.applied.get(path).and_then(Option::as_ref).is_some_and(|last| last.starts_with(DIGEST_PREFIX))
     };
+    for (key, value) in target.spec.map(typed_values).unwrap_or_default() {
+        if info.password_keys.contains(key) || info.config.get(key) == Some(&None) {
+            note_password(key, value);
+        }
+    }
     for (key, value) in &info.config {
         let path = format!("config.{key}");
         let seen = match value {
             None => LiveValue::Hidden,
-            Some(value) if info.is_secret(key, value) || is_managed_secret(&path) => {
+            Some(value) if info.is_secret(key, value) || (is_managed_secret(&path) && !is_reference(value)) => {
                 LiveValue::Secret(Text::secret(value.clone()))
             }
             Some(value) => LiveValue::Set(value.clone()),

@@ -4,14 +4,27 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::secret::is_secret_name;
-
 pub type Config = BTreeMap<String, String>;
 
 pub const MASK: &str = "****************";
 
+/// The plugins' own word. It is not the client's test, so that a key which only the server knows can be tried.
 pub fn is_password(key: &str) -> bool {
-    is_secret_name(key) || matches!(key, "kafka.api.key" | "aws.access.key.id")
+    const ENDINGS: [&str; 12] = [
+        "password",
+        "passphrase",
+        "secret",
+        "token",
+        "credentials.config",
+        "credentials.json",
+        "jaas.config",
+        "keyfile",
+        "private.key",
+        "account.key",
+        "secret.access.key",
+        "user.info",
+    ];
+    ENDINGS.iter().any(|ending| key.ends_with(ending)) || matches!(key, "kafka.api.key" | "aws.access.key.id")
 }
 
 /// Each key with what is wrong with it.

@@ -114,8 +114,8 @@ fn a_key_removed_by_hand_is_drift() {
 #[test]
 fn a_key_that_the_server_never_returns_is_compared_with_what_was_applied() {
     let config = "{ connector.class: S3_SINK, topics: orders, aws.secret.access.key: '****************' }";
-    let reply =
-        format!("{{ sink: {{ info: {{ config: {config} }}, status: {{ connector: {{ state: RUNNING }} }} }} }}");
+    let status = "{ connector: { state: RUNNING } }";
+    let reply = format!("{{ sink: {{ id: {{ id: lcc-000001 }}, info: {{ config: {config} }}, status: {status} }} }}");
     let omitting = |skip: u8| format!("faults: [{{ method: GET, skip: {skip}, status: 200, reply: {reply} }}]");
     let project = project(&[CONNECTOR]);
     project.run_under(&omitting(1), "apply --yes").succeeds();
@@ -163,4 +163,98 @@ fn an_odd_name_stays_one_segment_of_the_path() {
     let project = applied(&[&CONNECTOR.replace("name: sink", "name: 'a/b c?d'")]);
     project.change("tasks.max: 1", "tasks.max: 2");
     assert_eq!(project.apply().writes(), [format!("PUT {CONNECT}/connectors/a%2Fb%20c%3Fd/config")]);
+}
+
+const PRUNE: &str = "apply --yes --prune --allow-data-loss *";
+const RECORD: &str = "Connector/sink@connect";
+
+fn orphaned() -> Project {
+    let project = applied(&[CONNECTOR]);
+    project.specs(CONNECTIONS);
+    project
+}
+
+#[test]
+fn an_empty_list_alone_never_costs_a_record() {
+    let empty = |more: &str| format!("faults: [{{ path: '*/connectors', status: 200, reply: {{}}{more} }}]");
+    let project = orphaned();
+    let run = project.run_under(&empty(""), PRUNE).exits(3).says("leaves it out").changes_nothing();
+    assert!(run.requests().contains(&format!("GET {CONNECT}/connectors/sink")));
+    assert!(project.record(RECORD).is_some());
+
+    project.run_under(&empty(", times: 1"), PRUNE).succeeds();
+    assert_eq!((connectors(&project), project.record(RECORD)), (json!({}), None));
+}
+
+#[test]
+fn a_read_that_is_not_the_whole_document_is_unknown() {
+    let project = orphaned();
+    let info = "info: { config: { connector.class: S3_SINK } }";
+    let empty_list = "{ path: '*/connectors', status: 200, reply: {} }";
+    for faults in [
+        "{ status: 200, reply: {} }".to_owned(),
+        "{ status: 200, reply: [] }".to_owned(),
+        "{ status: 200, reply: { message: ok } }".to_owned(),
+        "{ status: 200, reply: { sink: {} } }".to_owned(),
+        "{ status: 200, reply: { sink: { id: { id: lcc-000001 }, info: { config: {} } } } }".to_owned(),
+        format!("{{ status: 200, reply: {{ sink: {{ {info} }} }} }}"),
+        format!("{empty_list}, {{ status: 404, html: true }}"),
+    ] {
+        let run = project.run_under(&format!("faults: [{faults}]"), &format!("{PRUNE} -o json")).exits(3);
+        assert_eq!(run.actions(), [format!("unknown {RECORD}")], "{faults}");
+        assert!(project.record(RECORD).is_some(), "{faults}");
+    }
+}
+
+#[test]
+fn a_delete_that_a_proxy_answers_keeps_the_record() {
+    let project = orphaned();
+    let faults = "faults: [{ method: DELETE, status: 200, reply: {} }, { path: '*/connectors', skip: 1, status: 200, reply: {} }]";
+    project.run_under(faults, PRUNE).exits(1).changes_nothing();
+    assert!(project.record(RECORD).is_some());
+}
+
+#[test]
+fn a_create_that_a_proxy_answers_is_sent_again() {
+    let project = project(&[CONNECTOR]);
+    let faults = "faults: [{ method: POST, times: 1, status: 200, reply: {} }]";
+    let run = project.run_under(faults, "apply --yes --wait timeout=10m").succeeds();
+    assert_eq!(run.writes(), [format!("POST {CONNECT}/connectors")]);
+}
+
+#[test]
+fn a_validation_without_a_verdict_is_not_checked() {
+    let faults = "faults: [{ path: '*/validate', status: 200, reply: {} }]";
+    project(&[CONNECTOR]).run_under(faults, "plan").succeeds().says("not checked by the server");
+}
+
+#[test]
+fn a_connector_that_someone_made_under_its_name_is_kept() {
+    let project = orphaned();
+    project.by_hand("DELETE", &format!("{CONNECT}/connectors/sink"), &Value::Null);
+    configure(&project, &json!({}));
+    project.run(PRUNE).succeeds().says("another object, lcc-000002, has its name and is kept").changes_nothing();
+    assert_eq!(live(&project)["id"]["id"], "lcc-000002");
+    assert_eq!(project.record(RECORD), None);
+}
+
+#[test]
+fn a_refusal_that_this_plans_grants_may_lift_is_not_checked() {
+    let verdict = "{ error_count: 1, configs: [{ value: { name: topics, errors: [No READ access] } }] }";
+    let faults = format!("faults: [{{ path: '*/validate', status: 200, reply: {verdict} }}]");
+    project(&[ACL, CONNECTOR]).run_under(&faults, "plan").exits(1).says("the server would refuse it");
+    let project = project(&[ACL, &format!("{CONNECTOR}depends_on: [KafkaAcl/app]")]);
+    project.run_under(&faults, "apply --yes").succeeds().says("not checked by the server").says("No READ access");
+    project.assert_converged();
+}
+
+#[test]
+fn the_flag_that_is_suggested_for_a_name_with_a_quote_is_one_word() {
+    let project = applied(&[&CONNECTOR.replace("name: sink", "name: bob's sink")]);
+    let refusal = project.run("destroy --yes -o json").exits(1).json();
+    let (_, advice) = refusal["changes"][0]["reason"].as_str().unwrap().split_once("--allow-data-loss ").unwrap();
+    let word = shlex::Shlex::new(advice).next().unwrap();
+    assert_eq!(word, "Connector/bob's sink@connect");
+    assert!(project.command("destroy --yes --sandbox --allow-data-loss").arg(word).output().unwrap().status.success());
+    assert_eq!(connectors(&project), json!({}));
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::providers::kafka::topic_config;
 use crate::resource::{Change, FieldError, Fields, ProviderError};
-use crate::secret::Text;
+use crate::secret::{Text, is_secret};
 
 pub const CLUSTER_ID: &str = "source.cluster_id";
 pub const SERVERS: &str = "source.bootstrap_servers";
@@ -101,13 +101,12 @@ impl Spec {
             (API_SECRET, api_secret.as_ref().map(Text::concealed)),
         ];
         let config = self.config.iter().map(|(key, value)| {
-            let secret = key == JAAS_KEY || key.ends_with(".password") || key == "ssl.keystore.key";
+            let path = format!("config.{key}");
             let value = match value.plain() {
-                Some(plain) if !secret => canonical_value(key, plain).into(),
-                None if !secret => value.clone(),
-                _ => value.concealed(),
+                Some(plain) if !is_secret(&path, plain) => canonical_value(key, plain).into(),
+                _ => value.clone(),
             };
-            (format!("config.{key}"), value)
+            (path, value)
         });
         source.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?))).chain(config).collect()
     }

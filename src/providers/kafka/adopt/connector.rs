@@ -4,7 +4,6 @@ use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
 use super::site::is_confluent;
-use crate::providers::kafka::connect_api::looks_secret;
 use crate::providers::kafka::connector::Connector;
 use crate::resource::{
     Adoptable, Conversion, Draft, Import, Instance, Placeholder, ProviderError, Released, Site, TerraformState,
@@ -19,7 +18,8 @@ impl Adoptable for Connector {
     async fn discover(&self, api: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let drafts = api.list().await?.into_iter().map(|(name, info)| {
             let config = info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| match value {
-                Some(value) => (key.as_str(), unless_secret(info.is_secret(key, value), value)),
+                Some(value) if info.is_secret(key, value) => (key.as_str(), Placeholder::secret(Some(value))),
+                Some(value) => (key.as_str(), value.as_str().into()),
                 None => (key.as_str(), Placeholder::secret(None)),
             });
             draft(&name, config, &info.status.state)
@@ -34,7 +34,7 @@ impl Adoptable for Connector {
                 _ => (managed_service(instance)?, "config_nonsensitive"),
             };
             let name = instance.require(&format!("{plain}.name"))?;
-            let plain = instance.map(plain).map(|(key, value)| (key, unless_secret(looks_secret(key, value), value)));
+            let plain = instance.map(plain).map(|(key, value)| (key, value.into()));
             let secret = instance.map("config_sensitive").map(|(key, value)| (key, Placeholder::secret(Some(value))));
             Ok((site, draft(name, plain.chain(secret), instance.text("status").unwrap_or_default())))
         })
@@ -48,10 +48,6 @@ impl Adoptable for Connector {
         let id = format!("{environment}/{}/{}", released.scope, released.name);
         Ok(vec![Import { resource_type: "confluent_connector", id }])
     }
-
-    fn spell(&self, path: &str, value: &str) -> Option<Value> {
-        (!looks_secret(path, value)).then(|| value.into())
-    }
 }
 
 fn draft<'a>(name: &str, config: impl Iterator<Item = (&'a str, Value)>, state: &str) -> Draft {
@@ -60,12 +56,6 @@ fn draft<'a>(name: &str, config: impl Iterator<Item = (&'a str, Value)>, state: 
     let config: Map<_, _> = config.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
     let paused = matches!(state, "PAUSED" | "STOPPED");
     Draft::new(name, json!({ "state": if paused { "paused" } else { "running" }, "config": config }))
-}
-
-/// `${file:...}` only tells a worker where to find the secret.
-fn unless_secret(secret: bool, value: &str) -> Value {
-    let indirect = value.starts_with("${") && value.ends_with('}');
-    if secret && !indirect && !value.is_empty() { Placeholder::secret(Some(value)) } else { value.into() }
 }
 
 fn managed_service(instance: &Instance) -> Result<Site, String> {

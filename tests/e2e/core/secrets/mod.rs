@@ -1,11 +1,53 @@
 //! Secrets are real only outside `--sandbox`, so these tests talk to `sandbox serve`.
 
+mod adoption;
+mod messages;
+mod records;
+mod typed;
+
 use crate::harness::{Project, Run, Server};
 use crate::kinds::kafka::*;
 
 /// In every secret, and unchanged by JSON, URL and YAML encoding.
 const MARKER: &str = "MARKER7f3a";
 const QUICK: &str = "--wait stable_for=0s --wait interval=10ms --wait tolerate_failure_for=0s";
+
+/// Settings with a secret in them, each by another test.
+const TYPED: [(&str, &str); 10] = [
+    ("connection.url", "jdbc:postgresql://db/app?user=app&password=MARKER7f3a"),
+    ("connection.uri", "mongodb://app:MARKER7f3a@db"),
+    ("oracle", "jdbc:oracle:thin:scott/MARKER7f3a@db"),
+    ("odbc", "Driver=x;UID=app;PWD=MARKER7f3a"),
+    ("blob", "https://a.blob.invalid/c?sv=1&sig=MARKER7f3a"),
+    ("headers", "Accept:text/plain|Authorization:Bearer MARKER7f3a"),
+    ("pem", "-----BEGIN PRIVATE KEY-----\nMARKER7f3a\n-----END PRIVATE KEY-----"),
+    ("gcs.credentials.config", "gcs-MARKER7f3a"),
+    ("datadog.api.key", "dog-MARKER7f3a"),
+    // Only the server says that this one is a password.
+    ("aws.access.key.id", "id-MARKER7f3a"),
+];
+const STATE: &str = ".reconcile/sandbox/state.json";
+
+fn connector_with(settings: &[(&str, &str)]) -> String {
+    let lines = settings.iter().map(|(key, value)| format!("    {key}: {value:?}\n"));
+    CONNECTOR.to_owned() + &lines.collect::<String>()
+}
+
+#[track_caller]
+fn assert_clean(project: &Project, file: &str) {
+    let text = project.read(file);
+    assert!(!text.contains(MARKER), "{file}:\n{text}");
+}
+
+/// Changes the live connector's config as someone else would.
+fn set_by_hand(project: &Project, key: &str, value: &str) {
+    let route = format!("{CONNECT}/connectors/sink/config");
+    let mut config = project.get(&route);
+    config.as_object_mut().unwrap().retain(|_, value| !value.as_str().unwrap().starts_with("***"));
+    config["aws.secret.access.key"] = "x".into();
+    config[key] = value.into();
+    project.by_hand("PUT", &route, &config);
+}
 
 fn served(scenario: &str) -> (Project, Server) {
     let project = Project::empty();

@@ -1,38 +1,53 @@
 //! Three brokers, of which some lose the controller and go on answering clients from an old picture.
 
+use std::collections::HashMap;
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use rustix::process::Signal;
 
+use super::proxy::frame;
 use super::servers::*;
 use crate::harness::Project;
 
 const PRUNE: &str = "apply --yes --prune --allow-data-loss * -v";
 
-/// A broker's only way to the controller. It holds the open connections, or `None` once it is cut.
-struct Cable(Arc<Mutex<Option<Vec<TcpStream>>>>);
+/// The brokers' only way to the controller. It holds the connections of each broker that has not been cut off.
+#[derive(Clone)]
+struct Cable(Arc<Mutex<HashMap<u8, Vec<TcpStream>>>>);
 
 impl Cable {
-    fn of(broker: u8) -> Self {
-        let listener = TcpListener::bind(("127.0.0.1", port(&format!("CABLE{broker}")))).unwrap();
-        let open = Arc::new(Mutex::new(Some(Vec::new())));
-        let cable = Self(Arc::clone(&open));
-        let relay = move |near: TcpStream| -> io::Result<()> {
-            let mut open = open.lock().unwrap();
-            let Some(open) = open.as_mut() else { return Ok(()) };
-            let far = TcpStream::connect(("127.0.0.1", port("TRIOCONTROLLER")))?;
-            for (mut from, mut to) in [(near.try_clone()?, far.try_clone()?), (far, near.try_clone()?)] {
-                thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
+    fn lay() -> Self {
+        let listener = TcpListener::bind(("127.0.0.1", port("CABLE"))).unwrap();
+        let cable = Self(Arc::new(Mutex::new((1..=3).map(|broker| (broker, Vec::new())).collect())));
+        let serving = cable.clone();
+        thread::spawn(move || {
+            for near in listener.incoming().flatten() {
+                let cable = serving.clone();
+                thread::spawn(move || cable.relay(near));
             }
-            open.push(near);
-            Ok(())
-        };
-        thread::spawn(move || listener.incoming().flatten().for_each(|near| drop(relay(near))));
+        });
         cable
+    }
+
+    fn relay(&self, near: TcpStream) -> io::Result<()> {
+        // A request's header has the client's id, which ends with the broker's number.
+        let request = frame(&near)?;
+        let broker = request[13 + usize::from(request[13])] - b'0';
+        match self.0.lock().unwrap().get_mut(&broker) {
+            Some(open) => open.push(near.try_clone()?),
+            None => return Ok(()),
+        }
+        let connected = TcpStream::connect(("127.0.0.1", port("TRIOCONTROLLER")));
+        let mut far = connected.inspect_err(|_| drop(near.shutdown(Shutdown::Both)))?;
+        far.write_all(&request)?;
+        for (mut from, mut to) in [(near.try_clone()?, far.try_clone()?), (far, near)] {
+            thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Both)));
+        }
+        Ok(())
     }
 
     /// Returns once the controller has fenced the broker.
@@ -40,7 +55,7 @@ impl Cable {
         let fencings =
             || fs::read_to_string(file("trio1.log")).unwrap().matches(&format!("Fencing broker {broker} at")).count();
         let before = fencings();
-        self.0.lock().unwrap().take().unwrap().iter().for_each(|near| drop(near.shutdown(Shutdown::Both)));
+        self.0.lock().unwrap().remove(&broker).unwrap().iter().for_each(|near| drop(near.shutdown(Shutdown::Both)));
         eventually("the fencing", || fencings() > before);
     }
 }
@@ -109,11 +124,11 @@ impl Team {
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn a_fenced_broker_makes_no_grant_or_topic_pass_for_gone() {
     let _trio = Trio;
-    let (second, third) = (Cable::of(2), Cable::of(3));
+    let cable = Cable::lay();
     thread::scope(|scope| ["trio1", "trio2", "trio3"].map(|name| scope.spawn(move || start_server(name))).map(drop));
     let team = Team::new();
 
-    second.cut(2);
+    cable.cut(2);
     team.add_more_through_a_sound_broker();
     team.declare(&[2, 3, 1], true);
     // The stale broker names itself as the controller one time in three.
@@ -123,13 +138,13 @@ fn a_fenced_broker_makes_no_grant_or_topic_pass_for_gone() {
     assert_eq!(team.has_more(), [false; 4]);
 
     // One stale broker vouches for the other, so the first read is wrong, and the controller has to be asked.
-    third.cut(3);
+    cable.cut(3);
     let began_with_a_stale_broker = |_| {
         team.add_more_through_a_sound_broker();
         team.declare(&[2], false);
         let run = team.project.run_direct(PRUNE).succeeds();
         assert_eq!(team.has_more(), [false; 4]);
-        run.stderr.contains(&format!("DescribeConfigs {}", address(3)))
+        run.stderr.contains(&format!("IncrementalAlterConfigs {}", address(3)))
     };
     // On a busy machine, the sound broker may be the first to answer.
     assert!((0..5).any(began_with_a_stale_broker));

@@ -158,7 +158,7 @@ fn first_to_close(mut client: &TcpStream, mut server: TcpStream) -> io::Result<(
     client.read(&mut [0]).map(drop)
 }
 
-fn frame(mut stream: &TcpStream) -> io::Result<Vec<u8>> {
+pub fn frame(mut stream: &TcpStream) -> io::Result<Vec<u8>> {
     let mut length = [0; 4];
     stream.read_exact(&mut length)?;
     let mut frame = length.to_vec();

@@ -53,11 +53,6 @@ impl Address {
     }
 }
 
-/// Whether a scope is `wider`, or a part of it, as an organisation is of `confluent-cloud`.
-pub fn scope_is_within(scope: &str, wider: &str) -> bool {
-    scope.strip_prefix(wider).is_some_and(|rest| rest.is_empty() || (rest.starts_with('/') && !wider.contains('/')))
-}
-
 /// An address or a glob from the command line. `@connection` may be left out.
 #[derive(Clone, Debug)]
 pub struct Pattern {

@@ -13,6 +13,7 @@ mod report;
 mod resource;
 mod rules;
 mod sandbox;
+mod scope;
 mod secret;
 mod spec;
 mod state;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::address::Address;
 use crate::engine::{Engine, ResourceState, Scopes};
 use crate::resource::{Desired, KindInfo};
+use crate::scope;
 use crate::yaml::Offline;
 
 /// By place and family: the holder of each key, id and entry. A place is a scope, or `@connection`
@@ -26,7 +27,7 @@ impl Taken {
             let Some(info) = engine.registry.kind(&record.address.kind).map(|kind| kind.info()) else { continue };
             let unscoped = by_connection.get(&record.address.connection).is_some_and(Option::is_none);
             let also = unscoped.then(|| place(None, &record.address.connection));
-            for place in also.iter().chain([&record.scope]) {
+            for place in also.iter().chain([&scope::canonical(&record.scope)]) {
                 let marks = marks(info, Some(&record.key), record.id(), record.applied.keys());
                 taken.add(place, info, marks, &record.address);
             }
@@ -51,11 +52,17 @@ impl Taken {
     }
 
     pub fn holder(&self, place: &str, info: &KindInfo, mark: &str) -> Option<&Address> {
-        self.0.get(&(place.to_owned(), info.family))?.get(mark)
+        self.holders(place, info).find_map(|holders| holders.get(mark))
     }
 
     pub fn all(&self, place: &str, info: &KindInfo) -> HashSet<String> {
-        self.0.get(&(place.to_owned(), info.family)).into_iter().flat_map(HashMap::keys).cloned().collect()
+        self.holders(place, info).flat_map(HashMap::keys).cloned().collect()
+    }
+
+    /// A record in the wider scope may be of any part of it.
+    fn holders(&self, place: &str, info: &KindInfo) -> impl Iterator<Item = &HashMap<String, Address>> + use<'_> {
+        let places = [Some(place), scope::wider(place)];
+        places.map(|place| self.0.get(&(place?.to_owned(), info.family))).into_iter().flatten()
     }
 }
 

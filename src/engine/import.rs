@@ -12,7 +12,7 @@ use super::values::STAND_IN;
 use crate::address::Address;
 use crate::resource::{Identity, LiveValue, Observation};
 use crate::secret::Text;
-use crate::spec::Specs;
+use crate::spec::{ConnectionSpec, Specs};
 use crate::state::{Record, State};
 use crate::yaml::Diagnostic;
 
@@ -32,7 +32,11 @@ impl<'a> Engine<'a> {
         let scopes = engine.scopes(&[]);
         for Seed { address, id, issued } in seeds.iter().filter(|seed| !recorded.contains(seed.address)) {
             let assigned = self.registry.kind(&address.kind).is_some_and(|kind| kind.info().identity == Identity::Id);
-            let scope = || scopes.scope(specs.connections.get(&address.connection)?);
+            // Where only the server knows the scope, the connection's type stands for it.
+            let scope_of = |connection: &ConnectionSpec| {
+                scopes.scope(connection).unwrap_or_else(|| connection.connection_type.name().to_owned())
+            };
+            let scope = || specs.connections.get(&address.connection).map(scope_of);
             if let Some((id, scope)) = id.filter(|_| assigned).and_then(|id| Some((id, scope()?))) {
                 let mut record = Record::found((*address).clone(), &scope, &address.name, id, Some(id));
                 self.seal(issued, &mut record);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::request::Selection;
-use crate::address::{Address, Pattern, scope_is_within};
+use crate::address::{Address, Pattern};
 use crate::gate::{self, Case, Decision, Flags, Purpose, Reading};
 use crate::spec::Specs;
 use crate::state::{Edit, Record, State};
@@ -51,7 +51,7 @@ impl NamedRecords<'_> {
     fn matching(&self, pattern: &Pattern) -> Result<Vec<Arc<Record>>, Diagnostic> {
         let Self { state, scope, .. } = *self;
         let fits = |record: &&Arc<Record>| {
-            pattern.matches(&record.address) && scope.is_none_or(|it| scope_is_within(&record.scope, it))
+            pattern.matches(&record.address) && scope.is_none_or(|it| crate::scope::is_within(&record.scope, it))
         };
         let mut by_address: BTreeMap<&Address, Vec<&Arc<Record>>> = BTreeMap::new();
         state

@@ -41,6 +41,9 @@ pub fn inherit_envelope(record: &mut Record, resource: &ResourceState) {
 /// Brings a record's labels up to date with its document.
 pub fn note_envelope(record: &mut Record, resource: &ResourceState) {
     record.address.clone_from(&resource.address);
+    if let Some(scope) = resource.scope.as_ref().filter(|scope| crate::scope::is_within(scope, &record.scope)) {
+        record.scope.clone_from(scope);
+    }
     if let Some(document) = resource.document {
         record.protect = document.protect.unwrap_or(record.protect);
         record.depends_on.clone_from(&document.depends_on);

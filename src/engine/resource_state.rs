@@ -216,8 +216,13 @@ pub async fn observe(kind: &dyn AnyKind, clients: &Clients, queries: &[Query], v
     let mut observations = kind.observe(clients, &targets).await;
     let unreported = || Observation::Unknown(ProviderError::refused("the provider did not report on it"));
     observations.resize_with(queries.len(), unreported);
+    let is_another = |live: &Live, target: &Target<AnySpec>| {
+        // Format 1 of the state kept some ids only among the outputs.
+        let recorded = target.id.or(target.outputs.get("id").map(String::as_str));
+        kind.info().tells_apart(recorded, live.id.as_deref())
+    };
     let found = |(observation, target): (Observation, &Target<AnySpec>)| match observation {
-        Observation::Present(live) if kind.info().tells_apart(target.id, live.id.as_deref()) => {
+        Observation::Present(live) if is_another(&live, target) => {
             Found { observation: Observation::Absent, other: Some(live) }
         }
         observation => Found { observation, other: None },

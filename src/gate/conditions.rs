@@ -69,7 +69,7 @@ fn named(case: &Case, _: Flags) -> Option<Hold> {
             forget()
         )),
         Mention::ElsewhereAs(other) => Hold::Orphan(format!(
-            "it seems to be {other}, reached through another URL, so it is kept; `{} --scope {}` drops this record",
+            "it seems to be the same object as {other}, so it is kept; `{} --scope {}` drops this record",
             forget(),
             shell_word(&case.scope)
         )),

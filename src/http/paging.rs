@@ -18,4 +18,13 @@ impl PageCount {
         }
         Ok(())
     }
+
+    /// Past the first page, a refusal says nothing about the list but that it was cut short.
+    pub fn on_failure(&self, error: ProviderError) -> ProviderError {
+        if self.0 > 1 && error.cause == Cause::Refused {
+            ProviderError::new(Cause::Unreachable, error.message)
+        } else {
+            error
+        }
+    }
 }

@@ -97,6 +97,10 @@ pub struct Clients {
 }
 
 impl Clients {
+    pub fn in_scope(scope: String) -> Self {
+        Self { scope: Some(scope), ..Self::default() }
+    }
+
     pub fn with<C: ?Sized + Send + Sync + 'static>(mut self, client: Arc<C>) -> Self {
         self.clients.push(Box::new(client));
         self

@@ -135,8 +135,10 @@ impl Specs {
     /// Whether, for all that the files alone can tell, the resource at an address is this object.
     pub fn may_declare(&self, address: &Address, scope: &str, key: &str) -> bool {
         let Some(resource) = self.position(address).map(|at| &self.resources[at]) else { return false };
-        let in_scope =
-            self.connections[&address.connection].offline_scope.as_ref().is_none_or(|declared| declared == scope);
+        let in_scope = self.connections[&address.connection]
+            .offline_scope
+            .as_ref()
+            .is_none_or(|declared| crate::scope::is_within(declared, scope));
         in_scope
             && resource.desire(&yaml::Offline).is_ok_and(|desired| desired.known_key().is_none_or(|known| known == key))
     }

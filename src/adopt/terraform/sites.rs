@@ -105,7 +105,9 @@ impl<'e> Sites<'e> {
                 .chain(declared().filter(|connection| types.contains(&connection.connection_type.name())))
                 .find(|connection| scopes.scope(connection).as_ref() == Some(scope)),
             None => of_its_type().find(|connection| connection.name == name).or_else(|| {
-                of_its_type().next().filter(|_| alias.is_none() && !unset.is_empty() && of_its_type().count() == 1)
+                let is_the_only = alias.is_none() && !unset.is_empty() && of_its_type().count() == 1;
+                // Where the state says nothing at all about the place, a declared connection beats a new one.
+                of_its_type().next().filter(|_| is_the_only || fields(&site.spec).next().is_none())
             }),
         };
         match found {

@@ -62,7 +62,7 @@ impl RemovalOrder {
             let fields = resource.desired.iter().flat_map(|desired| &desired.fields);
             let parties: BTreeSet<_> =
                 fields.flat_map(|(path, value)| resource.kind.parties(path, value.shown())).collect();
-            parties.into_iter().for_each(|party| granting.entry((resource.place(), party)).or_default().push(at));
+            parties.into_iter().for_each(|party| granting.entry(party).or_default().push(at));
         }
         for (at, step @ Step { resource, .. }) in revocations.into_iter().filter(|_| !granting.is_empty()) {
             let entries =
@@ -72,7 +72,12 @@ impl RemovalOrder {
             for party in
                 revoked.flat_map(|(path, value)| resource.kind.parties(path, value.as_deref().unwrap_or_default()))
             {
-                let successors = granting.get(&(resource.place(), party)).into_iter().flatten();
+                // A role binding may succeed an ACL, although the two have different scopes.
+                let succeeds = |other: &&usize| {
+                    let other = &steps[**other].resource;
+                    other.place() == resource.place() || other.info().family != resource.info().family
+                };
+                let successors = granting.get(&party).into_iter().flatten().filter(succeeds);
                 self.made_before.entry(at).or_default().extend(successors);
             }
         }

@@ -174,7 +174,10 @@ impl Task<'_, '_> {
             }
             let looked = async {
                 attempts.after(error).await?;
-                self.look().await
+                match self.look().await? {
+                    None => self.look_again().await,
+                    found => Ok(found),
+                }
             };
             match looked.await.map_err(|error| (error, attempts.in_doubt()))? {
                 Some(still_there) => live = still_there,

@@ -51,7 +51,7 @@ impl<'a> Run<'_, 'a> {
             place = Some(self.engine.connections.open(&prepared).await?);
         }
         let (clients, scope) = place.ok_or_else(|| ProviderError::refused("no connection reaches it"))?;
-        if locked(&self.records[at]).as_ref().is_some_and(|record| record.scope != scope) {
+        if locked(&self.records[at]).as_ref().is_some_and(|record| !crate::scope::is_within(&scope, &record.scope)) {
             return Err(ProviderError::new(
                 Cause::Outdated,
                 format!("its connection now leads to {scope}; run apply again"),
@@ -107,14 +107,18 @@ impl<'a> Task<'_, 'a> {
         Some(gate::decide(&Case::new(purpose, &record.address, &record.scope, &record.key, reading), Flags::default()))
     }
 
-    /// A read has lacked the object. This is the second, without which its record is not dropped.
-    pub async fn confirm_gone(&self) -> Result<ForgetPermit, ProviderError> {
+    /// After a read that lacked the object: a second, by another route if there is one.
+    pub async fn look_again(&self) -> Result<Option<Arc<Live>>, ProviderError> {
         let query = Query { confirming: true, ..self.query() };
-        let reading = match self.run.pollers.read(self.resource.kind, &self.clients, query, Window::default()).await? {
-            Observation::Absent => Reading::AbsentTwice,
-            Observation::Present(_) => Reading::Present,
-            Observation::Unknown(error) => return Err(error),
-        };
+        match self.run.pollers.read(self.resource.kind, &self.clients, query, Window::default()).await? {
+            Observation::Unknown(error) => Err(error),
+            observation => Ok(observation.live().cloned()),
+        }
+    }
+
+    /// Leave to drop the record of an object that a read has lacked.
+    pub async fn confirm_gone(&self) -> Result<ForgetPermit, ProviderError> {
+        let reading = if self.look_again().await?.is_none() { Reading::AbsentTwice } else { Reading::Present };
         match self.ask_gate(Purpose::Supersede, reading) {
             Some(Decision::Forget(permit)) => Ok(permit),
             _ => Err(ProviderError::outdated("it seemed to be gone, and can be seen again")),

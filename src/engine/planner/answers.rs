@@ -103,7 +103,8 @@ impl Draft<'_, '_> {
             let Some(record) = resource.record.as_ref().filter(|_| resource.namesake.is_none()) else { continue };
             // After a lost reply, only the read has the id.
             for id in record.id().into_iter().chain(resource.id()).chain([record.key.as_str()]) {
-                by_identity.insert([record.scope.clone(), record.address.kind.clone(), id.to_owned()], at);
+                let scope = resource.scope.as_ref().unwrap_or(&record.scope);
+                by_identity.insert([scope.clone(), record.address.kind.clone(), id.to_owned()], at);
             }
         }
         by_identity
@@ -128,11 +129,11 @@ impl Draft<'_, '_> {
             }
         }
         if !cascade.scopes.is_empty() {
-            let is_inside = |Step { resource, .. }: &Step| {
-                let scope = resource.record.as_ref().map(|record| &record.scope);
+            let is_inside = |Step { resource, action, .. }: &Step| {
+                let scope = resource.record.as_ref().map(|record| resource.scope.as_ref().unwrap_or(&record.scope));
                 let foreign = resource.is_external() || resource.former.is_some() || resource.namesake.is_some();
                 scope
-                    .or(resource.scope.as_ref().filter(|_| foreign))
+                    .or(resource.scope.as_ref().filter(|_| foreign || action.is_work()))
                     .is_some_and(|scope| cascade.scopes.contains(scope))
             };
             contains.extend((0..self.steps.len()).filter(|inner| is_inside(&self.steps[*inner])));

@@ -237,7 +237,7 @@ impl<'a> Draft<'_, 'a> {
         let Some(former) = step.resource.former.clone() else {
             return step.because(Action::Adopt, "it exists, and is not in the state");
         };
-        let (ours, theirs) = (former.id().unwrap_or_default(), live.id.as_deref().unwrap_or_default());
+        let (ours, theirs) = (former.id().unwrap_or("object"), live.id.as_deref().unwrap_or_default());
         step = step
             .because(Action::Adopt, format!("the recorded {ours} is gone, and another object, {theirs}, has its name"));
         let case = self.case(Purpose::Supersede, &step.resource, &former);

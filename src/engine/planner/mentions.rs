@@ -7,7 +7,7 @@ use crate::address::Address;
 use crate::engine::request::Request;
 use crate::engine::resource_state::ResourceState;
 use crate::gate::Mention;
-use crate::resource::Observation;
+use crate::resource::{Identity, Observation};
 use crate::spec::{Resource, Specs};
 
 #[derive(Default)]
@@ -106,7 +106,11 @@ impl<'r> Index<'r> {
         let marks = id.into_iter().chain([record.key.as_str()]);
         let mut others = marks.filter_map(|mark| self.by_mark.get(&(info.family, mark))).flatten();
         if let Some(other) = others.find(|other| self.is_same_object(leaving, other)) {
-            let mention = if other.scope == leaving.scope { Mention::InField } else { Mention::ElsewhereAs };
+            let mention = if other.scope == leaving.scope && other.is_external() {
+                Mention::InField
+            } else {
+                Mention::ElsewhereAs
+            };
             return Some(mention(other.address.clone()));
         }
         let unread = self.unread.get(&leaving.place()?).filter(|_| leaving.document.is_none() && id.is_some())?;
@@ -116,7 +120,9 @@ impl<'r> Index<'r> {
     fn is_same_object(&self, leaving: &ResourceState, other: &ResourceState) -> bool {
         let own_ids = leaving.id().zip(other.id()).filter(|_| !leaving.info().derived_id);
         if other.scope == leaving.scope {
-            return other.is_external() && leaving.id().is_some() && leaving.id() == other.id();
+            let same_id = leaving.id().is_some() && leaving.id() == other.id();
+            let same_name = leaving.info().identity == Identity::Name && own_ids.is_none();
+            return same_id || same_name;
         }
         // What was created through the second URL cannot be what already stood behind the first.
         let was_there = other.record.as_ref().is_none_or(|record| record.adopted);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::address::Address;
 use crate::resource::{Desired, Identity, Registry};
+use crate::scope;
 use crate::spec::{Resource, Specs};
 use crate::state::{Record, State};
 
@@ -12,8 +13,8 @@ pub struct Matcher<'a> {
     /// `None` once it is taken.
     records: Vec<Option<&'a Arc<Record>>>,
     by_name: HashMap<(&'a str, &'a str), Vec<usize>>,
-    /// By scope, family and key.
-    by_key: HashMap<(&'a str, &'a str, &'a str), Vec<usize>>,
+    /// By family and key.
+    by_key: HashMap<(&'a str, &'a str), Vec<usize>>,
     /// The records of `Entries` kinds whose document is gone, by their first entry.
     by_entry: HashMap<&'a str, Vec<usize>>,
     /// Current and earlier addresses. Their records are for those resources alone.
@@ -33,7 +34,7 @@ impl<'a> Matcher<'a> {
         for (at, record) in state.records.values().enumerate().filter(|(_, record)| !record.retired) {
             let Some(info) = registry.kind(&record.address.kind).map(|kind| kind.info()) else { continue };
             matcher.by_name.entry((&record.address.kind, &record.address.name)).or_default().push(at);
-            matcher.by_key.entry((&record.scope, info.family, &record.key)).or_default().push(at);
+            matcher.by_key.entry((info.family, &record.key)).or_default().push(at);
             if info.is_entry_set() && !declared.contains(&(&record.address.kind, &record.address.name)) {
                 matcher.by_entry.entry(record.applied.keys().next().map_or("", String::as_str)).or_default().push(at);
             }
@@ -43,19 +44,20 @@ impl<'a> Matcher<'a> {
 
     pub fn take(&mut self, resource: &Resource, desired: &Desired, scope: &str) -> Option<Arc<Record>> {
         let info = resource.kind.info();
-        let same_key = desired.known_key().and_then(|key| self.by_key.get(&(scope, info.family, key)));
-        let at_address = |address: &Address| {
-            self.find(self.named(address), |record| record.scope == scope && record.address == *address)
-        };
-        let unclaimed = |record: &Record| record.scope == scope && !self.spoken_for.contains(&record.address);
+        let same_key = desired.known_key().and_then(|key| self.by_key.get(&(info.family, key)));
+        let in_scope = |record: &Record| scope::is_within(scope, &record.scope);
+        let by_key = || self.find(same_key, |record| record.scope == scope).or_else(|| self.find(same_key, in_scope));
+        let at_address =
+            |address: &Address| self.find(self.named(address), |record| in_scope(record) && record.address == *address);
+        let unclaimed = |record: &Record| in_scope(record) && !self.spoken_for.contains(&record.address);
         let previously = || resource.previously.iter().find_map(at_address);
         let found = match info.identity {
-            Identity::Name => self.find(same_key, |_| true),
+            Identity::Name => by_key(),
             Identity::Id => at_address(&resource.address)
                 .or_else(previously)
                 .or_else(|| self.find(same_key, unclaimed))
                 .or_else(|| self.find(self.named(&resource.address), unclaimed)),
-            Identity::Entries => self.find(same_key, |_| true).or_else(previously).or_else(|| {
+            Identity::Entries => by_key().or_else(previously).or_else(|| {
                 let same_start = self.by_entry.get(desired.fields.keys().next()?.as_str());
                 self.find(same_start, |record| unclaimed(record) && record.applied.keys().eq(desired.fields.keys()))
             }),
@@ -65,7 +67,9 @@ impl<'a> Matcher<'a> {
 
     /// For a resource whose identity could not be worked out, so that its record does not pass for an orphan.
     pub fn take_by_address(&mut self, address: &Address, scope: Option<&str>) -> Option<Arc<Record>> {
-        let fits = |record: &Record| record.address == *address && scope.is_none_or(|scope| record.scope == scope);
+        let fits = |record: &Record| {
+            record.address == *address && scope.is_none_or(|scope| scope::is_within(scope, &record.scope))
+        };
         let found = self.find(self.named(address), fits)?;
         self.records[found].take().cloned()
     }

@@ -6,6 +6,7 @@
 mod duplicates;
 mod matching;
 mod read;
+mod wide_scopes;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -21,6 +22,7 @@ use super::runtime::Engine;
 use super::values::Values;
 use crate::address::Address;
 use crate::resource::{Cause, Observation, ProviderError};
+use crate::scope;
 use crate::secret::Gap;
 use crate::spec::ConnectionSpec;
 use crate::state::{Record, Status};
@@ -59,6 +61,8 @@ struct Refresh<'e, 'a> {
     /// The declared resources in their order, and then the orphans.
     resources: BTreeMap<usize, ResourceState<'a>>,
     unread: Vec<usize>,
+    /// The connections whose scopes are needed to tell a renamed document from an orphan, selected or not.
+    of_possible_renames: HashSet<&'a str>,
 }
 
 impl<'a> Engine<'a> {
@@ -86,6 +90,11 @@ impl<'a> Engine<'a> {
             accesses: HashMap::new(),
             resources: BTreeMap::new(),
             unread: Vec::new(),
+            of_possible_renames: if orphans == Orphans::ForDeleting {
+                self.of_possible_renames(selection)
+            } else {
+                HashSet::new()
+            },
         };
         while refresh.resources.len() < count {
             refresh.open_connections().await?;
@@ -100,9 +109,20 @@ impl<'a> Engine<'a> {
             refresh.read_unselected().await?;
         }
         let mut resources: Vec<_> = refresh.resources.into_values().collect();
+        wide_scopes::doubt_absences(&mut resources);
         reunite(&mut resources);
         refuse_duplicates(&resources)?;
         Ok(resources)
+    }
+
+    /// The connections of the documents that have no record at their address, while one of their kind has no document.
+    fn of_possible_renames(&self, selection: &Selection) -> HashSet<&'a str> {
+        let recorded: HashSet<_> = self.state.records.values().map(|record| &record.address).collect();
+        let undeclared = recorded.iter().filter(|it| self.specs.position(it).is_none() && selection.includes(it));
+        let kinds: HashSet<_> = undeclared.map(|address| &address.kind).collect();
+        let addresses = self.specs.resources.iter().map(|document| &document.address);
+        let unrecorded = addresses.filter(|address| kinds.contains(&address.kind) && !recorded.contains(address));
+        unrecorded.map(|address| address.connection.as_str()).collect()
     }
 }
 
@@ -117,13 +137,15 @@ impl<'a> Refresh<'_, 'a> {
         let opening = due.filter(|connection| self.all_settled(&connection.references)).map(|connection| {
             let mut users = specs.resources.iter().zip(&self.selected);
             let needed = users.any(|(resource, selected)| *selected && resource.address.connection == connection.name);
-            let access = self.access(connection, needed);
-            async move { (connection, access.await) }
+            let for_its_scope = self.of_possible_renames.contains(connection.name.as_str())
+                && connection.scope(&self.values).is_ok_and(|scope| scope.is_none());
+            let access = self.access(connection, needed || for_its_scope);
+            async move { (connection, needed, access.await) }
         });
         let mut problems = Vec::new();
-        for (connection, access) in join_all(opening).await {
+        for (connection, needed, access) in join_all(opening).await {
             let access = access?;
-            if let Some(error) = access.error.as_ref().filter(|error| error.cause == Cause::Refused) {
+            if let Some(error) = access.error.as_ref().filter(|error| needed && error.cause == Cause::Refused) {
                 let message = format!("the connection `{}`: {error}", connection.name);
                 problems.push(Diagnostic::at(&connection.name_node.span, message));
             }
@@ -253,6 +275,7 @@ impl<'a> Refresh<'_, 'a> {
             let at = self.resources.len();
             self.unread.extend(access.open.is_some().then_some(at));
             let orphan = ResourceState {
+                scope: access.scope.or_else(|| Some(record.scope.clone())),
                 connection: access.open,
                 observation: access.error.map(Observation::Unknown),
                 selected,
@@ -268,7 +291,9 @@ impl<'a> Refresh<'_, 'a> {
         let connections = self.engine.specs.connections.values();
         let mut serving: Vec<_> = connections.filter(|it| types.contains(&it.connection_type.name())).collect();
         serving.sort_by_key(|connection| connection.name != record.address.connection);
-        let may_fit = |access: &Access| access.scope.as_ref().is_none_or(|it| *it == record.scope) && !access.to_come;
+        let may_fit = |access: &Access| {
+            access.scope.as_ref().is_none_or(|it| scope::is_within(it, &record.scope)) && !access.to_come
+        };
         for connection in serving {
             if !self.accesses.get(connection.name.as_str()).is_some_and(may_fit) {
                 continue;

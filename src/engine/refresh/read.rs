@@ -69,7 +69,7 @@ fn note_others(engine: &Engine, resources: &mut Resources, others: Vec<(usize, A
         return;
     }
     let records = engine.state.records.values();
-    let recorded: HashSet<_> = records.filter_map(|it| Some((&it.scope, &it.address.kind, it.id()?))).collect();
+    let recorded: HashSet<_> = records.filter_map(|it| Some((&it.address.kind, it.id()?))).collect();
     for (at, live) in others {
         let Some(resource) = resources.get_mut(&at) else { continue };
         let Some(record) = resource.record.clone() else { continue };
@@ -78,7 +78,7 @@ fn note_others(engine: &Engine, resources: &mut Resources, others: Vec<(usize, A
             (resource.observation, resource.confirmed_absent) = (Some(Observation::Present(live)), false);
         } else if resource.document.is_none() {
             resource.namesake = Some(Observation::Present(live));
-        } else if !recorded.contains(&(&record.scope, &record.address.kind, id)) {
+        } else if !recorded.contains(&(&record.address.kind, id)) {
             (resource.former, resource.observation) = (resource.record.take(), Some(Observation::Present(live)));
         }
     }

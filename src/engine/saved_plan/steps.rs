@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::address::{Address, scope_is_within};
+use crate::address::Address;
 use crate::engine::plan::{Action, Plan, Step};
 use crate::secret::MASK;
 use crate::spec::mask_typed_secrets;
@@ -110,7 +110,8 @@ pub fn differences(saved: &[SavedStep], fresh: &[SavedStep], version_1: bool) ->
 
 impl SavedStep {
     fn differences(&self, fresh: &Self, version_1: bool) -> Vec<String> {
-        let narrowed = self.scope.as_ref().zip(fresh.scope.as_ref()).is_some_and(|(was, is)| scope_is_within(is, was));
+        let narrowed =
+            self.scope.as_ref().zip(fresh.scope.as_ref()).is_some_and(|(was, is)| crate::scope::is_within(is, was));
         let facts = [
             ("the action", self.action.clone(), fresh.action.clone(), false),
             ("the scope", shown(&self.scope), shown(&fresh.scope), version_1 && narrowed),

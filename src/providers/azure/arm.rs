@@ -62,6 +62,13 @@ enum Operation {
     Location(String),
 }
 
+/// What every resource's description has. A reply without it is not Azure's.
+#[derive(Deserialize)]
+struct Described {
+    #[serde(rename = "id")]
+    _id: String,
+}
+
 impl Arm {
     pub fn new(http: Http, subscription: String) -> Self {
         Self { http, subscription, made: Mutex::default() }
@@ -91,7 +98,7 @@ impl Arm {
 
     pub async fn get(&self, route: &Route) -> Result<Option<Value>, ProviderError> {
         match self.request(Method::GET, route).send().await {
-            Ok(reply) => reply.json().map(Some),
+            Ok(reply) => reply.json::<Described>().and_then(|_| reply.json()).map(Some),
             Err(error) if is_absence(&error) => Ok(None),
             Err(error) => Err(interpret(error)),
         }
@@ -124,6 +131,12 @@ impl Arm {
             page = self.http.follow(Method::GET, &link).send().await.map_err(interpret)?.json()?;
             items.append(&mut page.value);
         }
+        if items.iter().any(|item| name_of(item).is_empty()) {
+            return Err(ProviderError::new(
+                Cause::Unreachable,
+                format!("the list of {} has an item without a name", route.id()),
+            ));
+        }
         Ok(items)
     }
 
@@ -140,11 +153,13 @@ impl Arm {
         body: &Value,
         host: &dyn Host,
     ) -> Result<(), ProviderError> {
+        let describes = matches!(method, Method::PUT | Method::PATCH);
         let request = self.request(method, route);
         let reply = if body.is_null() { request } else { request.json(body) }.send().await.map_err(interpret)?;
         let operation = match (reply.header("azure-asyncoperation"), reply.header("location")) {
             (Some(url), _) => Operation::AsyncOperation(url.to_owned()),
             (None, Some(url)) if reply.status == 202 => Operation::Location(url.to_owned()),
+            _ if describes => return reply.json::<Described>().map(drop),
             _ => return Ok(()),
         };
         host.follow(json!(operation)).await
@@ -176,7 +191,8 @@ impl Arm {
         };
         Ok(match operation {
             Operation::Location(_) if reply.status == 202 => Progress::Running("InProgress".into()),
-            Operation::Location(_) => Progress::Done,
+            Operation::Location(_) if reply.body.is_empty() => Progress::Done,
+            Operation::Location(_) => reply.json::<Value>().map(|_| Progress::Done)?,
             Operation::AsyncOperation(_) => status_of(&reply.json()?),
         })
     }

@@ -144,8 +144,11 @@ async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Option
     let members = [applied("server").and_then(ServerId::parse), target.id.and_then(ServerId::above), declared.clone()];
     for member in members.into_iter().flatten() {
         let Some(primary) = servers.primary(&member).await? else { continue };
-        let databases = servers.children(&primary.id, COLLECTION).await?;
-        let Some(database) = databases.iter().find(|database| name_of(database) == name) else {
+        let database = match target.confirming {
+            true => servers.arm.get(&primary.id.child(COLLECTION, name)).await?,
+            false => servers.children(&primary.id, COLLECTION).await?.iter().find(|it| name_of(it) == name).cloned(),
+        };
+        let Some(database) = &database else {
             return primary.ensure_ready().map(|()| None);
         };
         let mut live = Live { id: Some(primary.id.child(COLLECTION, name).id()), ..Live::default() };

@@ -106,7 +106,7 @@ impl Api {
             let query = filter.into_iter().chain(markers.last().map(|marker| ("marker", marker.as_str())));
             let request = query
                 .fold(self.request(Method::GET, collection, None), |request, (name, value)| request.query(name, value));
-            let page: Page = send(request).await?.json()?;
+            let page: Page = send(request).await.map_err(|error| pages.on_failure(error))?.json()?;
             rows.extend(page.data.into_iter().map(|row| (row.id().to_owned(), row)));
             let Some(next) = page.pagination.and_then(|pagination| pagination.next).filter(|next| !next.is_empty())
             else {
@@ -232,10 +232,9 @@ pub async fn send(request: Request<'_>) -> Result<Reply, ProviderError> {
 }
 
 async fn put(request: Request<'_>) -> Result<(), ProviderError> {
-    send(request)
-        .await
-        .map(drop)
-        .map_err(|error| if error.status == Some(409) { error.because(Cause::Busy) } else { error })
+    let reply =
+        send(request).await.map_err(|error| if error.status == Some(409) { error.because(Cause::Busy) } else { error });
+    reply?.json::<Object>().map(drop)
 }
 
 pub fn is_not_found(error: &ProviderError) -> bool {

@@ -38,8 +38,7 @@ fn convert(
 ) -> Vec<Conversion> {
     state.convert_each(&[resource_type, &resource_type.replacen("confluent_", "confluentcloud_", 1)], |instance| {
         let connection_type = CloudConnection::NAME;
-        let site =
-            Site { connection_type, name: "confluent".into(), scope: Some(connection_type.into()), spec: json!({}) };
+        let site = Site { connection_type, name: "confluent".into(), scope: None, spec: json!({}) };
         Ok((site, draft(instance)?.with_id(instance.require("id")?)))
     })
 }

@@ -143,7 +143,8 @@ impl Kind for ApiKey {
             }
             Ok(Some(live))
         };
-        Ok(join_all(targets.iter().map(observation)).await.into_iter().map(Observation::from).collect())
+        let listed = join_all(targets.iter().map(observation)).await.into_iter().map(Observation::from).collect();
+        Ok(cloud.confirm(KEYS, targets, listed).await)
     }
 
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {

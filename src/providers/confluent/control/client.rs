@@ -10,10 +10,10 @@ use tokio::sync::OnceCell;
 use url::Url;
 
 use super::key_probe::KeyProbes;
-use super::object::{Object, without_nulls};
+use super::object::{Object, whereabouts, without_nulls};
 use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Request};
-use crate::resource::{Cause, Created, Live, ProviderError, Setup};
+use crate::resource::{Cause, Created, Live, Observation, ProviderError, Setup, Target};
 use crate::secret::Text;
 
 const LARGEST_PAGE: &str = "100";
@@ -137,7 +137,7 @@ impl ControlPlane {
                 request = request.query(name, &value);
             }
             let request = if listing.optional { request.once() } else { request };
-            let page: Page = request.send().await.map_err(|error| listing.explain(error))?.json()?;
+            let page: Page = request.send().await.map_err(|error| pages.on_failure(listing.explain(error)))?.json()?;
             objects.extend(page.data.into_iter().filter(|object| ids.insert(object.id.clone())));
             let Some(next) = page.metadata["next"].as_str().filter(|next| !next.is_empty()) else { return Ok(objects) };
             // Only the token is taken, so that credentials never follow a URL from a reply.
@@ -154,6 +154,37 @@ impl ControlPlane {
 
     pub async fn get(&self, collection: Collection, id: &str, environment: &str) -> Result<Object, ProviderError> {
         self.request(Method::GET, collection, Some(id)).query("environment", environment).once().send().await?.json()
+    }
+
+    /// Asks by id for each object that the lists lacked and whose record hangs on that.
+    pub async fn confirm<S>(
+        &self,
+        collection: Collection,
+        targets: &[Target<'_, S>],
+        listed: Vec<Observation>,
+    ) -> Vec<Observation> {
+        let confirm = async |(target, observation): (&Target<'_, S>, Observation)| {
+            let (Observation::Absent, true, Some(id)) = (&observation, target.confirming, target.id) else {
+                return observation;
+            };
+            let mut request = self.request(Method::GET, collection, Some(id));
+            if collection == CLUSTERS {
+                request = request.query("environment", whereabouts(target, "environment"));
+            }
+            match request.once().send().await.and_then(|reply| reply.json::<Object>()) {
+                Ok(object) if object.text("/metadata/deleted_at").is_some() => observation,
+                Ok(_) => Observation::Unknown(ProviderError::new(
+                    Cause::Unreachable,
+                    format!(
+                        "the list of /{} lacks {id}, which can still be read by its id; try again",
+                        collection.path
+                    ),
+                )),
+                Err(error) if matches!(error.status, Some(403 | 404)) => observation,
+                Err(error) => Observation::Unknown(error),
+            }
+        };
+        join_all(targets.iter().zip(listed).map(confirm).collect::<Vec<_>>()).await
     }
 
     /// Whether or not they are in the specs.
@@ -177,7 +208,7 @@ impl ControlPlane {
     pub async fn patch(&self, live: &Live, body: Value) -> Result<(), ProviderError> {
         let (Listing { collection, .. }, id) = origin_of(live)?;
         let request = self.request(Method::PATCH, *collection, Some(id)).json(&without_nulls(body));
-        request.send().await.map(drop).map_err(|error| collection.explain(error))
+        request.send().await.map_err(|error| collection.explain(error))?.json::<Object>().map(drop)
     }
 
     /// Deletes a grant, which may be known only from its record.
@@ -223,18 +254,22 @@ impl ControlPlane {
 
     /// The CRN of the organisation that the credential acts in.
     pub async fn organization(&self) -> Result<&str, ProviderError> {
-        let look_up = async || {
-            // A person may belong to several organisations, but sees the environments of this one only.
-            let mut witnesses = self.list(&ENVIRONMENTS.all()).await?;
-            if witnesses.is_empty() {
-                witnesses = self.list(&ORGANIZATIONS.all()).await?;
-            }
-            let crns = witnesses.iter().filter_map(|object| object.text("/metadata/resource_name"));
+        let only_one_in = async |collection: Collection| {
+            let objects = self.list(&collection.all()).await?;
+            let crns = objects.iter().filter_map(|object| object.text("/metadata/resource_name"));
             let mut found: BTreeSet<_> = crns.filter_map(split_crn).map(|(organization, _)| organization).collect();
             let only = found.pop_first().filter(|_| found.is_empty()).map(String::from);
             only.ok_or_else(|| {
-                ProviderError::refused("cannot tell which organisation this is; give the binding a whole `crn`")
+                ProviderError::refused("Confluent does not say which organisation this credential acts in")
             })
+        };
+        let look_up = async || match only_one_in(ORGANIZATIONS).await {
+            // A person may belong to several organisations, but sees the environments of this one only.
+            Err(error) if error.cause == Cause::Refused || error.status == Some(403) => {
+                let unknown = if error.cause == Cause::Refused { error.because(Cause::Unreachable) } else { error };
+                only_one_in(ENVIRONMENTS).await.map_err(|_| unknown)
+            }
+            found => found,
         };
         self.organization.get_or_try_init(look_up).await.map(String::as_str)
     }

@@ -112,7 +112,7 @@ impl Kind for ClientQuota {
             let found = find(objects_of(&listed, &listing)?, target, |quota| quota.name() == target.name)?;
             Ok(found.map(|quota| read(quota, &listing)))
         };
-        Ok(targets.iter().map(|target| Observation::from(observation(target))).collect())
+        Ok(cloud.confirm(QUOTAS, targets, targets.iter().map(|target| observation(target).into()).collect()).await)
     }
 
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {

@@ -185,7 +185,7 @@ impl Kind for KafkaCluster {
                 live
             }))
         };
-        Ok(targets.iter().map(|target| Observation::from(observation(target))).collect())
+        Ok(cloud.confirm(CLUSTERS, targets, targets.iter().map(|target| observation(target).into()).collect()).await)
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -256,7 +256,9 @@ impl Kind for KafkaCluster {
             tokio::join!(cloud.list(&keys), cloud.list(&quotas), cloud.connector_names(environment, id));
         // Some types of cluster have no quotas, and a cluster that never came up has no connectors either.
         fn or_none<T>(listed: Result<Vec<T>, ProviderError>) -> Result<Vec<T>, ProviderError> {
-            listed.or_else(|error| if error.cause == Cause::Refused { Ok(Vec::new()) } else { Err(error) })
+            listed.or_else(|error| {
+                if error.cause == Cause::Refused && error.status.is_some() { Ok(Vec::new()) } else { Err(error) }
+            })
         }
         let mut objects: Vec<_> = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
         objects.extend(or_none(quotas)?.iter().map(|quota| quota.dependent("ClientQuota")));

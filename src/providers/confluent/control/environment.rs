@@ -79,7 +79,7 @@ impl Kind for ConfluentEnvironment {
                 Some(live)
             }))
         };
-        Ok(targets.iter().zip(found).map(observation).collect())
+        Ok(cloud.confirm(ENVIRONMENTS, targets, targets.iter().zip(found).map(observation).collect()).await)
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
@@ -122,7 +122,7 @@ impl Kind for ConfluentEnvironment {
         for registry in cloud.list(&REGISTRIES.of_environment(id)).await? {
             let keys = cloud.list(&KEYS.all().with("spec.resource", &registry.id)).await?;
             cascade.objects.extend(keys.iter().map(|key| key.dependent("ApiKey")));
-            cascade.scopes.extend(registry_endpoint(&registry).map(String::from));
+            cascade.scopes.extend(registry_endpoint(&registry).map(crate::scope::canonical));
             cascade.notes.push(format!("its Schema Registry {} goes too, with every subject", registry.id));
             cascade.scopes.push(registry.id);
         }

@@ -68,15 +68,17 @@ impl ConnectionType for CloudConnection {
         endpoint.chain(spec.credential().check()).collect()
     }
 
-    /// Its ids are unique across organisations.
+    /// The credential alone decides the organisation.
     fn scope(&self, _: &Spec) -> Option<String> {
-        Some(Self::NAME.to_owned())
+        None
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let endpoint = spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT);
         let http = spec.credential().for_control_plane(setup, endpoint)?;
         let own_key = setup.optional_credential(spec.api_key.as_ref(), &["CONFLUENT_CLOUD_API_KEY"]);
-        Ok(Clients::default().with(Arc::new(ControlPlane::new(http, setup, endpoint, own_key))))
+        let cloud = ControlPlane::new(http, setup, endpoint, own_key);
+        let organization = cloud.organization().await?.rsplit('=').next().unwrap_or_default();
+        Ok(Clients::in_scope(format!("{}/{organization}", Self::NAME)).with(Arc::new(cloud)))
     }
 }

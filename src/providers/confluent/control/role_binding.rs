@@ -207,7 +207,7 @@ impl Kind for RoleBinding {
             let found = if early.is_some() { early } else { find(objects_of(&listed, &exact)?, target) };
             Ok(found.map(|binding| read(binding, &exact)))
         });
-        Ok(observations.map(Observation::from).collect())
+        Ok(cloud.confirm(BINDINGS, targets, observations.map(Observation::from).collect()).await)
     }
 
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {

@@ -45,7 +45,9 @@ impl Kind for ServiceAccount {
     ) -> Result<Vec<Observation>, ProviderError> {
         let accounts = cloud.list(&ACCOUNTS.all()).await?;
         let found = targets.iter().map(|target| find(&accounts, target, |account| account.name() == target.name));
-        Ok(found.map(|found| found.map(|found| found.map(read)).into()).collect())
+        Ok(cloud
+            .confirm(ACCOUNTS, targets, found.map(|found| found.map(|found| found.map(read)).into()).collect())
+            .await)
     }
 
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {

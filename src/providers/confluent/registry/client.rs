@@ -52,6 +52,19 @@ pub struct Version {
     pub content: Content,
 }
 
+/// The replies to writes are read only to be sure that they are the registry's.
+#[derive(Deserialize)]
+struct Registered {
+    #[serde(rename = "id")]
+    _id: u64,
+}
+
+#[derive(Deserialize)]
+struct NewLevel {
+    #[serde(rename = "compatibility")]
+    _level: String,
+}
+
 #[derive(Deserialize)]
 struct Compatibility {
     is_compatible: bool,
@@ -123,7 +136,8 @@ impl SchemaRegistry {
     }
 
     pub async fn register(&self, subject: &str, content: &Content) -> Result<(), ProviderError> {
-        self.0.request(Method::POST, &["subjects", subject, "versions"]).json(&json!(content)).send().await.map(drop)
+        let request = self.0.request(Method::POST, &["subjects", subject, "versions"]).json(&json!(content));
+        request.send().await?.json::<Registered>().map(drop)
     }
 
     /// A soft delete: records that carry the schemas' ids stay readable.
@@ -147,7 +161,8 @@ impl SchemaRegistry {
         let route = ["config", subject];
         match level {
             Some(level) => {
-                self.0.request(Method::PUT, &route).json(&json!({ "compatibility": level })).send().await.map(drop)
+                let request = self.0.request(Method::PUT, &route).json(&json!({ "compatibility": level }));
+                request.send().await?.json::<NewLevel>().map(drop)
             }
             None => unless(&[NO_SUBJECT, NO_LEVEL], self.0.request(Method::DELETE, &route).send().await).map(drop),
         }

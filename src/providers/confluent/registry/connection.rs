@@ -55,7 +55,7 @@ impl ConnectionType for RegistryConnection {
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {
-        spec.scope.clone().or_else(|| canonical_endpoint(&spec.endpoint))
+        spec.scope.as_deref().map(crate::scope::canonical).or_else(|| canonical_endpoint(&spec.endpoint))
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {

@@ -44,7 +44,7 @@ fn a_crn_is_assembled_from_fields_and_equals_the_same_one_written_out() {
     let organization = output(&project, "RoleBinding/b0.crn");
     project.specs(&format!("{CLOUD}---\n{}", documents(&|(_, path)| format!("crn: '{organization}{path}'"))));
     let plan = project.run("plan --detailed-exitcode").succeeds();
-    assert_eq!(plan.requests().len(), 2, "one list for the environment, and one for the organisation");
+    assert_eq!(plan.requests().len(), 3, "the scope, one list for the environment, and one for the organisation");
 }
 
 #[test]

@@ -5,6 +5,8 @@ mod conformance;
 mod grants;
 mod keys;
 mod oauth;
+mod organizations;
+mod ownership;
 mod platform;
 mod whole;
 

@@ -125,7 +125,7 @@ fn an_account_on_the_third_page_is_found_and_a_failed_second_page_creates_nothin
     let project = project(&["kind: ServiceAccount\nname: team-240"]);
     let plan = project.run_under(CROWD, "plan -o json").succeeds();
     assert_eq!(plan.actions(), ["adopt ServiceAccount/team-240@cloud"]);
-    assert_eq!(plan.requests().len(), 3);
+    assert_eq!(plan.requests().len(), 4, "the organisation, and three pages");
 
     let broken = "{ speed: 1000, faults: [{ path: '*page_token=sa-000100', status: 500 }] }";
     let apply = project.run_under(broken, "apply --yes --adopt -o json").exits(3).changes_nothing();

@@ -6,6 +6,7 @@ mod cluster;
 mod connection;
 mod credential;
 mod namespace;
+mod ownership;
 mod project;
 
 use serde_json::Value;

@@ -203,3 +203,21 @@ fn a_pinned_scope_survives_a_move() {
     project.change(HOST, "127.0.0.2:9");
     project.run("plan").exits(1).says("it is recorded, but has vanished");
 }
+
+#[test]
+fn a_scope_that_is_an_earlier_endpoint_is_that_place_however_it_is_spelt() {
+    let at = |place: &str| {
+        format!("{{ kind: Connection, name: registry, spec: {{ type: schema-registry, {place} }} }}\n---{ORDER}")
+    };
+    let project = Project::with(&at("endpoint: 'https://registry.invalid:443'"));
+    project.apply();
+    for scope in ["https://registry.invalid:443", "https://Registry.invalid/"] {
+        project.specs(&at(&format!("endpoint: 'https://registry.invalid', scope: '{scope}'")));
+        project.assert_converged();
+    }
+    // Release 0.1.0 recorded such a scope as it was typed.
+    let state = ".reconcile/sandbox/state.json";
+    project.write(state, project.read(state).replace("registry.invalid", "registry.invalid:443"));
+    project.run("apply --yes --prune --allow-data-loss *").succeeds().says("1 unchanged.").changes_nothing();
+    assert_eq!(project.records()[0]["scope"], "https://registry.invalid");
+}

@@ -1,0 +1,41 @@
+//! Rancher's scope is a URL, so two scopes may be one server.
+
+use super::*;
+
+const TEAM: &str = "{ kind: RancherProject, name: team, connection: rancher, spec: { cluster: local } }";
+const NAMESPACE: &str = "{ kind: RancherNamespace, name: app, connection: rancher, spec: { project: team } }";
+const ALL: &str = "apply --yes --adopt --prune --allow-data-loss *";
+
+#[test]
+fn what_moves_to_a_second_url_of_the_server_is_kept() {
+    let project = Project::empty();
+    let server = project.serve("{}");
+    let connection = |name: &str, url: &str| {
+        format!(
+            "{{ kind: Connection, name: {name}, spec: {{ type: rancher, endpoint: '{url}', token: 'token-a:s3cret' }} }}\n---\n"
+        )
+    };
+    let connections =
+        connection("rancher", &server.url) + &connection("second", &server.url.replace("127.0.0.1", "localhost"));
+    let declare = |documents: &str| project.specs(&format!("{connections}{documents}"));
+    let both = format!("{TEAM}\n---\n{NAMESPACE}");
+    declare(&both);
+    project.run_direct("apply --yes").succeeds();
+
+    declare(&both.replace("connection: rancher", "connection: second, protect: true"));
+    for flags in ["--exclude */*@second", "", ""] {
+        project.take_traffic("served.jsonl");
+        project.run_direct(&format!("{ALL} {flags}"));
+        assert!(project.take_traffic("served.jsonl").iter().all(|line| line["method"] == "GET"), "with `{flags}`");
+    }
+    project.run_direct(ALL).succeeds().says("it seems to be the same object as RancherProject/team@second");
+}
+
+#[test]
+fn a_binding_is_revoked_although_no_read_shows_it() {
+    let binding =
+        "{ kind: RancherRoleBinding, name: ops, spec: { cluster: local, role: cluster-member, user: u-abc12 } }";
+    let project = applied(&[binding]);
+    project.run_under("faults: [{ method: GET, status: 404, reply: { code: NotFound } }]", "destroy --yes").succeeds();
+    assert_eq!((named(&project, "clusterroletemplatebindings", "ops").len(), project.records().len()), (0, 0));
+}

@@ -2,9 +2,13 @@
 
 mod commands;
 mod crashes;
+mod deleting;
 mod faults;
+mod forgetting;
 mod guards;
 mod incidents;
+mod independence;
+mod layers;
 mod scale;
 mod secrets;
 mod spec_errors;

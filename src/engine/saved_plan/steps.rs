@@ -8,7 +8,8 @@ use sha2::{Digest, Sha256};
 
 use crate::address::Address;
 use crate::engine::plan::{Action, Plan, Step};
-use crate::secret::MASK;
+use crate::resource::{Change, LiveValue};
+use crate::secret::{MASK, Text, is_secret, is_secret_name, redact_forms};
 use crate::spec::mask_typed_secrets;
 use crate::yaml;
 
@@ -23,6 +24,9 @@ pub struct SavedStep {
     fields: BTreeMap<String, SavedField>,
     /// A digest of what the spec asks for and the fields do not show.
     inputs: Option<String>,
+    /// The same with typed secrets in it, as version 1 had it.
+    #[serde(skip)]
+    inputs_in_clear: Option<String>,
     /// What spoke against a delete, and was accepted.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     hazards: BTreeSet<String>,
@@ -32,15 +36,22 @@ pub struct SavedStep {
 struct SavedField {
     live: Option<String>,
     desired: Option<String>,
+    /// A digest of the rest of a value that is masked for the password typed into it, such as a URL's host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    outline: Option<String>,
+    /// What the masks of a fresh step stand for, to compare with a plan that shows those values.
+    #[serde(skip)]
+    unmasked_live: Option<Text>,
+    #[serde(skip)]
+    unmasked_desired: Option<Text>,
 }
 
 pub fn saved_steps(plan: &Plan) -> Vec<SavedStep> {
     let steps = plan.listed().into_iter().filter(|step| step.action.is_work() || step.action == Action::Blocked);
     let saved = |step @ Step { resource, .. }: &Step| {
         let (desired, record) = (resource.desired.as_ref(), resource.record.as_ref());
-        let fields = step.changes.iter().map(|change| {
-            (change.path.clone(), SavedField { live: change.live.clone(), desired: change.desired.clone() })
-        });
+        let fields = step.changes.iter().map(|change| (change.path.clone(), SavedField::new(step, change)));
+        let (inputs, inputs_in_clear) = inputs(step).unwrap_or_default();
         SavedStep {
             address: resource.address.clone(),
             action: step.action.word().to_owned(),
@@ -49,7 +60,8 @@ pub fn saved_steps(plan: &Plan) -> Vec<SavedStep> {
             id: resource.live().and_then(|live| live.id.clone()),
             restart: step.restart,
             fields: fields.collect(),
-            inputs: inputs(step),
+            inputs,
+            inputs_in_clear,
             hazards: step.removal.as_ref().map(|removal| removal.hazards.clone()).unwrap_or_default(),
         }
     };
@@ -57,31 +69,42 @@ pub fn saved_steps(plan: &Plan) -> Vec<SavedStep> {
 }
 
 /// Covers which secrets and pending outputs are used, and what counts only at creation.
-fn inputs(step: &Step) -> Option<String> {
+/// The digest is not salted, so typed secrets stay out of it. They are in the second, if there are any.
+fn inputs(step: &Step) -> Option<(Option<String>, Option<String>)> {
     let (document, desired) = (step.resource.document?, step.resource.desired.as_ref()?);
-    let mut inputs = BTreeSet::new();
+    let mut inputs = BTreeMap::new();
     let is_hidden =
         |path: &&String| desired.fields.get(*path).is_some_and(|it| it.plain().is_none() || !desired.knows_path(path));
     for path in step.changes.iter().map(|change| &change.path).filter(is_hidden) {
         document.spec.locate(path).0.any(&mut |node| {
             if let yaml::Value::Template(_) = node.value {
-                inputs.insert(format!("{path}={}", node.to_json()));
+                let (template, clear) = (node.to_json(), format!("{path}={}", node.to_json()));
+                let outline = json!(template.as_str().map(redact_forms));
+                inputs.insert(clear, format!("{path}={outline}"));
             }
             false
         });
     }
     if matches!(step.action, Action::Create | Action::Replace | Action::Adopt) {
-        inputs.extend((document.protect == Some(true)).then(|| "protect".to_owned()));
+        inputs.extend((document.protect == Some(true)).then(|| ("protect".to_owned(), "protect".to_owned())));
         let has_field = |key: &str| desired.fields.keys().any(|path| path.split('.').next() == Some(key));
         let entries = document.spec.entries().iter().filter(|_| !document.kind.info().is_entry_set());
         for entry in entries.filter(|entry| !has_field(&entry.key)) {
-            let mut value = mask_typed_secrets(json!({ &entry.key: entry.node.to_json() }));
+            let mut value = json!({ &entry.key: entry.node.to_json() });
             value.sort_all_objects();
-            inputs.insert(value.to_string());
+            inputs.insert(value.to_string(), mask_typed_secrets(value).to_string());
         }
     }
-    let digest = Sha256::digest(json!(inputs).to_string());
-    (!inputs.is_empty()).then(|| digest.iter().map(|byte| format!("{byte:02x}")).collect())
+    let of = |texts: BTreeSet<&String>| digest(&json!(texts).to_string());
+    let has_secrets = inputs.iter().any(|(clear, masked)| clear != masked);
+    Some((
+        (!inputs.is_empty()).then(|| of(inputs.values().collect())),
+        has_secrets.then(|| of(inputs.keys().collect())),
+    ))
+}
+
+fn digest(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// One line for each. Version 1 kept no hazards, fewer ids and wider scopes.
@@ -119,17 +142,19 @@ impl SavedStep {
             ("the id", shown(&self.id), shown(&fresh.id), version_1 && self.id.is_none()),
             ("restart", self.restart.to_string(), fresh.restart.to_string(), false),
         ];
-        let field = |field: Option<&SavedField>| {
-            field.map_or("no change".into(), |field| format!("{} → {}", shown(&field.live), shown(&field.desired)))
-        };
-        let paths: BTreeSet<_> = self.fields.keys().chain(fresh.fields.keys()).collect();
-        let fields = paths.into_iter().map(|path| {
-            let (was, is) = (self.fields.get(path), fresh.fields.get(path));
-            (&**path, field(was), field(is), was.zip(is).is_some_and(|(was, is)| was.may_equal(is)))
-        });
-        let differing = facts.into_iter().chain(fields).filter(|(_, was, is, excused)| was != is && !excused);
+        let differing = facts.into_iter().filter(|(_, was, is, excused)| was != is && !excused);
         let mut lines: Vec<_> = differing.map(|(what, was, is, _)| format!("{what}: saved {was}, now {is}")).collect();
-        if lines.is_empty() && self.inputs != fresh.inputs {
+        for path in self.fields.keys().chain(fresh.fields.keys()).collect::<BTreeSet<_>>() {
+            let (was, is) = (self.fields.get(path), fresh.fields.get(path));
+            if !was.zip(is).is_some_and(|(was, is)| was.may_equal(is, path, version_1)) {
+                lines.push(match (SavedField::describe(was, is, path), SavedField::describe(is, was, path)) {
+                    (was, is) if was == is => format!("{path}: it holds a secret, and is not as it was saved"),
+                    (was, is) => format!("{path}: saved {was}, now {is}"),
+                });
+            }
+        }
+        let as_in_version_1 = version_1 && self.inputs.is_some() && self.inputs == fresh.inputs_in_clear;
+        if lines.is_empty() && self.inputs != fresh.inputs && !as_in_version_1 {
             lines.push("its spec differs in `protect`, a secret's name, a reference, or a setting for creation".into());
         }
         let new_hazards = fresh.hazards.difference(&self.hazards).filter(|_| !version_1);
@@ -139,13 +164,55 @@ impl SavedStep {
 }
 
 impl SavedField {
-    /// A value is masked only by a run that knows the secret in it, and saying that it differs would give that away.
-    fn may_equal(&self, other: &Self) -> bool {
-        let may_equal = |one: &Option<String>, other: &Option<String>| {
-            one == other || one.as_ref().zip(other.as_ref()).is_some_and(|(one, other)| one == MASK || other == MASK)
-        };
-        self.desired == other.desired && may_equal(&self.live, &other.live)
+    fn new(Step { resource, .. }: &Step, Change { path, live, desired, .. }: &Change) -> Self {
+        let seen = resource.live().and_then(|live| live.fields.get(path)).filter(|_| live.as_deref() == Some(MASK));
+        let unmasked_live = seen.and_then(|seen| match seen {
+            LiveValue::Set(value) | LiveValue::Inherited(value) => Some(value.as_str().into()),
+            LiveValue::Secret(value) => Some(value.clone()),
+            LiveValue::Hidden => None,
+        });
+        let wanted = resource.desired.as_ref().and_then(|desired| desired.fields.get(path));
+        let typed = wanted.filter(|wanted| !wanted.is_secret() && desired.as_deref() != Some(wanted.shown()));
+        let outline = typed.map(|typed| redact_forms(typed.shown())).filter(|outline| outline.contains(MASK));
+        Self {
+            live: live.clone(),
+            desired: desired.clone(),
+            outline: outline.filter(|_| !is_secret_name(path)).as_deref().map(digest),
+            unmasked_live,
+            unmasked_desired: typed.cloned(),
+        }
     }
+
+    /// Runs mask different values, by the secrets that they know and by their release. That alone is no difference.
+    fn may_equal(&self, fresh: &Self, path: &str, version_1: bool) -> bool {
+        let stands_for = |unmasked: &Option<Text>, saved: &Option<String>| {
+            unmasked.as_ref().is_some_and(|text| saved.as_deref() == Some(text.reveal().unwrap_or(text.shown())))
+        };
+        let was_masked = |saved: &Option<String>, fresh: &Option<String>| is_masked(saved) && fresh.is_some();
+        let live = self.live == fresh.live
+            || stands_for(&fresh.unmasked_live, &self.live)
+            || was_masked(&self.live, &fresh.live)
+            || (is_masked(&fresh.live) && fresh.unmasked_live.is_none() && self.live.is_some());
+        let desired = (self.desired == fresh.desired && (version_1 || self.outline == fresh.outline))
+            || stands_for(&fresh.unmasked_desired, &self.desired)
+            || (version_1 && is_secret_name(path) && was_masked(&self.desired, &fresh.desired));
+        live && desired
+    }
+
+    /// A live value that either run masks is masked for both, or the pair would give the secret in it away.
+    fn describe(field: Option<&Self>, other: Option<&Self>, path: &str) -> String {
+        let Some(field) = field else { return "no change".into() };
+        let live = match &field.live {
+            Some(live) if other.is_some_and(|it| is_masked(&it.live)) || is_secret(path, live) => MASK.into(),
+            live => shown(live),
+        };
+        let is_typed_secret = field.desired.as_ref().is_some_and(|desired| is_secret(path, desired));
+        format!("{live} → {}", if is_typed_secret { MASK.into() } else { shown(&field.desired) })
+    }
+}
+
+fn is_masked(value: &Option<String>) -> bool {
+    value.as_ref().is_some_and(|value| value.contains(MASK))
 }
 
 fn shown(value: &Option<String>) -> String {

@@ -78,3 +78,19 @@ fn a_state_of_0_1_0_with_secrets_in_clear_plans_as_unchanged_and_loses_them() {
     assert_clean(&project, STATE);
     project.assert_converged();
 }
+
+#[test]
+fn a_saved_plan_of_0_1_0_that_shows_a_secret_still_applies() {
+    let reference = ("db.password", "${file:/run/db:password}");
+    let project = project(&[&connector_with(&[TYPED[0], reference])]);
+    project.run("plan --out plan.json").succeeds();
+    edit_json(&project, "plan.json", |plan| {
+        plan["format_version"] = 1.into();
+        plan["changes"][0]["fields"]["config.connection.url"] = json!({ "live": null, "desired": TYPED[0].1 });
+        plan["changes"][0]["fields"]["config.db.password"]["desired"] = "(secret)".into();
+    });
+    let edited = project.fork();
+    edited.change("//db/", "//elsewhere/");
+    edited.run("apply --plan plan.json").exits(1).says("config.connection.url").never_says(MARKER);
+    project.run("apply --plan plan.json").succeeds().never_says(MARKER);
+}

@@ -71,3 +71,11 @@ fn a_reference_stays_visible() {
     }
     project.assert_converged();
 }
+
+#[test]
+fn a_saved_plan_notices_another_host_behind_the_mask() {
+    let project = project(&[&connector_with(&TYPED[..1])]);
+    project.run("plan --out plan.json").succeeds();
+    project.change("//db/", "//elsewhere/");
+    project.run("apply --plan plan.json").exits(1).says("config.connection.url").never_says(MARKER).changes_nothing();
+}

@@ -23,10 +23,10 @@ impl Editor<'_> {
         self.specs.remember_addresses();
         for slot in self.specs.area.slots {
             let eagerness = if self.round == 0 { 0.7 } else { 0.3 };
-            match (self.specs.document(slot.name).declared, self.dice.below(10)) {
+            match (self.specs.document(slot.name).declared, self.dice.below(8)) {
                 (false, _) if self.dice.chance(eagerness) => self.specs.declare(slot.name),
                 (true, 0) => self.specs.withdraw(slot.name),
-                (true, 1..=4) => change(self.dice, self.specs.document_mut(slot.name)),
+                (true, 1..=3) => change(self.dice, self.specs.document_mut(slot.name)),
                 _ => {}
             }
             self.edit_secrets(slot.name);

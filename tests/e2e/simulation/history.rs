@@ -5,6 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use super::catalog::AREAS;
+use super::census::Object;
 use super::dice::{Dice, Themes};
 use super::edits::{Editor, may_release};
 use super::ending;
@@ -169,14 +170,18 @@ impl History {
     fn trouble(&mut self) -> Verdict<Trouble> {
         let Stage { main, census, speed, .. } = &self.stage;
         let deceives = self.themes.false_replies && self.dice.chance(0.7);
-        let is_calm = self.dice.chance(if deceives { 0.7 } else { 0.3 });
+        let is_calm = self.dice.chance(if deceives { 0.6 } else { 0.3 });
         let mut trouble = if is_calm { Trouble::none(*speed) } else { Trouble::random(&mut self.dice, *speed) };
         if deceives {
             // No client can miss an object that it has no record of, so such a one is never hidden.
             let has_moved = self.stage.records()?.iter().any(|record| main.document(record.slot.name).has_left(record));
             let all_recorded = !has_moved && census.objects.iter().all(|object| object.owners.contains(&Team::Main));
-            let names = Vec::from_iter(census.objects.iter().map(|object| object.label.as_str()));
-            trouble.add_a_false_reply(&mut self.dice, all_recorded.then_some(&names));
+            // A false absence matters most where the object is about to go.
+            let is_leaving = |object: &&Object| !main.managed().any(|document| document.names(object));
+            let only_leaving = census.objects.iter().any(|object| is_leaving(&object)) && self.dice.chance(0.7);
+            let hideable = census.objects.iter().filter(|object| !only_leaving || is_leaving(object));
+            let names = Vec::from_iter(hideable.map(|object| object.label.as_str()));
+            trouble.add_a_false_reply(&mut self.dice, all_recorded.then_some(&names), &self.stage.lists);
         }
         let typed = main.managed().filter(|document| document.types_its_secret).find_map(|document| document.secret());
         if let Some(secret) = typed.filter(|_| self.dice.chance(0.2)) {

@@ -11,7 +11,7 @@ use super::secrets;
 use super::specs::Specs;
 use super::strangers::Deed;
 use super::team::{ENVIRONMENTS, Record, Team, files_under};
-use super::trouble::Trouble;
+use super::trouble::{Lists, Trouble};
 use super::verdict::{Rule, Verdict};
 use crate::harness::{Project, Run, Server};
 
@@ -32,6 +32,7 @@ pub struct Stage {
     /// The slots whose objects someone else has deleted, and those that someone else has written.
     pub lost: Vec<String>,
     pub touched: Vec<String>,
+    pub lists: Lists,
     pub transcript: String,
     /// Done to the project after each run, to see whether the checks notice.
     sabotage: fn(&Project),
@@ -54,6 +55,7 @@ impl Stage {
             scripts: String::new(),
             lost: Vec::new(),
             touched: Vec::new(),
+            lists: Lists::default(),
             transcript: String::new(),
             sabotage,
             console: OnceCell::new(),
@@ -88,6 +90,7 @@ impl Stage {
         let scenario = format!("{} # {}", trouble.scenario(&self.scripts), self.transcript.len());
         let timeout = u64::from(self.speed) * u64::from(self.patience) / 1000;
         let run = trouble.run(&self.project, &scenario, &format!("{arguments} --wait timeout={timeout}s"));
+        self.lists.note(&run);
         let writes = run.writes().join("\n");
         write!(self.transcript, "\n=== {trouble:?} {}\n{run}--- writes\n{writes}\n", self.scripts).unwrap();
         Rule::Convergence.requires(!run.stderr.contains("panicked"), || "it panicked".into())?;

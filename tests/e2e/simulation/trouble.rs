@@ -1,10 +1,12 @@
 //! What goes wrong during one run.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::process::Child;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
 
 use super::dice::Dice;
 use super::secrets::AMPERSANDS;
@@ -34,7 +36,6 @@ const ON_ANY_REQUEST: [&str; 6] = [
 ];
 /// What a proxy may answer with 200.
 const MALFORMED: [&str; 5] = ["html: true", "reply: { status: ok }", "html: true", "reply: {}", "reply: {}"];
-const EMPTY_LISTS: [&str; 3] = ["reply: { data: [] }", "reply: { value: [] }", "reply: []"];
 const OUTAGES: [&str; 2] = ["status: 502", "effect: drop"];
 
 /// Comes from outside the process, at a moment that need not be a request.
@@ -42,6 +43,34 @@ const OUTAGES: [&str; 2] = ["status: 502", "effect: drop"];
 enum Blow {
     Signal(Signal),
     FailingStateWrites,
+}
+
+/// The last reply at each path that gives a list.
+#[derive(Default)]
+pub struct Lists(BTreeMap<String, Value>);
+
+impl Lists {
+    pub fn note(&mut self, run: &Run) {
+        for line in run.traffic.iter().filter(|line| line["method"] == "GET" && line["status"] == 200) {
+            let (path, reply) = (line["path"].as_str().unwrap(), &line["reply"]);
+            if reply["data"].is_array() || reply["value"].is_array() || path.ends_with("/connectors") {
+                self.0.insert(path.to_owned(), reply.clone());
+            }
+        }
+    }
+
+    /// The path of a list that may show the object, and a well-formed reply with nothing in it.
+    fn emptied(&self, dice: &mut Dice, name: &str) -> Option<(&str, Value)> {
+        let showing = self.0.iter().filter(|(_, reply)| reply.to_string().contains(&format!("\"{name}\"")));
+        let (path, reply) = dice.any(showing).or_else(|| dice.any(&self.0))?;
+        let mut reply = reply.clone();
+        match ["data", "value"].into_iter().find(|rows| reply[rows].is_array()) {
+            Some(rows) => reply[rows] = json!([]),
+            None => reply = json!({}),
+        }
+        reply.pointer_mut("/pagination/total").into_iter().for_each(|total| *total = json!(0));
+        Some((path, reply))
+    }
 }
 
 #[derive(Debug)]
@@ -80,19 +109,25 @@ impl Trouble {
 
     /// A proxy answers writes with 200, or one read is false. Two could agree, and then no client could tell.
     /// `hideable` are the objects that a well-formed reply may lack, or `None` if it must lack none.
-    pub fn add_a_false_reply(&mut self, dice: &mut Dice, hideable: Option<&[&str]>) {
-        let read = format!("method: GET, skip: {}, times: 1, status: 200", dice.early(12));
-        let fault = match (dice.below(10), hideable) {
-            (0..=3, _) => {
+    pub fn add_a_false_reply(&mut self, dice: &mut Dice, hideable: Option<&[&str]>, lists: &Lists) {
+        let name = hideable.and_then(|names| dice.any(names));
+        let emptied = name.and_then(|name| lists.emptied(dice, name));
+        let once = format!("skip: {}, times: 1", dice.pick(&[0, 0, 0, 1, 1, 2]));
+        let fault = match (dice.below(10), name, emptied) {
+            (0..=3, ..) => {
                 let (skip, times) = (dice.pick(&[0, 0, 0, 1, 2, 4]), dice.pick(&[1, 1, 8]));
                 let (when, body) = (dice.pick(&["before", "before", "before", "after"]), dice.pick(&MALFORMED));
                 format!("writes: true, skip: {skip}, times: {times}, when: {when}, status: 200, {body}")
             }
-            (4..=6, Some(names @ [_, ..])) => format!("skip: {}, times: 1, omit: {}", dice.early(2), dice.pick(names)),
-            (7, Some(_)) => format!("{read}, {}", dice.pick(&EMPTY_LISTS)),
-            (_, Some(_)) => format!("{read}, {}", dice.pick(&MALFORMED)),
-            // `{}` is also an empty list of connectors.
-            (_, None) => format!("{read}, {}", dice.pick(&MALFORMED[..2])),
+            (4 | 5, _, Some((path, reply))) => {
+                format!("method: GET, path: '{path}', {once}, status: 200, reply: {reply}")
+            }
+            (4..=7, Some(name), _) => format!("{once}, omit: {name}"),
+            _ => {
+                // `{}` is also an empty list of connectors.
+                let body = dice.pick(if hideable.is_some() { &MALFORMED } else { &MALFORMED[..3] });
+                format!("method: GET, skip: {}, times: 1, status: 200, {body}", dice.early(12))
+            }
         };
         self.faults.insert(0, fault);
     }

@@ -4,6 +4,7 @@ use super::Scene;
 use crate::simulation::census::Object;
 use crate::simulation::request::Verb;
 use crate::simulation::specs::Document;
+use crate::simulation::team::Team;
 use crate::simulation::verdict::{Rule, Verdict};
 
 impl Scene<'_> {
@@ -30,6 +31,8 @@ impl Scene<'_> {
         if !object.owners.contains(&self.team) && records.any(|record| record.status != "creating") {
             self.taken_over_as_asked(object)?;
             object.owners.insert(self.team);
+            // Adoption takes it to hold the secret in the specs.
+            object.secret.take_if(|_| self.team == Team::Main);
         }
         Ok(())
     }

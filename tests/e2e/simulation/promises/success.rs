@@ -36,7 +36,8 @@ impl Scene<'_> {
                 // An entry that is new to a recorded ACL is left to the next plan, which shows it.
                 let is_own_acl = |record: &Record| record.slot.is_acl() && record.slot.name == document.slot.name;
                 let is_recorded = |object| self.after.iter().any(|record| record.holds(object) || is_own_acl(record));
-                let is_passed_over = objects.iter().any(|object| document.names(object) && !is_recorded(object));
+                let mut named = objects.iter().filter(|object| document.names(object)).peekable();
+                let is_passed_over = named.peek().is_some() && !named.any(is_recorded);
                 Rule::Records.requires(!is_passed_over, || format!("{address} exists, and `adopt` passed it over"))?;
             }
         }

@@ -18,6 +18,7 @@ mod secret;
 mod spec;
 mod state;
 mod sync;
+mod text_file;
 mod units;
 mod words;
 mod yaml;

@@ -10,13 +10,13 @@ use tempfile::NamedTempFile;
 
 use super::documents::{ascii_words, unique};
 use crate::address::Address;
+use crate::text_file;
 use crate::yaml::{Diagnostic, Source};
 
 /// A kind with more documents than this is split by the first word of their names.
 const LARGE_FILE: usize = 100;
 const SMALLEST_PART: usize = 10;
 const LONGEST_STEM: usize = 120;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub struct NewFile {
     pub path: PathBuf,
@@ -69,7 +69,7 @@ impl<'a> OutFolder<'a> {
 
 /// Whether an earlier run wrote just this.
 fn holds(path: &Path, text: &str) -> bool {
-    path.is_file() && fs::read(path).is_ok_and(|content| content == text.as_bytes())
+    path.is_file() && text_file::read(path).is_ok_and(|content| content == text)
 }
 
 /// `Kafka Topic` for `KafkaTopic`.
@@ -102,10 +102,10 @@ pub(super) fn replace_all(files: &[(Arc<Source>, Arc<Source>)]) -> Result<(), Di
     let stage = |before: &Source, after: &Source| {
         let path = before.path.canonicalize()?;
         let on_disk = fs::read(&path)?;
-        let mark = if on_disk.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { &[] };
-        if on_disk[mark.len()..] != *before.text.as_bytes() {
-            return Err(io::Error::other("it is not UTF-8, or it changed during this run"));
-        }
+        let unchanged = text_file::decode(&on_disk).is_ok_and(|text| text == before.text);
+        // What comes before the text is its byte order mark, which stays.
+        let mark = on_disk.strip_suffix(before.text.as_bytes()).filter(|_| unchanged);
+        let mark = mark.ok_or_else(|| io::Error::other("it is not UTF-8, or it changed during this run"))?;
         let file = staged(&path, &[mark, after.text.as_bytes()].concat())?;
         file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
         Ok((file, path))

@@ -9,6 +9,7 @@ use super::flags::{Format, Shared};
 use crate::report::Ui;
 use crate::report::json::document;
 use crate::report::style::{GOOD, paint};
+use crate::text_file;
 use crate::words::inert;
 use crate::yaml::Diagnostic;
 
@@ -60,10 +61,11 @@ pub fn run(shared: &Shared, ui: &Ui, arguments: &Arguments) -> Result<Exit, Fail
 
 /// The text to add to the ignore file.
 fn missing_patterns(path: &Path) -> String {
-    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
+    let text = text_file::read(path).unwrap_or_default();
+    let ends_its_line = text.ends_with('\n') || !path.metadata().is_ok_and(|file| file.len() > 0);
     let missing = IGNORED.iter().filter(|pattern| !text.lines().any(|line| line.trim() == **pattern));
     let lines: String = missing.map(|pattern| format!("{pattern}\n")).collect();
-    if lines.is_empty() || text.is_empty() || text.ends_with('\n') { lines } else { format!("\n{lines}") }
+    if lines.is_empty() || ends_its_line { lines } else { format!("\n{lines}") }
 }
 
 fn append(path: &Path, text: &str) -> std::io::Result<()> {

@@ -42,8 +42,8 @@ pub(super) fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::
         let unusable = |reason: &dyn std::fmt::Display| {
             ProviderError::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
         };
-        let pem = std::fs::read(&file.0).map_err(|error| unusable(&error))?;
-        let certificates = reqwest::Certificate::from_pem_bundle(&pem).ok().filter(|found| !found.is_empty());
+        let pem = crate::text_file::read(&file.0).map_err(|error| unusable(&error))?;
+        let certificates = reqwest::Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|found| !found.is_empty());
         builder = builder.tls_certs_merge(certificates.ok_or_else(|| unusable(&"it holds no PEM certificate"))?);
     }
     builder

@@ -7,6 +7,7 @@ use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
 use super::{MASK, remember};
 use crate::environment::variable;
+use crate::text_file;
 
 /// What is shown for an output that does not exist yet. Nothing is concluded from finding it in a string.
 pub const KNOWN_AFTER_APPLY: &str = "(known after apply)";
@@ -45,8 +46,8 @@ impl Text {
         if let Some(value) = variable(name) {
             return Self::secret(value);
         }
-        let reason = match variable(&format!("{name}_FILE")).map(|path| (std::fs::read_to_string(&path), path)) {
-            Some((Ok(content), path)) => match content.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
+        let reason = match variable(&format!("{name}_FILE")).map(|path| (text_file::read(&path), path)) {
+            Some((Ok(content), path)) => match content.trim_end_matches(['\r', '\n']) {
                 "" => format!("{name}_FILE names {path}, which is empty"),
                 value => return Self::secret(value),
             },

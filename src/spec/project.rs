@@ -58,7 +58,8 @@ impl Project {
 
 fn read_document() -> Result<Option<Node>, Vec<Diagnostic>> {
     let path = Path::new(PROJECT_FILE);
-    if !path.exists() {
+    // A link that leads nowhere is an error: without the file, the run would use other values.
+    if path.symlink_metadata().is_err() {
         return Ok(None);
     }
     let mut problems = Vec::new();

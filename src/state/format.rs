@@ -83,16 +83,16 @@ impl State {
 
     pub fn parse(bytes: &[u8], place: &str) -> Result<Self, StateError> {
         let damaged = |reason: String| StateError::Damaged { place: place.to_owned(), reason };
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let text = crate::text_file::decode(bytes).map_err(|flaw| damaged(format!("it is {flaw}")))?;
         let Versioned { format_version, moved_to } =
-            serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
+            serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
         if format_version > FORMAT_VERSION {
             return Err(StateError::Newer { place: place.to_owned(), version: format_version });
         }
         if let Some(destination) = moved_to {
             return Err(StateError::Moved { place: place.to_owned(), destination });
         }
-        let document: Document<Record> = serde_json::from_slice(bytes).map_err(|error| damaged(error.to_string()))?;
+        let document: Document<Record> = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
         if document.salt.len() < 8 {
             return Err(damaged("its salt is too short".into()));
         }

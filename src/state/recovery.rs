@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::file_store::replace_file;
 use super::{Edit, Record, RecordKey, State, StateError, Status};
-use crate::environment;
+use crate::{environment, text_file};
 
 const FORMAT_VERSION: u64 = 2;
 
@@ -127,7 +127,8 @@ impl Recovered {
                 Err(error) if error.kind() == ErrorKind::NotFound || !path.exists() => continue,
                 Err(error) => return Err(unusable(error.to_string())),
             };
-            let document: Document = serde_json::from_slice(&bytes).map_err(|error| unusable(error.to_string()))?;
+            let text = text_file::decode(&bytes).map_err(|flaw| unusable(format!("it is {flaw}")))?;
+            let document: Document = serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?;
             if document.format_version > FORMAT_VERSION {
                 return Err(unusable("a newer reconcile wrote it".into()));
             }

@@ -1,12 +1,10 @@
 use std::fmt;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::Diagnostic;
-
-const LARGEST_FILE: u64 = 64 << 20;
+use crate::text_file::{self, ReadError};
 
 /// A file's text, without its byte order mark.
 #[derive(Debug)]
@@ -19,11 +17,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Arc<Self> {
-        let mut text = text.into();
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        Arc::new(Self { path: path.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -37,35 +31,14 @@ impl Source {
 
     pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let shown = path.display();
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| Diagnostic::general(format!("cannot read {shown}: {error}")))?;
-        if bytes.len() as u64 > LARGEST_FILE {
-            return Err(
+        text_file::read(path).map(|text| Self::new(path, text)).map_err(|error| match error {
+            ReadError::Io(error) => Diagnostic::general(format!("cannot read {shown}: {error}")),
+            ReadError::TooLarge => {
                 Diagnostic::general(format!("{shown} is larger than 64 MiB")).help("split it into several files")
-            );
-        }
-        let text = match bytes.as_slice() {
-            [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-            [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-            _ => Some(String::from_utf8(bytes).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = valid.split(|byte| *byte == b'\n').count();
-                Diagnostic::general(format!("{shown} is not UTF-8 text, from line {line}")).help("save it as UTF-8")
-            })?),
-        };
-        // The parser takes a NUL for the end of the file, and would drop what follows.
-        let text = text.filter(|text| !text.contains('\0'));
-        text.map(|text| Self::new(path, text))
-            .ok_or_else(|| Diagnostic::general(format!("{shown} is not UTF-8 text")).help("save it as UTF-8"))
+            }
+            ReadError::NotText(flaw) => Diagnostic::general(format!("{shown} is {flaw}")).help("save it as UTF-8"),
+        })
     }
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let units = pairs.iter().copied().map(unit);
-    char::decode_utf16(units).collect::<Result<String, _>>().ok().filter(|_| odd.is_empty())
 }
 
 /// A range of bytes in a file.

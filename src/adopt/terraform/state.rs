@@ -61,9 +61,10 @@ impl Tfstate {
     }
 
     fn parse(bytes: &[u8]) -> Result<Self, (String, &'static str)> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let mut root: Value = serde_json::from_slice(bytes).map_err(|error| match error.classify() {
-            _ if bytes.trim_ascii().is_empty() => ("is empty".to_owned(), PULL),
+        let text = crate::text_file::decode(bytes)
+            .map_err(|flaw| (format!("is not a Terraform state: it is {flaw}"), PULL))?;
+        let mut root: Value = serde_json::from_str(&text).map_err(|error| match error.classify() {
+            _ if text.trim().is_empty() => ("is empty".to_owned(), PULL),
             Category::Eof => (format!("is cut short at line {}", error.line()), PULL),
             _ => (format!("is not a Terraform state: line {} is not JSON", error.line()), PULL),
         })?;

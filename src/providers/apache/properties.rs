@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use java_properties::{LineContent, PropertiesIter};
+
 use super::keystore::Store;
 use super::sasl::{Mechanism, SaslSpec};
 use super::tls::{Certificates, Identity, Pem};
 use crate::resource::ProviderError;
 use crate::secret::Text;
+use crate::text_file;
 
 #[derive(Default)]
 pub struct Properties {
@@ -17,12 +20,10 @@ pub struct Properties {
 
 impl Properties {
     pub fn read(path: &Path) -> Result<Self, ProviderError> {
-        let bytes = std::fs::read(path)
-            .map_err(|error| ProviderError::refused(format!("cannot read {}: {error}", path.display())))?;
-        // Java reads these files as Latin-1, and editors write them as UTF-8.
-        let text =
-            String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect());
-        Ok(Self { path: path.to_owned(), values: parse(text.trim_start_matches('\u{feff}')) })
+        let unreadable = |reason: String| ProviderError::refused(format!("cannot read {}: {reason}", path.display()));
+        let text = text_file::read(path).map_err(|error| unreadable(error.to_string()))?;
+        let values = parse(&text).map_err(|line| unreadable(format!("line {line} has a malformed `\\u` escape")))?;
+        Ok(Self { path: path.to_owned(), values })
     }
 
     /// The first of these keys that is set.
@@ -139,43 +140,38 @@ impl Properties {
     }
 }
 
-/// The format of `java.util.Properties`.
-fn parse(text: &str) -> BTreeMap<String, String> {
+/// The error is the number of a line with a malformed escape.
+fn parse(text: &str) -> Result<BTreeMap<String, String>, usize> {
+    // Without a line after it, the crate drops a last line that ends in a backslash.
+    let text = join_surrogates(text) + "\n";
+    // It also reads escapes in comments, where Java lets `C:\users` be.
+    let is_comment = |number: usize| {
+        let line = text.lines().flat_map(|line| line.split('\r')).nth(number.saturating_sub(1));
+        line.is_some_and(|line| line.trim_start().starts_with(['#', '!']))
+    };
     let mut values = BTreeMap::new();
-    let mut lines = text.lines().map(str::trim_start);
-    while let Some(first) = lines.next() {
-        if first.is_empty() || first.starts_with(['#', '!']) {
-            continue;
+    for line in PropertiesIter::new_with_encoding(text.as_bytes(), encoding_rs::UTF_8) {
+        match line.map(|line| line.consume_content()).map_err(|error| error.line_number().unwrap_or_default()) {
+            Ok(LineContent::KVPair(key, value)) => drop(values.insert(key, value)),
+            Err(number) if !is_comment(number) => return Err(number),
+            Ok(LineContent::Comment(_)) | Err(_) => {}
         }
-        let mut line = first.to_owned();
-        while line.chars().rev().take_while(|letter| *letter == '\\').count() % 2 == 1 {
-            line.pop();
-            line += lines.next().unwrap_or_default();
-        }
-        let (key, rest) = line.split_at(line.find(['=', ':', ' ', '\t']).unwrap_or(line.len()));
-        let rest = rest.trim_start();
-        values.insert(key.to_owned(), unescape(rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start()));
     }
-    values
+    Ok(values)
 }
 
-fn unescape(text: &str) -> String {
-    let mut units = Vec::new();
-    let mut letters = text.chars();
-    while let Some(letter) = letters.next() {
-        let letter = match (letter == '\\').then(|| letters.next()).flatten() {
-            Some('u') => {
-                units.extend(u16::from_str_radix(&letters.by_ref().take(4).collect::<String>(), 16));
-                continue;
-            }
-            Some('n') => '\n',
-            Some('r') => '\r',
-            Some('t') => '\t',
-            escaped => escaped.unwrap_or(letter),
-        };
-        units.extend_from_slice(letter.encode_utf16(&mut [0; 2]));
+/// Java writes an emoji as two `\u` escapes, as JSON does. The crate refuses each half.
+fn join_surrogates(mut rest: &str) -> String {
+    let mut text = String::new();
+    while let Some(at) = rest.find('\\') {
+        let pair = rest.get(at..at + 12).and_then(|pair| serde_json::from_str::<char>(&format!("\"{pair}\"")).ok());
+        let pair = pair.filter(|letter| letter.len_utf16() == 2);
+        let kept = if pair.is_some() { at } else { at + 1 + usize::from(rest[at + 1..].starts_with('\\')) };
+        text += &rest[..kept];
+        text.extend(pair);
+        rest = &rest[if pair.is_some() { at + 12 } else { kept }..];
     }
-    String::from_utf16_lossy(&units)
+    text + rest
 }
 
 /// The options of a line such as `PlainLoginModule required username="a" password='b';`.
@@ -209,7 +205,16 @@ mod tests {
         let text =
             "# note \\\n a = b=c\r\n! note\nc: one \\\n    two\nd  C\\:\\\\x\\\\\ne=\\u00e9\\ud83d\\ude00\nf\ng=\\";
         let read = [("a", "b=c"), ("c", "one two"), ("d", "C:\\x\\"), ("e", "é😀"), ("f", ""), ("g", "")];
-        assert_eq!(pairs(&parse(text)), read);
+        for text in [text.to_owned(), text.replace("\r\n", "\n").replace('\n', "\r")] {
+            assert_eq!(pairs(&parse(&text).unwrap()), read);
+        }
+    }
+
+    #[test]
+    fn an_escape_counts_only_in_a_key_or_a_value() {
+        let text = "a\\ b=é\r# C:\\users\r\nc=\\\\ud83d\\\\ude00";
+        assert_eq!(pairs(&parse(text).unwrap()), [("a b", "é"), ("c", r"\ud83d\ude00")]);
+        assert_eq!(parse("# note\rpath=C:\\users"), Err(2));
     }
 
     #[test]

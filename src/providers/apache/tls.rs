@@ -1,5 +1,6 @@
 //! TLS to the brokers. Their certificates and host names are always verified.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use tokio_rustls::rustls::{AlertDescription, CertificateError, ClientConfig, Err
 
 use super::socket::Address;
 use crate::resource::ProviderError;
+use crate::text_file;
 
 pub type Certificates = Vec<CertificateDer<'static>>;
 
@@ -54,20 +56,25 @@ pub struct Pem {
 impl Pem {
     pub fn read(path: &Path) -> Result<Self, ProviderError> {
         let origin = path.display().to_string();
-        let bytes =
-            std::fs::read(path).map_err(|error| ProviderError::refused(format!("cannot read {origin}: {error}")))?;
+        let bytes = text_file::read_bytes(path)
+            .map_err(|error| ProviderError::refused(format!("cannot read {origin}: {error}")))?;
         Ok(Self { origin, bytes })
     }
 
+    fn text(&self) -> Result<Cow<'_, str>, ProviderError> {
+        text_file::decode(&self.bytes)
+            .map_err(|flaw| ProviderError::refused(format!("{} holds no PEM: it is {flaw}", self.origin)))
+    }
+
     pub fn certificates(&self) -> Result<Certificates, ProviderError> {
-        let found = CertificateDer::pem_slice_iter(&self.bytes).collect::<Result<Vec<_>, _>>().ok();
+        let found = CertificateDer::pem_slice_iter(self.text()?.as_bytes()).collect::<Result<Vec<_>, _>>().ok();
         found
             .filter(|found| !found.is_empty())
             .ok_or_else(|| ProviderError::refused(format!("{} holds no PEM certificate", self.origin)))
     }
 
     pub fn key(&self) -> Result<PrivateKeyDer<'static>, ProviderError> {
-        PrivateKeyDer::from_pem_slice(&self.bytes).map_err(|_| {
+        PrivateKeyDer::from_pem_slice(self.text()?.as_bytes()).map_err(|_| {
             ProviderError::refused(format!(
                 "{} holds no PEM private key, or an encrypted one; `openssl pkey` decrypts a key",
                 self.origin

@@ -95,7 +95,7 @@ fn missing(field: &str, variables: &[&str]) -> ProviderError {
 }
 
 fn read_secret(path: &Path) -> Result<Text, ProviderError> {
-    match std::fs::read_to_string(path) {
+    match crate::text_file::read(path) {
         Ok(content) if content.trim().is_empty() => Err(ProviderError::refused(format!("{} is empty", path.display()))),
         Ok(content) => Ok(Text::secret(content.trim())),
         Err(error) => Err(ProviderError::refused(format!("cannot read {}: {error}", path.display()))),

@@ -114,8 +114,8 @@ impl TokenSource for Issuer {
                 let unusable = |reason: &dyn std::fmt::Display| {
                     ProviderError::refused(format!("cannot use the token_file {}: {reason}", path.display()))
                 };
-                let content = tokio::fs::read_to_string(path).await.map_err(|error| unusable(&error))?;
-                let token = content.trim_start_matches('\u{feff}').trim();
+                let content = crate::text_file::read(path).map_err(|error| unusable(&error))?;
+                let token = content.trim();
                 (!token.is_empty()).then(|| token.to_owned()).ok_or_else(|| unusable(&"it is empty"))?
             }
             Self::StandIn => "stand-in-for-token-file".to_owned(),

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::Project;
+use crate::harness::{Project, Server};
 use crate::kinds::kafka::{ACL, CONNECTOR, TOPIC, project, specs};
 
 fn clean() -> String {
@@ -90,6 +90,74 @@ fn a_secret_file_gives_the_same_secret_whatever_it_ends_in() {
         project.write("secret", content);
         project.run_direct("plan --detailed-exitcode").exits(code).never_says("not checked");
     }
-    project.write("secret", utf16("\u{feff}hunter22\r\n", u16::to_le_bytes));
+    project.write("secret", powershell("hunter22\n"));
+    project.run_direct("plan --detailed-exitcode").succeeds().never_says("not checked");
+    project.write("secret", b"hunter\xe9");
     project.run_direct("plan").says("AWS_SECRET_FILE names secret").says("UTF-8");
+}
+
+/// What `>` writes in Windows PowerShell.
+fn powershell(text: &str) -> Vec<u8> {
+    utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes)
+}
+
+fn resave(project: &Project, file: &str) {
+    project.write(file, powershell(&project.read(file)));
+}
+
+#[test]
+fn a_project_file_scenario_saved_plan_and_state_may_be_utf_16() {
+    let project = project(&[TOPIC]);
+    project.apply();
+    project.change("14d", "$(var.retention)");
+    project.write("reconcile.yaml", powershell("vars: { retention: 7d }\n"));
+    project.write("scenario.yaml", powershell("speed: 300\n"));
+    project.run("plan --out plan.json --scenario scenario.yaml").succeeds().says("300 times").says("(7d)");
+    resave(&project, "plan.json");
+    resave(&project, ".reconcile/sandbox/state.json");
+    assert_eq!(project.run("apply --plan plan.json").succeeds().writes().len(), 1);
+}
+
+#[test]
+fn a_terraform_state_may_be_utf_16_in_a_file_or_a_pipe() {
+    let project = Project::empty();
+    let resource =
+        r#"{ "mode": "managed", "type": "null_resource", "name": "zürich", "instances": [{ "attributes": {} }] }"#;
+    let state = format!("{{ \"version\": 4,\n\"resources\": [{resource}] }}");
+    let outputs = |bytes: Vec<u8>| {
+        project.write("old.tfstate", bytes);
+        ["old.tfstate", "-"].map(|source| {
+            let mut adopt = project.command(&format!("adopt --from-terraform {source} --dry-run --sandbox"));
+            adopt.stdin(std::fs::File::open(project.path("old.tfstate")).unwrap()).output().unwrap()
+        })
+    };
+    let expected = outputs(state.clone().into_bytes());
+    assert!(format!("{expected:?}").contains("null_resource"), "{expected:?}");
+    assert_eq!(outputs(powershell(&state)), expected);
+}
+
+#[test]
+fn client_properties_and_the_pem_that_they_name_are_read_however_they_are_saved() {
+    let project = Project::with(&format!(
+        "kind: Connection\nname: main\nspec: {{ type: kafka, properties_file: client.properties, retry_for: 0s }}\n---\n{TOPIC}"
+    ));
+    let _server = Server::start(project.command("sandbox serve --tls ca.pem"));
+    resave(&project, "ca.pem");
+    let text = "# Café\nbootstrap.servers=127.0.0.1:9\nsecurity.protocol=SSL\nssl.ca.location=ca.pem\n";
+    for bytes in [text.replace('\n', "\r").into_bytes(), powershell(text)] {
+        project.write("specs/client.properties", bytes);
+        project.run_direct("plan").exits(3).says("no reply from 127.0.0.1:9");
+    }
+    project.write("specs/client.properties", b"bootstrap.servers=127.0.0.1:9\nsasl.password=hunter\xe9");
+    project.run_direct("plan").exits(1).says("not UTF-8 text, from line 2").never_says("hunter");
+}
+
+#[test]
+fn a_ca_file_may_be_utf_16() {
+    let project = project(&[TOPIC]);
+    let server = Server::start(project.command("sandbox serve --tls specs/ca.pem"));
+    resave(&project, "specs/ca.pem");
+    project.change("'http://127.0.0.1:9',", &format!("'{}', ca_file: ca.pem,", server.url));
+    project.set_env("API_SECRET", "the-api-secret");
+    project.run_direct("plan --detailed-exitcode").exits(2);
 }

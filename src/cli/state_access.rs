@@ -29,7 +29,7 @@ impl Workspace<'_> {
 
     pub fn store_at(&self, location: &str, write_gate: Arc<WriteGate>) -> Result<Arc<dyn Store>, Failure> {
         if location.contains("://") {
-            Ok(Arc::new(RemoteStore::new(location, self.flags.lock_lease, write_gate)?))
+            Ok(Arc::new(RemoteStore::new(location, self.flags.lock_lease, write_gate, self.interrupt()?.clone())?))
         } else {
             Ok(Arc::new(FileStore::new(location.into())))
         }
@@ -57,13 +57,18 @@ impl Workspace<'_> {
 
     /// The state as it is now, without the lock.
     pub async fn read_state(&self) -> Result<State, Failure> {
-        let mut state = State::load(self.store()?.as_ref(), self.flags.env.as_deref()).await?;
+        let mut state = self.load(self.store()?.as_ref()).await?;
         for file in Recovered::merge_into(&mut state)?.iter().filter(|file| file.restored > 0) {
             let (outcomes, path) = (counted(file.restored, "outcome"), file.path.display());
             self.ui
                 .warn(&format!("{path} holds {outcomes} that the state lacks, until the next apply on this machine"));
         }
         Ok(state)
+    }
+
+    async fn load(&self, store: &dyn Store) -> Result<State, Failure> {
+        let state = State::load(store, self.flags.env.as_deref()).await;
+        if self.is_interrupted() { Err(Failure::interrupted()) } else { Ok(state?) }
     }
 
     /// Runs `work` with the state locked.
@@ -86,6 +91,7 @@ impl Workspace<'_> {
         while let Err(error) = store.lock().await {
             let left = self.flags.lock_timeout.saturating_sub(started.elapsed());
             let holder = match &error {
+                _ if self.is_interrupted() => return Err(Failure::interrupted()),
                 StateError::Locked { holder, .. } if !left.is_zero() => holder,
                 _ => return Err(error.into()),
             };
@@ -111,7 +117,7 @@ impl Workspace<'_> {
 
     /// Reads a locked state, after saving into it what an earlier run could not.
     async fn recover(&self, store: &Arc<dyn Store>) -> Result<State, Failure> {
-        let load = || State::load(store.as_ref(), self.flags.env.as_deref());
+        let load = || self.load(store.as_ref());
         let mut state = load().await?;
         let files = Recovered::merge_into(&mut state)?;
         let edits: Vec<_> = files.iter().flat_map(|file| file.edits.iter().cloned()).collect();

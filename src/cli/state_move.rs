@@ -9,7 +9,7 @@ use serde_json::json;
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::report::json::document;
-use crate::state::{State, StateError, Store, forwarding_note};
+use crate::state::{MoveError, Relocation};
 use crate::words::counted;
 use crate::yaml::Diagnostic;
 
@@ -35,15 +35,9 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let destination = workspace.store_at(&arguments.destination, Arc::default())?;
     workspace
         .with_lock(async |source, state| {
-            let bytes = source.read().await?.ok_or_else(|| {
-                Diagnostic::general(format!("there is no state at {source}"))
-                    .help("--state names the place that it comes from")
-            })?;
-            workspace.holding(destination.as_ref(), copy(&bytes, destination.as_ref())).await?;
-            if !arguments.keep_source {
-                source.back_up().await?;
-                source.write(forwarding_note(&arguments.destination)).await?;
-            }
+            let relocation = Relocation::from(source.as_ref()).await?;
+            let moving = async { Ok(relocation.to(destination.as_ref(), arguments.keep_source).await?) };
+            workspace.holding(destination.as_ref(), moving).await?;
             let (from, to, count) = (source.to_string(), destination.to_string(), state.records.len());
             if workspace.wants_json() {
                 workspace.ui.json(&document(json!({ "from": from, "to": to, "resources": count })));
@@ -58,27 +52,14 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
         .await
 }
 
-async fn copy(bytes: &[u8], destination: &dyn Store) -> Result<(), Failure> {
-    let place = destination.to_string();
-    match destination.read().await? {
-        // An earlier move got this far.
-        Some(found) if found == bytes => return Ok(()),
-        Some(found) => match State::parse(&found, &place) {
-            Ok(state) if !state.records.is_empty() => {
-                let records = counted(state.records.len(), "record");
-                let problem =
-                    Diagnostic::general(format!("nothing was moved: {place} already holds a state with {records}"));
-                return Err(problem.help("choose another place, or delete that state if it is not needed").into());
-            }
-            Ok(_) | Err(StateError::Moved { .. }) => {}
-            Err(error) => return Err(error.into()),
-        },
-        None => {}
+impl From<MoveError> for Failure {
+    fn from(error: MoveError) -> Self {
+        let help = match error {
+            MoveError::State(error) => return error.into(),
+            MoveError::NoSource(_) => "--state names the place that it comes from",
+            MoveError::Occupied { .. } => "choose another place, or delete that state if it is not needed",
+            MoveError::Unverified(_) => "the old state is untouched, so go on using it",
+        };
+        Diagnostic::general(error.to_string()).help(help).into()
     }
-    destination.write(bytes.to_vec()).await?;
-    if destination.read().await?.as_deref() != Some(bytes) {
-        let problem = Diagnostic::general(format!("{place} does not read back as it was written"));
-        return Err(problem.help("the old state is untouched, so go on using it").into());
-    }
-    Ok(())
 }

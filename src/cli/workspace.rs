@@ -1,8 +1,9 @@
 //! Turns the shared flags into specs, a state and an engine.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use tokio_util::sync::CancellationToken;
 
 use super::exit::{Exit, Failure};
 use super::flags::{Format, Shared};
@@ -23,7 +24,8 @@ pub struct Workspace<'a> {
     pub project: Project,
     /// Limited by the lease, where the state has one.
     pub write_gate: Arc<WriteGate>,
-    interrupted: Arc<AtomicBool>,
+    /// Set once signals are listened for. Until then they end the process, which has nothing to save.
+    interrupt: OnceLock<CancellationToken>,
 }
 
 impl<'a> Workspace<'a> {
@@ -42,7 +44,7 @@ impl<'a> Workspace<'a> {
             registry: crate::providers::registry(),
             project,
             write_gate: Arc::default(),
-            interrupted: Arc::default(),
+            interrupt: OnceLock::new(),
         })
     }
 
@@ -71,16 +73,16 @@ impl<'a> Workspace<'a> {
         }
         context.share_sockets_among(specs.connections.len());
         context.write_gate = Arc::clone(&self.write_gate);
+        context.stop_with(self.interrupt()?);
         let context = Arc::new(context);
         tokio::spawn(Arc::clone(&context).stop_when_revoked());
-        self.stop_on_signal(Arc::clone(&context))?;
         let mut engine = Engine::new(specs, &self.registry, state, context);
         engine.wait_overrides = wait_overrides;
         Ok(engine)
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::SeqCst)
+        self.interrupt.get().is_some_and(CancellationToken::is_cancelled)
     }
 
     /// Reads that were cut short must not be shown as a result.
@@ -102,17 +104,21 @@ impl<'a> Workspace<'a> {
         from_environment.chain(from_flags).collect()
     }
 
-    fn stop_on_signal(&self, context: Arc<Context>) -> Result<(), Diagnostic> {
+    /// Cancelled by the first Ctrl-C or SIGTERM from now on.
+    pub fn interrupt(&self) -> Result<&CancellationToken, Diagnostic> {
+        if let Some(interrupt) = self.interrupt.get() {
+            return Ok(interrupt);
+        }
         let mut signals = super::signals::Signals::listen()?;
-        let (ui, interrupted) = (self.ui.clone(), Arc::clone(&self.interrupted));
+        let interrupt = self.interrupt.get_or_init(CancellationToken::new);
+        let (ui, signalled) = (self.ui.clone(), interrupt.clone());
         tokio::spawn(async move {
             signals.next().await;
-            interrupted.store(true, Ordering::SeqCst);
-            context.stop();
+            signalled.cancel();
             ui.warn("stopping once what is in flight is recorded; interrupt again to quit at once");
             signals.next().await;
             std::process::exit(Exit::Interrupted.code().into());
         });
-        Ok(())
+        Ok(interrupt)
     }
 }

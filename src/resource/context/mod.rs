@@ -70,6 +70,11 @@ impl Context {
         self.stop.cancel();
     }
 
+    /// Makes it stop when the token is cancelled, or at once if it has been.
+    pub fn stop_with(&mut self, interrupt: &CancellationToken) {
+        self.stop = interrupt.child_token();
+    }
+
     pub async fn stop_when_revoked(self: Arc<Self>) {
         self.write_gate.revoked().await;
         self.stop();

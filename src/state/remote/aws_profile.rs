@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 use std::sync::Arc;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
@@ -10,9 +11,13 @@ use object_store::aws::AwsCredential;
 use serde::Deserialize;
 use tokio::process::Command;
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 
 use crate::secret::remember;
+use crate::text_file;
+use crate::units::{format_duration, seconds};
 
+const LONGEST_WAIT: Duration = seconds(60);
 const RENEW_BEFORE: SignedDuration = SignedDuration::from_mins(2);
 
 #[derive(Debug)]
@@ -39,12 +44,15 @@ impl Profile {
     async fn export(&self) -> Result<Exported, String> {
         let mut command = Command::new("aws");
         command.args(["configure", "export-credentials", "--format", "process", "--profile", &self.name]);
-        let output =
-            command.stdin(Stdio::null()).output().await.map_err(|error| format!("cannot run `aws`: {error}"))?;
+        let output = timeout(LONGEST_WAIT, command.stdin(Stdio::null()).kill_on_drop(true).output())
+            .await
+            .map_err(|_| format!("`aws` gave no answer in {}", format_duration(LONGEST_WAIT)))?
+            .map_err(|error| format!("cannot run `aws`: {error}"))?;
         if !output.status.success() {
             return Err(String::from_utf8_lossy(&output.stderr).trim().to_owned());
         }
-        serde_json::from_slice(&output.stdout).map_err(|_| "`aws` printed no credentials".into())
+        let printed = text_file::decode(&output.stdout).ok();
+        printed.and_then(|text| serde_json::from_str(&text).ok()).ok_or_else(|| "`aws` printed no credentials".into())
     }
 }
 

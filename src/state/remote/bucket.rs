@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
-use object_store::gcp::GoogleCloudStorageBuilder;
+use object_store::gcp::{GoogleCloudStorageBuilder, GoogleConfigKey};
 use object_store::path::Path;
 use object_store::{ObjectStore, RetryConfig};
 
 use super::aws_profile::Profile;
+use super::settings::{self, Form, Key};
 use super::transport::Connector;
 use crate::environment::variable;
 use crate::secret::remember;
@@ -30,8 +31,9 @@ const SECRET_VARIABLES: [&str; 12] = [
     "GOOGLE_BEARER_TOKEN",
 ];
 
-/// The names that Azure's command line and Terraform's backend read, where `object_store`'s own are not set.
-const AZURE_ALIASES: [(&str, AzureConfigKey); 7] = [
+/// The names that Azure's hosts and command line and Terraform's backend use, where `object_store`'s own are not set.
+const AZURE_ALIASES: [(&str, AzureConfigKey); 8] = [
+    ("IDENTITY_ENDPOINT", AzureConfigKey::MsiEndpoint),
     ("AZURE_STORAGE_ACCOUNT", AzureConfigKey::AccountName),
     ("AZURE_STORAGE_KEY", AzureConfigKey::AccessKey),
     ("ARM_ACCESS_KEY", AzureConfigKey::AccessKey),
@@ -71,14 +73,17 @@ impl Bucket {
                 format!("name a bucket or container and an object in it, as in {scheme}://team/prod.json")
             })?;
         let path = Path::parse(key).map_err(|error| error.to_string())?;
-        SECRET_VARIABLES.into_iter().filter_map(variable).for_each(|secret| remember(&secret));
+        SECRET_VARIABLES.into_iter().filter_map(variable).for_each(|secret| remember(secret.trim()));
         // Only `Object` knows when a write may be sent again.
         Ok((open(name, RetryConfig { max_retries: 0, ..RetryConfig::default() })?, path))
     }
 
     fn s3(name: &str, retry: RetryConfig) -> Result<Self, String> {
-        let mut builder = AmazonS3Builder::from_env().with_bucket_name(name);
-        if let Some(profile) = variable("AWS_PROFILE").filter(|_| variable("AWS_ACCESS_KEY_ID").is_none()) {
+        let settings = settings::all()?.into_iter();
+        let builder = settings.fold(AmazonS3Builder::new(), |builder, (key, value)| builder.with_config(key, value));
+        let mut builder = builder.with_bucket_name(name);
+        let has_key = builder.get_config_value(&AmazonS3ConfigKey::AccessKeyId).is_some();
+        if let Some(profile) = settings::one("AWS_PROFILE", Form::Line)?.filter(|_| !has_key) {
             builder = builder.with_credentials(Arc::new(Profile::new(profile)));
         }
         let client =
@@ -88,9 +93,16 @@ impl Bucket {
     }
 
     fn azure(name: &str, retry: RetryConfig) -> Result<Self, String> {
-        let mut builder = MicrosoftAzureBuilder::from_env().with_container_name(name);
+        let settings = settings::all()?.into_iter();
+        let builder =
+            settings.fold(MicrosoftAzureBuilder::new(), |builder, (key, value)| builder.with_config(key, value));
+        let mut builder = builder.with_container_name(name);
+        // `object_store` reads this one itself.
+        settings::one("AZURITE_BLOB_STORAGE_URL", Form::Url)?;
         for (alias, key) in AZURE_ALIASES {
-            if let Some(value) = variable(alias).filter(|_| builder.get_config_value(&key).is_none()) {
+            if builder.get_config_value(&key).is_none()
+                && let Some(value) = settings::one(alias, key.form())?
+            {
                 builder = builder.with_config(key, value);
             }
         }
@@ -104,7 +116,11 @@ impl Bucket {
     }
 
     fn google(name: &str, retry: RetryConfig) -> Result<Self, String> {
-        let builder = GoogleCloudStorageBuilder::from_env().with_bucket_name(name);
+        let account = settings::one("SERVICE_ACCOUNT", Form::Line)?.map(|path| (GoogleConfigKey::ServiceAccount, path));
+        let settings = account.into_iter().chain(settings::all()?);
+        let builder =
+            settings.fold(GoogleCloudStorageBuilder::new(), |builder, (key, value)| builder.with_config(key, value));
+        let builder = builder.with_bucket_name(name);
         let client =
             builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
         // One write a second for an object.

@@ -4,6 +4,7 @@ mod aws_profile;
 mod bucket;
 mod lease;
 mod object;
+mod settings;
 mod transport;
 
 use std::fmt;
@@ -15,6 +16,7 @@ use async_trait::async_trait;
 use hyper::body::Bytes;
 use tokio::sync::Mutex;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use self::bucket::Bucket;
 use self::lease::{Lease, Refusal};
@@ -43,7 +45,13 @@ struct Document {
 }
 
 impl RemoteStore {
-    pub fn new(url: &str, lease_length: Duration, write_gate: Arc<WriteGate>) -> Result<Self, StateError> {
+    /// `interrupt` ends slow reads. Writes go on, as they save what has happened.
+    pub fn new(
+        url: &str,
+        lease_length: Duration,
+        write_gate: Arc<WriteGate>,
+        interrupt: CancellationToken,
+    ) -> Result<Self, StateError> {
         // A query may hold a signature.
         let place = url.split('?').next().unwrap_or_default().to_owned();
         let (bucket, path) = Bucket::open(url).map_err(|reason| StateError::Unusable { place, reason })?;
@@ -52,7 +60,7 @@ impl RemoteStore {
             write_gap: bucket.write_gap,
             lease_length,
             write_gate,
-            document: Mutex::new(Document { object: Object::new(bucket, path), bytes: None }),
+            document: Mutex::new(Document { object: Object::new(bucket, path, interrupt), bytes: None }),
             lease: Mutex::default(),
         })
     }

@@ -8,6 +8,7 @@ use hyper::body::Bytes;
 use object_store::path::Path;
 use object_store::{Attribute, Attributes, Error, GetOptions, PutMode, PutOptions, UpdateVersion};
 use tokio::time::{Instant, sleep, sleep_until};
+use tokio_util::sync::CancellationToken;
 
 use super::bucket::Bucket;
 use super::transport::StoreTime;
@@ -17,6 +18,8 @@ use crate::units::seconds;
 /// Any other 404 may be about the bucket, or come from a server that is no store at all.
 const NO_SUCH_OBJECT: [&str; 2] = ["NoSuchKey", "BlobNotFound"];
 const LONGEST_REASON: usize = 400;
+/// What a read still gets in an interrupted run, which needs reads to save its outcomes and to give back its lock.
+const LAST_READ: Duration = seconds(2);
 
 pub struct Object {
     bucket: Bucket,
@@ -24,6 +27,7 @@ pub struct Object {
     /// `None` while there is no such object.
     version: Option<UpdateVersion>,
     next_write: Instant,
+    interrupt: CancellationToken,
 }
 
 pub struct Content {
@@ -45,19 +49,20 @@ fn backoff() -> ExponentialBuilder {
 }
 
 impl Object {
-    pub fn new(bucket: Bucket, path: Path) -> Self {
-        Self { bucket, path, version: None, next_write: Instant::now() }
+    pub fn new(bucket: Bucket, path: Path, interrupt: CancellationToken) -> Self {
+        Self { bucket, path, version: None, next_write: Instant::now(), interrupt }
     }
 
     /// The object whose name is this one's and a suffix.
     pub fn beside(&self, suffix: &str) -> Self {
         let path = Path::parse(format!("{}.{suffix}", self.path)).expect("a suffix keeps a path valid");
-        Self::new(self.bucket.clone(), path)
+        Self::new(self.bucket.clone(), path, self.interrupt.clone())
     }
 
     /// The next write is conditional on what this finds.
     pub async fn read(&mut self) -> Result<Option<Content>, String> {
-        let fetch = (|| self.fetch()).retry(backoff().with_max_times(3)).sleep(sleep).when(may_pass);
+        let again = |error: &Error| may_pass(error) && !self.interrupt.is_cancelled();
+        let fetch = (|| self.fetch()).retry(backoff().with_max_times(3)).sleep(sleep).when(again);
         let content = fetch.await.map_err(|error| explain(&error))?;
         self.version = content.as_ref().map(|content| content.version.clone());
         Ok(content)
@@ -108,6 +113,17 @@ impl Object {
     }
 
     async fn fetch(&self) -> Result<Option<Content>, Error> {
+        let given_up = async {
+            self.interrupt.cancelled().await;
+            sleep(LAST_READ).await;
+        };
+        tokio::select! {
+            content = self.get() => content,
+            () = given_up => Err(Error::Generic { store: "state", source: "the run was interrupted".into() }),
+        }
+    }
+
+    async fn get(&self) -> Result<Option<Content>, Error> {
         let reply = match self.bucket.client.get_opts(&self.path, GetOptions::default()).await {
             Err(error @ Error::NotFound { .. })
                 if element(&error.to_string(), "Code").is_some_and(|code| NO_SUCH_OBJECT.contains(&code)) =>

@@ -12,11 +12,13 @@ use reqwest::header::DATE;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use crate::http::{client_builder, is_loopback};
+use crate::http::{Body, client_builder, is_loopback};
 use crate::units::seconds;
 
 const CONNECT_TIMEOUT: Duration = seconds(5);
 const READ_TIMEOUT: Duration = seconds(60);
+/// How far a body may fall behind the slowest pace. A read is tried four times.
+const BODY_PATIENCE: Duration = seconds(15);
 
 /// When a reply was sent, by the store's own clock.
 #[derive(Clone, Copy)]
@@ -65,7 +67,8 @@ impl HttpService for Service {
         let mut reply = sent.await.map_err(lost)?;
 
         let (status, headers) = (reply.status(), std::mem::take(reply.headers_mut()));
-        let mut response = HttpResponse::new(reply.bytes().await.map_err(lost)?.into());
+        let body = Body::of(reply, BODY_PATIENCE).map_err(failed)?.whole().await.map_err(failed)?;
+        let mut response = HttpResponse::new(body.into());
         if let Some(date) = headers.get(DATE).and_then(|date| httpdate::parse_http_date(date.to_str().ok()?).ok()) {
             response.extensions_mut().insert(StoreTime(date));
         }

@@ -1,5 +1,7 @@
 //! Absent, forbidden and unreachable are kept apart, and one failure stops only its dependants.
 
+use super::raw_server::{self, Drip};
+use crate::harness::Project;
 use crate::kinds::kafka::*;
 
 #[test]
@@ -30,6 +32,57 @@ fn a_timeout_is_unknown() {
         .exits(3)
         .says("timed out after 50ms")
         .changes_nothing();
+}
+
+/// A topic on the server, and one behind a token that the server issues.
+fn read_from(url: &str, settings: &str) -> [Project; 2] {
+    let oauth = format!(
+        "oauth: {{ token_url: '{url}/token', client_id: app, client_secret: hush-hush, identity_pool: pool-a }}"
+    );
+    ["api_key: key, api_secret: hush-hush", &oauth].map(|credentials| {
+        let spec = format!("type: kafka-rest, endpoint: '{url}', cluster_id: lkc-a, {credentials}, {settings}");
+        Project::with(&format!("kind: Connection\nname: main\nspec: {{ {spec} }}\n---\n{TOPIC}"))
+    })
+}
+
+#[test]
+fn a_reply_that_drips_times_out() {
+    for project in read_from(&Drip::serve().url, "request_timeout: 500ms, retry_for: 0s") {
+        project.run_direct("plan").exits(3).says("timed out after 500ms");
+    }
+}
+
+#[test]
+fn the_first_sigterm_ends_a_read_that_drips() {
+    for (at, command) in [(0, "plan"), (0, "apply --yes"), (1, "plan"), (1, "apply --yes")] {
+        let drip = Drip::serve();
+        drip.assert_ended_by_sigterm(&read_from(&drip.url, "request_timeout: 1h")[at], command);
+    }
+}
+
+#[test]
+fn a_list_that_is_cut_short_is_unknown() {
+    for head in ["connection: close", "content-length: 99"] {
+        let reply = format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{{\"data\":[");
+        let url = raw_server::serve(move |_, stream| drop(std::io::Write::write_all(stream, reply.as_bytes())));
+        let [project, _] = read_from(&url, "retry_for: 0s");
+        project.change(TOPIC, &many_topics(5));
+        assert_eq!(project.run_direct("plan -o json").exits(3).json()["summary"]["unknown"], 5);
+    }
+}
+
+#[test]
+fn verbose_lines_are_ours_alone_and_hold_no_secret() {
+    let project = project(&[TOPIC]);
+    let server = project.serve("{}");
+    project.change("http://127.0.0.1:9", &server.url);
+    project.set_env("API_SECRET", "lkc-a");
+    assert_eq!(project.run_direct("plan").succeeds().stderr, "");
+    let plan = project.run_direct("plan -v").succeeds();
+    let ours = |line: &str| {
+        line.contains(&format!(" {}/kafka/v3/clusters/(secret)/topics", server.url)) && line.contains(" -> ")
+    };
+    assert!(plan.stderr.starts_with("GET ") && plan.stderr.lines().all(ours), "{plan}");
 }
 
 #[test]

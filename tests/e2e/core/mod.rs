@@ -9,6 +9,7 @@ mod guards;
 mod incidents;
 mod independence;
 mod layers;
+pub mod raw_server;
 mod scale;
 mod secrets;
 mod spec_errors;

@@ -1,5 +1,8 @@
 //! Reads grow with pages, not with resources.
 
+use std::process::Command;
+
+use crate::harness::Project;
 use crate::kinds::kafka::*;
 
 fn keys(count: usize) -> String {
@@ -42,4 +45,34 @@ fn connectors_that_wait_together_share_their_polls() {
     let apply = project.run("apply --yes --wait interval=20s --wait backoff=1 --wait stable_for=100s").succeeds();
     let polls = apply.requests().iter().filter(|request| request.starts_with("GET")).count();
     assert!(polls < 40, "{polls} polls, where one connector alone takes about 7");
+}
+
+#[test]
+fn two_hundred_connections_work_with_1024_open_files() {
+    for flags in ["", "--sandbox"] {
+        let project = Project::empty();
+        let server = project.serve("{ speed: 1, latency: 50ms }");
+        let cluster = |number| {
+            let spec = format!("type: kafka-rest, endpoint: '{}', cluster_id: lkc-{number}", server.url);
+            format!(
+                "kind: Connection\nname: c{number}\nspec: {{ {spec}, api_key: key, api_secret: hush-hush, retry_for: 0s }}\n\
+                 ---\n{}\nconnection: c{number}\n---\n",
+                many_topics(10)
+            )
+        };
+        project.specs(&(0..200).map(cluster).collect::<String>());
+        for (command, result) in [("apply --yes", "2000 done."), ("plan --detailed-exitcode", "2000 unchanged")] {
+            let mut limited = Command::new("/bin/sh");
+            limited.args(["-c", &format!("ulimit -n 1024 && exec \"$0\" {command} {flags}")]);
+            limited.arg(project.command("").get_program()).current_dir(project.path("")).env_clear();
+            let output = limited.output().unwrap();
+            let stdout = String::from_utf8_lossy(&output.stdout);
+            let end: Vec<_> = stdout.lines().rev().take(5).collect();
+            assert!(
+                output.status.success() && stdout.contains(result),
+                "{command} {flags}: {}, {end:?}",
+                output.status
+            );
+        }
+    }
 }

@@ -1,9 +1,9 @@
 //! Past a limit of docs/limits.md comes a refusal, within a cap on memory.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::io::Write;
 use std::process::Command;
 
+use crate::core::raw_server;
 use crate::harness::Project;
 use crate::kinds::kafka::{TOPIC, many_topics, project};
 
@@ -75,17 +75,16 @@ fn a_huge_key_gets_a_short_error() {
 }
 
 /// A loopback server that gives each request the reply for its number, until the test ends.
-fn serve(reply: impl Fn(&str, usize) -> String + Send + 'static) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    let origin = url.clone();
-    std::thread::spawn(move || {
-        for (number, mut stream) in listener.incoming().flatten().enumerate() {
-            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
-            stream.write_all(reply(&origin, number).as_bytes()).ok();
-        }
-    });
-    url
+fn serve(reply: impl Fn(&str, usize) -> String + Send + Sync + 'static) -> String {
+    raw_server::serve(move |request, stream| drop(stream.write_all(reply(&request.origin, request.number).as_bytes())))
+}
+
+#[test]
+fn a_reply_that_announces_more_than_there_is_memory_for_is_unknown() {
+    let project = project(&[TOPIC]);
+    let endpoint = serve(|_, _| "HTTP/1.1 200 OK\r\ncontent-length: 1073741000\r\n\r\n{".into());
+    project.change("'http://127.0.0.1:9',", &format!("'{endpoint}', retry_for: 0s,"));
+    assert_refuses(&project, "plan", 3, "no reply from");
 }
 
 #[test]

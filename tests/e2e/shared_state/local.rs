@@ -1,9 +1,10 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use rustix::process::Signal;
+use serde_json::Value;
 
 use super::promises::HANG;
 use super::team::{Cloud, recovery_files, start, statuses, wait_until};
@@ -114,4 +115,81 @@ fn lock_timeout_waits_for_a_local_lock() {
     holder.signal(Signal::KILL);
     assert_eq!(waiter.finish().0, Some(0));
     assert_eq!(statuses(&project, ""), ["ready"]);
+}
+
+#[test]
+fn no_record_is_lost_when_the_lock_file_is_removed_and_a_second_apply_runs() {
+    let cloud = Cloud::serve("latency: 500ms");
+    let project = Project::with(&cloud.specs("first", 5));
+    project.write("second.yaml", cloud.specs("second", 1));
+    let mut first = start(&project, "apply --yes --concurrency 1");
+    wait_until(|| cloud.writes() > 0);
+    first.signal(Signal::STOP);
+    fs::remove_file(project.path(format!("{STATE}.lock"))).unwrap();
+    project.run_direct("apply --yes -f second.yaml --target KafkaTopic/second-0").succeeds();
+    first.signal(Signal::CONT);
+    first.await_stderr("cannot write the state");
+    assert_eq!(first.finish().0, Some(1));
+
+    project.run_direct("state list").succeeds().says("second-0").says("first-0");
+    project.run_direct("apply --yes --target KafkaTopic/first-*").succeeds();
+    assert_eq!((statuses(&project, ""), cloud.writes()), (vec!["ready".into(); 6], 6));
+}
+
+#[test]
+fn a_state_behind_a_link_that_leads_nowhere_is_an_error() {
+    let cloud = Cloud::serve("");
+    let project = Project::with(&cloud.specs("orders", 1));
+    symlink("share/state.json", project.path("direct.json")).unwrap();
+    symlink("direct.json", project.path("chained.json")).unwrap();
+    symlink("share", project.path("folder")).unwrap();
+    for state in ["direct.json", "chained.json", "folder/state.json", "folder/team/state.json"] {
+        for command in ["plan", "apply --yes", "state list"] {
+            project.run_direct(&format!("{command} --state {state}")).exits(1).says("which does not exist");
+        }
+    }
+    assert!(project.path("direct.json").is_symlink() && !project.path("share").exists());
+    assert_eq!(cloud.writes(), 0);
+
+    symlink("share/reconcile.yaml", project.path("reconcile.yaml")).unwrap();
+    project.run_direct("plan").exits(1).says("cannot read reconcile.yaml");
+}
+
+#[test]
+fn a_state_is_written_through_a_link() {
+    let cloud = Cloud::serve("");
+    let project = Project::with(&cloud.specs("orders", 1));
+    fs::create_dir(project.path("share")).unwrap();
+    symlink("share", project.path("folder")).unwrap();
+    project.run_direct("apply --yes --state folder/state.json").succeeds();
+    symlink("share/state.json", project.path(STATE)).unwrap();
+    project.specs(&cloud.specs("orders", 2));
+    project.run_direct("apply --yes").succeeds();
+    assert!(project.path(STATE).is_symlink() && project.path("folder").is_symlink());
+    assert_eq!(statuses(&project, "--state share/state.json"), ["ready"; 2]);
+}
+
+#[test]
+fn recovery_files_of_each_format_open_whole() {
+    for (format, in_utf_16) in [(1, false), (2, false), (2, true)] {
+        let project = Project::empty();
+        project.import(format!("tests/fixtures/recovery-v{format}"), ".reconcile");
+        fs::rename(project.path(".reconcile/state.json"), project.path(STATE)).unwrap();
+        let file = format!(".reconcile/{}", recovery_files(&project, ".reconcile")[0]);
+        let text = project.read(&file);
+        if in_utf_16 {
+            project
+                .write(&file, format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+        }
+        project.run_direct("state forget KafkaTopic/scratch").succeeds().says("Recovered");
+
+        let [kept, state] = [text, project.read(STATE)].map(|text| serde_json::from_str::<Value>(&text).unwrap());
+        assert_eq!(kept["format_version"], format);
+        let latest =
+            kept["unsaved"].as_array().unwrap().iter().map(|history| history.as_array().unwrap().last().unwrap());
+        let latest: Vec<_> = latest.flat_map(|records| records.as_array().unwrap()).collect();
+        assert_eq!(latest.iter().any(|record| record["adopted"] == true), format == 2);
+        assert_eq!(state["resources"].as_array().unwrap().iter().collect::<Vec<_>>(), latest);
+        assert!(!project.path(file).exists());
+    }
 }

@@ -1,8 +1,10 @@
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
-use super::gateway::Fate;
+use super::gateway::{Fate, Gateway};
 use super::promises::{APPLY, assert_converged, fail_after_the_intents, keeps_its_promises};
 use super::team::{Backend, Team, recovery_files, statuses};
+use crate::core::raw_server::{self, Drip};
 use crate::harness::Project;
 
 keeps_its_promises!(imitated_s3, ImitatedS3);
@@ -132,4 +134,90 @@ fn a_url_that_names_no_object_is_refused_before_anything_is_contacted() {
         project.run_direct(&format!("state list --state {url}")).exits(1).says(advice).never_says("hush");
     }
     Project::empty().run_direct("state list --lock-lease 1s").exits(1).says("2s or longer");
+}
+
+/// A project whose stores, and the services that give their credentials, are all at one URL.
+fn with_stores_at(url: &str) -> Project {
+    let project = crate::kinds::kafka::project(&[]);
+    let urls = ["AWS_ENDPOINT_URL", "AWS_METADATA_ENDPOINT", "AZURE_STORAGE_ENDPOINT", "AZURE_AUTHORITY_HOST"];
+    urls.into_iter().chain(["AZURE_MSI_ENDPOINT", "GOOGLE_BASE_URL"]).for_each(|name| project.set_env(name, url));
+    for name in ["GCE_METADATA_HOST", "GCE_METADATA_IP"] {
+        project.set_env(name, url.trim_start_matches("http://"));
+    }
+    project.set_env("AZURE_STORAGE_ACCOUNT_NAME", "account");
+    project
+}
+
+fn give_keys(project: &Project) {
+    for name in ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AZURE_STORAGE_SAS_TOKEN", "GOOGLE_BEARER_TOKEN"] {
+        project.set_env(name, "sig=given");
+    }
+}
+
+#[test]
+fn the_first_sigterm_ends_a_read_of_a_store_or_its_credentials_that_drips() {
+    for (scheme, command, has_keys) in [("s3", "plan", true), ("az", "apply --yes", true), ("gs", "state list", false)]
+    {
+        let drip = Drip::serve();
+        let project = with_stores_at(&drip.url);
+        if has_keys {
+            give_keys(&project);
+        }
+        drip.assert_ended_by_sigterm(&project, &format!("{command} --state {scheme}://states/prod.json"));
+    }
+}
+
+#[test]
+fn a_store_that_announces_a_huge_state_is_unreadable() {
+    let reply = b"HTTP/1.1 200 OK\r\ncontent-length: 9000000000\r\n\r\n{";
+    let project = with_stores_at(&raw_server::serve(|_, stream| drop(stream.write_all(reply))));
+    give_keys(&project);
+    project.run_direct("state list --state s3://states/prod.json").exits(1).says("larger than 1 GiB");
+}
+
+#[test]
+fn a_malformed_variable_is_named() {
+    for (scheme, name, value) in [
+        ("s3", "AWS_ENDPOINT_URL", "127.0.0.1:8000"),
+        ("s3", "AWS_ENDPOINT_URL_S3", "localhost:8000"),
+        ("s3", "AWS_ENDPOINT_URL", "http://127.0.0.1:99999"),
+        ("s3", "AWS_ENDPOINT_URL", "http://127.0.0.1:9/a b"),
+        ("s3", "AWS_METADATA_ENDPOINT", "127.0.0.1"),
+        ("s3", "AWS_REGION", "eu west"),
+        ("s3", "AWS_SESSION_TOKEN", "hush\nhush"),
+        ("s3", "AWS_ACCESS_KEY_ID", "hush\nhush"),
+        ("az", "AZURE_STORAGE_ENDPOINT", "localhost:10000"),
+        ("az", "AZURE_STORAGE_TOKEN", "hush\nhush"),
+        ("az", "AZURE_STORAGE_ACCOUNT_NAME", "my account"),
+        ("az", "AZURITE_BLOB_STORAGE_URL", "localhost:10000"),
+        ("gs", "GOOGLE_BASE_URL", "127.0.0.1:8000"),
+        ("gs", "GOOGLE_BEARER_TOKEN", "hush\nhush"),
+    ] {
+        let project = with_stores_at("http://127.0.0.1:9");
+        give_keys(&project);
+        project.set_env(name, value);
+        let list = project.run_direct(&format!("state list --state {scheme}://states/prod.json"));
+        list.exits(1).says(&format!("prod.json: {name} ")).never_says("hush");
+    }
+}
+
+#[test]
+fn an_empty_variable_is_unset() {
+    let store = Gateway::start(None);
+    store.follow(|request| {
+        let signed = request.header("authorization").unwrap_or_default();
+        let is_wrong = request.header("x-amz-security-token").is_some() || signed.starts_with("SharedKey");
+        if is_wrong { Fate::Refuse(403, "AccessDenied") } else { Fate::Refuse(404, "NoSuchKey") }
+    });
+    let project = with_stores_at(&store.url);
+    give_keys(&project);
+    project.set_env("AWS_ACCESS_KEY_ID", "with-a-line-end\n");
+    let aws = ["AWS_ENDPOINT_URL_S3", "AWS_SESSION_TOKEN", "AWS_REGION", "AWS_SERVER_SIDE_ENCRYPTION"];
+    let azure = ["AZURE_STORAGE_ACCOUNT_KEY", "AZURE_STORAGE_TOKEN", "AZURE_STORAGE_USE_EMULATOR", "ARM_ACCESS_KEY"];
+    let google =
+        ["GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_SERVICE_ACCOUNT_KEY", "GOOGLE_SERVICE_ACCOUNT", "SERVICE_ACCOUNT"];
+    [aws, azure, google].concat().into_iter().for_each(|name| project.set_env(name, ""));
+    for scheme in ["s3", "az", "gs"] {
+        project.run_direct(&format!("state list --state {scheme}://states/prod.json")).succeeds();
+    }
 }

@@ -25,6 +25,8 @@ pub enum BodyError {
     Lost(reqwest::Error),
     #[error("the reply came too slowly, and timed out")]
     TooSlow,
+    #[error("the run was stopped before the reply ended")]
+    Abandoned,
     #[error("the reply is larger than 1 GiB, or than there is memory for")]
     TooLarge,
 }

@@ -20,6 +20,8 @@ use crate::sync::locked;
 use crate::units::{format_duration, minutes, seconds};
 
 const LONGEST_PAUSE: Duration = minutes(15);
+/// What the rest of a write's reply still gets in a run that is stopping. It may hold an id or a secret.
+const LAST_WORDS: Duration = seconds(5);
 
 pub struct Http {
     name: String,
@@ -224,15 +226,14 @@ impl Http {
         outgoing = outgoing.headers(request.headers.clone());
         let mut response = outgoing.send().await.map_err(BodyError::Lost)?;
         let (status, headers) = (response.status(), std::mem::take(response.headers_mut()));
-        let mut body = Body::of(response, self.settings.request_timeout())?;
-        let body = match request.receiver.as_ref().filter(|_| status.is_success()) {
-            Some(receiver) => {
-                while let Some(piece) = body.next().await? {
-                    locked(receiver)(&piece);
-                }
-                Vec::new()
-            }
-            None => body.whole().await?,
+        let body = Body::of(response, self.settings.request_timeout())?;
+        let given_up = async {
+            self.context.stopped().await;
+            tokio::time::sleep(LAST_WORDS).await;
+        };
+        let body = tokio::select! {
+            body = receive(body, request, status.is_success()) => body?,
+            () = given_up => return Err(BodyError::Abandoned),
         };
         let described = format!("{} {}", request.method, url.path());
         Ok(Reply { status: status.as_u16(), headers, body, request: described, to_write: request.writes })
@@ -244,6 +245,7 @@ impl Http {
                 let root = std::iter::successors(Some::<&dyn Error>(error), |error| (*error).source()).last();
                 root.unwrap_or(error).to_string()
             }
+            BodyError::Abandoned => error.to_string(),
             _ => format!("timed out after {}", format_duration(self.settings.request_timeout())),
         };
         let never_connected = matches!(error, BodyError::Lost(error) if error.is_connect());
@@ -263,6 +265,15 @@ impl Http {
             ),
         )
     }
+}
+
+/// The whole body, or nothing if the request takes it as it arrives.
+async fn receive(mut body: Body, request: &Request<'_>, is_success: bool) -> Result<Vec<u8>, BodyError> {
+    let Some(receiver) = request.receiver.as_ref().filter(|_| is_success) else { return body.whole().await };
+    while let Some(piece) = body.next().await? {
+        locked(receiver)(&piece);
+    }
+    Ok(Vec::new())
 }
 
 fn retry_after(reply: &Reply) -> Option<Duration> {

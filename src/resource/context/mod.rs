@@ -84,6 +84,10 @@ impl Context {
         self.stop.is_cancelled()
     }
 
+    pub async fn stopped(&self) {
+        self.stop.cancelled().await;
+    }
+
     pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, ProviderError> {
         if self.is_stopped() {
             return Err(ProviderError::stopped());

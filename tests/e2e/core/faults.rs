@@ -56,8 +56,21 @@ fn a_reply_that_drips_times_out() {
 fn the_first_sigterm_ends_a_read_that_drips() {
     for (at, command) in [(0, "plan"), (0, "apply --yes"), (1, "plan"), (1, "apply --yes")] {
         let drip = Drip::serve();
-        drip.assert_ended_by_sigterm(&read_from(&drip.url, "request_timeout: 1h")[at], command);
+        drip.assert_ended_by_sigterm(
+            &read_from(&drip.url, "request_timeout: 1h")[at],
+            command,
+            "interrupted; nothing was changed",
+        );
     }
+}
+
+#[test]
+fn the_first_sigterm_ends_a_write_whose_reply_drips_and_keeps_its_intent() {
+    let drip = Drip::for_writes(r#"{"data":[]}"#);
+    let [project, _] = read_from(&drip.url, "request_timeout: 1h");
+    project.change(TOPIC, ACL);
+    drip.assert_ended_by_sigterm(&project, "apply --yes", "KafkaAcl/app@main");
+    project.run_direct("state list").succeeds().says("creating");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use rustix::process::Signal;
 use crate::harness::{Process, Project};
 
 pub struct Request {
+    pub is_get: bool,
     pub origin: String,
     /// Counts from 0.
     pub number: usize,
@@ -22,21 +23,22 @@ pub fn serve(answer: impl Fn(&Request, &mut TcpStream) + Send + Sync + 'static) 
     let (origin, answer) = (url.clone(), Arc::new(answer));
     std::thread::spawn(move || {
         for (number, mut stream) in listener.incoming().flatten().enumerate() {
-            let (request, answer) = (Request { origin: origin.clone(), number }, Arc::clone(&answer));
+            let (origin, answer) = (origin.clone(), Arc::clone(&answer));
             std::thread::spawn(move || {
                 let mut reader = BufReader::new(&stream);
+                let is_get = reader.fill_buf().is_ok_and(|start| start.starts_with(b"GET "));
                 let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
                 let lengths = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                 let length = lengths.fold(0, usize::max);
                 reader.read_exact(&mut vec![0; length]).ok();
-                answer(&request, &mut stream);
+                answer(&Request { is_get, origin, number }, &mut stream);
             });
         }
     });
     url
 }
 
-/// Answers every request with a byte each 100 ms, for good.
+/// Answers with a byte each 100 ms, for good.
 pub struct Drip {
     pub url: String,
     began: mpsc::Receiver<()>,
@@ -44,8 +46,20 @@ pub struct Drip {
 
 impl Drip {
     pub fn serve() -> Self {
+        Self::start(None)
+    }
+
+    /// Every GET is answered at once, with this document.
+    pub fn for_writes(document: &'static str) -> Self {
+        Self::start(Some(document))
+    }
+
+    fn start(document: Option<&'static str>) -> Self {
         let (begin, began) = mpsc::channel();
-        let url = serve(move |_, stream| {
+        let url = serve(move |request, stream| {
+            if let Some(document) = document.filter(|_| request.is_get) {
+                return drop(write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{document}"));
+            }
             stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 1000000\r\n\r\n").ok();
             begin.send(()).ok();
             while stream.write_all(b" ").is_ok() {
@@ -56,11 +70,11 @@ impl Drip {
     }
 
     #[track_caller]
-    pub fn assert_ended_by_sigterm(&self, project: &Project, arguments: &str) {
+    pub fn assert_ended_by_sigterm(&self, project: &Project, arguments: &str, last_words: &str) {
         let mut run = Process::spawn(project.command(arguments));
         self.began.recv_timeout(Duration::from_secs(120)).expect("a request comes");
         run.signal(Signal::TERM);
-        run.await_stderr("interrupted; nothing was changed");
+        run.await_stderr(last_words);
         assert_eq!(run.finish().0, Some(130));
     }
 }

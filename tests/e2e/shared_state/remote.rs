@@ -163,7 +163,11 @@ fn the_first_sigterm_ends_a_read_of_a_store_or_its_credentials_that_drips() {
         if has_keys {
             give_keys(&project);
         }
-        drip.assert_ended_by_sigterm(&project, &format!("{command} --state {scheme}://states/prod.json"));
+        drip.assert_ended_by_sigterm(
+            &project,
+            &format!("{command} --state {scheme}://states/prod.json"),
+            "interrupted; nothing was changed",
+        );
     }
 }
 

@@ -10,7 +10,7 @@ use crate::resource::WriteGate;
 use crate::sandbox;
 use crate::secret::random_bytes;
 use crate::spec::Specs;
-use crate::state::{FileStore, Recovered, RemoteStore, State, StateError, Store, Writer};
+use crate::state::{FileStore, Recovered, RemoteStore, State, StateError, Store, Vault, Writer};
 use crate::units::format_duration;
 use crate::words::{counted, inert};
 
@@ -123,6 +123,13 @@ impl Workspace<'_> {
         let edits: Vec<_> = files.iter().flat_map(|file| file.edits.iter().cloned()).collect();
         if !edits.is_empty() {
             Writer::start(Arc::clone(store), &state).commit(edits).await?;
+            state = load().await?;
+        }
+        let digests = Vault::new(&state, self.flags.sandbox).digest_clear_secrets(&state);
+        if !digests.is_empty() {
+            Writer::start(Arc::clone(store), &state).commit(digests).await?;
+            // The backup that this write made still holds them.
+            store.back_up().await?;
             state = load().await?;
         }
         for file in files {

@@ -8,9 +8,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use chacha20poly1305::aead::{Aead, KeyInit};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 
-use super::State;
+use super::{Edit, Record, State};
 use crate::resource::DIGEST_PREFIX;
-use crate::secret::{Gap, Text, random_bytes};
+use crate::secret::{Gap, Text, is_secret, random_bytes};
 use crate::sync::locked;
 
 const KEY_VARIABLE: &str = "RECONCILE_STATE_KEY";
@@ -52,6 +52,20 @@ impl Vault {
             format!("{DIGEST_PREFIX}{}", BASE64_STANDARD.encode(hash))
         });
         digest.clone()
+    }
+
+    /// The edits that turn into digests the secrets which release 0.1.0 recorded in clear.
+    pub fn digest_clear_secrets(&self, state: &State) -> Vec<Edit> {
+        let is_clear = |path: &str, value: &Option<String>| {
+            value.as_ref().is_some_and(|value| !value.starts_with(DIGEST_PREFIX) && is_secret(path, value))
+        };
+        let digest_all = |record: &mut Record| {
+            for (_, value) in record.applied.iter_mut().filter(|(path, value)| is_clear(path, value)) {
+                *value = value.as_deref().map(|secret| self.digest(secret));
+            }
+        };
+        let records = state.records.values().filter(|it| it.applied.iter().any(|(path, value)| is_clear(path, value)));
+        records.filter_map(|record| Some(Edit::revise(record, digest_all)?.1)).collect()
     }
 
     /// Why nothing can be sealed, if that is so.

@@ -69,7 +69,11 @@ impl Intake<'_> {
             };
             match adoptions {
                 Ok(adoptions) if self.revise(&adoptions) => {}
-                Ok(adoptions) => return Ok(self.harvest(texts, adoptions, out)),
+                // Written anew, as the servers may have named more keys as passwords.
+                Ok(adoptions) => {
+                    let texts = self.texts();
+                    return Ok(self.harvest(texts, adoptions, out));
+                }
                 Err(problems) => self.blame(&texts, problems)?,
             }
         }

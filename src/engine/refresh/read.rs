@@ -1,13 +1,14 @@
 //! The reads of a refresh: one for each connection and kind, and a second for each recorded object that the first lacked.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use futures::future::join_all;
 
 use crate::engine::resource_state::{Found, Query, ResourceState, observe};
 use crate::engine::runtime::Engine;
-use crate::resource::{Identity, Live, Observation};
+use crate::resource::{Cause, Identity, Live, Observation, ProviderError};
+use crate::scope;
 use crate::secret::Text;
 use crate::spec::Wait;
 use crate::state::Status;
@@ -35,41 +36,49 @@ pub async fn unselected(engine: &Engine<'_>, resources: &mut Resources<'_>, unre
 /// One read that lacks an object is no proof. If it is gone, another object may have its name by now.
 async fn confirm(engine: &Engine<'_>, resources: &mut Resources<'_>, lacking: &[usize]) {
     let now = engine.context.clock.moment();
+    // Asked first, so that the recorded object cannot come into view afterwards and pass for another.
+    let by_name: Vec<_> = lacking.iter().copied().filter(|at| is_not_found_by_name(&resources[at])).collect();
+    let by_name = read(engine, resources, &by_name, |resource| Query::new(resource.desired.clone(), None)).await;
+    let mut by_name: HashMap<_, _> = by_name.into_iter().map(|(at, found)| (at, found.observation)).collect();
+
     let again = |resource: &ResourceState| Query { confirming: true, ..unprobed_if_unawaited(resource) };
-    let mut by_name = Vec::new();
     let mut others = Vec::new();
-    for (at, Found { observation, other }) in read(engine, resources, lacking, again).await {
+    for (at, Found { mut observation, other }) in read(engine, resources, lacking, again).await {
         let Some(resource) = resources.get_mut(&at) else { continue };
         resource.confirmed_absent = matches!(observation, Observation::Absent);
+        match other.map(Observation::Present).or(by_name.remove(&at)).filter(|_| resource.confirmed_absent) {
+            Some(Observation::Present(live)) if !resource.is_settling(now) => others.push((at, live)),
+            Some(Observation::Present(live))
+                if resource.status() == Some(Status::Creating) && !is_recorded(engine, resource, &live) =>
+            {
+                let reason =
+                    "another object has its name, and one that an earlier run sent may yet appear; try again soon";
+                observation = Observation::Unknown(ProviderError::new(Cause::Unreachable, reason));
+            }
+            Some(unknown @ Observation::Unknown(_)) => observation = unknown,
+            _ => {}
+        }
         resource.observation = Some(observation);
-        if resource.confirmed_absent && !resource.is_settling(now) {
-            by_name.extend((other.is_none() && is_found_only_by_id(resource)).then_some(at));
-            others.extend(other.map(|live| (at, live)));
-        }
-    }
-    for (at, found) in read(engine, resources, &by_name, |it| Query::new(it.desired.clone(), None)).await {
-        match found.observation {
-            Observation::Present(live) => others.push((at, live)),
-            Observation::Absent => {}
-            unknown => drop(resources.entry(at).and_modify(|resource| resource.observation = Some(unknown))),
-        }
     }
     note_others(engine, resources, others);
 }
 
-/// Keys that rotate may share a name, so a namesake says nothing about them.
-fn is_found_only_by_id(resource: &ResourceState) -> bool {
-    let info = resource.info();
-    let had_an_object = resource.status() != Some(Status::Creating);
-    info.identity == Identity::Id && !info.rotates && had_an_object && resource.known_key().is_some()
+/// Its record has an id or a marker to look for. Keys that rotate may share a name, so a namesake says nothing about them.
+fn is_not_found_by_name(resource: &ResourceState) -> bool {
+    resource.info().identity == Identity::Id && !resource.info().rotates && resource.known_key().is_some()
+}
+
+/// Whether some record has this object, as that of a predecessor does.
+fn is_recorded(engine: &Engine, resource: &ResourceState, live: &Live) -> bool {
+    let scope = resource.scope.as_deref().unwrap_or_default();
+    engine.state.records.values().any(|record| {
+        record.id().is_some_and(|id| Some(id) == live.id.as_deref())
+            && record.address.kind == resource.address.kind
+            && scope::is_within(scope, &record.scope)
+    })
 }
 
 fn note_others(engine: &Engine, resources: &mut Resources, others: Vec<(usize, Arc<Live>)>) {
-    if others.is_empty() {
-        return;
-    }
-    let records = engine.state.records.values();
-    let recorded: HashSet<_> = records.filter_map(|it| Some((&it.address.kind, it.id()?))).collect();
     for (at, live) in others {
         let Some(resource) = resources.get_mut(&at) else { continue };
         let Some(record) = resource.record.clone() else { continue };
@@ -78,7 +87,7 @@ fn note_others(engine: &Engine, resources: &mut Resources, others: Vec<(usize, A
             (resource.observation, resource.confirmed_absent) = (Some(Observation::Present(live)), false);
         } else if resource.document.is_none() {
             resource.namesake = Some(Observation::Present(live));
-        } else if !recorded.contains(&(&record.address.kind, id)) {
+        } else if !is_recorded(engine, resource, &live) {
             (resource.former, resource.observation) = (resource.record.take(), Some(Observation::Present(live)));
         }
     }

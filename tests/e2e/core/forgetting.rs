@@ -64,3 +64,12 @@ fn a_delete_that_a_fast_clock_dated_settles_as_usual() {
     project.apply().changes_nothing();
     project.assert_converged();
 }
+
+#[test]
+fn an_entry_about_a_topic_that_is_named_like_a_secret_is_an_ordinary_one() {
+    let project = applied(&[&acl("a", &["reset.password", "token"])]);
+    assert!(!project.records()[0].to_string().contains("argon2"));
+    project.specs(&specs(&[&acl("a", &["token"])]));
+    project.run("apply --yes -o json").succeeds().never_says("(secret)");
+    assert_eq!(grants(&project), ["READ token"]);
+}

@@ -73,6 +73,12 @@ fn a_state_of_0_1_0_with_secrets_in_clear_plans_as_unchanged_and_loses_them() {
     let dropped = project.fork();
     dropped.specs(&specs(&[CONNECTOR]));
     dropped.run("plan").succeeds().says("- config.oracle: (secret)").never_says(MARKER);
+    dropped.specs(CONNECTIONS);
+    dropped.apply().says("1 orphaned");
+    // An orphan is not read, so the one that only its server calls a password is not found out.
+    for file in [dropped.read(STATE), dropped.read(&format!("{STATE}.backup"))] {
+        assert_eq!(file.matches(MARKER).count(), 1, "{file}");
+    }
 
     project.apply().changes_nothing().never_says(MARKER);
     assert_clean(&project, STATE);

@@ -39,3 +39,14 @@ fn a_binding_is_revoked_although_no_read_shows_it() {
     project.run_under("faults: [{ method: GET, status: 404, reply: { code: NotFound } }]", "destroy --yes").succeeds();
     assert_eq!((named(&project, "clusterroletemplatebindings", "ops").len(), project.records().len()), (0, 0));
 }
+
+#[test]
+fn an_intent_makes_no_second_object_beside_one_that_someone_else_made() {
+    let project = declared(&[TEAM]);
+    assert_eq!(project.run_under("faults: [{ writes: true, effect: kill }]", "apply --yes").code, None);
+    project.by_hand("POST", &format!("{V3}/projects"), &serde_json::json!({ "name": "team", "clusterId": "local" }));
+    project.run_under("speed: 1", "apply --yes").exits(3).says("may yet appear").changes_nothing();
+    project.run_under("speed: 10000", "apply --yes").exits(1).says("--adopt").changes_nothing();
+    project.run_under("speed: 10000", "apply --yes --adopt").succeeds().changes_nothing();
+    project.assert_converged();
+}

@@ -110,3 +110,16 @@ fn a_plan_saved_in_format_1_is_still_applied() {
     project.run("apply --plan plan.json -f after.yaml -f connections.yaml").succeeds().says("3 done");
     assert_eq!(topics(&project), ["orders"]);
 }
+
+#[test]
+fn a_plan_and_a_state_in_format_2_are_still_applied() {
+    let project = Project::copy_of("tests/fixtures/format-2");
+    project.import("tests/fixtures/format-2/sandbox", ".reconcile/sandbox");
+    let account = project.record("ServiceAccount/app@cloud").unwrap();
+    project.run("apply --plan plan.json -f after.yaml -f connections.yaml -f estate.yaml").succeeds().says("3 done");
+    assert_eq!(topics(&project), ["orders"]);
+    assert_eq!(
+        (&account["adopted"], project.record("ServiceAccount/app@cloud")),
+        (&true.into(), Some(account.clone()))
+    );
+}

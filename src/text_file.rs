@@ -29,11 +29,17 @@ pub enum ReadError {
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
     // Parsers take a NUL for the end of the file, and would drop what follows.
-    let flaw = if malformed { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
-    match flaw {
+    let bad_byte = if malformed { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') };
+    match bad_byte {
         Some(at) => Err(NotText { encoding: encoding.name(), line: text[..at].split('\n').count() }),
         None => Ok(text),
     }
+}
+
+/// For the files of Java's tools, whose own encoding is Latin-1 and which release 0.1.0 read as that.
+pub fn decode_or_latin_1(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
+    decode(bytes)
+        .or_else(|error| if bytes.contains(&0) { Err(error) } else { Ok(encoding_rs::mem::decode_latin1(bytes)) })
 }
 
 pub fn read(path: impl AsRef<Path>) -> Result<String, ReadError> {
@@ -50,6 +56,14 @@ pub fn read_bytes(path: impl AsRef<Path>) -> Result<Vec<u8>, ReadError> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_of_java_may_be_in_latin_1_too() {
+        for bytes in [&b"\xe9"[..], b"\xc3\xa9", b"\xff\xfe\xe9\0"] {
+            assert_eq!(decode_or_latin_1(bytes).as_deref(), Ok("é"), "{bytes:?}");
+        }
+        assert!(decode_or_latin_1(b"a\0b\0").is_err());
+    }
 
     #[test]
     fn only_the_mark_tells_the_encoding() {

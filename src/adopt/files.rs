@@ -129,5 +129,5 @@ fn staged(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::general(format!("cannot write {}: {error}", path.display()))
-        .help("mend that, and run this command again")
+        .help("fix that, and run this command again")
 }

@@ -30,9 +30,9 @@ impl Reply {
         })
     }
 
-    /// For a 2xx reply that is not the expected, complete document. `flaw` follows "the reply to GET /path".
-    pub fn unexpected(&self, flaw: &str) -> ProviderError {
-        unusable_reply(self.to_write, format!("the reply to {} {flaw}; check the endpoint", self.request))
+    /// For a 2xx reply that is not the expected, complete document. `problem` follows "the reply to GET /path".
+    pub fn unexpected(&self, problem: &str) -> ProviderError {
+        unusable_reply(self.to_write, format!("the reply to {} {problem}; check the endpoint", self.request))
     }
 
     /// A proxy's login or maintenance page also comes with a 200, and says nothing about what the server did.

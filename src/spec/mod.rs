@@ -144,7 +144,7 @@ impl Specs {
     }
 }
 
-/// Points a provider's errors at the spec. A value that waits for an output is judged once it is known.
+/// Points a provider's errors at the spec. A value that waits for an output is checked once it is known.
 fn locate_errors(errors: Vec<FieldError>, spec: &Node, name: &Node, lookup: &dyn yaml::Lookup) -> Vec<Diagnostic> {
     let waits = |node: &Node| match &node.value {
         Value::List(items) => items.iter().any(|item| lookup.lacks_output_for(item)),

@@ -83,7 +83,7 @@ impl State {
 
     pub fn parse(bytes: &[u8], place: &str) -> Result<Self, StateError> {
         let damaged = |reason: String| StateError::Damaged { place: place.to_owned(), reason };
-        let text = crate::text_file::decode(bytes).map_err(|flaw| damaged(format!("it is {flaw}")))?;
+        let text = crate::text_file::decode(bytes).map_err(|error| damaged(format!("it is {error}")))?;
         let Versioned { format_version, moved_to } =
             serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
         if format_version > FORMAT_VERSION {

@@ -127,7 +127,7 @@ impl Recovered {
                 Err(error) if error.kind() == ErrorKind::NotFound || !path.exists() => continue,
                 Err(error) => return Err(unusable(error.to_string())),
             };
-            let text = text_file::decode(&bytes).map_err(|flaw| unusable(format!("it is {flaw}")))?;
+            let text = text_file::decode(&bytes).map_err(|error| unusable(format!("it is {error}")))?;
             let document: Document = serde_json::from_str(&text).map_err(|error| unusable(error.to_string()))?;
             if document.format_version > FORMAT_VERSION {
                 return Err(unusable("a newer reconcile wrote it".into()));

@@ -36,7 +36,7 @@ impl Source {
             ReadError::TooLarge => {
                 Diagnostic::general(format!("{shown} is larger than 64 MiB")).help("split it into several files")
             }
-            ReadError::NotText(flaw) => Diagnostic::general(format!("{shown} is {flaw}")).help("save it as UTF-8"),
+            ReadError::NotText(error) => Diagnostic::general(format!("{shown} is {error}")).help("save it as UTF-8"),
         })
     }
 }

@@ -62,7 +62,7 @@ impl Tfstate {
 
     fn parse(bytes: &[u8]) -> Result<Self, (String, &'static str)> {
         let text = crate::text_file::decode(bytes)
-            .map_err(|flaw| (format!("is not a Terraform state: it is {flaw}"), PULL))?;
+            .map_err(|error| (format!("is not a Terraform state: it is {error}"), PULL))?;
         let mut root: Value = serde_json::from_str(&text).map_err(|error| match error.classify() {
             _ if text.trim().is_empty() => ("is empty".to_owned(), PULL),
             Category::Eof => (format!("is cut short at line {}", error.line()), PULL),

@@ -10,7 +10,7 @@ use super::sasl::{Mechanism, SaslSpec};
 use super::tls::{Certificates, Identity, Pem};
 use crate::resource::ProviderError;
 use crate::secret::Text;
-use crate::text_file;
+use crate::text_file::{self, ReadError};
 
 #[derive(Default)]
 pub struct Properties {
@@ -21,7 +21,9 @@ pub struct Properties {
 impl Properties {
     pub fn read(path: &Path) -> Result<Self, ProviderError> {
         let unreadable = |reason: String| ProviderError::refused(format!("cannot read {}: {reason}", path.display()));
-        let text = text_file::read(path).map_err(|error| unreadable(error.to_string()))?;
+        let bytes = text_file::read_bytes(path).map_err(|error| unreadable(error.to_string()))?;
+        let text =
+            text_file::decode_or_latin_1(&bytes).map_err(|error| unreadable(ReadError::from(error).to_string()))?;
         let values = parse(&text).map_err(|line| unreadable(format!("line {line} has a malformed `\\u` escape")))?;
         Ok(Self { path: path.to_owned(), values })
     }

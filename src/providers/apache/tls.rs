@@ -62,8 +62,8 @@ impl Pem {
     }
 
     fn text(&self) -> Result<Cow<'_, str>, ProviderError> {
-        text_file::decode(&self.bytes)
-            .map_err(|flaw| ProviderError::refused(format!("{} holds no PEM: it is {flaw}", self.origin)))
+        text_file::decode_or_latin_1(&self.bytes)
+            .map_err(|error| ProviderError::refused(format!("{} holds no PEM: it is {error}", self.origin)))
     }
 
     pub fn certificates(&self) -> Result<Certificates, ProviderError> {
@@ -83,7 +83,7 @@ impl Pem {
     }
 }
 
-/// A failure of TLS that trying again would not mend.
+/// A failure of TLS that trying again would not fix.
 pub fn objection(address: &Address, error: &io::Error) -> Option<ProviderError> {
     let message = match error.get_ref()?.downcast_ref()? {
         Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature) => {

@@ -97,8 +97,6 @@ impl ConnectionType for AzureConnection {
         let login = spec.login_endpoint.as_deref().or(authority.as_deref()).unwrap_or(login);
         let bearer = RenewingBearer::new(SignIn::new(spec, setup, login, manager)?, setup.context.clock);
         let http = Http::new(setup, spec.endpoint.as_deref().unwrap_or(manager), bearer)?;
-        let mut link = Clients::default().with(Arc::new(Arm::new(http, subscription.clone())));
-        link.scope = Some(subscription);
-        Ok(link)
+        Ok(Clients::in_scope(subscription.clone()).with(Arc::new(Arm::new(http, subscription))))
     }
 }

@@ -167,7 +167,7 @@ impl Api {
             (None, None) => match by_key.get(one.key).map_or(&[][..], Vec::as_slice) {
                 [] => Ok(None),
                 [only] => Ok(Some(Object::clone(only))),
-                twins => Err(ambiguity(twins)),
+                namesakes => Err(ambiguity(namesakes)),
             },
         };
         Ok(join_all(wanted.iter().map(find_one).collect::<Vec<_>>()).await)
@@ -253,11 +253,11 @@ fn shared_parent<'a>(wanted: &[Wanted<'a>]) -> Option<&'a str> {
     wanted.iter().all(|one| parent_of(one) == Some(first)).then_some(first)
 }
 
-fn ambiguity(twins: &[&Object]) -> ProviderError {
-    let ids: Vec<_> = twins.iter().map(|twin| twin.id()).collect();
+fn ambiguity(namesakes: &[&Object]) -> ProviderError {
+    let ids: Vec<_> = namesakes.iter().map(|object| object.id()).collect();
     ProviderError::refused(format!(
         "{} are all named `{}`; rename or delete all but one in Rancher",
         ids.join(", "),
-        twins[0].name()
+        namesakes[0].name()
     ))
 }

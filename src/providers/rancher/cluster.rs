@@ -253,11 +253,11 @@ async fn explain_twin(api: &Api, import: &Import<'_>, job: &Job<'_, Spec>, error
     let clusters = api.list(CLUSTERS, None).await.unwrap_or_default();
     match clusters.iter().find(|cluster| import.is_imported_as(cluster)) {
         None => error,
-        Some(twin) if twin.is_removing() => error.because(Cause::Busy),
-        Some(twin) if twin.label(MARKER_LABEL) == job.target.marker => error.because(Cause::Exists),
-        Some(twin) => error.advising(&format!(
+        Some(other) if other.is_removing() => error.because(Cause::Busy),
+        Some(other) if other.label(MARKER_LABEL) == job.target.marker => error.because(Cause::Exists),
+        Some(other) => error.advising(&format!(
             "it is imported as `{}`, so give the spec that name and run `reconcile adopt`",
-            twin.name()
+            other.name()
         )),
     }
 }

@@ -144,11 +144,11 @@ fn client_properties_and_the_pem_that_they_name_are_read_however_they_are_saved(
     let _server = Server::start(project.command("sandbox serve --tls ca.pem"));
     resave(&project, "ca.pem");
     let text = "# Café\nbootstrap.servers=127.0.0.1:9\nsecurity.protocol=SSL\nssl.ca.location=ca.pem\n";
-    for bytes in [text.replace('\n', "\r").into_bytes(), powershell(text)] {
+    for bytes in [text.replace('\n', "\r").into_bytes(), powershell(text), text.chars().map(|it| it as u8).collect()] {
         project.write("specs/client.properties", bytes);
         project.run_direct("plan").exits(3).says("no reply from 127.0.0.1:9");
     }
-    project.write("specs/client.properties", b"bootstrap.servers=127.0.0.1:9\nsasl.password=hunter\xe9");
+    project.write("specs/client.properties", b"bootstrap.servers=127.0.0.1:9\nsasl.password=hunter\0");
     project.run_direct("plan").exits(1).says("not UTF-8 text, from line 2").never_says("hunter");
 }
 

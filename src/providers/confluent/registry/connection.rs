@@ -59,10 +59,10 @@ impl ConnectionType for RegistryConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let link = |http| Clients::default().with(Arc::new(SchemaRegistry(http)));
+        let clients = |http| Clients::default().with(Arc::new(SchemaRegistry(http)));
         if let Some(oauth) = &spec.oauth {
             return Http::new(setup, &spec.endpoint, oauth.for_data_plane(setup, spec.cluster_id.as_deref())?)
-                .map(link);
+                .map(clients);
         }
         let credentials = match setup.optional_credential(spec.api_key.as_ref(), &["SCHEMA_REGISTRY_API_KEY"]) {
             Some(key) => FixedHeaders::basic(
@@ -71,6 +71,6 @@ impl ConnectionType for RegistryConnection {
             )?,
             None => FixedHeaders::default(),
         };
-        Http::new(setup, &spec.endpoint, credentials).map(link)
+        Http::new(setup, &spec.endpoint, credentials).map(clients)
     }
 }

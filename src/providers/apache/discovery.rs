@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::time::Duration;
 
-use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use futures::{StreamExt, TryFutureExt};
 use kafka_protocol::messages::{BrokerId, MetadataResponse};
 
 use super::socket::Address;
@@ -74,9 +74,11 @@ pub async fn choose<F: Future<Output = Result<View, ProviderError>>>(
     let is_listed = first.lists(&first.from);
     let mut others = first.others();
     others.sort_by_key(|address| failed.contains(address));
+    // A broker that turns us away, as for a certificate of its own, only gives no opinion.
+    let ask = |address| ask(address).map_err(|error| error.because(Cause::Unreachable));
     // Behind a load balancer or an alias, the first server may be any of them.
     let asking = gather(others, if is_listed { 1 } else { 2 }, &ask, &mut views);
-    tokio::time::timeout(PATIENCE, asking).await.ok().transpose()?;
+    tokio::time::timeout(PATIENCE, asking).await.ok();
     views.extend(is_listed.then(|| first.clone()));
     let doubts = |view: &&View| (views.iter().any(|other| !other.lists(&view.from)), failed.contains(&view.from));
     Ok(match views.iter().min_by_key(doubts) {
@@ -124,14 +126,14 @@ mod tests {
         Address { host: "broker".into(), port }
     }
 
-    /// Each server comes with the brokers that it lists, and names the last as the controller. Others are down.
+    /// Each server comes with the brokers that it lists, and names the last as the controller. Others refuse.
     /// Returns the chosen broker, and how many were asked.
     async fn chosen(servers: &[(u16, &[u16])], failed: &[u16], forwards: bool) -> (u16, usize) {
         let asked = Cell::new(0);
         let ask = async |from: Address| {
             asked.set(asked.get() + 1);
             let listed = servers.iter().find(|(port, _)| *port == from.port);
-            let listed = listed.ok_or_else(|| ProviderError::new(Cause::Unreachable, "down"))?.1;
+            let listed = listed.ok_or_else(|| ProviderError::refused("a wrong certificate"))?.1;
             let Some(last) = listed.last() else { return std::future::pending().await };
             let brokers = listed.iter().map(|port| (BrokerId((*port).into()), at(*port))).collect();
             Ok(View { from, brokers, controller: BrokerId((*last).into()), forwards })
@@ -145,6 +147,7 @@ mod tests {
         let (stale, current): (&[u16], &[u16]) = (&[2, 3, 1], &[2, 3]);
         assert_eq!(chosen(&[(1, stale), (2, current), (3, current)], &[], true).await, (2, 2));
         assert_eq!(chosen(&[(BALANCER, stale), (1, stale), (2, current), (3, current)], &[], true).await, (2, 3));
+        assert_eq!(chosen(&[(1, stale), (3, current)], &[], true).await, (3, 3));
         assert_eq!(chosen(&[(1, stale), (2, SILENT), (3, current)], &[], true).await, (3, 3));
         assert_eq!(chosen(&[(1, stale), (2, stale), (3, &[3])], &[2], true).await, (3, 2));
     }

@@ -53,20 +53,24 @@ pub struct Themes {
 }
 
 impl Themes {
-    pub fn random(dice: &mut Dice) -> Self {
+    /// `chosen` names the themes, in place of the seed.
+    pub fn random(dice: &mut Dice, chosen: Option<&str>) -> Self {
         let share = *dice.pick(&[0.1, 0.3, 0.5, 0.7]);
-        let mut has = || dice.chance(share);
+        let mut has = |name: &str| {
+            let rolled = dice.chance(share);
+            chosen.map_or(rolled, |chosen| chosen.split(',').any(|theme| theme == name))
+        };
         Self {
-            strangers: has(),
-            second_state: has(),
-            releases: has(),
-            protection: has(),
-            renames: has(),
-            two_urls: has(),
-            selection: has(),
-            saved_plans: has(),
-            false_replies: has(),
-            typed_secrets: has(),
+            strangers: has("strangers"),
+            second_state: has("second_state"),
+            releases: has("releases"),
+            protection: has("protection"),
+            renames: has("renames"),
+            two_urls: has("two_urls"),
+            selection: has("selection"),
+            saved_plans: has("saved_plans"),
+            false_replies: has("false_replies"),
+            typed_secrets: has("typed_secrets"),
         }
     }
 

@@ -18,6 +18,7 @@ use super::trouble::Trouble;
 use super::verdict::{Finding, Rule, Verdict};
 use crate::harness::Project;
 
+const THEMES: &str = "RECONCILE_SIMULATION_THEMES";
 const FAST: u32 = 3000;
 /// Slow enough for lag and settling times to reach from one run into the next.
 const SLOW: u32 = 300;
@@ -34,7 +35,7 @@ impl History {
     pub fn new(seed: u64, sabotage: fn(&Project)) -> Self {
         let mut dice = Dice::new(seed);
         let area = &AREAS[(seed % AREAS.len() as u64) as usize];
-        let mut themes = Themes::random(&mut dice);
+        let mut themes = Themes::random(&mut dice, std::env::var(THEMES).ok().as_deref());
         themes.two_urls &= area.slots.iter().any(|slot| slot.kind == "RancherProject");
         let mut stage = Stage::new(area, themes.two_urls, if dice.chance(0.15) { SLOW } else { FAST }, sabotage);
         stage.main.has_a_rule = themes.typed_secrets && dice.chance(0.2);
@@ -163,25 +164,29 @@ impl History {
     }
 
     fn run(&mut self, arguments: &str, request: &Request) -> Verdict {
-        let (trouble, format) = (self.trouble()?, self.dice.pick(&FORMATS));
+        let (trouble, format) = (self.trouble(request)?, self.dice.pick(&FORMATS));
         self.stage.run(Team::Main, &trouble, &format!("{arguments}{format}"), request).map(drop)
     }
 
-    fn trouble(&mut self) -> Verdict<Trouble> {
+    fn trouble(&mut self, request: &Request) -> Verdict<Trouble> {
         let Stage { main, census, speed, .. } = &self.stage;
-        let deceives = self.themes.false_replies && self.dice.chance(0.7);
+        let deceives = self.themes.false_replies && self.dice.chance(0.8);
         let is_calm = self.dice.chance(if deceives { 0.6 } else { 0.3 });
         let mut trouble = if is_calm { Trouble::none(*speed) } else { Trouble::random(&mut self.dice, *speed) };
         if deceives {
             // No client can miss an object that it has no record of, so such a one is never hidden.
             let has_moved = self.stage.records()?.iter().any(|record| main.document(record.slot.name).has_left(record));
             let all_recorded = !has_moved && census.objects.iter().all(|object| object.owners.contains(&Team::Main));
+            let is_going = |object: &&Object| {
+                request.verb == Verb::Destroy || (request.prune && !main.managed().any(|it| it.names(object)))
+            };
             // A false absence matters most where the object is about to go.
-            let is_leaving = |object: &&Object| !main.managed().any(|document| document.names(object));
-            let only_leaving = census.objects.iter().any(|object| is_leaving(&object)) && self.dice.chance(0.7);
-            let hideable = census.objects.iter().filter(|object| !only_leaving || is_leaving(object));
-            let names = Vec::from_iter(hideable.map(|object| object.label.as_str()));
-            trouble.add_a_false_reply(&mut self.dice, all_recorded.then_some(&names), &self.stage.lists);
+            let going = self.dice.any(census.objects.iter().filter(is_going)).filter(|_| self.dice.chance(0.6));
+            let hidden = going.or_else(|| self.dice.any(&census.objects).filter(|_| self.dice.chance(0.25)));
+            match hidden.filter(|_| all_recorded) {
+                Some(object) => trouble.hide_once(&mut self.dice, &object.label, &self.stage.lists),
+                None => trouble.add_malformed_replies(&mut self.dice, all_recorded),
+            }
         }
         let typed = main.managed().filter(|document| document.types_its_secret).find_map(|document| document.secret());
         if let Some(secret) = typed.filter(|_| self.dice.chance(0.2)) {

@@ -107,29 +107,27 @@ impl Trouble {
         Self { speed, lag: *dice.pick(&[0, 5, 25]), faults, blow }
     }
 
-    /// A proxy answers writes with 200, or one read is false. Two could agree, and then no client could tell.
-    /// `hideable` are the objects that a well-formed reply may lack, or `None` if it must lack none.
-    pub fn add_a_false_reply(&mut self, dice: &mut Dice, hideable: Option<&[&str]>, lists: &Lists) {
-        let name = hideable.and_then(|names| dice.any(names));
-        let emptied = name.and_then(|name| lists.emptied(dice, name));
-        let once = format!("skip: {}, times: 1", dice.pick(&[0, 0, 0, 1, 1, 2]));
-        let fault = match (dice.below(10), name, emptied) {
-            (0..=3, ..) => {
-                let (skip, times) = (dice.pick(&[0, 0, 0, 1, 2, 4]), dice.pick(&[1, 1, 8]));
-                let (when, body) = (dice.pick(&["before", "before", "before", "after"]), dice.pick(&MALFORMED));
-                format!("writes: true, skip: {skip}, times: {times}, when: {when}, status: 200, {body}")
-            }
-            (4 | 5, _, Some((path, reply))) => {
-                format!("method: GET, path: '{path}', {once}, status: 200, reply: {reply}")
-            }
-            (4..=7, Some(name), _) => format!("{once}, omit: {name}"),
-            _ => {
-                // `{}` is also an empty list of connectors.
-                let body = dice.pick(if hideable.is_some() { &MALFORMED } else { &MALFORMED[..3] });
-                format!("method: GET, skip: {}, times: 1, status: 200, {body}", dice.early(12))
-            }
+    /// One well-formed read lacks the object. Two could agree, and then no client could tell.
+    pub fn hide_once(&mut self, dice: &mut Dice, name: &str, lists: &Lists) {
+        let how = match lists.emptied(dice, name).filter(|_| dice.chance(0.5)) {
+            Some((path, reply)) => format!("method: GET, path: '{path}', status: 200, reply: {reply}"),
+            None => format!("omit: {name}"),
         };
-        self.faults.insert(0, fault);
+        self.faults.insert(0, format!("skip: {}, times: 1, {how}", dice.pick(&[0, 0, 0, 1, 1, 2])));
+    }
+
+    /// A proxy answers 200 to one read, or to some writes, which may never reach the server.
+    pub fn add_malformed_replies(&mut self, dice: &mut Dice, may_hide: bool) {
+        let fault = if dice.chance(0.65) {
+            let (skip, times) = (dice.pick(&[0, 0, 0, 1, 2, 4]), dice.pick(&[1, 8]));
+            let (when, body) = (dice.pick(&["before", "before", "before", "after"]), dice.pick(&MALFORMED));
+            format!("writes: true, skip: {skip}, times: {times}, when: {when}, {body}")
+        } else {
+            // `{}` is also an empty list of connectors.
+            let body = dice.pick(if may_hide { &MALFORMED } else { &MALFORMED[..3] });
+            format!("method: GET, skip: {}, times: 1, {body}", dice.early(12))
+        };
+        self.faults.insert(0, format!("status: 200, {fault}"));
     }
 
     /// A server refuses a request that holds the secret, and quotes it in its own encoding.

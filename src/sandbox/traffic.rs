@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::exchange::{Reply, Request};
-use crate::secret::is_secret_name;
+use crate::secret::{is_secret, is_secret_name};
 
 pub struct TrafficLog {
     file: Option<File>,
@@ -56,7 +56,9 @@ fn mask(value: &mut Value) {
             let names_a_secret = fields.get("name").and_then(Value::as_str).is_some_and(is_secret_name);
             for (key, field) in fields {
                 match field {
-                    Value::String(text) if (names_a_secret && key == "value") || is_secret_name(key) => {
+                    Value::String(text)
+                        if (names_a_secret && key == "value") || is_secret_name(key) || is_secret(key, text) =>
+                    {
                         *text = "*".repeat(16)
                     }
                     other => mask(other),

@@ -7,9 +7,9 @@ mod edits;
 mod ending;
 mod findings;
 mod history;
-mod omission;
 mod promises;
 mod request;
+mod sandbox;
 mod secrets;
 mod specs;
 mod stage;
@@ -30,6 +30,7 @@ use crate::harness::Project;
 
 const FIRST_SEED: &str = "RECONCILE_SIMULATION_SEED";
 const COUNT: &str = "RECONCILE_SIMULATION_COUNT";
+const STEP: &str = "RECONCILE_SIMULATION_STEP";
 const SHOW: &str = "RECONCILE_SIMULATION_SHOW";
 const QUICK_COUNT: u64 = 18;
 
@@ -40,7 +41,7 @@ fn setting(name: &str, usual: u64) -> u64 {
 #[test]
 fn histories_keep_every_promise() {
     let (first, count) = (setting(FIRST_SEED, 0), setting(COUNT, QUICK_COUNT));
-    let seeds = Mutex::new(first..first + count);
+    let seeds = Mutex::new((first..).step_by(setting(STEP, 1) as usize).take(count as usize));
     let failures = Mutex::new(BTreeMap::<Rule, BTreeMap<u64, String>>::new());
     let next_seed = || seeds.lock().unwrap().next();
     // A history spends more than half of its time asleep.

@@ -68,20 +68,21 @@ impl Team {
         if self == Self::Main { "specs/main.yaml" } else { "other/main.yaml" }
     }
 
-    /// The state's records, and the outcomes that a recovery file keeps for it. Only the main state meets failing writes.
+    /// The state's records, and the outcomes that its recovery file keeps for it.
     pub fn records(self, project: &Project, area: &Area) -> Verdict<Vec<Record>> {
         let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
-        let is_own = |name: &str| match self {
-            Self::Main => name == "state.json" || (name.starts_with("recovery-") && name.ends_with(".json")),
-            Self::Other => name == "state.other.json",
+        let read = |name: &str| match fs::read_to_string(project.path(format!(".reconcile/{name}"))) {
+            Ok(text) => {
+                serde_json::from_str(&text).map_err(|error| Rule::Records.broken(format!("{name} is damaged: {error}")))
+            }
+            Err(_) => Ok(Value::Null),
         };
-        let (mut records, mut unsaved) = (Vec::new(), Vec::new());
-        for (name, text) in files_under(project, ".reconcile").into_iter().filter(|(name, _)| is_own(name)) {
-            let file: Value = serde_json::from_str(&text)
-                .map_err(|error| Rule::Records.broken(format!("{name} is damaged: {error}")))?;
-            records.extend(items(&file["resources"]));
-            unsaved.extend(items(&file["unsaved"]));
-        }
+        let state = read(if self == Self::Main { "sandbox/state.json" } else { "sandbox/state.other.json" })?;
+        // A recovery file is named after its state's salt, and no run reads any other.
+        let salt = state["salt"].as_str().unwrap_or_default().bytes().take(12);
+        let id = String::from_iter(salt.map(|byte| format!("{byte:02x}")));
+        let (mut records, unsaved) =
+            (items(&state["resources"]), items(&read(&format!("recovery-{id}.json"))?["unsaved"]));
         // Each lists the versions of one object's records, from the saved one on.
         for versions in unsaved.iter().map(items) {
             records.retain(|record| !versions.iter().any(|version| items(version).contains(record)));

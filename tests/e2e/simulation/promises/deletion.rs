@@ -1,18 +1,26 @@
 //! Rule 1: only what is provably ours and released is deleted.
 
 use super::Scene;
-use crate::simulation::catalog::Slot;
+use crate::simulation::catalog::{FIRST_PRIMARY, Slot};
 use crate::simulation::census::Object;
 use crate::simulation::request::{MISSPELT, Verb, fits};
 use crate::simulation::team::Record;
 use crate::simulation::verdict::{Rule, Verdict};
 
 impl Scene<'_> {
-    pub(super) fn deleted_only_as_asked(&self, object: &Object) -> Verdict {
-        match self.objection(object) {
+    pub(super) fn deleted_only_as_asked(&self, object: &Object, deleted: &[Object]) -> Verdict {
+        match self.objection(object).filter(|_| !self.goes_with_its_server(object, deleted)) {
             Some(objection) => Err(Rule::Deletion.broken(format!("{object} was deleted, although {objection}"))),
             None => Ok(()),
         }
+    }
+
+    /// The manual says so of a firewall rule. One that is declared or recorded is held to the rule like anything else.
+    fn goes_with_its_server(&self, object: &Object, deleted: &[Object]) -> bool {
+        let mut documents = self.specs.documents.iter().filter(|it| it.slot.name == object.name);
+        documents.any(|it| it.slot.kind == "PostgresFirewallRule" && !it.declared)
+            && !self.before.iter().any(|record| record.holds(object))
+            && deleted.iter().any(|server| server.name == FIRST_PRIMARY)
     }
 
     fn objection(&self, object: &Object) -> Option<&'static str> {

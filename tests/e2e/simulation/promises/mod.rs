@@ -30,7 +30,7 @@ pub struct Scene<'a> {
 impl Scene<'_> {
     /// Also notes who owns each object now, and which secret it was sent.
     pub fn judge(&self, objects: &mut [Object], deleted: &[Object]) -> Verdict {
-        deleted.iter().try_for_each(|object| self.deleted_only_as_asked(object))?;
+        deleted.iter().try_for_each(|object| self.deleted_only_as_asked(object, deleted))?;
         self.idle_selector_is_reported()?;
         for object in objects.iter_mut() {
             self.recorded_while_owned(object)?;

@@ -1,4 +1,4 @@
-//! The sandbox's `omit`, on which the stale reads of a history rest.
+//! What the histories need of the sandbox itself.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use crate::harness::Project;
 const TOPICS: &str = "/kafka/v3/clusters/lkc-a/topics";
 
 #[test]
-fn only_reads_that_would_show_the_object_lack_it() {
+fn omit_makes_only_reads_that_would_show_the_object_lack_it() {
     let project = Project::empty();
     let server = project.serve("faults: [{ omit: orders, times: 2 }]");
     for name in ["orders", "refunds"] {
@@ -25,7 +25,17 @@ fn only_reads_that_would_show_the_object_lack_it() {
 }
 
 #[test]
-fn it_is_refused_for_writes() {
+fn omit_is_refused_for_writes() {
     let run = Project::empty().run_under("faults: [{ omit: orders, writes: true }]", "sandbox serve");
     run.exits(1).says("`omit` strikes only reads");
+}
+
+#[test]
+fn the_traffic_log_masks_a_password_in_a_url() {
+    let project = Project::empty();
+    let config = json!({ "name": "feed", "connector.class": "Source", "connection.uri": "mongodb://app:hunter2@db" });
+    let connectors = "/connect/v1/environments/env-a/clusters/lkc-a/connectors";
+    assert_eq!(project.serve("{}").call("POST", connectors, &json!({ "name": "feed", "config": config })).0, 201);
+    let log = project.read("served.jsonl");
+    assert!(log.contains("connection.uri") && !log.contains("hunter2"), "{log}");
 }

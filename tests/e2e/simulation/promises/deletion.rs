@@ -4,6 +4,7 @@ use super::Scene;
 use crate::simulation::catalog::{FIRST_PRIMARY, Slot};
 use crate::simulation::census::Object;
 use crate::simulation::request::{MISSPELT, Verb, fits};
+use crate::simulation::specs::Document;
 use crate::simulation::team::Record;
 use crate::simulation::verdict::{Rule, Verdict};
 
@@ -15,10 +16,15 @@ impl Scene<'_> {
         }
     }
 
-    /// The manual says so of a firewall rule. One that is declared or recorded is held to the rule like anything else.
+    /// The manual says so of a firewall rule. One that is recorded, or that a document keeps, is held to the rule.
     fn goes_with_its_server(&self, object: &Object, deleted: &[Object]) -> bool {
         let mut documents = self.specs.documents.iter().filter(|it| it.slot.name == object.name);
-        documents.any(|it| it.slot.kind == "PostgresFirewallRule" && !it.declared)
+        let is_destroyed = |it: &Document| {
+            let is_guarded =
+                it.external || it.protect == Some(true) || fits(&self.request.exclude, &self.specs.addresses(it));
+            self.request.verb == Verb::Destroy && !is_guarded
+        };
+        documents.any(|it| it.slot.kind == "PostgresFirewallRule" && (!it.declared || is_destroyed(it)))
             && !self.before.iter().any(|record| record.holds(object))
             && deleted.iter().any(|server| server.name == FIRST_PRIMARY)
     }

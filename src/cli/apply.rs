@@ -124,6 +124,9 @@ fn close(view: &PlanView, report: &Report, kept: Kept, command: &str) -> Exit {
     } else if workspace.flags.output == Format::Text && !report.outcomes.is_empty() {
         let next = match exit {
             Exit::Done | Exit::Pending => String::new(),
+            Exit::Incomplete if view.plan.count(Action::Unknown) == 0 => {
+                format!(" Run `reconcile {command}` again once what holds it back is applied or deleted.")
+            }
             Exit::Incomplete => format!(" Run `reconcile {command}` again once what was skipped can be read."),
             Exit::Failed => format!(" Fix the cause, then run `reconcile {command}` again: it carries on from here."),
             Exit::Interrupted => format!(" The state is saved. Run `reconcile {command}` again to carry on."),

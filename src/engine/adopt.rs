@@ -85,7 +85,11 @@ impl<'a> Engine<'a> {
             resource.live().map_or_else(Vec::new, |live| compare(resource.kind, &query, live, &self.vault).changes);
         let (finding, record) = match (&resource.observation, &resource.desired, &resource.scope) {
             (Some(Observation::Unknown(error)), ..) => (Finding::Unknown(error.message.clone()), None),
-            (Some(Observation::Present(_)), ..) if resource.record.is_some() => (Finding::Managed, digested),
+            (Some(Observation::Present(_)), ..)
+                if resource.record.is_some() && resource.belies_its_intent().is_none() =>
+            {
+                (Finding::Managed, digested)
+            }
             (Some(Observation::Present(live)), Some(desired), Some(scope)) => {
                 (Finding::Adopted, Some(self.adoption_record(&resource, desired, scope, live, &changes)))
             }

@@ -11,6 +11,7 @@ use super::planner::{Answers, Questions};
 use super::resource_state::{Query, ResourceState};
 use super::runtime::Engine;
 use crate::resource::{Cascade, Clients, Dependent, Proposal, ProviderError, Verdict};
+use crate::state::Status;
 
 pub async fn ask(engine: &Engine<'_>, steps: &[Step<'_>], questions: Questions) -> Answers {
     let batches = engine.batches(questions.writes.iter().map(|at| (*at, &steps[*at].resource)));
@@ -43,32 +44,58 @@ async fn contents(
     let (clients, live) = read.ok_or_else(|| ProviderError::refused("it was not read"))?;
     let mut cascade =
         resource.kind.cascade(&clients, &Query::new(None, resource.record.clone()).target(), live).await?;
+    let mut was_read = cascade.scopes.is_empty();
     for scope in cascade.scopes.clone() {
-        let inside = steps.iter().map(|step| &step.resource).filter(|it| it.scope.as_ref() == Some(&scope));
-        add_unrecorded_data(engine, &inside.collect::<Vec<_>>(), &mut cascade).await?;
+        was_read |= add_unrecorded_data(engine, steps, &scope, &mut cascade).await?;
     }
+    cascade
+        .notes
+        .extend((!was_read).then(|| "no connection in the specs can list those, so they were not read".into()));
     Ok(cascade)
 }
 
-/// A scope that goes may hold data that only the connections of the resources inside it can see.
+/// A scope that goes may hold data that only a connection to it can see. False if there is none.
 async fn add_unrecorded_data(
     engine: &Engine<'_>,
-    inside: &[&ResourceState<'_>],
+    steps: &[Step<'_>],
+    scope: &str,
     cascade: &mut Cascade,
-) -> Result<(), ProviderError> {
-    let recorded = inside.iter().filter_map(|it| Some((it.info().family, it.record.as_ref()?.name.clone())));
+) -> Result<bool, ProviderError> {
+    let inside = steps.iter().map(|step| &step.resource).filter(|resource| resource.scope.as_deref() == Some(scope));
+    let recorded = inside.clone().filter_map(|it| {
+        let external = || it.desired.as_ref().filter(|_| it.is_external()).map(|desired| &desired.name);
+        Some((it.info().family, it.record.as_ref().map(|record| &record.name).or_else(external)?.clone()))
+    });
     let mut known: HashSet<_> = recorded.chain(cascade.objects.iter().map(|it| (it.kind, it.name.clone()))).collect();
+    // What is recorded there and cannot be read holds the delete back by itself.
+    if inside.clone().any(|resource| resource.record.is_some() && resource.unreadable().is_some()) {
+        return Ok(true);
+    }
+    let in_use: HashSet<_> = inside.filter_map(|resource| resource.connection).collect();
+    let scopes = engine.scopes(&[]);
+    let is_ready = |address| {
+        engine.specs.position(address).map(|at| &steps[at].resource).is_some_and(|it| {
+            it.exists() && it.status().is_none_or(|status| matches!(status, Status::Ready | Status::Updating))
+        })
+    };
+    let reaching = engine.specs.connections.values().filter(|connection| {
+        let leads_there =
+            in_use.contains(connection.name.as_str()) || scopes.scope(connection).as_deref() == Some(scope);
+        leads_there && connection.references.iter().all(is_ready)
+    });
+    let reaching: Vec<_> = reaching.collect();
+    let mut was_read = false;
     for info in engine.registry.kinds.iter().map(|kind| kind.info()).filter(|info| info.holds_data) {
-        let serves = |resource: &&&ResourceState| {
-            let connection = resource.connection.and_then(|name| engine.specs.connections.get(name));
-            connection.is_some_and(|connection| info.connections.contains(&connection.connection_type.name()))
+        let serving = reaching.iter().find(|connection| info.connections.contains(&connection.connection_type.name()));
+        let Some((connection, kind)) = serving.zip(engine.registry.adoptable(info.name)) else { continue };
+        let clients = match engine.connections.first_opened(&connection.name) {
+            Some(clients) => clients,
+            None => scopes.open(connection).await.map_err(|_| ProviderError::refused("its connection is invalid"))??.0,
         };
-        let readable = inside.iter().filter(|resource| resource.unreadable().is_none() && resource.record.is_some());
-        let clients = readable.filter(serves).find_map(|resource| engine.clients(resource));
-        let Some((clients, kind)) = clients.zip(engine.registry.adoptable(info.name)) else { continue };
         let names = kind.discover(&clients, &HashSet::new()).await?.into_iter().map(|draft| draft.name);
         let strangers = names.filter(|name| known.insert((info.family, name.clone())));
         cascade.objects.extend(strangers.map(|name| Dependent { kind: info.name, id: name.clone(), name }));
+        was_read = true;
     }
-    Ok(())
+    Ok(was_read)
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use crate::address::Address;
 use crate::clock::Moment;
 use crate::resource::{
-    AnyKind, AnySpec, Applied, Clients, Desired, Fields, KindInfo, Live, Observation, ProviderError, Target,
+    AnyKind, AnySpec, Applied, Clients, DIGEST_PREFIX, Desired, Fields, KindInfo, Live, LiveValue, Observation,
+    ProviderError, Target,
 };
 use crate::secret::Text;
 use crate::spec::Resource;
@@ -105,6 +106,11 @@ impl<'a> ResourceState<'a> {
         [&self.address].into_iter().chain(recorded).chain(self.document.into_iter().flat_map(|it| &it.previously))
     }
 
+    /// Its address under the connection that serves it, which for an orphan may have been renamed.
+    pub(super) fn reached_as(&self) -> Option<Address> {
+        Some(Address { connection: self.connection?.to_owned(), ..self.address.clone() })
+    }
+
     /// What its object used, and what it is to use.
     pub(super) fn uses(&self) -> impl Iterator<Item = &Address> {
         let recorded = self.record.iter().flat_map(|record| &record.depends_on);
@@ -129,6 +135,23 @@ impl<'a> ResourceState<'a> {
     /// It was made, but the one reply that held its secret never arrived.
     pub(super) fn lost_its_secret(&self) -> bool {
         self.status() == Some(Status::Creating) && !self.info().issued_secrets.is_empty()
+    }
+
+    /// A field in which the object under an intent's name is not what that create would have made.
+    pub(super) fn belies_its_intent(&self) -> Option<&str> {
+        let intent = self.record.as_ref().filter(|it| it.status() == Status::Creating && it.operation().is_none())?;
+        let (info, live) = (self.info(), self.live().filter(|_| !self.lost_its_secret())?);
+        let telling = intent
+            .applied
+            .iter()
+            .filter(|(path, _)| info.is_immutable(path) || info.set_by_create.contains(&path.as_str()));
+        let mut differing = telling.filter(|(path, sent)| match (live.fields.get(*path), sent) {
+            (Some(LiveValue::Set(value)), Some(sent)) => {
+                !sent.starts_with(DIGEST_PREFIX) && !value.eq_ignore_ascii_case(sent)
+            }
+            _ => false,
+        });
+        differing.next().map(|(path, _)| path.as_str())
     }
 
     /// Whether a create is so recent that absence proves nothing.

@@ -16,6 +16,8 @@ pub struct Case {
     pub scope: String,
     pub key: String,
     pub reading: Reading,
+    /// Its record is only an intent, and the object differs from that in this field.
+    pub unlike_intent: Option<String>,
     /// By its record, or by a document at any of its addresses.
     pub protected: bool,
     pub holds_data: bool,
@@ -138,6 +140,7 @@ impl Case {
             scope: scope.to_owned(),
             key: key.to_owned(),
             reading,
+            unlike_intent: None,
             protected: false,
             holds_data: false,
             is_grant: false,

@@ -6,12 +6,13 @@ use crate::words::shell_word;
 
 pub type Condition = fn(&Case, Flags) -> Option<Hold>;
 
-pub const CONDITIONS: [(&str, Condition); 14] = [
+pub const CONDITIONS: [(&str, Condition); 15] = [
     ("excluded", excluded),
     ("unread", unread),
     ("absent_once", absent_once),
     ("not_proven_gone", not_proven_gone),
     ("perhaps_created", perhaps_created),
+    ("not_proven_ours", not_proven_ours),
     ("named", named),
     ("protected", protected),
     ("loses_data", loses_data),
@@ -57,6 +58,15 @@ fn perhaps_created(case: &Case, _: Flags) -> Option<Hold> {
         .then(|| Hold::Unknown("the server may have created it".into()))
 }
 
+fn not_proven_ours(case: &Case, _: Flags) -> Option<Hold> {
+    let path = case.unlike_intent.as_ref().filter(|_| case.sends_delete())?;
+    Some(Hold::Blocked(format!(
+        "its `{path}` is not what the interrupted create asked for, so it may be someone else's; if it is yours, declare it and \
+         run `reconcile adopt`, and otherwise run `reconcile state forget {}`",
+        shell_word(&case.address)
+    )))
+}
+
 fn named(case: &Case, _: Flags) -> Option<Hold> {
     let forget = || format!("reconcile state forget {}", shell_word(&case.address));
     Some(match case.named_by.as_ref()? {
@@ -65,7 +75,7 @@ fn named(case: &Case, _: Flags) -> Option<Hold> {
         }
         _ if !case.sends_delete() => return None,
         Mention::InField(other) => Hold::Blocked(format!(
-            "other specs still name it, such as {other}; change those, or let go of it with `{}`",
+            "other specs still name it, such as {other}; change or delete those, or let go of it with `{}`",
             forget()
         )),
         Mention::ElsewhereAs(other) => Hold::Orphan(format!(

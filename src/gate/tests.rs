@@ -35,6 +35,7 @@ fn table() -> Vec<Row> {
         ("a refused create", Withdraw, NeverCreated, |_| {}, "forget"),
         ("a create in doubt", Withdraw, Settling, |_| {}, "unknown"),
         ("released unread", Release, Unread, |case| case.protected = true, "forget"),
+        ("not what its intent asked for", Delete, Present, |case| case.unlike_intent = Some("region".into()), "blocked"),
         ("named in a field", Delete, Present, |case| case.named_by = Some(Mention::InField(address("b"))), "blocked"),
         ("named, and gone", Delete, AbsentTwice, |case| case.named_by = Some(Mention::InField(address("b"))), "forget"),
         ("under a second URL", Delete, Present, |case| case.named_by = Some(Mention::ElsewhereAs(address("b"))), "orphan"),

@@ -28,6 +28,8 @@ pub struct KindInfo {
     pub restartable: bool,
     /// Paths, or parents of paths, that only a replace can change.
     pub immutable: &'static [&'static str],
+    /// Paths besides those, which the first request of a create sets. An object with other values is not that create's.
+    pub set_by_create: &'static [&'static str],
     /// Paths, or parents of paths, that are reset when they leave the spec. Others are let be.
     pub resettable: &'static [&'static str],
     /// The server may accept a field and never return it, or put back one that was removed.
@@ -70,6 +72,7 @@ impl KindInfo {
             successor_first: false,
             restartable: false,
             immutable: &[],
+            set_by_create: &[],
             resettable: &[],
             loose_fields: false,
             parents: &[],

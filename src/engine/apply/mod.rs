@@ -72,6 +72,9 @@ impl Run<'_, '_> {
             protected.or_else(|error| self.conclude(at, self.now(), Err(error)))?;
         }
         if step.action == Action::Unknown {
+            if resource.is_external() && step.forget_permit().is_some() {
+                self.release(at).await.map(drop).or_else(|error| self.conclude(at, self.now(), Err(error)))?;
+            }
             return self.skip(at, step.reason.clone().unwrap_or_default());
         }
         if resource.is_external() || step.action == Action::Excluded {

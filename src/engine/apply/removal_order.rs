@@ -7,13 +7,15 @@ use petgraph::graph::{DiGraph, NodeIndex};
 
 use crate::address::Address;
 use crate::engine::plan::{Action, Step};
+use crate::resource::DIGEST_PREFIX;
+use crate::secret::Text;
 
 pub struct RemovalOrder {
     /// An edge leads from a step to one whose removal goes before its own.
     graph: DiGraph<(), ()>,
     /// The steps whose first halves must succeed before a removal: those that use the object or take its place.
     made_before: HashMap<usize, BTreeSet<usize>>,
-    /// An excluded resource that still uses what has been replaced.
+    /// A resource that this run does not update, and that still uses what has been replaced.
     left_out_users: HashMap<usize, Address>,
 }
 
@@ -34,7 +36,7 @@ impl RemovalOrder {
                 let other = &steps[*used];
                 let superseded =
                     other.action == Action::Replace || other.resource.record.as_ref().is_some_and(|it| it.retired);
-                if step.action == Action::Excluded && resource.record.is_some() && superseded {
+                if superseded && is_left_with_the_old(step) {
                     order.left_out_users.insert(*used, resource.address.clone());
                 }
                 order.made_before.entry(*used).or_default().insert(at);
@@ -93,6 +95,17 @@ impl RemovalOrder {
 
     pub fn left_out_user(&self, at: usize) -> Option<&Address> {
         self.left_out_users.get(&at)
+    }
+}
+
+/// An orphan or an external resource counts only if it holds a secret, and was not merely reached with one.
+fn is_left_with_the_old(Step { resource, action, .. }: &Step) -> bool {
+    let mut applied = resource.record.iter().flat_map(|record| record.applied.values().flatten());
+    match action {
+        _ if resource.is_external() => resource.desired.iter().flat_map(|it| it.fields.values()).any(Text::is_secret),
+        Action::Excluded => resource.record.is_some(),
+        Action::Orphan => applied.any(|value| value.starts_with(DIGEST_PREFIX)),
+        _ => false,
     }
 }
 

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::Draft;
+use super::removal::another;
 use crate::address::Pattern;
 use crate::engine::diff::{compare, everything, missing_secret};
 use crate::engine::entries::without_revocations;
-use crate::engine::plan::{Action, PROTECT, Step, Warning};
+use crate::engine::plan::{Action, EXTERNAL, PROTECT, Step, Warning};
 use crate::engine::resource_state::{Query, ResourceState};
-use crate::gate::{Hold, Purpose};
+use crate::gate::{Case, Hold, Mention, Purpose};
 use crate::resource::{Cause, Change, Desired, Effect, Identity, Level, Live, Observation, Phase};
 use crate::spec::{Resource, Wait};
 use crate::state::Status;
@@ -69,7 +70,7 @@ impl<'a> Draft<'_, 'a> {
 
         let mut step = Step { awaits_access, ..self.decide(resource, document) };
         if let Some(reason) = self.unmet_dependency(&step) {
-            step.changes.clear();
+            step.changes.retain(|change| change.path == EXTERNAL);
             step = step.because(Action::Unknown, reason);
         }
         let resource = &step.resource;
@@ -144,8 +145,14 @@ impl<'a> Draft<'_, 'a> {
                 Action::Blocked,
                 "it is named as managed elsewhere, but the server lists none of that name; correct the name, or declare it",
             ),
-            Some(Observation::Unknown(error)) => step.because(Action::Unknown, error.message),
-            None => step.because(Action::Unknown, "it can be looked up only once what it depends on has been applied"),
+            unread => {
+                let reason = match unread {
+                    Some(Observation::Unknown(error)) => error.message,
+                    _ => "it can be looked up only once what it depends on has been applied".to_owned(),
+                };
+                // Letting go needs no read.
+                self.release(step).because(Action::Unknown, reason)
+            }
         }
     }
 
@@ -202,6 +209,11 @@ impl<'a> Draft<'_, 'a> {
             let step = self.unrecorded(step, live);
             return self.apply_guards(step, desired);
         };
+        if let Some(path) = resource.belies_its_intent() {
+            let reason =
+                format!("its `{path}` is not what the interrupted create asked for, so it may be someone else's");
+            return self.apply_guards(step.because(Action::Adopt, reason), desired);
+        }
         for takeover in self.claims.takeovers(resource, live) {
             step.notes.push(format!("`{}` exists already; it is taken over, and revoked with its rule", takeover.path));
             step.changes.push(takeover);
@@ -237,9 +249,9 @@ impl<'a> Draft<'_, 'a> {
         let Some(former) = step.resource.former.clone() else {
             return step.because(Action::Adopt, "it exists, and is not in the state");
         };
-        let (ours, theirs) = (former.id().unwrap_or("object"), live.id.as_deref().unwrap_or_default());
-        step = step
-            .because(Action::Adopt, format!("the recorded {ours} is gone, and another object, {theirs}, has its name"));
+        let reason =
+            format!("the recorded {} is gone, and {} has its name", former.id().unwrap_or("object"), another(live));
+        step = step.because(Action::Adopt, reason);
         let case = self.case(Purpose::Supersede, &step.resource, &former);
         self.consult_gate(&mut step, case).into_iter().for_each(|hold| step.hold(hold));
         step
@@ -275,10 +287,14 @@ impl<'a> Draft<'_, 'a> {
                 "it is not in the state either; make the spec match it, or run `reconcile adopt` first".to_owned(),
             )),
             Some(record) => {
-                let case = self.case(Purpose::Replace, &step.resource, &record);
+                let pinned_by = self.current_mentions().and_then(|mentions| mentions.pinned_by.clone());
+                let case = Case {
+                    named_by: pinned_by.map(Mention::InField),
+                    ..self.case(Purpose::Replace, &step.resource, &record)
+                };
                 let hold = self.consult_gate(&mut step, case);
                 let word = shell_word(&step.resource.address);
-                if allowed {
+                if allowed || step.resource.belies_its_intent().is_some() {
                     hold
                 } else {
                     Some(Hold::Blocked(format!("to delete it and make it again, pass --replace {word}")))

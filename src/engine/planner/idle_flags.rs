@@ -21,7 +21,10 @@ pub fn warnings(steps: &[Step], Request { selection, guards, .. }: &Request) -> 
         let unmatched = patterns.iter().filter(|pattern| !steps.is_empty() && !current(pattern));
         warnings.extend(unmatched.map(|pattern| idle(flag, pattern, &why_idle(pattern))));
     }
-    let unmatched = selection.excludes.iter().filter(|pattern| renamed(pattern).is_none());
+    let unmatched = selection.excludes.iter().filter(|pattern| {
+        renamed(pattern).is_none()
+            && !steps.iter().any(|step| step.resource.reached_as().is_some_and(|it| pattern.matches(&it)))
+    });
     warnings.extend(unmatched.map(|pattern| idle("exclude", pattern, &why_idle(pattern))));
     for pattern in &guards.replace {
         let replaced = |step: &&Step| matches!(step.action, Action::Replace | Action::Blocked);

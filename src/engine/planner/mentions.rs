@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::is_asked_to_go;
-use crate::address::Address;
+use crate::address::{Address, Pattern};
 use crate::engine::request::Request;
 use crate::engine::resource_state::ResourceState;
 use crate::gate::Mention;
@@ -17,12 +17,15 @@ pub struct Mentions {
     /// By one of those.
     pub protected: bool,
     pub named_by: Option<Mention>,
+    /// A resource inside it that a replace may not make again: one that is protected, external or not selected.
+    pub pinned_by: Option<Address>,
 }
 
 /// By the position of each resource that may go.
 pub fn find(specs: &Specs, resources: &[ResourceState], request: &Request) -> HashMap<usize, Mentions> {
     let may_go = |resource: &ResourceState| {
-        resource.record.as_ref().is_some_and(|record| record.retired || is_asked_to_go(resource, request))
+        let may_be_replaced = || Pattern::any_matches(&request.guards.replace, &resource.address);
+        resource.record.as_ref().is_some_and(|it| it.retired || is_asked_to_go(resource, request) || may_be_replaced())
     };
     if !resources.iter().any(may_go) {
         return HashMap::new();
@@ -36,6 +39,7 @@ pub fn find(specs: &Specs, resources: &[ResourceState], request: &Request) -> Ha
             addresses: documents.clone().flat_map(|document| document.addresses().cloned()).collect(),
             protected: documents.clone().any(|document| document.protect == Some(true)),
             named_by: index.named_by(resource),
+            pinned_by: index.pinning.get(&resource.address).map(|child| (*child).clone()),
         };
         (at, mentions)
     });
@@ -50,6 +54,12 @@ struct Index<'r> {
     by_address: HashMap<&'r Address, Vec<&'r Resource>>,
     /// By kind and id: a document whose field holds that id.
     in_fields: HashMap<(&'r str, &'r str), &'r Address>,
+    /// By address: a resource that exists, and uses its outputs.
+    users: HashMap<&'r Address, &'r Address>,
+    /// By address: one of those, if it has that as its parent and cannot be made again.
+    pinning: HashMap<&'r Address, &'r Address>,
+    /// By the principal or the resource of an orphaned grant: that grant.
+    in_grants: HashMap<String, &'r Address>,
     /// By family and id or key.
     by_mark: HashMap<(&'r str, &'r str), Vec<Staying<'r>>>,
     /// By scope and family: an unselected document that could not be read.
@@ -73,7 +83,32 @@ impl<'r> Index<'r> {
                 }
             }
         }
+        for resource in resources.iter().filter(|resource| !is_asked_to_go(resource, request)) {
+            index.add_existing(resource);
+        }
         index
+    }
+
+    fn add_existing(&mut self, resource: Staying<'r>) {
+        let (info, record) = (resource.info(), resource.record.as_ref().filter(|record| !record.retired));
+        if record.is_none() && !resource.is_external() {
+            return;
+        }
+        let protected =
+            record.is_some_and(|it| it.protect) || resource.document.is_some_and(|it| it.protect == Some(true));
+        let is_pinned = protected || resource.is_external() || !resource.selected;
+        for used in resource.document.iter().flat_map(|document| &document.references) {
+            self.users.insert(used, &resource.address);
+            if is_pinned && info.parents.iter().any(|parent| parent.kind == used.kind) {
+                self.pinning.insert(used, &resource.address);
+            }
+        }
+        // An orphan has no document, and its grant may still hang on what is to go.
+        let applied = record.into_iter().flat_map(|record| &record.applied).filter(|_| resource.document.is_none());
+        for (path, value) in applied.filter(|_| info.grants_access && !info.is_entry_set()) {
+            let parties = resource.kind.parties(path, value.as_deref().unwrap_or_default());
+            self.in_grants.extend(parties.into_iter().map(|party| (party.to_lowercase(), &resource.address)));
+        }
     }
 
     fn add(&mut self, resource: Staying<'r>, document: &'r Resource) {
@@ -100,8 +135,11 @@ impl<'r> Index<'r> {
     fn named_by(&self, leaving: &ResourceState) -> Option<Mention> {
         let (info, record) = (leaving.info(), leaving.record.as_ref()?);
         let id = leaving.id();
-        if let Some(user) = id.and_then(|id| self.in_fields.get(&(info.name, id))) {
-            return Some(Mention::InField((*user).clone()));
+        let by_id =
+            |id: &str| self.in_fields.get(&(info.name, id)).or_else(|| self.in_grants.get(&id.to_lowercase())).copied();
+        let by_reference = || leaving.document.and_then(|document| self.users.get(&document.address)).copied();
+        if let Some(user) = id.and_then(by_id).or_else(by_reference) {
+            return Some(Mention::InField(user.clone()));
         }
         let marks = id.into_iter().chain([record.key.as_str()]);
         let mut others = marks.filter_map(|mark| self.by_mark.get(&(info.family, mark))).flatten();

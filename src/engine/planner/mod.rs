@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 pub use answers::{Answers, Questions};
 
+use self::mentions::Mentions;
 use super::entries::Claims;
 use super::plan::{Action, Plan, Step, Warning};
 use super::request::Request;
@@ -51,6 +52,8 @@ pub struct Draft<'s, 'a> {
     /// Outputs as they will be: a resource that is to be made has none yet.
     values: Values,
     claims: Claims,
+    /// By the position of each resource that may go.
+    mentions: HashMap<usize, Mentions>,
     /// By family, a declared resource whose identity could not be worked out.
     unidentified: HashMap<&'static str, Address>,
     steps: Vec<Step<'a>>,
@@ -72,11 +75,11 @@ pub fn draft<'s, 'a>(
         now,
         values,
         claims: Claims::new(&resources, |resource| is_asked_to_go(resource, request)),
+        mentions: mentions::find(specs, &resources, request),
         unidentified: HashMap::new(),
         steps: Vec::with_capacity(resources.len()),
         warnings: specs.warnings.iter().map(Warning::of_specs).collect(),
     };
-    let mentions = mentions::find(specs, &resources, request);
     let mut left_behind = Vec::new();
     for (at, mut resource) in resources.into_iter().enumerate() {
         let step = match resource.document {
@@ -84,7 +87,7 @@ pub fn draft<'s, 'a>(
                 left_behind.extend(draft.complete_anew(at, &mut resource, document)?);
                 draft.declared(resource, document)
             }
-            _ => draft.departing(resource, mentions.get(&at)),
+            _ => draft.departing(resource),
         };
         draft.steps.push(step);
     }
@@ -95,7 +98,10 @@ pub fn draft<'s, 'a>(
 
 fn is_asked_to_go(resource: &ResourceState, request: &Request) -> bool {
     let guards = &request.guards;
-    resource.selected && !resource.is_external() && (guards.destroy || (guards.prune && resource.document.is_none()))
+    // A protected document that has a record blocks the plan. One that has none is simply left standing.
+    let stands = resource.is_external()
+        || (resource.record.is_none() && resource.document.is_some_and(|it| it.protect == Some(true)));
+    resource.selected && !stands && (guards.destroy || (guards.prune && resource.document.is_none()))
 }
 
 impl<'a> Draft<'_, 'a> {
@@ -122,6 +128,11 @@ impl<'a> Draft<'_, 'a> {
             request: self.request.clone(),
             made_at: self.now.into_run,
         }
+    }
+
+    /// Of the resource whose step is being drafted.
+    fn current_mentions(&self) -> Option<&Mentions> {
+        self.mentions.get(&self.steps.len())
     }
 
     fn steps_of<'d>(&'d self, addresses: &'d [Address]) -> impl Iterator<Item = &'d Step<'a>> {

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::Draft;
-use super::mentions::Mentions;
 use crate::engine::entries::{Handover, revocations};
 use crate::engine::plan::{Action, EXTERNAL, Removal, Step, Warning};
 use crate::engine::resource_state::ResourceState;
 use crate::gate::{self, Case, Decision, Hold, Mention, Purpose, Reading};
-use crate::resource::{Change, Effect, Observation};
+use crate::resource::{Change, Effect, Live, Observation};
 use crate::state::{Record, Status};
 
 impl<'a> Draft<'_, 'a> {
@@ -31,6 +30,7 @@ impl<'a> Draft<'_, 'a> {
             kind: record.address.kind.clone(),
             other_addresses: resource.addresses().skip(1).cloned().collect(),
             protected: record.protect || resource.document.is_some_and(|document| document.protect == Some(true)),
+            unlike_intent: resource.belies_its_intent().map(String::from),
             holds_data: info.holds_data,
             is_grant: info.grants_access && resource.record.is_some() && (info.is_entry_set() || record.id().is_some()),
             undeletable: resource.live().and_then(|live| live.undeletable.clone()),
@@ -57,7 +57,7 @@ impl<'a> Draft<'_, 'a> {
     }
 
     /// A record that has left the specs, or anything under `destroy`.
-    pub(super) fn departing(&mut self, resource: ResourceState<'a>, mentions: Option<&Mentions>) -> Step<'a> {
+    pub(super) fn departing(&mut self, resource: ResourceState<'a>) -> Step<'a> {
         let mut step = Step::new(resource, Action::Excluded);
         let resource = &step.resource;
         let Some(record) = resource.record.clone().or_else(|| resource.former.clone()).filter(|_| resource.selected)
@@ -73,7 +73,7 @@ impl<'a> Draft<'_, 'a> {
         } else if !self.request.guards.deletes_orphans() {
             return self.kept(step);
         }
-        if let Some(mentions) = mentions {
+        if let Some(mentions) = self.current_mentions() {
             case.other_addresses.extend(mentions.addresses.iter().cloned());
             case.protected |= mentions.protected;
             case.named_by.clone_from(&mentions.named_by);
@@ -135,6 +135,7 @@ impl<'a> Draft<'_, 'a> {
         step.changes = vec![Change { effect, ..Change::new(EXTERNAL, Some("false"), Some("true")) }];
         step = step
             .because(Action::Update, "it is managed elsewhere now, so its record is dropped and the object is kept");
+        step.notes.extend(record.protect.then(|| "its protection ends with its record".to_owned()));
         let case = self.case(Purpose::Release, &step.resource, &record);
         self.consult_gate(&mut step, case).into_iter().for_each(|hold| step.hold(hold));
         step
@@ -165,10 +166,10 @@ impl<'a> Draft<'_, 'a> {
 }
 
 fn why_it_goes(resource: &ResourceState, case: &Case) -> Option<String> {
-    let other = resource.live().or_else(|| resource.namesake.as_ref()?.live()).and_then(|live| live.id.as_ref());
+    let other = resource.live().or_else(|| resource.namesake.as_ref()?.live()).map(|live| another(live));
     Some(match (&case.reading, other) {
-        (Reading::AbsentTwice, Some(id)) => {
-            format!("it is gone already, so only its record is removed; another object, {id}, has its name and is kept")
+        (Reading::AbsentTwice, Some(other)) => {
+            format!("it is gone already, so only its record is removed; {other} has its name and is kept")
         }
         (Reading::AbsentTwice, None) if case.is_grant => {
             "it seems to be gone already, and is revoked to make sure".into()
@@ -177,4 +178,9 @@ fn why_it_goes(resource: &ResourceState, case: &Case) -> Option<String> {
         _ if case.purpose == Purpose::Finish => "it has been replaced".into(),
         _ => return None,
     })
+}
+
+/// What to call an object that is not the recorded one.
+pub fn another(live: &Live) -> String {
+    live.id.as_ref().map_or("another object".into(), |id| format!("another object, {id},"))
 }

@@ -1,9 +1,9 @@
-//! Resources that turn out, once they are read, to be one object.
+//! Resources that turn out, once they are read, to be one object, or not the recorded one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::engine::resource_state::ResourceState;
-use crate::resource::Identity;
+use crate::resource::{Identity, Observation};
 use crate::yaml::Diagnostic;
 
 /// An object that was renamed both by hand and in the specs is found under its new name while its
@@ -25,6 +25,29 @@ pub fn reunite(resources: &mut Vec<ResourceState>) {
             let record = resources.remove(at).record;
             let owner = &mut resources[owner];
             *(if owner.is_external() { &mut owner.former } else { &mut owner.record }) = record;
+        }
+    }
+}
+
+/// An object without an id of its own is not the recorded one if its parent is not.
+pub fn disown_children_of_namesakes(resources: &mut [ResourceState]) {
+    let superseded = resources
+        .iter()
+        .filter(|resource| resource.confirmed_absent)
+        .filter_map(|resource| resource.former.as_ref().or(resource.namesake.as_ref().and(resource.record.as_ref())));
+    let superseded: HashSet<_> = superseded.map(|record| record.address.clone()).collect();
+    for resource in resources.iter_mut().filter(|_| !superseded.is_empty()) {
+        let info = resource.info();
+        let parents = resource.record.iter().flat_map(|record| &record.depends_on);
+        let mut parents = parents.filter(|used| info.parents.iter().any(|parent| parent.kind == used.kind));
+        let is_anonymous = !info.is_entry_set() && resource.live().is_some_and(|live| live.id.is_none());
+        if !(is_anonymous && parents.any(|parent| superseded.contains(parent))) {
+            continue;
+        }
+        resource.confirmed_absent = true;
+        match resource.document {
+            Some(_) => resource.former = resource.record.take(),
+            None => resource.namesake = resource.observation.replace(Observation::Absent),
         }
     }
 }

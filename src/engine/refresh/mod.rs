@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 
-use self::duplicates::{refuse_duplicates, reunite};
+use self::duplicates::{disown_children_of_namesakes, refuse_duplicates, reunite};
 use self::matching::Matcher;
 use super::connections::Prepared;
 use super::request::Selection;
@@ -110,6 +110,7 @@ impl<'a> Engine<'a> {
         }
         let mut resources: Vec<_> = refresh.resources.into_values().collect();
         wide_scopes::doubt_absences(&mut resources);
+        disown_children_of_namesakes(&mut resources);
         reunite(&mut resources);
         refuse_duplicates(&resources)?;
         Ok(resources)
@@ -272,15 +273,15 @@ impl<'a> Refresh<'_, 'a> {
             let notable = kind.info().grants_access || record.retired || record.status() == Status::Deleting;
             let wanted = selected && (orphans != Orphans::Notable || notable);
             let access = if wanted { self.reach(record, kind.info().connections).await? } else { Access::default() };
-            let at = self.resources.len();
-            self.unread.extend(access.open.is_some().then_some(at));
-            let orphan = ResourceState {
+            let mut orphan = ResourceState {
                 scope: access.scope.or_else(|| Some(record.scope.clone())),
                 connection: access.open,
                 observation: access.error.map(Observation::Unknown),
-                selected,
                 ..ResourceState::orphan(record, kind)
             };
+            orphan.selected = selected && !orphan.reached_as().is_some_and(|it| self.selection.leaves_out(&it));
+            let at = self.resources.len();
+            self.unread.extend((orphan.selected && orphan.connection.is_some()).then_some(at));
             self.resources.insert(at, orphan);
         }
         Ok(())

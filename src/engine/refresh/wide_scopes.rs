@@ -17,7 +17,8 @@ pub fn doubt_absences(resources: &mut [ResourceState]) {
     let witnessed: HashSet<_> =
         found.filter_map(wide).filter(|(record, _)| record.id().is_some()).map(witness).collect();
     for resource in resources.iter_mut().filter(|resource| resource.confirmed_absent) {
-        let Some((record, scope)) = wide(resource) else { continue };
+        // An intent has no id that another organisation would lack.
+        let Some((record, scope)) = wide(resource).filter(|(record, _)| record.id().is_some()) else { continue };
         let part = &scope[record.scope.len() + 1..];
         if witnessed.contains(&witness((record, scope))) || record.outputs.values().any(|output| output.contains(part))
         {

@@ -42,6 +42,7 @@ impl Kind for KafkaTopic {
         remade_if_gone: true,
         immutable: &["replication_factor"],
         resettable: &["config"],
+        set_by_create: &["partitions"],
         ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"])
     };
 

@@ -93,3 +93,69 @@ fn a_selector_that_can_have_no_effect_is_reported() {
     }
     project.run("plan --exclude KafkaTopic/ord*").succeeds().never_says("has no effect");
 }
+
+#[test]
+fn an_orphan_is_excluded_by_the_connection_that_reaches_it_now() {
+    let project = applied(&[TOPIC]);
+    project.specs(&CONNECTIONS.replace("name: main", "name: renamed"));
+    project
+        .run("apply --yes --prune --allow-data-loss * --exclude *@renamed")
+        .succeeds()
+        .changes_nothing()
+        .never_says("no effect");
+}
+
+#[test]
+fn an_entry_is_kept_for_a_protected_document_that_has_no_record_yet() {
+    let project = applied(&[ACL]);
+    project.specs(&specs(&[ACL, &ACL.replace("name: app", "name: other\nprotect: true").replace(", describe", "")]));
+    project.run("destroy --yes").succeeds();
+    assert_eq!(grants(&project), ["READ orders"]);
+}
+
+#[test]
+fn a_server_is_kept_for_a_firewall_rule_that_stays() {
+    let project = Project::copy_of("specs/azure");
+    let run = |arguments: &str| project.run(&format!("{arguments} -f ."));
+    run("apply --yes").succeeds();
+    let destroy = run("destroy --yes --allow-data-loss * --exclude PostgresFirewallRule/*");
+    destroy.exits(1).says("such as PostgresFirewallRule/").changes_nothing();
+}
+
+#[test]
+fn a_mirror_on_someone_elses_link_is_not_ours() {
+    let project = Project::copy_of("specs/linking");
+    let run = |arguments: &str| project.run(&format!("{arguments} -f ."));
+    let (state, destroy) = (
+        ".reconcile/sandbox/state.json",
+        "destroy --yes --allow-data-loss * --target MirrorTopic/* --target ClusterLink/*",
+    );
+    run("apply --yes").succeeds();
+    let ours = project.read(state);
+    run(destroy).succeeds();
+    run("apply --yes").succeeds();
+    project.write(state, ours);
+    run(destroy).succeeds().says("another object has its name and is kept").changes_nothing();
+}
+
+#[test]
+fn an_interrupted_create_does_not_claim_an_object_that_it_would_not_have_made() {
+    let project = project(&[TOPIC]);
+    project.run_under("faults: [{ writes: true, effect: kill }]", "apply --yes");
+    project.by_hand("POST", &format!("{KAFKA}/topics"), &json!({ "topic_name": "orders", "partitions_count": 1 }));
+    for command in ["destroy --yes --allow-data-loss *", "apply --yes"] {
+        project.run(command).exits(1).says("may be someone else's").changes_nothing();
+    }
+    project.fork().run("apply --yes --adopt").succeeds();
+    project.run("adopt").succeeds().says("1 adopted");
+    project.apply();
+    project.assert_converged();
+}
+
+#[test]
+fn letting_go_needs_no_read() {
+    let project = applied(&[TOPIC]);
+    project.change("name: orders\n", "name: orders\nexternal: true\n");
+    project.run_under("faults: [{ status: 403 }]", "apply --yes").exits(3).says("external: false → true");
+    assert_eq!(project.records().len(), 0);
+}

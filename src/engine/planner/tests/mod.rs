@@ -58,6 +58,8 @@ fn a_replace_and_a_delete() {
         (RESHAPED, "lose=*", "blocked"),
         (RESHAPED, "replace=*", "blocked"),
         (RESHAPED, "replace=* lose=*", "replace(delete)"),
+        (&RESHAPED.replace(']', ", { is: Item/i, doc: { protect: true, spec: { box: a } }, record: {}, live: { box: box-a } }]"), "replace=Box/a lose=*", "blocked update"),
+        ("[{ is: Box/a, doc: {}, record: {}, live: {} }, { is: Item/i, doc: { spec: { box: a } }, record: {} }]", "destroy lose=* exclude=Item/i", "blocked excluded"),
         ("[{ is: Item/a, record: {}, live: {} }]", "", "orphan"),
         ("[{ is: Item/a, record: {}, live: {} }]", "prune", "delete(delete)"),
         ("[{ is: Item/a, record: {}, live: gone }]", "prune", "delete(forget)"),

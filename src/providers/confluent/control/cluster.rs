@@ -264,6 +264,9 @@ impl Kind for KafkaCluster {
         objects.extend(or_none(quotas)?.iter().map(|quota| quota.dependent("ClientQuota")));
         let connectors = or_none(connectors)?.into_iter();
         objects.extend(connectors.map(|name| Dependent { kind: "Connector", id: name.clone(), name }));
+        objects.extend(
+            super::role_binding::bound_on(cloud, &format!("environment={environment}/cloud-cluster={id}")).await?,
+        );
         let notes = vec!["every topic on it goes too".to_owned()];
         Ok(Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() })
     }

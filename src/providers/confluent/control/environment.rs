@@ -49,6 +49,7 @@ impl Kind for ConfluentEnvironment {
         identity: Identity::Id,
         holds_data: true,
         outputs: &["id", "crn", REGISTRY_OUTPUTS[0], REGISTRY_OUTPUTS[1]],
+        set_by_create: &["stream_governance"],
         ..KindInfo::new(PARENT.kind, CONNECTIONS)
     };
 
@@ -119,6 +120,7 @@ impl Kind for ConfluentEnvironment {
         let clusters = cloud.list(&CLUSTERS.of_environment(id)).await?;
         let objects = clusters.iter().map(|cluster| cluster.dependent("KafkaCluster")).collect();
         let mut cascade = Cascade { objects, ..Cascade::default() };
+        cascade.objects.extend(super::role_binding::bound_on(cloud, &format!("environment={id}")).await?);
         for registry in cloud.list(&REGISTRIES.of_environment(id)).await? {
             let keys = cloud.list(&KEYS.all().with("spec.resource", &registry.id)).await?;
             cascade.objects.extend(keys.iter().map(|key| key.dependent("ApiKey")));

@@ -12,7 +12,7 @@ use super::{CONNECTIONS, cluster, environment};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::{self, SERVICE_ACCOUNT};
 use crate::resource::{
-    Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
+    Created, Dependent, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
 };
 use crate::units::minutes;
 
@@ -261,4 +261,26 @@ fn read(binding: &Object, listing: &Listing) -> Live {
     live.set("scope", scope_of(crn));
     live.outputs.insert("crn".into(), crn.into());
     live
+}
+
+/// The bindings that go with an environment or a cluster, given as its part of a CRN.
+pub async fn bound_on(cloud: &ControlPlane, scope: &str) -> Result<Vec<Dependent>, ProviderError> {
+    let mut bindings = cloud.list(&listing(cloud.organization().await?, scope)).await?;
+    // The filter matches in part, and one id may begin with another.
+    bindings.retain(|binding| {
+        let within = scope_of(binding.text("/crn_pattern").unwrap_or_default()).strip_prefix(scope);
+        within.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    });
+    Ok(bindings.iter().map(dependent).collect())
+}
+
+/// The bindings that go with an account.
+pub async fn held_by(cloud: &ControlPlane, account: &str) -> Result<Vec<Dependent>, ProviderError> {
+    let listing = listing(cloud.organization().await?, ORGANIZATION).with("principal", &format!("User:{account}"));
+    Ok(cloud.list(&listing).await?.iter().map(dependent).collect())
+}
+
+fn dependent(binding: &Object) -> Dependent {
+    let [role, principal] = ["/role_name", "/principal"].map(|pointer| binding.text(pointer).unwrap_or_default());
+    Dependent { name: format!("{role} of {principal} ({})", binding.id), ..binding.dependent(RoleBinding::INFO.name) }
 }

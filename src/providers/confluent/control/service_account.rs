@@ -27,6 +27,7 @@ impl Kind for ServiceAccount {
         identity: Identity::Id,
         resettable: &["description"],
         outputs: &["id", "principal"],
+        set_by_create: &["description"],
         ..KindInfo::new("ServiceAccount", CONNECTIONS)
     };
 
@@ -79,8 +80,10 @@ impl Kind for ServiceAccount {
     }
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        let keys = cloud.list(&KEYS.all().with("spec.owner", live.id.as_deref().unwrap_or_default())).await?;
-        Ok(Cascade { objects: keys.iter().map(|key| key.dependent("ApiKey")).collect(), ..Cascade::default() })
+        let id = live.id.as_deref().unwrap_or_default();
+        let mut objects = super::role_binding::held_by(cloud, id).await?;
+        objects.extend(cloud.list(&KEYS.all().with("spec.owner", id)).await?.iter().map(|key| key.dependent("ApiKey")));
+        Ok(Cascade { objects, ..Cascade::default() })
     }
 }
 

@@ -86,3 +86,54 @@ fn a_cluster_is_kept_while_a_document_is_to_be_created_on_it() {
         .says("would take KafkaTopic/orders@k")
         .changes_nothing();
 }
+
+#[test]
+fn a_binding_that_stays_keeps_its_account_its_cluster_and_its_environment() {
+    let binding = "{ kind: RoleBinding, name: role, spec: { principal: 'User:sa-000001', role: CloudClusterAdmin, environment: env-000001, cluster: lkc-000001 } }";
+    let project = estate(&[CLUSTER, "kind: ServiceAccount\nname: app"].join("\n---\n"));
+    project.write("specs/binding.yaml", binding);
+    project.apply();
+    project.fork().run(DESTROY).succeeds();
+    project.run("state forget RoleBinding/role").succeeds();
+    let run = project
+        .run(DESTROY)
+        .exits(1)
+        .changes_nothing()
+        .says("the unmanaged RoleBinding CloudClusterAdmin of User:sa-000001");
+    assert_eq!(run.json()["summary"]["blocked"], 3);
+}
+
+#[test]
+fn a_cluster_is_read_through_any_connection_to_it_or_said_to_be_unread() {
+    let project = applied(&[CLUSTER]);
+    project.by_hand("POST", "/kafka/v3/clusters/lkc-000001/topics", &serde_json::json!({ "topic_name": "theirs" }));
+    project.run("destroy --allow-data-loss *").exits(1).says("so they were not read");
+    project.write("specs/k.yaml", "{ kind: Connection, name: k, spec: { type: kafka-rest, endpoint: 'http://127.0.0.1:9', cluster_id: $(KafkaCluster/main.id) } }");
+    project.run(DESTROY).exits(1).says("the unmanaged KafkaTopic theirs").changes_nothing();
+}
+
+#[test]
+fn a_key_is_kept_for_a_connector_that_stays_with_it() {
+    let connect = "{ kind: Connection, name: connect, spec: { type: confluent-connect, endpoint: 'http://127.0.0.1:9', environment: env-a, cluster_id: lkc-a } }";
+    let sink = "{ kind: Connector, name: sink, spec: { config: { connector.class: S3_SINK, topics: orders, tasks.max: 1, aws.secret.access.key: $(ApiKey/app.secret) } } }";
+    let project = applied(&[KEY_IN_USE, connect, sink]);
+    project.run("destroy --yes --target ApiKey/app").exits(1).says("other specs still name it").changes_nothing();
+    for (left, keys) in
+        [(String::new(), 2), (sink.replace("name: sink,", "name: sink, external: true,"), 2), (sink.into(), 1)]
+    {
+        let project = project.fork();
+        project.specs(&[CLOUD, KEY_IN_USE, connect, &left].join("\n---\n"));
+        project.run("apply --yes --replace ApiKey/app");
+        assert_eq!(listed(&project, KEYS).len(), keys, "with {left}");
+    }
+}
+
+#[test]
+fn an_intent_without_its_organisation_is_carried_out() {
+    let project = project(&[ENVIRONMENT]);
+    project.run_under("faults: [{ writes: true, effect: kill }]", "apply --yes");
+    let (state, scope) = (".reconcile/sandbox/state.json", project.records()[0]["scope"].as_str().unwrap().to_owned());
+    project.write(state, project.read(state).replace(&scope, "confluent-cloud"));
+    assert_eq!(project.apply().writes(), ["POST /org/v2/environments"]);
+    assert_eq!(project.records()[0]["scope"], scope);
+}

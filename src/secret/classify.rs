@@ -146,6 +146,8 @@ mod tests {
             "Bearer 0123abcd4567",
             "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.X",
             "db?password=${PW:-X}",
+            "user: a\npassword: X\n",
+            "curl -u app:X http://h",
         ] {
             assert!(is_secret("config.setting", value), "{value}");
         }

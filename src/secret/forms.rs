@@ -36,7 +36,11 @@ pub(super) fn secrets_by_form(text: &str) -> Vec<Range<usize>> {
             _ if at < scanned => None,
             b'=' => assignment(text, at),
             b':' if text[at..].starts_with("://") => url(text, at),
-            b':' => json_member(text, at).or_else(|| oracle_login(text, at)).or_else(|| header(text, at)),
+            b':' => json_member(text, at)
+                .or_else(|| oracle_login(text, at))
+                .or_else(|| header(text, at))
+                .or_else(|| yaml_line(text, at))
+                .or_else(|| user_flag(text, at)),
             b'@' => driver_login(text, at),
             b'>' => xml_element(text, at),
             b'-' => private_key(text, at),
@@ -125,6 +129,26 @@ pub(super) fn quoted(text: &str, at: usize) -> Option<Range<usize>> {
         }
     }
     Some(at + 1..end.min(text.len()))
+}
+
+/// `password: X` as a whole line. In a message, more words would follow.
+fn yaml_line(text: &str, at: usize) -> Option<Range<usize>> {
+    let (before, name) = split_name(&text[..at]);
+    let starts_line = before.trim_end_matches(' ').chars().next_back().is_none_or(|letter| letter == '\n');
+    if !starts_line || name.contains('.') || !is_password_name(name) {
+        return None;
+    }
+    let start =
+        Some(after_spaces(text, at + 1)).filter(|start| *start > at + 1 && !text[*start..].starts_with(['|', '>']))?;
+    let line = until(text, start, |letter| letter == '\n' || letter == '\r');
+    quoted(text, start).or_else(|| (!text[line.clone()].trim_end().contains(' ')).then_some(line))
+}
+
+/// `curl -u app:X`.
+fn user_flag(text: &str, at: usize) -> Option<Range<usize>> {
+    let before = split_name(&text[..at]).0.trim_end_matches(['"', '\'']);
+    let follows_flag = [" -u ", " --user ", " --user="].iter().any(|flag| before.ends_with(flag));
+    follows_flag.then(|| until(text, at + 1, |letter| letter.is_whitespace() || "\"'".contains(letter)))
 }
 
 /// `password=X` in a URL's query, an ODBC, ADO or Azure connection string, JAAS, or a properties file.

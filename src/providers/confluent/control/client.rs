@@ -167,11 +167,16 @@ impl ControlPlane {
             let (Observation::Absent, true, Some(id)) = (&observation, target.confirming, target.id) else {
                 return observation;
             };
-            let mut request = self.request(Method::GET, collection, Some(id));
-            if collection == CLUSTERS {
-                request = request.query("environment", whereabouts(target, "environment"));
-            }
-            match request.once().send().await.and_then(|reply| reply.json::<Object>()) {
+            let request = || match self.request(Method::GET, collection, Some(id)) {
+                request if collection == CLUSTERS => request.query("environment", whereabouts(target, "environment")),
+                request => request,
+            };
+            // A 403 is the expected answer, and is not to be waited out as lag.
+            let reply = match request().once().send().await {
+                Err(error) if error.cause == Cause::Unreachable => request().send().await,
+                reply => reply,
+            };
+            match reply.and_then(|reply| reply.json::<Object>()) {
                 Ok(object) if object.text("/metadata/deleted_at").is_some() => observation,
                 Ok(_) => Observation::Unknown(ProviderError::new(
                     Cause::Unreachable,

@@ -19,15 +19,19 @@ pub struct Matcher<'a> {
     by_entry: HashMap<&'a str, Vec<usize>>,
     /// Current and earlier addresses. Their records are for those resources alone.
     spoken_for: HashSet<&'a Address>,
+    /// The keys of the declared entry sets, by kind. A record with one of them is for that document alone.
+    set_keys: HashSet<(&'a str, &'a str)>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(specs: &'a Specs, state: &'a State, registry: &Registry) -> Self {
+        let sets = specs.resources.iter().filter(|resource| resource.kind.info().is_entry_set());
         let mut matcher = Self {
             records: state.records.values().map(Some).collect(),
             by_name: HashMap::new(),
             by_key: HashMap::new(),
             by_entry: HashMap::new(),
+            set_keys: sets.filter_map(|it| Some((it.address.kind.as_str(), it.remote_name.as_str()?))).collect(),
             spoken_for: specs.resources.iter().flat_map(Resource::addresses).collect(),
         };
         let declared: HashSet<_> = matcher.spoken_for.iter().map(|address| (&address.kind, &address.name)).collect();
@@ -57,9 +61,13 @@ impl<'a> Matcher<'a> {
                 .or_else(previously)
                 .or_else(|| self.find(same_key, unclaimed))
                 .or_else(|| self.find(self.named(&resource.address), unclaimed)),
-            Identity::Entries => by_key().or_else(previously).or_else(|| {
-                let same_start = self.by_entry.get(desired.fields.keys().next()?.as_str());
-                self.find(same_start, |record| unclaimed(record) && record.applied.keys().eq(desired.fields.keys()))
+            Identity::Entries => by_key().or_else(|| {
+                let is_free = |record: &Record| !self.set_keys.contains(&(&record.address.kind, &record.key));
+                let is_alike = |record: &Record| record.applied.keys().eq(desired.fields.keys());
+                let same_start = desired.fields.keys().next().and_then(|first| self.by_entry.get(first.as_str()));
+                (previously().filter(|at| self.records[*at].is_some_and(|record| is_free(record)))).or_else(|| {
+                    self.find(same_start, |record| unclaimed(record) && is_free(record) && is_alike(record))
+                })
             }),
         };
         self.records[found?].take().cloned()

@@ -73,3 +73,16 @@ fn an_entry_about_a_topic_that_is_named_like_a_secret_is_an_ordinary_one() {
     project.run("apply --yes -o json").succeeds().never_says("(secret)");
     assert_eq!(grants(&project), ["READ token"]);
 }
+
+#[test]
+fn a_renamed_entry_set_keeps_its_record_from_a_document_that_resembles_it() {
+    let project = applied(&[&acl("b", &["one", "two"])]);
+    let renamed = acl("b2", &["one"]).replace(r#""spec":{"#, r#""spec":{"name":"b","#);
+    for lookalike in [acl("a", &["one", "two"]), acl("a", &["one", "two"]).replacen('{', r#"{"previously":"b","#, 1)] {
+        let project = project.fork();
+        project.specs(&specs(&[&renamed, &lookalike]));
+        project.run("adopt").succeeds();
+        project.run("destroy --yes").succeeds();
+        assert_eq!(grants(&project), [""; 0]);
+    }
+}

@@ -21,6 +21,11 @@ pub fn play(stage: &mut Stage) -> Verdict {
     let lost = stage.main.managed().filter(|document| stage.lost.iter().any(|name| name == document.slot.name));
     request.replace.extend(lost.map(|document| stage.main.address(document)));
     let mut apply = stage.run_calmly(&request.arguments(), &request)?;
+    // By design: only the user can say whose an object is that stands under the name of an interrupted create.
+    if apply.stdout.contains("may be someone else's") {
+        forget_intents_for_foreign_objects(stage)?;
+        apply = stage.run_calmly(&request.arguments(), &request)?;
+    }
     // By design: a change behind a connection whose key was still to be made has been in no plan.
     if apply.stderr.contains("run apply again to review that") {
         apply = stage.run_calmly(&request.arguments(), &request)?;
@@ -38,6 +43,16 @@ pub fn play(stage: &mut Stage) -> Verdict {
 
 fn is_foreign(object: &Object) -> bool {
     !object.owners.contains(&Team::Main)
+}
+
+fn forget_intents_for_foreign_objects(stage: &mut Stage) -> Verdict {
+    for record in stage.records()?.into_iter().filter(|record| record.status == "creating") {
+        if stage.census.objects.iter().any(|object| object.name == record.slot.name && is_foreign(object)) {
+            stage
+                .run_calmly(&format!("state forget {}", record.address), &Request::to(Verb::Forget(record.address)))?;
+        }
+    }
+    Ok(())
 }
 
 /// What is protected, or holds someone else's object, cannot be pruned.

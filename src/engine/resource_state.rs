@@ -217,6 +217,15 @@ impl Query {
             secrets: &NO_SECRETS,
         }
     }
+
+    /// The object of an unanswered create has the name that it was sent with, whatever its document says by now.
+    fn target_to_read(&self) -> Target<'_, AnySpec> {
+        let target = self.target();
+        match self.record.as_deref().filter(|it| it.status() == Status::Creating && it.id().is_none()) {
+            Some(intent) if intent.key != target.key => Target { name: &intent.name, key: &intent.key, ..target },
+            _ => target,
+        }
+    }
 }
 
 /// What one read found for a query.
@@ -235,7 +244,7 @@ pub async fn observe(kind: &dyn AnyKind, clients: &Clients, queries: &[Query], v
     };
     let secrets: Vec<_> = queries.iter().map(unsealed).collect();
     let targets: Vec<_> =
-        queries.iter().zip(&secrets).map(|(query, secrets)| Target { secrets, ..query.target() }).collect();
+        queries.iter().zip(&secrets).map(|(query, secrets)| Target { secrets, ..query.target_to_read() }).collect();
     let mut observations = kind.observe(clients, &targets).await;
     let unreported = || Observation::Unknown(ProviderError::refused("the provider did not report on it"));
     observations.resize_with(queries.len(), unreported);

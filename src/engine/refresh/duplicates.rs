@@ -29,6 +29,18 @@ pub fn reunite(resources: &mut Vec<ResourceState>) {
     }
 }
 
+/// A key that is on its way out has the name of its successor, and is not to be adopted as that.
+pub fn pass_over_retired(resources: &mut [ResourceState]) {
+    let retired = resources.iter().filter(|it| it.record.as_ref().is_some_and(|record| record.retired));
+    let retired: HashSet<_> = retired.filter_map(|it| Some((it.info().family, it.id()?.to_owned()))).collect();
+    let is_unmatched = |it: &&mut ResourceState| it.info().rotates && it.record.is_none() && !it.is_external();
+    for resource in resources.iter_mut().filter(is_unmatched) {
+        if resource.id().is_some_and(|id| retired.contains(&(resource.info().family, id.to_owned()))) {
+            resource.observation = Some(Observation::Absent);
+        }
+    }
+}
+
 /// An object without an id of its own is not the recorded one if its parent is not.
 pub fn disown_children_of_namesakes(resources: &mut [ResourceState]) {
     let superseded = resources

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use futures::future::join_all;
 
-use self::duplicates::{disown_children_of_namesakes, refuse_duplicates, reunite};
+use self::duplicates::{disown_children_of_namesakes, pass_over_retired, refuse_duplicates, reunite};
 use self::matching::Matcher;
 use super::connections::Prepared;
 use super::request::Selection;
@@ -112,6 +112,7 @@ impl<'a> Engine<'a> {
         wide_scopes::doubt_absences(&mut resources);
         disown_children_of_namesakes(&mut resources);
         reunite(&mut resources);
+        pass_over_retired(&mut resources);
         refuse_duplicates(&resources)?;
         Ok(resources)
     }

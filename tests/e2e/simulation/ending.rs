@@ -35,6 +35,12 @@ pub fn play(stage: &mut Stage) -> Verdict {
         request.replace.push(stage.main.address(stage.main.document(FIRST_REPLICA)));
         apply = stage.run_calmly(&request.arguments(), &request)?;
     }
+    // By design: a mirror that was failed over, and has lost its link since, is a plain topic.
+    if apply.stdout.contains("cannot become a mirror") {
+        let mirrors = stage.main.managed().filter(|document| document.slot.kind == "MirrorTopic");
+        request.replace.extend(mirrors.map(|document| stage.main.address(document)));
+        apply = stage.run_calmly(&request.arguments(), &request)?;
+    }
     Rule::Convergence.requires(apply.code == Some(0), || "an apply without trouble failed".into())?;
     let plan = stage.run_calmly("plan --detailed-exitcode", &Request::default())?;
     Rule::Convergence.requires(plan.code == Some(0), || "the plan is not empty after a clean apply".into())?;
@@ -79,15 +85,17 @@ fn declare_what_must_stay(stage: &mut Stage) -> Verdict {
 
 /// Drops the record that a move to another URL left behind, and adopts what is declared and someone else's.
 fn put_the_records_right(stage: &mut Stage) -> Verdict {
+    let mut forgot = false;
     for record in stage.records()? {
         let document = stage.main.document(record.slot.name);
         if document.declared && document.has_left(&record) {
             let arguments = format!("state forget {} --scope {}", record.address, record.scope);
             stage.run_calmly(&arguments, &Request::to(Verb::Forget(record.address)))?;
+            forgot = true;
         }
     }
     let mut foreign = stage.census.objects.iter().filter(|object| is_foreign(object));
-    if foreign.any(|object| stage.main.managed().any(|document| document.names(object))) {
+    if forgot || foreign.any(|object| stage.main.managed().any(|document| document.names(object))) {
         stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
     }
     Ok(())

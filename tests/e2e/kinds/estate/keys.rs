@@ -102,3 +102,20 @@ fn a_wrong_or_missing_state_key_is_explained_and_damages_nothing() {
     }
     run(&right, "plan --detailed-exitcode").succeeds();
 }
+
+#[test]
+fn a_retired_key_is_not_adopted_as_its_own_successor() {
+    let project = applied(&["kind: ServiceAccount\nname: app\n---\nkind: ApiKey\nname: app\nspec: { owner: app }"]);
+    let old = output(&project, "ApiKey/app.id");
+    let refused = "faults: [{ method: POST, path: '*/api-keys', status: 400 }]";
+    project.run_under(refused, "apply --yes --replace ApiKey/app").exits(1);
+    let mut state: serde_json::Value = serde_json::from_str(&project.read(".reconcile/sandbox/state.json")).unwrap();
+    let mut records = state["resources"].as_array_mut().unwrap().iter_mut();
+    records.find(|record| record["id"] == old.as_str()).unwrap()["retired"] = true.into();
+    project.write(".reconcile/sandbox/state.json", state.to_string());
+
+    project.apply();
+    let [key] = listed(&project, KEYS).try_into().unwrap();
+    assert_ne!(key["id"], old);
+    project.assert_converged();
+}

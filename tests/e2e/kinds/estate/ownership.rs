@@ -137,3 +137,15 @@ fn an_intent_without_its_organisation_is_carried_out() {
     assert_eq!(project.apply().writes(), ["POST /org/v2/environments"]);
     assert_eq!(project.records()[0]["scope"], scope);
 }
+
+#[test]
+fn an_interrupted_create_is_found_under_its_old_name_after_a_rename() {
+    let project = project(&["kind: ServiceAccount\nname: ledger"]);
+    let killed = project.run_under("faults: [{ writes: true, effect: kill, when: after }]", "apply --yes");
+    assert_eq!(killed.code, None);
+    project.change("name: ledger", "name: books\npreviously: [ledger]");
+    project.apply();
+    let [account] = listed(&project, ACCOUNTS).try_into().unwrap();
+    assert_eq!(account["display_name"], "books");
+    project.assert_converged();
+}

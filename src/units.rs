@@ -83,6 +83,25 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     bytes().ok_or_else(|| format!("`{text}` is not a size; write a number and a unit, such as 64KiB, 512MiB or 10GB"))
 }
 
+/// Reads a Kubernetes quantity such as `500m`, `4Gi` or `1e3`, in billionths and rounded up as Kubernetes does.
+pub fn parse_quantity(text: &str) -> Option<i128> {
+    const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+    const BINARY: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+    let text = text.trim();
+    let (number, suffix) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let digits = format!("{whole}{fraction}").parse::<u128>().ok().filter(|_| !fraction.starts_with('+'))?;
+    let place = |suffixes: &[&str]| suffixes.iter().zip(0..).find_map(|(known, at)| (*known == suffix).then_some(at));
+    let (tens, twos) = match (place(&DECIMAL), place(&BINARY)) {
+        (Some(at), _) => (3 * at, 0),
+        (_, Some(at)) => (9, 10 * (at + 1)),
+        _ => (9 + i32::from(suffix.strip_prefix(['e', 'E'])?.parse::<i8>().ok()?), 0),
+    };
+    let tens = tens - i32::try_from(fraction.len()).ok()?;
+    let (value, scale) = (digits.checked_mul(1 << twos)?, 10u128.checked_pow(tens.unsigned_abs())?);
+    (if tens < 0 { value.div_ceil(scale) } else { value.checked_mul(scale)? }).try_into().ok()
+}
+
 /// A count of milliseconds in the largest unit that divides it.
 pub fn exact_duration(milliseconds: u64) -> String {
     in_largest_unit(milliseconds, &TIME_UNITS)

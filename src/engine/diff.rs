@@ -147,7 +147,8 @@ impl Comparison<'_> {
             (Ok(value), Some(live)) => {
                 let is_paired =
                     |live| self.was_secret(path) && self.last(path) == Some(&pairing(value, live, self.vault));
-                live != Some(value) && !live.is_some_and(is_paired)
+                let is_same = |live| live == value || (!wanted.is_secret() && self.info.same(path, value, live));
+                !live.is_some_and(|live| is_same(live) || is_paired(live))
             }
             // An object that is being adopted is taken to hold the value at hand.
             (Ok(_), None) => self.record.is_some() && !as_last_applied(),
@@ -173,12 +174,14 @@ impl Comparison<'_> {
 
     /// In either form, since what counts as a secret may have changed since it was recorded.
     fn is_last(&self, path: &str, value: &str) -> bool {
-        self.last(path)
-            .is_some_and(|last| last == value || (last.starts_with(DIGEST_PREFIX) && last == self.vault.digest(value)))
+        self.last(path).is_some_and(|last| match last.starts_with(DIGEST_PREFIX) {
+            true => last == value || last == self.vault.digest(value),
+            false => self.info.same(path, last, value),
+        })
     }
 
     fn drifted(&self, path: &str, live: Option<&str>) -> bool {
-        self.last(path).is_some_and(|last| Some(last) != live)
+        self.last(path).is_some_and(|last| !live.is_some_and(|live| self.info.same(path, last, live)))
     }
 
     fn shown_live(&self, path: &str, secret: bool) -> Option<String> {

@@ -10,7 +10,7 @@ use super::plan::{Action, Step};
 use super::planner::{Answers, Questions};
 use super::resource_state::{Query, ResourceState};
 use super::runtime::Engine;
-use crate::resource::{Cascade, Clients, Dependent, Proposal, ProviderError, Verdict};
+use crate::resource::{Cascade, Clients, Dependent, Neighbour, Proposal, ProviderError, Verdict};
 use crate::state::Status;
 
 pub async fn ask(engine: &Engine<'_>, steps: &[Step<'_>], questions: Questions) -> Answers {
@@ -25,14 +25,28 @@ async fn preflight(steps: &[Step<'_>], clients: &Clients, members: &[usize]) -> 
     let queries = members.iter().map(|at| (*at, steps[*at].resource.query()));
     let (members, queries): (Vec<_>, Vec<_>) = queries.filter(|(_, query)| query.desired.is_some()).unzip();
     let Some(kind) = members.first().map(|at| steps[*at].resource.kind) else { return Vec::new() };
+    let scope = &steps[members[0]].resource.scope;
+    let neighbours: Vec<_> = steps.iter().filter(|step| step.resource.scope == *scope).map(neighbour).collect();
     let proposals = members.iter().zip(&queries).filter_map(|(at, query)| {
         let Step { resource, action, changes, .. } = &steps[*at];
         let live = resource.live().filter(|_| !matches!(action, Action::Create | Action::Replace));
         let target = query.target();
-        Some(Proposal { spec: target.spec?, target, live: live.map(Arc::as_ref), changes })
+        let (uses, neighbours) = (resource.document?.references.as_slice(), neighbours.as_slice());
+        Some(Proposal { spec: target.spec?, target, live: live.map(Arc::as_ref), changes, uses, neighbours })
     });
     let verdicts = kind.preflight(clients, &proposals.collect::<Vec<_>>()).await;
     members.into_iter().zip(verdicts).collect()
+}
+
+fn neighbour<'s>(step: &'s Step) -> Neighbour<'s> {
+    let resource = &step.resource;
+    Neighbour {
+        address: &resource.address,
+        id: resource.id(),
+        live: resource.live().map(Arc::as_ref),
+        written: resource.desired.as_ref().filter(|_| step.writes()).map(|desired| &desired.fields),
+        goes: step.action == Action::Delete,
+    }
 }
 
 async fn contents(

@@ -147,7 +147,7 @@ impl<'a> ResourceState<'a> {
             .filter(|(path, _)| info.is_immutable(path) || info.set_by_create.contains(&path.as_str()));
         let mut differing = telling.filter(|(path, sent)| match (live.fields.get(*path), sent) {
             (Some(LiveValue::Set(value)), Some(sent)) => {
-                !sent.starts_with(DIGEST_PREFIX) && !value.eq_ignore_ascii_case(sent)
+                !sent.starts_with(DIGEST_PREFIX) && !info.same(path, sent, value)
             }
             _ => false,
         });

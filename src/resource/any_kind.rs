@@ -6,10 +6,10 @@ use std::borrow::Cow;
 use async_trait::async_trait;
 use schemars::{Schema, SchemaGenerator};
 
-use super::{AnySpec, Desired};
+use super::{AnySpec, Desired, Form};
 use super::{
     Cascade, Change, Clients, Created, Diff, FieldError, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
-    Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Proposal, ProviderError, Target, Turn, Verdict, WaitPolicy,
 };
 use crate::gate::DeletePermit;
 use crate::secret::{MASK, Text};
@@ -23,6 +23,9 @@ pub trait AnyKind: Send + Sync {
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>>;
     fn check(&self, desired: &Desired) -> Vec<FieldError>;
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff);
+    fn review_create(&self, target: &Target<'_, AnySpec>, diff: &mut Diff);
+    fn cautions(&self, desired: &Desired) -> Vec<FieldError>;
+    fn turns(&self, target: &Target<'_, AnySpec>, live: Option<&Live>, changes: &[Change]) -> Vec<Turn>;
     fn parties(&self, path: &str, value: &str) -> Vec<String>;
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy;
     async fn observe(&self, clients: &Clients, targets: &[Target<'_, AnySpec>]) -> Vec<Observation>;
@@ -106,6 +109,7 @@ impl<K: Kind> AnyKind for Erased<K> {
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
         let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
         let fields = self.0.fields(name, &spec);
+        debug_assert!(fields.keys().all(|path| Form::at(K::INFO.forms, path).is_some()), "a field declares no form");
         fields.iter().for_each(|(path, value)| value.remember_if_secret(path));
         Ok(Desired::new(name, self.0.key(name, &spec), fields, Box::new(spec)))
     }
@@ -116,6 +120,18 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff) {
         self.0.review(&typed(target), live, diff);
+    }
+
+    fn review_create(&self, target: &Target<'_, AnySpec>, diff: &mut Diff) {
+        self.0.review_create(&typed(target), diff);
+    }
+
+    fn cautions(&self, desired: &Desired) -> Vec<FieldError> {
+        desired.spec.downcast_ref().map_or_else(Vec::new, |spec| self.0.cautions(&desired.name, spec))
+    }
+
+    fn turns(&self, target: &Target<'_, AnySpec>, live: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
+        self.0.turns(&typed(target), live, changes)
     }
 
     fn parties(&self, path: &str, value: &str) -> Vec<String> {
@@ -135,8 +151,9 @@ impl<K: Kind> AnyKind for Erased<K> {
     async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict> {
         let Ok(client) = clients.client() else { return Vec::new() };
         let changes: Vec<_> = proposals.iter().map(|proposal| unmasked(proposal.changes, &proposal.target)).collect();
-        let proposals = proposals.iter().zip(&changes).filter_map(|(Proposal { target, spec, live, .. }, changes)| {
-            Some(Proposal { target: typed(target), spec: spec.downcast_ref()?, live: *live, changes })
+        let proposals = proposals.iter().zip(&changes).filter_map(|(proposal, changes)| {
+            let Proposal { ref target, spec, live, uses, neighbours, .. } = *proposal;
+            Some(Proposal { target: typed(target), spec: spec.downcast_ref()?, live, changes, uses, neighbours })
         });
         self.0.preflight(client, &proposals.collect::<Vec<_>>()).await
     }

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use tokio::sync::OwnedMutexGuard;
 
 use super::{Applied, Cause, Change, Fields, Live, ProviderError};
+use crate::address::Address;
 use crate::secret::Text;
 
 /// An object to read or write: what the specs and the state say about it.
@@ -52,6 +53,30 @@ pub struct Proposal<'a, S: ?Sized> {
     /// `None` for a create.
     pub live: Option<&'a Live>,
     pub changes: &'a [Change],
+    /// The resources whose outputs it uses. They tell which neighbour a parent is, while its id is unknown.
+    pub uses: &'a [Address],
+    /// All that the plan knows in its scope, itself included, for limits that several objects share.
+    pub neighbours: &'a [Neighbour<'a>],
+}
+
+/// A resource of any kind, as it is now and as the plan leaves it.
+pub struct Neighbour<'a> {
+    pub address: &'a Address,
+    pub id: Option<&'a str>,
+    pub live: Option<&'a Live>,
+    /// Its declared fields, if the plan writes it.
+    pub written: Option<&'a Fields>,
+    /// The plan deletes it, which happens after the writes.
+    pub goes: bool,
+}
+
+/// A place in a queue of writes that the server takes only one at a time, or only in a certain order.
+///
+/// The writes of one queue in one scope run in turn, from the lowest rank, and a failure stops all higher ranks.
+/// A rank outweighs a direct dependency on an object that exists, so a child can shrink before its parent.
+pub struct Turn {
+    pub queue: String,
+    pub rank: i8,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use super::{Cascade, Created, Job, KindInfo, Progress, Proposal, Target, Verdict};
+use super::{Cascade, Change, Created, Job, KindInfo, Progress, Proposal, Target, Turn, Verdict};
 use super::{Diff, Fields, Live, Observation, Phase, ProviderError, WaitPolicy};
 use crate::gate::DeletePermit;
 use crate::secret::Text;
@@ -24,12 +24,17 @@ pub trait Kind: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// What is valid and probably not meant. `validate` and `plan` warn of it.
+    fn cautions(&self, _name: &str, _spec: &Self::Spec) -> Vec<FieldError> {
+        Vec::new()
+    }
+
     /// What tells the object from others in its scope. Where the server picks ids, its natural key.
     fn key(&self, name: &str, _spec: &Self::Spec) -> String {
         name.to_owned()
     }
 
-    /// The declared fields, in the canonical form that `observe` also uses.
+    /// The declared fields, by the paths that `observe` also uses. `KindInfo::forms` says which values are equal.
     fn fields(&self, name: &str, spec: &Self::Spec) -> Fields;
 
     /// Reads many objects in few requests: one observation for each target, in order.
@@ -44,6 +49,14 @@ pub trait Kind: Send + Sync + 'static {
 
     /// Marks what each change costs, and drops those that are none. Pure.
     fn review(&self, _target: &Target<'_, Self::Spec>, _live: &Live, _diff: &mut Diff) {}
+
+    /// The same for a create, whose changes are all of its fields.
+    fn review_create(&self, _target: &Target<'_, Self::Spec>, _diff: &mut Diff) {}
+
+    /// The queues in which this write has to wait for its turn. `live` is `None` for a create. Pure.
+    fn turns(&self, _target: &Target<'_, Self::Spec>, _live: Option<&Live>, _changes: &[Change]) -> Vec<Turn> {
+        Vec::new()
+    }
 
     /// Asks the server whether it would accept these writes: one verdict for each, in order.
     async fn preflight(&self, _client: &Self::Client, proposals: &[Proposal<'_, Self::Spec>]) -> Vec<Verdict> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::{Form, Forms};
 use crate::units::minutes;
 
 /// Start from `KindInfo::new`.
@@ -12,6 +13,8 @@ pub struct KindInfo {
     pub family: &'static str,
     /// The connection types that can serve it.
     pub connections: &'static [&'static str],
+    /// The form of every field.
+    pub forms: Forms,
     pub identity: Identity,
     /// Its id follows from its name and place, and so does not tell it from a later object of that name.
     pub derived_id: bool,
@@ -58,11 +61,12 @@ pub struct KindInfo {
 }
 
 impl KindInfo {
-    pub const fn new(name: &'static str, connections: &'static [&'static str]) -> Self {
+    pub const fn new(name: &'static str, connections: &'static [&'static str], forms: Forms) -> Self {
         Self {
             name,
             family: name,
             connections,
+            forms,
             identity: Identity::Name,
             derived_id: false,
             holds_data: false,
@@ -91,6 +95,11 @@ impl KindInfo {
 
     pub fn is_entry_set(&self) -> bool {
         self.identity == Identity::Entries
+    }
+
+    /// Whether two values of a field mean the same.
+    pub fn same(&self, path: &str, one: &str, other: &str) -> bool {
+        one == other || Form::at(self.forms, path).is_some_and(|form| form.same(one, other))
     }
 
     /// Whether a field that leaves the spec is taken off the object.

@@ -8,7 +8,6 @@ use crate::yaml::Diagnostic;
 pub fn keys(resources: &[Resource], rules: &[Rule]) -> Vec<Diagnostic> {
     let mut warnings: Vec<_> = resources.iter().flat_map(previously).collect();
     warnings.extend(rules.iter().flat_map(|rule| applies_to(rule, resources)));
-    Diagnostic::tidy(&mut warnings);
     warnings
 }
 

@@ -94,7 +94,8 @@ impl Specs {
         link::link(&mut drafts, &mut connections, &mut problems);
         connections.values_mut().for_each(|connection| connection.check(&mut problems));
         let drafts = order::sort(drafts, &mut problems);
-        let resources = resource::finish_all(drafts, &connections, &mut problems);
+        let mut warnings = Vec::new();
+        let resources = resource::finish_all(drafts, &connections, &mut problems, &mut warnings);
 
         if !problems.is_empty() {
             Diagnostic::tidy(&mut problems);
@@ -105,7 +106,8 @@ impl Specs {
         let referenced = Arc::new(
             resources.iter().flat_map(|resource| &resource.references).chain(by_connections).cloned().collect(),
         );
-        let warnings = idle::keys(&resources, &rules);
+        warnings.extend(idle::keys(&resources, &rules));
+        Diagnostic::tidy(&mut warnings);
         let wait_defaults = policies.defaults;
         Ok(Self { resources, connections, wait_defaults, rules, sources, referenced, warnings, positions })
     }

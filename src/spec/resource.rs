@@ -196,6 +196,7 @@ pub fn finish_all(
     mut drafts: Vec<Resource>,
     connections: &BTreeMap<String, ConnectionSpec>,
     problems: &mut Vec<Diagnostic>,
+    warnings: &mut Vec<Diagnostic>,
 ) -> Vec<Resource> {
     let desires: Vec<_> = drafts.iter().map(|resource| noting(resource.desire(&Offline), problems)).collect();
     let mut identities = HashMap::with_capacity(drafts.len());
@@ -208,6 +209,14 @@ pub fn finish_all(
         problems.extend(identities.insert(identity, resource).map(|other| same_object(resource, other)));
     }
     for (resource, desired) in drafts.iter_mut().zip(desires) {
+        if let Some(desired) = desired.as_ref().filter(|_| !resource.external) {
+            warnings.extend(locate_errors(
+                resource.kind.cautions(desired),
+                &resource.spec,
+                &resource.remote_name,
+                &Offline,
+            ));
+        }
         let mut is_template = |node: &Node| matches!(node.value, Value::Template(_));
         if !resource.spec.any(&mut is_template) && !is_template(&resource.remote_name) {
             resource.fixed = desired;

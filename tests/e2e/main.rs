@@ -1,6 +1,7 @@
 //! Tests that drive the real executable, as a user would.
 
 mod adopt;
+mod contracts;
 mod core;
 mod harness;
 mod kinds;

@@ -9,6 +9,7 @@ mod removal_order;
 mod remove;
 mod run;
 mod task;
+mod write_order;
 
 use std::time::Duration;
 
@@ -18,6 +19,7 @@ use tokio::sync::SetOnce;
 
 use self::removal_order::RemovalOrder;
 use self::run::Run;
+use self::write_order::WriteOrder;
 use super::approval::ApprovedPlan;
 use super::plan::Action;
 use super::runtime::Engine;
@@ -28,6 +30,7 @@ use crate::state::Writer;
 type Signal = SetOnce<Result<(), Address>>;
 
 struct Halves {
+    writes: WriteOrder,
     order: RemovalOrder,
     made: Vec<Signal>,
     removed: Vec<Signal>,
@@ -49,7 +52,12 @@ impl<'a> Engine<'a> {
         self.context.allow_writes();
 
         let signals = || steps.iter().map(|_| SetOnce::new()).collect();
-        let halves = Halves { order: RemovalOrder::new(steps), made: signals(), removed: signals() };
+        let halves = Halves {
+            writes: WriteOrder::new(self.specs, steps),
+            order: RemovalOrder::new(steps),
+            made: signals(),
+            removed: signals(),
+        };
         let both_halves = async |at: usize| {
             let made = run.make(at, &halves).await;
             halves.made[at].set(made.clone()).ok();
@@ -85,15 +93,22 @@ impl Run<'_, '_> {
                 Ok(())
             };
         }
-        let Some(document) = declared else { return Ok(()) };
-        for dependency in step.prerequisites(document).iter().filter_map(|address| self.engine.specs.position(address))
-        {
+        if declared.is_none() {
+            return Ok(());
+        }
+        for earlier in halves.writes.just_before(at) {
+            halves.made[earlier].wait().await;
+        }
+        for dependency in halves.writes.dependencies(at) {
             if let Err(culprit) = halves.made[dependency].wait().await {
                 if step.action.is_work() {
                     self.skip(at, format!("it depends on {culprit}, which was not applied")).ok();
                 }
                 return Err(culprit.clone());
             }
+        }
+        if let Some(culprit) = halves.writes.outranking(at).find_map(|it| halves.made[it].get()?.as_ref().err()) {
+            return self.skip(at, format!("the server takes it only after {culprit}, which was not applied"));
         }
         if step.action == Action::Unchanged {
             return self.tidy_record(at).await.map_err(|_| resource.address.clone());
@@ -126,7 +141,7 @@ impl Run<'_, '_> {
     }
 
     /// Waits for all that goes before a removal, and names a resource that may still need what it would take away.
-    async fn obstacle(&self, at: usize, Halves { order, made, removed }: &Halves) -> Option<Address> {
+    async fn obstacle(&self, at: usize, Halves { order, made, removed, .. }: &Halves) -> Option<Address> {
         if let Some(user) = order.left_out_user(at) {
             return Some(user.clone());
         }

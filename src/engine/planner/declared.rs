@@ -10,7 +10,7 @@ use crate::engine::entries::without_revocations;
 use crate::engine::plan::{Action, EXTERNAL, PROTECT, Step, Warning};
 use crate::engine::resource_state::{Query, ResourceState};
 use crate::gate::{Case, Hold, Mention, Purpose};
-use crate::resource::{Cause, Change, Desired, Effect, Identity, Level, Live, Observation, Phase};
+use crate::resource::{Cause, Change, Desired, Diff, Effect, Identity, Level, Live, Observation, Phase};
 use crate::spec::{Resource, Wait};
 use crate::state::Status;
 use crate::words::shell_word;
@@ -157,8 +157,15 @@ impl<'a> Draft<'_, 'a> {
     }
 
     fn create(&mut self, mut step: Step<'a>, desired: &Desired, vanished: bool) -> Step<'a> {
-        (step.action, step.changes) = (Action::Create, everything(step.resource.info(), desired, vanished));
+        let resource = &step.resource;
+        let mut diff = Diff { changes: everything(resource.info(), desired, vanished), warnings: Vec::new() };
+        resource.kind.review_create(&Query::new(resource.desired.clone(), None).target(), &mut diff);
+        self.warnings.extend(diff.warnings.into_iter().map(|message| Warning::about(resource, message)));
+        (step.action, step.changes) = (Action::Create, diff.changes);
         self.check_creation(&mut step, desired);
+        if let Some(reason) = refusal(&step.changes) {
+            step.block(reason);
+        }
         step
     }
 
@@ -260,15 +267,15 @@ impl<'a> Draft<'_, 'a> {
     /// Blocks changes that need a flag.
     fn apply_guards(&mut self, mut step: Step<'a>, desired: &Desired) -> Step<'a> {
         let guards = &self.request.guards;
-        let find =
-            |pick: fn(&Effect) -> Option<&String>| step.changes.iter().find_map(|change| pick(&change.effect)).cloned();
-        let refusal = find(|effect| if let Effect::Refused(reason) = effect { Some(reason) } else { None });
-        let immutable = find(|effect| if let Effect::Replace(reason) = effect { Some(reason) } else { None });
+        let immutable = step.changes.iter().find_map(|change| match &change.effect {
+            Effect::Replace(reason) => Some(reason.clone()),
+            _ => None,
+        });
         let may_replace = Pattern::any_matches(&guards.replace, &step.resource.address);
         let rotates = may_replace && step.resource.info().rotates && step.resource.record.is_some();
         let restarting = step.changes.iter().find(|change| change.effect == Effect::Restart);
 
-        if let Some(reason) = refusal {
+        if let Some(reason) = refusal(&step.changes) {
             step.block(reason);
         } else if let Some(reason) = immutable.or_else(|| rotates.then(|| "it is rotated".to_owned())) {
             step = self.replace(step.because(Action::Replace, reason), may_replace);
@@ -310,4 +317,11 @@ impl<'a> Draft<'_, 'a> {
         }
         step
     }
+}
+
+fn refusal(changes: &[Change]) -> Option<String> {
+    changes.iter().find_map(|change| match &change.effect {
+        Effect::Refused(reason) => Some(reason.clone()),
+        _ => None,
+    })
 }

@@ -14,8 +14,8 @@ use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Phase,
-    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
+    Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "databases";
@@ -33,6 +33,9 @@ pub struct Spec {
     collation: Option<String>,
 }
 
+const FORMS: Forms =
+    &[("name", Form::Text), ("server", Form::Text), ("charset", Form::Caseless), ("collation", Form::Text)];
+
 #[async_trait]
 impl Kind for PostgresDatabase {
     type Spec = Spec;
@@ -46,7 +49,7 @@ impl Kind for PostgresDatabase {
         immutable: &["charset", "collation"],
         parents: &[server_field("server")],
         outputs: &["id"],
-        ..KindInfo::new("PostgresDatabase", &["azure"])
+        ..KindInfo::new("PostgresDatabase", &["azure"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -16,8 +16,8 @@ use super::server_id::{ServerId, check_server, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
-    Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
+    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "virtualendpoints";
@@ -43,6 +43,8 @@ struct Found {
     misfit: Option<String>,
 }
 
+const FORMS: Forms = &[("servers", Form::Set(&Form::Caseless))];
+
 #[async_trait]
 impl Kind for PostgresVirtualEndpoint {
     type Spec = Spec;
@@ -52,7 +54,7 @@ impl Kind for PostgresVirtualEndpoint {
         derived_id: true,
         parents: &[server_field("servers")],
         outputs: &["writer", "reader", "primary"],
-        ..KindInfo::new("PostgresVirtualEndpoint", &["azure"])
+        ..KindInfo::new("PostgresVirtualEndpoint", &["azure"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

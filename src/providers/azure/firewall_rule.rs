@@ -16,8 +16,8 @@ use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, ignore_case, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Phase, Progress, Proposal,
-    ProviderError, Target, Verdict, WaitPolicy,
+    Cause, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
+    Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "firewallRules";
@@ -40,6 +40,8 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[("server", Form::Caseless), ("start_ip", Form::Text), ("end_ip", Form::Text)];
+
 #[async_trait]
 impl Kind for PostgresFirewallRule {
     type Spec = Spec;
@@ -52,7 +54,7 @@ impl Kind for PostgresFirewallRule {
         immutable: &["server"],
         parents: &[server_field("server")],
         outputs: &["id"],
-        ..KindInfo::new("PostgresFirewallRule", &["azure"])
+        ..KindInfo::new("PostgresFirewallRule", &["azure"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

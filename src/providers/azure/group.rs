@@ -11,8 +11,8 @@ use super::spelling::{check_group_name, region};
 use super::tags::{self, Tags};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Dependent, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, Observation,
-    Phase, Progress, ProviderError, Target, WaitPolicy,
+    Cascade, Cause, Created, Dependent, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level, Live,
+    Observation, Phase, Progress, ProviderError, Target, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -26,6 +26,8 @@ pub struct Spec {
     tags: Tags,
 }
 
+const FORMS: Forms = &[("location", Form::Own(region)), ("tags", Form::Text)];
+
 #[async_trait]
 impl Kind for ResourceGroup {
     type Spec = Spec;
@@ -37,7 +39,7 @@ impl Kind for ResourceGroup {
         immutable: &["location"],
         resettable: &["tags"],
         outputs: &["id", "location"],
-        ..KindInfo::new("ResourceGroup", &["azure"])
+        ..KindInfo::new("ResourceGroup", &["azure"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -10,8 +10,8 @@ use super::admin::KafkaAdmin;
 use super::principal::{self, SERVICE_ACCOUNT};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Change, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError,
-    Target,
+    Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
+    ProviderError, Target,
 };
 use crate::units::seconds;
 
@@ -107,6 +107,8 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[("", Form::Text)];
+
 #[async_trait]
 impl Kind for KafkaAcl {
     type Spec = Spec;
@@ -119,7 +121,7 @@ impl Kind for KafkaAcl {
         parents: &[SERVICE_ACCOUNT],
         looked_up: &[SERVICE_ACCOUNT.path],
         access_lag: seconds(30),
-        ..KindInfo::new("KafkaAcl", &["kafka-rest", "kafka"])
+        ..KindInfo::new("KafkaAcl", &["kafka-rest", "kafka"], FORMS)
     };
 
     fn check(&self, _: &str, spec: &Spec) -> Vec<FieldError> {

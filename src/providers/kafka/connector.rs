@@ -10,8 +10,8 @@ use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, is_m
 use super::connect_replies::unexpected;
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live,
-    LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level,
+    Live, LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::{Text, is_reference, note_password, redact};
 use crate::units::{minutes, seconds};
@@ -54,6 +54,8 @@ struct Offset {
 /// The live keys that a user set. An update sends those that the spec does not own back as they are.
 struct UserKeys(BTreeMap<String, Option<String>>);
 
+const FORMS: Forms = &[("config", Form::Text), ("state", Form::Text)];
+
 #[async_trait]
 impl Kind for Connector {
     type Spec = Spec;
@@ -66,7 +68,7 @@ impl Kind for Connector {
         resettable: &["config"],
         loose_fields: true,
         outputs: &["id"],
-        ..KindInfo::new("Connector", &["confluent-connect", "kafka-connect"])
+        ..KindInfo::new("Connector", &["confluent-connect", "kafka-connect"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
@@ -130,7 +132,7 @@ impl Kind for Connector {
     }
 
     async fn preflight(&self, api: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let validate = async |Proposal { target, spec, live, changes }: &Proposal<'_, Spec>| match live {
+        let validate = async |Proposal { target, spec, live, changes, .. }: &Proposal<'_, Spec>| match live {
             Some(_) if !reconfigures(changes) => Ok(()),
             _ => api.validate(&whole_config(target, spec, *live)?).await,
         };

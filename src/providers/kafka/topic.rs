@@ -11,8 +11,8 @@ use super::check_name;
 use super::topic_config::{CLEANUP_POLICY, canonical, risk};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, LiveValue, Observation,
-    Proposal, ProviderError, Target, Verdict,
+    Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
+    Observation, Proposal, ProviderError, Target, Verdict,
 };
 use crate::secret::Text;
 
@@ -32,6 +32,12 @@ pub struct Spec {
 /// What each overridden key would fall back to.
 struct Defaults(BTreeMap<String, String>);
 
+const FORMS: Forms = &[
+    ("partitions", Form::Integer),
+    ("replication_factor", Form::Integer),
+    ("config", Form::ByKey(super::topic_config::form)),
+];
+
 #[async_trait]
 impl Kind for KafkaTopic {
     type Spec = Spec;
@@ -43,7 +49,7 @@ impl Kind for KafkaTopic {
         immutable: &["replication_factor"],
         resettable: &["config"],
         set_by_create: &["partitions"],
-        ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"])
+        ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -1,8 +1,21 @@
 //! What a topic's config values mean.
 
+use crate::resource::Form;
 use crate::units::{parse_duration, parse_size};
 
 pub const CLEANUP_POLICY: &str = "cleanup.policy";
+
+pub fn form(key: &str) -> Form {
+    match key.rsplit('.').next() {
+        _ if key == CLEANUP_POLICY => Form::Set(&Form::Caseless),
+        _ if key.ends_with(".throttled.replicas") => Form::List(&Form::Text),
+        Some("ms") => Form::Duration,
+        Some("bytes") => Form::Size,
+        Some("ratio") => Form::Decimal,
+        Some("replicas" | "messages" | "level") => Form::Integer,
+        _ => Form::Text,
+    }
+}
 
 /// The value as Kafka reports it.
 pub fn canonical(key: &str, value: &str) -> Result<String, String> {

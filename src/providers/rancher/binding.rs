@@ -10,8 +10,8 @@ use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, ROLES, Wan
 use super::object::{Object, ParentId, check_dns_label};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Created, Dependent, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent, Proposal, ProviderError,
-    Target, Verdict,
+    Created, Dependent, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent, Proposal,
+    ProviderError, Target, Verdict,
 };
 
 /// Whom a role is for: the spec's key, and Rancher's fields for an id and for a principal.
@@ -49,6 +49,14 @@ fn is_principal(subject: &str) -> bool {
     subject.contains("://")
 }
 
+const FORMS: Forms = &[
+    ("cluster", Form::Text),
+    ("project", Form::Text),
+    ("role", Form::Text),
+    ("user", Form::Text),
+    ("group", Form::Text),
+];
+
 #[async_trait]
 impl Kind for RancherRoleBinding {
     type Spec = Spec;
@@ -64,7 +72,7 @@ impl Kind for RancherRoleBinding {
             Parent { path: "project", kind: "RancherProject", output: "id" },
         ],
         outputs: &["id"],
-        ..KindInfo::new("RancherRoleBinding", super::CONNECTIONS)
+        ..KindInfo::new("RancherRoleBinding", super::CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

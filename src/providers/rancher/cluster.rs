@@ -12,8 +12,8 @@ use super::object::{
 use super::project::{RancherProject, is_built_in};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, FieldError, Fields, Health, Identity, Job, Kind, KindInfo, Level, Live, Observation,
-    Parent, Phase, ProviderError, Target, WaitPolicy,
+    Cascade, Cause, Created, Diff, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind, KindInfo, Level, Live,
+    Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
@@ -44,6 +44,16 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("description", Form::Text),
+    ("labels", Form::Text),
+    ("annotations", Form::Text),
+    ("eks", Form::Text),
+    ("aks", Form::Text),
+    ("gke", Form::Text),
+];
+
 #[async_trait]
 impl Kind for RancherCluster {
     type Spec = Spec;
@@ -71,7 +81,7 @@ impl Kind for RancherCluster {
         ],
         outputs: &["id"],
         fetched_secrets: &[COMMAND, "insecure_registration_command", "manifest_url"],
-        ..KindInfo::new("RancherCluster", super::CONNECTIONS)
+        ..KindInfo::new("RancherCluster", super::CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

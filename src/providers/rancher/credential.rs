@@ -8,8 +8,8 @@ use super::hosting::Hosting;
 use super::object::{Metadata, Object, Strings, require_same_block, set_or_blank};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, LiveValue, Observation,
-    ProviderError, Target,
+    Cascade, Cause, Created, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, LiveValue,
+    Observation, ProviderError, Target,
 };
 use crate::secret::Text;
 
@@ -139,6 +139,16 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("description", Form::Text),
+    ("labels", Form::Text),
+    ("annotations", Form::Text),
+    ("aws", Form::Text),
+    ("azure", Form::Text),
+    ("google", Form::Text),
+];
+
 #[async_trait]
 impl Kind for RancherCredential {
     type Spec = Spec;
@@ -155,7 +165,7 @@ impl Kind for RancherCredential {
             "azure.environment",
         ],
         outputs: &["id"],
-        ..KindInfo::new("RancherCredential", super::CONNECTIONS)
+        ..KindInfo::new("RancherCredential", super::CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -12,8 +12,8 @@ use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
 use super::object::{Metadata, Object, ParentId, Strings, changes_path, check_dns_label, cluster_of, under};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, LiveValue,
-    Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
+    LiveValue, Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::units::minutes;
 
@@ -69,6 +69,16 @@ pub async fn list(api: &Api, cluster: &str, project: Option<&str>) -> Result<Vec
     Ok(namespaces)
 }
 
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("description", Form::Text),
+    ("labels", Form::Text),
+    ("annotations", Form::Text),
+    ("project", Form::Text),
+    ("quota", Form::Quantity),
+    ("container_limits", Form::Quantity),
+];
+
 #[async_trait]
 impl Kind for RancherNamespace {
     type Spec = Spec;
@@ -82,7 +92,7 @@ impl Kind for RancherNamespace {
         immutable: &["name"],
         resettable: &["description", "labels", "annotations", "quota", "container_limits"],
         parents: &[Parent { path: "project", kind: "RancherProject", output: "id" }],
-        ..KindInfo::new("RancherNamespace", super::CONNECTIONS)
+        ..KindInfo::new("RancherNamespace", super::CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -9,8 +9,8 @@ use super::namespace::{self, RancherNamespace};
 use super::object::{Metadata, Object, ParentId, Strings, under};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Created, Dependent, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase,
-    ProviderError, Target, WaitPolicy,
+    Cascade, Created, Dependent, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
+    Parent, Phase, ProviderError, Target, WaitPolicy,
 };
 use crate::units::minutes;
 
@@ -48,6 +48,17 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("description", Form::Text),
+    ("labels", Form::Text),
+    ("annotations", Form::Text),
+    ("cluster", Form::Text),
+    ("quota", Form::Quantity),
+    ("namespace_quota", Form::Quantity),
+    ("container_limits", Form::Quantity),
+];
+
 #[async_trait]
 impl Kind for RancherProject {
     type Spec = Spec;
@@ -60,7 +71,7 @@ impl Kind for RancherProject {
         resettable: &["description", "labels", "annotations", "quota", "namespace_quota", "container_limits"],
         parents: &[Parent { path: "cluster", kind: "RancherCluster", output: "id" }],
         outputs: &["id"],
-        ..KindInfo::new("RancherProject", super::CONNECTIONS)
+        ..KindInfo::new("RancherProject", super::CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Clients, ConnectionType, Created, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, ProviderError,
-    Registry, Setup, Target,
+    Clients, ConnectionType, Created, Fields, Form, Identity, Job, Kind, KindInfo, Live, Observation, Parent,
+    ProviderError, Registry, Setup, Target,
 };
 use crate::units::seconds;
 
@@ -20,20 +20,20 @@ const KINDS: [KindInfo; 3] = [
         holds_data: true,
         immutable: &["shape"],
         outputs: &["id"],
-        ..KindInfo::new("Box", CONNECTIONS)
+        ..KindInfo::new("Box", CONNECTIONS, &[("", Form::Text)])
     },
     KindInfo {
         remade_if_gone: true,
         resettable: &["size"],
         parents: &[Parent { path: "box", kind: "Box", output: "id" }],
-        ..KindInfo::new("Item", CONNECTIONS)
+        ..KindInfo::new("Item", CONNECTIONS, &[("", Form::Text)])
     },
     KindInfo {
         identity: Identity::Entries,
         grants_access: true,
         remade_if_gone: true,
         access_lag: seconds(30),
-        ..KindInfo::new("Grant", CONNECTIONS)
+        ..KindInfo::new("Grant", CONNECTIONS, &[("", Form::Text)])
     },
 ];
 

@@ -20,12 +20,36 @@ use super::server_id::{ServerId, child_key, server_field};
 use super::{database, endpoint, firewall_rule};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent,
-    Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation,
+    Parent, Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
 pub struct PostgresServer;
+
+const FORMS: Forms = &[
+    ("resource_group", Form::Caseless),
+    ("location", Form::Own(super::spelling::region)),
+    ("replica_of", Form::Caseless),
+    ("version", Form::Integer),
+    ("sku", Form::Caseless),
+    ("storage_gb", Form::Integer),
+    ("storage_auto_grow", Form::Boolean),
+    ("storage_tier", Form::Caseless),
+    ("administrator", Form::Text),
+    ("zone", Form::Text),
+    ("high_availability", Form::Text),
+    ("backup.retention_days", Form::Integer),
+    ("backup.geo_redundant", Form::Boolean),
+    ("network.public_access", Form::Boolean),
+    ("network.subnet", Form::Caseless),
+    ("network.private_dns_zone", Form::Caseless),
+    ("maintenance_window.day", Form::Text),
+    ("maintenance_window.hour", Form::Integer),
+    ("maintenance_window.minute", Form::Integer),
+    ("parameters", Form::Text),
+    ("tags", Form::Text),
+];
 
 #[async_trait]
 impl Kind for PostgresServer {
@@ -43,7 +67,7 @@ impl Kind for PostgresServer {
         ],
         outputs: &["id", "fqdn"],
         settling_time: minutes(3),
-        ..KindInfo::new("PostgresServer", &["azure"])
+        ..KindInfo::new("PostgresServer", &["azure"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -13,8 +13,8 @@ use super::{CONNECTIONS, cluster, environment};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
-    Cause, Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase, ProviderError,
-    Target, WaitPolicy,
+    Cause, Created, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation, Parent, Phase,
+    ProviderError, Target, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
@@ -58,6 +58,9 @@ impl Spec {
     }
 }
 
+const FORMS: Forms =
+    &[("name", Form::Text), ("owner", Form::Text), ("resource.id", Form::Text), ("description", Form::Text)];
+
 #[async_trait]
 impl Kind for ApiKey {
     type Spec = Spec;
@@ -77,7 +80,7 @@ impl Kind for ApiKey {
         outputs: &["id"],
         issued_secrets: &["secret"],
         access_lag: minutes(10),
-        ..KindInfo::new("ApiKey", CONNECTIONS)
+        ..KindInfo::new("ApiKey", CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -11,7 +11,8 @@ use super::{CONNECTIONS, cluster, environment};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
-    Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent, ProviderError, Target,
+    Created, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation, Parent, ProviderError,
+    Target,
 };
 use crate::units::{exact_size, parse_size};
 
@@ -55,6 +56,16 @@ fn listing(target: &Target<'_, Spec>) -> Listing {
     QUOTAS.of_environment(whereabouts(target, "environment")).with("spec.cluster", whereabouts(target, "cluster"))
 }
 
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("description", Form::Text),
+    ("environment", Form::Text),
+    ("cluster", Form::Text),
+    ("principals", Form::Set(&Form::Text)),
+    ("ingress", Form::Size),
+    ("egress", Form::Size),
+];
+
 #[async_trait]
 impl Kind for ClientQuota {
     type Spec = Spec;
@@ -66,7 +77,7 @@ impl Kind for ClientQuota {
         resettable: &["description"],
         parents: &[environment::PARENT, cluster::PARENT, Parent { path: "principals", ..SERVICE_ACCOUNT }],
         outputs: &["id"],
-        ..KindInfo::new("ClientQuota", CONNECTIONS)
+        ..KindInfo::new("ClientQuota", CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

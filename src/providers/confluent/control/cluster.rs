@@ -9,8 +9,8 @@ use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Identity, Job, Kind, KindInfo, Level,
-    Live, LiveValue, Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
+    Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind,
+    KindInfo, Level, Live, LiveValue, Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -98,6 +98,20 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("environment", Form::Text),
+    ("type", Form::Caseless),
+    ("cloud", Form::Caseless),
+    ("region", Form::Caseless),
+    ("availability", Form::Caseless),
+    ("cku", Form::Integer),
+    ("max_ecku", Form::Integer),
+    ("network", Form::Text),
+    ("byok", Form::Text),
+    ("deletion_protection", Form::Boolean),
+];
+
 #[async_trait]
 impl Kind for KafkaCluster {
     type Spec = Spec;
@@ -118,7 +132,7 @@ impl Kind for KafkaCluster {
             "schema_registry_endpoint",
         ],
         settling_time: minutes(2),
-        ..KindInfo::new(PARENT.kind, CONNECTIONS)
+        ..KindInfo::new(PARENT.kind, CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -8,8 +8,8 @@ use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing,
 use super::object::{Object, declared, find};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Created, Diff, Effect, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, Parent,
-    ProviderError, Target,
+    Cascade, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
+    Parent, ProviderError, Target,
 };
 
 pub const PARENT: Parent = Parent { path: "environment", kind: "ConfluentEnvironment", output: "id" };
@@ -40,6 +40,8 @@ impl Package {
     }
 }
 
+const FORMS: Forms = &[("name", Form::Text), ("stream_governance", Form::Caseless)];
+
 #[async_trait]
 impl Kind for ConfluentEnvironment {
     type Spec = Spec;
@@ -50,7 +52,7 @@ impl Kind for ConfluentEnvironment {
         holds_data: true,
         outputs: &["id", "crn", REGISTRY_OUTPUTS[0], REGISTRY_OUTPUTS[1]],
         set_by_create: &["stream_governance"],
-        ..KindInfo::new(PARENT.kind, CONNECTIONS)
+        ..KindInfo::new(PARENT.kind, CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, _: &Spec) -> Vec<FieldError> {

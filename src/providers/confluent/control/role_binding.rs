@@ -12,7 +12,8 @@ use super::{CONNECTIONS, cluster, environment};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::principal::{self, SERVICE_ACCOUNT};
 use crate::resource::{
-    Created, Dependent, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
+    Created, Dependent, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
+    ProviderError, Target,
 };
 use crate::units::minutes;
 
@@ -122,6 +123,8 @@ fn listing(organization: &str, scope: &str) -> Listing {
     environment_of(scope).into_iter().fold(listing, Listing::inside)
 }
 
+const FORMS: Forms = &[("principal", Form::Text), ("role", Form::Text), ("scope", Form::Encoded)];
+
 #[async_trait]
 impl Kind for RoleBinding {
     type Spec = Spec;
@@ -138,7 +141,7 @@ impl Kind for RoleBinding {
         outputs: &["id", "crn"],
         access_lag: minutes(5),
         access_reaches: &["kafka-rest", "kafka", "confluent-connect", "schema-registry"],
-        ..KindInfo::new("RoleBinding", CONNECTIONS)
+        ..KindInfo::new("RoleBinding", CONNECTIONS, FORMS)
     };
 
     fn check(&self, _: &str, spec: &Spec) -> Vec<FieldError> {

@@ -8,7 +8,8 @@ use super::client::{ACCOUNTS, ControlPlane, KEYS};
 use super::object::{Object, declared, find};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Created, FieldError, Fields, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError, Target,
+    Cascade, Created, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError,
+    Target,
 };
 
 pub struct ServiceAccount;
@@ -17,6 +18,8 @@ pub struct ServiceAccount;
 pub struct Spec {
     description: Option<String>,
 }
+
+const FORMS: Forms = &[("name", Form::Text), ("description", Form::Text)];
 
 #[async_trait]
 impl Kind for ServiceAccount {
@@ -28,7 +31,7 @@ impl Kind for ServiceAccount {
         resettable: &["description"],
         outputs: &["id", "principal"],
         set_by_create: &["description"],
-        ..KindInfo::new("ServiceAccount", CONNECTIONS)
+        ..KindInfo::new("ServiceAccount", CONNECTIONS, FORMS)
     };
 
     fn check(&self, name: &str, _: &Spec) -> Vec<FieldError> {

@@ -13,14 +13,17 @@ use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::check_name;
 use crate::resource::{
-    Cascade, Cause, Created, Dependent, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, LiveValue,
-    Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Dependent, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level, Live,
+    LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub struct ClusterLink;
 
 /// The mirrors that the link itself names.
 struct Mirrors(Vec<String>);
+
+const FORMS: Forms =
+    &[("source", Form::Text), ("source.bootstrap_servers", Form::Set(&Form::Text)), ("config", Form::Text)];
 
 #[async_trait]
 impl Kind for ClusterLink {
@@ -31,7 +34,7 @@ impl Kind for ClusterLink {
         immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", "config.cluster.link.prefix"],
         resettable: &["config"],
         outputs: &["id"],
-        ..KindInfo::new("ClusterLink", &["kafka-rest"])
+        ..KindInfo::new("ClusterLink", &["kafka-rest"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
@@ -51,7 +54,7 @@ impl Kind for ClusterLink {
     }
 
     async fn preflight(&self, rest: &KafkaRest, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let answers = proposals.iter().map(|Proposal { target, spec, live, changes }| async move {
+        let answers = proposals.iter().map(|Proposal { target, spec, live, changes, .. }| async move {
             if live.is_some() {
                 return rest.alter_link(target.name, &spec.alterations(changes)?, Mode::ValidateOnly).await;
             }

@@ -13,8 +13,8 @@ use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, TopicQuery};
 use crate::providers::kafka::check_name;
 use crate::resource::{
-    Change, Created, Diff, Effect, FieldError, Fields, Health, Job, Kind, KindInfo, Level, Live, Observation, Parent,
-    Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level, Live,
+    Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const LINK: &str = "link";
@@ -87,6 +87,8 @@ impl Spec {
     }
 }
 
+const FORMS: Forms = &[("link", Form::Text), ("source_topic", Form::Text), ("state", Form::Text)];
+
 #[async_trait]
 impl Kind for MirrorTopic {
     type Spec = Spec;
@@ -99,7 +101,7 @@ impl Kind for MirrorTopic {
         parents: &[Parent { path: LINK, kind: "ClusterLink", output: "name" }],
         outputs: &[LINK],
         urgent: &[(STATE, State::FailedOver.word())],
-        ..KindInfo::new("MirrorTopic", &["kafka-rest"])
+        ..KindInfo::new("MirrorTopic", &["kafka-rest"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

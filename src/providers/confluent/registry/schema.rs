@@ -9,8 +9,8 @@ use super::client::{Content, SchemaRegistry, Version};
 use super::spec::{COMPATIBILITY, FORMAT, REFERENCES, SCHEMA, Spec};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Change, Created, Diff, Effect, FieldError, Fields, Job, Kind, KindInfo, Live, Observation, Parent, Proposal,
-    ProviderError, Target, Verdict,
+    Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent,
+    Proposal, ProviderError, Target, Verdict,
 };
 
 /// Up to this many subjects are read by name, without listing the registry.
@@ -29,6 +29,13 @@ enum Standing {
     Unregistered,
 }
 
+const FORMS: Forms = &[
+    ("format", Form::Caseless),
+    ("schema", Form::Text),
+    ("references", Form::Json),
+    ("compatibility", Form::Caseless),
+];
+
 #[async_trait]
 impl Kind for Schema {
     type Spec = Spec;
@@ -41,7 +48,7 @@ impl Kind for Schema {
         outputs: &["id", VERSION],
         versioned: CONTENT,
         preflights_incomplete: true,
-        ..KindInfo::new("Schema", &["schema-registry"])
+        ..KindInfo::new("Schema", &["schema-registry"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
@@ -193,7 +200,7 @@ async fn judge(
     proposal: &Proposal<'_, Spec>,
     growing: &HashMap<&str, Option<u32>>,
 ) -> Verdict {
-    let Proposal { target, spec, live, changes } = proposal;
+    let Proposal { target, spec, live, changes, .. } = proposal;
     if !growing.contains_key(target.name) {
         return Verdict::Accepted;
     }

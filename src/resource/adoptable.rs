@@ -6,12 +6,14 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::any_kind::Erased;
-use super::{Change, Clients, Conversion, Desired, Draft, Import, Kind, Live, ProviderError, Released, TerraformState};
+use super::{
+    Change, Clients, Conversion, Convertible, Desired, Draft, Import, Live, ProviderError, Released, TerraformState,
+};
 
 /// Registered with `Registry::add_adoptable`. Identity, references, files, the check against the live
 /// object and the records are all done for it.
 #[async_trait]
-pub trait Adoptable: Kind {
+pub trait Adoptable: Convertible {
     /// The paths, besides `KindInfo::parents`, whose text is or holds another resource's id, as
     /// `User:sa-abc123` does. Such an id is written as `$(Kind/name.id)`.
     const MENTIONS: &'static [&'static str] = &[];
@@ -21,12 +23,6 @@ pub trait Adoptable: Kind {
     ///
     /// `managed` holds the keys, ids and entries that are taken. Only an `Entries` kind must heed it.
     async fn discover(&self, client: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
-
-    /// The instances that belong to this kind, without a request. `TerraformState::convert_each` does the usual case.
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
-
-    /// The blocks with which Terraform takes the object over, or why there are none.
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
 
     /// The canonical value of a field as a spec writes it: `7d` for `604800000`, a list for a joined one.
     /// `None` if it cannot be copied into a spec.

@@ -32,6 +32,6 @@ pub use kind::{FieldError, Kind};
 pub use kind_info::{Identity, KindInfo, Parent};
 pub use observation::{Health, Level, Live, LiveValue, Observation};
 pub use registry::Registry;
-pub use terraform::{Conversion, Import, Instance, Refusal, Released, TerraformState};
+pub use terraform::{Conversion, Convertible, Import, Instance, Refusal, Released, TerraformState};
 pub use wait_policy::{Phase, WaitOverrides, WaitPolicy};
 pub use write_gate::{Expiry, WriteGate};

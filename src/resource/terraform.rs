@@ -4,7 +4,16 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Applied, Draft, Site};
+use super::{Applied, Draft, Kind, Site};
+
+/// A kind's way out of Terraform and back.
+pub trait Convertible: Kind {
+    /// The instances that belong to this kind, without a request. `TerraformState::convert_each` does the usual case.
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
+
+    /// The blocks with which Terraform takes the object over, or why there are none.
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
+}
 
 /// The managed instances of a state.
 pub struct TerraformState {

@@ -14,6 +14,7 @@ mod server_id;
 mod sign_in;
 mod spelling;
 mod tags;
+mod terraform;
 
 use crate::resource::Registry;
 

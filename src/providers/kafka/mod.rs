@@ -3,11 +3,12 @@
 mod acl;
 pub mod acl_entry;
 pub mod admin;
-pub mod adopt;
+mod adopt;
 pub mod connect_api;
 pub mod connect_replies;
 mod connector;
 pub mod principal;
+pub mod terraform;
 mod topic;
 pub mod topic_config;
 

@@ -11,6 +11,7 @@ mod limits;
 mod namespace;
 mod object;
 mod project;
+mod terraform;
 
 use crate::resource::Registry;
 

@@ -6,18 +6,14 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::{all_servers, import_by_id, site};
+use super::all_servers;
 use crate::providers::azure::arm::{Arm, name_of};
 use crate::providers::azure::database::{self, PostgresDatabase};
 use crate::providers::azure::endpoint::{self, PostgresVirtualEndpoint};
 use crate::providers::azure::firewall_rule::{self, PostgresFirewallRule};
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
-use crate::resource::{Adoptable, Conversion, Draft, Import, Instance, Level, ProviderError, Released, TerraformState};
-
-const DATABASE_TYPE: &str = "azurerm_postgresql_flexible_server_database";
-const RULE_TYPE: &str = "azurerm_postgresql_flexible_server_firewall_rule";
-const ENDPOINT_TYPE: &str = "azurerm_postgresql_flexible_server_virtual_endpoint";
+use crate::resource::{Adoptable, Draft, Level, ProviderError};
 
 /// A collection of each running server that `fits`. A stopped one cannot tell.
 async fn children(
@@ -37,23 +33,19 @@ fn is_primary(server: &Server) -> bool {
     server.source().is_none()
 }
 
-fn server_of(instance: &Instance) -> Result<ServerId, String> {
-    ServerId::parse(instance.require("server_id")?).ok_or_else(|| "its `server_id` is not that of a server".into())
-}
-
 /// Its name is unique on its server only.
 fn child(server: &ServerId, collection: &str, name: &str, spec: Value) -> Draft {
     Draft::new(name, spec).with_id(server.child(collection, name).id()).labelled(format!("{}-{name}", server.name))
 }
 
-fn database(server: &ServerId, name: &str, properties: &Value) -> Draft {
+pub fn database(server: &ServerId, name: &str, properties: &Value) -> Draft {
     let unless = |key: &str, usual: &str| properties[key].as_str().filter(|value| !value.eq_ignore_ascii_case(usual));
     let (charset, collation) = (unless("charset", "UTF8"), unless("collation", "en_US.utf8"));
     let spec = json!({ "server": server.to_string(), "charset": charset, "collation": collation });
     child(server, database::COLLECTION, name, spec)
 }
 
-fn rule(server: &ServerId, name: &str, start: &Value, end: &Value) -> Draft {
+pub fn rule(server: &ServerId, name: &str, start: &Value, end: &Value) -> Draft {
     let spec = json!({ "server": server.to_string(), "start_ip": start, "end_ip": (end != start).then_some(end) });
     child(server, firewall_rule::COLLECTION, name, spec)
 }
@@ -64,16 +56,6 @@ impl Adoptable for PostgresDatabase {
         let mut found = children(arm, database::COLLECTION, is_primary).await?;
         found.retain(|(_, body)| !database::BUILT_IN.contains(&name_of(body)));
         Ok(found.iter().map(|(server, body)| database(server, name_of(body), &body["properties"])).collect())
-    }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&[DATABASE_TYPE], |instance| {
-            Ok((site(instance)?, database(&server_of(instance)?, instance.require("name")?, &instance.attributes)))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import_by_id(DATABASE_TYPE, released)
     }
 }
 
@@ -87,17 +69,6 @@ impl Adoptable for PostgresFirewallRule {
         };
         Ok(found.iter().map(draft).collect())
     }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&[RULE_TYPE], |instance| {
-            let (start, end) = (instance.get("start_ip_address"), instance.get("end_ip_address"));
-            Ok((site(instance)?, rule(&server_of(instance)?, instance.require("name")?, start, end)))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import_by_id(RULE_TYPE, released)
-    }
 }
 
 #[async_trait]
@@ -110,26 +81,6 @@ impl Adoptable for PostgresVirtualEndpoint {
             drafts.push(Draft::new(name_of(&body), json!({ "servers": members })));
         }
         Ok(drafts)
-    }
-
-    /// After a switchover across groups only the halves of its id are still right.
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&[ENDPOINT_TYPE], |instance| {
-            let halves = instance.require("id")?.split('|').chain(instance.text("replica_server_id")).take(2);
-            let mut servers: Vec<_> = halves.filter_map(ServerId::above).map(|server| server.to_string()).collect();
-            servers.dedup();
-            Ok((site(instance)?, Draft::new(instance.require("name")?, json!({ "servers": servers }))))
-        })
-    }
-
-    /// The primary's half comes first.
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        let primary = ServerId::above(released.known_id()?).ok_or("its id names no server")?;
-        let members = released.applied.get("servers").and_then(Option::as_deref).unwrap_or_default();
-        let reader = members.split(endpoint::SEPARATOR).filter_map(ServerId::parse).find(|member| *member != primary);
-        let halves = [&primary, reader.as_ref().unwrap_or(&primary)];
-        let id = halves.map(|server| server.child("virtualEndpoints", released.name).id()).join("|");
-        Ok(vec![Import { resource_type: ENDPOINT_TYPE, id }])
     }
 
     fn spell(&self, _: &str, value: &str) -> Option<Value> {

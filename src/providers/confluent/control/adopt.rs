@@ -1,25 +1,21 @@
-//! Specs for what the control plane holds already, from its lists or from Terraform's state.
+//! Specs for what the control plane holds already.
 
 use std::collections::{HashMap, HashSet};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::CloudConnection;
 use super::api_key::{self, ApiKey, CLOUD};
 use super::client::{
     ACCOUNTS, BINDINGS, CLUSTERS, Collection, ControlPlane, ENVIRONMENTS, KEYS, Listing, QUOTAS, REGISTRIES,
 };
-use super::client_quota::{self, ClientQuota, canonical_rate};
-use super::cluster::{self, KafkaCluster, canonical_availability};
+use super::client_quota::{self, ClientQuota};
+use super::cluster::{self, KafkaCluster};
 use super::environment::{ConfluentEnvironment, PACKAGE};
 use super::object::Object;
 use super::role_binding::{RoleBinding, spec_of_binding};
 use super::service_account::ServiceAccount;
-use crate::resource::{
-    Adoptable, Cause, ConnectionType, Conversion, Draft, Import, Instance, Live, ProviderError, Registry, Released,
-    Site, TerraformState,
-};
+use crate::resource::{Adoptable, Cause, Draft, Live, ProviderError, Registry};
 
 pub fn register(registry: &mut Registry) {
     registry.add_adoptable(ConfluentEnvironment);
@@ -28,26 +24,6 @@ pub fn register(registry: &mut Registry) {
     registry.add_adoptable(RoleBinding);
     registry.add_adoptable(ApiKey);
     registry.add_adoptable(ClientQuota);
-}
-
-/// The provider that Confluent retired called its types `confluentcloud_…`.
-fn convert(
-    state: &TerraformState,
-    resource_type: &str,
-    mut draft: impl FnMut(&Instance) -> Result<Draft, String>,
-) -> Vec<Conversion> {
-    state.convert_each(&[resource_type, &resource_type.replacen("confluent_", "confluentcloud_", 1)], |instance| {
-        let connection_type = CloudConnection::NAME;
-        let site = Site { connection_type, name: "confluent".into(), scope: None, spec: json!({}) };
-        Ok((site, draft(instance)?.with_id(instance.require("id")?)))
-    })
-}
-
-/// What lies in an environment is imported as `environment/id`.
-fn import(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
-    let id = released.known_id()?;
-    let id = released.outputs.get("environment").map_or(id.to_owned(), |environment| format!("{environment}/{id}"));
-    Ok(vec![Import { resource_type, id }])
 }
 
 async fn all_of(cloud: &ControlPlane, listings: Vec<Listing>) -> Result<Vec<Object>, ProviderError> {
@@ -78,17 +54,6 @@ impl Adoptable for ConfluentEnvironment {
         };
         Ok(cloud.list(&ENVIRONMENTS.all()).await?.iter().map(draft).collect())
     }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_environment", |instance| {
-            let package = instance.text("stream_governance.package").map(str::to_lowercase);
-            Ok(Draft::new(instance.require("display_name")?, json!({ "stream_governance": package })))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_environment", released)
-    }
 }
 
 #[async_trait]
@@ -102,32 +67,6 @@ impl Adoptable for KafkaCluster {
             drafted(self, object, &live, &paths)
         };
         Ok(in_every_environment(cloud, CLUSTERS).await?.iter().map(draft).collect())
-    }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_kafka_cluster", |instance| {
-            let is_used = |block: &&str| instance.get(block).as_array().is_some_and(|blocks| !blocks.is_empty());
-            let tier = ["basic", "standard", "enterprise", "freight", "dedicated"].into_iter().find(is_used);
-            let tier = tier.ok_or("Terraform's state gives it no known type")?;
-            let size = |field: &str| instance.number(&format!("{tier}.{field}")).filter(|size| *size > 0);
-            let spec = json!({
-                "environment": instance.require("environment.id")?,
-                "type": tier,
-                "cloud": instance.require("cloud")?.to_lowercase(),
-                "region": instance.require("region")?,
-                "availability": instance.text("availability").map(canonical_availability),
-                "cku": size("cku"),
-                "max_ecku": size("max_ecku"),
-                "network": instance.text("network.id"),
-                "byok": instance.text("byok_key.id"),
-                "deletion_protection": instance.get("deletion_protection").as_bool().filter(|on| *on),
-            });
-            Ok(Draft::new(instance.require("display_name")?, spec))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_kafka_cluster", released)
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
@@ -144,20 +83,10 @@ impl Adoptable for ServiceAccount {
         };
         Ok(cloud.list(&ACCOUNTS.all()).await?.iter().map(draft).collect())
     }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_service_account", |instance| {
-            Ok(Draft::new(instance.require("display_name")?, json!({ "description": instance.text("description") })))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_service_account", released)
-    }
 }
 
 /// A binding has no name of its own.
-fn binding(principal: &str, role: &str, crn: &str) -> Draft {
+pub fn binding(principal: &str, role: &str, crn: &str) -> Draft {
     let (holder, place) =
         (principal.rsplit(':').next().unwrap_or_default(), crn.rsplit('/').next().unwrap_or_default());
     let place =
@@ -184,26 +113,12 @@ impl Adoptable for RoleBinding {
         Ok(all_of(cloud, listings).await?.iter().map(draft).collect())
     }
 
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_role_binding", |instance| {
-            Ok(binding(
-                instance.require("principal")?,
-                instance.require("role_name")?,
-                instance.require("crn_pattern")?,
-            ))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_role_binding", released)
-    }
-
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
         (path == "role").then(|| value.into())
     }
 }
 
-fn key_spec(
+pub fn key_spec(
     owner: Option<&str>,
     resource: Option<&str>,
     environment: Option<&str>,
@@ -214,7 +129,7 @@ fn key_spec(
 }
 
 /// A key that its display name does not tell from others goes by its id.
-fn name_apart<'d>(keys: impl Iterator<Item = &'d mut Draft>) {
+pub fn name_apart<'d>(keys: impl Iterator<Item = &'d mut Draft>) {
     let mut taken = HashSet::new();
     for key in keys {
         let identity = json!([key.name, key.spec["owner"], key.spec["resource"]["id"]]).to_string();
@@ -250,23 +165,6 @@ impl Adoptable for ApiKey {
         name_apart(drafts.iter_mut());
         Ok(drafts)
     }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        let mut conversions = convert(state, "confluent_api_key", |instance| {
-            let (resource, environment) =
-                (instance.text("managed_resource.id"), instance.text("managed_resource.environment.id"));
-            let spec =
-                key_spec(Some(instance.require("owner.id")?), resource, environment, instance.text("description"));
-            let draft = Draft::new(instance.text("display_name").unwrap_or_default(), spec);
-            Ok(instance.text("secret").into_iter().fold(draft, |draft, secret| draft.issuing("secret", secret)))
-        });
-        name_apart(conversions.iter_mut().flatten().map(|(_, draft)| draft));
-        conversions
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_api_key", released)
-    }
 }
 
 #[async_trait]
@@ -288,24 +186,6 @@ impl Adoptable for ClientQuota {
         }
         drafts.sort_by(|a, b| a.id.cmp(&b.id));
         Ok(drafts)
-    }
-
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_kafka_client_quota", |instance| {
-            let spec = json!({
-                "environment": instance.require("environment.id")?,
-                "cluster": instance.require("kafka_cluster.id")?,
-                "principals": instance.get("principals"),
-                "ingress": canonical_rate(instance.require("throughput.ingress_byte_rate")?),
-                "egress": canonical_rate(instance.require("throughput.egress_byte_rate")?),
-                "description": instance.text("description"),
-            });
-            Ok(Draft::new(instance.require("display_name")?, spec))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_kafka_client_quota", released)
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {

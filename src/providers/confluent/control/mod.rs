@@ -10,6 +10,7 @@ mod key_probe;
 mod object;
 mod role_binding;
 mod service_account;
+mod terraform;
 
 use std::sync::Arc;
 

@@ -5,6 +5,7 @@ mod api;
 mod link;
 mod link_spec;
 mod mirror;
+mod terraform;
 
 use crate::resource::{Registry, WaitPolicy};
 use crate::units::minutes;

@@ -5,6 +5,7 @@ mod client;
 mod connection;
 mod schema;
 mod spec;
+mod terraform;
 
 use crate::resource::Registry;
 

@@ -1,9 +1,8 @@
 //! Specs for the topics, ACLs and connectors that exist already.
 
-mod acl;
-mod connector;
-pub mod site;
-mod topic;
+pub(super) mod acl;
+pub(super) mod connector;
+pub(super) mod topic;
 
 use crate::resource::Registry;
 

@@ -4,11 +4,10 @@ use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
-use super::site::{brokers, confluent_cluster, is_confluent};
 use crate::providers::kafka::admin::{Topic, TopicQuery};
 use crate::providers::kafka::topic::KafkaTopic;
 use crate::providers::kafka::topic_config::canonical;
-use crate::resource::{Adoptable, Conversion, Draft, Import, ProviderError, Released, TerraformState};
+use crate::resource::{Adoptable, Draft, ProviderError};
 use crate::units::{exact_duration, exact_size};
 
 /// Topics that Kafka, Connect, Streams, ksqlDB and Confluent Cloud make and tune for themselves.
@@ -44,30 +43,6 @@ impl Adoptable for KafkaTopic {
         drafts.filter_map(Result::transpose).collect()
     }
 
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&["confluent_kafka_topic", "confluentcloud_kafka_topic", "kafka_topic"], |instance| {
-            let (site, name, partitions) = match instance.resource_type.as_str() {
-                "kafka_topic" => (brokers(), "name", "partitions"),
-                _ => (confluent_cluster(instance)?, "topic_name", "partitions_count"),
-            };
-            let spec = json!({
-                "partitions": instance.number(partitions),
-                "replication_factor": instance.number("replication_factor").filter(|factor| *factor > 0),
-                "config": config(instance.map("config")),
-            });
-            Ok((site, Draft::new(instance.require(name)?, spec)))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        Ok(vec![match is_confluent(released) {
-            true => {
-                Import { resource_type: "confluent_kafka_topic", id: format!("{}/{}", released.scope, released.name) }
-            }
-            false => Import { resource_type: "kafka_topic", id: released.name.to_owned() },
-        }])
-    }
-
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
         Some(spelled(path, value).into())
     }
@@ -84,7 +59,7 @@ fn draft(name: &str, topic: &Topic) -> Draft {
     Draft::new(name, spec)
 }
 
-fn config<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> Map<String, Value> {
+pub fn config<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> Map<String, Value> {
     let chosen = entries.filter(|(key, value)| !is_set_by_the_cluster(key, value));
     chosen.map(|(key, value)| (key.to_owned(), spelled(key, value).into())).collect()
 }

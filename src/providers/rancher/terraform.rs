@@ -2,19 +2,24 @@
 
 use serde_json::{Value, json};
 
-use crate::providers::rancher::credential::CLOUDS;
-use crate::providers::rancher::hosting::{HOSTINGS, is_import_driver};
-use crate::providers::rancher::namespace;
-use crate::resource::{Conversion, Draft, Instance, Placeholder, Site, TerraformState};
+use super::adopt;
+use super::binding::{RancherRoleBinding, context};
+use super::cluster::RancherCluster;
+use super::credential::{CLOUDS, RancherCredential};
+use super::hosting::{HOSTINGS, is_import_driver};
+use super::namespace::{self, RancherNamespace};
+use super::object::strings;
+use super::project::RancherProject;
+use crate::resource::{Conversion, Convertible, Draft, Import, Instance, Placeholder, Released, Site, TerraformState};
 
-pub const CREDENTIAL: &str = "rancher2_cloud_credential";
-pub const CLUSTER: &str = "rancher2_cluster";
-pub const PROJECT: &str = "rancher2_project";
-pub const NAMESPACE: &str = "rancher2_namespace";
-pub const BINDINGS: [&str; 2] = ["rancher2_cluster_role_template_binding", "rancher2_project_role_template_binding"];
+const CREDENTIAL: &str = "rancher2_cloud_credential";
+const CLUSTER: &str = "rancher2_cluster";
+const PROJECT: &str = "rancher2_project";
+const NAMESPACE: &str = "rancher2_namespace";
+const BINDINGS: [&str; 2] = ["rancher2_cluster_role_template_binding", "rancher2_project_role_template_binding"];
 
 /// Each driver and its block, in the order of `CLOUDS`.
-pub const DRIVERS: [(&str, &str); 3] = [
+const DRIVERS: [(&str, &str); 3] = [
     ("amazonec2", "amazonec2_credential_config"),
     ("azure", "azure_credential_config"),
     ("googlekubernetesengine", "google_credential_config"),
@@ -28,7 +33,7 @@ const HOSTED: [(&str, &[&str]); 3] = [
 ];
 
 /// The state does not say which server an instance is on, so each provider alias is a connection.
-pub fn convert(
+fn convert(
     state: &TerraformState,
     types: &[&str],
     to_draft: fn(&Instance) -> Result<Draft, String>,
@@ -43,7 +48,7 @@ pub fn convert(
 }
 
 fn metadata(instance: &Instance) -> Value {
-    super::metadata(instance.get("description"), instance.get("labels"), instance.get("annotations"))
+    adopt::metadata(instance.get("description"), instance.get("labels"), instance.get("annotations"))
 }
 
 fn draft(instance: &Instance, spec: Value) -> Result<Draft, String> {
@@ -56,10 +61,10 @@ fn block<'a>(instance: &'a Instance, path: &str) -> &'a Value {
 
 /// Terraform's names for limits are the spec's.
 fn limits(instance: &Instance, path: &str) -> Value {
-    super::strings(block(instance, path)).filter(|(_, value)| !value.is_empty()).collect()
+    strings(block(instance, path)).filter(|(_, value)| !value.is_empty()).collect()
 }
 
-pub fn credential(instance: &Instance) -> Result<Draft, String> {
+fn credential(instance: &Instance) -> Result<Draft, String> {
     let found = CLOUDS.iter().zip(DRIVERS).find(|(_, (_, path))| block(instance, path).is_object());
     let (cloud, (_, path)) = found.ok_or("only credentials for AWS, Azure and Google are managed")?;
     let value = |name: &str| instance.text(&format!("{path}.{name}"));
@@ -69,7 +74,7 @@ pub fn credential(instance: &Instance) -> Result<Draft, String> {
     draft(instance, spec)
 }
 
-pub fn cluster(instance: &Instance) -> Result<Draft, String> {
+fn cluster(instance: &Instance) -> Result<Draft, String> {
     let mut spec = metadata(instance);
     let imported = match HOSTINGS.iter().zip(HOSTED).find(|(_, (path, _))| block(instance, path).is_object()) {
         Some((hosting, (path, attributes))) => {
@@ -80,7 +85,7 @@ pub fn cluster(instance: &Instance) -> Result<Draft, String> {
             if spec[hosting.path]["name"].is_null() {
                 spec[hosting.path]["name"] = instance.require("name")?.into();
             }
-            super::keep_one_place(&mut spec);
+            adopt::keep_one_place(&mut spec);
             block(instance, path)["imported"] == true
         }
         None => is_import_driver(instance.text("driver").unwrap_or_default()) && instance.text("id") != Some("local"),
@@ -91,7 +96,7 @@ pub fn cluster(instance: &Instance) -> Result<Draft, String> {
     draft(instance, spec)
 }
 
-pub fn project(instance: &Instance) -> Result<Draft, String> {
+fn project(instance: &Instance) -> Result<Draft, String> {
     let mut spec = metadata(instance);
     spec["cluster"] = instance.require("cluster_id")?.into();
     spec["quota"] = limits(instance, "resource_quota.project_limit");
@@ -100,7 +105,7 @@ pub fn project(instance: &Instance) -> Result<Draft, String> {
     draft(instance, spec)
 }
 
-pub fn namespace(instance: &Instance) -> Result<Draft, String> {
+fn namespace(instance: &Instance) -> Result<Draft, String> {
     let project = instance.text("project_id").filter(|id| id.contains(':')).ok_or("it is in no project")?;
     let mut spec = metadata(instance);
     spec["project"] = project.into();
@@ -109,9 +114,9 @@ pub fn namespace(instance: &Instance) -> Result<Draft, String> {
     Ok(draft(instance, spec)?.with_id(namespace::identity(project, instance.require("name")?)))
 }
 
-pub fn binding(instance: &Instance) -> Result<Draft, String> {
+fn binding(instance: &Instance) -> Result<Draft, String> {
     let subject = |path: &str| {
-        super::subject(instance.text(&format!("{path}_id")), instance.text(&format!("{path}_principal_id")))
+        adopt::subject(instance.text(&format!("{path}_id")), instance.text(&format!("{path}_principal_id")))
     };
     let spec = json!({
         "cluster": instance.text("cluster_id"),
@@ -121,4 +126,64 @@ pub fn binding(instance: &Instance) -> Result<Draft, String> {
         "group": subject("group"),
     });
     draft(instance, spec)
+}
+
+impl Convertible for RancherCredential {
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        convert(state, &[CREDENTIAL], credential)
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        let mut drivers = CLOUDS.iter().zip(DRIVERS);
+        let found =
+            drivers.find(|(cloud, _)| released.applied.keys().any(|path| path.split('.').next() == Some(cloud.path)));
+        let (_, (driver, _)) = found.ok_or("its record does not say which cloud it is for")?;
+        Ok(vec![Import { resource_type: CREDENTIAL, id: format!("{}.{driver}", released.known_id()?) }])
+    }
+}
+
+impl Convertible for RancherCluster {
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        convert(state, &[CLUSTER], cluster)
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        Ok(vec![Import { resource_type: CLUSTER, id: released.known_id()?.to_owned() }])
+    }
+}
+
+impl Convertible for RancherProject {
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        convert(state, &[PROJECT], project)
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        Ok(vec![Import { resource_type: PROJECT, id: released.known_id()?.to_owned() }])
+    }
+}
+
+impl Convertible for RancherNamespace {
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        convert(state, &[NAMESPACE], namespace)
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        let project = released
+            .applied
+            .get("project")
+            .and_then(Option::as_ref)
+            .ok_or("its record does not say which project it is in")?;
+        Ok(vec![Import { resource_type: NAMESPACE, id: format!("{project}.{}", released.name) }])
+    }
+}
+
+impl Convertible for RancherRoleBinding {
+    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+        convert(state, &BINDINGS, binding)
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        let resource_type = BINDINGS[usize::from(context(released.key).0 == "project")];
+        Ok(vec![Import { resource_type, id: released.known_id()?.to_owned() }])
+    }
 }

@@ -10,7 +10,7 @@ use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use url::{Position, Url};
 
-use super::endpoint::resolve_link;
+use super::endpoint::{resolve_link, with_segments};
 use super::pacer::Pacer;
 use super::reply::unusable_reply;
 use super::transport::build_client;
@@ -66,15 +66,7 @@ impl Http {
 
     /// A request to the endpoint. Each segment is percent-encoded, and so cannot reach another route.
     pub fn request(&self, method: Method, segments: &[&str]) -> Request<'_> {
-        let mut url = self.base.clone();
-        if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty().extend(segments);
-        }
-        let url = match segments.iter().find(|segment| matches!(**segment, "" | "." | "..")) {
-            Some(segment) => Err(ProviderError::refused(format!("`{segment}` cannot be part of a URL's path"))),
-            None => Ok(url),
-        };
-        Request::new(self, method, url)
+        Request::new(self, method, with_segments(&self.base, segments).map_err(ProviderError::refused))
     }
 
     /// A request to a URL that a reply named, such as a next page. Credentials never go to another origin.

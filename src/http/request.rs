@@ -47,6 +47,14 @@ impl<'a> Request<'a> {
         self
     }
 
+    /// Ends the path with a custom method, as in `configs:alter`. A colon inside a segment would be escaped.
+    pub fn verb(mut self, verb: &str) -> Self {
+        if let Ok(url) = &mut self.url {
+            url.set_path(&format!("{}:{verb}", url.path()));
+        }
+        self
+    }
+
     pub fn query(mut self, name: &str, value: &str) -> Self {
         if let Ok(url) = &mut self.url {
             url.query_pairs_mut().append_pair(name, value);

@@ -54,7 +54,7 @@ impl Default for Scenario {
 pub struct Fault {
     method: Option<String>,
     host: Option<String>,
-    /// A glob over the path and the query.
+    /// A glob over the path, escaped or not, and the query.
     path: Option<String>,
     /// Text in the request's body.
     body: Option<String>,
@@ -161,7 +161,9 @@ impl Fault {
         self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(&request.method))
             && self.writes.is_none_or(|wanted| wanted == writes)
             && glob(&self.host, request.host())
-            && (glob(&self.path, &request.path) || glob(&self.path, &format!("{}?{}", request.path, request.query)))
+            && [request.path.clone(), format!("/{}", request.route().join("/"))]
+                .iter()
+                .any(|path| glob(&self.path, path) || glob(&self.path, &format!("{path}?{}", request.query)))
             && self.body.as_ref().is_none_or(|text| request.body.to_string().contains(text))
     }
 }

@@ -84,7 +84,7 @@ impl KafkaAdmin for KafkaRest {
         configs: &[(&str, Option<&str>)],
         mode: Mode,
     ) -> Result<(), ProviderError> {
-        let request = self.request(Method::POST, &["topics", topic, "configs:alter"]);
+        let request = self.request(Method::POST, &["topics", topic, "configs"]).verb("alter");
         send_for_nothing(in_mode(request, alterations(configs), mode), mode).await.map_err(lag_is_busy)
     }
 
@@ -122,7 +122,7 @@ impl KafkaAdmin for KafkaRest {
         for (number, batch) in entries.chunks(ACL_BATCH).enumerate() {
             let rows = batch.iter().map(|entry| acl_fields(entry).into_iter().collect::<Value>());
             let request =
-                self.request(Method::POST, &["acls:batch"]).json(&json!({ "data": rows.collect::<Vec<_>>() }));
+                self.request(Method::POST, &["acls"]).verb("batch").json(&json!({ "data": rows.collect::<Vec<_>>() }));
             let sent = send_for_nothing(request, Mode::Write).await;
             // Earlier batches have landed, so this is no clean refusal.
             sent.map_err(|error| if number > 0 { error.because(Cause::OutcomeUnknown) } else { error })?;

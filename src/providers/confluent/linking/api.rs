@@ -123,7 +123,7 @@ impl KafkaRest {
         configs: &[(&str, Option<String>)],
         mode: Mode,
     ) -> Result<(), ProviderError> {
-        let request = in_mode(self.request(Method::PUT, &["links", link, "configs:alter"]), mode);
+        let request = in_mode(self.request(Method::PUT, &["links", link, "configs"]).verb("alter"), mode);
         send_for_nothing(request.json(&alterations(configs)), mode).await
     }
 
@@ -152,7 +152,7 @@ impl KafkaRest {
         verb: &str,
         mode: Mode,
     ) -> Result<(), ProviderError> {
-        let request = in_mode(self.request(Method::POST, &["links", link, &format!("mirrors:{verb}")]), mode);
+        let request = in_mode(self.request(Method::POST, &["links", link, "mirrors"]).verb(verb), mode);
         let rows: List<Transition> = request.json(&json!({ "mirror_topic_names": [name] })).send().await?.json()?;
         let row = rows.data.into_iter().find(|row| row.mirror_topic_name == name);
         let row = row.ok_or_else(|| unexpected("leaves the mirror out", mode))?;

@@ -48,7 +48,7 @@ fn another_role_needs_a_replace_or_a_new_name() {
 
     project.change("name: ops", "name: owners");
     let writes = project.run("apply --yes --prune").succeeds().writes();
-    assert_eq!(writes, [format!("POST /v3/{OF_CLUSTERS}"), format!("DELETE /v3/{OF_CLUSTERS}/c-abc12:ops")]);
+    assert_eq!(writes, [format!("POST /v3/{OF_CLUSTERS}"), format!("DELETE /v3/{OF_CLUSTERS}/c-abc12%3Aops")]);
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn every_format_converges_from_a_file_under_an_awkward_subject() {
         let project = declared(&[&document]);
         project.run("validate").exits(1).says("a.txt");
         project.write("specs/a.txt", text);
-        assert_eq!(project.apply().writes(), ["POST /subjects/acme%2Fa%20b:c.proto/versions"]);
+        assert_eq!(project.apply().writes(), ["POST /subjects/acme%2Fa%20b%3Ac.proto/versions"]);
         project.assert_converged();
     }
 }

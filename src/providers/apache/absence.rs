@@ -83,7 +83,7 @@ mod tests {
             let read = |word: &str| match word {
                 "absent" => Ok(None),
                 "unknown" => Err(ProviderError::new(Cause::Unreachable, "down")),
-                id => Ok(Some(Topic { id: Some(id.into()), partitions: 1, replication_factor: 1, configs: [].into() })),
+                id => Ok(Some(Topic { id: Some(id.into()), ..Topic::default() })),
             };
             let query = TopicQuery { id: Some("ours"), ..TopicQuery::default() };
             let judged = judge(&query, &of_write(verdict, None), brokers.split(' ').map(read).collect());

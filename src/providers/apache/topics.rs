@@ -105,6 +105,8 @@ fn to_topic(
         partitions: count(topic.partitions.len()),
         replication_factor: count(replicas.unwrap_or(0)),
         configs: wanted.map(|config| (config.name.to_string(), to_config(config))).collect(),
+        leaderless: topic.partitions.iter().filter(|it| it.leader_id.0 < 0).map(|it| it.partition_index).collect(),
+        hides_pins: configs.configs.iter().any(|config| config.name.starts_with("redpanda.")),
     }))
 }
 
@@ -115,6 +117,7 @@ fn to_config(config: &DescribeConfigsResourceResult) -> TopicConfig {
         value: config.value.as_ref().filter(|_| !config.is_sensitive).map(ToString::to_string),
         overridden: config.config_source == SET_ON_TOPIC,
         default: fallback.and_then(|synonym| synonym.value.as_ref()).map(ToString::to_string),
+        read_only: config.read_only,
     }
 }
 

@@ -48,6 +48,8 @@ struct ConfigRow<'a> {
     value: Option<String>,
     #[serde(borrow)]
     source: Cow<'a, str>,
+    #[serde(default)]
+    is_read_only: bool,
     #[serde(borrow)]
     synonyms: Option<&'a RawValue>,
 }
@@ -72,7 +74,10 @@ impl ConfigRow<'_> {
             let fallback = synonyms.into_iter().flatten().find(|synonym| synonym.source != OVERRIDE);
             let default =
                 fallback.filter(|synonym| same_unit(&synonym.name, &self.name)).and_then(|synonym| synonym.value);
-            configs.insert(self.name.into_owned(), TopicConfig { value: self.value, overridden, default });
+            configs.insert(
+                self.name.into_owned(),
+                TopicConfig { value: self.value, overridden, default, read_only: self.is_read_only },
+            );
         }
     }
 }
@@ -206,6 +211,6 @@ impl KafkaRest {
                 configs
             }
         };
-        Ok(Topic { id: None, partitions: partitions_count, replication_factor, configs })
+        Ok(Topic { id: None, partitions: partitions_count, replication_factor, configs, ..Topic::default() })
     }
 }

@@ -112,14 +112,21 @@ pub fn held_but_unseen() -> ProviderError {
     ProviderError::new(Cause::Busy, "the cluster says that it exists, but the brokers that answer do not show it")
 }
 
+#[derive(Default)]
 pub struct Topic {
     /// As Kafka's tools print it. Kafka REST and brokers before 2.8 give none.
     pub id: Option<String>,
     pub partitions: u32,
     pub replication_factor: u32,
+    /// The overrides, and those of the asked keys that the cluster lists.
     pub configs: BTreeMap<String, TopicConfig>,
+    /// The partitions that have no leader, where the API tells.
+    pub leaderless: Vec<i32>,
+    /// The cluster may report an override that equals its default as inherited.
+    pub hides_pins: bool,
 }
 
+#[derive(Default)]
 pub struct TopicConfig {
     /// `None` if the cluster hides it.
     pub value: Option<String>,
@@ -127,6 +134,8 @@ pub struct TopicConfig {
     pub overridden: bool,
     /// What a reset would leave, if the cluster says.
     pub default: Option<String>,
+    /// The cluster lets no topic set it.
+    pub read_only: bool,
 }
 
 /// A broker's setting may be in other units than the topic's key, as `log.retention.hours` is.

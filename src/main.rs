@@ -19,6 +19,7 @@ mod spec;
 mod state;
 mod sync;
 mod text_file;
+mod tls;
 mod units;
 mod words;
 mod yaml;

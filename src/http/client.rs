@@ -17,6 +17,7 @@ use super::transport::build_client;
 use super::{Authenticator, Body, BodyError, Reply, Request, parse_endpoint};
 use crate::resource::{Cause, Context, ProviderError, Settings, Setup};
 use crate::sync::locked;
+use crate::tls::{Objection, Tls};
 use crate::units::{format_duration, minutes, seconds};
 
 const LONGEST_PAUSE: Duration = minutes(15);
@@ -49,11 +50,21 @@ impl Http {
         endpoint: &str,
         authenticator: impl Authenticator + 'static,
     ) -> Result<Self, ProviderError> {
+        Self::with_tls(setup, endpoint, authenticator, || Tls::of(&setup.settings))
+    }
+
+    /// For a client certificate, or other trust than `ca_file`. `tls` is asked only if requests go out over https.
+    pub fn with_tls(
+        setup: &Setup,
+        endpoint: &str,
+        authenticator: impl Authenticator + 'static,
+        tls: impl FnOnce() -> Result<Tls, ProviderError>,
+    ) -> Result<Self, ProviderError> {
         let base = parse_endpoint(endpoint).map_err(ProviderError::refused)?;
         let pacer = Pacer::new(setup.settings.requests_per_second);
         Ok(Self {
             name: setup.name.clone(),
-            client: build_client(setup, setup.context.sandbox.as_ref().unwrap_or(&base))?,
+            client: build_client(setup, setup.context.sandbox.as_ref().unwrap_or(&base), tls)?,
             base,
             authenticator: Box::new(authenticator),
             context: Arc::clone(&setup.context),
@@ -122,10 +133,17 @@ impl Http {
     fn explain(&self, error: ProviderError) -> ProviderError {
         match error.status {
             Some(300..=399) => error.advising("redirects are not followed, so set the endpoint to the final address"),
-            Some(401) => error.advising(&format!("check the credentials of the connection `{}`", self.name)),
-            Some(403) => error.advising(&format!("the credentials of the connection `{}` lack a right", self.name)),
+            Some(401) => self.advise(error, "check the credentials of"),
+            Some(403) if !self.name.is_empty() => {
+                error.advising(&format!("the credentials of the connection `{}` lack a right", self.name))
+            }
             _ => error,
         }
+    }
+
+    /// Ends the advice with the connection, if this client belongs to one.
+    fn advise(&self, error: ProviderError, advice: &str) -> ProviderError {
+        if self.name.is_empty() { error } else { error.advising(&format!("{advice} the connection `{}`", self.name)) }
     }
 
     fn condition(&self) -> MutexGuard<'_, Condition> {
@@ -232,6 +250,17 @@ impl Http {
     }
 
     fn no_reply(&self, error: &BodyError, to_write: bool, url: &Url) -> ProviderError {
+        let server = &url[..Position::BeforePath];
+        if let BodyError::Lost(error) = error
+            && let Some(objection) = Objection::behind(error)
+        {
+            let error = ProviderError::refused(objection.about(server));
+            return match objection {
+                Objection::Untrusted => self.advise(error, "if it uses a private CA, set `ca_file` in"),
+                Objection::WantsCertificate => self.advise(error, "check the client certificate of"),
+                Objection::Flawed(_) | Objection::NothingInCommon => error,
+            };
+        }
         let reason = match error {
             BodyError::Lost(error) if !error.is_timeout() => {
                 let root = std::iter::successors(Some::<&dyn Error>(error), |error| (*error).source()).last();
@@ -241,21 +270,9 @@ impl Http {
             _ => format!("timed out after {}", format_duration(self.settings.request_timeout())),
         };
         let never_connected = matches!(error, BodyError::Lost(error) if error.is_connect());
-        let (cause, advice) = match (never_connected, to_write) {
-            (true, _) if reason.contains("certificate") => {
-                (Cause::Refused, "if it uses a private CA, set `ca_file` in")
-            }
-            (false, true) => (Cause::OutcomeUnknown, "check the network and the endpoint of"),
-            _ => (Cause::Unreachable, "check the network and the endpoint of"),
-        };
-        ProviderError::new(
-            cause,
-            format!(
-                "no reply from {}: {reason}; {advice} the connection `{}`",
-                &url[..Position::BeforePath],
-                self.name
-            ),
-        )
+        let cause = if to_write && !never_connected { Cause::OutcomeUnknown } else { Cause::Unreachable };
+        let error = ProviderError::new(cause, format!("no reply from {server}: {reason}"));
+        self.advise(error, "check the network and the endpoint of")
     }
 }
 

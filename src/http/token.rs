@@ -1,5 +1,6 @@
 //! A bearer token that is fetched when first needed, and renewed before it expires.
 
+use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -10,6 +11,8 @@ use tokio::sync::Mutex;
 use super::{Authenticator, FixedHeaders, Reply};
 use crate::clock::Clock;
 use crate::resource::{Cause, ProviderError};
+use crate::secret::remember;
+use crate::text_file;
 use crate::units::{minutes, seconds};
 
 /// Spares the issuer one sign-in for each request that was queued behind a failed one.
@@ -21,6 +24,19 @@ pub struct Token {
 }
 
 impl Token {
+    /// Reads a file that holds one token or secret.
+    pub fn read(path: &Path) -> Result<String, ProviderError> {
+        let content = text_file::read(path)
+            .map_err(|error| ProviderError::refused(format!("cannot read {}: {error}", path.display())))?;
+        match content.trim() {
+            "" => Err(ProviderError::refused(format!("{} is empty", path.display()))),
+            secret => {
+                remember(secret);
+                Ok(secret.to_owned())
+            }
+        }
+    }
+
     /// Reads the reply of an OAuth 2 token endpoint. Some issuers quote `expires_in`, and some leave it out.
     pub fn from_oauth(reply: &Reply) -> Result<Self, ProviderError> {
         let body: Value = reply.json()?;

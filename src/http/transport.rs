@@ -5,10 +5,14 @@ use std::error::Error;
 use url::{Host, Url};
 
 use crate::resource::{ProviderError, Setup};
+use crate::tls::Tls;
 use crate::units::seconds;
 
-/// What every HTTP client of this program starts from.
-pub fn client_builder(destination: &Url) -> reqwest::ClientBuilder {
+/// What every HTTP client of this program starts from. `tls` is asked only for an https destination.
+pub fn client_builder(
+    destination: &Url,
+    tls: impl FnOnce() -> Result<Tls, ProviderError>,
+) -> Result<reqwest::ClientBuilder, ProviderError> {
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("reconcile/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
@@ -19,11 +23,11 @@ pub fn client_builder(destination: &Url) -> reqwest::ClientBuilder {
     if is_loopback(destination) || link_local {
         builder = builder.no_proxy();
     }
-    if destination.scheme() == "http" {
+    Ok(match destination.scheme() {
         // Loading the system's certificates is most of a short run's time.
-        builder = builder.tls_certs_only([]);
-    }
-    builder
+        "http" => builder.tls_certs_only([]),
+        _ => builder.tls_backend_preconfigured(tls()?.config()?),
+    })
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -34,19 +38,15 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-pub(super) fn build_client(setup: &Setup, destination: &Url) -> Result<reqwest::Client, ProviderError> {
+pub(super) fn build_client(
+    setup: &Setup,
+    destination: &Url,
+    tls: impl FnOnce() -> Result<Tls, ProviderError>,
+) -> Result<reqwest::Client, ProviderError> {
     let timeout = setup.settings.request_timeout();
-    let mut builder = client_builder(destination).connect_timeout(timeout).read_timeout(timeout);
-    builder = builder.pool_max_idle_per_host(setup.context.sockets.share);
-    if let Some(file) = setup.settings.ca_file.as_ref().filter(|_| destination.scheme() != "http") {
-        let unusable = |reason: &dyn std::fmt::Display| {
-            ProviderError::refused(format!("cannot use the ca_file {}: {reason}", file.0.display()))
-        };
-        let pem = crate::text_file::read(&file.0).map_err(|error| unusable(&error))?;
-        let certificates = reqwest::Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|found| !found.is_empty());
-        builder = builder.tls_certs_merge(certificates.ok_or_else(|| unusable(&"it holds no PEM certificate"))?);
-    }
+    let builder = client_builder(destination, tls)?.connect_timeout(timeout).read_timeout(timeout);
     builder
+        .pool_max_idle_per_host(setup.context.sockets.share)
         .build()
         .map_err(|error| ProviderError::refused(format!("cannot set up TLS: {}", error.source().unwrap_or(&error))))
 }

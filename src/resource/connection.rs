@@ -28,6 +28,11 @@ pub trait ConnectionType: Send + Sync + 'static {
         Vec::new()
     }
 
+    /// Offline warnings about a spec that is valid.
+    fn cautions(&self, _spec: &Self::Spec) -> Vec<FieldError> {
+        Vec::new()
+    }
+
     /// The place that it manages. `None` if only the server can say, in `Clients::scope`.
     fn scope(&self, spec: &Self::Spec) -> Option<String>;
 
@@ -120,6 +125,7 @@ pub trait AnyConnectionType: Send + Sync {
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
     fn decode(&self, spec: &Node, lookup: &dyn Lookup) -> Result<Box<AnySpec>, Vec<Diagnostic>>;
     fn check(&self, spec: &AnySpec) -> Vec<FieldError>;
+    fn cautions(&self, spec: &AnySpec) -> Vec<FieldError>;
     fn scope(&self, spec: &AnySpec) -> Option<String>;
     async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError>;
 }
@@ -144,6 +150,10 @@ impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
 
     fn check(&self, spec: &AnySpec) -> Vec<FieldError> {
         <dyn Any>::downcast_ref(spec).map_or_else(Vec::new, |spec| self.0.check(spec))
+    }
+
+    fn cautions(&self, spec: &AnySpec) -> Vec<FieldError> {
+        <dyn Any>::downcast_ref(spec).map_or_else(Vec::new, |spec| self.0.cautions(spec))
     }
 
     fn scope(&self, spec: &AnySpec) -> Option<String> {

@@ -39,6 +39,11 @@ impl ConnectionSpec {
         self.offline_scope = noting(self.scope(&Offline), problems).flatten();
     }
 
+    pub(super) fn cautions(&self) -> Vec<Diagnostic> {
+        let Ok((spec, _)) = self.resolve(&Offline) else { return Vec::new() };
+        locate_errors(self.connection_type.cautions(spec.as_ref()), &self.spec, &self.name_node, &Offline)
+    }
+
     /// Its scope, unless that waits for an output or only the server can tell.
     pub fn scope(&self, lookup: &dyn Lookup) -> Result<Option<String>, Vec<Diagnostic>> {
         let under = |lookup| self.resolve(lookup).map(|(spec, _)| self.connection_type.scope(spec.as_ref()));

@@ -106,6 +106,7 @@ impl Specs {
         let referenced = Arc::new(
             resources.iter().flat_map(|resource| &resource.references).chain(by_connections).cloned().collect(),
         );
+        warnings.extend(connections.values().flat_map(ConnectionSpec::cautions));
         warnings.extend(idle::keys(&resources, &rules));
         Diagnostic::tidy(&mut warnings);
         let wait_defaults = policies.defaults;

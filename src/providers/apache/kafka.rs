@@ -15,12 +15,12 @@ use super::cluster::{Access, Cluster};
 use super::properties::Properties;
 use super::sasl::{Sasl, SaslSpec};
 use super::socket::Address;
-use super::tls::{Identity, Pem, Tls};
 use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::KafkaAdmin;
 use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::tls::{Identity, Tls};
 use crate::yaml::FilePath;
 
 pub struct KafkaConnection;
@@ -75,6 +75,23 @@ impl ConnectionType for KafkaConnection {
         errors.into_iter().flatten().collect()
     }
 
+    fn cautions(&self, spec: &Spec) -> Vec<FieldError> {
+        // A file that cannot be read is reported when the connection is opened.
+        let file = spec.properties_file.as_ref().and_then(|file| Properties::read(&file.0).ok()).unwrap_or_default();
+        let uses_tls =
+            spec.tls.as_ref().map_or(file.uses_tls().ok() != Some(Some(false)), |tls| matches!(tls, TlsSpec::On(_)));
+        let caution = |(key, whose)| {
+            let message = format!(
+                "`{key}` in this file turns off the check of {whose} host name, so any certificate \
+                 from a trusted authority is accepted; remove it once the certificates name their hosts"
+            );
+            FieldError::new("properties_file", message)
+        };
+        let brokers = file.name_check_turned_off().filter(|_| uses_tls).map(|key| (key, "a broker's"));
+        let issuer = file.issuers_name_check_turned_off().filter(|_| spec.sasl.is_none());
+        brokers.into_iter().chain(issuer.map(|key| (key, "the token endpoint's"))).map(caution).collect()
+    }
+
     fn scope(&self, spec: &Spec) -> Option<String> {
         spec.cluster_id.clone()
     }
@@ -100,13 +117,13 @@ impl Spec {
         let file = self.properties_file.as_ref().map(|file| Properties::read(&file.0)).transpose()?.unwrap_or_default();
         let bootstrap = match &self.bootstrap_servers {
             Some(servers) => servers.addresses(),
-            None => Servers::split(file.bootstrap_servers()?).addresses(),
+            None => Servers(file.bootstrap_servers()?).addresses(),
         };
-        let sasl = self.sasl.clone().map_or_else(|| file.sasl(), |sasl| Ok(Some(sasl)))?;
+        let sasl = self.sasl.as_ref().map_or_else(|| file.sasl(setup), |sasl| Sasl::new(sasl, setup).map(Some))?;
         Ok(Access {
             bootstrap: bootstrap.map_err(ProviderError::refused)?,
-            tls: self.tls(&file, setup)?.map(Tls::connector).transpose()?,
-            sasl: sasl.map(|sasl| Sasl::new(&sasl, setup)).transpose()?,
+            tls: self.tls(&file, setup)?.map(Tls::config).transpose()?.map(|config| Arc::new(config).into()),
+            sasl,
         })
     }
 
@@ -117,18 +134,12 @@ impl Spec {
             None if file.uses_tls()?.unwrap_or(ca_file.is_some()) => &ClientCertificate::default(),
             _ => return Ok(None),
         };
-        let authorities = match ca_file {
-            Some(ca_file) => Pem::read(&ca_file.0)?.certificates()?,
-            None => file.authorities()?,
-        };
+        let trusted = if ca_file.is_some() { Tls::of(&setup.settings)?.trusted } else { file.trusted()? };
         let identity = match &client.cert_file {
-            Some(cert_file) => Some(Identity {
-                chain: Pem::read(&cert_file.0)?.certificates()?,
-                key: Pem::read(&client.key_file.as_ref().unwrap_or(cert_file).0)?.key()?,
-            }),
+            Some(cert_file) => Some(Identity::read(&cert_file.0, client.key_file.as_ref().map(|file| &*file.0))?),
             None => file.identity()?,
         };
-        Ok(Some(Tls { authorities, identity }))
+        Ok(Some(Tls { trusted, ignores_names: file.name_check_turned_off().is_some(), identity }))
     }
 }
 

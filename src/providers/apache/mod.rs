@@ -11,12 +11,11 @@ mod decode;
 mod discovery;
 mod errors;
 mod kafka;
-mod keystore;
+mod oauth;
 mod pool;
 mod properties;
 mod sasl;
 mod socket;
-mod tls;
 mod topics;
 mod usage;
 

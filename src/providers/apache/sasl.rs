@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use async_trait::async_trait;
 use bytes::Bytes;
 use kafka_protocol::messages::{SaslAuthenticateRequest, SaslHandshakeRequest};
-use reqwest::Method;
 use reqwest::header::AUTHORIZATION;
 use rsasl::prelude::{Mechname, SASLClient, SASLConfig};
 use schemars::JsonSchema;
@@ -14,8 +12,9 @@ use serde::Deserialize;
 
 use super::calls::text;
 use super::errors;
+use super::oauth::{CLIENT_CREDENTIALS, Field, Grant, Tokens};
 use super::socket::Socket;
-use crate::http::{Authenticator, FixedHeaders, Http, RenewingBearer, Token, TokenSource, check_endpoint};
+use crate::http::{Authenticator, FixedHeaders, Link, RenewingBearer, check_link};
 use crate::resource::{Cause, FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 
@@ -63,6 +62,11 @@ pub struct SaslSpec {
 }
 
 impl SaslSpec {
+    pub fn with_password(mechanism: Mechanism, username: Option<Text>, password: Option<Text>) -> Self {
+        let (token, token_endpoint, client_id, client_secret, scope, extensions) = Default::default();
+        Self { mechanism, username, password, token, token_endpoint, client_id, client_secret, scope, extensions }
+    }
+
     pub fn check(&self) -> Option<FieldError> {
         let user = [self.username.is_some(), self.password.is_some()];
         let client = [self.token_endpoint.is_some(), self.client_id.is_some(), self.client_secret.is_some()];
@@ -80,7 +84,7 @@ impl SaslSpec {
                 format!("{} takes {needs}, and no other credential", self.mechanism.name()),
             ));
         }
-        check_endpoint("sasl.token_endpoint", self.token_endpoint.as_ref()?)
+        check_link("sasl.token_endpoint", self.token_endpoint.as_ref()?)
     }
 }
 
@@ -91,21 +95,7 @@ pub struct Sasl {
 
 enum Credential {
     Password { username: Text, password: Text },
-    Bearer { tokens: Box<dyn Authenticator>, extensions: BTreeMap<String, String> },
-}
-
-struct ClientCredentials {
-    http: Http,
-    scope: Option<String>,
-}
-
-#[async_trait]
-impl TokenSource for ClientCredentials {
-    async fn fetch(&self) -> Result<Token, ProviderError> {
-        let mut form = vec![("grant_type", "client_credentials")];
-        form.extend(self.scope.as_deref().map(|scope| ("scope", scope)));
-        Token::from_oauth(&self.http.request(Method::POST, &[]).form(&form).reading().send().await?)
-    }
+    Bearer { tokens: Box<RenewingBearer<Tokens>>, extensions: BTreeMap<String, String> },
 }
 
 impl Sasl {
@@ -115,23 +105,28 @@ impl Sasl {
             value.reveal()?;
             Ok(value)
         };
-        let bearer = |tokens| Credential::Bearer { tokens, extensions: spec.extensions.clone() };
-        let credential = match (spec.mechanism, &spec.token_endpoint) {
+        let tokens = match (spec.mechanism, &spec.token_endpoint) {
             (Mechanism::OAuthBearer, Some(endpoint)) => {
                 let client = FixedHeaders::basic(&needed(&spec.client_id)?, &needed(&spec.client_secret)?)?;
-                let source = ClientCredentials { http: Http::new(setup, endpoint, client)?, scope: spec.scope.clone() };
-                bearer(Box::new(RenewingBearer::new(source, setup.context.clock)))
+                let grant = Grant::new(Link::new(setup, endpoint, client)?, CLIENT_CREDENTIALS);
+                Tokens::Granted(Box::new(grant.with("scope", spec.scope.clone())))
             }
-            (Mechanism::OAuthBearer, None) => {
-                bearer(Box::new(FixedHeaders::authorization("Bearer", needed(&spec.token)?.reveal()?)?))
-            }
-            _ => {
+            (Mechanism::OAuthBearer, None) => Tokens::Given(Field::Text(needed(&spec.token)?)),
+            (mechanism, _) => {
                 let password = needed(&spec.password)?;
                 remember(password.reveal()?);
-                Credential::Password { username: needed(&spec.username)?, password }
+                return Ok(Self {
+                    mechanism,
+                    credential: Credential::Password { username: needed(&spec.username)?, password },
+                });
             }
         };
-        Ok(Self { mechanism: spec.mechanism, credential })
+        Ok(Self::bearer(tokens, spec.extensions.clone(), setup))
+    }
+
+    pub fn bearer(tokens: Tokens, extensions: BTreeMap<String, String>, setup: &Setup) -> Self {
+        let tokens = Box::new(RenewingBearer::new(tokens, setup.context.clock));
+        Self { mechanism: Mechanism::OAuthBearer, credential: Credential::Bearer { tokens, extensions } }
     }
 
     pub async fn sign_in(&self, socket: &mut Socket) -> Result<(), ProviderError> {

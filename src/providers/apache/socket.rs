@@ -17,8 +17,9 @@ use tokio_rustls::rustls::pki_types::ServerName;
 
 use super::calls::{Call, text};
 use super::decode::decode;
-use super::{errors, tls};
+use super::errors;
 use crate::resource::{Cause, ProviderError};
+use crate::tls::Objection;
 
 /// Less than the first bytes of a TLS alert or of an HTTP reply, read as a length.
 const LARGEST_REPLY: u32 = 1 << 28;
@@ -84,7 +85,7 @@ impl Socket {
                 let name = ServerName::try_from(address.host.clone())
                     .map_err(|_| ProviderError::refused(format!("no certificate can name the host of {address}")))?;
                 let advise = |error| lost(error).advising("if this listener does not use TLS, set `tls: false`");
-                let explain = |error| tls::objection(address, &error).unwrap_or_else(|| advise(error));
+                let explain = |error| objection(address, &error).unwrap_or_else(|| advise(error));
                 Box::new(tls.connect(name, tcp).await.map_err(explain)?)
             }
         };
@@ -145,9 +146,10 @@ impl Socket {
         let length = u32::try_from(frame.len() - 4).unwrap_or(u32::MAX);
         (&mut frame[..4]).put_u32(length);
 
-        let mut reply = self.exchange(&frame).await.map_err(|error| {
-            tls::objection(&self.address, &error).unwrap_or_else(|| no_reply(&self.address, &error))
-        })?;
+        let mut reply = self
+            .exchange(&frame)
+            .await
+            .map_err(|error| objection(&self.address, &error).unwrap_or_else(|| no_reply(&self.address, &error)))?;
         self.last_used = Instant::now();
         decode::<ResponseHeader>(&mut reply, C::Response::header_version(version))
             .and_then(|_| decode(&mut reply, version))
@@ -172,6 +174,16 @@ impl Socket {
         }
         Ok(reply.into())
     }
+}
+
+fn objection(address: &Address, error: &io::Error) -> Option<ProviderError> {
+    let objection = Objection::behind(error)?;
+    let error = ProviderError::refused(objection.about(address));
+    Some(match objection {
+        Objection::Untrusted => error.advising("if it uses a private CA, set `ca_file`"),
+        Objection::WantsCertificate => error.advising("check `tls.cert_file` and `tls.key_file`, or the key store"),
+        Objection::Flawed(_) | Objection::NothingInCommon => error,
+    })
 }
 
 fn not_kafka() -> io::Error {

@@ -8,7 +8,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{Authenticator, FixedHeaders, Http, RenewingBearer, Token, TokenSource, check_endpoint};
+use crate::http::{Authenticator, FixedHeaders, Http, Link, RenewingBearer, Token, TokenSource, check_link};
 use crate::resource::{FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 use crate::units::minutes;
@@ -30,7 +30,7 @@ pub struct Oauth {
 impl Oauth {
     pub fn check(&self) -> Vec<FieldError> {
         let mut errors = Vec::from_iter(FieldError::if_blank("oauth.identity_pool", &self.identity_pool));
-        errors.extend(self.token_url.iter().filter_map(|url| check_endpoint("oauth.token_url", url)));
+        errors.extend(self.token_url.iter().filter_map(|url| check_link("oauth.token_url", url)));
         let client = [self.token_url.is_some(), self.client_id.is_some(), self.client_secret.is_some()];
         if client != [self.token_file.is_none(); 3] {
             errors.push(FieldError::new(
@@ -78,9 +78,8 @@ impl Oauth {
             (None, Some(url), Some(id), Some(secret)) => {
                 id.reveal()?;
                 remember(secret.reveal()?);
-                let http = Box::new(Http::new(setup, url, FixedHeaders::default())?);
-                let (url, id, secret, scope) = (url.clone(), id.clone(), secret.clone(), self.scope.clone());
-                Ok(Issuer::Client { http, url, id, secret, scope })
+                let endpoint = Box::new(Link::new(setup, url, FixedHeaders::default())?);
+                Ok(Issuer::Client { endpoint, id: id.clone(), secret: secret.clone(), scope: self.scope.clone() })
             }
             _ => Err(ProviderError::refused("`oauth` has neither a `token_file` nor whole client credentials")),
         }
@@ -89,8 +88,7 @@ impl Oauth {
 
 enum Issuer {
     Client {
-        http: Box<Http>,
-        url: String,
+        endpoint: Box<Link>,
         id: Text,
         secret: Text,
         scope: Option<String>,
@@ -104,11 +102,11 @@ enum Issuer {
 impl TokenSource for Issuer {
     async fn fetch(&self) -> Result<Token, ProviderError> {
         let value = match self {
-            Self::Client { http, url, id, secret, scope } => {
+            Self::Client { endpoint, id, secret, scope } => {
                 let mut form = vec![("grant_type", "client_credentials")];
                 form.extend([("client_id", id.reveal()?), ("client_secret", secret.reveal()?)]);
                 form.extend(scope.as_deref().map(|scope| ("scope", scope)));
-                return Token::from_oauth(&http.follow(Method::POST, url).form(&form).reading().send().await?);
+                return Token::from_oauth(&endpoint.post().form(&form).send().await?);
             }
             Self::File(path) => {
                 let unusable = |reason: &dyn std::fmt::Display| {

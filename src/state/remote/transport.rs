@@ -10,9 +10,10 @@ use object_store::client::{
 use object_store::{ClientConfigKey, ClientOptions};
 use reqwest::header::DATE;
 use tokio::sync::OnceCell;
-use url::Url;
+use url::{Position, Url};
 
 use crate::http::{Body, client_builder, is_loopback};
+use crate::tls::{Objection, Tls};
 use crate::units::seconds;
 
 const CONNECT_TIMEOUT: Duration = seconds(5);
@@ -57,13 +58,18 @@ impl HttpService for Service {
             ));
         }
         // A URL may hold a signature.
-        let lost = |error: reqwest::Error| failed(error.without_url());
+        let lost = |error: reqwest::Error| match Objection::behind(&error) {
+            Some(objection) => failed(objection.about(&url[..Position::BeforePath])),
+            None => failed(error.without_url()),
+        };
         // Compression would hide the length and change the entity tag.
-        let build =
-            async || client_builder(&url).no_gzip().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT).build();
-        let client = self.client.get_or_try_init(build).await.map_err(lost)?;
+        let build = async || {
+            let builder = client_builder(&url, || Ok(Tls::default())).map_err(failed)?;
+            builder.no_gzip().connect_timeout(CONNECT_TIMEOUT).read_timeout(READ_TIMEOUT).build().map_err(lost)
+        };
+        let client = self.client.get_or_try_init(build).await?;
         let body = body.collect().await?.to_bytes();
-        let sent = client.request(head.method, url).headers(head.headers).body(body).send();
+        let sent = client.request(head.method, url.clone()).headers(head.headers).body(body).send();
         let mut reply = sent.await.map_err(lost)?;
 
         let (status, headers) = (reply.status(), std::mem::take(reply.headers_mut()));

@@ -4,7 +4,7 @@ use p12_keystore::{KeyStore, KeyStoreEntry, Pkcs12ImportPolicy};
 use sha1::{Digest, Sha1};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
-use super::tls::{Certificates, Identity};
+use super::{Certificates, Identity};
 
 const JKS_MAGIC: [u8; 8] = [0xFE, 0xED, 0xFE, 0xED, 0, 0, 0, 2];
 const DER_SEQUENCE: u8 = 0x30;
@@ -12,6 +12,7 @@ const SHA1_LENGTH: usize = 20;
 
 #[derive(Default)]
 pub struct Store {
+    /// As in Java, the certificates of its own keys are among them.
     pub trusted: Certificates,
     /// The first that it holds.
     pub identity: Option<Identity>,
@@ -43,7 +44,11 @@ impl Store {
             chain: found.certs().iter().map(certificate).collect(),
             key: PrivateKeyDer::Pkcs8(found.key().as_der().to_vec().into()),
         });
-        Some(Self { trusted: trusted.collect(), identity })
+        let own = linked.entries().filter_map(|(_, entry)| match entry {
+            KeyStoreEntry::PrivateKeyChain(found) => found.certs().first().map(certificate),
+            _ => None,
+        });
+        Some(Self { trusted: trusted.chain(own).collect(), identity })
     }
 
     fn from_jks(mut reader: Reader, key_password: &str) -> Option<Self> {
@@ -56,7 +61,8 @@ impl Store {
                 continue;
             }
             let protected = reader.counted(4)?;
-            let chain = (0..reader.number(4)?).map(|_| reader.certificate()).collect::<Option<_>>()?;
+            let chain: Certificates = (0..reader.number(4)?).map(|_| reader.certificate()).collect::<Option<_>>()?;
+            store.trusted.extend(chain.first().cloned());
             if store.identity.is_none() {
                 let key = unprotect(protected, key_password);
                 store.identity = key.map(|key| Identity { chain, key: PrivateKeyDer::Pkcs8(key.into()) });

@@ -154,6 +154,15 @@ impl<'a> Step<'a> {
             || (self.action.is_work() && self.changes.iter().any(versioned))
     }
 
+    /// Whether it is updated to have another parent than the object of `container`.
+    pub(super) fn moves_out_of(&self, container: &Step) -> bool {
+        let parents =
+            self.resource.info().parents.iter().filter(|parent| parent.kind == container.resource.info().name);
+        let mut moves = parents.filter_map(|parent| self.changes.iter().find(|change| change.path == parent.path));
+        let is_from_it = |change: &Change| change.live.is_some() && change.live.as_deref() == container.resource.id();
+        self.action == Action::Update && container.action != Action::Replace && moves.any(is_from_it)
+    }
+
     /// What must be applied before it. An urgent change waits only for the outputs that it uses.
     pub(super) fn prerequisites<'r>(&self, document: &'r Resource) -> &'r [Address] {
         let declared = |path: &str| self.resource.desired.as_ref()?.fields.get(path)?.plain();

@@ -22,7 +22,8 @@ pub async fn ask(engine: &Engine<'_>, steps: &[Step<'_>], questions: Questions) 
 }
 
 async fn preflight(steps: &[Step<'_>], clients: &Clients, members: &[usize]) -> Vec<(usize, Verdict)> {
-    let queries = members.iter().map(|at| (*at, steps[*at].resource.query()));
+    let query = |resource: &ResourceState| Query::new(resource.desired.clone(), resource.record.clone());
+    let queries = members.iter().map(|at| (*at, query(&steps[*at].resource)));
     let (members, queries): (Vec<_>, Vec<_>) = queries.filter(|(_, query)| query.desired.is_some()).unzip();
     let Some(kind) = members.first().map(|at| steps[*at].resource.kind) else { return Vec::new() };
     let scope = &steps[members[0]].resource.scope;
@@ -44,6 +45,7 @@ fn neighbour<'s>(step: &'s Step) -> Neighbour<'s> {
         address: &resource.address,
         id: resource.id(),
         live: resource.live().map(Arc::as_ref),
+        uses: resource.document.map_or(&[], |document| &document.references),
         written: resource.desired.as_ref().filter(|_| step.writes()).map(|desired| &desired.fields),
         goes: step.action == Action::Delete,
     }

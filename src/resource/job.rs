@@ -64,6 +64,8 @@ pub struct Neighbour<'a> {
     pub address: &'a Address,
     pub id: Option<&'a str>,
     pub live: Option<&'a Live>,
+    /// The resources whose outputs it uses.
+    pub uses: &'a [Address],
     /// Its declared fields, if the plan writes it.
     pub written: Option<&'a Fields>,
     /// The plan deletes it, which happens after the writes.

@@ -37,6 +37,8 @@ pub struct KindInfo {
     pub resettable: &'static [&'static str],
     /// The server may accept a field and never return it, or put back one that was removed.
     pub loose_fields: bool,
+    /// Two objects that agree at all of these paths do the same work twice. The first is one that every object has.
+    pub same_work: &'static [&'static str],
     pub parents: &'static [Parent],
     /// The top-level parent fields in which an undeclared name is no id, but the name of one managed elsewhere.
     pub looked_up: &'static [&'static str],
@@ -79,6 +81,7 @@ impl KindInfo {
             set_by_create: &[],
             resettable: &[],
             loose_fields: false,
+            same_work: &[],
             parents: &[],
             looked_up: &[],
             outputs: &[],

@@ -58,6 +58,7 @@ impl<'a> Engine<'a> {
             made: signals(),
             removed: signals(),
         };
+        halves.writes.overtaken.iter().for_each(|at| run.publish(*at, steps[*at].resource.live().map(AsRef::as_ref)));
         let both_halves = async |at: usize| {
             let made = run.make(at, &halves).await;
             halves.made[at].set(made.clone()).ok();

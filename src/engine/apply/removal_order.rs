@@ -47,6 +47,9 @@ impl RemovalOrder {
             }
             for inner in step.contains() {
                 order.graph.add_edge(nodes[at], nodes[*inner], ());
+                if steps[*inner].moves_out_of(step) {
+                    order.made_before.entry(at).or_default().insert(*inner);
+                }
             }
         }
         order.follow_succeeding_grants(steps);

@@ -18,6 +18,8 @@ pub struct WriteOrder {
     queues: Vec<Vec<(i8, usize)>>,
     /// For each step, its queues and its rank in them.
     places: HashMap<usize, Vec<(usize, i8)>>,
+    /// The steps that something which depends on them does not wait for. Their outputs hold from the start.
+    pub overtaken: Vec<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +56,7 @@ impl WriteOrder {
                 |other: &usize| ranks.get(other).is_some_and(|theirs| theirs > rank) && may_be_overtaken(*other);
             while let Some(overtaken) = self.waits(*at, Wait::Success).find(is_later) {
                 self.graph.remove_edge(*at, overtaken);
+                self.overtaken.push(overtaken);
                 for inherited in self.waits(overtaken, Wait::Success) {
                     self.graph.add_edge(*at, inherited, Wait::Success);
                 }
@@ -103,7 +106,7 @@ fn turns(step: &Step) -> Vec<Turn> {
 
 /// Whether what depends on it could be written before it, as its outputs stay what they are.
 fn exists_as_needed(step: &Step) -> bool {
-    step.resource.live().is_some() && !step.renews_outputs()
+    step.resource.live().is_some() && step.resource.record.is_some() && !step.renews_outputs()
 }
 
 #[cfg(test)]

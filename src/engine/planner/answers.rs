@@ -34,7 +34,8 @@ impl Draft<'_, '_> {
             let complete = resource.desired.as_ref().is_some_and(|desired| {
                 (!desired.is_incomplete() || resource.info().preflights_incomplete) && missing_secret(desired).is_none()
             });
-            complete && resource.observation.is_some()
+            // What cannot be named yet was not read.
+            complete && (resource.observation.is_some() || resource.known_key().is_none())
         };
         // A blocked delete is asked about too: the user is deciding whether to allow it.
         let may_delete = |step: &Step| {
@@ -180,7 +181,8 @@ impl Draft<'_, '_> {
         let inner = || step.contains().iter().map(|inner| &self.steps[*inner]);
         let is_foreign = |inner: &Step| inner.resource.former.is_some() || inner.resource.namesake.is_some();
         let contents = unmanaged.map(|unmanaged| {
-            let staying = inner().filter(|it| is_foreign(it) || !matches!(it.action, Action::Delete | Action::Unknown));
+            let leaves = |it: &Step| matches!(it.action, Action::Delete | Action::Unknown) || it.moves_out_of(step);
+            let staying = inner().filter(|it| is_foreign(it) || !leaves(it));
             Contents::Read {
                 staying: unmanaged.iter().cloned().chain(staying.map(|it| it.resource.address.to_string())).collect(),
                 unknown: inner().find(|it| it.action == Action::Unknown).map(|it| it.resource.address.clone()),

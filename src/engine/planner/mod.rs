@@ -8,6 +8,7 @@ mod declared;
 mod idle_flags;
 mod mentions;
 mod removal;
+mod same_work;
 #[cfg(test)]
 mod tests;
 
@@ -92,6 +93,7 @@ pub fn draft<'s, 'a>(
         draft.steps.push(step);
     }
     draft.steps.extend(left_behind.into_iter().map(|resource| Step::new(resource, Action::Orphan)));
+    draft.mark_same_work();
     draft.warnings.extend(idle_flags::warnings(&draft.steps, request));
     Ok(draft)
 }

@@ -67,6 +67,14 @@ impl Kind for Connector {
         immutable: &["config.connector.class"],
         resettable: &["config"],
         loose_fields: true,
+        same_work: &[
+            "config.connector.class",
+            "config.topics",
+            "config.topics.regex",
+            "config.topic",
+            "config.kafka.topic",
+            "config.topic.prefix",
+        ],
         outputs: &["id"],
         ..KindInfo::new("Connector", &["confluent-connect", "kafka-connect"], FORMS)
     };

@@ -9,6 +9,7 @@ mod guards;
 mod incidents;
 mod independence;
 mod layers;
+mod moving;
 pub mod raw_server;
 mod scale;
 mod secrets;

@@ -296,7 +296,7 @@ impl Slot {
 
     /// Some history gives `--replace` a cause.
     pub fn is_replaced(&self) -> bool {
-        self.is_key() || [SHRINKING, FIRST_REPLICA].contains(&self.name)
+        self.is_key() || self.kind == "MirrorTopic" || [SHRINKING, FIRST_REPLICA].contains(&self.name)
     }
 
     /// Its record may be dropped and the object adopted again. A key would lose its secret, and the manual says

@@ -80,7 +80,13 @@ fn what_stays_or_is_unknown_spreads_to_a_fixed_point() {
         "[{{ is: Box/a, record: {{}}, live: {{}}, holds: [Box/b] }}, {{ is: Box/b, record: {{}}, live: {{}}, holds: [Box/c] }},
           {{ is: Box/c, live: {{}}, {innermost} }}]"
     );
+    let moving = |item: &str| format!(
+        "[{{ is: Box/b, doc: {{}} }}, {{ is: Item/i, doc: {{ spec: {{ box: b }} }}, record: {{}}, live: {{ box: box-a }}, {item} }},
+          {{ is: Box/a, record: {{}}, live: {{}}, holds: [Item/i] }}]"
+    );
     check(&[
+        (&moving(""), "prune lose=*", "create update delete(delete)"),
+        (&moving(""), "prune lose=* exclude=Item/i", "create excluded blocked"),
         (&nested("record: {}"), "prune lose=*", "delete(delete) delete(delete) delete(delete)"),
         (&nested("record: {}, holds: unreadable"), "prune lose=*", "unknown unknown unknown"),
         (&nested("record: {}, holds: [Item/theirs]"), "prune lose=*", "blocked blocked blocked"),

@@ -222,7 +222,9 @@ fn is_absence(error: &ProviderError) -> bool {
 
 fn interpret(error: ProviderError) -> ProviderError {
     match error.code.as_deref().unwrap_or_default() {
-        "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" => error.because(Cause::Busy),
+        "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" | "SeverBusyWithOtherOperation" => {
+            error.because(Cause::Busy)
+        }
         "SubscriptionNotFound" | "InvalidSubscriptionId" => {
             error.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
         }

@@ -8,10 +8,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of, text};
+use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, child_key, server_field};
-use super::spelling::{check_name, ignore_case, is_made_of};
+use super::spelling::{check_name, encoding, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
@@ -33,8 +34,12 @@ pub struct Spec {
     collation: Option<String>,
 }
 
-const FORMS: Forms =
-    &[("name", Form::Text), ("server", Form::Text), ("charset", Form::Caseless), ("collation", Form::Text)];
+const FORMS: Forms = &[
+    ("name", Form::Text),
+    ("server", Form::Caseless),
+    ("charset", Form::Own(encoding)),
+    ("collation", Form::Own(encoding)),
+];
 
 #[async_trait]
 impl Kind for PostgresDatabase {
@@ -83,7 +88,6 @@ impl Kind for PostgresDatabase {
     }
 
     fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
-        ignore_case(diff, &["charset"]);
         for change in diff.changes.iter_mut().filter(|change| matches!(change.path.as_str(), "name" | "server")) {
             change.effect = Effect::Refused(
                 "a database cannot be renamed, or moved to another replication set; declare the other one under a \
@@ -94,8 +98,12 @@ impl Kind for PostgresDatabase {
     }
 
     async fn preflight(&self, arm: &Arm, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let ids: Vec<_> = proposals.iter().map(|proposal| proposal.spec.server.as_str()).collect();
-        super::server::check_exist(arm, &ids).await
+        let servers = Servers::new(arm);
+        let check = async |proposal: &Proposal<'_, Spec>| {
+            let primary = servers.existing_primary(&ServerId::require(&proposal.spec.server)?).await?;
+            PlannedServer::existing(primary, &[]).ensure_running()
+        };
+        join_all(proposals.iter().map(check).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
     }
 
     async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {

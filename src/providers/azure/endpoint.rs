@@ -13,7 +13,7 @@ use super::arm::{Arm, name_of};
 use super::replication::{Server, Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, server_field};
-use super::spelling::{check_name, ignore_case, is_made_of};
+use super::spelling::{check_name, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
@@ -83,7 +83,6 @@ impl Kind for PostgresVirtualEndpoint {
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        ignore_case(diff, &["servers"]);
         let misfit = live.detail::<Found>().and_then(|found| found.misfit.as_ref());
         let Some((misfit, change)) = misfit.zip(diff.changes.first_mut()) else { return };
         if target.applied.get("servers") == Some(&change.desired) {

@@ -10,14 +10,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of, text};
+use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, child_key, server_field};
-use super::spelling::{check_name, ignore_case, is_made_of};
+use super::spelling::{check_name, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
-    Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
+    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "firewallRules";
@@ -54,6 +55,7 @@ impl Kind for PostgresFirewallRule {
         immutable: &["server"],
         parents: &[server_field("server")],
         outputs: &["id"],
+        preflights_incomplete: true,
         ..KindInfo::new("PostgresFirewallRule", &["azure"], FORMS)
     };
 
@@ -91,13 +93,25 @@ impl Kind for PostgresFirewallRule {
         Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
-    fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
-        ignore_case(diff, &["server"]);
+    fn review(&self, target: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+        self.review_create(target, diff);
+    }
+
+    fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        let risk = match target.spec.map(|spec| spec.range().map(|(_, address)| address)) {
+            Some(["0.0.0.0", "0.0.0.0"]) => "it admits all of Azure, other customers included",
+            Some(["0.0.0.0", "255.255.255.255"]) => "it admits the whole internet",
+            _ => return,
+        };
+        if let Some(change) = diff.changes.iter_mut().find(|change| change.path.ends_with("_ip")) {
+            change.effect = Effect::Risk(risk.into());
+        }
     }
 
     async fn preflight(&self, arm: &Arm, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let ids: Vec<_> = proposals.iter().map(|proposal| proposal.spec.server.as_str()).collect();
-        super::server::check_exist(arm, &ids).await
+        let servers = Servers::new(arm);
+        let checks: Vec<_> = proposals.iter().map(|proposal| check_server_takes_it(&servers, proposal)).collect();
+        join_all(checks).await.into_iter().map(Verdict::from).collect()
     }
 
     async fn create(&self, arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -142,6 +156,15 @@ impl Kind for PostgresFirewallRule {
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
         child_wait_policy()
     }
+}
+
+async fn check_server_takes_it(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), ProviderError> {
+    let Some(server) = PlannedServer::named(servers, &proposal.spec.server, proposal).await? else { return Ok(()) };
+    if server.value("network.subnet").is_some() {
+        let reason = format!("{} is in a subnet, where firewall rules have no effect", server.name());
+        return Err(ProviderError::refused(reason).advising("use the subnet's network security group"));
+    }
+    server.ensure_running()
 }
 
 async fn put(turn: &Turn<'_>, server: &ServerId, spec: &Spec, job: &Job<'_, Spec>) -> Result<(), ProviderError> {

@@ -8,6 +8,7 @@ mod endpoint;
 mod firewall_rule;
 mod group;
 mod memo;
+mod planned;
 mod replication;
 mod server;
 mod server_id;

@@ -1,17 +1,15 @@
 //! Names as Azure accepts and returns them.
 
-use crate::resource::{Diff, FieldError};
+use crate::resource::FieldError;
 
 /// Azure takes `eastus` and gives `East US`.
 pub fn region(location: &str) -> String {
     location.replace(' ', "").to_lowercase()
 }
 
-/// Drops the changes at these paths that are only of letter case.
-pub fn ignore_case(diff: &mut Diff, paths: &[&str]) {
-    let folded = |value: &Option<String>| value.as_deref().map(str::to_lowercase);
-    diff.changes
-        .retain(|change| !paths.contains(&change.path.as_str()) || folded(&change.live) != folded(&change.desired));
+/// `UTF-8` is `utf8`, also within the name of a collation.
+pub fn encoding(name: &str) -> String {
+    name.to_lowercase().replace("utf-8", "utf8")
 }
 
 /// Whether a name has up to `longest` ASCII letters, digits and `others`.

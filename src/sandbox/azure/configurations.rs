@@ -16,7 +16,7 @@ enum Sort {
 /// A name, a default, a type, the values allowed, and a sort.
 type Entry = (&'static str, &'static str, &'static str, &'static str, Sort);
 
-const CATALOGUE: [Entry; 20] = [
+const CATALOGUE: [Entry; 24] = [
     ("array_nulls", "on", "Boolean", "on,off", Sort::Dynamic),
     ("autovacuum_max_workers", "3", "Integer", "1-262143", Sort::Static),
     (
@@ -32,15 +32,19 @@ const CATALOGUE: [Entry; 20] = [
     ("log_min_duration_statement", "-1", "Integer", "-1-2147483647", Sort::Dynamic),
     ("log_statement", "none", "Enumeration", "none,ddl,mod,all", Sort::Dynamic),
     ("max_connections", "859", "Integer", "25-5000", Sort::Static),
+    ("max_locks_per_transaction", "64", "Integer", "10-8388608", Sort::Static),
+    ("max_prepared_transactions", "0", "Integer", "0-262143", Sort::Static),
     ("max_replication_slots", "10", "Integer", "2-262143", Sort::Static),
     ("max_wal_senders", "10", "Integer", "5-100", Sort::Static),
     ("max_worker_processes", "8", "Integer", "0-262143", Sort::Static),
+    ("pgbouncer.default_pool_size", "50", "Integer", "1-4950", Sort::Dynamic),
     ("pgbouncer.enabled", "false", "Boolean", "true, false", Sort::Dynamic),
+    ("pgbouncer.pool_mode", "transaction", "Enumeration", "session,transaction,statement", Sort::Dynamic),
     ("random_page_cost", "2", "Numeric", "0-1.79769e+308", Sort::Dynamic),
     ("require_secure_transport", "on", "Boolean", "on,off", Sort::Dynamic),
     (
         "shared_preload_libraries",
-        "pg_cron,pg_stat_statements",
+        "pg_stat_statements",
         "Set",
         "auto_explain,pg_cron,pg_stat_statements,pgaudit",
         Sort::Static,
@@ -51,10 +55,38 @@ const CATALOGUE: [Entry; 20] = [
     ("work_mem", "4096", "Integer", "4096-2097151", Sort::Dynamic),
 ];
 
+/// A source may not have more of these than a replica.
+const SHARED_MEMORY: [&str; 5] = [
+    "max_connections",
+    "max_locks_per_transaction",
+    "max_prepared_transactions",
+    "max_wal_senders",
+    "max_worker_processes",
+];
+
+/// PgBouncer's settings exist only while it is on.
+fn catalogue_of(server: &Server) -> impl Iterator<Item = &'static Entry> + use<> {
+    let pools = server.parameters.get("pgbouncer.enabled").is_some_and(|value| value.eq_ignore_ascii_case("true"));
+    CATALOGUE.iter().filter(move |(name, ..)| pools || !name.starts_with("pgbouncer.") || *name == "pgbouncer.enabled")
+}
+
+impl Server {
+    /// Its cores, and then its values of `SHARED_MEMORY`.
+    pub fn capacity(&self) -> Vec<u64> {
+        let sku = self.settings["sku"]["name"].as_str().unwrap_or_default();
+        let cores = sku.split(|letter: char| !letter.is_ascii_digit()).find(|digits| !digits.is_empty());
+        let bound = CATALOGUE.iter().filter(|(name, ..)| SHARED_MEMORY.contains(name));
+        let values = bound.map(|(name, default, ..)| self.parameters.get(*name).map_or(*default, String::as_str));
+        cores.into_iter().chain(values).map(|value| value.parse().unwrap_or_default()).collect()
+    }
+}
+
 fn describe(server: &Server, (name, default, data_type, allowed, sort): &Entry) -> Value {
-    let own = server.parameters.get(*name);
+    // Azure's own settings read as a user's.
+    let preset = (*name == "shared_preload_libraries").then_some("pg_cron,pg_stat_statements");
+    let own = server.parameters.get(*name).map(String::as_str).or(preset);
     let properties = json!({
-        "value": own.map_or(*default, String::as_str),
+        "value": own.unwrap_or(default),
         "defaultValue": default,
         "dataType": data_type,
         "allowedValues": allowed,
@@ -68,11 +100,12 @@ fn describe(server: &Server, (name, default, data_type, allowed, sort): &Entry) 
 
 impl Call<'_> {
     pub fn on_configurations(&mut self, mut server: Server, route: &[&str]) -> Answer {
+        let before = server.clone();
         let find = |name: &str| {
-            CATALOGUE.iter().find(|entry| entry.0.eq_ignore_ascii_case(name)).ok_or_else(|| not_found(name))
+            catalogue_of(&before).find(|entry| entry.0.eq_ignore_ascii_case(name)).ok_or_else(|| not_found(name))
         };
         match (self.request.method.as_str(), route) {
-            ("GET", []) => self.page(CATALOGUE.iter().map(|entry| describe(&server, entry))),
+            ("GET", []) => self.page(catalogue_of(&server).map(|entry| describe(&server, entry))),
             ("GET", [name]) => Ok(Reply::json(200, &describe(&server, find(name)?))),
             ("PUT" | "PATCH", [name]) => {
                 let (name, _, data_type, allowed, sort) = *find(name)?;
@@ -82,6 +115,7 @@ impl Call<'_> {
                 require(sort != Sort::ReadOnly && value.is_some_and(fits), "The parameter cannot have this value.")?;
                 server.parameters.insert(name.to_owned(), value.unwrap_or_default().to_owned());
                 server.awaiting_restart.extend((sort == Sort::Static).then(|| name.to_owned()));
+                self.ensure_in_order(&before, &server)?;
                 self.change_child(name, server)
             }
             _ => Err(no_route()),

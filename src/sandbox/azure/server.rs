@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::operations::Standing;
-use super::{Answer, Call, POSTGRES};
+use super::{Answer, Call, POSTGRES, require};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 use crate::sandbox::script::Timeline;
@@ -117,6 +117,17 @@ impl Call<'_> {
         members.extend([&primary.name, &server.name].into_iter().filter_map(|name| self.server(name, View::Current)));
         let busy = members.iter().any(|member| member.passing.is_some() || self.state(member) == "Updating");
         if busy { Err(self.busy()) } else { Ok(()) }
+    }
+
+    /// Azure's docs forbid a source that outgrows a replica, and do not say how it answers one.
+    pub fn ensure_in_order(&self, before: &Server, after: &Server) -> Result<(), Reply> {
+        let excess = |source: &Server, replica: &Server| {
+            source.capacity().into_iter().zip(replica.capacity()).filter(|(above, below)| above > below).count()
+        };
+        let mut replicas = self.replicas(before, View::Current).into_iter().map(|replica| replica.object);
+        require(replicas.all(|it| excess(after, &it) <= excess(before, &it)), "Scale the replicas up first.")?;
+        let source = self.source(before, View::Current).map(|source| source.object);
+        require(source.is_none_or(|it| excess(&it, after) <= excess(&it, before)), "Scale the source down first.")
     }
 
     /// An operation for `name` that leaves the servers like this, and shows `state` on them meanwhile.

@@ -92,6 +92,9 @@ fn configure(server: &mut Server, body: &Value) -> Result<(), Reply> {
         let given = body["properties"]["storage"]["tier"].as_str();
         merge(&mut properties["storage"], &json!({ "tier": given.unwrap_or(tier), "iops": iops }));
     }
+    let number = |tier: &str| tier.get(1..)?.parse::<u32>().ok();
+    let chosen = properties["storage"]["tier"].as_str().and_then(number);
+    require(chosen >= number(tier), "The tier is too low for a disk of this size.")?;
     if properties["maintenanceWindow"]["customWindow"] != "Enabled" {
         properties["maintenanceWindow"] = defaults()["properties"]["maintenanceWindow"].take();
     }
@@ -191,12 +194,17 @@ impl Call<'_> {
                 original.filter(|source| source.id().eq_ignore_ascii_case(id)).ok_or_else(|| not_found(id))?;
             self.ensure_idle(&original)?;
             require(original.settings["sku"]["tier"] != "Burstable", "A burstable server cannot have replicas.")?;
+            require(self.replicas(&original, View::Current).len() < 5, "A server has at most five replicas.")?;
+            let above = self.source(&original, View::Current);
+            require(above.is_none_or(|above| above.object.source.is_none()), "Replicas have at most two levels.")?;
             let copied =
                 ["version", "administratorLogin", "storage"].map(|key| (key, original.properties()[key].clone()));
             merge(
                 &mut server.settings,
                 &json!({ "sku": original.settings["sku"], "properties": Value::from_iter(copied) }),
             );
+            // Nothing says that Azure copies this, or the network.
+            server.settings["properties"]["storage"]["autoGrow"] = json!("Disabled");
             (server.rules, server.parameters) = (original.rules.clone(), original.parameters.clone());
             server.source = Some(original.id());
             source = Some(original);
@@ -247,6 +255,7 @@ impl Call<'_> {
         )?;
         let source = self.source(&server, View::Current);
         require(source.is_none_or(|source| has_room(&server, &source.object)), "Change the primary's storage first.")?;
+        self.ensure_in_order(&before, &server)?;
         if !same("/sku/name") {
             server.awaiting_restart.clear();
         }

@@ -1,6 +1,9 @@
 //! A flexible server: a primary, or a replica.
 
+mod capacity;
+mod disks;
 pub mod parameters;
+mod preflight;
 mod read;
 mod review;
 pub mod settings;
@@ -9,19 +12,19 @@ mod write;
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::read::Detail;
 use self::spec::Spec;
 use self::write::Writer;
-use super::arm::{Arm, FEW, POSTGRES, name_of, text};
+use super::arm::{Arm, FEW, name_of};
 use super::replication::{Servers, Turn};
 use super::server_id::{ServerId, child_key, server_field};
 use super::{database, endpoint, firewall_rule};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation,
-    Parent, Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    self, Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live,
+    Observation, Parent, Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::units::{minutes, seconds};
 
@@ -38,7 +41,7 @@ const FORMS: Forms = &[
     ("storage_tier", Form::Caseless),
     ("administrator", Form::Text),
     ("zone", Form::Text),
-    ("high_availability", Form::Text),
+    ("high_availability", Form::Caseless),
     ("backup.retention_days", Form::Integer),
     ("backup.geo_redundant", Form::Boolean),
     ("network.public_access", Form::Boolean),
@@ -66,6 +69,7 @@ impl Kind for PostgresServer {
             server_field("replica_of"),
         ],
         outputs: &["id", "fqdn"],
+        preflights_incomplete: true,
         settling_time: minutes(3),
         ..KindInfo::new("PostgresServer", &["azure"], FORMS)
     };
@@ -92,9 +96,18 @@ impl Kind for PostgresServer {
         review::review(target, live, diff);
     }
 
+    fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        review::review_create(target, diff);
+    }
+
+    fn turns(&self, _: &Target<'_, Spec>, live: Option<&Live>, changes: &[Change]) -> Vec<resource::Turn> {
+        let standing = live.and_then(|live| Detail::of(live).ok()?.standing.as_ref());
+        standing.and_then(|standing| standing.turn(changes)).into_iter().collect()
+    }
+
     async fn preflight(&self, arm: &Arm, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
         let servers = Servers::new(arm);
-        let checks: Vec<_> = proposals.iter().map(|proposal| check_creation(&servers, proposal)).collect();
+        let checks: Vec<_> = (0..proposals.len()).map(|at| preflight::check(&servers, proposals, at)).collect();
         join_all(checks).await.into_iter().map(Verdict::from).collect()
     }
 
@@ -171,40 +184,4 @@ impl Kind for PostgresServer {
 /// A small write may have to wait for a long one on the same replication set.
 pub fn child_wait_policy() -> WaitPolicy {
     WaitPolicy { timeout: minutes(120), interval: seconds(3), max_interval: seconds(30), ..WaitPolicy::default() }
-}
-
-/// For each id, whether there is such a server.
-pub async fn check_exist(arm: &Arm, ids: &[&str]) -> Vec<Verdict> {
-    async fn check(servers: &Servers<'_>, id: &str) -> Result<(), ProviderError> {
-        servers.existing(&ServerId::require(id)?).await.map(drop)
-    }
-
-    let servers = Servers::new(arm);
-    let checks: Vec<_> = ids.iter().map(|id| check(&servers, id)).collect();
-    join_all(checks).await.into_iter().map(Verdict::from).collect()
-}
-
-async fn check_creation(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>) -> Result<(), ProviderError> {
-    let Proposal { target, spec, live: None, .. } = proposal else { return Ok(()) };
-    match &spec.replica_of {
-        Some(source) => drop(servers.existing(&ServerId::require(source)?).await?),
-        None => {
-            write::password_for_create(spec)?;
-            spec.storage_gb.and_then(review::odd_disk).map_or(Ok(()), |reason| Err(ProviderError::refused(reason)))?;
-        }
-    }
-    // The name of a recorded server is taken by itself.
-    if target.recorded {
-        return Ok(());
-    }
-    let route = servers.arm.root().postgres().join(&["checkNameAvailability"]);
-    let question = json!({ "name": target.name, "type": format!("{POSTGRES}/flexibleServers") });
-    let answer = servers.arm.ask(&route, &question).await.map_err(|error| error.because(Cause::Unreachable))?;
-    if answer["nameAvailable"] == false {
-        let said = text(&answer, "/message").unwrap_or("the name is taken");
-        return Err(ProviderError::refused(said).advising(
-            "names are unique across Azure; if that server is yours, check `resource_group` and `subscription_id`",
-        ));
-    }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-//! A server's parameters, which Azure calls configurations. Each always exists, and has a default.
+//! A server's parameters, which Azure calls configurations. Each has a default, and none can be deleted.
 
 use std::collections::BTreeSet;
 
@@ -10,6 +10,20 @@ use crate::resource::LiveValue;
 pub const PREFIX: &str = "parameters.";
 pub const PENDING: &str = " (after a restart)";
 pub const COLLECTION: &str = "configurations";
+/// PgBouncer's switch. Its other parameters exist only while it is on.
+pub const POOLER: &str = "pgbouncer.enabled";
+
+/// Where a new server runs with something other than the `defaultValue` that Azure lists.
+const STARTING_VALUES: [(&str, &str); 1] = [("shared_preload_libraries", "pg_cron,pg_stat_statements")];
+
+pub fn tunes_pooler(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name.starts_with("pgbouncer.") && name != POOLER
+}
+
+pub fn is_on(value: &str) -> bool {
+    ["on", "true"].iter().any(|word| value.trim().eq_ignore_ascii_case(word))
+}
 
 #[derive(Clone, Copy)]
 pub struct Parameter<'a>(pub &'a Value);
@@ -28,7 +42,8 @@ impl<'a> Parameter<'a> {
     }
 
     pub fn default(self) -> &'a str {
-        self.property("defaultValue")
+        let starting = STARTING_VALUES.iter().find(|(name, _)| *name == name_of(self.0));
+        starting.map_or(self.property("defaultValue"), |(_, value)| value)
     }
 
     pub fn is_static(self) -> bool {
@@ -39,9 +54,11 @@ impl<'a> Parameter<'a> {
         self.0["properties"]["isConfigPendingRestart"] == true
     }
 
-    /// Whether someone has given it a value of their own.
+    /// Whether someone has given it a value of their own. Azure marks its own settings as a user's too.
     pub fn is_overridden(self) -> bool {
-        self.property("source") == "user-override" && !self.holds(self.default())
+        self.property("source") == "user-override"
+            && self.0["properties"]["isReadOnly"] != true
+            && !self.holds(self.default())
     }
 
     fn canonical(self, value: &str) -> String {

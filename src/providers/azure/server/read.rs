@@ -4,19 +4,21 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::capacity::{self, Standing};
 use super::parameters::{self, Parameter};
-use super::settings;
 use super::spec::Spec;
+use super::{PostgresServer, settings};
 use crate::providers::azure::arm::text;
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::tags;
-use crate::resource::{Health, Level, Live, LiveValue, ProviderError, Target};
+use crate::resource::{Health, Kind, Level, Live, LiveValue, ProviderError, Target};
 
 pub struct Detail {
     pub server: Arc<Server>,
     /// Read only where a change depends on them.
     pub replicas: Vec<Arc<Server>>,
+    pub standing: Option<Standing>,
     /// `None` unless the target has parameters and the server could list them.
     pub parameters: Option<Arc<Vec<Value>>>,
 }
@@ -59,11 +61,24 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
     note_moves(target, &mut live);
     let parameters = read_parameters(servers, &server, target, &mut live).await?;
 
-    let differs = |path: &&str| target.declared.get(*path).is_some_and(|value| value.plain() != live.value(path));
-    let resized = ["version", "sku", "storage_gb", "storage_auto_grow"].iter().any(differs);
+    let differs = |path: &&str| {
+        let is_live = |value: &str| live.value(path).is_some_and(|now| PostgresServer::INFO.same(path, value, now));
+        target.declared.get(*path).is_some_and(|value| !value.plain().is_some_and(is_live))
+    };
+    let resized = ["version", "storage_gb", "storage_auto_grow"].iter().any(differs);
     let asks = resized && server.health().level == Level::Ready;
     let replicas = if asks { servers.replicas(&server.id).await? } else { Vec::new() };
-    Ok(Some(Live { detail: Some(Box::new(Detail { server, replicas, parameters })), ..live }))
+    let is_reset =
+        |path: &str| matches!(live.fields.get(path), Some(LiveValue::Set(_))) && path.starts_with(parameters::PREFIX);
+    let moves = |path: &&str| {
+        capacity::is_bound(path) && if target.declared.contains_key(*path) { differs(path) } else { is_reset(path) }
+    };
+    let standing =
+        match target.spec.is_some() && target.paths().iter().any(moves) && server.health().level == Level::Ready {
+            true => Some(Standing::read(servers, &server, target.declared, &live).await?),
+            false => None,
+        };
+    Ok(Some(Live { detail: Some(Box::new(Detail { server, replicas, standing, parameters })), ..live }))
 }
 
 /// A standby that is still catching up cannot take over yet.
@@ -95,10 +110,11 @@ async fn read_role(
     if source.as_ref() != Some(&declared) {
         let (ours, theirs) = (servers.primary(&server.id).await?, servers.primary(&declared).await?);
         let Some((primary, _)) = ours.zip(theirs).filter(|(ours, theirs)| ours.id == theirs.id) else { return Ok(()) };
-        live.notes.push(if primary.id == server.id {
-            format!("it is the primary now; {} is its replica", declared.name)
-        } else {
-            format!("the primary is now {}", primary.id.name)
+        live.notes.push(match &source {
+            None => format!("it is the primary now; {} is its replica", declared.name),
+            Some(source) => {
+                format!("the primary is now {}; it replicates {}, not {}", primary.id.name, source.name, declared.name)
+            }
         });
     }
     live.set("replica_of", typed);

@@ -1,21 +1,17 @@
 //! What each difference between a server and its spec means. Many follow from a failover, and are none.
 
-use super::parameters::{self, Parameter};
+use super::disks;
+use super::parameters::{self, POOLER, Parameter};
 use super::read::Detail;
 use super::settings::family_of;
 use super::spec::Spec;
 use crate::providers::azure::arm::text;
 use crate::providers::azure::replication::Server;
 use crate::providers::azure::server_id::ServerId;
-use crate::providers::azure::spelling::ignore_case;
 use crate::resource::{Change, Diff, Effect, Live, Target};
-
-const DISK_SIZES: [u32; 12] = [32, 64, 128, 256, 512, 1024, 2048, 4095, 4096, 8192, 16384, 32767];
-const CASELESS: [&str; 5] = ["resource_group", "sku", "storage_tier", "network.subnet", "network.private_dns_zone"];
 
 pub fn review(target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
     let Ok(detail) = Detail::of(live) else { return };
-    ignore_case(diff, &CASELESS);
     let mut review = Review { target, live, detail, warnings: &mut diff.warnings };
     diff.changes.retain_mut(|change| match review.effect(change) {
         // Until its create has finished it has no id, and nobody uses it.
@@ -28,10 +24,35 @@ pub fn review(target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
     });
 }
 
-/// Why Azure has no disk of this size, for the default type of disk.
-pub fn odd_disk(size: u32) -> Option<String> {
-    (!DISK_SIZES.contains(&size))
-        .then(|| format!("there is no disk of {size} GB; `storage_gb` is one of {DISK_SIZES:?}"))
+pub fn review_create(target: &Target<'_, Spec>, diff: &mut Diff) {
+    let Some(spec) = target.spec else { return };
+    let is_replica = spec.replica_of.is_some();
+    // A replica may copy the switch from its source.
+    let has_pooler = spec.parameters.get(POOLER).map_or(is_replica, |value| parameters::is_on(value));
+    for change in &mut diff.changes {
+        let path = change.path.as_str();
+        if is_replica && path == "backup.geo_redundant" && change.known() == Some("true") {
+            change.effect = Effect::Refused("a replica cannot be made with geo-redundant backups".into());
+        } else if is_replica && rests_on_a_replica(path) {
+            diff.warnings.extend((path != STANDBY_ZONE).then(|| not_in_force_on_a_replica(path)));
+        } else if !has_pooler && path.strip_prefix(parameters::PREFIX).is_some_and(parameters::tunes_pooler) {
+            diff.warnings.push(not_in_force_without_pooler(path));
+        }
+    }
+}
+
+const STANDBY_ZONE: &str = "high_availability.standby_zone";
+
+fn rests_on_a_replica(path: &str) -> bool {
+    path.starts_with("high_availability.") || path == "backup.retention_days"
+}
+
+fn not_in_force_on_a_replica(path: &str) -> String {
+    format!("`{path}` is not in force while it is a replica")
+}
+
+fn not_in_force_without_pooler(path: &str) -> String {
+    format!("`{path}` is not in force until `{POOLER}` is true")
 }
 
 fn number(value: Option<&str>) -> Option<u32> {
@@ -66,9 +87,9 @@ impl Review<'_> {
         let (now, wanted) = (change.live.as_deref(), change.desired.as_deref());
         let path = change.path.as_str();
         let is_replica = self.detail.server.source().is_some();
-        if is_replica && (path.starts_with("high_availability.") || path == "backup.retention_days") {
-            if path != "high_availability.standby_zone" && wanted.is_some() {
-                self.warnings.push(format!("`{path}` is not in force while it is a replica"));
+        if is_replica && rests_on_a_replica(path) {
+            if path != STANDBY_ZONE && wanted.is_some() {
+                self.warnings.push(not_in_force_on_a_replica(path));
             }
             return None;
         }
@@ -76,8 +97,16 @@ impl Review<'_> {
             "replica_of" => self.source(change),
             "zone" | "high_availability.standby_zone" => self.zone(change),
             "storage_gb" => self.disk(change),
+            "storage_tier" => self.tier(change),
+            "administrator.login" if now.is_none() => {
+                self.warnings.push("`administrator.login` is not in force, as signing in by password is off".into());
+                None
+            }
+            "network.public_access" if wanted == Some("true") && self.live.value("network.subnet").is_some() => {
+                Some(Effect::Refused("a server in a subnet cannot have public access".into()))
+            }
             "sku" if change.unknown => Some(Effect::Restart),
-            "sku" => Some(self.size(now.unwrap_or_default(), wanted.unwrap_or_default())),
+            "sku" => Some(size(now.unwrap_or_default(), wanted.unwrap_or_default())),
             "version" => Some(self.version(number(now), number(wanted))),
             "storage_auto_grow" => Some(self.auto_grow(wanted == Some("true"))),
             "high_availability.mode" if now != Some("Disabled") => {
@@ -87,7 +116,7 @@ impl Review<'_> {
                 Some(Effect::Risk("older backups are deleted".into()))
             }
             _ => match path.strip_prefix(parameters::PREFIX) {
-                Some(name) => Some(self.parameter(name, change.known())),
+                Some(name) => self.parameter(name, change),
                 None => Some(change.effect.clone()),
             },
         }
@@ -135,7 +164,7 @@ impl Review<'_> {
         }
         let any_size =
             text(&self.detail.server.body, "/properties/storage/type").is_some_and(|kind| kind != "Premium_LRS");
-        if let Some(reason) = odd_disk(wanted).filter(|_| !any_size) {
+        if let Some(reason) = disks::odd_size(wanted).filter(|_| !any_size) {
             return Some(Effect::Refused(reason));
         }
         let smaller = self.replicas(|replica| super::write::disk_of(replica) < u64::from(wanted));
@@ -143,6 +172,23 @@ impl Review<'_> {
             .extend(smaller.map(|names| format!("Azure requires its replicas to grow first, so {names} will")));
         // Azure grows a disk online, except across this size.
         Some(if !any_size && now <= 4096 && wanted >= 4096 { Effect::Restart } else { Effect::Plain })
+    }
+
+    /// A larger disk brings its own lowest tier with it.
+    fn tier(&mut self, change: &Change) -> Option<Effect> {
+        let declared = self.target.spec.and_then(|spec| spec.storage_gb);
+        let size = declared.max(number(self.live.value("storage_gb")));
+        match size.zip(change.known()).and_then(|(size, tier)| disks::odd_tier(size, tier)) {
+            Some(reason) if self.as_last_applied(change) => {
+                self.warnings.push(format!("its disk has outgrown its tier: {reason}"));
+                None
+            }
+            Some(reason) => Some(Effect::Refused(reason)),
+            None => {
+                self.warnings.push("Azure changes a disk's tier at most once in 12 hours".into());
+                Some(Effect::Plain)
+            }
+        }
     }
 
     fn auto_grow(&mut self, wanted: bool) -> Effect {
@@ -156,21 +202,7 @@ impl Review<'_> {
         Effect::Plain
     }
 
-    fn size(&mut self, now: &str, wanted: &str) -> Effect {
-        let confidential = |sku| matches!(family_of(sku).as_deref(), Some("DC" | "EC"));
-        if confidential(now) != confidential(wanted) {
-            return Effect::Replace("a server cannot move to or from a confidential size".into());
-        }
-        let differs =
-            |server: &Server| !text(&server.body, "/sku/name").is_some_and(|sku| sku.eq_ignore_ascii_case(wanted));
-        let others = self.detail.server.source().map(|source| source.name).or_else(|| self.replicas(differs));
-        self.warnings.extend(others.map(|names| {
-            format!("this resizes it alone, and not {names}; a switchover needs equal sizes, and Azure asks for replicas to grow first")
-        }));
-        Effect::Restart
-    }
-
-    fn version(&self, now: Option<u32>, wanted: Option<u32>) -> Effect {
+    fn version(&mut self, now: Option<u32>, wanted: Option<u32>) -> Effect {
         match now {
             Some(now) if wanted < Some(now) => {
                 Effect::Refused(format!("PostgreSQL cannot be downgraded; set `version` to {now}"))
@@ -178,19 +210,44 @@ impl Review<'_> {
             _ if self.detail.server.source().is_some() || !self.detail.replicas.is_empty() => {
                 Effect::Refused("Azure cannot upgrade a server in a replication set; delete the replicas first".into())
             }
-            _ => Effect::Restart,
+            _ => {
+                self.warnings.push("an upgrade of PostgreSQL cannot be undone".into());
+                Effect::Restart
+            }
         }
     }
 
-    fn parameter(&self, name: &str, wanted: Option<&str>) -> Effect {
-        let Some(all) = &self.detail.parameters else { return Effect::Plain };
+    fn parameter(&mut self, name: &str, change: &Change) -> Option<Effect> {
+        let Some(all) = &self.detail.parameters else { return Some(Effect::Plain) };
         let Some(parameter) = Parameter::find(all, name) else {
-            return Effect::Refused(format!("the server has no parameter `{name}`"));
+            let is_hidden =
+                parameters::tunes_pooler(name) && Parameter::find(all, POOLER).is_some_and(|it| it.holds("off"));
+            if !is_hidden {
+                return Some(Effect::Refused(format!("the server has no parameter `{name}`")));
+            }
+            let switch = self.target.spec.and_then(|spec| spec.parameters.get(POOLER));
+            let comes_on = switch.is_some_and(|value| parameters::is_on(value));
+            self.warnings.push(match comes_on {
+                true => format!("`{}` not checked: Azure lists it only once PgBouncer is on", change.path),
+                false => not_in_force_without_pooler(&change.path),
+            });
+            return comes_on.then_some(Effect::Plain);
         };
-        match wanted.and_then(|wanted| parameter.objection(wanted)) {
+        if change.desired.is_none() {
+            self.warnings.push(format!("`{}` goes back to Azure's default, `{}`", change.path, parameter.default()));
+        }
+        Some(match change.known().and_then(|wanted| parameter.objection(wanted)) {
             Some(objection) => Effect::Refused(objection),
             None if parameter.is_static() || parameter.awaits_restart() => Effect::Restart,
             None => Effect::Plain,
-        }
+        })
+    }
+}
+
+fn size(now: &str, wanted: &str) -> Effect {
+    let confidential = |sku| matches!(family_of(sku).as_deref(), Some("DC" | "EC"));
+    match confidential(now) == confidential(wanted) {
+        true => Effect::Restart,
+        false => Effect::Replace("a server cannot move to or from a confidential size".into()),
     }
 }

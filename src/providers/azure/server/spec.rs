@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::parameters;
 use super::settings::{DAYS, tier_of};
+use super::{disks, parameters};
 use crate::providers::azure::server_id::check_server;
 use crate::providers::azure::spelling::{check_group_name, check_name, is_made_of, region};
 use crate::providers::azure::tags::{self, Tags};
@@ -192,6 +192,11 @@ impl Spec {
             path,
             "a ZoneRedundant standby needs another zone than `zone`",
         );
+        let other_zone = standby.zip(self.zone.as_ref()).is_some_and(|(standby, zone)| standby != zone);
+        refuse(other_zone && mode == Mode::SameZone, path, "a SameZone standby is in `zone`; leave this out");
+        let odd_tier =
+            self.storage_gb.zip(self.storage_tier.as_ref()).and_then(|(size, tier)| disks::odd_tier(size, tier));
+        refuse(odd_tier.is_some(), "storage_tier", odd_tier.as_deref().unwrap_or_default());
 
         let login = self.administrator.as_ref().map(|administrator| administrator.login.to_lowercase());
         let reserved = login.is_some_and(|login| RESERVED_LOGINS.contains(&&*login) || login.starts_with("pg_"));

@@ -3,14 +3,15 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::parameters::{self, Parameter};
+use super::parameters::{self, POOLER, Parameter};
 use super::settings;
 use super::spec::Spec;
 use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::replication::{Server, Servers, Turn};
 use crate::providers::azure::server_id::ServerId;
+use crate::providers::azure::spelling::region;
 use crate::providers::azure::tags;
-use crate::resource::{Cause, Created, Job, ProviderError};
+use crate::resource::{Cause, Created, Fields, Job, LiveValue, ProviderError};
 
 /// Those that a replica's create takes. It copies the others from its source.
 const FOR_A_REPLICA: [&str; 5] = ["location", "sku", "storage_", "network.", "zone"];
@@ -53,14 +54,17 @@ impl Writer<'_> {
         let Self { arm, id, spec, job } = self;
         let source = spec.replica_of.as_deref().map(ServerId::require).transpose()?;
         let turn = match &source {
-            Some(source) => Some(Turn::take(arm, source, job.host).await?),
+            Some(source) => {
+                let turn = Turn::take(arm, source, job.host).await?;
+                Some((turn.servers.existing(source).await?, turn))
+            }
             None => None,
         };
         // A PUT would overwrite it.
         if arm.get(&id.route()).await?.is_some() {
             return Err(ProviderError::new(Cause::Exists, format!("the server {} exists", id.name)));
         }
-        let body = self.creation(turn.as_ref().map(|turn| &turn.primary.id))?;
+        let body = self.creation(turn.as_ref().map(|(source, _)| source.as_ref()))?;
         arm.note_made(&id.route());
         arm.write(Method::PUT, &id.route(), &body, job.host).await.map_err(|error| self.explain(error))?;
         job.host.created(Created::default()).await?;
@@ -69,21 +73,40 @@ impl Writer<'_> {
         Ok(Created { id: Some(id.to_string()), ..Created::default() })
     }
 
-    fn creation(&self, primary: Option<&ServerId>) -> Result<Value, ProviderError> {
-        let mut body = settings::body(self.job.target.declared, |path| match primary {
+    /// What a replica takes from its source unless it says otherwise. Azure does not promise to copy these.
+    fn inherited(&self, source: &Server) -> Fields {
+        let declared = self.job.target.declared;
+        let location = text(&source.body, "/location").map(region);
+        let shares_network =
+            !declared.contains_key("network.subnet") && location.as_deref() == declared["location"].plain();
+        let inherited = settings::read(&source.body).into_iter().filter_map(|(path, value)| {
+            let is_copied = match path.as_str() {
+                "storage_gb" | "storage_auto_grow" | "network.public_access" => true,
+                path => shares_network && path.starts_with("network."),
+            };
+            let LiveValue::Set(value) = value else { return None };
+            is_copied.then(|| (path, value.into()))
+        });
+        inherited.collect()
+    }
+
+    fn creation(&self, source: Option<&Server>) -> Result<Value, ProviderError> {
+        let mut fields = source.map(|source| self.inherited(source)).unwrap_or_default();
+        fields.extend(self.job.target.declared.clone());
+        let mut body = settings::body(&fields, |path| match source {
             Some(_) => FOR_A_REPLICA.iter().any(|prefix| path.starts_with(prefix)),
             None => !path.starts_with("maintenance_window."),
         });
         body["tags"] = json!(self.spec.tags);
         let properties = &mut body["properties"];
-        if let Some(primary) = primary {
+        if let Some(source) = source {
             properties["createMode"] = json!("Replica");
-            properties["sourceServerResourceId"] = json!(primary.to_string());
+            properties["sourceServerResourceId"] = json!(source.id.to_string());
         } else {
             properties["createMode"] = json!("Default");
             properties["administratorLoginPassword"] = json!(password_for_create(self.spec)?);
         }
-        if self.job.target.declared.contains_key("network.subnet") {
+        if fields.contains_key("network.subnet") {
             properties["network"]["publicNetworkAccess"] = json!("Disabled");
         }
         Ok(body)
@@ -167,6 +190,8 @@ impl Writer<'_> {
         }
         let body = settings::body(self.job.target.declared, |path| match path {
             "storage_gb" => disk_of(server) < size,
+            // Left out, it would fall back to the lowest of the new size.
+            "storage_tier" if disk_of(server) < size => true,
             _ => path.starts_with("storage_") && self.changes(path),
         });
         if body == json!({}) { Ok(()) } else { self.patch(&self.id, &body).await }
@@ -183,21 +208,34 @@ impl Writer<'_> {
         self.patch(&self.id, &body).await
     }
 
-    /// Sets them all, and then restarts once if any needs it.
+    /// Sets them all, and then restarts once if any needs it. PgBouncer is turned on before it is tuned, and off after.
     async fn parameters(&self) -> Result<(), ProviderError> {
-        if !self.changes(parameters::PREFIX) {
-            return Ok(());
+        let names = self.job.changes.iter().filter_map(|change| change.path.strip_prefix(parameters::PREFIX));
+        let (switch, others): (Vec<_>, Vec<_>) = names.partition(|name| name.eq_ignore_ascii_case(POOLER));
+        let comes_on = switch.iter().filter_map(|name| self.spec.parameters.get(*name)).any(|it| parameters::is_on(it));
+        let mut restart = false;
+        for names in if comes_on { [switch, others] } else { [others, switch] } {
+            restart |= !names.is_empty() && self.set_parameters(&names).await?;
         }
+        if restart {
+            self.arm.write(Method::POST, &self.id.route().join(&["restart"]), &Value::Null, self.job.host).await?;
+        }
+        Ok(())
+    }
+
+    /// Whether a restart is due.
+    async fn set_parameters(&self, names: &[&str]) -> Result<bool, ProviderError> {
         let all = Servers::new(self.arm).children(&self.id, parameters::COLLECTION).await?;
         if all.is_empty() {
             return Err(ProviderError::new(Cause::Busy, "its parameters cannot be read yet"));
         }
+        let is_pooling = Parameter::find(&all, POOLER).is_some_and(|switch| switch.holds("on"));
         let mut writes = Vec::new();
         let mut restart = false;
-        for name in self.job.changes.iter().filter_map(|change| change.path.strip_prefix(parameters::PREFIX)) {
+        for name in names.iter().filter(|name| is_pooling || !parameters::tunes_pooler(name)) {
             let parameter = Parameter::find(&all, name)
                 .ok_or_else(|| ProviderError::refused(format!("the server has no parameter `{name}`")))?;
-            let value = self.spec.parameters.get(name).map_or(parameter.default(), String::as_str);
+            let value = self.spec.parameters.get(*name).map_or(parameter.default(), String::as_str);
             restart |= parameter.awaits_restart();
             if !parameter.holds(value) {
                 restart |= parameter.is_static();
@@ -208,9 +246,6 @@ impl Writer<'_> {
         for (route, body) in writes {
             self.arm.write(Method::PATCH, &route, &body, self.job.host).await?;
         }
-        if restart {
-            self.arm.write(Method::POST, &self.id.route().join(&["restart"]), &Value::Null, self.job.host).await?;
-        }
-        Ok(())
+        Ok(restart)
     }
 }

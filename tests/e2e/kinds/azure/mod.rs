@@ -4,6 +4,8 @@ mod adoption;
 mod children;
 mod failover;
 mod operations;
+mod parameters;
+mod replicas;
 mod server;
 mod sign_in;
 
@@ -82,6 +84,10 @@ fn applied(documents: &[&str]) -> Project {
 /// Gives `orders-central` more fields.
 fn extend(project: &Project, fields: &str) {
     project.change("  version: 16\n", &format!("  version: 16\n  {fields}\n"));
+}
+
+fn parameter(project: &Project, name: &str) -> Value {
+    project.get(&format!("{}/configurations/{name}", central()))["properties"].take()
 }
 
 fn count(project: &Project, list: &str) -> usize {

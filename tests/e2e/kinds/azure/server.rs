@@ -40,10 +40,6 @@ const EVERYTHING: &str = "storage_auto_grow: true
   maintenance_window: { day: saturday, hour: 2 }
   parameters: { max_connections: 200, wal_level: LOGICAL, array_nulls: false, pgbouncer.enabled: on }";
 
-fn parameter(project: &Project, name: &str) -> Value {
-    project.get(&format!("{}/configurations/{name}", central()))["properties"].take()
-}
-
 fn restarts(run: &Run) -> usize {
     run.writes().iter().filter(|write| write.ends_with("/restart")).count()
 }
@@ -142,6 +138,8 @@ fn mistakes_in_a_spec_are_found_offline() {
         ("  version: 16\n", "", "a server needs `version`"),
         ("orders_admin", "admin", "Azure reserves this login"),
         ("tags:", "backup: { retention_days: 3 }\n  tags:", "7 to 35 days"),
+        ("tags:", "storage_tier: P4\n  tags:", "a disk of 64 GB cannot have the tier P4"),
+        ("tags:", "zone: 1\n  high_availability: { mode: SameZone, standby_zone: 2 }\n  tags:", "is in `zone`"),
         ("tags:", "network: { subnet: x }\n  tags:", "needs `private_dns_zone`"),
     ];
     for (from, to, message) in edits {
@@ -186,7 +184,8 @@ fn a_stopped_server_is_reported_and_left_alone() {
     project.by_hand("POST", &format!("{}/stop", central()), &Value::Null);
     project.apply().says("is now Stopped").changes_nothing();
     project.change("team: orders", "team: sales");
-    project.run("apply --yes").exits(1).says("start or repair it in Azure first").changes_nothing();
+    project.run("plan").says("blocked").says("start or repair it in Azure first");
+    project.run("apply --yes").exits(1).changes_nothing();
 }
 
 #[test]
@@ -199,4 +198,37 @@ fn an_upgrade_restarts_the_server_and_is_refused_within_a_replication_set() {
     project.run("apply --yes").exits(1).says("changing `version` restarts it").changes_nothing();
     project.run("apply --yes --allow-restart").succeeds();
     assert_eq!(project.get(&central())["properties"]["version"], "17");
+}
+
+#[test]
+fn a_tier_is_kept_while_the_disk_grows_and_is_no_drift_once_outgrown() {
+    let project = Project::with(WITH_PRIMARY);
+    extend(&project, "storage_tier: P15");
+    project.apply();
+    project.change("storage_gb: 64", "storage_gb: 128");
+    assert_eq!(project.apply().writes().len(), 1);
+    assert_eq!(project.get(&central())["properties"]["storage"]["tier"], "P15");
+
+    project.by_hand("PATCH", &central(), &json!({ "properties": { "storage": { "storageSizeGB": 512 } } }));
+    project.run("plan --detailed-exitcode").succeeds().says("its disk has outgrown its tier");
+    project.change("P15", "P10");
+    project.run("apply --yes").exits(1).says("a disk of 512 GB cannot have the tier P10").changes_nothing();
+}
+
+#[test]
+fn spellings_of_a_size_an_encoding_or_a_region_are_no_change() {
+    let project = applied(&[WITH_PRIMARY, DATABASE]);
+    project.change("Standard_D2ads_v5", "standard_d2ADS_v5");
+    project.change("location: centralus", "location: Central US");
+    project.change("charset: utf8", "charset: UTF-8, collation: en_US.UTF-8");
+    project.assert_converged();
+}
+
+#[test]
+fn a_firewall_rule_is_blocked_in_a_subnet_and_is_a_risk_if_it_admits_everyone() {
+    let project = Project::with(&[WITH_PRIMARY, RULE].concat());
+    project.change("203.0.113.7", "0.0.0.0");
+    project.run("plan").succeeds().says("it admits all of Azure");
+    extend(&project, "network: { subnet: /subnets/DB, private_dns_zone: /zones/DB }");
+    project.run("apply --yes").exits(1).says("firewall rules have no effect").changes_nothing();
 }

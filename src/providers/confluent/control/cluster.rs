@@ -93,6 +93,27 @@ pub fn canonical_availability(word: &str) -> String {
 }
 
 impl Spec {
+    /// A Freight cluster always spans zones.
+    fn availability_at_creation(&self) -> Availability {
+        self.availability.unwrap_or(match self.tier {
+            Tier::Freight => Availability::High,
+            _ => Availability::SingleZone,
+        })
+    }
+
+    /// In the words that the API description has for this type.
+    fn wire_word(&self, availability: Availability) -> String {
+        let spans_zones = matches!(availability, Availability::MultiZone | Availability::High);
+        let availability = match (self.tier, spans_zones) {
+            (Tier::Enterprise | Tier::Freight, true) => Availability::High,
+            (Tier::Enterprise | Tier::Freight, false) => Availability::Low,
+            (Tier::Dedicated, true) => Availability::MultiZone,
+            (Tier::Dedicated, false) => Availability::SingleZone,
+            (Tier::Basic | Tier::Standard, _) => availability,
+        };
+        word(availability).to_uppercase()
+    }
+
     fn config(&self) -> Value {
         json!({ "kind": format!("{:?}", self.tier), "cku": self.cku, "max_ecku": self.max_ecku })
     }
@@ -104,7 +125,7 @@ const FORMS: Forms = &[
     ("type", Form::Caseless),
     ("cloud", Form::Caseless),
     ("region", Form::Caseless),
-    ("availability", Form::Caseless),
+    ("availability", Form::Own(canonical_availability)),
     ("cku", Form::Integer),
     ("max_ecku", Form::Integer),
     ("network", Form::Text),
@@ -120,7 +141,8 @@ impl Kind for KafkaCluster {
     const INFO: KindInfo = KindInfo {
         identity: Identity::Id,
         holds_data: true,
-        immutable: &["environment", "cloud", "region", "availability", "network", "byok"],
+        immutable: &["environment", "cloud", "region", "network", "byok"],
+        set_by_create: &["availability"],
         parents: &[environment::PARENT],
         outputs: &[
             "id",
@@ -147,6 +169,10 @@ impl Kind for KafkaCluster {
         flag(dedicated && multi_zone && spec.cku == Some(1), "cku", "a multi-zone cluster needs a `cku` of 2 or more");
         flag(dedicated && spec.max_ecku.is_some(), "max_ecku", "a dedicated cluster is sized by `cku`");
         flag(!dedicated && spec.cku.is_some(), "cku", "only a dedicated cluster has a `cku`; others take `max_ecku`");
+        let spans_zones = matches!(spec.availability_at_creation(), Availability::MultiZone | Availability::High);
+        let too_small =
+            spans_zones && spec.max_ecku == Some(1) && matches!(spec.tier, Tier::Enterprise | Tier::Freight);
+        flag(too_small, "max_ecku", "a cluster with high availability needs a `max_ecku` of 2 or more");
         flag(spec.max_ecku == Some(0), "max_ecku", "`max_ecku` must be 1 or more");
         errors
     }
@@ -202,12 +228,36 @@ impl Kind for KafkaCluster {
         Ok(cloud.confirm(CLUSTERS, targets, targets.iter().map(|target| observation(target).into()).collect()).await)
     }
 
-    fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+    fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        let Some(spec) = target
+            .spec
+            .filter(|spec| spec.availability.is_none() && !matches!(spec.tier, Tier::Basic | Tier::Standard))
+        else {
+            return;
+        };
+        let least = spec.wire_word(spec.availability_at_creation()).to_lowercase();
+        diff.warnings.push(format!("it declares no `availability`, so it is made with `{least}`"));
+    }
+
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        let tier = target.spec.map(|spec| spec.tier);
+        let spans_zones = live.value("availability") == Some("multi_zone");
         let number = |text: Option<&str>| text.and_then(|text| text.parse::<u32>().ok());
         for change in &mut diff.changes {
             change.effect = match (change.path.as_str(), change.live.as_deref(), change.desired.as_deref()) {
                 ("type", Some("basic"), Some("standard")) => Effect::Risk("it cannot go back to basic".into()),
                 ("type", ..) => Effect::Replace("`type` changes in place only from basic to standard".into()),
+                ("availability", _, Some("multi_zone")) if matches!(tier, Some(Tier::Standard | Tier::Enterprise)) => {
+                    Effect::Risk("its availability cannot be lowered again".into())
+                }
+                ("availability", ..) => Effect::Replace(
+                    "`availability` changes in place only upwards, on a standard or enterprise cluster".into(),
+                ),
+                ("cku" | "max_ecku", _, Some("1"))
+                    if spans_zones && target.declared.get("availability").is_none() && tier != Some(Tier::Standard) =>
+                {
+                    Effect::Refused(format!("it spans zones, and so needs a `{}` of 2 or more", change.path))
+                }
                 ("cku" | "max_ecku", live, desired) if number(desired) < number(live) => {
                     Effect::Risk("the cluster's capacity shrinks".into())
                 }
@@ -217,13 +267,9 @@ impl Kind for KafkaCluster {
     }
 
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
-        let least = match spec.tier {
-            Tier::Enterprise | Tier::Freight => Availability::High,
-            Tier::Basic | Tier::Standard | Tier::Dedicated => Availability::SingleZone,
-        };
         let body = json!({ "spec": {
             "display_name": job.target.name,
-            "availability": word(spec.availability.unwrap_or(least)).to_uppercase(),
+            "availability": spec.wire_word(spec.availability_at_creation()),
             "cloud": word(spec.cloud).to_uppercase(),
             "region": spec.region.to_lowercase(),
             "config": spec.config(),
@@ -243,13 +289,26 @@ impl Kind for KafkaCluster {
         job: &Job<'_, Spec>,
     ) -> Result<(), ProviderError> {
         let changed = |paths: &[&str]| job.changes.iter().any(|change| paths.contains(&change.path.as_str()));
-        let body = json!({ "spec": {
-            "environment": { "id": spec.environment },
-            "display_name": changed(&["name"]).then_some(job.target.name),
-            "config": changed(&["type", "cku", "max_ecku"]).then(|| spec.config()),
-            "deletion_protection": spec.deletion_protection.filter(|_| changed(&["deletion_protection"])),
-        }});
-        cloud.patch(live, body).await
+        let patch = async |mut fields: Value| {
+            fields["environment"] = json!({ "id": spec.environment });
+            cloud.patch(live, json!({ "spec": fields })).await
+        };
+        // The type changes in a request of its own. Availability comes last, as it needs the new type and size.
+        if changed(&["type"]) {
+            patch(json!({ "config": { "kind": spec.config()["kind"] } })).await?;
+        }
+        if changed(&["name", "cku", "max_ecku", "deletion_protection"]) {
+            patch(json!({
+                "display_name": changed(&["name"]).then_some(job.target.name),
+                "config": changed(&["cku", "max_ecku"]).then(|| spec.config()),
+                "deletion_protection": spec.deletion_protection.filter(|_| changed(&["deletion_protection"])),
+            }))
+            .await?;
+        }
+        if changed(&["availability"]) {
+            patch(json!({ "availability": word(Availability::High).to_uppercase() })).await?;
+        }
+        Ok(())
     }
 
     async fn delete(

@@ -85,10 +85,16 @@ impl Kind for ConfluentEnvironment {
         Ok(cloud.confirm(ENVIRONMENTS, targets, targets.iter().zip(found).map(observation).collect()).await)
     }
 
-    fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+    fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        let advanced = Some(Package::Advanced.word());
         for change in diff.changes.iter_mut().filter(|change| change.path == "stream_governance") {
-            if change.desired.as_deref() == Some(Package::Advanced.word()) {
-                change.effect = Effect::Risk("the advanced package is billed by the hour".into());
+            if change.desired.as_deref() == advanced {
+                change.effect =
+                    Effect::Risk("the advanced package is billed by the hour, and cannot be given up".into());
+            } else if change.live.as_deref() == advanced && live.outputs.contains_key(REGISTRY_OUTPUTS[0]) {
+                change.effect = Effect::Refused(
+                    "the advanced package cannot be given up once the registry exists; declare `advanced`".into(),
+                );
             }
         }
     }

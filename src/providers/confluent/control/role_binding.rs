@@ -100,10 +100,11 @@ pub fn spec_of_binding(principal: &str, role: &str, crn: &str) -> Value {
             None => spec[ORGANIZATION] = true.into(),
             Some(("kafka", _)) => {}
             Some(("cloud-cluster", id)) => spec["cluster"] = id.into(),
-            Some((word, value)) => spec[word.replace('-', "_")] = value.into(),
+            Some((word, value)) => spec[word.replace('-', "_")] = Form::Encoded.canonical(value).into(),
         }
     }
-    let says_the_same = |said: Spec| said.scope() == scope_of(crn) && RoleBinding.check("", &said).is_empty();
+    let says_the_same =
+        |said: Spec| Form::Encoded.same(&said.scope(), scope_of(crn)) && RoleBinding.check("", &said).is_empty();
     match Spec::deserialize(&spec).is_ok_and(says_the_same) {
         true => spec,
         false => json!({ "principal": principal, "role": role, "crn": crn }),
@@ -119,7 +120,12 @@ fn environment_of(scope: &str) -> Option<&str> {
 }
 
 fn listing(organization: &str, scope: &str) -> Listing {
-    let listing = BINDINGS.all().with("crn_pattern", &crn_of(organization, scope));
+    // The server may hold a name encoded, so the filter stops before the first that could be.
+    let is_plain =
+        |segment: &&str| segment.chars().all(|letter| letter.is_ascii_alphanumeric() || "=-_.*".contains(letter));
+    let plain = scope.split('/').take_while(is_plain).collect::<Vec<_>>().join("/");
+    let listing =
+        BINDINGS.all().with("crn_pattern", &crn_of(organization, if plain.is_empty() { ORGANIZATION } else { &plain }));
     environment_of(scope).into_iter().fold(listing, Listing::inside)
 }
 
@@ -172,7 +178,7 @@ impl Kind for RoleBinding {
     }
 
     fn key(&self, _: &str, spec: &Spec) -> String {
-        format!("{} {} {}", spec.principal(), spec.role, spec.scope())
+        format!("{} {} {}", spec.principal(), spec.role, Form::Encoded.canonical(&spec.scope()))
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
@@ -234,7 +240,7 @@ impl Kind for RoleBinding {
     }
 
     fn parties(&self, path: &str, value: &str) -> Vec<String> {
-        Vec::from_iter((path != "role").then(|| value.to_owned()))
+        Vec::from_iter((path != "role").then(|| Form::Encoded.canonical(value).into_owned()))
     }
 }
 
@@ -248,12 +254,13 @@ async fn organization<'a>(cloud: &'a ControlPlane, target: &Target<'a, Spec>) ->
 
 /// Bindings that agree in all three fields are interchangeable, so the first will do.
 fn find<'o>(bindings: &'o [Object], target: &Target<'_, Spec>) -> Option<&'o Object> {
-    let wanted = ["principal", "role", "scope"].map(|path| Some(whereabouts(target, path)));
+    let wanted = ["principal", "role"].map(|path| Some(whereabouts(target, path)));
     bindings.iter().find(|binding| match target.id {
         Some(id) => binding.id == id,
         None => {
-            [binding.text("/principal"), binding.text("/role_name"), binding.text("/crn_pattern").map(scope_of)]
-                == wanted
+            let scope = binding.text("/crn_pattern").map(scope_of);
+            [binding.text("/principal"), binding.text("/role_name")] == wanted
+                && scope.is_some_and(|scope| Form::Encoded.same(scope, whereabouts(target, "scope")))
         }
     })
 }

@@ -1,4 +1,5 @@
 use async_trait::async_trait;
+use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
@@ -8,8 +9,8 @@ use super::client::{ACCOUNTS, ControlPlane, KEYS};
 use super::object::{Object, declared, find};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Created, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation, ProviderError,
-    Target,
+    Cascade, Created, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation, Proposal,
+    ProviderError, Target, Verdict,
 };
 
 pub struct ServiceAccount;
@@ -34,8 +35,13 @@ impl Kind for ServiceAccount {
         ..KindInfo::new("ServiceAccount", CONNECTIONS, FORMS)
     };
 
-    fn check(&self, name: &str, _: &Spec) -> Vec<FieldError> {
-        FieldError::if_blank("name", name).into_iter().collect()
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let texts = [("name", name, 64), ("description", spec.description.as_deref().unwrap_or_default(), 128)];
+        let too_long = texts.into_iter().filter(|(_, text, longest)| text.chars().count() > *longest);
+        let too_long = too_long.map(|(path, _, longest)| {
+            FieldError::new(path, format!("the `{path}` of a service account has at most {longest} characters"))
+        });
+        FieldError::if_blank("name", name).into_iter().chain(too_long).collect()
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {
@@ -52,6 +58,33 @@ impl Kind for ServiceAccount {
         Ok(cloud
             .confirm(ACCOUNTS, targets, found.map(|found| found.map(|found| found.map(read)).into()).collect())
             .await)
+    }
+
+    /// A name is unique in the organisation. A create finds its namesake by the read, and a rename has to look.
+    async fn preflight(&self, cloud: &ControlPlane, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let check = async |proposal: &Proposal<'_, Spec>| {
+            if proposal.live.is_none() || proposal.changes.iter().all(|change| change.path != "name") {
+                return Ok(());
+            }
+            let name = proposal.target.name;
+            let namesakes = cloud.list(&ACCOUNTS.all().with("display_name", name)).await?;
+            let is_renamed = |id: &str| {
+                let mut written = proposal.neighbours.iter().filter(|it| it.id == Some(id)).filter_map(|it| it.written);
+                written.any(|fields| fields.get("name").is_some_and(|new| new.plain() != Some(name)))
+            };
+            match namesakes.iter().find(|other| other.name() == name && Some(other.id.as_str()) != proposal.target.id) {
+                Some(other) if is_renamed(&other.id) => {
+                    Err(ProviderError::refused(format!("{} still has the name `{name}`", other.id))
+                        .advising("rename that account in an apply of its own"))
+                }
+                Some(other) => Err(ProviderError::refused(format!(
+                    "{} has the name `{name}`, which is unique in the organisation",
+                    other.id
+                ))),
+                None => Ok(()),
+            }
+        };
+        join_all(proposals.iter().map(check).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
     }
 
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {

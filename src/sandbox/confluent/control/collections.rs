@@ -171,11 +171,15 @@ pub fn create(cloud: &mut Cloud, collection: Collection, body: &Value) -> Result
     if holders(body).any(|id| is_deleted(cloud, id)) {
         return Err(forbidden());
     }
+    let mut body = body.clone();
+    if collection == Bindings {
+        body["crn_pattern"] = encoded(text(&body, "/crn_pattern")).into();
+    }
+    check_limits(collection, &body)?;
     let has_twin = || {
         let required = collection.required();
-        all(cloud, collection).any(|other| required.iter().all(|pointer| other.text(pointer) == text(body, pointer)))
+        all(cloud, collection).any(|other| required.iter().all(|pointer| other.text(pointer) == text(&body, pointer)))
     };
-    let mut body = body.clone();
     match collection {
         Accounts if has_twin() => return Err(error(409, "Service name is already in use.")),
         Bindings if has_twin() => return Err(error(409, "The role binding already exists")),
@@ -197,6 +201,29 @@ pub fn create(cloud: &mut Cloud, collection: Collection, body: &Value) -> Result
         provide_registry(cloud, stored.text("/spec/environment/id"))?;
     }
     Ok(stored)
+}
+
+/// A CRN is kept with the names in it percent-encoded.
+fn encoded(crn: &str) -> String {
+    let Some((root, path)) = crn.split_once("/organization=") else { return crn.to_owned() };
+    format!("{root}/organization={}", path.replace(':', "%3A").replace(' ', "%20"))
+}
+
+fn check_limits(collection: Collection, body: &Value) -> Result<(), Reply> {
+    let config = &body["spec"]["config"];
+    let spans_zones = matches!(text(body, "/spec/availability"), "HIGH" | "MULTI_ZONE");
+    let is_elastic = matches!(text(config, "/kind"), "Enterprise" | "Freight");
+    match collection {
+        Accounts
+            if text(body, "/display_name").chars().count() > 64 || text(body, "/description").chars().count() > 128 =>
+        {
+            Err(error(422, "The name or the description is too long"))
+        }
+        Clusters if spans_zones && (config["cku"] == 1 || (is_elastic && config["max_ecku"] == 1)) => {
+            Err(error(422, "A cluster that spans zones needs at least two units"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// A governed environment gets its registry once it has a cluster, and in that cluster's region.
@@ -231,6 +258,21 @@ pub fn update(cloud: &mut Cloud, collection: Collection, mut stored: Stored, pat
     if changed("/spec/config/kind") && kinds != ["Basic", "Standard"] {
         return Err(error(422, "Only a Basic cluster can change its type, to Standard"));
     }
+    if changed("/spec/config/kind")
+        && ["display_name", "availability", "config/max_ecku"].iter().any(|it| changed(&format!("/spec/{it}")))
+    {
+        return Err(error(422, "A cluster's type changes in a request of its own"));
+    }
+    let rises = text(&stored.body, "/spec/availability") == "HIGH" && matches!(kinds[1], "Standard" | "Enterprise");
+    if changed("/spec/availability") && !rises {
+        return Err(error(422, "Availability can only be raised, on a Standard or Enterprise cluster"));
+    }
+    let has_registry = || all(cloud, Registries).any(|registry| registry.text("/spec/environment/id") == stored.id);
+    let package = "/stream_governance_config/package";
+    if changed(package) && text(&before, package) == "ADVANCED" && has_registry() {
+        return Err(error(422, "The advanced package cannot be downgraded"));
+    }
+    check_limits(collection, &stored.body)?;
     let name_is_taken = || all(cloud, Accounts).any(|other| other.body["display_name"] == stored.body["display_name"]);
     if collection == Accounts && changed("/display_name") && name_is_taken() {
         return Err(error(409, "Service name is already in use."));

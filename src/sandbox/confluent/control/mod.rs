@@ -20,10 +20,16 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
     }
     let route = request.route();
     let (root, id) = route.split_at_checked(3)?;
-    if root == ["org", "v2", "organizations"] && id.is_empty() && request.method == "GET" {
-        let metadata = json!({ "resource_name": format!("crn://confluent.cloud/organization={ORGANIZATION}") });
-        let only = json!({ "id": ORGANIZATION, "display_name": "sandbox", "metadata": metadata });
-        return Some(Reply::json(200, &json!({ "metadata": {}, "data": [only] })));
+    if root == ["org", "v2", "organizations"] && request.method == "GET" {
+        let only = shapes::organization(request);
+        return Some(match id {
+            [] => Reply::json(
+                200,
+                &json!({ "api_version": "org/v2", "kind": "OrganizationList", "metadata": {}, "data": [only] }),
+            ),
+            [ORGANIZATION] => Reply::json(200, &only),
+            _ => forbidden(),
+        });
     }
     let collection = Collection::at(&root.join("/"))?;
     if request.header("authorization").is_none() {

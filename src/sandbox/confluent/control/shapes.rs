@@ -40,6 +40,14 @@ pub fn shown(cloud: &Cloud, request: &Request, collection: Collection, stored: &
     object
 }
 
+pub fn organization(request: &Request) -> Value {
+    let metadata = json!({
+        "self": format!("{}/org/v2/organizations/{ORGANIZATION}", request.origin),
+        "resource_name": format!("crn://confluent.cloud/organization={ORGANIZATION}"),
+    });
+    json!({ "api_version": "org/v2", "kind": "Organization", "id": ORGANIZATION, "display_name": "sandbox", "metadata": metadata })
+}
+
 fn host(prefix: &str, stored: &Stored) -> String {
     let number = stored.id.rsplit('-').next().unwrap_or_default();
     format!("{prefix}-{number}.{}.{}.confluent.cloud", stored.text("/spec/region"), stored.text("/spec/cloud"))
@@ -73,6 +81,10 @@ fn show_key(spec: &mut Value, stored: &Stored) {
     let (version, kind) = match resource.split('-').next() {
         Some("lkc") => ("cmk/v2", "Cluster"),
         Some("lsrc") => ("srcm/v3", "SchemaRegistry"),
+        Some("lksqlc") => ("ksqldbcm/v2", "ksqlDB"),
+        Some("tableflow") => ("tableflow/v1", "Tableflow"),
+        // A Flink key's resource is a region, such as `env-abc.aws.eu-west-1`.
+        _ if resource.contains('.') => ("fcpm/v2", "Region"),
         _ => ("iam/v2", "Cloud"),
     };
     let owner = stored.text("/spec/owner/id");

@@ -4,6 +4,7 @@ mod adopt;
 mod conformance;
 mod grants;
 mod keys;
+mod limits;
 mod oauth;
 mod organizations;
 mod ownership;

@@ -187,6 +187,10 @@ impl<'a> Draft<'_, 'a> {
             Some(Status::Creating) if !resuming => self.create(step, desired, false),
             Some(_) if resource.is_settling(self.now) => match document.wait {
                 Wait::Never if !resuming => step,
+                _ if resource.status() == Some(Status::Creating) => step.because(
+                    Action::Wait,
+                    "an earlier run began to create it; if that comes to nothing, the create is sent again",
+                ),
                 _ => step.because(Action::Wait, "it was created, and cannot be seen yet"),
             },
             Some(_) if resource.info().remade_if_gone => {

@@ -30,7 +30,7 @@ pub struct Parameter<'a>(pub &'a Value);
 
 impl<'a> Parameter<'a> {
     pub fn find(all: &'a [Value], name: &str) -> Option<Self> {
-        all.iter().find(|parameter| name_of(parameter).eq_ignore_ascii_case(name)).map(Self)
+        all.iter().rfind(|parameter| name_of(parameter).eq_ignore_ascii_case(name)).map(Self)
     }
 
     fn property(self, name: &str) -> &'a str {

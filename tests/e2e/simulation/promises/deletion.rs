@@ -126,7 +126,12 @@ impl Scene<'_> {
             // Entries come and go in an update, and a key whose secret was lost goes in a create.
             own.any(|(action, slot)| actions.contains(&action.as_str()) || slot.is_acl() || slot.is_key())
         };
-        let made = objects.iter().filter(|object| object.is_new && !shown(object, ["create", "replace"]));
+        // The wait for an unfinished create says that it may be sent again.
+        let is_resumed = |object: &Object| {
+            let has_intent = self.before.iter().any(|it| it.slot.object() == object.name && it.status == "creating");
+            has_intent && shown(object, ["wait", "wait"])
+        };
+        let made = objects.iter().filter(|it| it.is_new && !shown(it, ["create", "replace"]) && !is_resumed(it));
         let mut unshown = deleted.iter().filter(|object| !shown(object, ["delete", "replace"])).chain(made);
         unshown.next().map_or(Ok(()), |object| {
             Err(Rule::Deletion.broken(format!("{object} was made or deleted, although the saved plan did not say so")))

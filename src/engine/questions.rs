@@ -46,6 +46,8 @@ fn neighbour<'s>(step: &'s Step) -> Neighbour<'s> {
         id: resource.id(),
         live: resource.live().map(Arc::as_ref),
         uses: resource.document.map_or(&[], |document| &document.references),
+        declared: resource.desired.as_ref().map(|desired| &desired.fields),
+        spared: resource.is_external() || !resource.selected,
         written: resource.desired.as_ref().filter(|_| step.writes()).map(|desired| &desired.fields),
         goes: step.action == Action::Delete,
     }

@@ -98,7 +98,7 @@ impl Lookup for Values {
         if reference.secret {
             let absent = || {
                 Gap::Missing(format!(
-                    "the state holds no `{}` of {}; rotate it with --replace",
+                    "the state holds no `{}` of {}; rotate it with --replace, or use a `$(secret.NAME)` if it is external",
                     reference.output, reference.resource
                 ))
             };

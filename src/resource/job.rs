@@ -66,6 +66,10 @@ pub struct Neighbour<'a> {
     pub live: Option<&'a Live>,
     /// The resources whose outputs it uses.
     pub uses: &'a [Address],
+    /// Its declared fields, whatever the plan does about it.
+    pub declared: Option<&'a Fields>,
+    /// It is external, or left out by the selection, so nothing may touch it.
+    pub spared: bool,
     /// Its declared fields, if the plan writes it.
     pub written: Option<&'a Fields>,
     /// The plan deletes it, which happens after the writes.

@@ -114,6 +114,24 @@ impl<'a> Servers<'a> {
     pub async fn replicas(&self, id: &ServerId) -> Result<Vec<Arc<Server>>, ProviderError> {
         self.children(id, "replicas").await?.iter().cloned().map(Server::from_body).collect()
     }
+
+    /// Its replicas' replicas, and then its own.
+    pub async fn below(&self, id: &ServerId) -> Result<Vec<Arc<Server>>, ProviderError> {
+        let (own, mut all) = (self.replicas(id).await?, Vec::new());
+        for replica in &own {
+            all.extend(self.replicas(&replica.id).await?);
+        }
+        all.extend(own);
+        Ok(all)
+    }
+
+    /// The primary, and then the replica between it and this server, if there is one.
+    pub async fn above(&self, server: &Server) -> Result<Vec<Arc<Server>>, ProviderError> {
+        let Some(source) = server.source() else { return Ok(Vec::new()) };
+        let mut all = vec![self.existing_primary(&source).await?, self.existing(&source).await?];
+        all.dedup_by(|one, other| one.id == other.id);
+        Ok(all)
+    }
 }
 
 /// The one turn to write to a replication set, and the set as it is once that turn has come.

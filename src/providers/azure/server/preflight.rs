@@ -123,10 +123,24 @@ async fn check_update(
         return server.ensure_ready();
     }
     let changes = |path: &str| proposal.changes.iter().any(|change| change.path == path);
+    let planned = |server: Arc<Server>| PlannedServer::existing(server, proposal.neighbours);
+    for (other, path) in write::disks_that_go_first(servers, server, proposal.changes).await? {
+        let Some(neighbour) = planned(other).neighbour else { continue };
+        let theirs = neighbour.declared.and_then(|fields| fields.get(path)?.plain());
+        let contradicts =
+            path == "storage_auto_grow" && theirs.is_some() && theirs != proposal.target.declared[path].plain();
+        let obstacle = if neighbour.spared {
+            Some("is external or left out")
+        } else {
+            contradicts.then_some("declares the opposite")
+        };
+        refuse(
+            obstacle.map(|obstacle| format!("`{path}` has to change on {} first, which {obstacle}", neighbour.address)),
+        )?;
+    }
     if !capacity::PATHS.into_iter().any(changes) {
         return Ok(());
     }
-    let planned = |server: Arc<Server>| PlannedServer::existing(server, proposal.neighbours);
     let own = planned(Arc::clone(server));
     let replicas: Vec<_> = servers.replicas(&server.id).await?.into_iter().map(planned).collect();
     let burstable = changes("sku") && own.value("sku").as_deref().and_then(tier_of) == Some("Burstable");

@@ -67,7 +67,7 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
     };
     let resized = ["version", "storage_gb", "storage_auto_grow"].iter().any(differs);
     let asks = resized && server.health().level == Level::Ready;
-    let replicas = if asks { servers.replicas(&server.id).await? } else { Vec::new() };
+    let replicas = if asks { servers.below(&server.id).await? } else { Vec::new() };
     let is_reset =
         |path: &str| matches!(live.fields.get(path), Some(LiveValue::Set(_))) && path.starts_with(parameters::PREFIX);
     let moves = |path: &&str| {

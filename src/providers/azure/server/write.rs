@@ -1,5 +1,7 @@
 //! Creating, changing and deleting a server, in the steps and the order that Azure requires.
 
+use std::sync::Arc;
+
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -11,7 +13,7 @@ use crate::providers::azure::replication::{Server, Servers, Turn};
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::spelling::region;
 use crate::providers::azure::tags;
-use crate::resource::{Cause, Created, Fields, Job, LiveValue, ProviderError};
+use crate::resource::{Cause, Change, Created, Fields, Job, LiveValue, ProviderError};
 
 /// Those that a replica's create takes. It copies the others from its source.
 const FOR_A_REPLICA: [&str; 5] = ["location", "sku", "storage_", "network.", "zone"];
@@ -22,6 +24,25 @@ pub fn disk_of(server: &Server) -> u64 {
 
 pub fn grows(server: &Server) -> bool {
     text(&server.body, "/properties/storage/autoGrow") == Some("Enabled")
+}
+
+/// The other servers of its set that must take one of these changes before it can, each with the change's path.
+pub async fn disks_that_go_first(
+    servers: &Servers<'_>,
+    server: &Server,
+    changes: &[Change],
+) -> Result<Vec<(Arc<Server>, &'static str)>, ProviderError> {
+    let wanted = |path: &str| changes.iter().find(|change| change.path == path).and_then(Change::known);
+    let mut first = Vec::new();
+    if let Some(size) = wanted("storage_gb").and_then(|size| size.parse().ok()) {
+        let smaller = servers.below(&server.id).await?.into_iter().filter(|replica| disk_of(replica) < size);
+        first.extend(smaller.map(|replica| (replica, "storage_gb")));
+    }
+    if let Some(on) = wanted("storage_auto_grow").map(|on| on == "true") {
+        let others = if on { servers.below(&server.id).await? } else { servers.above(server).await? };
+        first.extend(others.into_iter().filter(|other| grows(other) != on).map(|other| (other, "storage_auto_grow")));
+    }
+    Ok(first)
 }
 
 pub fn password_for_create(spec: &Spec) -> Result<&str, ProviderError> {
@@ -175,19 +196,10 @@ impl Writer<'_> {
         if !self.changes("storage_") {
             return Ok(());
         }
-        let replicas = turn.servers.replicas(&self.id).await?;
+        for (other, path) in disks_that_go_first(&turn.servers, server, self.job.changes).await? {
+            self.patch(&other.id, &self.declared(path)).await?;
+        }
         let size = self.spec.storage_gb.map(u64::from).filter(|_| self.changes("storage_gb")).unwrap_or_default();
-        for replica in replicas.iter().filter(|replica| disk_of(replica) < size) {
-            self.patch(&replica.id, &self.declared("storage_gb")).await?;
-        }
-        if self.changes("storage_auto_grow") {
-            let body = self.declared("storage_auto_grow");
-            let on = body["properties"]["storage"]["autoGrow"] == "Enabled";
-            let first = if on { replicas.as_slice() } else { std::slice::from_ref(&turn.primary) };
-            for other in first.iter().filter(|other| other.id != self.id && grows(other) != on) {
-                self.patch(&other.id, &body).await?;
-            }
-        }
         let body = settings::body(self.job.target.declared, |path| match path {
             "storage_gb" => disk_of(server) < size,
             // Left out, it would fall back to the lowest of the new size.

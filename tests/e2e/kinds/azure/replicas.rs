@@ -109,3 +109,15 @@ fn a_replica_that_azure_would_refuse_is_blocked_whether_or_not_its_source_exists
         }
     }
 }
+
+#[test]
+fn disks_grow_from_the_lowest_level_up_and_never_on_a_server_that_is_left_out() {
+    let project = applied(&[WITH_REPLICA, &replica("orders-west", "orders-east", "storage_auto_grow: false")]);
+    project.change("storage_gb: 64", "storage_gb: 128");
+    let left_out = "has to change on PostgresServer/orders-west@azure first, which is external or left out";
+    project.run("apply --yes --exclude PostgresServer/orders-west").exits(1).says(left_out).changes_nothing();
+    assert_eq!(written(&project.apply()), ["orders-west", "orders-east", "orders-central"]);
+
+    extend(&project, "storage_auto_grow: true");
+    project.run("apply --yes").exits(1).says("which declares the opposite").changes_nothing();
+}

@@ -60,7 +60,12 @@ pub fn note_live(record: &mut Record, live: &Live) {
 
 /// Entries that left the spec stay owned until they are revoked, or another record has them.
 pub fn note_applied(record: &mut Record, info: &KindInfo, desired: &Desired, vault: &Vault) {
-    let declared = applied(desired, Some(record), vault);
+    let mut declared = applied(desired, Some(record), vault);
+    for path in info.creation_only {
+        if let (Some(value), Some(first @ Some(_))) = (declared.get_mut(*path), record.applied.get(*path)) {
+            value.clone_from(first);
+        }
+    }
     record.applied.retain(|_, _| info.is_entry_set());
     record.applied.extend(declared);
     record.unreturned.retain(|path| desired.fields.contains_key(path));

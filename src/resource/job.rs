@@ -88,6 +88,8 @@ pub struct Turn {
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Accepted,
+    /// It is accepted, and will not do all that the spec says. The plan warns of this.
+    Caveat(String),
     Refused(String),
     NotChecked(String),
 }

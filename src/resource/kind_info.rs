@@ -35,6 +35,10 @@ pub struct KindInfo {
     pub set_by_create: &'static [&'static str],
     /// Paths, or parents of paths, that are reset when they leave the spec. Others are let be.
     pub resettable: &'static [&'static str],
+    /// Paths that only a create sends. The record keeps the value that it was first given.
+    pub creation_only: &'static [&'static str],
+    /// The keys that lead to a required field which an `external` document may leave out, and what stands in for it.
+    pub stand_ins: &'static [(&'static [&'static str], &'static str)],
     /// The server may accept a field and never return it, or put back one that was removed.
     pub loose_fields: bool,
     /// Two objects that agree at all of these paths do the same work twice. The first is one that every object has.
@@ -80,6 +84,8 @@ impl KindInfo {
             immutable: &[],
             set_by_create: &[],
             resettable: &[],
+            creation_only: &[],
+            stand_ins: &[],
             loose_fields: false,
             same_work: &[],
             parents: &[],

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -60,14 +61,23 @@ impl Resource {
         if let Some(desired) = &self.fixed {
             return Ok(Arc::clone(desired));
         }
-        let under =
-            |lookup| self.kind.desire(&decode_with::<String>(&self.remote_name, lookup, &[])?, &self.spec, lookup);
+        let spec = self.with_stand_ins();
+        let under = |lookup| self.kind.desire(&decode_with::<String>(&self.remote_name, lookup, &[])?, &spec, lookup);
         let (mut desired, other) = (under(lookup)?, OtherPlaceholder(lookup));
         if [&self.spec, &self.remote_name].iter().any(|node| node.any(&mut |node| lookup.lacks_output_for(node))) {
             desired = desired.unknown_where_unlike(&under(&other)?);
         }
         let problems = locate_errors(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
         if problems.is_empty() { Ok(Arc::new(desired)) } else { Err(problems) }
+    }
+
+    /// What is managed elsewhere need not be described.
+    fn with_stand_ins(&self) -> Cow<'_, Node> {
+        let mut spec = Cow::Borrowed(&self.spec);
+        for (keys, value) in self.kind.info().stand_ins.iter().filter(|_| self.external) {
+            spec.to_mut().fill_in(keys, value);
+        }
+        spec
     }
 
     /// Its address, and those in `previously`.

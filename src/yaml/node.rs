@@ -67,6 +67,20 @@ impl Node {
         Some(entries.remove(entries.iter().position(|entry| entry.key == key)?))
     }
 
+    /// Puts a value under these nested keys, unless one is there.
+    pub fn fill_in(&mut self, keys: &[&str], value: &str) {
+        if matches!(self.value, Value::Null) {
+            self.value = if keys.is_empty() { Value::Scalar(value.to_owned()) } else { Value::Map(Vec::new()) };
+        }
+        let (Value::Map(entries), [key, rest @ ..]) = (&mut self.value, keys) else { return };
+        let at = entries.iter().position(|entry| entry.key == *key).unwrap_or_else(|| {
+            let node = Self::new(&self.span, Value::Null);
+            entries.push(Entry { key: (*key).to_owned(), key_span: self.span.clone(), node });
+            entries.len() - 1
+        });
+        entries[at].node.fill_in(rest, value);
+    }
+
     /// The deepest node along a dotted path such as `rules.0.name` or `config.retention.ms`,
     /// and whether the path was followed to its end.
     pub fn locate(&self, path: &str) -> (&Self, bool) {

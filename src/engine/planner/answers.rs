@@ -54,6 +54,10 @@ impl Draft<'_, '_> {
         for (at, verdict) in verdicts {
             let reason = match verdict {
                 Verdict::Accepted => continue,
+                Verdict::Caveat(message) => {
+                    self.warnings.push(Warning::about(&self.steps[at].resource, message));
+                    continue;
+                }
                 Verdict::NotChecked(reason) => reason,
                 Verdict::Refused(reason) if self.steps[at].awaits_access => {
                     format!("it may need access that this plan gives first; for now, {reason}")

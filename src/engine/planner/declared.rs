@@ -307,6 +307,9 @@ impl<'a> Draft<'_, 'a> {
                 let word = shell_word(&step.resource.address);
                 if allowed || step.resource.belies_its_intent().is_some() {
                     hold
+                } else if step.resource.info().holds_data && is_replaced_for_drift(&step.changes) {
+                    let advice = "that was done outside the specs, so take it in with `reconcile adopt --write`";
+                    Some(Hold::Blocked(advice.to_owned()))
                 } else {
                     Some(Hold::Blocked(format!("to delete it and make it again, pass --replace {word}")))
                 }
@@ -321,6 +324,11 @@ impl<'a> Draft<'_, 'a> {
         }
         step
     }
+}
+
+fn is_replaced_for_drift(changes: &[Change]) -> bool {
+    let mut causes = changes.iter().filter(|change| matches!(change.effect, Effect::Replace(_))).peekable();
+    causes.peek().is_some() && causes.all(|change| change.drift)
 }
 
 fn refusal(changes: &[Change]) -> Option<String> {

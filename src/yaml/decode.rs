@@ -4,12 +4,13 @@
 //! Structs refuse unknown keys and enums ignore letter case without any attribute.
 //! `flatten`, `tag` and `untagged` would lose positions and are not supported.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
@@ -72,6 +73,21 @@ impl Lookup for Offline {
 #[serde(rename = "$reconcile::FilePath")]
 #[schemars(rename = "FilePath", inline)]
 pub struct FilePath(pub PathBuf);
+
+/// Text that may also be written as a list, whose items are joined with commas.
+#[derive(Deserialize)]
+#[serde(rename = "$reconcile::OrList")]
+pub struct OrList<T>(pub T);
+
+impl<T> JsonSchema for OrList<T> {
+    fn schema_name() -> Cow<'static, str> {
+        "TextOrList".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": ["string", "array"], "items": { "type": "string" } })
+    }
+}
 
 pub fn decode<T: DeserializeOwned>(node: &Node) -> Result<T, Vec<Diagnostic>> {
     decode_with(node, &Offline, &[])
@@ -191,6 +207,20 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    fn joined(self) -> Result<Node, Mistake> {
+        let mut parts = Vec::new();
+        for (at, item) in self.node.items().iter().enumerate() {
+            parts.extend((at > 0).then(|| Part::Literal(",".into())));
+            match &item.value {
+                Value::Scalar(text) => parts.push(Part::Literal(text.clone())),
+                Value::Template(more) => parts.extend(more.iter().cloned()),
+                Value::Broken => return Err(Mistake::default()),
+                _ => return Err(Diagnostic::at(&item.span, format!("expected text, found {}", item.describe())).into()),
+            }
+        }
+        Ok(Node::new(&self.node.span, Value::Template(parts)))
+    }
+
     fn string(self) -> Result<String, Mistake> {
         match self.text("text")? {
             Text::Plain(text) | Text::Unknown(text) => Ok(text),
@@ -286,6 +316,9 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
                 visitor.visit_newtype_struct(
                     folder.join(self.string()?).to_string_lossy().into_owned().into_deserializer(),
                 )
+            }
+            "$reconcile::OrList" if matches!(self.node.value, Value::List(_)) => {
+                visitor.visit_newtype_struct(Decoder { node: &self.joined()?, pass: self.pass })
             }
             _ => visitor.visit_newtype_struct(self),
         }

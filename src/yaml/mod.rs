@@ -4,12 +4,13 @@
 
 mod decode;
 mod diagnostic;
+mod flow;
 mod node;
 mod parse;
 mod source;
 mod template;
 
-pub use decode::{FilePath, Lookup, Offline, OtherPlaceholder, decode, decode_with};
+pub use decode::{FilePath, Lookup, Offline, OrList, OtherPlaceholder, decode, decode_with};
 pub use diagnostic::{Diagnostic, suggest};
 pub use node::{Entry, Node, Value, typed_scalar};
 pub use parse::parse;

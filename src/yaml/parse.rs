@@ -6,9 +6,10 @@ use std::sync::Arc;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 
 use super::diagnostic::invisible;
+use super::flow::Joined;
 use super::{Diagnostic, Entry, Node, Source, Span, Value};
 
-const DEEPEST: usize = 64;
+pub(super) const DEEPEST: usize = 64;
 /// Each takes some sixty times the memory of its shortest spelling.
 const MOST_VALUES: usize = 3_000_000;
 /// How much the aliases of one file may copy. A few kilobytes of nested aliases can fill any memory.
@@ -16,6 +17,23 @@ const ALIAS_BUDGET: usize = 64 << 20;
 
 /// The file's documents, without the empty ones. A syntax error ends the file.
 pub fn parse(source: &Arc<Source>, problems: &mut Vec<Diagnostic>) -> Vec<Node> {
+    let earlier = problems.len();
+    let documents = read(source, &source.text, problems);
+    if !problems[earlier..].last().is_some_and(|problem| problem.message.contains("invalid indentation")) {
+        return documents;
+    }
+    let joined = Joined::of(&source.text);
+    let mut events = Parser::new_from_str(&joined.text).map_while(Result::ok);
+    if events.any(|(event, at)| matches!(event, Event::Scalar(..)) && joined.touches(at.start.index()..at.end.index()))
+    {
+        return documents;
+    }
+    problems.truncate(earlier);
+    read(source, &joined.text, problems)
+}
+
+/// `text` has the source's characters at the source's positions, but for white space and comments.
+fn read(source: &Arc<Source>, text: &str, problems: &mut Vec<Diagnostic>) -> Vec<Node> {
     let mut builder = Builder {
         source,
         offsets: (!source.text.is_ascii()).then(|| source.text.char_indices().map(|(at, _)| at as u32).collect()),
@@ -26,7 +44,7 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Diagnostic>) -> Vec<Node> 
         documents: Vec::new(),
         problems,
     };
-    for event in Parser::new_from_str(&source.text) {
+    for event in Parser::new_from_str(text) {
         let taken = match event {
             Ok((event, span)) => builder.take(event, &builder.span(span.start, span.end)),
             Err(error) => Err(syntax_error(&builder.span(*error.marker(), *error.marker()), error.info())),
@@ -48,6 +66,8 @@ fn syntax_error(span: &Span, reason: &str) -> Diagnostic {
     }
     let help = if reason.contains("anchor") {
         "a value that starts with `*` or `&` needs quotes, and an anchor serves only its own document"
+    } else if span.source.text[span.range().start..].starts_with(['}', ']']) && reason.contains("indentation") {
+        "indent the closing bracket further than its key"
     } else {
         "check the indentation, and quote a value that contains `: ` or ` #`"
     };

@@ -11,6 +11,7 @@ use crate::units::seconds;
 
 const STARTING: [(&str, Duration); 2] = [("PROVISIONING", seconds(20)), ("RUNNING", Duration::ZERO)];
 const PAUSE_TAKES: Duration = seconds(3);
+const ALTERATION_TAKES: Duration = seconds(5);
 
 #[derive(Serialize, Deserialize)]
 struct Connector {
@@ -22,6 +23,16 @@ struct Connector {
     paused: bool,
     /// When the last pause or resume takes hold.
     switches_at: i64,
+    /// The latest request to change its offsets.
+    #[serde(default)]
+    alteration: Option<Alteration>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Alteration {
+    request: Value,
+    previous: Value,
+    applies_at: i64,
 }
 
 #[derive(Deserialize)]
@@ -49,9 +60,9 @@ pub fn handle(cloud: &mut Cloud, request: &Request, cluster: &str, route: &[&str
         ("GET", ["connectors", name, "status"]) => {
             service.find(name).map(|connector| ok(service.status(name, &connector)))
         }
-        ("GET", ["connectors", name, "offsets"]) => service
-            .find(name)
-            .map(|connector| ok(json!({ "name": name, "id": connector.id, "offsets": connector.offsets }))),
+        ("GET", ["connectors", name, "offsets"]) => service.offsets(name).map(ok),
+        ("POST", ["connectors", name, "offsets", "request"]) => service.alter_offsets(name, &request.body),
+        ("GET", ["connectors", name, "offsets", "request", "status"]) => service.alteration_status(name).map(ok),
         ("PUT", ["connectors", name, verb @ ("pause" | "resume")]) => service.set_paused(name, *verb == "pause"),
         ("POST", ["connectors", name, "restart"]) => service.restart(name),
         ("DELETE", ["connectors", name]) => service.find(name).map(|_| {
@@ -90,6 +101,14 @@ fn accept(mut config: Config) -> Result<Config, Reply> {
 
 fn info(name: &str, connector: &Connector) -> Value {
     json!({ "name": name, "type": kind_of(connector), "config": connector.config, "tasks": [{ "connector": name, "task": 0 }] })
+}
+
+fn rows(offsets: &Value) -> &[Value] {
+    offsets.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn instant(now: i64) -> String {
+    jiff::Timestamp::from_microsecond(now).unwrap_or_default().to_string()
 }
 
 fn kind_of(connector: &Connector) -> &'static str {
@@ -153,6 +172,7 @@ impl Service<'_> {
             timeline: self.cloud.begin_timeline(&format!("Connector/{name}"), Trigger::Create, &STARTING),
             paused: false,
             switches_at: 0,
+            alteration: None,
         };
         self.cloud.put(&self.collection, &name, &connector);
         Ok(Reply::json(201, &info(&name, &connector)))
@@ -175,6 +195,56 @@ impl Service<'_> {
             self.cloud.put(&self.collection, name, &Connector { paused, switches_at, ..connector });
         }
         Ok(Reply::empty(202))
+    }
+
+    fn pending<'c>(&self, connector: &'c Connector) -> Option<&'c Alteration> {
+        connector.alteration.as_ref().filter(|alteration| self.cloud.now < alteration.applies_at)
+    }
+
+    fn offsets(&self, name: &str) -> Result<Value, Reply> {
+        let connector = self.find(name)?;
+        let offsets = self.pending(&connector).map_or(&connector.offsets, |alteration| &alteration.previous);
+        Ok(json!({ "name": name, "id": connector.id, "offsets": rows(offsets) }))
+    }
+
+    /// A PATCH replaces the offsets of the partitions that it names, and a DELETE drops them all.
+    fn alter_offsets(&mut self, name: &str, body: &Value) -> Result<Reply, Reply> {
+        let mut connector = self.find(name)?;
+        if self.pending(&connector).is_some() {
+            return Err(refusal(400, "another request to alter this connector's offsets is in progress"));
+        }
+        let (given, previous) = (rows(&body["offsets"]), json!(rows(&connector.offsets)));
+        let offsets = match body["type"].as_str() {
+            Some("PATCH") if !given.is_empty() && given.iter().all(|row| row["partition"].is_object()) => {
+                let kept =
+                    rows(&previous).iter().filter(|old| given.iter().all(|new| new["partition"] != old["partition"]));
+                kept.chain(given.iter().filter(|row| !row["offset"].is_null())).cloned().collect()
+            }
+            Some("DELETE") => json!([]),
+            _ => return Err(refusal(400, "the type must be DELETE, or PATCH with offsets")),
+        };
+        let request = json!({ "id": connector.id, "name": name, "offsets": given, "requested_at": instant(self.cloud.now), "type": body["type"] });
+        let reply = Reply::json(202, &request);
+        connector.alteration =
+            Some(Alteration { request, previous, applies_at: self.cloud.now + self.cloud.real(ALTERATION_TAKES) });
+        self.cloud.put(&self.collection, name, &Connector { offsets, ..connector });
+        Ok(reply)
+    }
+
+    fn alteration_status(&self, name: &str) -> Result<Value, Reply> {
+        let connector = self.find(name)?;
+        let Some(Alteration { request, previous, applies_at }) = &connector.alteration else {
+            return Err(refusal(404, "resource not found"));
+        };
+        Ok(match self.pending(&connector) {
+            Some(_) => json!({ "request": request, "status": { "phase": "PENDING" }, "applied_at": null }),
+            None => json!({
+                "request": request,
+                "status": { "phase": "APPLIED", "message": "The connector's offsets have been altered." },
+                "previous_offsets": previous,
+                "applied_at": instant(*applies_at),
+            }),
+        })
     }
 
     fn restart(&mut self, name: &str) -> Result<Reply, Reply> {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use kafka_protocol::messages::create_acls_request::AclCreation;
 use kafka_protocol::messages::delete_acls_request::DeleteAclsFilter;
-use kafka_protocol::messages::{CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest};
+use kafka_protocol::messages::{ApiKey, ApiVersionsRequest, CreateAclsRequest, DeleteAclsRequest, DescribeAclsRequest};
 
 use super::batch::{Answers, Item};
 use super::calls::text;
@@ -68,11 +68,24 @@ pub async fn list_widely(cluster: &Cluster) -> Result<Vec<AclEntry>, ProviderErr
 }
 
 pub async fn list(cluster: &Cluster, route: Route) -> Result<Vec<AclEntry>, ProviderError> {
+    let mut entries = list_of(cluster, route, None).await?;
+    // Confluent Cloud lists accounts by legacy numbers, and by their ids under this filter.
+    if cluster.id().starts_with("lkc-") && entries.iter().any(AclEntry::is_for_a_number) {
+        let by_id = list_of(cluster, route, Some("UserV2:*")).await?;
+        entries.retain(|entry| by_id.is_empty() || !entry.is_for_a_number());
+        entries.extend(
+            by_id.into_iter().map(|it| AclEntry { principal: it.principal.replacen("UserV2:", "User:", 1), ..it }),
+        );
+    }
+    Ok(entries)
+}
+
+async fn list_of(cluster: &Cluster, route: Route, principal: Option<&str>) -> Result<Vec<AclEntry>, ProviderError> {
     let everything = DescribeAclsRequest::default()
         .with_resource_type_filter(ANY)
         .with_resource_name_filter(None)
         .with_pattern_type_filter(ANY)
-        .with_principal_filter(None)
+        .with_principal_filter(principal.map(text))
         .with_host_filter(None)
         .with_operation(ANY)
         .with_permission_type(ANY);
@@ -90,6 +103,17 @@ pub async fn list(cluster: &Cluster, route: Route) -> Result<Vec<AclEntry>, Prov
         })
     });
     Ok(entries.collect())
+}
+
+/// An older broker hangs up on words that it does not know.
+pub async fn check_supported(cluster: &Cluster, entries: &[AclEntry]) -> Result<(), ProviderError> {
+    let is_about_tokens = |entry: &&AclEntry| entry.resource_type == "USER" || entry.operation.ends_with("_TOKENS");
+    let Some(entry) = entries.iter().find(is_about_tokens) else { return Ok(()) };
+    let apis = cluster.read(Route::Controller, &ApiVersionsRequest::default()).await?.api_keys;
+    match apis.iter().any(|api| api.api_key == ApiKey::CreateAcls as i16 && api.max_version >= 3) {
+        true => Ok(()),
+        false => Err(ProviderError::refused(format!("`{entry}` needs Kafka 3.3 or later"))),
+    }
 }
 
 pub fn creation(entry: &AclEntry) -> Result<AclCreation, ProviderError> {

@@ -1,6 +1,7 @@
 //! Topics and ACLs over Kafka's admin protocol.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use futures::future::{join_all, try_join_all};
@@ -13,20 +14,24 @@ use kafka_protocol::messages::incremental_alter_configs_request::AlterConfigsRes
 
 use super::batch::{Answers, Batcher, Item};
 use super::cluster::{Cluster, Route};
-use super::{absence, acls, topics, usage};
+use super::{absence, acls, moves, topics, usage};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::acl_entry::AclEntry;
-use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
+use crate::providers::kafka::admin::{Deleted, Foresight, KafkaAdmin, Mode, Move, NewTopic, Topic, TopicQuery, Usage};
 use crate::resource::{Cause, ProviderError};
+use crate::sync::locked;
 
 /// The configs of this many topics make a reply of some 2 MB, and a broker works on several replies at once.
 const TOPICS_PER_READ: usize = 500;
+/// A controller lays out each partition before it answers, even in a validation.
+const MOST_PARTITIONS_TO_VALIDATE: u32 = 10_000;
 
 pub struct Admin {
     cluster: Arc<Cluster>,
     creations: Checkable<CreatableTopic>,
     alterations: Checkable<AlterConfigsResource>,
-    growths: Batcher<CreatePartitionsTopic>,
+    growths: Checkable<CreatePartitionsTopic>,
+    foresight: Mutex<Foresight>,
     deletions: Batcher<DeleteTopicState>,
     deleted: Deleted,
     grants: Batcher<AclCreation>,
@@ -56,7 +61,8 @@ impl Admin {
         Self {
             creations: Checkable::new(&cluster),
             alterations: Checkable::new(&cluster),
-            growths: Batcher::new(&cluster, Mode::Write),
+            growths: Checkable::new(&cluster),
+            foresight: Mutex::default(),
             deletions: Batcher::new(&cluster, Mode::Write),
             deleted: Deleted::default(),
             grants: Batcher::new(&cluster, Mode::Write),
@@ -87,6 +93,10 @@ impl Admin {
 
 #[async_trait]
 impl KafkaAdmin for Admin {
+    fn cluster_id(&self) -> &str {
+        self.cluster.id()
+    }
+
     async fn describe_topics(
         &self,
         queries: &[TopicQuery<'_>],
@@ -103,7 +113,22 @@ impl KafkaAdmin for Admin {
     }
 
     async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<Option<String>, ProviderError> {
-        self.creations.submit(topics::creation(topic), mode).await
+        let made = self.creations.submit(topics::creation(topic), mode).await?;
+        let mut foresight = locked(&self.foresight);
+        if topic.replication_factor.is_none() {
+            foresight.replication_factor = made.replication_factor;
+        }
+        let is_unlisted = |key: &&str| !made.keys.is_empty() && made.keys.iter().all(|listed| listed.as_str() != *key);
+        foresight.unlisted.extend(topic.configs.iter().map(|(key, _)| *key).filter(is_unlisted).map(String::from));
+        Ok(made.id)
+    }
+
+    fn foresight(&self) -> Foresight {
+        locked(&self.foresight).clone()
+    }
+
+    async fn moves(&self) -> Result<HashMap<String, Move>, ProviderError> {
+        moves::list(&self.cluster).await
     }
 
     fn batches_validations(&self) -> bool {
@@ -120,7 +145,14 @@ impl KafkaAdmin for Admin {
     }
 
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError> {
-        self.growths.submit(topics::growth(topic, count)).await
+        self.growths.submit(topics::growth(topic, count), Mode::Write).await
+    }
+
+    async fn validate_growth(&self, topic: &str, count: u32) -> Result<(), ProviderError> {
+        if count > MOST_PARTITIONS_TO_VALIDATE {
+            return Err(ProviderError::new(Cause::Busy, "so many partitions would strain the controller to ask about"));
+        }
+        self.growths.submit(topics::growth(topic, count), Mode::ValidateOnly).await
     }
 
     async fn delete_topic(&self, topic: &str, id: Option<&str>, _: &DeletePermit) -> Result<(), ProviderError> {
@@ -137,6 +169,10 @@ impl KafkaAdmin for Admin {
 
     async fn list_acls_again(&self) -> Result<Vec<AclEntry>, ProviderError> {
         acls::list_widely(&self.cluster).await
+    }
+
+    async fn validate_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
+        acls::check_supported(&self.cluster, entries).await
     }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {

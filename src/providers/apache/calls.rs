@@ -48,6 +48,7 @@ calls! {
     CreatePartitions CreatePartitionsRequest CreatePartitionsResponse 0..=3 throttle_time_ms;
     DescribeConfigs DescribeConfigsRequest DescribeConfigsResponse 1..=4 throttle_time_ms;
     IncrementalAlterConfigs IncrementalAlterConfigsRequest IncrementalAlterConfigsResponse 0..=1 throttle_time_ms;
+    ListPartitionReassignments ListPartitionReassignmentsRequest ListPartitionReassignmentsResponse 0..=0 throttle_time_ms;
     DescribeAcls DescribeAclsRequest DescribeAclsResponse 1..=3 throttle_time_ms;
     CreateAcls CreateAclsRequest CreateAclsResponse 1..=3 throttle_time_ms;
     DeleteAcls DeleteAclsRequest DeleteAclsResponse 1..=3 throttle_time_ms;

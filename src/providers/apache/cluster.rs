@@ -91,6 +91,10 @@ impl Cluster {
         Ok((cluster, id))
     }
 
+    pub fn id(&self) -> &str {
+        self.id.get().map_or("", String::as_str)
+    }
+
     pub fn brokers(&self) -> Vec<BrokerId> {
         self.known().brokers.keys().copied().collect()
     }

@@ -10,13 +10,14 @@ use reqwest::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::gate::DeletePermit;
 use crate::http::{FixedHeaders, Http, Reply, Request, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::Connect;
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_names::{self, survives_forwarding};
 use crate::providers::kafka::connect_replies::{
     Expansion, Info, KeyDefinition, Validation, accepted, password_keys, unexpected, unknown_class_is_refusal,
 };
@@ -64,7 +65,7 @@ impl ConnectionType for ConnectConnection {
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let api: Arc<dyn ConnectApi> = if setup.context.sandbox.is_some() {
             let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
-            Arc::new(Connect::new(http, "self-managed".into(), simulated_id(&self.scope(spec).unwrap_or_default())))
+            Arc::new(Connect::simulating_workers(http, simulated_id(&self.scope(spec).unwrap_or_default())))
         } else {
             let credentials = spec.username.as_ref().zip(spec.password.as_ref());
             let headers =
@@ -74,6 +75,7 @@ impl ConnectionType for ConnectConnection {
                 context: Arc::clone(&setup.context),
                 patience: setup.settings.retry_for(),
                 password_keys: Mutex::default(),
+                version: OnceCell::new(),
             })
         };
         Ok(Clients::default().with(api))
@@ -86,6 +88,7 @@ struct Workers {
     patience: Duration,
     /// By the class of a plugin.
     password_keys: Mutex<HashMap<String, BTreeSet<String>>>,
+    version: OnceCell<String>,
 }
 
 /// A worker turns requests away, without acting, while its group rebalances or its config is stale.
@@ -116,9 +119,36 @@ impl Workers {
         self.send(|| self.http.request(method.clone(), route)).await
     }
 
-    async fn call_with(&self, method: Method, route: &[&str], body: &Value) -> Result<Reply, ProviderError> {
-        let sent = self.send(|| self.http.request(method.clone(), route).json(body)).await;
-        sent.map_err(unknown_class_is_refusal)
+    /// A write to one connector, which the worker may pass on to its leader.
+    async fn write(
+        &self,
+        method: Method,
+        name: &str,
+        route: &[&str],
+        complete: impl Fn(Request<'_>) -> Request<'_> + Sync,
+    ) -> Result<Reply, ProviderError> {
+        let request = || complete(self.http.request(method.clone(), &[&["connectors", name], route].concat()));
+        if survives_forwarding(name) {
+            return self.send(request).await.map_err(unknown_class_is_refusal);
+        }
+        self.send(|| request().query("forward", "false")).await.map_err(|error| match error.status {
+            Some(409) => error.because(Cause::Refused).advising(
+                "on its way to the leader this name would become another's, so set `endpoint` to the leading worker",
+            ),
+            _ => error,
+        })
+    }
+
+    /// Kafka 3.7 brought it, which is Confluent Platform 7.7. A worker that does not tell is taken to be recent.
+    async fn takes_initial_state(&self) -> bool {
+        let ask = async || {
+            let reply = self.http.request(Method::GET, &[]).once().send().await.ok()?;
+            reply.json::<Value>().ok()?["version"].as_str().map(String::from)
+        };
+        let version = self.version.get_or_init(async || ask().await.unwrap_or_default()).await;
+        let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
+        let first = if version.contains("-c") { (7, 7) } else { (3, 7) };
+        numbers.next().zip(numbers.next()).is_none_or(|version| version >= first)
     }
 
     /// The keys that a plugin defines as passwords. Where a worker does not say, keys are judged by their names.
@@ -140,7 +170,7 @@ impl Workers {
         if let Some(Some(class)) = info.config.get("connector.class") {
             info.password_keys = self.plugin_passwords(class).await?;
         }
-        Ok(info)
+        Ok(info.without_masks())
     }
 }
 
@@ -181,6 +211,13 @@ impl ConnectApi for Workers {
         reply.map_err(unknown_class_is_refusal)?.json::<Validation>()?.verdict()
     }
 
+    async fn admits(&self, name: &str, with_offsets: bool) -> Result<(), ProviderError> {
+        if with_offsets && !self.takes_initial_state().await {
+            return Err(ProviderError::refused("`offsets` need a worker of Kafka 3.7 or later"));
+        }
+        connect_names::check(name)
+    }
+
     async fn create(
         &self,
         name: &str,
@@ -189,15 +226,17 @@ impl ConnectApi for Workers {
         paused: bool,
     ) -> Result<bool, ProviderError> {
         let mut body = json!({ "name": name, "config": config });
+        let as_asked = !paused || self.takes_initial_state().await;
         if offsets.is_some() {
             body["initial_state"] = "STOPPED".into();
             body["config"][AWAITS_OFFSETS] = "true".into();
-        } else if paused {
+        } else if paused && as_asked {
             body["initial_state"] = "PAUSED".into();
         }
-        let reply = self.call_with(Method::POST, &["connectors"], &body).await.map_err(|error| match error.status {
+        let reply = self.send(|| self.http.request(Method::POST, &["connectors"]).json(&body)).await;
+        let reply = reply.map_err(|error| match error.status {
             Some(409) if !is_rebalancing(&error) => error.because(Cause::Exists),
-            _ => error,
+            _ => unknown_class_is_refusal(error),
         })?;
         Info::written(&reply, name)?;
         if let Some(offsets) = offsets {
@@ -206,12 +245,12 @@ impl ConnectApi for Workers {
             self.start_at(name, offsets, paused).await.map_err(in_doubt)?;
             self.configure(name, config).await.map_err(in_doubt)?;
         }
-        Ok(true)
+        Ok(as_asked)
     }
 
     async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), ProviderError> {
-        let reply =
-            self.call_with(Method::PATCH, &["connectors", name, "offsets"], &json!({ "offsets": offsets })).await?;
+        let body = json!({ "offsets": offsets });
+        let reply = self.write(Method::PATCH, name, &["offsets"], |request| request.json(&body)).await?;
         if !reply.json::<Value>()?["message"].is_string() {
             return Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets"));
         }
@@ -221,7 +260,20 @@ impl ConnectApi for Workers {
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
         // The route also creates. A connector deleted since the plan must not come back unasked.
         Info::read(&self.call(Method::GET, &["connectors", name]).await?, name)?;
-        Info::written(&self.call_with(Method::PUT, &["connectors", name, "config"], &json!(config)).await?, name)
+        Info::written(&self.write(Method::PUT, name, &["config"], |request| request.json(&json!(config))).await?, name)
+    }
+
+    fn patches(&self) -> bool {
+        true
+    }
+
+    async fn patch(&self, name: &str, keys: &BTreeMap<&str, Option<&str>>) -> Result<(), ProviderError> {
+        match self.write(Method::PATCH, name, &["config"], |request| request.json(&json!(keys))).await {
+            Err(error) if error.status == Some(405) => Err(ProviderError::refused(
+                "the worker masks a secret that is not in the spec, and before Kafka 3.8 an update would lose it; declare it",
+            )),
+            reply => Info::written(&reply?, name),
+        }
     }
 
     async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
@@ -229,12 +281,22 @@ impl ConnectApi for Workers {
     }
 
     async fn restart(&self, name: &str) -> Result<(), ProviderError> {
-        let request = || self.http.request(Method::POST, &["connectors", name, "restart"]);
-        self.send(|| request().query("includeTasks", "true").query("onlyFailed", "true")).await.and_then(accepted)
+        let reply = self
+            .write(Method::POST, name, &["restart"], |it| it.query("includeTasks", "true").query("onlyFailed", "true"))
+            .await?;
+        if reply.status != 204 {
+            return accepted(reply);
+        }
+        // Before Kafka 3.0, that restarts the connector alone.
+        let status: Value = self.call(Method::GET, &["connectors", name, "status"]).await?.json()?;
+        for task in status["tasks"].as_array().into_iter().flatten().filter(|task| task["state"] == "FAILED") {
+            accepted(self.write(Method::POST, name, &["tasks", &task["id"].to_string(), "restart"], |it| it).await?)?;
+        }
+        Ok(())
     }
 
     async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        match self.call(Method::DELETE, &["connectors", name]).await {
+        match self.write(Method::DELETE, name, &[], |request| request).await {
             Err(error) if error.has_code("404") => Ok(()),
             outcome => outcome.and_then(accepted),
         }

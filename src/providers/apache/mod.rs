@@ -11,6 +11,7 @@ mod decode;
 mod discovery;
 mod errors;
 mod kafka;
+mod moves;
 mod oauth;
 mod pool;
 mod properties;

@@ -18,6 +18,7 @@ use kafka_protocol::messages::{
     CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, DescribeConfigsRequest,
     IncrementalAlterConfigsRequest, MetadataRequest,
 };
+use kafka_protocol::protocol::StrBytes;
 
 use super::batch::{Answers, Item, in_order};
 use super::calls::text;
@@ -133,9 +134,18 @@ pub fn creation(topic: &NewTopic) -> CreatableTopic {
         .with_configs(topic.configs.iter().map(config).collect())
 }
 
+/// What the controller says of a topic that it has made, or would make.
+#[derive(Clone)]
+pub struct Made {
+    pub id: Option<String>,
+    pub replication_factor: Option<u32>,
+    /// Empty unless it was a validation, by a principal that may see them.
+    pub keys: Vec<StrBytes>,
+}
+
 #[async_trait]
 impl Item for CreatableTopic {
-    type Answer = Option<String>;
+    type Answer = Made;
 
     fn records(&self) -> usize {
         1 + self.num_partitions.unsigned_abs() as usize + self.configs.len()
@@ -152,7 +162,20 @@ impl Item for CreatableTopic {
         }
         let answered = results.iter().map(|topic| {
             let outcome = of_write(topic.error_code, topic.error_message.as_ref());
-            (topic.name.as_str(), outcome.map(|()| id_text(topic.topic_id.as_bytes())))
+            (
+                topic.name.as_str(),
+                outcome.map(|()| Made {
+                    id: id_text(topic.topic_id.as_bytes()),
+                    replication_factor: topic.replication_factor.try_into().ok().filter(|factor| *factor > 0),
+                    keys: topic
+                        .configs
+                        .iter()
+                        .flatten()
+                        .filter(|_| mode == Mode::ValidateOnly)
+                        .map(|it| it.name.clone())
+                        .collect(),
+                }),
+            )
         });
         Ok(in_order(request.topics.iter().map(|topic| topic.name.as_str()), answered))
     }
@@ -222,7 +245,10 @@ impl Item for CreatePartitionsTopic {
     }
 
     async fn send(cluster: &Cluster, topics: Vec<Self>, mode: Mode) -> Result<Answers<()>, ProviderError> {
-        let request = CreatePartitionsRequest::default().with_topics(topics).with_timeout_ms(cluster.timeout_ms());
+        let request = CreatePartitionsRequest::default()
+            .with_topics(topics)
+            .with_timeout_ms(cluster.timeout_ms())
+            .with_validate_only(mode == Mode::ValidateOnly);
         let results = cluster.change(&request, mode).await?.results;
         let answered = results.iter().map(|topic| match &topic.error_message {
             Some(message) if message.starts_with("Topic already has") => (topic.name.as_str(), Ok(())),

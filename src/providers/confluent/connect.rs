@@ -13,7 +13,8 @@ use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::gate::DeletePermit;
 use crate::http::{Http, Request, check_endpoint};
-use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, is_mask};
+use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_names;
 use crate::providers::kafka::connect_replies::{
     Expansion, Info, Validation, accepted, unexpected, unknown_class_is_refusal,
 };
@@ -89,6 +90,9 @@ impl ConnectionType for ConnectConnection {
     }
 }
 
+/// The environment under which the sandbox stands in for self-managed workers.
+const SELF_MANAGED: &str = "self-managed";
+
 pub struct Connect {
     http: Http,
     environment: String,
@@ -98,6 +102,10 @@ pub struct Connect {
 impl Connect {
     pub fn new(http: Http, environment: String, cluster_id: String) -> Self {
         Self { http, environment, cluster_id }
+    }
+
+    pub fn simulating_workers(http: Http, cluster_id: String) -> Self {
+        Self::new(http, SELF_MANAGED.into(), cluster_id)
     }
 
     fn request(&self, method: Method, route: &[&str]) -> Request<'_> {
@@ -120,16 +128,9 @@ impl Connect {
 
 /// Without its id, a connector cannot be told from another that has taken its name.
 fn listed(expansion: Expansion) -> ConnectorInfo {
-    let info = without_masks(expansion.into());
+    let info = ConnectorInfo::from(expansion).without_masks();
     let lacks = info.lacks.or(info.id.as_deref().is_none_or(str::is_empty).then_some("id"));
     ConnectorInfo { lacks, ..info }
-}
-
-fn without_masks(mut info: ConnectorInfo) -> ConnectorInfo {
-    for value in info.config.values_mut() {
-        value.take_if(|text| is_mask(text));
-    }
-    info
 }
 
 #[async_trait]
@@ -145,7 +146,7 @@ impl ConnectApi for Connect {
 
     async fn find(&self, name: &str) -> Result<Option<ConnectorInfo>, ProviderError> {
         match self.request(Method::GET, &["connectors", name]).send().await {
-            Ok(reply) => Ok(Some(without_masks(Info::read(&reply, name)?))),
+            Ok(reply) => Ok(Some(Info::read(&reply, name)?.without_masks())),
             // It could also mean an unknown account, but then the list before it would have failed.
             Err(error) if error.has_code("404") => Ok(None),
             Err(error) => Err(error),
@@ -158,6 +159,10 @@ impl ConnectApi for Connect {
 
     async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
         self.validation(config).await?.verdict()
+    }
+
+    async fn admits(&self, name: &str, _: bool) -> Result<(), ProviderError> {
+        if self.environment == SELF_MANAGED { connect_names::check(name) } else { Ok(()) }
     }
 
     async fn create(

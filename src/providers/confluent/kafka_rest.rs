@@ -65,7 +65,7 @@ impl ConnectionType for KafkaRestConnection {
 
 pub struct KafkaRest {
     http: Http,
-    cluster_id: String,
+    pub(super) cluster_id: String,
     pub(super) deleted: Deleted,
 }
 

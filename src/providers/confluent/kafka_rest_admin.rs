@@ -56,6 +56,10 @@ fn in_mode(request: Request<'_>, mut body: Value, mode: Mode) -> Request<'_> {
 
 #[async_trait]
 impl KafkaAdmin for KafkaRest {
+    fn cluster_id(&self) -> &str {
+        &self.cluster_id
+    }
+
     async fn describe_topics(
         &self,
         queries: &[TopicQuery<'_>],

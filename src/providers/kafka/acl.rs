@@ -1,3 +1,5 @@
+mod cautions;
+
 use std::collections::HashSet;
 
 use async_trait::async_trait;
@@ -10,8 +12,8 @@ use super::admin::KafkaAdmin;
 use super::principal::{self, SERVICE_ACCOUNT};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
-    ProviderError, Target,
+    Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind, KindInfo, Level, Live,
+    Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::units::seconds;
 
@@ -19,6 +21,7 @@ use crate::units::seconds;
 const CLUSTER_NAME: &str = "kafka-cluster";
 /// An entry is all in its path; this is the value of every one.
 const PRESENT: &str = "present";
+const TOO_LONG: &str = "Kafka takes no text that is longer than 32767 bytes";
 
 pub struct KafkaAcl;
 
@@ -53,6 +56,7 @@ enum ResourceType {
     Cluster,
     TransactionalId,
     DelegationToken,
+    User,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
@@ -69,6 +73,9 @@ enum Operation {
     DescribeConfigs,
     AlterConfigs,
     IdempotentWrite,
+    CreateTokens,
+    DescribeTokens,
+    TwoPhaseCommit,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, JsonSchema)]
@@ -133,6 +140,8 @@ impl Kind for KafkaAcl {
             "rules".into(),
             "an ACL needs a rule; to revoke everything, remove the document and use --prune",
         );
+        let is_too_long = |text: &Option<String>| text.as_ref().is_some_and(|text| text.len() > i16::MAX as usize);
+        flag(is_too_long(&spec.principal), "principal".into(), TOO_LONG);
         for (at, rule) in spec.rules.iter().enumerate() {
             let path = |field: &str| format!("rules.{at}.{field}");
             let name = rule.name.as_deref();
@@ -149,10 +158,16 @@ impl Kind for KafkaAcl {
                     "this rule needs a `name`; \"*\" matches every one",
                 );
             }
+            flag(is_too_long(&rule.name), path("name"), TOO_LONG);
+            flag(is_too_long(&rule.host), path("host"), TOO_LONG);
             flag(rule.operations.is_empty(), path("operations"), "a rule needs an operation");
             flag(rule.host.as_ref().is_some_and(|host| host.trim().is_empty()), path("host"), "`host` cannot be empty");
         }
         errors
+    }
+
+    fn cautions(&self, _: &str, spec: &Spec) -> Vec<FieldError> {
+        cautions::of(spec)
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
@@ -167,24 +182,37 @@ impl Kind for KafkaAcl {
         let confirming = targets.iter().any(|target| target.confirming);
         let entries = if confirming { admin.list_acls_again().await? } else { admin.list_acls().await? };
         let existing: HashSet<String> = entries.iter().map(AclEntry::to_string).collect();
+        let numbered = entries.iter().filter(|entry| entry.is_for_a_number());
+        let numbered: HashSet<_> =
+            numbered.map(|entry| AclEntry { principal: String::new(), ..entry.clone() }).collect();
         let observation = |target: &Target<Spec>| {
             let mut live = Live::default();
             target.paths().into_iter().filter(|path| existing.contains(*path)).for_each(|path| live.set(path, PRESENT));
-            Observation::from((!live.fields.is_empty()).then_some(live))
+            if let Some(account) = listed_by_number(target, &live, &numbered) {
+                live.health = Health::new(Level::Failed, "not listed").saying(format!(
+                    "the cluster seems to list {account} under a number, as Confluent Cloud does over Kafka's own \
+                     protocol; manage this ACL through a `kafka-rest` connection"
+                ));
+            }
+            Observation::from((!live.fields.is_empty() || live.health.level == Level::Failed).then_some(live))
         };
         Ok(targets.iter().map(observation).collect())
     }
 
-    fn review(&self, _: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+    fn review(&self, target: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {
+        self.review_create(target, diff);
+    }
+
+    fn review_create(&self, _: &Target<'_, Spec>, diff: &mut Diff) {
         for change in &mut diff.changes {
-            let risk = match (change.path.starts_with("deny "), change.desired.is_some()) {
-                (false, true) => continue,
-                (false, false) => "access is revoked",
-                (true, true) => "access is denied",
-                (true, false) => "a denial is lifted",
-            };
-            change.effect = Effect::Risk(risk.to_owned());
+            let risk = AclEntry::parse(&change.path).and_then(|entry| cautions::risk(&entry, change.desired.is_some()));
+            change.effect = risk.map_or(Effect::Plain, Effect::Risk);
         }
+    }
+
+    async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let answers: Vec<_> = proposals.iter().map(|proposal| validate(admin, proposal.changes)).collect();
+        join_all(answers).await.into_iter().map(Verdict::from).collect()
     }
 
     async fn create(&self, admin: &Self::Client, _: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -220,6 +248,38 @@ impl Kind for KafkaAcl {
     fn parties(&self, path: &str, _: &str) -> Vec<String> {
         let Some(entry) = AclEntry::parse(path) else { return Vec::new() };
         vec![entry.principal, format!("{} {}", entry.resource_type, entry.resource_name)]
+    }
+
+    /// Until an entry has spread, another account's may look like it under a number.
+    fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
+        WaitPolicy { tolerate_failure_for: seconds(30), ..WaitPolicy::default() }
+    }
+}
+
+/// The Confluent account of an entry that was just written, and is listed only with a number for its principal.
+fn listed_by_number(target: &Target<'_, Spec>, live: &Live, numbered: &HashSet<AclEntry>) -> Option<String> {
+    if numbered.is_empty() || target.proven || target.deleting {
+        return None;
+    }
+    let written = target.declared.keys().filter(|path| target.applied.contains_key(*path));
+    written.filter(|path| !live.fields.contains_key(*path)).find_map(|path| {
+        let mut entry = AclEntry::parse(path)?;
+        let principal = std::mem::take(&mut entry.principal);
+        let is_account = ["User:sa-", "User:u-"].iter().any(|start| principal.starts_with(start));
+        (is_account && numbered.contains(&entry)).then_some(principal)
+    })
+}
+
+async fn validate(admin: &dyn KafkaAdmin, changes: &[Change]) -> Result<(), ProviderError> {
+    let added = changes.iter().filter(|change| change.desired.is_some());
+    let added: Vec<_> = added.filter_map(|change| AclEntry::parse(&change.path)).collect();
+    let is_apaches_own = |entry: &&AclEntry| {
+        entry.resource_type == "USER"
+            || matches!(&*entry.operation, "CREATE_TOKENS" | "DESCRIBE_TOKENS" | "TWO_PHASE_COMMIT")
+    };
+    match added.iter().find(is_apaches_own).filter(|_| admin.is_confluent_cloud()) {
+        Some(entry) => Err(ProviderError::refused(format!("Confluent Cloud has no such ACL as `{entry}`"))),
+        None => admin.validate_acls(&added).await,
     }
 }
 

@@ -56,6 +56,11 @@ impl AclEntry {
         })
     }
 
+    /// Whether its principal is like `User:12345`.
+    pub fn is_for_a_number(&self) -> bool {
+        self.principal.strip_prefix("User:").is_some_and(|name| name.parse::<u64>().is_ok())
+    }
+
     /// A delete takes a filter, in which an empty field or one of these words matches other entries too.
     pub fn names_only_itself(&self) -> bool {
         let words = [&self.resource_type, &self.pattern_type, &self.operation, &self.permission];

@@ -1,6 +1,6 @@
 //! What topics and ACLs need from a Kafka cluster.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Mutex;
 
 use async_trait::async_trait;
@@ -12,6 +12,12 @@ use crate::sync::locked;
 
 #[async_trait]
 pub trait KafkaAdmin: Send + Sync {
+    fn cluster_id(&self) -> &str;
+
+    fn is_confluent_cloud(&self) -> bool {
+        self.cluster_id().starts_with("lkc-")
+    }
+
     /// One answer for each query, in order. `Ok(None)` only if the cluster says that there is no such topic.
     async fn describe_topics(
         &self,
@@ -29,6 +35,16 @@ pub trait KafkaAdmin: Send + Sync {
         false
     }
 
+    /// What the validations of creates have shown so far.
+    fn foresight(&self) -> Foresight {
+        Foresight::default()
+    }
+
+    /// By topic, the partitions that are being moved between brokers. None if this API cannot tell.
+    async fn moves(&self) -> Result<HashMap<String, Move>, ProviderError> {
+        Ok(HashMap::new())
+    }
+
     /// Touches the named keys only. `None` restores the default.
     async fn alter_configs(
         &self,
@@ -39,6 +55,11 @@ pub trait KafkaAdmin: Send + Sync {
 
     /// Succeeds, too, if the topic has that many already.
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError>;
+
+    /// Succeeds, too, if this API cannot ask.
+    async fn validate_growth(&self, _topic: &str, _count: u32) -> Result<(), ProviderError> {
+        Ok(())
+    }
 
     /// Where the API deletes by `id`, a later topic of the same name is left alone.
     async fn delete_topic(&self, topic: &str, id: Option<&str>, _: &DeletePermit) -> Result<(), ProviderError>;
@@ -53,6 +74,11 @@ pub trait KafkaAdmin: Send + Sync {
     /// A second read, with every entry that any of the servers asked has.
     async fn list_acls_again(&self) -> Result<Vec<AclEntry>, ProviderError> {
         self.list_acls().await
+    }
+
+    /// Fails with `Cause::Refused` if the cluster is too old for one of the entries.
+    async fn validate_acls(&self, _entries: &[AclEntry]) -> Result<(), ProviderError> {
+        Ok(())
     }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError>;
@@ -136,6 +162,21 @@ pub struct TopicConfig {
     pub default: Option<String>,
     /// The cluster lets no topic set it.
     pub read_only: bool,
+}
+
+/// How a cluster makes a new topic.
+#[derive(Clone, Default)]
+pub struct Foresight {
+    /// Keys that it accepts, and leaves out of the topic's settings.
+    pub unlisted: BTreeSet<String>,
+    /// Of a topic that names none.
+    pub replication_factor: Option<u32>,
+}
+
+/// A topic's replication factor on either side of a reassignment.
+pub struct Move {
+    pub before: u32,
+    pub after: u32,
 }
 
 /// A broker's setting may be in other units than the topic's key, as `log.retention.hours` is.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 
+use super::connect_masks::is_mask;
 use crate::gate::DeletePermit;
 use crate::resource::ProviderError;
 use crate::secret::{is_secret, note_password};
@@ -28,6 +29,9 @@ pub trait ConnectApi: Send + Sync {
     /// Fails with `Cause::Refused` if the service finds the config invalid.
     async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError>;
 
+    /// Fails with `Cause::Refused` if a create would go wrong for what a validation of its config does not see.
+    async fn admits(&self, name: &str, with_offsets: bool) -> Result<(), ProviderError>;
+
     /// Fails with `Cause::Exists` if the name is taken. Returns whether `paused` was honoured.
     async fn create(
         &self,
@@ -44,6 +48,16 @@ pub trait ConnectApi: Send + Sync {
 
     /// Replaces the whole config.
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError>;
+
+    /// Whether `patch` is worth trying.
+    fn patches(&self) -> bool {
+        false
+    }
+
+    /// Sets and removes these keys, and leaves the others.
+    async fn patch(&self, _name: &str, _keys: &BTreeMap<&str, Option<&str>>) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("this service takes only a whole config"))
+    }
 
     async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError>;
 
@@ -71,17 +85,19 @@ pub struct ConnectorInfo {
 }
 
 impl ConnectorInfo {
+    pub fn without_masks(mut self) -> Self {
+        for (key, value) in &mut self.config {
+            value.take_if(|text| is_mask(key, text, self.password_keys.contains(key)));
+        }
+        self
+    }
+
     pub fn is_secret(&self, key: &str, value: &str) -> bool {
         if self.password_keys.contains(key) {
             note_password(key, value);
         }
         is_secret(&format!("config.{key}"), value)
     }
-}
-
-/// Confluent Cloud returns a row of stars in place of a secret.
-pub fn is_mask(value: &str) -> bool {
-    value.len() > 3 && value.bytes().all(|byte| byte == b'*')
 }
 
 #[derive(Clone)]

@@ -1,3 +1,6 @@
+mod health;
+mod review;
+
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
@@ -6,27 +9,40 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, is_mask};
+use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
+use super::connect_masks::is_mask;
 use super::connect_replies::unexpected;
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level,
-    Live, LiveValue, Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cause, Change, Created, DIGEST_PREFIX, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
+    Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
-use crate::secret::{Text, is_reference, note_password, redact};
+use crate::secret::{Text, is_reference, note_password};
 use crate::units::{minutes, seconds};
+use crate::yaml::OrList;
 
 const CLASS: &str = "connector.class";
+const OFFSETS: &str = "offsets";
 
 pub struct Connector;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    config: BTreeMap<String, Text>,
+    config: BTreeMap<String, OrList<Text>>,
     /// Left out, pausing and resuming are not managed.
     state: Option<RunState>,
     /// Where to start. Used at creation only.
     offsets: Option<Vec<Offset>>,
+}
+
+impl Spec {
+    fn value(&self, key: &str) -> Option<&Text> {
+        self.config.get(key).map(|OrList(value)| value)
+    }
+
+    fn offsets(&self) -> Option<Value> {
+        self.offsets.as_ref().filter(|offsets| !offsets.is_empty()).map(|offsets| serde_json::json!(offsets))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -52,9 +68,13 @@ struct Offset {
 }
 
 /// The live keys that a user set. An update sends those that the spec does not own back as they are.
-struct UserKeys(BTreeMap<String, Option<String>>);
+struct UserKeys {
+    values: BTreeMap<String, Option<String>>,
+    /// The service can change some keys and leave the rest.
+    patches: bool,
+}
 
-const FORMS: Forms = &[("config", Form::Text), ("state", Form::Text)];
+const FORMS: Forms = &[("config", Form::ByKey(review::form)), ("state", Form::Text), (OFFSETS, Form::Json)];
 
 #[async_trait]
 impl Kind for Connector {
@@ -66,6 +86,8 @@ impl Kind for Connector {
         restartable: true,
         immutable: &["config.connector.class"],
         resettable: &["config"],
+        creation_only: &[OFFSETS],
+        stand_ins: &[(&["config", CLASS], "unknown")],
         loose_fields: true,
         same_work: &[
             "config.connector.class",
@@ -84,19 +106,22 @@ impl Kind for Connector {
         if matches!(name, "" | "." | "..") {
             errors.push(FieldError::new("name", format!("`{name}` cannot name a connector")));
         }
-        if spec.config.get(CLASS).and_then(Text::plain).is_none_or(str::is_empty) {
+        if spec.value(CLASS).and_then(Text::plain).is_none_or(str::is_empty) {
             errors.push(FieldError::new(
                 "config.connector.class",
                 "a connector's config needs `connector.class`, as plain text",
             ));
         }
-        if spec.config.get("name").is_some_and(|given| given.plain() != Some(name)) {
+        if spec.value("name").is_some_and(|given| given.plain() != Some(name)) {
             errors.push(FieldError::new(
                 "config.name",
                 format!("this differs from the connector's name, `{name}`; leave it out"),
             ));
         }
-        let masked = spec.config.iter().filter(|(_, value)| value.plain().is_some_and(is_mask));
+        if spec.config.contains_key(AWAITS_OFFSETS) {
+            errors.push(FieldError::new(offsets_mark(), "this key marks a create that is unfinished; leave it out"));
+        }
+        let masked = typed_values(spec).into_iter().filter(|(key, value)| is_mask(key, value, false));
         errors.extend(masked.map(|(key, _)| {
             FieldError::new(format!("config.{key}"), "this is a server's mask and not a value; use $(secret.NAME)")
         }));
@@ -105,8 +130,9 @@ impl Kind for Connector {
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         let config = spec.config.iter().filter(|(key, _)| *key != "name");
-        let config = config.map(|(key, value)| (format!("config.{key}"), value.clone()));
-        config.chain(spec.state.map(|state| ("state".to_owned(), state.word().into()))).collect()
+        let config = config.map(|(key, OrList(value))| (format!("config.{key}"), value.clone()));
+        let offsets = spec.offsets().map(|offsets| (OFFSETS.to_owned(), offsets.to_string().into()));
+        config.chain(spec.state.map(|state| ("state".to_owned(), state.word().into()))).chain(offsets).collect()
     }
 
     async fn observe(
@@ -126,32 +152,28 @@ impl Kind for Connector {
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        diff.changes.retain(|change| !is_respelling(&change.path, target, live));
-        if live.fields.contains_key(&offsets_mark()) && diff.changes.iter().all(|change| change.path != offsets_mark())
-        {
-            diff.changes.push(Change::new(offsets_mark(), Some("true"), None));
-        }
-        if reconfigures(&diff.changes) {
-            let masked = unowned(target, live).filter(|(_, value)| value.is_none());
-            diff.warnings.extend(masked.map(|(key, _)| {
+        review::update(target, live, diff);
+        if reconfigures(&diff.changes) && !live.detail::<UserKeys>().is_some_and(|keys| keys.patches) {
+            diff.warnings.extend(masked_keys(target, live).into_iter().map(|key| {
                 format!("the secret `{key}` is not in the spec, so the update goes without it; declare it")
             }));
         }
     }
 
+    fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        review::create(target, diff);
+    }
+
     async fn preflight(&self, api: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let validate = async |Proposal { target, spec, live, changes, .. }: &Proposal<'_, Spec>| match live {
-            Some(_) if !reconfigures(changes) => Ok(()),
-            _ => api.validate(&whole_config(target, spec, *live)?).await,
-        };
-        join_all(proposals.iter().map(validate).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
+        let validations: Vec<_> = proposals.iter().map(|proposal| validate(api, proposal)).collect();
+        join_all(validations).await.into_iter().map(Verdict::from).collect()
     }
 
     async fn create(&self, api: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let name = job.target.name;
         let paused = spec.state == Some(RunState::Paused);
-        let offsets = spec.offsets.as_ref().map(|offsets| serde_json::json!(offsets));
-        let as_asked = api.create(name, &whole_config(&job.target, spec, None)?, offsets, paused).await?;
+        api.admits(name, spec.offsets().is_some()).await?;
+        let as_asked = api.create(name, &whole_config(&job.target, spec, None)?, spec.offsets(), paused).await?;
         if !as_asked {
             job.host.created(Created::default()).await?;
             api.set_paused(name, true).await.map_err(too_early)?;
@@ -171,16 +193,23 @@ impl Kind for Connector {
         let new_state = spec.state.filter(|_| job.changes.iter().any(|change| change.path == "state"));
         // Until a worker has published that it is stopped, it has no state at all.
         let unstarted = live.fields.contains_key(&offsets_mark()) && matches!(&*live.health.state, "STOPPED" | "NONE");
-        if let Some(offsets) = spec.offsets.as_ref().filter(|_| unstarted) {
-            api.start_at(name, serde_json::json!(offsets), spec.state == Some(RunState::Paused)).await?;
+        if let Some(offsets) = spec.offsets().filter(|_| unstarted) {
+            api.start_at(name, offsets, spec.state == Some(RunState::Paused)).await?;
         }
         // Either way, a connector that is or should be paused never runs with the other config.
         if new_state == Some(RunState::Paused) {
             let provisioning = live.health.state == "PROVISIONING";
             api.set_paused(name, true).await.map_err(|error| if provisioning { too_early(error) } else { error })?;
         }
-        if let Some(config) = config {
-            api.configure(name, &config).await?;
+        match config {
+            Some(config) if api.patches() && !masked_keys(&job.target, live).is_empty() => {
+                let removed =
+                    job.changes.iter().filter_map(|change| Some((change.path.strip_prefix("config.")?, None)));
+                let set = config.into_iter().map(|(key, value)| (key, Some(value)));
+                api.patch(name, &removed.chain(set).collect()).await?;
+            }
+            Some(config) => api.configure(name, &config).await?,
+            None => {}
         }
         if new_state == Some(RunState::Running) {
             api.set_paused(name, false).await?;
@@ -215,6 +244,21 @@ impl Kind for Connector {
     }
 }
 
+async fn validate(api: &dyn ConnectApi, proposal: &Proposal<'_, Spec>) -> Result<(), ProviderError> {
+    let Proposal { target, spec, live, changes, .. } = proposal;
+    match live {
+        Some(_) if !reconfigures(changes) => return Ok(()),
+        Some(_) => {}
+        None => api.admits(target.name, spec.offsets().is_some()).await?,
+    }
+    let config = whole_config(target, spec, *live)?;
+    let kept = live.filter(|_| api.patches()).and_then(|live| masked_keys(target, live).pop());
+    api.validate(&config).await.map_err(|error| match kept {
+        Some(key) => ProviderError::new(Cause::Unreachable, format!("without the masked `{key}`, it says {error}")),
+        None => error,
+    })
+}
+
 /// Whether a connector that is still starting accepts a pause is not documented.
 fn too_early(error: ProviderError) -> ProviderError {
     if error.cause == Cause::Refused { error.because(Cause::Busy) } else { error }
@@ -228,20 +272,14 @@ fn reconfigures(changes: &[Change]) -> bool {
     changes.iter().any(|change| change.path.starts_with("config."))
 }
 
-/// Connect trims values, and reads booleans in any case. The change itself may show only masks.
-fn is_respelling(path: &str, target: &Target<Spec>, live: &Live) -> bool {
-    let live = match live.fields.get(path) {
-        Some(LiveValue::Secret(value)) => value.reveal().ok(),
-        _ => live.value(path),
-    };
-    let (Some(live), Some(desired)) = (live, target.declared.get(path).and_then(Text::plain)) else { return false };
-    let is_flag = |text: &str| ["true", "false"].iter().any(|flag| text.eq_ignore_ascii_case(flag));
-    live != desired && (live.trim() == desired.trim() || (is_flag(live) && live.eq_ignore_ascii_case(desired)))
+/// The keys that others set, and that cannot be sent back.
+fn masked_keys<'a>(target: &Target<'a, Spec>, live: &'a Live) -> Vec<&'a str> {
+    unowned(target, live).filter(|(_, value)| value.is_none()).map(|(key, _)| key).collect()
 }
 
 fn unowned<'a>(target: &Target<'a, Spec>, live: &'a Live) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
     let owned = target.paths();
-    let keys = live.detail::<UserKeys>().into_iter().flat_map(|keys| &keys.0);
+    let keys = live.detail::<UserKeys>().into_iter().flat_map(|keys| &keys.values);
     keys.filter(move |(key, _)| !owned.contains(format!("config.{key}").as_str()))
         .map(|(key, value)| (key.as_str(), value.as_deref()))
 }
@@ -256,7 +294,12 @@ fn whole_config<'a>(
         .flat_map(|live| unowned(target, live))
         .filter_map(|(key, value)| Some((key, value?)))
         .collect();
-    for (key, value) in &spec.config {
+    for (key, OrList(value)) in &spec.config {
+        if is_mask(key, value.reveal()?, false) {
+            return Err(ProviderError::refused(format!(
+                "the secret for `{key}` holds a server's mask; set it to the value"
+            )));
+        }
         config.insert(key, value.reveal()?);
     }
     config.insert("name", target.name);
@@ -289,7 +332,7 @@ async fn observe_one(
 async fn ask_plugins(api: &dyn ConnectApi, connectors: Vec<(&str, &Spec)>) {
     let mut by_class: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (name, spec) in connectors {
-        let typed = by_class.entry(spec.config.get(CLASS).map(Text::shown)).or_default();
+        let typed = by_class.entry(spec.value(CLASS).map(Text::shown)).or_default();
         typed.extend(typed_values(spec).into_iter().chain([("name", name)]));
     }
     let questions = by_class.into_values().map(|typed| async move {
@@ -300,7 +343,7 @@ async fn ask_plugins(api: &dyn ConnectApi, connectors: Vec<(&str, &Spec)>) {
 }
 
 fn typed_values(spec: &Spec) -> Vec<(&str, &str)> {
-    spec.config.iter().filter_map(|(key, value)| Some((key.as_str(), value.plain()?))).collect()
+    spec.config.iter().filter_map(|(key, OrList(value))| Some((key.as_str(), value.plain()?))).collect()
 }
 
 fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) -> Live {
@@ -328,40 +371,10 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
     }
     let paused = matches!(info.status.state.as_str(), "PAUSED" | "STOPPED");
     live.set("state", if paused { RunState::Paused } else { RunState::Running }.word());
-    live.health = health(info, target.spec.and_then(|spec| spec.state));
+    // Offsets move by themselves, so the declared ones are compared with those of the create.
+    live.fields.extend(target.declared.contains_key(OFFSETS).then(|| (OFFSETS.to_owned(), LiveValue::Hidden)));
+    live.health = health::of(info, target.spec.and_then(|spec| spec.state), !target.proven);
     let user_keys =
         info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| (key.clone(), value.clone()));
-    Live { detail: Some(Box::new(UserKeys(user_keys.collect()))), ..live }
-}
-
-fn health(info: &ConnectorInfo, goal: Option<RunState>) -> Health {
-    let state = info.status.state.as_str();
-    let task_in =
-        |states: &[&str]| info.tasks.iter().enumerate().find(|(_, task)| states.contains(&task.state.as_str()));
-    let about_task = |level, state, (number, task): (usize, &super::connect_api::Status)| {
-        Health::new(level, state).saying(format!("task {number} is {}. {}", task.state, summary(&task.trace)))
-    };
-    if state == "RUNNING" {
-        if let Some(task) = task_in(&["FAILED", "USER_ACTIONABLE_ERROR"]) {
-            return about_task(Level::Failed, "FAILED", task);
-        }
-        if let Some(task) = task_in(&["UNASSIGNED", "RESTARTING"]) {
-            return about_task(Level::Pending, "STARTING", task);
-        }
-    }
-    let level = match (state, goal) {
-        ("RUNNING", None | Some(RunState::Running)) | ("PAUSED" | "STOPPED", None | Some(RunState::Paused)) => {
-            Level::Ready
-        }
-        ("FAILED", _) => Level::Failed,
-        _ => Level::Pending,
-    };
-    Health::new(level, state).saying(summary(&info.status.trace))
-}
-
-/// A Java trace without its stack frames.
-fn summary(trace: &str) -> String {
-    let trace = redact(trace);
-    let lines = trace.lines().map(str::trim).filter(|line| !line.starts_with("at ") && !line.starts_with("... "));
-    lines.collect::<Vec<_>>().join(" ").chars().take(1000).collect()
+    Live { detail: Some(Box::new(UserKeys { values: user_keys.collect(), patches: api.patches() })), ..live }
 }

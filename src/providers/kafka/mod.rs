@@ -5,12 +5,15 @@ pub mod acl_entry;
 pub mod admin;
 mod adopt;
 pub mod connect_api;
+pub mod connect_masks;
+pub mod connect_names;
 pub mod connect_replies;
 mod connector;
 pub mod principal;
 pub mod terraform;
 mod topic;
 pub mod topic_config;
+mod topic_keys;
 
 use crate::resource::{FieldError, Registry};
 

@@ -1,3 +1,5 @@
+mod live;
+mod review;
 mod verdicts;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,15 +8,18 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery, Usage};
-use super::check_name;
-use super::topic_config::{CLEANUP_POLICY, canonical, risk};
+use self::live::Facts;
+use super::admin::{KafkaAdmin, Mode, NewTopic, Usage};
+use super::topic_config::{CLEANUP_POLICY, canonical};
+use super::{check_name, topic_keys};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
-    Observation, Proposal, ProviderError, Target, Verdict,
+    Cascade, Change, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
+    Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
+use crate::units::seconds;
+use crate::yaml::OrList;
 
 pub struct KafkaTopic;
 
@@ -26,17 +31,11 @@ pub struct Spec {
     replication_factor: Option<u32>,
     /// Keys that end in `.ms` take durations such as `7d`, and those in `.bytes` sizes such as `1GiB`.
     #[serde(default)]
-    config: BTreeMap<String, String>,
+    config: BTreeMap<String, OrList<String>>,
 }
 
-/// What each overridden key would fall back to.
-struct Defaults(BTreeMap<String, String>);
-
-const FORMS: Forms = &[
-    ("partitions", Form::Integer),
-    ("replication_factor", Form::Integer),
-    ("config", Form::ByKey(super::topic_config::form)),
-];
+const FORMS: Forms =
+    &[("partitions", Form::Integer), ("replication_factor", Form::Integer), ("config", Form::ByKey(topic_keys::form))];
 
 #[async_trait]
 impl Kind for KafkaTopic {
@@ -49,6 +48,7 @@ impl Kind for KafkaTopic {
         immutable: &["replication_factor"],
         resettable: &["config"],
         set_by_create: &["partitions"],
+        stand_ins: &[(&["partitions"], "1")],
         ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"], FORMS)
     };
 
@@ -62,18 +62,28 @@ impl Kind for KafkaTopic {
                 errors.push(FieldError::new(field, format!("`{field}` must be between 1 and {most}")));
             }
         }
-        errors.extend(
-            spec.config.iter().filter_map(|(key, value)| {
-                Some(FieldError::new(format!("config.{key}"), canonical(key, value).err()?))
-            }),
-        );
+        errors.extend(spec.config.iter().filter_map(|(key, OrList(value))| {
+            Some(FieldError::new(format!("config.{key}"), canonical(key, value).err()?))
+        }));
         errors
+    }
+
+    fn cautions(&self, _: &str, spec: &Spec) -> Vec<FieldError> {
+        let value = |key: &str| canonical(key, &spec.config.get(key)?.0).ok();
+        let doubts = spec.config.keys().filter_map(|key| Some((key.as_str(), topic_keys::doubt(key, &value(key)?)?)));
+        let [least, most] =
+            ["min.compaction.lag.ms", "max.compaction.lag.ms"].map(|key| value(key)?.parse::<i64>().ok());
+        let crossed = least.zip(most).filter(|(least, most)| least > most);
+        let crossed =
+            crossed.map(|_| ("min.compaction.lag.ms", "Kafka refuses this above `max.compaction.lag.ms`".into()));
+        doubts.chain(crossed).map(|(key, message)| FieldError::new(format!("config.{key}"), message)).collect()
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         let counts = [("partitions", Some(spec.partitions)), ("replication_factor", spec.replication_factor)];
         let counts = counts.into_iter().filter_map(|(path, count)| Some((path.to_owned(), count?.to_string())));
-        let configs = spec.config.iter().map(|(key, value)| (format!("config.{key}"), canonical_or_same(key, value)));
+        let configs =
+            spec.config.iter().map(|(key, OrList(value))| (format!("config.{key}"), canonical_or_same(key, value)));
         counts.chain(configs).map(|(path, value)| (path, Text::Plain(value))).collect()
     }
 
@@ -82,32 +92,15 @@ impl Kind for KafkaTopic {
         admin: &Self::Client,
         targets: &[Target<'_, Spec>],
     ) -> Result<Vec<Observation>, ProviderError> {
-        let queries = targets.iter().map(|target| TopicQuery {
-            keys: target.paths().into_iter().filter_map(config_key).collect(),
-            ..TopicQuery::of(target)
-        });
-        let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
-        Ok(topics.into_iter().map(|read| read.map(|topic| topic.map(to_live)).into()).collect())
+        live::observe(admin, targets).await
     }
 
-    fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        for change in &mut diff.changes {
-            let Some(from) = change.live.as_deref() else { continue };
-            let count = |text: &str| text.parse::<u32>().ok();
-            if let Some(key) = config_key(&change.path) {
-                let default = live.detail::<Defaults>().and_then(|defaults| defaults.0.get(key));
-                if let Some(risk) = risk(key, from, change.desired.as_ref().or(default).map(String::as_str)) {
-                    change.effect = Effect::Risk(risk.to_owned());
-                }
-            } else if change.path == "partitions" && change.desired.as_deref().and_then(count) < count(from) {
-                change.effect = Effect::Replace(format!("it has {from} partitions, and Kafka cannot remove any"));
-            } else if change.path == "replication_factor" {
-                change.effect = Effect::Replace(format!(
-                    "its replication factor is {from}, and only a reassignment of its partitions changes that, \
-                     so run kafka-reassign-partitions first"
-                ));
-            }
-        }
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        review::update(target, live, live.detail().unwrap_or(&Facts::default()), diff);
+    }
+
+    fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        review::create(target, diff);
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
@@ -158,6 +151,11 @@ impl Kind for KafkaTopic {
             ..Cascade::default()
         }))
     }
+
+    /// A partition is without a leader for a moment when it is new, and during an election.
+    fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
+        WaitPolicy { tolerate_failure_for: seconds(60), ..WaitPolicy::default() }
+    }
 }
 
 /// What could not be read counts as the worst, so that no later reading of it is news.
@@ -189,24 +187,6 @@ fn config_key(path: &str) -> Option<&str> {
 
 fn canonical_or_same(key: &str, value: &str) -> String {
     canonical(key, value).unwrap_or_else(|_| value.to_owned())
-}
-
-fn to_live(topic: Topic) -> Live {
-    let mut live = Live::default();
-    live.set("partitions", topic.partitions.to_string());
-    live.set("replication_factor", topic.replication_factor.to_string());
-    let mut defaults = BTreeMap::new();
-    for (key, config) in topic.configs {
-        let seen = match config.value.map(|value| canonical_or_same(&key, &value)) {
-            Some(value) if config.overridden => LiveValue::Set(value),
-            Some(value) => LiveValue::Inherited(value),
-            None if config.overridden => LiveValue::Hidden,
-            None => continue,
-        };
-        live.fields.insert(format!("config.{key}"), seen);
-        defaults.extend(config.default.map(|default| (key, default)));
-    }
-    Live { id: topic.id, detail: Some(Box::new(Defaults(defaults))), ..live }
 }
 
 fn new_topic<'a>(target: &Target<'a, Spec>, spec: &Spec) -> NewTopic<'a> {

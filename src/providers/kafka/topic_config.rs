@@ -1,41 +1,30 @@
 //! What a topic's config values mean.
 
-use crate::resource::Form;
+use super::topic_keys::{Values, form, values};
 use crate::units::{parse_duration, parse_size};
 
 pub const CLEANUP_POLICY: &str = "cleanup.policy";
 
-pub fn form(key: &str) -> Form {
-    match key.rsplit('.').next() {
-        _ if key == CLEANUP_POLICY => Form::Set(&Form::Caseless),
-        _ if key.ends_with(".throttled.replicas") => Form::List(&Form::Text),
-        Some("ms") => Form::Duration,
-        Some("bytes") => Form::Size,
-        Some("ratio") => Form::Decimal,
-        Some("replicas" | "messages" | "level") => Form::Integer,
-        _ => Form::Text,
-    }
-}
-
-/// The value as Kafka reports it.
+/// The value as it is sent, which is also how Kafka reports it.
 pub fn canonical(key: &str, value: &str) -> Result<String, String> {
     let value = value.trim();
-    let (is_duration, is_size) = (key.ends_with(".ms"), key.ends_with(".bytes"));
-    match value.parse::<i64>() {
-        Ok(number) if is_duration || is_size => Ok(number.to_string()),
-        _ if is_duration => parse_duration(value).map(|duration| duration.as_millis().to_string()),
-        _ if is_size => parse_size(value).map(|bytes| bytes.to_string()),
-        _ if key == CLEANUP_POLICY => {
-            let policies: std::collections::BTreeSet<_> =
-                value.split(',').map(|policy| policy.trim().to_ascii_lowercase()).collect();
-            Ok(Vec::from_iter(policies).join(","))
+    if key.contains(char::is_control) || value.contains(char::is_control) {
+        return Err("a topic's setting cannot hold a control character".into());
+    }
+    if key.len().max(value.len()) > i16::MAX as usize {
+        return Err("a topic's setting cannot be longer than 32767 bytes".into());
+    }
+    let is_whole = value.parse::<i64>().is_ok();
+    // Java reads spellings such as `0.5d`, and reports another.
+    let not_a_number = || Err(format!("`{value}` is not a number that `{key}` takes; write it in plain digits"));
+    match values(key) {
+        Values::Whole(..) if !is_whole && key.ends_with(".ms") => {
+            parse_duration(value).map(|it| it.as_millis().to_string())
         }
-        // Kafka reads this as a double, and prints `0.50` as `0.5`.
-        _ if key.ends_with(".ratio") => {
-            Ok(value.parse::<f64>().map_or_else(|_| value.to_owned(), |ratio| ratio.to_string()))
-        }
-        _ if ["true", "false"].iter().any(|flag| value.eq_ignore_ascii_case(flag)) => Ok(value.to_ascii_lowercase()),
-        _ => Ok(value.to_owned()),
+        Values::Whole(..) if !is_whole && key.ends_with(".bytes") => parse_size(value).map(|bytes| bytes.to_string()),
+        Values::Whole(..) if !is_whole && value.contains(char::is_numeric) => not_a_number(),
+        Values::Ratio if value.parse::<f64>().is_err() && value.contains(char::is_numeric) => not_a_number(),
+        _ => Ok(form(key).canonical(value).into_owned()),
     }
 }
 
@@ -68,10 +57,21 @@ mod tests {
             ("segment.bytes", "100MiB", "104857600"),
             ("cleanup.policy", "Delete, compact", "compact,delete"),
             ("min.cleanable.dirty.ratio", "0.50", "0.5"),
+            ("min.insync.replicas", "+01", "1"),
+            ("leader.replication.throttled.replicas", "0:1, 1:1,", "0:1,1:1"),
             ("preallocate", "True", "true"),
             ("message.format.version", "1.10", "1.10"),
         ] {
             assert_eq!(canonical(key, typed).as_deref(), Ok(reported));
+        }
+    }
+
+    #[test]
+    fn a_spelling_that_only_java_reads_is_refused() {
+        for (key, typed) in
+            [("min.cleanable.dirty.ratio", "0.5d"), ("flush.messages", "٣"), ("preallocate", "\u{1}true")]
+        {
+            assert!(canonical(key, typed).is_err(), "{typed}");
         }
     }
 

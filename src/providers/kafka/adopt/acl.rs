@@ -12,11 +12,16 @@ impl Adoptable for KafkaAcl {
     const MENTIONS: &'static [&'static str] = &["principal"];
 
     async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let mut by_principal: BTreeMap<String, Vec<AclEntry>> = BTreeMap::new();
+        let mut by_principal: BTreeMap<_, Vec<AclEntry>> = BTreeMap::new();
         for entry in admin.list_acls().await?.into_iter().filter(|entry| !managed.contains(&entry.to_string())) {
-            by_principal.entry(entry.principal.clone()).or_default().push(entry);
+            // An entry that no spec can describe, as from a later Kafka, is reported apart from the rest.
+            by_principal.entry((entry.principal.clone(), !entry.names_only_itself())).or_default().push(entry);
         }
-        Ok(by_principal.iter().map(|(principal, entries)| draft(principal, entries)).collect())
+        let drafts = by_principal.iter().map(|((principal, is_odd), entries)| match draft(principal, entries) {
+            draft if *is_odd => Draft { name: format!("{}-unsupported", draft.name), ..draft },
+            draft => draft,
+        });
+        Ok(drafts.collect())
     }
 
     /// An entry can only differ by being gone, so its operation leaves the rule, and an empty rule the list.

@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use crate::providers::kafka::admin::{Topic, TopicQuery};
 use crate::providers::kafka::topic::KafkaTopic;
 use crate::providers::kafka::topic_config::canonical;
-use crate::resource::{Adoptable, Draft, ProviderError};
+use crate::resource::{Adoptable, Change, Draft, Live, LiveValue, ProviderError, Rewrite};
 use crate::units::{exact_duration, exact_size};
 
 /// Topics that Kafka, Connect, Streams, ksqlDB and Confluent Cloud make and tune for themselves.
@@ -39,21 +39,37 @@ impl Adoptable for KafkaTopic {
         }
         let queries = names.iter().map(|name| TopicQuery { name, ..TopicQuery::default() });
         let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
-        let drafts = names.iter().zip(topics).map(|(name, topic)| Ok(topic?.map(|topic| draft(name, &topic))));
+        // Confluent Cloud allows one replication factor, so it goes unsaid there.
+        let moves = if admin.is_confluent_cloud() { None } else { Some(admin.moves().await.unwrap_or_default()) };
+        let factor = |name: &str, topic: &Topic| {
+            let moving = moves.as_ref()?.get(name);
+            Some(moving.map_or(topic.replication_factor, |moving| moving.after.min(topic.replication_factor)))
+        };
+        let drafts =
+            names.iter().zip(topics).map(|(name, topic)| Ok(topic?.map(|it| draft(name, &it, factor(name, &it)))));
         drafts.filter_map(Result::transpose).collect()
     }
 
-    fn spell(&self, path: &str, value: &str) -> Option<Value> {
-        Some(spelled(path, value).into())
+    /// A declared value is set on the topic, so one that is only inherited leaves the spec.
+    fn rewrite(&self, _: &Self::Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
+        let rewrite = |Change { path, desired, .. }: &Change| {
+            let value = match live.fields.get(path) {
+                Some(LiveValue::Set(value)) => spelled(path, value).into(),
+                Some(LiveValue::Inherited(value)) if Some(value) == desired.as_ref() => return None,
+                Some(LiveValue::Inherited(_)) | None => Value::Null,
+                Some(LiveValue::Hidden | LiveValue::Secret(_)) => return None,
+            };
+            Some(Rewrite { path: path.clone(), value })
+        };
+        changes.iter().filter_map(rewrite).collect()
     }
 }
 
-/// Three replicas go unsaid: Confluent Cloud allows no other number, and it is the usual one elsewhere.
-fn draft(name: &str, topic: &Topic) -> Draft {
+fn draft(name: &str, topic: &Topic, replication_factor: Option<u32>) -> Draft {
     let overrides = topic.configs.iter().filter(|(_, config)| config.overridden);
     let spec = json!({
         "partitions": topic.partitions,
-        "replication_factor": Some(topic.replication_factor).filter(|factor| *factor != 3),
+        "replication_factor": replication_factor,
         "config": config(overrides.filter_map(|(key, config)| Some((key.as_str(), config.value.as_deref()?)))),
     });
     Draft::new(name, spec)

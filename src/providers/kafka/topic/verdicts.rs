@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use futures::future::join_all;
 
+use super::review::{MIN_IN_SYNC, danger, ignored};
 use super::{Spec, config_steps, new_topic};
-use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic};
+use crate::providers::kafka::admin::{Foresight, KafkaAdmin, Mode, NewTopic};
 use crate::resource::{Cause, LiveValue, Proposal, ProviderError, Verdict};
 
 /// The largest group that is asked about in full, and the largest sample.
@@ -34,13 +35,31 @@ pub async fn of(admin: &dyn KafkaAdmin, writes: &[Write<'_>]) -> Vec<Verdict> {
     let asking: Vec<_> = groups.values().map(|group| of_group(admin, writes, group, few)).collect();
     verdicts.extend(join_all(asking).await.into_iter().flatten());
     refuse_twins(writes, &mut verdicts);
-    verdicts.into_values().collect()
+    let foresight = admin.foresight();
+    let qualified = |(at, verdict)| match verdict {
+        Verdict::Accepted => caveat(&writes[at], &foresight).map_or(Verdict::Accepted, Verdict::Caveat),
+        verdict => verdict,
+    };
+    verdicts.into_iter().map(qualified).collect()
+}
+
+/// What the validations have shown of how the cluster would make a new topic.
+fn caveat(write: &Write<'_>, foresight: &Foresight) -> Option<String> {
+    let Write { spec, target, live: None, .. } = write else { return None };
+    let unlisted = spec.config.keys().filter(|key| foresight.unlisted.contains(*key)).map(|key| ignored(key));
+    let in_sync = target.declared.get(MIN_IN_SYNC).filter(|_| spec.replication_factor.is_none());
+    let too_few = in_sync.and_then(|count| danger(MIN_IN_SYNC, count.plain()?, foresight.replication_factor));
+    Some(unlisted.chain(too_few).collect::<Vec<_>>().join("; ")).filter(|caveats| !caveats.is_empty())
+}
+
+fn growth<'a>(write: &Write<'a>) -> Option<(&'a str, Option<&'a str>)> {
+    write.changes.iter().find(|change| change.path == "partitions").map(|change| ("partitions", change.known()))
 }
 
 fn content<'a>(write: &Write<'a>) -> Vec<(&'a str, Option<&'a str>)> {
     match write.live {
         None => write.target.declared.iter().map(|(path, value)| (path.as_str(), value.plain())).collect(),
-        Some(_) => config_steps(write.changes).into_iter().next().unwrap_or_default(),
+        Some(_) => config_steps(write.changes).into_iter().take(1).flatten().chain(growth(write)).collect(),
     }
 }
 
@@ -129,7 +148,12 @@ async fn validate(admin: &dyn KafkaAdmin, write: &Write<'_>) -> Verdict {
         (Some(_), Some(step)) => admin.alter_configs(write.target.name, step, Mode::ValidateOnly).await,
         (Some(_), None) => Ok(()),
     };
-    answer.into()
+    match answer {
+        Ok(()) if write.live.is_some() && growth(write).is_some() => {
+            admin.validate_growth(write.target.name, write.spec.partitions).await.into()
+        }
+        answer => answer.into(),
+    }
 }
 
 async fn validate_create(admin: &dyn KafkaAdmin, topic: NewTopic<'_>) -> Result<(), ProviderError> {

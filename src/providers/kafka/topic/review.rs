@@ -1,0 +1,89 @@
+//! What a topic's changes cost, and what the diff alone cannot tell of them.
+
+use super::{Facts, Spec, config_key};
+use crate::providers::kafka::topic_config::{CLEANUP_POLICY, risk};
+use crate::resource::{Change, Diff, Effect, Live, LiveValue, Target};
+use crate::secret::Text;
+
+pub const MIN_IN_SYNC: &str = "config.min.insync.replicas";
+
+pub fn update(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut Diff) {
+    pass_over_ignored(target, facts, diff);
+    let replicas = live.value("replication_factor").and_then(count);
+    let declared_policy = target.declared.get(&format!("config.{CLEANUP_POLICY}")).and_then(Text::plain);
+    let compacts = facts.compacted || declared_policy.is_some_and(|policy| policy.contains("compact"));
+    for change in &mut diff.changes {
+        let effect = match (change.path.as_str(), change.live.as_deref()) {
+            ("partitions", Some(from)) if change.known().and_then(count) < count(from) => {
+                Some(Effect::Replace(format!("it has {from} partitions, and Kafka cannot remove any")))
+            }
+            ("partitions", _) if compacts => Some(Effect::Risk(
+                "keys move to other partitions, so compaction never removes their earlier records".into(),
+            )),
+            ("replication_factor", Some(from)) => Some(Effect::Replace(format!(
+                "its replication factor is {from}, and only a reassignment of its partitions changes that, \
+                 so run kafka-reassign-partitions first"
+            ))),
+            (path, Some(from)) => config_key(path).and_then(|key| {
+                let to = change.desired.as_ref().or(facts.defaults.get(key)).map(String::as_str);
+                risk(key, from, to).map(String::from).or_else(|| danger(path, to?, replicas)).map(Effect::Risk)
+            }),
+            (_, None) => None,
+        };
+        change.effect = effect.unwrap_or(Effect::Plain);
+    }
+    pin(target, live, facts, diff);
+}
+
+pub fn create(target: &Target<'_, Spec>, diff: &mut Diff) {
+    let replicas = target.spec.and_then(|spec| spec.replication_factor);
+    for change in &mut diff.changes {
+        if let Some(danger) = change.known().and_then(|value| danger(&change.path, value, replicas)) {
+            change.effect = Effect::Risk(danger);
+        }
+    }
+}
+
+/// What speaks against a value, whatever it was before.
+pub fn danger(path: &str, value: &str, replicas: Option<u32>) -> Option<String> {
+    match (path, replicas) {
+        (MIN_IN_SYNC, Some(replicas)) if count(value) > Some(replicas) => Some(format!(
+            "`min.insync.replicas` is above the replication factor of {replicas}, so writes with acks=all may be refused"
+        )),
+        ("config.unclean.leader.election.enable", _) if value == "true" => {
+            Some("a replica that is behind may become the leader, which loses acknowledged records".into())
+        }
+        _ => None,
+    }
+}
+
+pub fn ignored(key: &str) -> String {
+    format!("the cluster does not list `{key}` among a topic's settings, so it has no effect there")
+}
+
+/// Redpanda accepts some of Kafka's keys and ignores them. Such a key is sent once, so that a cluster can refuse it.
+fn pass_over_ignored(target: &Target<'_, Spec>, facts: &Facts, diff: &mut Diff) {
+    for key in &facts.unlisted {
+        let path = format!("config.{key}");
+        let Some(declared) = target.declared.get(&path) else { continue };
+        diff.warnings.push(ignored(key));
+        if target.applied.get(&path).is_some_and(|last| last.is_some() && last.as_deref() == declared.plain()) {
+            diff.changes.retain(|change| change.path != path);
+        }
+    }
+}
+
+/// A value that is only inherited would follow the cluster's default, so it is set on the topic all the same.
+fn pin(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut Diff) {
+    for (path, value) in target.declared {
+        let (Some(LiveValue::Inherited(_)), Some(key)) = (live.fields.get(path), config_key(path)) else { continue };
+        let was_sent = facts.hides_pins && target.applied.get(path).is_some_and(Option::is_some);
+        if !was_sent && !facts.read_only.contains(key) && diff.changes.iter().all(|change| change.path != *path) {
+            diff.changes.push(Change::new(path, None, Some(value.shown())));
+        }
+    }
+}
+
+fn count(text: &str) -> Option<u32> {
+    text.parse().ok()
+}

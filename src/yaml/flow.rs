@@ -2,7 +2,7 @@
 
 /// A text of as many characters, in which each bracketed value is on one line.
 pub struct Joined {
-    pub text: String,
+    letters: Vec<char>,
     /// The positions of the characters that became spaces, in order.
     blanked: Vec<usize>,
 }
@@ -28,11 +28,18 @@ impl Joined {
             }
             at = end + 1;
         }
-        Self { text: letters.into_iter().collect(), blanked }
+        Self { letters, blanked }
     }
 
-    /// Whether joining changed the characters at these positions.
-    pub fn touches(&self, positions: std::ops::Range<usize>) -> bool {
+    pub fn text(&self) -> String {
+        self.letters.iter().collect()
+    }
+
+    /// Whether joining changed the scalar at these positions, which may take in the spaces after it.
+    pub fn touches(&self, mut positions: std::ops::Range<usize>) -> bool {
+        while !positions.is_empty() && self.letters.get(positions.end - 1).is_none_or(|letter| *letter == ' ') {
+            positions.end -= 1;
+        }
         self.blanked.get(self.blanked.partition_point(|at| *at < positions.start)).is_some_and(|at| *at < positions.end)
     }
 }
@@ -104,6 +111,7 @@ mod tests {
         let expected = json!({ "a": { "b": { "é": "} # \" x", "d": ["it's", 1] }, "e": "{\n\"f\": [\n]}\n" } });
         for pasted in [
             "{\n    \"é\": \"} # \\\" x\",\n    \"d\": [\n      \"it's\", 1\n    ]\n  }",
+            "{\n    \"d\": [\"it's\", 1],\n    \"é\": \"} # \\\" x\"\n  }",
             "{\r\n\"é\": \"} # \\\" x\",\r\n\"d\": [\"it's\", 1]\r\n}",
             "&anchor { # it's }\n    é: '} # \" x', # [\n    d: ['it''s', 1],\n  } # done",
         ] {

@@ -23,13 +23,14 @@ pub fn parse(source: &Arc<Source>, problems: &mut Vec<Diagnostic>) -> Vec<Node> 
         return documents;
     }
     let joined = Joined::of(&source.text);
-    let mut events = Parser::new_from_str(&joined.text).map_while(Result::ok);
+    let text = joined.text();
+    let mut events = Parser::new_from_str(&text).map_while(Result::ok);
     if events.any(|(event, at)| matches!(event, Event::Scalar(..)) && joined.touches(at.start.index()..at.end.index()))
     {
         return documents;
     }
     problems.truncate(earlier);
-    read(source, &joined.text, problems)
+    read(source, &text, problems)
 }
 
 /// `text` has the source's characters at the source's positions, but for white space and comments.

@@ -70,7 +70,7 @@ pub async fn list_widely(cluster: &Cluster) -> Result<Vec<AclEntry>, ProviderErr
 pub async fn list(cluster: &Cluster, route: Route) -> Result<Vec<AclEntry>, ProviderError> {
     let mut entries = list_of(cluster, route, None).await?;
     // Confluent Cloud lists accounts by legacy numbers, and by their ids under this filter.
-    if cluster.id().starts_with("lkc-") && entries.iter().any(AclEntry::is_for_a_number) {
+    if cluster.is_confluent_cloud() && entries.iter().any(AclEntry::is_for_a_number) {
         let by_id = list_of(cluster, route, Some("UserV2:*")).await?;
         entries.retain(|entry| by_id.is_empty() || !entry.is_for_a_number());
         entries.extend(

@@ -93,8 +93,8 @@ impl Admin {
 
 #[async_trait]
 impl KafkaAdmin for Admin {
-    fn cluster_id(&self) -> &str {
-        self.cluster.id()
+    fn is_confluent_cloud(&self) -> bool {
+        self.cluster.is_confluent_cloud()
     }
 
     async fn describe_topics(

@@ -91,8 +91,8 @@ impl Cluster {
         Ok((cluster, id))
     }
 
-    pub fn id(&self) -> &str {
-        self.id.get().map_or("", String::as_str)
+    pub fn is_confluent_cloud(&self) -> bool {
+        self.id.get().is_some_and(|id| id.starts_with("lkc-"))
     }
 
     pub fn brokers(&self) -> Vec<BrokerId> {

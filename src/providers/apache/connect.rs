@@ -1,30 +1,23 @@
-//! The connection type `kafka-connect`: the REST API of self-managed workers.
+//! The connection type `kafka-connect`: self-managed workers, and how to sign in to them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::future::try_join_all;
-use reqwest::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
-use tokio::sync::{Mutex, OnceCell};
 
+use super::oauth::{CLIENT_CREDENTIALS, Field, Grant, Tokens};
+use super::workers::Workers;
 use super::{SIMULATED_ENDPOINT, simulated_id};
-use crate::gate::DeletePermit;
-use crate::http::{FixedHeaders, Http, Reply, Request, canonical_endpoint, check_endpoint};
-use crate::providers::confluent::Connect;
-use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
-use crate::providers::kafka::connect_names::{self, survives_forwarding};
-use crate::providers::kafka::connect_replies::{
-    Expansion, Info, KeyDefinition, Validation, accepted, password_keys, unexpected, unknown_class_is_refusal,
+use crate::http::{
+    FixedHeaders, Http, Link, RenewingBearer, canonical_endpoint, check_endpoint, check_link, parse_endpoint,
 };
-use crate::resource::{Cause, Clients, ConnectionType, Context, FieldError, ProviderError, Setup};
+use crate::providers::confluent::Connect;
+use crate::providers::kafka::connect_api::ConnectApi;
+use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
-
-const REBALANCE_POLL: Duration = Duration::from_millis(500);
+use crate::tls::{Identity, Tls};
+use crate::yaml::FilePath;
 
 pub struct ConnectConnection;
 
@@ -35,8 +28,60 @@ pub struct Spec {
     /// For basic authentication.
     username: Option<Text>,
     password: Option<Text>,
+    /// A bearer token.
+    token: Option<Text>,
+    /// A file that holds a bearer token. It is read again during a long run.
+    token_file: Option<FilePath>,
+    /// Where a client's id and secret are exchanged for bearer tokens.
+    oauth: Option<Oauth>,
+    /// A client certificate, for workers that ask for one.
+    tls: Option<ClientCertificate>,
     /// What the state calls this Connect cluster. The endpoint unless given; give the old one when it moves.
     scope: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Oauth {
+    token_endpoint: String,
+    client_id: Text,
+    client_secret: Text,
+    scope: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct ClientCertificate {
+    /// A PEM file of the client's certificate and its chain.
+    cert_file: FilePath,
+    /// A PEM file of its key, unless `cert_file` holds that too.
+    key_file: Option<FilePath>,
+}
+
+impl Spec {
+    fn http(&self, setup: &Setup) -> Result<Http, ProviderError> {
+        let tls = || {
+            let read =
+                |it: &ClientCertificate| Identity::read(&it.cert_file.0, it.key_file.as_ref().map(|file| &*file.0));
+            Ok(Tls { identity: self.tls.as_ref().map(read).transpose()?, ..Tls::of(&setup.settings)? })
+        };
+        if let Some(tokens) = self.tokens(setup)? {
+            return Http::with_tls(setup, &self.endpoint, RenewingBearer::new(tokens, setup.context.clock), tls);
+        }
+        let headers = match (&self.token, self.username.as_ref().zip(self.password.as_ref())) {
+            (Some(token), _) => FixedHeaders::authorization("Bearer", token.reveal()?)?,
+            (None, Some((username, password))) => FixedHeaders::basic(username, password)?,
+            (None, None) => FixedHeaders::default(),
+        };
+        Http::with_tls(setup, &self.endpoint, headers, tls)
+    }
+
+    /// Those that are renewed.
+    fn tokens(&self, setup: &Setup) -> Result<Option<Tokens>, ProviderError> {
+        let Some(Oauth { token_endpoint, client_id, client_secret, scope }) = &self.oauth else {
+            return Ok(self.token_file.as_ref().map(|file| Tokens::Given(Field::File(file.0.clone()))));
+        };
+        let endpoint = Link::new(setup, token_endpoint, FixedHeaders::basic(client_id, client_secret)?)?;
+        Ok(Some(Tokens::Granted(Box::new(Grant::new(endpoint, CLIENT_CREDENTIALS).with("scope", scope.clone())))))
+    }
 }
 
 #[async_trait]
@@ -49,7 +94,21 @@ impl ConnectionType for ConnectConnection {
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let halved = spec.username.is_some() != spec.password.is_some();
         let given = if spec.username.is_some() { "username" } else { "password" };
+        let ways = [
+            ("username", spec.username.is_some()),
+            ("token", spec.token.is_some()),
+            ("token_file", spec.token_file.is_some()),
+            ("oauth", spec.oauth.is_some()),
+        ];
+        let second_way = ways.into_iter().filter(|(_, given)| *given).nth(1);
+        let is_plain = parse_endpoint(&spec.endpoint).is_ok_and(|url| url.scheme() == "http");
         let errors = [
+            second_way.map(|(field, _)| {
+                FieldError::new(field, "give only one of `username`, `token`, `token_file` and `oauth`")
+            }),
+            spec.oauth.as_ref().and_then(|oauth| check_link("oauth.token_endpoint", &oauth.token_endpoint)),
+            (spec.tls.is_some() && is_plain)
+                .then(|| FieldError::new("tls", "a client certificate needs an https endpoint")),
             check_endpoint("endpoint", &spec.endpoint),
             halved.then(|| FieldError::new(given, "basic authentication needs both `username` and `password`")),
             spec.scope.as_ref().and_then(|scope| FieldError::if_blank("scope", scope)),
@@ -67,242 +126,8 @@ impl ConnectionType for ConnectConnection {
             let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
             Arc::new(Connect::simulating_workers(http, simulated_id(&self.scope(spec).unwrap_or_default())))
         } else {
-            let credentials = spec.username.as_ref().zip(spec.password.as_ref());
-            let headers =
-                credentials.map(|(username, password)| FixedHeaders::basic(username, password)).transpose()?;
-            Arc::new(Workers {
-                http: Http::new(setup, &spec.endpoint, headers.unwrap_or_default())?,
-                context: Arc::clone(&setup.context),
-                patience: setup.settings.retry_for(),
-                password_keys: Mutex::default(),
-                version: OnceCell::new(),
-            })
+            Arc::new(Workers::new(spec.http(setup)?, setup))
         };
         Ok(Clients::default().with(api))
-    }
-}
-
-struct Workers {
-    http: Http,
-    context: Arc<Context>,
-    patience: Duration,
-    /// By the class of a plugin.
-    password_keys: Mutex<HashMap<String, BTreeSet<String>>>,
-    version: OnceCell<String>,
-}
-
-/// A worker turns requests away, without acting, while its group rebalances or its config is stale.
-fn is_rebalancing(error: &ProviderError) -> bool {
-    match error.status {
-        Some(409) => !error.message.contains("already exists"),
-        Some(500) => error.message.contains("a rebalance is expected"),
-        _ => false,
-    }
-}
-
-impl Workers {
-    /// Sends a request, and again while a rebalance turns it away.
-    async fn send<'a>(&self, request: impl Fn() -> Request<'a>) -> Result<Reply, ProviderError> {
-        let began = self.context.clock.now();
-        loop {
-            match request().send().await {
-                Err(error) if is_rebalancing(&error) && self.context.clock.now() - began >= self.patience => {
-                    return Err(error.because(Cause::Busy));
-                }
-                Err(error) if is_rebalancing(&error) => self.context.sleep(REBALANCE_POLL).await?,
-                outcome => return outcome,
-            }
-        }
-    }
-
-    async fn call(&self, method: Method, route: &[&str]) -> Result<Reply, ProviderError> {
-        self.send(|| self.http.request(method.clone(), route)).await
-    }
-
-    /// A write to one connector, which the worker may pass on to its leader.
-    async fn write(
-        &self,
-        method: Method,
-        name: &str,
-        route: &[&str],
-        complete: impl Fn(Request<'_>) -> Request<'_> + Sync,
-    ) -> Result<Reply, ProviderError> {
-        let request = || complete(self.http.request(method.clone(), &[&["connectors", name], route].concat()));
-        if survives_forwarding(name) {
-            return self.send(request).await.map_err(unknown_class_is_refusal);
-        }
-        self.send(|| request().query("forward", "false")).await.map_err(|error| match error.status {
-            Some(409) => error.because(Cause::Refused).advising(
-                "on its way to the leader this name would become another's, so set `endpoint` to the leading worker",
-            ),
-            _ => error,
-        })
-    }
-
-    /// Kafka 3.7 brought it, which is Confluent Platform 7.7. A worker that does not tell is taken to be recent.
-    async fn takes_initial_state(&self) -> bool {
-        let ask = async || {
-            let reply = self.http.request(Method::GET, &[]).once().send().await.ok()?;
-            reply.json::<Value>().ok()?["version"].as_str().map(String::from)
-        };
-        let version = self.version.get_or_init(async || ask().await.unwrap_or_default()).await;
-        let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
-        let first = if version.contains("-c") { (7, 7) } else { (3, 7) };
-        numbers.next().zip(numbers.next()).is_none_or(|version| version >= first)
-    }
-
-    /// The keys that a plugin defines as passwords. Where a worker does not say, keys are judged by their names.
-    async fn plugin_passwords(&self, class: &str) -> Result<BTreeSet<String>, ProviderError> {
-        let mut known = self.password_keys.lock().await;
-        if let Some(keys) = known.get(class) {
-            return Ok(keys.clone());
-        }
-        let keys = match self.http.request(Method::GET, &["connector-plugins", class, "config"]).once().send().await {
-            Ok(reply) => reply.json::<Vec<KeyDefinition>>()?,
-            // One broken plugin must not make every connector unreadable.
-            Err(error) if matches!(error.status, Some(401 | 403 | 500)) || error.cause == Cause::Refused => Vec::new(),
-            Err(error) => return Err(error),
-        };
-        Ok(known.entry(class.to_owned()).or_insert(password_keys(keys)).clone())
-    }
-
-    async fn with_password_keys(&self, mut info: ConnectorInfo) -> Result<ConnectorInfo, ProviderError> {
-        if let Some(Some(class)) = info.config.get("connector.class") {
-            info.password_keys = self.plugin_passwords(class).await?;
-        }
-        Ok(info.without_masks())
-    }
-}
-
-#[async_trait]
-impl ConnectApi for Workers {
-    async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, ProviderError> {
-        // The expanded list silently leaves out a connector that has no status, so the names decide what exists.
-        let names: Vec<String> = self.call(Method::GET, &["connectors"]).await?.json()?;
-        let expanded =
-            || self.http.request(Method::GET, &["connectors"]).query("expand", "info").query("expand", "status");
-        let connectors: BTreeMap<String, Expansion> = self.send(expanded).await?.json()?;
-        let left_out = names.into_iter().filter(|name| !connectors.contains_key(name));
-        let reads =
-            left_out.map(|name| async move { self.find(&name).await.map(|info| info.map(|info| (name, info))) });
-        let mut infos: BTreeMap<_, _> = try_join_all(reads.collect::<Vec<_>>()).await?.into_iter().flatten().collect();
-        for (name, expansion) in connectors {
-            infos.insert(name, self.with_password_keys(expansion.into()).await?);
-        }
-        Ok(infos)
-    }
-
-    async fn find(&self, name: &str) -> Result<Option<ConnectorInfo>, ProviderError> {
-        match self.call(Method::GET, &["connectors", name]).await {
-            Ok(reply) => self.with_password_keys(Info::read(&reply, name)?).await.map(Some),
-            Err(error) if error.has_code("404") => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-
-    async fn password_keys(&self, config: &Config<'_>) -> BTreeSet<String> {
-        self.plugin_passwords(config.get("connector.class").copied().unwrap_or_default()).await.unwrap_or_default()
-    }
-
-    async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
-        let class = config.get("connector.class").copied().unwrap_or_default();
-        let (route, body) = (["connector-plugins", class, "config", "validate"], json!(config));
-        let reply = self.send(|| self.http.request(Method::PUT, &route).json(&body).reading().once()).await;
-        reply.map_err(unknown_class_is_refusal)?.json::<Validation>()?.verdict()
-    }
-
-    async fn admits(&self, name: &str, with_offsets: bool) -> Result<(), ProviderError> {
-        if with_offsets && !self.takes_initial_state().await {
-            return Err(ProviderError::refused("`offsets` need a worker of Kafka 3.7 or later"));
-        }
-        connect_names::check(name)
-    }
-
-    async fn create(
-        &self,
-        name: &str,
-        config: &Config<'_>,
-        offsets: Option<Value>,
-        paused: bool,
-    ) -> Result<bool, ProviderError> {
-        let mut body = json!({ "name": name, "config": config });
-        let as_asked = !paused || self.takes_initial_state().await;
-        if offsets.is_some() {
-            body["initial_state"] = "STOPPED".into();
-            body["config"][AWAITS_OFFSETS] = "true".into();
-        } else if paused && as_asked {
-            body["initial_state"] = "PAUSED".into();
-        }
-        let reply = self.send(|| self.http.request(Method::POST, &["connectors"]).json(&body)).await;
-        let reply = reply.map_err(|error| match error.status {
-            Some(409) if !is_rebalancing(&error) => error.because(Cause::Exists),
-            _ => unknown_class_is_refusal(error),
-        })?;
-        Info::written(&reply, name)?;
-        if let Some(offsets) = offsets {
-            // It exists by now, so whatever fails here is no clean refusal.
-            let in_doubt = |error: ProviderError| error.because(Cause::OutcomeUnknown);
-            self.start_at(name, offsets, paused).await.map_err(in_doubt)?;
-            self.configure(name, config).await.map_err(in_doubt)?;
-        }
-        Ok(as_asked)
-    }
-
-    async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), ProviderError> {
-        let body = json!({ "offsets": offsets });
-        let reply = self.write(Method::PATCH, name, &["offsets"], |request| request.json(&body)).await?;
-        if !reply.json::<Value>()?["message"].is_string() {
-            return Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets"));
-        }
-        self.set_paused(name, paused).await
-    }
-
-    async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
-        // The route also creates. A connector deleted since the plan must not come back unasked.
-        Info::read(&self.call(Method::GET, &["connectors", name]).await?, name)?;
-        Info::written(&self.write(Method::PUT, name, &["config"], |request| request.json(&json!(config))).await?, name)
-    }
-
-    fn patches(&self) -> bool {
-        true
-    }
-
-    async fn patch(&self, name: &str, keys: &BTreeMap<&str, Option<&str>>) -> Result<(), ProviderError> {
-        match self.write(Method::PATCH, name, &["config"], |request| request.json(&json!(keys))).await {
-            Err(error) if error.status == Some(405) => Err(ProviderError::refused(
-                "the worker masks a secret that is not in the spec, and before Kafka 3.8 an update would lose it; declare it",
-            )),
-            reply => Info::written(&reply?, name),
-        }
-    }
-
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
-        self.call(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).await.and_then(accepted)
-    }
-
-    async fn restart(&self, name: &str) -> Result<(), ProviderError> {
-        let reply = self
-            .write(Method::POST, name, &["restart"], |it| it.query("includeTasks", "true").query("onlyFailed", "true"))
-            .await?;
-        if reply.status != 204 {
-            return accepted(reply);
-        }
-        // Before Kafka 3.0, that restarts the connector alone.
-        let status: Value = self.call(Method::GET, &["connectors", name, "status"]).await?.json()?;
-        for task in status["tasks"].as_array().into_iter().flatten().filter(|task| task["state"] == "FAILED") {
-            accepted(self.write(Method::POST, name, &["tasks", &task["id"].to_string(), "restart"], |it| it).await?)?;
-        }
-        Ok(())
-    }
-
-    async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        match self.write(Method::DELETE, name, &[], |request| request).await {
-            Err(error) if error.has_code("404") => Ok(()),
-            outcome => outcome.and_then(accepted),
-        }
-    }
-
-    fn adds_key(&self, key: &str) -> bool {
-        key == AWAITS_OFFSETS
     }
 }

@@ -19,6 +19,7 @@ mod sasl;
 mod socket;
 mod topics;
 mod usage;
+mod workers;
 
 use crate::resource::Registry;
 

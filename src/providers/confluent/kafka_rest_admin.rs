@@ -56,8 +56,8 @@ fn in_mode(request: Request<'_>, mut body: Value, mode: Mode) -> Request<'_> {
 
 #[async_trait]
 impl KafkaAdmin for KafkaRest {
-    fn cluster_id(&self) -> &str {
-        &self.cluster_id
+    fn is_confluent_cloud(&self) -> bool {
+        self.cluster_id.starts_with("lkc-")
     }
 
     async fn describe_topics(

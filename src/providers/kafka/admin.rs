@@ -12,11 +12,7 @@ use crate::sync::locked;
 
 #[async_trait]
 pub trait KafkaAdmin: Send + Sync {
-    fn cluster_id(&self) -> &str;
-
-    fn is_confluent_cloud(&self) -> bool {
-        self.cluster_id().starts_with("lkc-")
-    }
+    fn is_confluent_cloud(&self) -> bool;
 
     /// One answer for each query, in order. `Ok(None)` only if the cluster says that there is no such topic.
     async fn describe_topics(

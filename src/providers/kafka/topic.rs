@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use self::live::Facts;
 use super::admin::{KafkaAdmin, Mode, NewTopic, Usage};
-use super::topic_config::{CLEANUP_POLICY, canonical};
+use super::topic_config::{CLEANUP_POLICY, canonical, form};
 use super::{check_name, topic_keys};
 use crate::gate::DeletePermit;
 use crate::resource::{
@@ -35,7 +35,7 @@ pub struct Spec {
 }
 
 const FORMS: Forms =
-    &[("partitions", Form::Integer), ("replication_factor", Form::Integer), ("config", Form::ByKey(topic_keys::form))];
+    &[("partitions", Form::Integer), ("replication_factor", Form::Integer), ("config", Form::ByKey(form))];
 
 #[async_trait]
 impl Kind for KafkaTopic {

@@ -1,6 +1,7 @@
 //! What a topic's config values mean.
 
-use super::topic_keys::{Values, form, values};
+pub use super::topic_keys::form;
+use super::topic_keys::{Values, values};
 use crate::units::{parse_duration, parse_size};
 
 pub const CLEANUP_POLICY: &str = "cleanup.policy";

@@ -96,7 +96,7 @@ fn an_edit_that_is_not_applied_yet_is_kept() {
 #[test]
 fn a_first_adoption_takes_the_live_values_and_keeps_mark_mode_and_link() {
     let project = kafka::project(&[]);
-    make_topic(&project, "orders", 5, &[]);
+    make_topic(&project, "orders", 5, &[("retention.ms", "604800000")]);
     project.write("shared/orders.yaml", format!("\u{feff}{TOPIC}"));
     std::fs::set_permissions(project.path("shared/orders.yaml"), PermissionsExt::from_mode(0o640)).unwrap();
     symlink("../shared/orders.yaml", project.path("specs/orders.yaml")).unwrap();

@@ -11,6 +11,8 @@ use crate::harness::{Process, Project};
 
 pub struct Request {
     pub is_get: bool,
+    /// The request line and the headers.
+    pub head: Vec<String>,
     pub origin: String,
     /// Counts from 0.
     pub number: usize,
@@ -28,10 +30,11 @@ pub fn serve(answer: impl Fn(&Request, &mut TcpStream) + Send + Sync + 'static) 
                 let mut reader = BufReader::new(&stream);
                 let is_get = reader.fill_buf().is_ok_and(|start| start.starts_with(b"GET "));
                 let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
-                let lengths = head.filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+                let head = Vec::from_iter(head);
+                let lengths = head.iter().filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                 let length = lengths.fold(0, usize::max);
                 reader.read_exact(&mut vec![0; length]).ok();
-                answer(&Request { is_get, origin, number }, &mut stream);
+                answer(&Request { is_get, head, origin, number }, &mut stream);
             });
         }
     });

@@ -106,3 +106,41 @@ fn words_that_would_match_other_entries_are_refused() {
         project(&[&ACL.replace(from, to)]).run("validate").exits(1).says("specs/main.yaml:");
     }
 }
+
+#[test]
+fn sweeping_grants_are_risks_in_a_create_and_in_an_update() {
+    let rule = "resource: topic, name: orders, operations: [read, describe]";
+    let existing = applied(&[ACL]);
+    for (wider, risky) in [
+        ("resource: cluster, operations: [all]", true),
+        ("resource: group, name: '*', operations: [all]", true),
+        ("resource: topic, name: orders, operations: [all]", false),
+        ("resource: topic, name: '*', operations: [describe]", false),
+    ] {
+        existing.specs(&specs(&[&format!("{ACL}    - {{ {wider} }}")]));
+        for project in [&project(&[&ACL.replace(rule, wider)]), &existing] {
+            let plan = project.run("plan").succeeds();
+            assert_eq!(plan.stdout.contains("risk: it allows everything"), risky, "{plan}");
+        }
+    }
+}
+
+#[test]
+fn a_rule_that_would_match_nothing_is_warned_of() {
+    for (from, to, warning) in [
+        ("name: orders", "name: orders-*", "write `orders-` with `pattern: prefixed`"),
+        ("name: orders", "name: '*', pattern: prefixed", "`*` is no wildcard"),
+        ("name: orders", "name: orders, host: 10.0.0.0/8", "IP address"),
+        ("describe]", "idempotent_write]", "never checks `idempotent_write` on a topic"),
+        ("User:sa-1", "user:sa-1", "write `User:`"),
+    ] {
+        project(&[&ACL.replace(from, to)]).run("validate").succeeds().says(warning).says("specs/main.yaml:");
+    }
+    project(&[&ACL.replace("name: orders", "name: '*', host: '::1'")]).run("validate").never_says("warning");
+}
+
+#[test]
+fn what_only_apache_kafka_has_is_blocked_on_confluent_cloud() {
+    let tokens = ACL.replace("topic, name: orders", "user, name: User:b").replace("read, describe", "CreateTokens");
+    project(&[&tokens]).run("apply --yes").exits(1).says("Confluent Cloud has no such ACL").changes_nothing();
+}

@@ -71,14 +71,95 @@ fn a_failed_task_is_a_failure() {
 }
 
 #[test]
-fn offsets_are_sent_at_creation_and_never_compared() {
+fn offsets_are_shown_and_sent_at_creation_and_an_edit_is_warned_of() {
     let offsets = "  offsets: [{ partition: { kafka_topic: '12', kafka_partition: 0 }, offset: { kafka_offset: 1000 } }]\n  config:";
-    let project = applied(&[&CONNECTOR.replace("  config:", offsets)]);
+    let project = project(&[&CONNECTOR.replace("  config:", offsets)]);
+    project.apply().says("+ offsets: [{").says("1000");
+    project.run("plan --detailed-exitcode").succeeds().never_says("offsets");
     let sent =
         json!([{ "partition": { "kafka_topic": "12", "kafka_partition": 0 }, "offset": { "kafka_offset": 1000 } }]);
     assert_eq!(project.get(&format!("{CONNECT}/connectors/sink/offsets"))["offsets"], sent);
     project.change("1000", "5");
+    project.change("tasks.max: 1", "tasks.max: 2");
+    project.apply().says("these have no effect");
+    project.run("plan --detailed-exitcode").succeeds().says("these have no effect");
+    assert_eq!(project.get(&format!("{CONNECT}/connectors/sink/offsets"))["offsets"], sent);
+
+    project.change("S3_SINK", "GcsSink");
+    project.run("apply --yes --replace * --allow-data-loss *").succeeds().says("+ offsets").never_says("no effect");
+    project.run("plan --detailed-exitcode").succeeds().never_says("offsets");
+}
+
+#[test]
+fn what_a_sink_could_not_start_with_is_blocked() {
+    for (from, to, reason) in [
+        ("  config:", "  offsets: [{ partition: { topic: a }, offset: { offset: 1 } }]\n  config:", "kafka_partition"),
+        ("topics: orders", "topics: orders.*", "belongs in `topics.regex`"),
+    ] {
+        project(&[&CONNECTOR.replace(from, to)]).run("apply --yes").exits(1).says(reason).changes_nothing();
+    }
+}
+
+#[test]
+fn the_sandbox_patches_and_clears_offsets_one_request_at_a_time() {
+    let project = applied(&[CONNECTOR]);
+    let route = format!("{CONNECT}/connectors/sink/offsets");
+    let row = |partition: u8, at: u8| json!({ "partition": { "kafka_topic": "orders", "kafka_partition": partition }, "offset": { "kafka_offset": at } });
+    for (request, expected) in [
+        (json!({ "type": "PATCH", "offsets": [row(0, 1), row(1, 1)] }), json!([row(0, 1), row(1, 1)])),
+        (json!({ "type": "PATCH", "offsets": [row(1, 9)] }), json!([row(0, 1), row(1, 9)])),
+        (json!({ "type": "DELETE" }), json!([])),
+    ] {
+        assert_eq!(project.call("POST", &format!("{route}/request"), &request).0, 202);
+        let applied = |_| project.get(&format!("{route}/request/status"))["status"]["phase"] == "APPLIED";
+        assert!((0..1000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(20))).any(applied));
+        assert_eq!(project.get(&route)["offsets"], expected);
+    }
+    assert_eq!(project.call("POST", &format!("{route}/request"), &json!({ "type": "PATCH" })).0, 400);
+}
+
+#[test]
+fn a_mask_is_refused_and_a_replacement_is_not() {
+    for mask in ["****************", "••••"] {
+        let typed = CONNECTOR.replace("$(secret.AWS_SECRET)", &format!("'{mask}'"));
+        project(&[&typed]).run("validate").exits(1).says("a server's mask");
+    }
+    let project = applied(&[&format!("{CONNECTOR}    transforms.m.replacement: '****'")]);
     project.assert_converged();
+    configure(&project, &json!({ "transforms.m.replacement": "*****" }));
+    project.run("plan").says("**** ").says("[drift]");
+}
+
+#[test]
+fn a_class_is_the_same_under_its_short_names_and_not_under_another_package() {
+    let project = applied(&[&CONNECTOR.replace("S3_SINK", "io.one.JdbcSinkConnector")]);
+    for (class, code) in [("JdbcSink", 0), ("JdbcSinkConnector", 0), ("io.other.JdbcSinkConnector", 1), ("DbSink", 1)] {
+        project.specs(&specs(&[&CONNECTOR.replace("S3_SINK", class)]));
+        project.run("plan --detailed-exitcode").exits(code);
+    }
+    let project = applied(&[&CONNECTOR.replace("S3_SINK", "JdbcSink")]);
+    project.change("JdbcSink", "io.one.JdbcSinkConnector");
+    assert_eq!(project.apply().writes(), [format!("PUT {CONNECT}/connectors/sink/config")]);
+}
+
+#[test]
+fn pasted_json_and_lists_are_read_and_can_be_rewritten() {
+    let pasted = "kind: Connector\nname: sink\nspec:\n  config: {\n    \"connector.class\": \"S3_SINK\",\n    \
+                  \"topics\": [\"a\", \"b\"],\n    \"tasks.max\": \"1\"\n  }\n";
+    let project = applied(&[pasted]);
+    assert_eq!(live(&project)["info"]["config"]["topics"], "a,b");
+    configure(&project, &json!({ "topics": "b, a" }));
+    project.assert_converged();
+    configure(&project, &json!({ "topics": "c", "tasks.max": "2" }));
+    project.run("adopt --write").succeeds();
+    project.assert_converged();
+}
+
+#[test]
+fn an_external_connector_needs_no_config() {
+    let project = project(&["kind: Connector\nname: sink\nexternal: true"]);
+    configure(&project, &json!({}));
+    project.apply().changes_nothing();
 }
 
 #[test]

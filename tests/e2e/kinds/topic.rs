@@ -50,7 +50,7 @@ fn a_removed_setting_is_reset_and_one_that_was_never_declared_is_left() {
 #[test]
 fn another_spelling_of_a_value_plans_nothing() {
     let project = applied(&[TOPIC]);
-    for spelling in ["1209600000", "'1209600000'", "336h", "14d\n    min.insync.replicas: 2"] {
+    for spelling in ["1209600000", "'1209600000'", "336h", "+01209600000", "[14d]"] {
         project.specs(&specs(&[&TOPIC.replace("14d", spelling)]));
         project.assert_converged();
     }
@@ -278,4 +278,69 @@ fn a_topic_made_by_someone_else_after_the_plan_is_not_claimed() {
     let taken = "faults: [{ writes: true, status: 400, code: 40002, message: Topic 'orders' already exists. }]";
     project.run_under(taken, "apply --yes").exits(1).says("someone else has made it");
     assert!(project.records().is_empty());
+}
+
+#[test]
+fn a_value_that_equals_the_default_is_pinned_unless_it_is_read_only() {
+    let project = applied(&[TOPIC]);
+    project.change("14d", "14d\n    min.insync.replicas: 2\n    compression.type: producer");
+    project.run("adopt --write");
+    project.apply().says("+ config.min.insync.replicas: 2").never_says("compression.type");
+    assert_eq!(topic_override(&project, "orders", "min.insync.replicas").as_deref(), Some("2"));
+    project.assert_converged();
+}
+
+#[test]
+fn a_setting_that_was_reset_by_hand_leaves_the_spec_when_adopted() {
+    let project = applied(&[TOPIC]);
+    let reset = json!({ "data": [{ "name": "retention.ms", "operation": "DELETE" }] });
+    project.by_hand("POST", &format!("{KAFKA}/topics/orders/configs:alter"), &reset);
+    project.run("adopt --write").succeeds();
+    assert!(!project.read("specs/main.yaml").contains("retention.ms"));
+    project.assert_converged();
+}
+
+#[test]
+fn partitions_that_were_added_by_hand_call_for_adopting_them() {
+    let project = applied(&[TOPIC]);
+    project.by_hand("PATCH", &format!("{KAFKA}/topics/orders"), &json!({ "partitions_count": 6 }));
+    project.run("plan").exits(1).says("adopt --write").never_says("--replace");
+    project.fork().run("apply --yes --replace * --allow-data-loss *").succeeds();
+    project.run("adopt --write").succeeds();
+    project.assert_converged();
+}
+
+#[test]
+fn what_kafka_would_refuse_is_warned_of_without_a_server() {
+    for (setting, warning) in [
+        ("retension.ms: 1d", "did you mean `retention.ms`?"),
+        ("cleanup.policy: compacted", "compact, delete or both"),
+        ("segment.bytes: 4GiB", "to 2147483647"),
+        ("min.compaction.lag.ms: 2d\n    max.compaction.lag.ms: 1d", "above `max.compaction.lag.ms`"),
+    ] {
+        let project = project(&[&TOPIC.replace("retention.ms: 14d", setting)]);
+        project.run("validate").succeeds().says(warning).says("specs/main.yaml:");
+        project.run_under("faults: [{ method: POST, status: 403 }]", "plan").says(warning);
+    }
+    project(&[&TOPIC.replace("retention.ms: 14d", "confluent.value.schema.validation: true")])
+        .run("validate")
+        .never_says("warning");
+}
+
+#[test]
+fn more_partitions_are_a_risk_only_on_a_compacted_topic() {
+    let project = applied(&[TOPIC]);
+    project.change("partitions: 3", "partitions: 4");
+    project.run("plan").succeeds().never_says("risk");
+    set_topic_config(&project, "orders", "cleanup.policy", "compact");
+    project.run("plan").succeeds().says("risk: keys move to other partitions");
+}
+
+#[test]
+fn an_external_topic_needs_no_partitions() {
+    let project = project(&["kind: KafkaTopic\nname: theirs\nexternal: true"]);
+    project.by_hand("POST", &format!("{KAFKA}/topics"), &json!({ "topic_name": "theirs", "partitions_count": 6 }));
+    project.apply().changes_nothing();
+    project.change("external: true", "spec: {}");
+    project.run("validate").exits(1).says("`partitions` is missing");
 }

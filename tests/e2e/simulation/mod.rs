@@ -2,7 +2,7 @@
 
 mod catalog;
 mod census;
-mod dice;
+pub mod dice;
 mod edits;
 mod ending;
 mod findings;

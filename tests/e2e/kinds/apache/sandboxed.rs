@@ -59,3 +59,36 @@ fn a_name_that_collides_with_another_fails_in_the_plan() {
     project.change("orders.eu", "orders_eu");
     project.run("plan").exits(1).says("collides with existing topic: orders.eu");
 }
+
+#[test]
+fn settings_that_endanger_writes_are_risks_in_a_create_and_in_an_update() {
+    let safe = TOPIC.replace("partitions: 3", "partitions: 3\n  replication_factor: 2");
+    for (setting, risk) in [
+        ("min.insync.replicas: 3", "risk: `min.insync.replicas` is above the replication factor of 2"),
+        ("unclean.leader.election.enable: TRUE", "risk: a replica that is behind may become the leader"),
+    ] {
+        project(&[&format!("{safe}    {setting}")]).run("plan").succeeds().says(risk);
+        let project = project(&[&format!("{safe}    min.insync.replicas: 2")]);
+        project.apply().never_says("risk");
+        project.change("min.insync.replicas: 2", setting);
+        project.run("plan").succeeds().says(risk);
+    }
+}
+
+#[test]
+fn discovery_keeps_three_replicas_outside_confluent_cloud() {
+    let project = project(&[&TOPIC.replace("partitions: 3", "partitions: 3\n  replication_factor: 3")]);
+    project.apply();
+    project.run("state forget *").succeeds();
+    project.specs(CONNECTIONS);
+    project.run("adopt --discover").succeeds();
+    assert!(project.read("specs/main-kafka-topics.yaml").contains("replication_factor: 3"));
+}
+
+#[test]
+fn a_name_that_a_worker_cannot_address_is_blocked() {
+    for name in ["sink;old", "a/b", "100%", "{x}", "sink "] {
+        let project = project(&[&CONNECTOR.replace("spec:", &format!("spec:\n  name: '{name}'"))]);
+        project.run("apply --yes").exits(1).says("cannot address").changes_nothing();
+    }
+}

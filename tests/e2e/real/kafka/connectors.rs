@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use serde_json::Value;
+use rustix::process::Signal;
+use serde_json::{Value, json};
 
 use super::proxy::{Mishap, Protocol, Proxy};
 use super::servers::*;
@@ -142,4 +143,58 @@ fn a_rebalance_is_ridden_out_and_a_paused_connector_starts_paused() {
             assert_eq!(proxy.take_writes(), 2);
         }
     }
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_broken_connector_can_be_paused_and_its_status_stays_failed() {
+    let project = sink(port("WORKER"), "unread", "state: running");
+    project.change("out/", "missing/");
+    project.run_direct(&apply_until_it_fails()).exits(1);
+    project.change("running", "paused");
+    apply(&project);
+    project.run_direct("status").exits(1).says("it is paused, and task 0 is FAILED");
+    project.run_direct(PRUNE).succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_follower_behind_mutual_tls_never_passes_on_a_name_that_would_become_anothers() {
+    let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let settings = format!(
+        "listeners=https://127.0.0.1:{free}\nrest.advertised.listener=https\nlisteners.https.ssl.client.auth=required\n\
+         listeners.https.ssl.truststore.type=PKCS12\nlisteners.https.ssl.truststore.location=trust.pkcs12\n\
+         listeners.https.ssl.truststore.password=store-password\n"
+    );
+    fs::write(file("worker2.properties"), fs::read_to_string(file("worker.properties")).unwrap() + &settings).unwrap();
+    let name = unique("orders");
+    let config = json!({ "connector.class": "FileStreamSource", "topic": "unread", "file": "/dev/null" });
+    for name in [name.clone(), format!("{name};old")] {
+        worker("POST", "/connectors", &json!({ "name": name, "config": config, "initial_state": "STOPPED" }));
+    }
+    let left = || worker("GET", "/connectors", &Value::Null).to_string().matches(&name).count();
+    let connector = format!("kind: Connector\nname: '{name};old'\nspec: {{ config: {config} }}");
+    let project = Project::with(&(workers(port("WORKER"), "") + &connector));
+    project.run_direct("adopt").succeeds();
+
+    start_server("worker2");
+    let at_follower = |settings: &str, arguments: &str| {
+        let settings = format!("retry_for: 2s, ca_file: {}, {settings}", file("ca.pem").display());
+        project.specs(&(workers(free, &settings).replace("http:", "https:") + &connector));
+        project.run_direct(arguments)
+    };
+    let tls =
+        format!("tls: {{ cert_file: {}, key_file: {} }}", file("admin.pem").display(), file("admin.key").display());
+    let runs = [at_follower("", "plan"), at_follower(&tls, "plan"), at_follower(&tls, PRUNE)];
+    stop_server("worker2", Signal::TERM);
+    let [without, with, destroy] = runs;
+    without.exits(3).says("client certificate");
+    with.succeeds();
+    destroy.exits(1).says("set `endpoint` to the leading worker");
+    assert_eq!(left(), 2);
+
+    project.specs(&workers(port("WORKER"), ""));
+    project.run_direct(PRUNE).succeeds();
+    assert_eq!(left(), 1);
+    worker("DELETE", &format!("/connectors/{name}"), &Value::Null);
 }

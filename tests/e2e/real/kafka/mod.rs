@@ -1,12 +1,15 @@
 //! Tests on a real Apache Kafka broker and Connect worker, which `tests/real/kafka/run` starts.
 
 mod adopt;
+mod any_input;
 mod cluster;
 mod conformance;
 mod connectors;
 mod deletes;
 mod fenced;
 mod limits;
+mod lookalikes;
+mod moves;
 mod proxy;
 mod sandbox;
 mod security;

@@ -33,6 +33,8 @@ struct Script {
     next: Option<(usize, Mishap)>,
     struck: bool,
     writes: usize,
+    /// Text in replies, and what takes its place.
+    disguise: Option<(String, String)>,
 }
 
 #[derive(Clone)]
@@ -60,6 +62,12 @@ impl Proxy {
 
     pub fn break_write(&self, skip: usize, mishap: Mishap) {
         *self.script.lock().unwrap() = Script { next: Some((skip, mishap)), ..Script::default() };
+    }
+
+    /// Replaces text in every reply with other text of as many bytes.
+    pub fn disguise(&self, from: &str, to: &str) {
+        assert_eq!(from.len(), to.len());
+        self.script.lock().unwrap().disguise = Some((from.to_owned(), to.to_owned()));
     }
 
     pub fn release(&self) {
@@ -99,6 +107,11 @@ impl Proxy {
                     Protocol::Http => drop(server.read_to_end(&mut reply)?),
                 }
             }
+            if let Some((from, to)) = &self.script.lock().unwrap().disguise {
+                while let Some(at) = reply.windows(from.len()).position(|bytes| bytes == from.as_bytes()) {
+                    reply[at..at + to.len()].copy_from_slice(to.as_bytes());
+                }
+            }
             self.script.lock().unwrap().struck |= mishap.is_some();
             match mishap {
                 None | Some(Mishap::Hold) => client.write_all(&reply)?,
@@ -128,10 +141,10 @@ impl Proxy {
             return !request.starts_with(b"GET") && !request.starts_with(b"PUT /connector-plugins");
         }
         match request[5] {
-            // CreateTopics and IncrementalAlterConfigs end with `validate_only` and no tagged fields.
-            19 | 44 => request.ends_with(&[0, 0]),
-            // DeleteTopics, CreateAcls, DeleteAcls and CreatePartitions.
-            key => [20, 30, 31, 37].contains(&key),
+            // CreateTopics, CreatePartitions and IncrementalAlterConfigs end with `validate_only` and no tagged fields.
+            19 | 37 | 44 => request.ends_with(&[0, 0]),
+            // DeleteTopics, CreateAcls and DeleteAcls.
+            key => [20, 30, 31].contains(&key),
         }
     }
 

@@ -168,3 +168,64 @@ fn every_kind_of_rule_is_what_kafka_acls_lists() {
     project.run_direct("destroy --yes").succeeds();
     assert!(!kafka_acls(&format!("--list --principal User:{name}")).contains("host="));
 }
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn rules_on_users_and_for_two_phase_commits_are_applied_and_discovered() {
+    let name = unique("tokens");
+    kafka_acls(&format!("--add --allow-principal User:{name} --operation CreateTokens --user-principal User:other"));
+    let project = with_topics(&format!(
+        "kind: KafkaAcl\nname: app\nspec: {{ principal: 'User:{name}', rules: [\
+         {{ resource: user, name: 'User:other', operations: [describe_tokens] }}, \
+         {{ resource: transactional_id, name: a, operations: [two_phase_commit] }}] }}"
+    ));
+    let listed = || kafka_acls(&format!("--list --principal User:{name}"));
+    let before = listed();
+    assert!(["=DESCRIBE_TOKENS", "=TWO_PHASE_COMMIT"].iter().all(|operation| before.contains(operation)), "{before}");
+    assert_eq!(before.matches("resourceType=USER").count(), 1, "{before}");
+    project.run_direct(&format!("adopt --discover KafkaAcl/{name}")).succeeds().says("1 adopted");
+    assert_converged(&project);
+    project.run_direct("destroy --yes").succeeds();
+    assert!(!listed().contains("host="));
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_value_that_equals_the_default_is_set_on_the_topic() {
+    let name = unique("pinned");
+    let project = with_topics(&topic(&name, "partitions: 1"));
+    project.change("partitions: 1", "partitions: 1, config: { retention.ms: 7d }");
+    apply(&project);
+    assert_eq!(described_topics(&name), ["1 retention.ms=604800000"]);
+    assert_converged(&project);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn the_brokers_default_replication_factor_is_held_against_min_insync_replicas() {
+    let spec = "partitions: 1, config: { min.insync.replicas: 2 }";
+    let project = Project::with(&(brokers(port("PLAIN"), "") + &topic("never-made", spec)));
+    project.run_direct("plan").succeeds().says("above the replication factor of 1");
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn an_offline_warning_is_given_for_just_the_values_that_the_broker_refuses() {
+    let name = unique("known");
+    with_topics(&topic(&name, "partitions: 1"));
+    let listed = kafka_configs(&format!("--describe --all --topic {name}"));
+    let keys = listed.lines().skip(1).map(|line| line.trim().split('=').next().unwrap());
+    let values = ["-3", "-2", "-1", "1", "3", "4", "10", "18", "23", "1048575", "1048576", "2147483648"];
+    let trials: Vec<_> = keys.flat_map(|key| values.map(|value| (format!("{key}.{value}"), key, value))).collect();
+    let project = Project::with(&brokers(port("PLAIN"), ""));
+    for (name, key, value) in &trials {
+        project
+            .write(format!("specs/{name}.yaml"), topic(name, &format!("partitions: 1, config: {{ {key}: {value} }}")));
+    }
+    let actions = project.run_direct("plan -o json").actions();
+    for (name, ..) in &trials {
+        let validation = project.run_direct(&format!("validate -f specs/main.yaml -f specs/{name}.yaml")).succeeds();
+        let is_refused = actions.contains(&format!("blocked KafkaTopic/{name}@main"));
+        assert_eq!(validation.stderr.contains("warning"), is_refused, "{validation}");
+    }
+}

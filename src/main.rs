@@ -3,6 +3,7 @@ mod adopt;
 mod cli;
 mod clock;
 mod engine;
+mod entra;
 mod environment;
 mod gate;
 mod http;

@@ -27,17 +27,13 @@ impl Link {
         Ok(Self { http: Http::with_tls(setup, &url[..Position::BeforePath], credential, tls)?, url })
     }
 
-    pub fn url(&self) -> &str {
-        self.url.as_str()
-    }
-
     pub fn get(&self) -> Request<'_> {
-        self.http.follow(Method::GET, self.url())
+        self.http.follow(Method::GET, self.url.as_str())
     }
 
     /// One that changes nothing, as a request for a token does not.
     pub fn post(&self) -> Request<'_> {
-        self.http.follow(Method::POST, self.url()).reading()
+        self.http.follow(Method::POST, self.url.as_str()).reading()
     }
 }
 

@@ -55,6 +55,10 @@ impl<'a> Request<'a> {
         self
     }
 
+    pub fn url(&self) -> Result<&str, ProviderError> {
+        self.url.as_ref().map(Url::as_str).map_err(ProviderError::clone)
+    }
+
     pub fn query(mut self, name: &str, value: &str) -> Self {
         if let Ok(url) = &mut self.url {
             url.query_pairs_mut().append_pair(name, value);

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use reqwest::header::HeaderMap;
+use reqwest::header::{AUTHORIZATION, HeaderMap};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
@@ -76,6 +76,13 @@ struct Held {
 impl<S: TokenSource> RenewingBearer<S> {
     pub fn new(source: S, clock: Clock) -> Self {
         Self { source, clock, cache: Mutex::default() }
+    }
+
+    /// For a client that writes its own headers.
+    pub async fn token(&self) -> Result<String, ProviderError> {
+        let headers = self.headers().await?;
+        let token = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        token.map(String::from).ok_or_else(|| before_sending(ProviderError::refused("the token is not ASCII text")))
     }
 
     async fn fetch(&self) -> Result<Held, ProviderError> {

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{AnySpec, Context, FieldError, ProviderError};
+use crate::clock::Clock;
 use crate::secret::{Gap, Text};
 use crate::units::Period;
 use crate::yaml::{Diagnostic, FilePath, Lookup, Node, decode_with};
@@ -75,6 +76,16 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// For requests that belong to no connection, such as the sign-in to the state's store. They cannot write.
+    pub fn without_connection() -> Self {
+        let settings = Settings { retry_for: Some(Period(crate::units::seconds(3))), ..Settings::default() };
+        Self { name: String::new(), settings, context: Arc::new(Context::new(Clock::new(1.0), 1)) }
+    }
+
+    pub fn is_of_a_connection(&self) -> bool {
+        !self.name.is_empty()
+    }
+
     /// A credential from the spec, or else from the first of these variables that is set.
     pub fn credential(&self, field: &str, given: Option<&Text>, variables: &[&str]) -> Result<Text, ProviderError> {
         let credential = self.optional_credential(given, variables).unwrap_or_else(|| {

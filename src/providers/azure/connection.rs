@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arm::Arm;
-use super::sign_in::{Method, SignIn, variable};
+use crate::entra::{Cloud, Given, Method, SignIn, variable};
 use crate::http::{Http, RenewingBearer, check_endpoint};
 use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
@@ -22,15 +22,19 @@ pub struct Spec {
     /// `ARM_SUBSCRIPTION_ID` or `AZURE_SUBSCRIPTION_ID` unless given.
     subscription_id: Option<String>,
     /// `ARM_TENANT_ID` or `AZURE_TENANT_ID` unless given.
-    pub tenant_id: Option<Text>,
+    tenant_id: Option<Text>,
     /// `ARM_CLIENT_ID` or `AZURE_CLIENT_ID` unless given.
-    pub client_id: Option<Text>,
+    client_id: Option<Text>,
     /// `ARM_CLIENT_SECRET` or `AZURE_CLIENT_SECRET` unless given.
-    pub client_secret: Option<Text>,
+    client_secret: Option<Text>,
+    /// PKCS #12, or PEM with its key. `ARM_CLIENT_CERTIFICATE_PATH` or `AZURE_CLIENT_CERTIFICATE_PATH` unless given.
+    client_certificate_file: Option<FilePath>,
+    /// `ARM_CLIENT_CERTIFICATE_PASSWORD` or `AZURE_CLIENT_CERTIFICATE_PASSWORD` unless given.
+    client_certificate_password: Option<Text>,
     /// `ARM_OIDC_TOKEN_FILE_PATH` or `AZURE_FEDERATED_TOKEN_FILE` unless given.
-    pub federated_token_file: Option<FilePath>,
+    federated_token_file: Option<FilePath>,
     /// How to sign in. Left out, it follows from the credentials at hand.
-    pub sign_in: Option<Method>,
+    sign_in: Option<Method>,
     /// `ARM_ENVIRONMENT`, or else `public`, unless given.
     cloud: Option<Cloud>,
     /// Resource Manager's address, in place of the cloud's.
@@ -39,32 +43,16 @@ pub struct Spec {
     login_endpoint: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Cloud {
-    Public,
-    UsGovernment,
-    China,
-}
-
-impl Cloud {
-    fn from_environment() -> Result<Self, ProviderError> {
-        match variable(&["ARM_ENVIRONMENT"]).map(|name| name.to_ascii_lowercase()).as_deref() {
-            None | Some("public" | "global") => Ok(Self::Public),
-            Some("usgovernment") => Ok(Self::UsGovernment),
-            Some("china") => Ok(Self::China),
-            Some(other) => Err(ProviderError::refused(format!(
-                "ARM_ENVIRONMENT is `{other}`; set it to public, usgovernment or china"
-            ))),
-        }
-    }
-
-    /// Where to sign in, and Resource Manager.
-    fn addresses(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Public => ("https://login.microsoftonline.com", "https://management.azure.com"),
-            Self::UsGovernment => ("https://login.microsoftonline.us", "https://management.usgovcloudapi.net"),
-            Self::China => ("https://login.chinacloudapi.cn", "https://management.chinacloudapi.cn"),
+impl Spec {
+    fn given(&self) -> Given<'_> {
+        Given {
+            method: self.sign_in,
+            tenant: self.tenant_id.as_ref(),
+            client: self.client_id.as_ref(),
+            secret: self.client_secret.as_ref(),
+            certificate_file: self.client_certificate_file.as_ref().map(|file| &*file.0),
+            certificate_password: self.client_certificate_password.as_ref(),
+            assertion_file: self.federated_token_file.as_ref().map(|file| &*file.0),
         }
     }
 }
@@ -91,11 +79,9 @@ impl ConnectionType for AzureConnection {
         let subscription = self.scope(spec).or_else(stand_in).ok_or_else(|| {
             ProviderError::refused("give `subscription_id` in the connection, or set ARM_SUBSCRIPTION_ID")
         })?;
-        let (login, manager) = spec.cloud.map_or_else(Cloud::from_environment, Ok)?.addresses();
-        let authority = variable(&["AZURE_AUTHORITY_HOST"])
-            .map(|host| if host.contains("://") { host } else { format!("https://{host}") });
-        let login = spec.login_endpoint.as_deref().or(authority.as_deref()).unwrap_or(login);
-        let bearer = RenewingBearer::new(SignIn::new(spec, setup, login, manager)?, setup.context.clock);
+        let cloud = spec.cloud.map_or_else(Cloud::from_environment, Ok)?;
+        let (login, manager) = (spec.login_endpoint.clone().unwrap_or_else(|| cloud.login()), cloud.resource_manager());
+        let bearer = RenewingBearer::new(SignIn::new(&spec.given(), setup, &login, manager)?, setup.context.clock);
         let http = Http::new(setup, spec.endpoint.as_deref().unwrap_or(manager), bearer)?;
         Ok(Clients::in_scope(subscription.clone()).with(Arc::new(Arm::new(http, subscription))))
     }

@@ -12,7 +12,6 @@ mod planned;
 mod replication;
 mod server;
 mod server_id;
-mod sign_in;
 mod spelling;
 mod tags;
 mod terraform;

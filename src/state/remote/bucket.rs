@@ -1,18 +1,21 @@
 //! From a URL and the environment to a client of one bucket or container.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
-use object_store::azure::{AzureConfigKey, MicrosoftAzureBuilder};
-use object_store::gcp::{GoogleCloudStorageBuilder, GoogleConfigKey};
+use object_store::gcp::{GcpCredential, GoogleCloudStorageBuilder, GoogleConfigKey};
 use object_store::path::Path;
 use object_store::{ObjectStore, RetryConfig};
 
 use super::aws_profile::Profile;
-use super::settings::{self, Form, Key};
+use super::azure;
+use super::bearer::Bearer;
+use super::google_federation::Federation;
+use super::settings::{self, Form};
 use super::transport::Connector;
-use crate::environment::variable;
+use crate::environment::{self, variable};
 use crate::secret::remember;
 
 /// Servers quote these in their errors.
@@ -29,18 +32,6 @@ const SECRET_VARIABLES: [&str; 12] = [
     "ARM_SAS_TOKEN",
     "ARM_CLIENT_SECRET",
     "GOOGLE_BEARER_TOKEN",
-];
-
-/// The names that Azure's hosts and command line and Terraform's backend use, where `object_store`'s own are not set.
-const AZURE_ALIASES: [(&str, AzureConfigKey); 8] = [
-    ("IDENTITY_ENDPOINT", AzureConfigKey::MsiEndpoint),
-    ("AZURE_STORAGE_ACCOUNT", AzureConfigKey::AccountName),
-    ("AZURE_STORAGE_KEY", AzureConfigKey::AccessKey),
-    ("ARM_ACCESS_KEY", AzureConfigKey::AccessKey),
-    ("ARM_SAS_TOKEN", AzureConfigKey::SasKey),
-    ("ARM_CLIENT_ID", AzureConfigKey::ClientId),
-    ("ARM_CLIENT_SECRET", AzureConfigKey::ClientSecret),
-    ("ARM_TENANT_ID", AzureConfigKey::AuthorityId),
 ];
 
 #[derive(Clone)]
@@ -93,22 +84,7 @@ impl Bucket {
     }
 
     fn azure(name: &str, retry: RetryConfig) -> Result<Self, String> {
-        let settings = settings::all()?.into_iter();
-        let builder =
-            settings.fold(MicrosoftAzureBuilder::new(), |builder, (key, value)| builder.with_config(key, value));
-        let mut builder = builder.with_container_name(name);
-        // `object_store` reads this one itself.
-        settings::one("AZURITE_BLOB_STORAGE_URL", Form::Url)?;
-        for (alias, key) in AZURE_ALIASES {
-            if builder.get_config_value(&key).is_none()
-                && let Some(value) = settings::one(alias, key.form())?
-            {
-                builder = builder.with_config(key, value);
-            }
-        }
-        if builder.get_config_value(&AzureConfigKey::AccountName).is_none() {
-            return Err("set AZURE_STORAGE_ACCOUNT_NAME to the storage account that holds it".into());
-        }
+        let builder = azure::builder()?.with_container_name(name);
         let client =
             builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
         // Some hundreds of requests a second for a blob.
@@ -120,10 +96,23 @@ impl Bucket {
         let settings = account.into_iter().chain(settings::all()?);
         let builder =
             settings.fold(GoogleCloudStorageBuilder::new(), |builder, (key, value)| builder.with_config(key, value));
-        let builder = builder.with_bucket_name(name);
+        let mut builder = builder.with_bucket_name(name);
+        if let Some(federation) = default_credentials(&builder).map_or(Ok(None), |file| Federation::read(&file))? {
+            builder = builder.with_credentials(Bearer::new(federation, |bearer| GcpCredential { bearer }));
+        }
         let client =
             builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
         // One write a second for an object.
         Ok(Self { client: Arc::new(client), write_gap: Duration::from_secs(1), may_ignore_conditions: false })
     }
+}
+
+/// The file of Google's default credentials, unless another credential comes first.
+fn default_credentials(builder: &GoogleCloudStorageBuilder) -> Option<PathBuf> {
+    let first = [GoogleConfigKey::BearerToken, GoogleConfigKey::ServiceAccount, GoogleConfigKey::ServiceAccountKey];
+    if first.iter().any(|key| builder.get_config_value(key).is_some()) {
+        return None;
+    }
+    let named = builder.get_config_value(&GoogleConfigKey::ApplicationCredentials).map(PathBuf::from);
+    named.or_else(|| Some(environment::path("HOME")?.join(".config/gcloud/application_default_credentials.json")))
 }

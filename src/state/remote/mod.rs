@@ -1,7 +1,10 @@
 //! The state as an object in S3, Azure Blob Storage or Google Cloud Storage.
 
 mod aws_profile;
+mod azure;
+mod bearer;
 mod bucket;
+mod google_federation;
 mod lease;
 mod object;
 mod settings;

@@ -21,6 +21,8 @@ pub struct Message {
 pub enum Fate {
     Pass,
     Refuse(u16, &'static str),
+    /// As an issuer of tokens would.
+    Answer(Value),
     /// The store acts, and the client hears nothing.
     LoseReply,
     /// It is under way until `deliver_delayed`.
@@ -99,6 +101,7 @@ impl Inner {
         let reply = match (self.rule)(&request) {
             Fate::Pass => self.deliver(&request),
             Fate::Refuse(status, code) => imitation::error(status, code),
+            Fate::Answer(document) => imitation::reply(200, "", document.to_string().as_bytes()),
             Fate::LoseReply => return drop(self.deliver(&request)),
             Fate::Delay => return self.delayed.push((request, stream)),
             Fate::StripConditions => {

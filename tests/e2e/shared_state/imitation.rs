@@ -23,7 +23,7 @@ fn now() -> SystemTime {
     SystemTime::now() - Duration::from_secs(3600)
 }
 
-fn reply(status: u16, headers: &str, body: &[u8]) -> Vec<u8> {
+pub fn reply(status: u16, headers: &str, body: &[u8]) -> Vec<u8> {
     let (date, length) = (httpdate::fmt_http_date(now()), body.len());
     let head = format!(
         "HTTP/1.1 {status} -\r\nconnection: close\r\ndate: {date}\r\ncontent-length: {length}\r\n{headers}\r\n"

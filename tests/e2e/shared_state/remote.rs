@@ -137,7 +137,7 @@ fn a_url_that_names_no_object_is_refused_before_anything_is_contacted() {
 }
 
 /// A project whose stores, and the services that give their credentials, are all at one URL.
-fn with_stores_at(url: &str) -> Project {
+pub fn with_stores_at(url: &str) -> Project {
     let project = crate::kinds::kafka::project(&[]);
     let urls = ["AWS_ENDPOINT_URL", "AWS_METADATA_ENDPOINT", "AZURE_STORAGE_ENDPOINT", "AZURE_AUTHORITY_HOST"];
     urls.into_iter().chain(["AZURE_MSI_ENDPOINT", "GOOGLE_BASE_URL"]).for_each(|name| project.set_env(name, url));

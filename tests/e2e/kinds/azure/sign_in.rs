@@ -2,8 +2,16 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use p12_keystore::{Certificate, KeyStore, KeyStoreEntry, PrivateKey, PrivateKeyChain};
+use rcgen::{CertificateParams, KeyPair};
+use sha1::{Digest, Sha1};
+use tokio_rustls::rustls::SignatureScheme;
+use tokio_rustls::rustls::crypto::aws_lc_rs;
+
 use super::*;
 use crate::harness::Server;
+use crate::shared_state::gateway::{Fate, Gateway};
 
 const GROUP: &str = "---\nkind: ResourceGroup\nname: central\nspec: { location: centralus }\n";
 
@@ -84,6 +92,80 @@ fn the_cli_is_used_unless_the_spec_names_an_application() {
     assert_eq!(project.read("asked"), asked);
     project.change("tenant_id: tenant", "tenant_id: tenant, client_id: client");
     project.run_direct("plan").exits(1).says("give `client_secret` in the connection");
+}
+
+#[test]
+fn variables_that_name_an_application_never_lead_to_the_cli() {
+    for (name, value, message) in [
+        ("ARM_CLIENT_ID", "client", "the client id comes with no credential"),
+        ("AZURE_CLIENT_ID", "client", "the client id comes with no credential"),
+        ("ARM_CLIENT_ID_FILE_PATH", "empty", "the client id comes with no credential"),
+        ("ARM_CLIENT_CERTIFICATE_PATH", "empty", "empty holds no PEM certificate"),
+        ("AZURE_CLIENT_CERTIFICATE_PATH", "absent", "cannot read absent"),
+        ("ARM_CLIENT_CERTIFICATE", "MAA=", "ARM_CLIENT_CERTIFICATE is damaged"),
+        ("ARM_USE_OIDC", "true", "id-token: write"),
+        ("ARM_USE_AKS_WORKLOAD_IDENTITY", "true", "AZURE_FEDERATED_TOKEN_FILE"),
+        ("ARM_USE_CLI", "false", "the Azure CLI is ruled out"),
+    ] {
+        let (project, _server) = served("", "tenant_id: tenant");
+        install_cli(&project, r#"echo > asked; echo '{"accessToken": "scenario"}'"#);
+        project.write("empty", "");
+        project.set_env(name, value);
+        project.run_direct("plan").exits(1).says(message);
+        assert!(!project.path("asked").exists(), "{name}");
+        if name.contains("CLIENT_ID") {
+            project.set_env("ARM_USE_CLI", "true");
+            assert_eq!(sign_in(&project), Vec::<Value>::new());
+        }
+    }
+}
+
+#[test]
+fn a_certificate_signs_an_assertion_for_the_token_endpoint() {
+    let key = KeyPair::generate_for(&rcgen::PKCS_RSA_SHA256).unwrap();
+    let certificate = CertificateParams::default().self_signed(&key).unwrap();
+    let (private, public) = (PrivateKey::from_der(&key.serialize_der()), Certificate::from_der(certificate.der()));
+    let mut store = KeyStore::new();
+    store.add_entry(
+        "app",
+        KeyStoreEntry::PrivateKeyChain(PrivateKeyChain::new(vec![1], private.unwrap(), [public.unwrap()])),
+    );
+    let store = store.writer("hunter2").write().unwrap();
+    let encoded = BASE64_STANDARD.encode(&store);
+    // The sandbox's log masks an assertion.
+    let (issuer, (asked, grants)) = (Gateway::start(None), std::sync::mpsc::channel());
+    issuer.follow(move |request| {
+        asked.send(request.body.clone()).unwrap();
+        Fate::Answer(json!({ "access_token": "scenario" }))
+    });
+    for (fields, variables) in [
+        ("", &[("ARM_CLIENT_CERTIFICATE_PATH", "app.pfx"), ("ARM_CLIENT_CERTIFICATE_PASSWORD", "hunter2")][..]),
+        ("", &[("ARM_CLIENT_CERTIFICATE", &encoded), ("ARM_CLIENT_CERTIFICATE_PASSWORD", "hunter2")]),
+        ("", &[("AZURE_CLIENT_CERTIFICATE_PATH", "app.pem")]),
+        ("client_certificate_file: ../app.pfx, client_certificate_password: $(secret.WORD)", &[("WORD", "hunter2")]),
+    ] {
+        let (project, server) = served("", &format!("tenant_id: tenant, client_id: client, {fields}"));
+        project.write("app.pfx", &store);
+        project.write("app.pem", key.serialize_pem() + &certificate.pem());
+        variables.iter().for_each(|(name, value)| project.set_env(name, value));
+        project.change(&format!("login_endpoint: '{}'", server.url), &format!("login_endpoint: '{}'", issuer.url));
+        project.run_direct("plan --detailed-exitcode").exits(2);
+        let grant: Vec<u8> = grants.try_recv().unwrap();
+        let (_, assertion) = url::form_urlencoded::parse(&grant).find(|(name, _)| name == "client_assertion").unwrap();
+        let (signed, signature) = assertion.rsplit_once('.').unwrap();
+        let decoded = |part| BASE64_URL_SAFE_NO_PAD.decode(part).unwrap();
+        let algorithms = aws_lc_rs::default_provider().signature_verification_algorithms.mapping;
+        let rs256 = algorithms.iter().find(|(scheme, _)| *scheme == SignatureScheme::RSA_PKCS1_SHA256).unwrap().1[0];
+        assert!(rs256.verify_signature(key.public_key_raw(), signed.as_bytes(), &decoded(signature)).is_ok());
+        let parts: Vec<Value> = signed.split('.').map(|part| serde_json::from_slice(&decoded(part)).unwrap()).collect();
+        assert_eq!(parts[0]["x5t"], BASE64_URL_SAFE_NO_PAD.encode(Sha1::digest(certificate.der())));
+        let audience = format!("{}/tenant/oauth2/v2.0/token", issuer.url);
+        assert_eq!(["iss", "sub", "aud"].map(|claim| &parts[1][claim]), ["client", "client", &audience]);
+        if let Some((name, _)) = variables.iter().find(|(_, value)| *value == "hunter2") {
+            project.set_env(name, "hunter3");
+            project.run_direct("plan").exits(1).says("the password does not open it").never_says("hunter");
+        }
+    }
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|ending| ending == extension)).collect()
 }
 
-fn yaml_blocks(page: &Path) -> Vec<String> {
+pub fn yaml_blocks(page: &Path) -> Vec<String> {
     let mut blocks = Vec::new();
     let mut open = None;
     for event in Parser::new(&fs::read_to_string(page).unwrap()) {

@@ -6,6 +6,7 @@ mod examples;
 mod github;
 mod limits;
 mod markdown;
+mod pipelines;
 mod rules;
 mod saved_plan;
 mod starter;

@@ -14,6 +14,7 @@ pub enum Backend {
     ImitatedS3,
     ImitatedGoogle,
     Moto,
+    Minio,
     Azurite,
 }
 
@@ -84,6 +85,7 @@ impl Team {
             Backend::ImitatedS3 => ("s3", None),
             Backend::ImitatedGoogle => ("gs", None),
             Backend::Moto => ("s3", server("RECONCILE_TEST_MOTO")),
+            Backend::Minio => ("s3", server("RECONCILE_TEST_MINIO")),
             Backend::Azurite => ("az", server("RECONCILE_TEST_AZURITE")),
         };
         let url = format!("{scheme}://states/team-{}/prod.json", getrandom::u64().unwrap());
@@ -98,7 +100,7 @@ impl Team {
         // An endpoint and fixed credentials, so that nothing looks for a cloud or a metadata service.
         let endpoint = &self.store.url;
         match self.backend {
-            Backend::ImitatedS3 | Backend::Moto => {
+            Backend::ImitatedS3 | Backend::Moto | Backend::Minio => {
                 project.set_env("AWS_ENDPOINT_URL", endpoint);
                 project.set_env("AWS_METADATA_ENDPOINT", endpoint);
                 project.set_env("AWS_ACCESS_KEY_ID", "test");

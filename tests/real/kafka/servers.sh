@@ -9,10 +9,15 @@ fetch_kafka() {
   if ! hash java mvn openssl script 2>/dev/null; then
     apt-get update -qq && apt-get install -y -qq default-jdk-headless maven openssl bsdutils
   fi
-  cmp -s "$here/pom.xml" "$libs/pom.xml" && return
-  rm -rf "$libs"
-  mvn -B -q -f "$here/pom.xml" dependency:copy-dependencies -DoutputDirectory="$libs"
-  cp "$here/pom.xml" "$libs/"
+  fetch_jars "$here/pom.xml" "$libs"
+}
+
+# fetch_jars POM FOLDER: fills the folder, unless it was filled from the same POM.
+fetch_jars() {
+  cmp -s "$1" "$2/pom.xml" && return
+  rm -rf "$2"
+  mvn -B -q -f "$1" dependency:copy-dependencies -DoutputDirectory="$2"
+  cp "$1" "$2/"
 }
 
 # Prints the first of COUNT ports in a row that nothing listens on, below those that the system hands out.
@@ -25,6 +30,23 @@ free_ports() {
     fi
   done
   echo $first
+}
+
+# Gives each NAME a port, in the file `ports` of the working directory.
+assign_ports() {
+  local port name
+  port=$(free_ports $#)
+  for name; do echo "$name=$((port++))"; done >ports
+}
+
+at() { echo "127.0.0.1:$(sed -n "s/^$1=//p" ports)"; }
+
+# Copies each FILE to the working directory, with its port in the place of each @NAME@.
+configure() {
+  local file
+  for file; do
+    sed -f <(sed 's/\(.*\)=\(.*\)/s|@\1@|\2|g/' ports) "$file" >"$(basename "$file")"
+  done
 }
 
 # Ends each server that has a pid file in FOLDER.

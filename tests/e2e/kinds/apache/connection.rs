@@ -56,12 +56,30 @@ fn files_that_cannot_be_used_are_named() {
         ("security.protocol=SASL", "`security.protocol` must be"),
         ("security.protocol=SASL_SSL\nsasl.mechanism=GSSAPI", "`sasl.mechanism` must be"),
         ("security.protocol=SASL_SSL\nsasl.mechanism=PLAIN\nsasl.password=hunter22", "takes `username` and `password`"),
+        ("security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER", "needs `sasl.oauthbearer.token.endpoint.url`"),
+        (
+            "security.protocol=SASL_SSL\nsasl.mechanism=OAUTHBEARER\nsasl.jaas.config=a required oauth.client.secret=hunter22;",
+            "the option `oauth.token.endpoint.uri` is missing",
+        ),
         ("security.protocol=SSL\nssl.truststore.location=absent.pem", "cannot read absent.pem"),
         ("security.protocol=SSL\nssl.ca.location=main.yaml", "holds no PEM certificate"),
     ] {
         let project = project(&format!("bootstrap_servers: '{address}', properties_file: client.properties"));
         project.write("specs/client.properties", content);
         project.run_direct("plan").exits(1).says(message).never_says("hunter22");
+    }
+}
+
+#[test]
+fn a_file_that_turns_the_check_of_host_names_off_gets_a_warning() {
+    let project = project("properties_file: client.properties");
+    for (protocol, algorithm, warns) in
+        [("SSL", "", true), ("SASL_SSL", "none", true), ("SSL", "https", false), ("PLAINTEXT", "", false)]
+    {
+        let properties = format!("security.protocol={protocol}\nssl.endpoint.identification.algorithm={algorithm}");
+        project.write("specs/client.properties", properties);
+        let run = project.run_direct("validate").succeeds();
+        assert_eq!(run.stderr.contains("turns off the check of a broker's host name"), warns, "{run}");
     }
 }
 

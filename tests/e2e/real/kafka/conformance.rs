@@ -58,7 +58,12 @@ const CONNECTOR: Case = Case {
     seen: connectors,
     created: "RUNNING 10",
     updated: "PAUSED 20",
-    drift: |name| drop(worker("PATCH", &format!("/connectors/{name}/config"), &json!({ "batch.size": "5" }))),
+    drift: |name| {
+        let path = format!("/connectors/{name}/config");
+        let mut config = worker("GET", &path, &Value::Null);
+        config["batch.size"] = json!("5");
+        worker("PUT", &path, &config);
+    },
 };
 
 fn operations(prefix: &str) -> Vec<String> {

@@ -1,4 +1,4 @@
-//! Three brokers, of which some lose the controller and go on answering clients from an old picture.
+//! Three brokers, of which one dies, and then some lose the controller and go on answering clients from an old picture.
 
 use std::collections::HashMap;
 use std::fs;
@@ -52,12 +52,14 @@ impl Cable {
 
     /// Returns once the controller has fenced the broker.
     fn cut(&self, broker: u8) {
-        let fencings =
-            || fs::read_to_string(file("trio1.log")).unwrap().matches(&format!("Fencing broker {broker} at")).count();
-        let before = fencings();
+        let before = fencings(broker);
         self.0.lock().unwrap().remove(&broker).unwrap().iter().for_each(|near| drop(near.shutdown(Shutdown::Both)));
-        eventually("the fencing", || fencings() > before);
+        eventually("the fencing", || fencings(broker) > before);
     }
+}
+
+fn fencings(broker: u8) -> usize {
+    fs::read_to_string(file("trio1.log")).unwrap().matches(&format!("Fencing broker {broker} at")).count()
 }
 
 /// Stops the brokers, however the test ends.
@@ -120,12 +122,47 @@ impl Team {
     }
 }
 
+/// Broker 3, the first bootstrap server, is killed. The others list it until it is fenced. It is back at the end.
+fn live_with_a_dead_broker() {
+    let (name, servers) = (unique("dead"), [3, 1, 2].map(address).join(","));
+    let mut specs = format!(
+        "kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: '{servers}' }}\n---\n\
+         kind: KafkaAcl\nname: app\nspec: {{ principal: 'User:{name}', rules: [{{ resource: topic, name: a, operations: [read] }}] }}\n---\n{}",
+        topic(&format!("{name}-early"), "partitions: 3, replication_factor: 3, config: { retention.ms: 1d }")
+    );
+    let project = Project::with(&specs);
+    apply(&project);
+    let before = fencings(3);
+    stop_server("trio3", Signal::KILL);
+    assert_converged(&project);
+    specs = specs.replace("1d", "2d").replace("[read]", "[write]");
+    project.specs(&specs);
+    apply(&project);
+
+    eventually("the fencing", || fencings(3) > before);
+    assert_converged(&project);
+    project.specs(&(specs + &topic(&format!("{name}-late"), "partitions: 3, replication_factor: 3")));
+    apply(&project);
+    assert_converged(&project);
+    let seen = || {
+        let acls = tool_at(&address(1), "org.apache.kafka.tools.AclCommand", "--list");
+        let topics = tool_at(&address(1), "org.apache.kafka.tools.TopicCommand", "--describe");
+        ["READ", "WRITE", "ReplicationFactor: 3", "retention.ms=172800000"]
+            .map(|fact| (acls.clone() + &topics).matches(fact).count())
+    };
+    assert_eq!(seen(), [0, 1, 2, 1]);
+    project.run_direct("destroy --yes --allow-data-loss *").succeeds().says("it holds no records");
+    assert_eq!((seen(), statuses(&project).len()), ([0; 4], 0));
+    start_server("trio3");
+}
+
 #[test]
 #[ignore = "needs the servers of tests/real/kafka/run"]
-fn a_fenced_broker_makes_no_grant_or_topic_pass_for_gone() {
+fn a_dead_broker_stops_nothing_and_a_fenced_one_makes_no_grant_or_topic_pass_for_gone() {
     let _trio = Trio;
     let cable = Cable::lay();
     thread::scope(|scope| ["trio1", "trio2", "trio3"].map(|name| scope.spawn(move || start_server(name))).map(drop));
+    live_with_a_dead_broker();
     let team = Team::new();
 
     cable.cut(2);

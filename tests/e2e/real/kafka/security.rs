@@ -16,7 +16,7 @@ fn project(listener: &str, settings: &str) -> Project {
     Project::with(&(brokers(port(listener), &located(settings)) + &topic(&unique("secure"), "partitions: 1")))
 }
 
-fn located(text: &str) -> String {
+pub fn located(text: &str) -> String {
     text.replace("@/", file("").to_str().unwrap())
 }
 
@@ -35,7 +35,7 @@ fn login(mechanism: &str, password: &str) -> String {
 }
 
 /// The broker's default validator takes unsigned tokens.
-fn token(seconds_left: i64) -> String {
+pub fn token(seconds_left: i64) -> String {
     let now = i64::try_from(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()).unwrap();
     let parts = [json!({ "alg": "none" }), json!({ "sub": "admin", "iat": now - 7200, "exp": now + seconds_left })];
     parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()) + ".").concat()
@@ -69,7 +69,7 @@ fn tls_trusts_a_private_ca_only_when_told() {
     }
     let misnamed = project("TLS", "ca_file: @/ca.pem");
     misnamed.change("127.0.0.1", "localhost");
-    misnamed.run_direct("plan").exits(1).says("not valid for name \"localhost\"");
+    misnamed.run_direct("plan").exits(1).says("is for 127.0.0.1, not for localhost");
 }
 
 #[test]
@@ -77,6 +77,9 @@ fn tls_trusts_a_private_ca_only_when_told() {
 fn mutual_tls_needs_a_certificate_that_the_broker_trusts() {
     let client = |name: &str| format!("ca_file: @/ca.pem, tls: {{ cert_file: @/{name}.pem, key_file: @/{name}.key }}");
     works(&project("MTLS", &client("admin")));
+    works(&project("MTLS", &client("old-admin")));
+    plan("MTLS", &client("admin").replace("admin.key", "stranger.key")).exits(1).says("the key does not belong");
+    plan("MTLS", &client("admin").replace("admin.key", "admin.sealed.key")).exits(1).says("holds an encrypted key");
     for settings in [client("stranger"), "ca_file: @/ca.pem".to_owned()] {
         assert_ne!(plan("MTLS", &settings).says("client certificate").says("tls.cert_file").code, Some(0));
     }
@@ -155,13 +158,22 @@ fn a_properties_file_supplies_every_setting() {
         inline("admin.pem"),
         inline("admin.key")
     );
-    for (listener, properties) in [("SASLTLS", scram), ("SASL", librdkafka), ("SASL", &oauth), ("MTLS", &pem)] {
+    let sealed = "security.protocol=ssl\nssl.ca.location=@/ca.pem\nssl.certificate.location=@/admin.pem
+        ssl.key.location=@/admin.sealed.key\nssl.key.password=key-password";
+    for (listener, properties) in
+        [("SASLTLS", scram), ("SASL", librdkafka), ("SASL", &oauth), ("MTLS", &pem), ("MTLS", sealed)]
+    {
         let connection =
             "kind: Connection\nname: main\nspec: { type: kafka, properties_file: ../client.properties }\n---\n";
         let project = Project::with(&(connection.to_owned() + &topic(&unique("file"), "partitions: 1")));
         project.write(
             "client.properties",
-            format!("bootstrap.servers=127.0.0.1:{}\n{}", port(listener), located(properties)),
+            format!(
+                "{}=127.0.0.1:{}\n{}",
+                if properties == librdkafka { "metadata.broker.list" } else { "bootstrap.servers" },
+                port(listener),
+                located(properties)
+            ),
         );
         works(&project);
     }

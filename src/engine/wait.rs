@@ -67,7 +67,9 @@ impl Waiter {
             self.streak = (health.level, now);
         }
         let lasted = now - self.streak.1;
-        let WaitPolicy { timeout, stable_for, tolerate_failure_for, .. } = self.policy;
+        let WaitPolicy { timeout, stable_for, tolerate_failure_for, tolerate_lasting_failure_for, .. } = self.policy;
+        let tolerate_failure_for =
+            tolerate_lasting_failure_for.filter(|_| health.lasting).unwrap_or(tolerate_failure_for);
         let decisive = match health.level {
             Level::Ready if lasted >= stable_for => return Ok(None),
             Level::Ready => stable_for - lasted,

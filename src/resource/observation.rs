@@ -90,6 +90,8 @@ pub struct Health {
     pub state: String,
     /// The server's explanation.
     pub message: Option<String>,
+    /// The server never mends such a failure by itself.
+    pub lasting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +103,7 @@ pub enum Level {
 
 impl Health {
     pub fn new(level: Level, state: impl Into<String>) -> Self {
-        Self { level, state: state.into(), message: None }
+        Self { level, state: state.into(), message: None, lasting: false }
     }
 
     pub fn saying(self, message: impl AsRef<str>) -> Self {

@@ -23,6 +23,8 @@ pub struct WaitPolicy {
     pub max_interval: Duration,
     pub stable_for: Duration,
     pub tolerate_failure_for: Duration,
+    /// A shorter time for a lasting failure, unless the user has given `tolerate_failure_for`.
+    pub tolerate_lasting_failure_for: Option<Duration>,
     pub also_ready: Vec<String>,
 }
 
@@ -37,6 +39,7 @@ impl Default for WaitPolicy {
             max_interval: seconds(10),
             stable_for: Duration::ZERO,
             tolerate_failure_for: Duration::ZERO,
+            tolerate_lasting_failure_for: None,
             also_ready: Vec::new(),
         }
     }
@@ -53,6 +56,7 @@ impl WaitPolicy {
             set(&mut self.interval, layer.interval);
             set(&mut self.stable_for, layer.stable_for);
             set(&mut self.tolerate_failure_for, layer.tolerate_failure_for);
+            self.tolerate_lasting_failure_for.take_if(|_| layer.tolerate_failure_for.is_some());
             self.backoff = layer.backoff.unwrap_or(self.backoff);
             self.also_ready = layer.also_ready.clone().unwrap_or(self.also_ready);
             cap = layer.max_interval.or(cap);

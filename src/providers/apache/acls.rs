@@ -107,8 +107,7 @@ async fn list_of(cluster: &Cluster, route: Route, principal: Option<&str>) -> Re
 
 /// An older broker hangs up on words that it does not know.
 pub async fn check_supported(cluster: &Cluster, entries: &[AclEntry]) -> Result<(), ProviderError> {
-    let is_about_tokens = |entry: &&AclEntry| entry.resource_type == "USER" || entry.operation.ends_with("_TOKENS");
-    let Some(entry) = entries.iter().find(is_about_tokens) else { return Ok(()) };
+    let Some(entry) = entries.iter().find(|entry| entry.is_about_tokens()) else { return Ok(()) };
     let apis = cluster.read(Route::Controller, &ApiVersionsRequest::default()).await?.api_keys;
     match apis.iter().any(|api| api.api_key == ApiKey::CreateAcls as i16 && api.max_version >= 3) {
         true => Ok(()),

@@ -202,6 +202,10 @@ impl ConnectApi for Connect {
             .and_then(accepted)
     }
 
+    fn heals(&self) -> bool {
+        self.environment != SELF_MANAGED
+    }
+
     async fn restart(&self, name: &str) -> Result<(), ProviderError> {
         self.request(Method::POST, &["connectors", name, "restart"]).send().await.map(drop)
     }

@@ -211,8 +211,7 @@ impl Kind for KafkaAcl {
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let answers: Vec<_> = proposals.iter().map(|proposal| validate(admin, proposal.changes)).collect();
-        join_all(answers).await.into_iter().map(Verdict::from).collect()
+        join_all(proposals.iter().map(|proposal| verdict(admin, proposal.changes)).collect::<Vec<_>>()).await
     }
 
     async fn create(&self, admin: &Self::Client, _: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -270,16 +269,23 @@ fn listed_by_number(target: &Target<'_, Spec>, live: &Live, numbered: &HashSet<A
     })
 }
 
-async fn validate(admin: &dyn KafkaAdmin, changes: &[Change]) -> Result<(), ProviderError> {
+async fn verdict(admin: &dyn KafkaAdmin, changes: &[Change]) -> Verdict {
     let added = changes.iter().filter(|change| change.desired.is_some());
     let added: Vec<_> = added.filter_map(|change| AclEntry::parse(&change.path)).collect();
-    let is_apaches_own = |entry: &&AclEntry| {
-        entry.resource_type == "USER"
-            || matches!(&*entry.operation, "CREATE_TOKENS" | "DESCRIBE_TOKENS" | "TWO_PHASE_COMMIT")
-    };
-    match added.iter().find(is_apaches_own).filter(|_| admin.is_confluent_cloud()) {
-        Some(entry) => Err(ProviderError::refused(format!("Confluent Cloud has no such ACL as `{entry}`"))),
-        None => admin.validate_acls(&added).await,
+    if !admin.is_confluent_cloud() {
+        return admin.validate_acls(&added).await.into();
+    }
+    let is_apaches_own = |entry: &&AclEntry| entry.is_about_tokens() || entry.operation == "TWO_PHASE_COMMIT";
+    if let Some(entry) = added.iter().find(is_apaches_own) {
+        Verdict::Refused(format!("Confluent Cloud has no such ACL as `{entry}`"))
+    } else if let Some(AclEntry { principal, .. }) = added.iter().find(|entry| entry.is_for_a_number()) {
+        Verdict::Refused(format!(
+            "Confluent Cloud would list {principal} under its id; write that, as in User:sa-abc123"
+        ))
+    } else if added.iter().any(|entry| entry.host != "*") {
+        Verdict::Caveat("Confluent Cloud supports no `host` but `*`, so such a rule may match no client".into())
+    } else {
+        Verdict::Accepted
     }
 }
 

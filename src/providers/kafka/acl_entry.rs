@@ -61,6 +61,11 @@ impl AclEntry {
         self.principal.strip_prefix("User:").is_some_and(|name| name.parse::<u64>().is_ok())
     }
 
+    /// Whether it concerns making delegation tokens for other users.
+    pub fn is_about_tokens(&self) -> bool {
+        self.resource_type == "USER" || self.operation.ends_with("_TOKENS")
+    }
+
     /// A delete takes a filter, in which an empty field or one of these words matches other entries too.
     pub fn names_only_itself(&self) -> bool {
         let words = [&self.resource_type, &self.pattern_type, &self.operation, &self.permission];

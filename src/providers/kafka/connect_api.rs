@@ -61,6 +61,11 @@ pub trait ConnectApi: Send + Sync {
 
     async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError>;
 
+    /// Whether the service restarts what has failed.
+    fn heals(&self) -> bool {
+        false
+    }
+
     async fn restart(&self, name: &str) -> Result<(), ProviderError>;
 
     async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError>;

@@ -16,7 +16,8 @@ pub fn is_mask(key: &str, value: &str, is_password: bool) -> bool {
         return false;
     }
     // Transforms such as MaskField are given the text that they mask with.
-    let says_how_to_mask = ["replacement", "mask", "redact"].iter().any(|word| key.to_lowercase().contains(word));
+    let has = |word| key.to_lowercase().contains(word);
+    let says_how_to_mask = has("replacement") || (key.starts_with("transforms.") && (has("mask") || has("redact")));
     is_password || is_secret_name(key) || ((row >= LONG_ROW || holds_bullets) && !says_how_to_mask)
 }
 
@@ -32,6 +33,7 @@ mod tests {
             ("db.password", "[hidden]", false, true),
             ("db.password", "a****", false, false),
             ("transforms.mask.password", "****", false, true),
+            ("masking.seed", "****************", false, true),
             ("pin", "••••", true, true),
             ("pin", "****************", false, true),
             ("connection.url", "db://me:••••••••••••@db", false, true),

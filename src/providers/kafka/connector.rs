@@ -231,7 +231,7 @@ impl Kind for Connector {
         api.restart(target.name).await
     }
 
-    /// A new connector can run, fail, and heal by itself minutes later.
+    /// On Confluent Cloud, a new connector can run, fail, and heal by itself minutes later.
     fn wait_policy(&self, _: Option<&Spec>, phase: Phase) -> WaitPolicy {
         WaitPolicy {
             timeout: minutes(30),
@@ -239,6 +239,8 @@ impl Kind for Connector {
             max_interval: seconds(30),
             stable_for: if phase == Phase::Create { minutes(3) } else { seconds(30) },
             tolerate_failure_for: minutes(10),
+            // A worker may show the earlier failure until its tasks have restarted.
+            tolerate_lasting_failure_for: Some(minutes(1)),
             ..WaitPolicy::default()
         }
     }
@@ -374,6 +376,7 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
     // Offsets move by themselves, so the declared ones are compared with those of the create.
     live.fields.extend(target.declared.contains_key(OFFSETS).then(|| (OFFSETS.to_owned(), LiveValue::Hidden)));
     live.health = health::of(info, target.spec.and_then(|spec| spec.state), !target.proven);
+    live.health.lasting = !api.heals();
     let user_keys =
         info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| (key.clone(), value.clone()));
     Live { detail: Some(Box::new(UserKeys { values: user_keys.collect(), patches: api.patches() })), ..live }

@@ -54,8 +54,11 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
 
 fn create(cloud: &mut Cloud, cluster: &Cluster, acls: &[Acl]) -> Result<Reply, Reply> {
     for acl in acls {
-        let valid = RESOURCE_TYPES.contains(&acl.resource_type.as_str())
-            && OPERATIONS.contains(&acl.operation.as_str())
+        let is_one_of = |word: &str, common: &[&str], apaches: &[&str]| {
+            common.contains(&word) || (super::self_managed::is(cluster) && apaches.contains(&word))
+        };
+        let valid = is_one_of(&acl.resource_type, &RESOURCE_TYPES, &["USER"])
+            && is_one_of(&acl.operation, &OPERATIONS, &["CREATE_TOKENS", "DESCRIBE_TOKENS", "TWO_PHASE_COMMIT"])
             && matches!(acl.pattern_type.as_str(), "LITERAL" | "PREFIXED")
             && matches!(acl.permission.as_str(), "ALLOW" | "DENY")
             && acl.principal.contains(':')

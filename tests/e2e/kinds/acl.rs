@@ -131,16 +131,21 @@ fn a_rule_that_would_match_nothing_is_warned_of() {
         ("name: orders", "name: orders-*", "write `orders-` with `pattern: prefixed`"),
         ("name: orders", "name: '*', pattern: prefixed", "`*` is no wildcard"),
         ("name: orders", "name: orders, host: 10.0.0.0/8", "IP address"),
+        ("name: orders", "name: orders, host: '::1'", "write `0:0:0:0:0:0:0:1`"),
         ("describe]", "idempotent_write]", "never checks `idempotent_write` on a topic"),
         ("User:sa-1", "user:sa-1", "write `User:`"),
     ] {
         project(&[&ACL.replace(from, to)]).run("validate").succeeds().says(warning).says("specs/main.yaml:");
     }
-    project(&[&ACL.replace("name: orders", "name: '*', host: '::1'")]).run("validate").never_says("warning");
+    project(&[&ACL.replace("name: orders", "name: '*', host: '0:0:0:0:0:0:0:1'")])
+        .run("validate")
+        .never_says("warning");
 }
 
 #[test]
-fn what_only_apache_kafka_has_is_blocked_on_confluent_cloud() {
+fn the_plan_says_what_confluent_cloud_does_not_take() {
     let tokens = ACL.replace("topic, name: orders", "user, name: User:b").replace("read, describe", "CreateTokens");
     project(&[&tokens]).run("apply --yes").exits(1).says("Confluent Cloud has no such ACL").changes_nothing();
+    project(&[&ACL.replace("sa-1", "12345")]).run("plan").exits(1).says("would list User:12345 under its id");
+    project(&[&ACL.replace("orders", "orders, host: 10.0.0.1")]).run("plan").succeeds().says("no `host` but `*`");
 }

@@ -40,12 +40,7 @@ fn of_rule(rule: &Rule) -> Vec<(String, String)> {
         };
         found.extend(message.map(|message| ("name".to_owned(), message)));
     }
-    if rule.host.as_deref().is_some_and(|host| host != "*" && host.parse::<IpAddr>().is_err()) {
-        found.push((
-            "host".into(),
-            "Kafka compares this with a client's IP address, so a name or a range matches none".into(),
-        ));
-    }
+    found.extend(rule.host.as_deref().and_then(unmatched_host).map(|message| ("host".to_owned(), message)));
     for (at, operation) in rule.operations.iter().enumerate().filter(|(_, it)| !applies(**it, rule.resource)) {
         let [operation, resource] = [kafka_word(operation), kafka_word(rule.resource)].map(|word| word.to_lowercase());
         found.push((
@@ -54,6 +49,19 @@ fn of_rule(rule: &Rule) -> Vec<(String, String)> {
         ));
     }
     found
+}
+
+/// Kafka compares a host with the client's address as Java prints it.
+fn unmatched_host(host: &str) -> Option<String> {
+    match host.parse() {
+        Ok(IpAddr::V4(_)) => None,
+        Ok(IpAddr::V6(address)) => {
+            let in_full = address.segments().map(|group| format!("{group:x}")).join(":");
+            (in_full != host).then(|| format!("Kafka compares this as text with a client's address; write `{in_full}`"))
+        }
+        Err(_) => (host != "*")
+            .then(|| "Kafka compares this with a client's IP address, so a name or a range matches none".into()),
+    }
 }
 
 fn applies(operation: Operation, resource: ResourceType) -> bool {

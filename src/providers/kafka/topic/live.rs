@@ -47,6 +47,11 @@ async fn discount_moves(admin: &dyn KafkaAdmin, targets: &[Target<'_, Spec>], re
         if listed == declared {
             continue;
         }
+        // Confluent Cloud moves partitions by itself and does not tell, but it has only this factor.
+        if admin.is_confluent_cloud() && declared == 3 {
+            topic.replication_factor = declared;
+            continue;
+        }
         if moves.is_none() {
             moves = Some(admin.moves().await);
         }

@@ -92,3 +92,12 @@ fn a_name_that_a_worker_cannot_address_is_blocked() {
         project.run("apply --yes").exits(1).says("cannot address").changes_nothing();
     }
 }
+
+#[test]
+fn a_failure_that_no_worker_mends_ends_the_wait_early_unless_the_user_allows_longer() {
+    let broken = "scripts: [{ resource: '*', states: [{ state: RUNNING/FAILED, message: Boom }] }]";
+    for (flag, lasted) in [("", "1m"), ("--wait tolerate_failure_for=2m", "2m")] {
+        let run = project(&[CONNECTOR]).run_under(broken, &format!("apply --yes {flag}"));
+        run.exits(1).says(&format!("it stayed failed for {lasted} ")).says("Boom");
+    }
+}

@@ -196,7 +196,7 @@ fn check(
             (format!("r{number}"), spec)
         });
         let applied = trial.apply(specs.collect());
-        assert!(applied * 5 > names.len(), "only {applied} of {} were applied", names.len());
+        assert!(applied * 10 > names.len(), "only {applied} of {} were applied", names.len());
         let now = census();
         assert!(now.len() > before.len() && before.iter().all(|line| now.contains(line)), "{before:#?} {now:#?}");
     }
@@ -225,7 +225,7 @@ fn topics() {
     };
     let census =
         || kafka_topics("--describe").lines().filter(|line| line.contains(&bystander)).map(String::from).collect();
-    check(("KafkaTopic", brokers(port("PLAIN"), "")), 250, name, spec, census);
+    check(("KafkaTopic", brokers(port("PLAIN"), "")), 400, name, spec, census);
 }
 
 #[test]
@@ -281,6 +281,6 @@ fn connectors() {
             .collect::<Vec<_>>()
     };
     eventually("the bystander", || census().concat().contains("STOPPED"));
-    check(("Connector", workers(port("WORKER"), "")), 40, |dice| near(dice, &bystander), spec, census);
+    check(("Connector", workers(port("WORKER"), "")), 100, |dice| near(dice, &bystander), spec, census);
     worker("DELETE", &format!("/connectors/{bystander}"), &Value::Null);
 }

@@ -1,10 +1,33 @@
 //! Topics whose replicas are on a broker that is down, or on their way to it.
 
-use rustix::process::Signal;
-use serde_json::json;
+use std::io::Write;
+use std::net::TcpStream;
 
+use kafka_protocol::messages::alter_partition_reassignments_request::{ReassignablePartition, ReassignableTopic};
+use kafka_protocol::messages::{AlterPartitionReassignmentsRequest, ApiKey, RequestHeader};
+use kafka_protocol::protocol::{Encodable, StrBytes};
+use rustix::process::Signal;
+
+use super::proxy::frame;
 use super::servers::*;
 use crate::harness::Project;
+
+/// Kafka's own tool refuses a broker that is down, though the controller takes it.
+fn move_to_second_broker(topic: &str) {
+    let partition = ReassignablePartition::default().with_replicas(Some(vec![2.into()]));
+    let topic = ReassignableTopic::default()
+        .with_name(StrBytes::from_string(topic.to_owned()).into())
+        .with_partitions(vec![partition]);
+    let mut request = Vec::new();
+    RequestHeader::default()
+        .with_request_api_key(ApiKey::AlterPartitionReassignments as i16)
+        .encode(&mut request, 2)
+        .unwrap();
+    AlterPartitionReassignmentsRequest::default().with_topics(vec![topic]).encode(&mut request, 0).unwrap();
+    let mut broker = TcpStream::connect(("127.0.0.1", port("PLAIN"))).unwrap();
+    broker.write_all(&[&u32::try_from(request.len()).unwrap().to_be_bytes()[..], &request].concat()).unwrap();
+    frame(&broker).unwrap();
+}
 
 #[test]
 #[ignore = "needs the servers of tests/real/kafka/run"]
@@ -21,7 +44,7 @@ fn a_move_is_no_change_and_a_partition_without_a_leader_is_not_ready() {
     stranded.run_direct("destroy --yes --allow-data-loss * --wait timeout=1m").succeeds();
 
     // The broker that it goes to is down, so the move stays open.
-    kafka_reassign(&json!({ "version": 1, "partitions": [{ "topic": moving, "partition": 0, "replicas": [2] }] }));
+    move_to_second_broker(&moving);
     eventually("the move", || kafka_topics(&format!("--describe --topic {moving}")).contains("Adding Replicas: 2"));
     assert_converged(&project);
     let finder = Project::with(&brokers(port("PLAIN"), ""));

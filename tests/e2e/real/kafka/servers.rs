@@ -126,12 +126,6 @@ pub fn kafka_acls(arguments: &str) -> String {
     tool("org.apache.kafka.tools.AclCommand", arguments, "")
 }
 
-pub fn kafka_reassign(plan: &Value) {
-    fs::write(file("move.json"), plan.to_string()).unwrap();
-    let arguments = format!("--execute --reassignment-json-file {}", file("move.json").display());
-    tool("org.apache.kafka.tools.reassign.ReassignPartitionsCommand", &arguments, "");
-}
-
 /// Each line is a record, and its own key.
 pub fn produce(topic: &str, lines: &str) {
     let keyed: String = lines.lines().map(|line| format!("{line}\t{line}\n")).collect();

@@ -183,6 +183,8 @@ fn rules_on_users_and_for_two_phase_commits_are_applied_and_discovered() {
     let before = listed();
     assert!(["=DESCRIBE_TOKENS", "=TWO_PHASE_COMMIT"].iter().all(|operation| before.contains(operation)), "{before}");
     assert_eq!(before.matches("resourceType=USER").count(), 1, "{before}");
+    let simulated = project.fork();
+    simulated.run_direct("apply --yes --sandbox").succeeds();
     project.run_direct(&format!("adopt --discover KafkaAcl/{name}")).succeeds().says("1 adopted");
     assert_converged(&project);
     project.run_direct("destroy --yes").succeeds();
@@ -228,4 +230,14 @@ fn an_offline_warning_is_given_for_just_the_values_that_the_broker_refuses() {
         let is_refused = actions.contains(&format!("blocked KafkaTopic/{name}@main"));
         assert_eq!(validation.stderr.contains("warning"), is_refused, "{validation}");
     }
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn more_partitions_are_validated_and_not_made_by_a_plan() {
+    let name = unique("growth");
+    let project = with_topics(&topic(&name, "partitions: 1"));
+    project.change("partitions: 1", "partitions: 2");
+    project.run_direct("plan -v").succeeds().says("CreatePartitions").never_says("not checked");
+    assert_eq!(described_topics(&name), ["1"]);
 }

@@ -4,8 +4,9 @@ use object_store::azure::{AzureConfigKey as Setting, AzureCredential, MicrosoftA
 
 use super::bearer::Bearer;
 use super::settings::{self, Form, Key};
-use crate::entra::{Cloud, Given, SignIn};
+use crate::entra::{Cloud, Given, SignIn, variable};
 use crate::resource::{ProviderError, Setup};
+use crate::secret::Text;
 
 const STORAGE: &str = "https://storage.azure.com";
 
@@ -59,9 +60,7 @@ fn with_credential(builder: MicrosoftAzureBuilder) -> Result<MicrosoftAzureBuild
     if has(&[Setting::SasKey]) {
         return Ok(builder.with_config(Setting::CredentialType, "sas_token"));
     }
-    if has(&[Setting::ObjectId, Setting::MsiResourceId])
-        || settings::one("AZURE_STORAGE_CLIENT_ID", Form::Line)?.is_some()
-    {
+    if has(&[Setting::ObjectId, Setting::MsiResourceId]) {
         return Ok(builder);
     }
     let sign_in = sign_in().map_err(|error| format!("cannot sign in: {error}"))?;
@@ -69,5 +68,11 @@ fn with_credential(builder: MicrosoftAzureBuilder) -> Result<MicrosoftAzureBuild
 }
 
 fn sign_in() -> Result<SignIn, ProviderError> {
-    SignIn::new(&Given::default(), &Setup::without_connection(), &Cloud::from_environment()?.login(), STORAGE)
+    let own = |name: &str| variable(&[&format!("AZURE_STORAGE_{name}")]);
+    let tenant = own("TENANT_ID").or_else(|| own("AUTHORITY_ID")).or_else(|| variable(&["AZURE_AUTHORITY_ID"]));
+    let (tenant, client) = (tenant.map(Text::from), own("CLIENT_ID").map(Text::from));
+    let secret = own("CLIENT_SECRET").map(Text::secret);
+    let given = Given { tenant: tenant.as_ref(), client: client.as_ref(), secret: secret.as_ref(), ..Given::default() };
+    let login = own("AUTHORITY_HOST").map_or_else(|| Cloud::from_environment().map(Cloud::login), Ok)?;
+    SignIn::new(&given, &Setup::without_connection(), &login, STORAGE)
 }

@@ -113,6 +113,14 @@ fn a_credential_for_storage_alone_comes_before_the_providers_application() {
     }
     assert!(credentials(&beside("ARM_ACCESS_KEY", "a2V5"))[0].starts_with("SharedKey account:"));
     assert_eq!(credentials(&beside("AZURE_STORAGE_TOKEN", "given")), ["Bearer given"]);
+
+    let own = [
+        ("AZURE_STORAGE_CLIENT_ID", "keeper"),
+        ("AZURE_STORAGE_CLIENT_SECRET", "its-own"),
+        ("ARM_CLIENT_SECRET", "hush"),
+    ];
+    let grant = form(&Stage::with(&[&APPLICATION[..], &own].concat()).read("az")[0]);
+    assert_eq!([&grant["client_id"], &grant["client_secret"]], ["keeper", "its-own"]);
 }
 
 #[test]

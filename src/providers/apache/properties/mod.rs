@@ -1,6 +1,7 @@
 //! The `client.properties` file of Kafka's Java tools, or its like for librdkafka.
 
 mod login;
+mod providers;
 mod stores;
 mod syntax;
 
@@ -21,6 +22,10 @@ pub struct Properties {
 
 impl Properties {
     pub fn read(path: &Path) -> Result<Self, ProviderError> {
+        Self::read_as_written(path).map(Self::with_references_filled)
+    }
+
+    fn read_as_written(path: &Path) -> Result<Self, ProviderError> {
         let unreadable = |reason: String| ProviderError::refused(format!("cannot read {}: {reason}", path.display()));
         let bytes = text_file::read_bytes(path).map_err(|error| unreadable(error.to_string()))?;
         let text =

@@ -14,9 +14,15 @@ impl Properties {
     }
 
     pub fn trusted(&self) -> Result<Certificates, ProviderError> {
-        // This asks librdkafka to look for the system's.
-        if self.get(&["ssl.truststore.location", "ssl.ca.location"]) == Some("probe") {
-            return Ok(Vec::new());
+        // librdkafka also takes a folder, or a word that has it look for the system's.
+        match self.get(&["ssl.truststore.location", "ssl.ca.location"]) {
+            Some("probe") => return Ok(Vec::new()),
+            Some(folder) if self.locate(folder).is_dir() => {
+                let found = rustls_native_certs::load_certs_from_paths(None, Some(&self.locate(folder))).certs;
+                let empty = || self.error(&format!("the folder {folder} holds no PEM certificate"));
+                return Some(found).filter(|found| !found.is_empty()).ok_or_else(empty);
+            }
+            _ => {}
         }
         let file =
             self.pem(&["ssl.truststore.certificates", "ssl.ca.pem"], &["ssl.truststore.location", "ssl.ca.location"])?;

@@ -171,6 +171,9 @@ fn a_token_is_asked_for_exactly_as_java_asks() {
         plan(project).exits(2);
         assert_eq!(Vec::from_iter(requests.try_iter()), [javas]);
     }
+    strimzis[2].set_env("OAUTH_REFRESH_TOKEN", "newer-password");
+    plan(&strimzis[2]).exits(2);
+    assert_eq!(requests.try_recv().unwrap().2["refresh_token"], "newer-password");
 }
 
 #[test]
@@ -216,4 +219,30 @@ fn a_scram_password_is_hashed_as_it_was_typed() {
     );
     assert_java_accepts([&project]);
     plan(&project).says("hidden from the connection's principal");
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn kafkas_config_providers_supply_values() {
+    let folder = Project::empty();
+    folder.write("login.properties", "password=plain-password");
+    folder.write("user", "admin");
+    let providers = [("file", "File"), ("dir", "Directory"), ("env", "EnvVar")].map(|(name, class)| {
+        format!("config.providers.{name}.class=org.apache.kafka.common.config.provider.{class}ConfigProvider\n")
+    });
+    let login = |listed: &str, password: &str| {
+        let module = "sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required";
+        let options = format!("username=\"${{dir:HERE:user}}\" password=\"{password}\"");
+        let options = options.replace("HERE", folder.path("").to_str().unwrap());
+        let sasl = format!("security.protocol=SASL_PLAINTEXT\nsasl.mechanism=PLAIN\n{module} {options};");
+        client("127.0.0.1", "SASL", &format!("config.providers={listed}\n{}{sasl}", providers.concat()))
+    };
+    let [whole, unlisted] = ["file,dir", "dir"].map(|listed| login(listed, "${file:HERE/login.properties:password}"));
+    let verdicts = java([&whole, &unlisted], "");
+    assert!(verdicts[0] == "accepted" && verdicts[1].contains("Authentication failed"), "{verdicts:?}");
+    plan(&whole).exits(2);
+    plan(&unlisted).exits(3).says("cannot sign in");
+    let from_variable = login("dir,env", "plain-${env:ENDING}");
+    from_variable.set_env("ENDING", "password");
+    plan(&from_variable).exits(2);
 }

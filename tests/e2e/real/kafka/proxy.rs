@@ -188,7 +188,7 @@ pub fn http_request(stream: &TcpStream) -> io::Result<Vec<u8>> {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
     }
-    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let length = head.to_lowercase().lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut request = head.replacen("\r\n", "\r\nconnection: close\r\n", 1).into_bytes();
     reader.take(length.unwrap_or(0)).read_to_end(&mut request)?;
     Ok(request)

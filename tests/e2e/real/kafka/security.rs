@@ -158,7 +158,7 @@ fn a_properties_file_supplies_every_setting() {
         inline("admin.pem"),
         inline("admin.key")
     );
-    let sealed = "security.protocol=ssl\nssl.ca.location=@/ca.pem\nssl.certificate.location=@/admin.pem
+    let sealed = "security.protocol=ssl\nssl.ca.location=@/authorities\nssl.certificate.location=@/admin.pem
         ssl.key.location=@/admin.sealed.key\nssl.key.password=key-password";
     for (listener, properties) in
         [("SASLTLS", scram), ("SASL", librdkafka), ("SASL", &oauth), ("MTLS", &pem), ("MTLS", sealed)]

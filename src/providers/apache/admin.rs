@@ -113,7 +113,12 @@ impl KafkaAdmin for Admin {
     }
 
     async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<Option<String>, ProviderError> {
-        let made = self.creations.submit(topics::creation(topic), mode).await?;
+        let made = match self.creations.submit(topics::creation(topic), mode).await {
+            Err(error) if mode == Mode::Write => {
+                Err(topics::explain_taken_name(&self.cluster, topic.name, error).await)
+            }
+            made => made,
+        }?;
         let mut foresight = locked(&self.foresight);
         if topic.replication_factor.is_none() {
             foresight.replication_factor = made.replication_factor;

@@ -65,6 +65,7 @@ pub struct Cluster {
 struct Known {
     brokers: BTreeMap<BrokerId, Address>,
     controller: Option<Address>,
+    forwards: bool,
     /// When the controller's stand-in is to be chosen anew.
     expiry: Option<Instant>,
     /// Brokers that have left a request unanswered, as one does that has lost the controller.
@@ -93,6 +94,11 @@ impl Cluster {
 
     pub fn is_confluent_cloud(&self) -> bool {
         self.id.get().is_some_and(|id| id.starts_with("lkc-"))
+    }
+
+    /// As opposed to a controller that every broker passes writes on to.
+    pub fn has_zookeeper(&self) -> bool {
+        !self.known().forwards
     }
 
     pub fn brokers(&self) -> Vec<BrokerId> {
@@ -280,7 +286,7 @@ impl Cluster {
         }
         let mut known = self.known();
         known.expiry = (view.forwards && view.brokers.len() > 1).then(|| Instant::now() + CHOSEN_FOR);
-        (known.controller, known.brokers) = (Some(chosen), view.brokers);
+        (known.controller, known.brokers, known.forwards) = (Some(chosen), view.brokers, view.forwards);
         Ok(())
     }
 

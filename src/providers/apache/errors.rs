@@ -39,6 +39,7 @@ pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), ProviderErr
         }
         // The broker's own text is a dump of the request.
         Code::ClusterAuthorizationFailed => "the connection's principal lacks this right on the cluster",
+        Code::TopicDeletionDisabled => "the cluster deletes no topics; set `delete.topic.enable` on its brokers",
         Code::SecurityDisabled => "the cluster has no ACLs; set `authorizer.class.name` on its brokers",
         _ if said.is_empty() => "the broker answered with an error",
         _ => said,

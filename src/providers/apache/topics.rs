@@ -181,6 +181,20 @@ impl Item for CreatableTopic {
     }
 }
 
+/// ZooKeeper holds on to a deleted topic's name until every replica is gone, though no broker lists the topic.
+pub async fn explain_taken_name(cluster: &Cluster, name: &str, error: ProviderError) -> ProviderError {
+    if error.cause != Cause::Exists || !cluster.has_zookeeper() {
+        return error;
+    }
+    match metadata(cluster, Route::Controller, std::iter::once(name)).await {
+        Ok(topics) if topics.values().any(|topic| is_unknown_topic(topic.error_code)) => ProviderError::new(
+            Cause::Busy,
+            "a topic of this name is marked for deletion, which ends once every broker that held it is up",
+        ),
+        _ => error,
+    }
+}
+
 /// The controller answers a moment before the broker has heard. Asking about one topic is far
 /// cheaper than reading all of them back too early. If it takes longer, the wait policy takes over.
 async fn catch_up(cluster: &Cluster, name: &str) {

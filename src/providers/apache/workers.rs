@@ -157,7 +157,12 @@ impl ConnectApi for Workers {
         let class = config.get("connector.class").copied().unwrap_or_default();
         let (route, body) = (["connector-plugins", class, "config", "validate"], json!(config));
         let reply = self.send(|| self.http.request(Method::PUT, &route).json(&body).reading().once()).await;
-        reply.map_err(unknown_class_is_refusal)?.json::<Validation>()?.verdict()
+        let reply = reply.map_err(|error| match error.status {
+            // An old worker answers some faults of a config, such as a sink without topics, with a 500.
+            Some(500) if error.message.contains(".ConfigException: ") => error.because(Cause::Refused),
+            _ => unknown_class_is_refusal(error),
+        });
+        reply?.json::<Validation>()?.verdict()
     }
 
     async fn admits(&self, name: &str, with_offsets: bool) -> Result<(), ProviderError> {

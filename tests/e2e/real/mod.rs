@@ -3,3 +3,4 @@
 mod kafka;
 mod stores;
 mod terraform;
+mod zookeeper;

@@ -188,7 +188,7 @@ _reconcile() {
 
     case "${cmd}" in
         reconcile)
-            opts="-f -o -v -h -V --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help --version init validate plan apply adopt destroy status output state render schema completions man sandbox help"
+            opts="-f -o -v -h -V --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help --version init validate plan apply adopt destroy status output state render schema completions man sandbox help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -223,6 +223,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -266,7 +270,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__adopt)
-            opts="-f -o -v -h --write --discover --from-terraform --out --dry-run --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --write --discover --from-terraform --out --dry-run --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -312,6 +316,10 @@ _reconcile() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -352,7 +360,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__apply)
-            opts="-y -f -o -v -h --yes --plan --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-y -f -o -v -h --yes --plan --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -402,6 +410,10 @@ _reconcile() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -442,7 +454,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__completions)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help bash elvish fish powershell zsh"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help bash elvish fish powershell zsh"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -477,6 +489,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -520,7 +536,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__destroy)
-            opts="-y -f -o -v -h --yes --allow-data-loss --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-y -f -o -v -h --yes --allow-data-loss --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -559,6 +575,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -924,7 +944,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__init)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -959,6 +979,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1002,7 +1026,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__man)
-            opts="-f -o -v -h --out --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --out --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1041,6 +1065,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1084,7 +1112,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__output)
-            opts="-f -o -v -h --scope --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --scope --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1123,6 +1151,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1166,7 +1198,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__plan)
-            opts="-f -o -v -h --detailed-exitcode --only-drift --out --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --detailed-exitcode --only-drift --out --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1216,6 +1248,10 @@ _reconcile() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1256,7 +1292,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__render)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1291,6 +1327,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1334,7 +1374,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__sandbox)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help serve reset help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help serve reset help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1369,6 +1409,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1468,7 +1512,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__sandbox__subcmd__reset)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1503,6 +1547,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1546,7 +1594,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__sandbox__subcmd__serve)
-            opts="-f -o -v -h --port --tls --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --port --tls --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1592,6 +1640,10 @@ _reconcile() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --exclude)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1632,7 +1684,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__schema)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1667,6 +1719,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1710,7 +1766,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help list show forget move keygen help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help list show forget move keygen help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1745,6 +1801,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1788,7 +1848,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__forget)
-            opts="-f -o -v -h --scope --import-blocks --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --scope --import-blocks --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1827,6 +1887,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1968,7 +2032,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__keygen)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2003,6 +2067,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2046,7 +2114,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__list)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2081,6 +2149,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2124,7 +2196,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__move)
-            opts="-f -o -v -h --keep-source --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --keep-source --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2159,6 +2231,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2202,7 +2278,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__show)
-            opts="-f -o -v -h --scope --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --scope --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2241,6 +2317,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2284,7 +2364,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__status)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2319,6 +2399,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2362,7 +2446,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__validate)
-            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2397,6 +2481,10 @@ _reconcile() {
                     return 0
                     ;;
                 --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_reconcile_global_optspecs
-    string join \n f/specs= state= lock-timeout= lock-lease= env= var= target= exclude= wait= concurrency= o/output= sandbox scenario= traffic-log= color= v/verbose h/help V/version
+    string join \n f/specs= state= lock-timeout= lock-lease= env= var= target= select= exclude= wait= concurrency= o/output= sandbox scenario= traffic-log= color= v/verbose h/help V/version
 end
 
 function __fish_reconcile_needs_command
@@ -31,6 +31,7 @@ complete -c reconcile -n "__fish_reconcile_needs_command" -l lock-lease -d 'How 
 complete -c reconcile -n "__fish_reconcile_needs_command" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_needs_command" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_needs_command" -l concurrency -d 'Requests in flight for each connection' -r
@@ -68,6 +69,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l lock-lease 
 complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand init" -l concurrency -d 'Requests in flight for each connection' -r
@@ -89,6 +91,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l lock-le
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand validate" -l concurrency -d 'Requests in flight for each connection' -r
@@ -113,6 +116,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l lock-lease 
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand plan" -l concurrency -d 'Requests in flight for each connection' -r
@@ -143,6 +147,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l lock-lease
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand apply" -l concurrency -d 'Requests in flight for each connection' -r
@@ -171,6 +176,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l lock-lease
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand adopt" -l concurrency -d 'Requests in flight for each connection' -r
@@ -196,6 +202,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l lock-lea
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand destroy" -l concurrency -d 'Requests in flight for each connection' -r
@@ -218,6 +225,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l lock-leas
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand status" -l concurrency -d 'Requests in flight for each connection' -r
@@ -240,6 +248,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l lock-leas
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l concurrency -d 'Requests in flight for each connection' -r
@@ -261,6 +270,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fis
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and not __fish_seen_subcommand_from list show forget move keygen help" -l concurrency -d 'Requests in flight for each connection' -r
@@ -288,6 +298,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from list" -l concurrency -d 'Requests in flight for each connection' -r
@@ -310,6 +321,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from show" -l concurrency -d 'Requests in flight for each connection' -r
@@ -332,6 +344,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l concurrency -d 'Requests in flight for each connection' -r
@@ -354,6 +367,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from move" -l concurrency -d 'Requests in flight for each connection' -r
@@ -376,6 +390,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from keygen" -l concurrency -d 'Requests in flight for each connection' -r
@@ -403,6 +418,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l lock-leas
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand render" -l concurrency -d 'Requests in flight for each connection' -r
@@ -424,6 +440,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l lock-leas
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand schema" -l concurrency -d 'Requests in flight for each connection' -r
@@ -445,6 +462,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l lock
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand completions" -l concurrency -d 'Requests in flight for each connection' -r
@@ -467,6 +485,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l lock-lease -
 complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand man" -l concurrency -d 'Requests in flight for each connection' -r
@@ -488,6 +507,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __f
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and not __fish_seen_subcommand_from serve reset help" -l concurrency -d 'Requests in flight for each connection' -r
@@ -514,6 +534,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from serve" -l concurrency -d 'Requests in flight for each connection' -r
@@ -535,6 +556,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l var -d 'Set a variable' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l exclude -d 'Leave these addresses alone' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from reset" -l concurrency -d 'Requests in flight for each connection' -r

@@ -47,6 +47,11 @@ impl Address {
         (!kind.is_empty() && !name.is_empty()).then_some((kind, name, connection))
     }
 
+    /// That of the same kind and connection under another name, such as its remote one.
+    pub fn named(&self, name: &str) -> Self {
+        Self { kind: self.kind.clone(), name: name.to_owned(), connection: self.connection.clone() }
+    }
+
     /// `Kind/name`.
     pub fn short(&self) -> String {
         format!("{}/{}", self.kind, self.name)

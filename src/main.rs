@@ -16,6 +16,7 @@ mod rules;
 mod sandbox;
 mod scope;
 mod secret;
+mod selector;
 mod spec;
 mod state;
 mod sync;

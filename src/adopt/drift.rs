@@ -44,7 +44,9 @@ impl Drift {
         let mut edited = Edited::new();
         let mut all_left = HashMap::new();
         // What the selected resources depend on is adopted with them, but its files stay as they are.
-        let selected = adoptions.iter().filter(|adoption| selection.includes(&adoption.resource.address));
+        let selected = adoptions
+            .iter()
+            .filter(|adoption| adoption.resource.document.is_some_and(|it| selection.includes_document(it)));
         for adoption in selected.filter(|adoption| !adoption.changes.is_empty()) {
             let Some(resource) = adoption.resource.document else { continue };
             let (rewrites, mut left) = rewrites(engine.registry, adoption);

@@ -12,6 +12,9 @@ pub struct Origin {
 /// `document` is the resource's document as it is written, and `path` leads into its spec.
 pub fn elsewhere(resource: &Resource, document: &Node, path: &str, variables: &Variables) -> Option<Origin> {
     let (expanded, declared) = resource.spec.locate(path);
+    if let Some(overlay) = resource.overlays.iter().find(|overlay| overlay.gives(path, &expanded.span)) {
+        return Some(Origin { what: format!("the overlay `{}`", overlay.name), span: expanded.span.clone() });
+    }
     let own = document.get("spec").map(|spec| spec.locate(path));
     let (written, in_document) = own.unwrap_or((document, false));
     let in_preset = declared && !in_document && written.as_str().is_none();
@@ -32,7 +35,8 @@ pub fn elsewhere(resource: &Resource, document: &Node, path: &str, variables: &V
         }
         Some((source, name)) => origin(format!("`$({source}.{name})`"), None),
         None if in_preset => {
-            origin(format!("the preset `{}`", document.get("preset").and_then(Node::as_str).unwrap_or_default()), None)
+            let only = document.get("preset").and_then(Node::as_str);
+            origin(only.map_or("a preset".into(), |name| format!("the preset `{name}`")), None)
         }
         None => items.and_then(|_| origin("a document with `for_each`".into(), None)),
     }
@@ -48,7 +52,7 @@ fn first_expression(node: &Node) -> Option<&str> {
 
 fn expression_in(typed: &str) -> Option<&str> {
     let (start, _) = typed.match_indices("$(").find(|(at, _)| !typed[..*at].ends_with('$'))?;
-    typed[start + 2..].split(')').next().map(str::trim)
+    typed[start + 2..].split([')', '?']).next().map(str::trim)
 }
 
 fn item_of<'a>(items: &'a Node, document: &Node, name: &str) -> Option<&'a Node> {

@@ -7,6 +7,7 @@ use clap::{Args, ColorChoice, ValueEnum};
 
 use crate::address::Pattern;
 use crate::engine::{Guards, Selection};
+use crate::selector::Selector;
 use crate::units::{parse_duration, seconds};
 
 #[derive(Args)]
@@ -39,6 +40,10 @@ pub struct Shared {
     /// Work only on these addresses, and on what they depend on
     #[arg(long, global = true, value_name = "GLOB")]
     pub target: Vec<Pattern>,
+
+    /// Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit
+    #[arg(long, global = true, value_name = "KEY=GLOB")]
+    pub select: Vec<Selector>,
 
     /// Leave these addresses alone
     #[arg(long, global = true, value_name = "GLOB")]
@@ -95,7 +100,12 @@ impl Shared {
     }
 
     pub fn selection(&self) -> Selection {
-        Selection { targets: self.target.clone(), excludes: self.exclude.clone(), exact: false }
+        Selection {
+            targets: self.target.clone(),
+            selectors: self.select.clone(),
+            excludes: self.exclude.clone(),
+            exact: false,
+        }
     }
 }
 

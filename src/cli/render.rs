@@ -7,7 +7,7 @@ use crate::yaml::Diagnostic;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let selection = workspace.flags.selection();
-    let documents = crate::spec::render(workspace.specs()?, |resource| selection.includes(&resource.address));
+    let documents = crate::spec::render(workspace.specs()?, |resource| selection.includes_document(resource));
     if workspace.wants_json() {
         workspace.ui.json(&document(json!({ "documents": documents })));
     } else {

@@ -70,7 +70,7 @@ async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Fai
     let state = workspace.read_state().await?;
     let mut selection = workspace.flags.selection();
     selection.targets.extend_from_slice(patterns);
-    let mut records: Vec<_> = state.records.values().filter(|record| selection.includes(&record.address)).collect();
+    let mut records: Vec<_> = state.records.values().filter(|record| selection.includes_record(record)).collect();
     records.sort_by_key(|record| &record.address);
     if workspace.wants_json() {
         workspace

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::exit::{Exit, Failure};
@@ -6,11 +8,18 @@ use crate::report::json::{document, located};
 use crate::report::style::{GOOD, paint};
 use crate::rules::{Rules, Violation};
 use crate::spec::Severity;
-use crate::words::counted;
+use crate::words::{counted, inert};
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let specs = workspace.specs()?;
-    let violations = Rules::new(specs, workspace.flags.env.as_deref()).specs();
+    let mut violations = Rules::new(specs, workspace.flags.env.as_deref()).specs();
+    let waived: Vec<_> = violations.extract_if(.., |violation| violation.waived.is_some()).collect();
+    let mut by_note: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    waived.iter().for_each(|it| by_note.entry(it.to_note().unwrap_or_default()).or_default().push(&it.address));
+    for (note, addresses) in by_note {
+        let others = if addresses.len() > 1 { format!(" and {} more", addresses.len() - 1) } else { String::new() };
+        workspace.ui.note(&inert(&format!("{}{others}: {note}", addresses[0])));
+    }
     let [errors, mut warnings] = [Severity::Error, Severity::Warning].map(|severity| {
         violations.iter().filter(|it| it.severity == severity).map(Violation::to_problem).collect::<Vec<_>>()
     });
@@ -21,8 +30,12 @@ pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     }
     let (resources, connections) = (specs.resources.len(), specs.connections.len());
     if workspace.wants_json() {
-        let result =
+        let mut result =
             json!({ "resources": resources, "connections": connections, "errors": [], "warnings": located(&warnings) });
+        if !waived.is_empty() {
+            result["notes"] =
+                waived.iter().filter_map(|it| Some(format!("{}: {}", it.address, it.to_note()?))).collect();
+        }
         workspace.ui.json(&document(result));
     } else {
         let warned = (!warnings.is_empty()).then(|| format!(", with {}", counted(warnings.len(), "warning")));

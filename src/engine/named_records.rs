@@ -40,7 +40,7 @@ impl NamedRecords<'_> {
             named.extend(self.matching(pattern)?.into_iter().map(|record| (record.record_key(), record)));
         }
         let flags = Flags { excludes: &selection.excludes, ..Flags::default() };
-        let released = named.into_values().filter(|record| selection.includes(&record.address)).filter_map(|record| {
+        let released = named.into_values().filter(|record| selection.includes_record(record)).filter_map(|record| {
             let case = Case::new(Purpose::Release, &record.address, &record.scope, &record.key, Reading::Unread);
             let Decision::Forget(permit) = gate::decide(&case, flags) else { return None };
             Some(Edit::remove(&record, &permit).map(|edit| (record, edit)))

@@ -35,10 +35,12 @@ impl Engine<'_> {
 /// For a new record. Protection carries over from the one whose place it takes.
 pub fn inherit_envelope(record: &mut Record, resource: &ResourceState) {
     record.protect = resource.record.iter().chain(&resource.former).any(|earlier| earlier.protect);
+    let generations = resource.record.iter().map(|earlier| earlier.generation);
+    record.generation = generations.chain(resource.document.map(|document| document.generation)).max().unwrap_or(0);
     note_envelope(record, resource);
 }
 
-/// Brings a record's labels up to date with its document.
+/// Brings a record's address, labels and order up to date with its document.
 pub fn note_envelope(record: &mut Record, resource: &ResourceState) {
     record.address.clone_from(&resource.address);
     if let Some(scope) = resource.scope.as_ref().filter(|scope| crate::scope::is_within(scope, &record.scope)) {
@@ -46,6 +48,8 @@ pub fn note_envelope(record: &mut Record, resource: &ResourceState) {
     }
     if let Some(document) = resource.document {
         record.protect = document.protect.unwrap_or(record.protect);
+        record.labels.clone_from(&document.labels);
+        (*document.file).clone_into(&mut record.file);
         record.depends_on.clone_from(&document.depends_on);
     }
 }

@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::resource_state::ResourceState;
 use crate::address::{Address, Pattern};
 use crate::gate::Flags;
+use crate::selector::{FILE, Labels, Selector};
 use crate::spec::{Resource, Specs};
-use crate::state::State;
+use crate::state::{Record, State};
+use crate::words::shell_word;
 use crate::yaml::Diagnostic;
 
 #[derive(Clone, Default)]
@@ -29,10 +32,11 @@ pub struct Guards {
     pub destroy: bool,
 }
 
-/// `--target` and `--exclude`.
+/// `--target`, `--select` and `--exclude`.
 #[derive(Clone, Default)]
 pub struct Selection {
     pub targets: Vec<Pattern>,
+    pub selectors: Vec<Selector>,
     pub excludes: Vec<Pattern>,
     /// Leaves out what the targets depend on, as a command that deletes or only reads must.
     pub exact: bool,
@@ -48,6 +52,14 @@ impl Guards {
     pub(super) fn deletes_orphans(&self) -> bool {
         self.prune || self.destroy
     }
+
+    pub(super) fn may_replace(&self, resource: &ResourceState) -> bool {
+        Pattern::any_matches(&self.replace, &resource.address) || resource.is_due_to_rotate()
+    }
+
+    pub(super) fn may_restart(&self, resource: &ResourceState) -> bool {
+        self.allow_restart || resource.document.is_some_and(|document| document.allow_restart)
+    }
 }
 
 impl Selection {
@@ -57,6 +69,15 @@ impl Selection {
         Self { targets: globs.iter().filter_map(|glob| glob.parse().ok()).collect(), ..Self::default() }
     }
 
+    pub fn includes_document(&self, document: &Resource) -> bool {
+        Selector::all_fit(&self.selectors, &document.labels, &document.file) && self.includes(&document.address)
+    }
+
+    pub fn includes_record(&self, record: &Record) -> bool {
+        Selector::all_fit(&self.selectors, &record.labels, &record.file) && self.includes(&record.address)
+    }
+
+    /// By the address alone, as for an object that has neither a document nor a record.
     pub fn includes(&self, address: &Address) -> bool {
         (self.targets.is_empty() || Pattern::any_matches(&self.targets, address)) && !self.leaves_out(address)
     }
@@ -69,7 +90,7 @@ impl Selection {
     pub(super) fn over(&self, specs: &Specs) -> Vec<bool> {
         let allowed = |resource: &Resource| !resource.addresses().any(|address| self.leaves_out(address));
         let mut selected: Vec<bool> =
-            specs.resources.iter().map(|resource| self.includes(&resource.address) && allowed(resource)).collect();
+            specs.resources.iter().map(|resource| self.includes_document(resource) && allowed(resource)).collect();
         for (at, resource) in specs.resources.iter().enumerate().rev() {
             if selected[at] && !self.exact {
                 for needed in resource.depends_on.iter().filter_map(|address| specs.position(address)) {
@@ -92,7 +113,30 @@ impl Selection {
             Diagnostic::general(format!("`{pattern}` matches nothing in the specs or the state"))
                 .suggesting(&pattern.to_string(), names.iter().map(String::as_str))
         };
-        let problems: Vec<_> = unmatched.map(problem).collect();
+        let problems: Vec<_> = unmatched.map(problem).chain(self.idle_selectors(specs, state)).collect();
         if problems.is_empty() { Ok(()) } else { Err(problems) }
+    }
+
+    fn idle_selectors(&self, specs: &Specs, state: &State) -> Option<Diagnostic> {
+        let declared = specs.resources.iter().map(|it| (&it.labels, &*it.file));
+        let known = declared.chain(state.records.values().map(|it| (&it.labels, it.file.as_str())));
+        if self.selectors.is_empty()
+            || known.clone().any(|(labels, file)| Selector::all_fit(&self.selectors, labels, file))
+        {
+            return None;
+        }
+        let flags: Vec<_> =
+            self.selectors.iter().map(|selector| format!("--select {}", shell_word(selector))).collect();
+        let problem = Diagnostic::general(format!("{} matches nothing in the specs or the state", flags.join(" ")));
+        let Some(idle) = self.selectors.iter().find(|it| !known.clone().any(|(labels, file)| it.fits(labels, file)))
+        else {
+            return Some(problem.help("a resource must fit every --select"));
+        };
+        let pairs = |(labels, file): (&Labels, &str)| -> Vec<_> {
+            let file = (idle.key == FILE).then(|| format!("{FILE}={file}"));
+            labels.iter().map(|(key, value)| format!("{key}={value}")).chain(file).collect()
+        };
+        let pairs: HashSet<_> = known.flat_map(pairs).collect();
+        Some(problem.suggesting(&idle.to_string(), pairs.iter().map(String::as_str)))
     }
 }

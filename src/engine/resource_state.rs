@@ -90,6 +90,13 @@ impl<'a> ResourceState<'a> {
         self.record.as_ref().map(|record| record.status())
     }
 
+    /// Its `generation` has been raised since it was made.
+    pub(super) fn is_due_to_rotate(&self) -> bool {
+        self.document
+            .zip(self.record.as_ref())
+            .is_some_and(|(document, record)| document.generation > record.generation)
+    }
+
     pub(super) fn known_key(&self) -> Option<&str> {
         self.desired.as_ref()?.known_key()
     }

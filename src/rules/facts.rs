@@ -21,7 +21,15 @@ pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
     };
     let name = desired.map_or(&resource.address.name, |desired| &desired.name);
     let fields = fields.iter().map(|(path, value)| (path.clone(), shown(path, value))).collect();
-    variables(&resource.address, name, resource.protect == Some(true), spec, fields)
+    let mut facts = variables(&resource.address, name, resource.protect == Some(true), spec, fields);
+    (facts["file"], facts["labels"]) = (json!(resource.file), json!(resource.labels));
+    facts
+}
+
+/// One item of `resources`.
+pub fn of_neighbour(resource: &Resource, desired: Option<&Desired>) -> Value {
+    let mut facts = of_resource(resource, desired);
+    ["kind", "name", "connection", "file", "labels", "spec"].into_iter().map(|key| (key, facts[key].take())).collect()
 }
 
 /// What has left the specs has no `spec`, and the fields that were last applied.
@@ -34,7 +42,10 @@ pub fn of_record(address: &Address, record: Option<&Record>) -> Value {
         .map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, |it| shown(path, it))))
         .collect();
     let name = record.map_or(&address.name, |record| &record.name);
-    variables(address, name, record.is_some_and(|record| record.protect), json!({}), fields)
+    let mut facts = variables(address, name, record.is_some_and(|record| record.protect), json!({}), fields);
+    facts["file"] = json!(record.map_or("", |record| &record.file));
+    facts["labels"] = record.map_or_else(|| json!({}), |record| json!(record.labels));
+    facts
 }
 
 fn variables(address: &Address, name: &str, protect: bool, spec: Value, fields: Map<String, Value>) -> Value {

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::address::Address;
 use crate::resource::{Change, Desired};
 use crate::secret::redact;
-use crate::spec::{CHANGE, LANGUAGE, Resource, Rule, Severity, Specs};
+use crate::spec::{CHANGE, LANGUAGE, RESOURCES, Resource, Rule, Severity, Specs};
 use crate::state::Record;
 use crate::yaml::{Diagnostic, Offline, Span};
 
@@ -22,10 +22,16 @@ pub struct Violation {
     pub message: String,
     /// In the resource's document or, if it has none any more, in the rule's.
     pub span: Span,
+    /// The reason, if the resource waives the rule. It is then only a note.
+    pub waived: Option<String>,
     rule_span: Span,
 }
 
 impl Violation {
+    pub fn to_note(&self) -> Option<String> {
+        Some(format!("the rule `{}` is waived: {}", self.rule, redact(self.waived.as_ref()?)))
+    }
+
     pub fn to_problem(&self) -> Diagnostic {
         let problem = Diagnostic::at(&self.span, format!("{}: {}", self.address, self.message));
         problem.help(format!("this is the rule `{}`, at {}", self.rule, self.rule_span))
@@ -45,12 +51,20 @@ pub struct PlannedChange<'a> {
 
 pub struct Rules<'a> {
     specs: &'a Specs,
-    environment: &'a str,
+    /// What is the same for every resource.
+    shared: Context<'static, 'static>,
 }
 
 impl<'a> Rules<'a> {
     pub fn new(specs: &'a Specs, environment: Option<&'a str>) -> Self {
-        Self { specs, environment: environment.unwrap_or_default() }
+        let mut shared = Context::with_env(Arc::clone(&LANGUAGE));
+        shared.add_variable_from_value("env", environment.unwrap_or_default());
+        if specs.rules.iter().any(|rule| rule.sees_all) {
+            let facts = |it: &Resource| facts::to_cel(&facts::of_neighbour(it, it.desire(&Offline).ok().as_deref()));
+            let declared = specs.resources.iter().filter(|resource| !resource.implied);
+            shared.add_variable_from_value(RESOURCES, declared.map(facts).collect::<Vec<_>>());
+        }
+        Self { specs, shared }
     }
 
     /// The rules that need no plan, over every resource.
@@ -61,7 +75,11 @@ impl<'a> Rules<'a> {
 
     /// The rules about changes.
     pub fn planned(&self, change: &PlannedChange) -> Vec<Violation> {
-        self.check(change.address, change.document, true, || {
+        let remote = match change.document {
+            Some(document) => document.remote_address(),
+            None => change.record.map(|record| change.address.named(&record.name)),
+        };
+        self.check(change.address, remote, change.document, true, || {
             let mut facts = match change.document {
                 Some(document) => facts::of_resource(document, change.desired),
                 None => facts::of_record(change.address, change.record),
@@ -78,23 +96,25 @@ impl<'a> Rules<'a> {
         }
         // Offline in a plan too, so that `validate` and `plan` always agree.
         let facts = || facts::of_resource(resource, resource.desire(&Offline).ok().as_deref());
-        self.check(&resource.address, Some(resource), false, facts)
+        self.check(&resource.address, resource.remote_address(), Some(resource), false, facts)
     }
 
     fn check(
         &self,
         address: &Address,
+        remote: Option<Address>,
         resource: Option<&Resource>,
         about_changes: bool,
         facts: impl FnOnce() -> Value,
     ) -> Vec<Violation> {
-        let fitting = |rule: &&Rule| rule.about_changes == about_changes && rule.covers(address);
+        let fitting = |rule: &&Rule| {
+            rule.about_changes == about_changes && remote.iter().chain([address]).any(|it| rule.covers(it))
+        };
         let rules: Vec<_> = self.specs.rules.iter().filter(fitting).collect();
         if rules.is_empty() {
             return Vec::new();
         }
-        let mut context = Context::with_env(Arc::clone(&LANGUAGE));
-        context.add_variable_from_value("env", self.environment);
+        let mut context = self.shared.new_inner_scope();
         for (name, value) in facts().as_object().into_iter().flatten() {
             context.add_variable_from_value(name, facts::to_cel(value));
         }
@@ -111,6 +131,7 @@ impl<'a> Rules<'a> {
                 severity: rule.severity,
                 message,
                 span: resource.map_or(&rule.span, |resource| place(rule, resource)).clone(),
+                waived: resource.and_then(|it| it.waive.get(&rule.name)).filter(|_| rule.waivable).cloned(),
                 rule_span: rule.span.clone(),
             })
         };

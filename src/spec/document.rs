@@ -1,9 +1,12 @@
 //! The envelope: `kind`, `name` and `spec`, after `for_each`, presets and variables.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use super::expression::{Each, Expander, Variables};
+use super::merge::lay_under;
 use super::noting;
+use super::overlay::Overlay;
 use crate::resource::Registry;
 use crate::yaml::{Diagnostic, Node, Span, Value, decode};
 
@@ -11,11 +14,12 @@ pub const CONNECTION: &str = "Connection";
 pub const WAIT_POLICY: &str = "WaitPolicy";
 pub const PRESET: &str = "Preset";
 pub const RULE: &str = "Rule";
-pub const SETTING_KINDS: [&str; 4] = [CONNECTION, WAIT_POLICY, PRESET, RULE];
+pub const OVERLAY: &str = "Overlay";
+pub const SETTING_KINDS: [&str; 5] = [CONNECTION, WAIT_POLICY, PRESET, RULE, OVERLAY];
 
 const PRESET_KEYS: [&str; 3] = ["kind", "name", "spec"];
 const SETTING_KEYS: [&str; 5] = ["kind", "name", "spec", "for_each", "preset"];
-const RESOURCE_KEYS: [&str; 11] = [
+const RESOURCE_KEYS: [&str; 15] = [
     "kind",
     "name",
     "spec",
@@ -27,6 +31,22 @@ const RESOURCE_KEYS: [&str; 11] = [
     "protect",
     "previously",
     "external",
+    "labels",
+    "waive",
+    "allow_restart",
+    "generation",
+];
+pub const OVERLAY_KEYS: [&str; 10] = [
+    "spec",
+    "connection",
+    "depends_on",
+    "wait",
+    "protect",
+    "external",
+    "labels",
+    "waive",
+    "allow_restart",
+    "generation",
 ];
 
 const MOST_DOCUMENTS: usize = 200_000;
@@ -42,6 +62,8 @@ pub struct Document {
     pub spec: Node,
     /// The envelope's other keys.
     pub rest: Node,
+    /// Those that have been laid on it.
+    pub overlays: Vec<Arc<Overlay>>,
 }
 
 pub fn expand_all(
@@ -88,7 +110,7 @@ fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Diagno
     let kind = node.get("kind").cloned();
     let keys: &[&str] = match kind.as_ref().and_then(Node::as_str) {
         Some(PRESET) => &PRESET_KEYS,
-        Some(CONNECTION | WAIT_POLICY | RULE) => &SETTING_KEYS,
+        Some(CONNECTION | WAIT_POLICY | RULE | OVERLAY) => &SETTING_KEYS,
         _ => &RESOURCE_KEYS,
     };
     let entries = match &mut node.value {
@@ -136,6 +158,10 @@ struct Expansion<'a> {
 impl Expansion<'_> {
     fn text(&mut self, node: &mut Node, each: Option<&Each>) -> Option<String> {
         Expander::new(self.variables, each, self.problems).expand(node);
+        self.name(node)
+    }
+
+    fn name(&mut self, node: &Node) -> Option<String> {
         if matches!(node.value, Value::Template(_)) {
             self.problems.push(
                 Diagnostic::at(&node.span, "a name cannot hold a secret or an output")
@@ -192,11 +218,14 @@ impl Expansion<'_> {
             Some(entry) => Node::new(&entry.key_span, entry.node.value),
             None => Node::new(&name_node.span, Value::Null),
         };
-        let preset = rest.take("preset").map(|mut node| self.preset(&mut node, each));
+        let presets = rest.take("preset").map(|node| self.presets(node, each)).unwrap_or_default();
+        if kind == OVERLAY {
+            self.empty_if_unchosen(&mut spec, each);
+        }
         let mut expander = Expander::new(self.variables, each, self.problems);
         expander.expand(&mut spec);
         expander.expand(&mut rest);
-        if let Some(mut preset) = preset {
+        for mut preset in presets.into_iter().rev() {
             expander.expand(&mut preset);
             lay_under(&mut spec, preset);
         }
@@ -208,11 +237,32 @@ impl Expansion<'_> {
             );
             self.problems.push(problem);
         }
-        Some(Document { kind: kind.to_owned(), name, name_node, spec, rest })
+        Some(Document { kind: kind.to_owned(), name, name_node, spec, rest, overlays: Vec::new() })
     }
 
-    fn preset(&mut self, node: &mut Node, each: Option<&Each>) -> Node {
-        let found = self.text(node, each).and_then(|name| {
+    /// Another environment's overlay may use variables that only that environment has.
+    fn empty_if_unchosen(&self, spec: &mut Node, each: Option<&Each>) {
+        let Some(mut names) = spec.get("environments").cloned() else { return };
+        Expander::new(self.variables, each, &mut Vec::new()).expand(&mut names);
+        let is_chosen = |name: &Node| name.as_str().is_some() && name.as_str() == self.variables.environment.as_deref();
+        let Value::Map(entries) = &mut spec.value else { return };
+        if !names.items().iter().any(is_chosen) {
+            let layers = entries.iter_mut().filter(|entry| matches!(entry.key.as_str(), "defaults" | "set"));
+            layers.for_each(|layer| layer.node.for_each_leaf(&mut |leaf| leaf.value = Value::Null));
+        }
+    }
+
+    /// One name or a list of them, in order.
+    fn presets(&mut self, mut node: Node, each: Option<&Each>) -> Vec<Node> {
+        Expander::new(self.variables, each, self.problems).expand(&mut node);
+        match &node.value {
+            Value::List(names) => names.iter().map(|name| self.preset(name)).collect(),
+            _ => vec![self.preset(&node)],
+        }
+    }
+
+    fn preset(&mut self, node: &Node) -> Node {
+        let found = self.name(node).and_then(|name| {
             let found = self.presets.get(&name).cloned();
             if found.is_none() {
                 let problem = Diagnostic::at(&node.span, format!("there is no Preset named `{name}`"));
@@ -221,22 +271,6 @@ impl Expansion<'_> {
             found
         });
         found.unwrap_or_else(|| Node::new(&node.span, Value::Broken))
-    }
-}
-
-/// Fills in what `spec` leaves out. Maps merge key by key; anything else in `spec` wins whole.
-fn lay_under(spec: &mut Node, preset: Node) {
-    match (&mut spec.value, preset.value) {
-        (Value::Map(own), Value::Map(inherited)) => {
-            for entry in inherited {
-                match own.iter_mut().find(|mine| mine.key == entry.key) {
-                    Some(mine) => lay_under(&mut mine.node, entry.node),
-                    None => own.push(entry),
-                }
-            }
-        }
-        (own @ Value::Null, inherited @ Value::Map(_)) | (own, inherited @ Value::Broken) => *own = inherited,
-        _ => {}
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::merge::lay_over;
 use crate::yaml::{Diagnostic, Entry, Node, Part, Reference, Span, Value};
 
 const DEEPEST: usize = 16;
@@ -14,12 +15,24 @@ const FAILURE_COST: usize = 4096;
 pub struct Variables {
     from_file: BTreeMap<String, Node>,
     from_flags: BTreeMap<String, String>,
+    /// The name given to `--env`.
+    pub(super) environment: Option<String>,
+    /// All that `reconcile.yaml` declares.
+    pub(super) environments: Vec<String>,
 }
 
 impl Variables {
     pub fn define_all(&mut self, map: Option<&Node>) {
         let entries = map.map(Node::entries).unwrap_or_default();
         self.from_file.extend(entries.iter().map(|entry| (entry.key.clone(), entry.node.clone())));
+    }
+
+    /// As `define_all`, but a map keeps the keys that it had and is not given again.
+    pub fn merge_all(&mut self, map: Option<&Node>) {
+        for Entry { key, node, .. } in map.map(Node::entries).unwrap_or_default() {
+            let merge = |earlier: &mut Node| lay_over(earlier, node.clone());
+            self.from_file.entry(key.clone()).and_modify(merge).or_insert_with(|| node.clone());
+        }
     }
 
     /// Where `reconcile.yaml` gives a variable, or a field of one, its value.
@@ -138,11 +151,31 @@ impl<'a> Expander<'a> {
             return fail(Diagnostic::at(span, "this expression refers to itself, or expands to more than 16 MiB"));
         }
         self.depth += 1;
-        let value = self.plain(expression, span).and_then(|expression| self.look_up(expression.trim(), span));
+        let value = self.plain(expression, span).and_then(|expression| self.or_default(expression.trim(), span));
         self.depth -= 1;
         let node = Node::new(span, value.inspect_err(|_| self.copied += FAILURE_COST)?);
         self.copied += node.weight();
         if matches!(node.value, Value::Broken) { Err(None) } else { Ok(node.value) }
+    }
+
+    /// `each.value.partitions ?? 3`.
+    fn or_default(&mut self, expression: &str, span: &Span) -> Evaluated<Value> {
+        let Some((wanted, default)) = expression.split_once("??") else { return self.look_up(expression, span) };
+        let wanted = wanted.trim();
+        let may_be_missing = match wanted.split_once('.') {
+            Some(("var" | "env", _)) => true,
+            Some(("each", path)) => path.split('.').next() == Some("value"),
+            _ => false,
+        };
+        match self.look_up(wanted, span) {
+            Ok(_) if !may_be_missing => fail(Diagnostic::at(span, "only var, env and each.value can have a default")),
+            Ok(Value::Null) | Err(Some(_))
+                if may_be_missing && (self.each.is_some() || !wanted.starts_with("each.")) =>
+            {
+                Ok(Value::Scalar(default.trim().to_owned()))
+            }
+            found => found,
+        }
     }
 
     fn look_up(&mut self, expression: &str, span: &Span) -> Evaluated<Value> {
@@ -181,7 +214,7 @@ impl<'a> Expander<'a> {
     }
 
     fn variable(&mut self, path: &str, span: &Span) -> Evaluated<Value> {
-        let Variables { from_file, from_flags } = self.variables;
+        let Variables { from_file, from_flags, .. } = self.variables;
         if let Some(value) = from_flags.get(path) {
             return Ok(Value::Scalar(value.clone()));
         }

@@ -6,8 +6,11 @@ mod expression;
 mod external;
 mod files;
 mod idle;
+mod labels;
 mod link;
+mod merge;
 mod order;
+mod overlay;
 mod project;
 mod render;
 mod resource;
@@ -27,7 +30,7 @@ pub use files::holds_specs;
 pub use project::Project;
 pub use render::{mask_typed_secrets, render};
 pub use resource::Resource;
-pub use rule::{CHANGE, LANGUAGE, Rule, Severity};
+pub use rule::{CHANGE, LANGUAGE, RESOURCES, Rule, Severity};
 pub use schema::json_schema;
 pub use wait::{Wait, overrides_from_text};
 
@@ -80,13 +83,15 @@ impl Specs {
         let whole = problems.is_empty();
         let mut sources: Vec<_> = nodes.iter().map(|node| Arc::clone(&node.span.source)).collect();
         sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        let documents = document::expand_all(nodes, variables, registry, &mut problems);
+        let mut documents = document::expand_all(nodes, variables, registry, &mut problems);
 
         let of_kind = |kind: &'static str| documents.iter().filter(move |document| document.kind == kind);
         let policies = wait::Policies::collect(of_kind(document::WAIT_POLICY), registry, &mut problems);
         let rules = rule::collect(of_kind(document::RULE), registry, &mut problems);
         let mut connections = connection::collect(of_kind(document::CONNECTION), registry, &mut problems);
         let all_connections_read = whole && connections.len() == of_kind(document::CONNECTION).count();
+        let overlays = overlay::collect(of_kind(document::OVERLAY), variables, registry, &mut problems);
+        let mut warnings = overlay::apply(&overlays, &mut documents, &connections, registry, &mut problems);
 
         let mut drafts =
             resource::draft_all(documents, &connections, all_connections_read, &policies, registry, &mut problems);
@@ -94,7 +99,6 @@ impl Specs {
         link::link(&mut drafts, &mut connections, &mut problems);
         connections.values_mut().for_each(|connection| connection.check(&mut problems));
         let drafts = order::sort(drafts, &mut problems);
-        let mut warnings = Vec::new();
         let resources = resource::finish_all(drafts, &connections, &mut problems, &mut warnings);
 
         if !problems.is_empty() {
@@ -108,6 +112,7 @@ impl Specs {
         );
         warnings.extend(connections.values().flat_map(ConnectionSpec::cautions));
         warnings.extend(idle::keys(&resources, &rules));
+        warnings.extend(labels::misspelt(&resources));
         Diagnostic::tidy(&mut warnings);
         let wait_defaults = policies.defaults;
         Ok(Self { resources, connections, wait_defaults, rules, sources, referenced, warnings, positions })

@@ -24,6 +24,7 @@ pub struct Project {
 struct File {
     #[serde(rename = "vars")]
     _vars: BTreeMap<String, IgnoredAny>,
+    merge_vars: bool,
     environments: BTreeMap<String, Environment>,
 }
 
@@ -32,6 +33,7 @@ struct File {
 struct Environment {
     specs: Option<Vec<PathBuf>>,
     state: Option<String>,
+    merge_vars: Option<bool>,
     #[serde(rename = "vars")]
     _vars: BTreeMap<String, IgnoredAny>,
 }
@@ -42,6 +44,8 @@ impl Project {
         let mut file: File = root.as_ref().map(decode).transpose()?.unwrap_or_default();
         let mut project = Self::default();
         project.variables.define_all(root.as_ref().and_then(|root| root.get("vars")));
+        project.variables.environments = file.environments.keys().cloned().collect();
+        project.variables.environment = environment.map(String::from);
 
         let Some(name) = environment else { return Ok(project) };
         let Some(chosen) = file.environments.remove(name) else {
@@ -49,7 +53,11 @@ impl Project {
             let problem = problem.help(format!("declare it under `environments` in {PROJECT_FILE}"));
             return Err(vec![problem.suggesting(name, file.environments.keys().map(String::as_str))]);
         };
-        project.variables.define_all(root.as_ref().and_then(|root| root.get("environments")?.get(name)?.get("vars")));
+        let own = root.as_ref().and_then(|root| root.get("environments")?.get(name)?.get("vars"));
+        match chosen.merge_vars.unwrap_or(file.merge_vars) {
+            true => project.variables.merge_all(own),
+            false => project.variables.define_all(own),
+        }
         project.specs = chosen.specs.filter(|paths| !paths.is_empty());
         project.state = chosen.state.or_else(|| Some(format!("reconcile.{name}.state.json")));
         Ok(project)

@@ -3,10 +3,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::document::{Document, declared_twice};
+use super::labels::{self, Files};
+use super::overlay::Overlay;
 use super::wait::{Policies, Wait};
 use super::{ConnectionSpec, locate_errors, noting};
 use crate::address::Address;
 use crate::resource::{AnyKind, Desired, Identity, Registry};
+use crate::selector::Labels;
 use crate::yaml::{Diagnostic, Lookup, Node, Offline, OtherPlaceholder, Span, Value, decode, decode_with};
 
 /// One declared resource.
@@ -29,6 +32,15 @@ pub struct Resource {
     pub external: bool,
     /// No document declares it: it is external because a field names it.
     pub implied: bool,
+    pub labels: Labels,
+    /// Its file, from the project's folder and with `/`.
+    pub file: Arc<str>,
+    /// By a rule's name, why it need not pass.
+    pub waive: BTreeMap<String, String>,
+    pub allow_restart: bool,
+    /// Raising it rotates the resource.
+    pub generation: u32,
+    pub overlays: Vec<Arc<Overlay>>,
     /// The envelope's optional keys as written.
     pub(super) envelope: Node,
     /// Its desired state, if that needs no secret and no output.
@@ -52,6 +64,12 @@ impl Resource {
             previously: Vec::new(),
             external: true,
             implied: true,
+            labels: Labels::new(),
+            file: Arc::default(),
+            waive: BTreeMap::new(),
+            allow_restart: false,
+            generation: 0,
+            overlays: Vec::new(),
             envelope: empty(),
             fixed: None,
         }
@@ -85,6 +103,11 @@ impl Resource {
         [&self.address].into_iter().chain(&self.previously)
     }
 
+    /// Its address under its remote name, if that is another.
+    pub fn remote_address(&self) -> Option<Address> {
+        self.remote_name.as_str().filter(|name| *name != self.address.name).map(|name| self.address.named(name))
+    }
+
     /// Two documents that cannot both stay. `how` ends the sentence "A and B …".
     pub fn clash_with(&self, other: &Self, how: &str) -> Diagnostic {
         Diagnostic::at(&self.span, format!("{} and {} {how}", self.address, other.address))
@@ -101,9 +124,9 @@ pub fn draft_all(
     registry: &Registry,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Resource> {
-    let mut unconnected = HashSet::new();
+    let (mut unconnected, mut files) = (HashSet::new(), Files::default());
     let mut drafts = Vec::with_capacity(documents.len());
-    for Document { kind, name, name_node, mut spec, rest } in documents {
+    for Document { kind, name, name_node, mut spec, rest, overlays } in documents {
         let Some(kind) = registry.kind(&kind) else { continue };
         let connection =
             choose_connection(kind, &name_node, rest.get("connection"), connections).unwrap_or_else(|found| {
@@ -119,6 +142,7 @@ pub fn draft_all(
         drafts.push(Resource {
             kind,
             span: name_node.span.clone(),
+            file: files.of(&name_node.span),
             remote_name: spec.take("name").unwrap_or(name_node),
             spec,
             references: Vec::new(),
@@ -132,11 +156,32 @@ pub fn draft_all(
                 .collect(),
             address,
             implied: false,
+            labels: labels::read(rest.get("labels"), problems),
+            waive: waivers(rest.get("waive"), problems),
+            allow_restart: rest.get("allow_restart").and_then(|node| noting(decode(node), problems)).unwrap_or(false),
+            generation: rest.get("generation").and_then(|node| noting(generation(node, kind), problems)).unwrap_or(0),
+            overlays,
             envelope: rest,
             fixed: None,
         });
     }
     without_repeats(drafts, problems)
+}
+
+fn waivers(node: Option<&Node>, problems: &mut Vec<Diagnostic>) -> BTreeMap<String, String> {
+    let waivers: BTreeMap<String, String> = node.and_then(|node| noting(decode(node), problems)).unwrap_or_default();
+    let entries = node.map(Node::entries).unwrap_or_default().iter();
+    let unexplained = entries.filter(|entry| waivers.get(&entry.key).is_some_and(|reason| reason.trim().is_empty()));
+    problems.extend(unexplained.map(|entry| Diagnostic::at(&entry.key_span, "a waiver needs its reason")));
+    waivers
+}
+
+fn generation(node: &Node, kind: &dyn AnyKind) -> Result<u32, Vec<Diagnostic>> {
+    if !kind.info().rotates {
+        let message = format!("a {} is not rotated, so it has no `generation`", kind.info().name);
+        return Err(vec![Diagnostic::at(&node.span, message).help("remove it")]);
+    }
+    decode(node)
 }
 
 /// Keeps the first resource at each address.
@@ -153,7 +198,7 @@ fn without_repeats(mut drafts: Vec<Resource>, problems: &mut Vec<Diagnostic>) ->
     drafts
 }
 
-fn choose_connection(
+pub(super) fn choose_connection(
     kind: &dyn AnyKind,
     name_node: &Node,
     given: Option<&Node>,

@@ -19,6 +19,9 @@ const DEEPEST_EXPRESSION: u16 = 32;
 /// The variable that makes a rule one about planned changes.
 pub const CHANGE: &str = "change";
 
+/// The variable that lists every declared resource.
+pub const RESOURCES: &str = "resources";
+
 /// The standard definitions, and the string functions.
 pub static LANGUAGE: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut language = Env::stdlib();
@@ -40,6 +43,8 @@ pub(super) struct Spec {
     severity: Severity,
     /// The key that a finding points at, such as `config.retention.ms`. Left out: the resource's name.
     field: Option<String>,
+    /// `false`: a resource's `waive` does not excuse it.
+    waivable: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -68,6 +73,9 @@ pub struct Rule {
     pub message: String,
     pub severity: Severity,
     pub field: Option<String>,
+    pub waivable: bool,
+    /// It looks at the other resources.
+    pub sees_all: bool,
     /// It needs a plan, and so cannot run offline.
     pub about_changes: bool,
     /// Each pattern, and where it is written.
@@ -111,11 +119,14 @@ fn read(document: &Document, registry: &Registry, problems: &mut Vec<Diagnostic>
     });
     let when = spec.when.and_then(|text| noting(compile(&text, at("when")), problems));
     let check = noting(compile(&spec.check, at("check")), problems)?;
-    let about_changes = when.iter().chain([&check]).any(|expression| expression.references().has_variable(CHANGE));
+    let uses = |name: &str| when.iter().chain([&check]).any(|expression| expression.references().has_variable(name));
+    let (about_changes, sees_all) = (uses(CHANGE), uses(RESOURCES));
     Some(Rule {
         name: document.name.clone(),
         span: at("check").span.clone(),
         about_changes,
+        sees_all,
+        waivable: spec.waivable.unwrap_or(true),
         when,
         check,
         message: spec.message.trim().to_owned(),
@@ -126,7 +137,7 @@ fn read(document: &Document, registry: &Registry, problems: &mut Vec<Diagnostic>
 }
 
 /// A mistyped kind must not switch a rule off.
-fn pattern(text: &str, node: &Node, registry: &Registry) -> Result<Pattern, Vec<Diagnostic>> {
+pub(super) fn pattern(text: &str, node: &Node, registry: &Registry) -> Result<Pattern, Vec<Diagnostic>> {
     let (kind, name) = text.split_once('/').unwrap_or((text, "*"));
     let glob = wildmatch::WildMatch::new(kind);
     if !registry.kind_names().any(|known| glob.matches(known)) {

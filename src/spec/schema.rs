@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::document::{CONNECTION, RULE, SETTING_KINDS, WAIT_POLICY};
+use super::document::{CONNECTION, OVERLAY, RULE, SETTING_KINDS, WAIT_POLICY};
 use crate::resource::{Registry, Settings, WaitOverrides};
 
 pub fn json_schema(registry: &Registry) -> Value {
@@ -31,7 +31,10 @@ pub fn json_schema(registry: &Registry) -> Value {
     ));
     cases
         .push(case(&json!({ "kind": { "const": RULE } }), spec(super::rule::Spec::json_schema(generator), &json!({}))));
+    let overlay = spec(super::overlay::Spec::json_schema(generator), &json!({}));
+    cases.push(case(&json!({ "kind": { "const": OVERLAY } }), overlay));
 
+    let texts = json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } });
     let addresses = json!({ "type": ["array", "string"], "items": { "type": "string" } });
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -49,7 +52,11 @@ pub fn json_schema(registry: &Registry) -> Value {
             "wait": { "anyOf": [{ "type": "string" }, spec(WaitOverrides::json_schema(generator), &json!({}))] },
             "protect": { "anyOf": [{ "type": "boolean" }, expression()] },
             "for_each": { "anyOf": [{ "type": ["object", "array"] }, expression()] },
-            "preset": { "type": "string" },
+            "preset": addresses,
+            "labels": { "anyOf": [texts, expression()] },
+            "waive": { "anyOf": [texts, expression()] },
+            "allow_restart": { "anyOf": [{ "type": "boolean" }, expression()] },
+            "generation": { "anyOf": [{ "type": "integer", "minimum": 0 }, expression()] },
             "spec": {},
         },
         "allOf": cases,

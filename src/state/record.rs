@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::lifecycle::{Checkpoint, Lifecycle, Status, Transition};
 use crate::address::Address;
 use crate::resource::Applied;
+use crate::selector::Labels;
 
 /// What the state knows of one resource.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +27,11 @@ pub struct Record {
     pub retired: bool,
     /// It was there before it was recorded, so another record may mean the same object.
     pub adopted: bool,
+    /// Its document's, so that `--select` still finds it as an orphan.
+    pub labels: Labels,
+    pub file: String,
+    /// The `generation` that it was made for.
+    pub generation: u32,
     pub depends_on: Vec<Address>,
     pub applied: Applied,
     /// Applied fields that the server accepted and does not return.
@@ -58,6 +64,9 @@ impl Record {
             protect: false,
             retired: false,
             adopted: false,
+            labels: Labels::new(),
+            file: String::new(),
+            generation: 0,
             depends_on: Vec::new(),
             applied: Applied::new(),
             unreturned: Vec::new(),
@@ -117,7 +126,7 @@ impl RecordKey {
     }
 }
 
-/// A record as files hold it. Version 1 of the formats lacks `adopted`.
+/// A record as files hold it. Version 1 of the formats lacks `adopted`, `labels`, `file` and `generation`.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored<'a> {
@@ -142,6 +151,12 @@ struct Stored<'a> {
     marker: Option<Cow<'a, str>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     checkpoint: Option<Cow<'a, Checkpoint>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    labels: Cow<'a, Labels>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    file: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    generation: Option<u32>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     depends_on: Cow<'a, [Address]>,
     applied: Cow<'a, Applied>,
@@ -169,6 +184,9 @@ impl Serialize for Record {
             deleting_since: self.lifecycle.deleting_since(),
             marker: self.marker.as_deref().map(Cow::Borrowed),
             checkpoint: self.operation().map(Cow::Borrowed),
+            labels: Cow::Borrowed(&self.labels),
+            file: Cow::Borrowed(&self.file),
+            generation: Some(self.generation).filter(|generation| *generation > 0),
             depends_on: Cow::Borrowed(&self.depends_on),
             applied: Cow::Borrowed(&self.applied),
             unreturned: Cow::Borrowed(&self.unreturned),
@@ -201,6 +219,9 @@ impl<'de> Deserialize<'de> for Record {
             protect: stored.protect,
             retired: stored.retired,
             adopted: stored.adopted,
+            labels: stored.labels.into_owned(),
+            file: stored.file.into_owned(),
+            generation: stored.generation.unwrap_or_default(),
             depends_on: stored.depends_on.into_owned(),
             applied: stored.applied.into_owned(),
             unreturned: stored.unreturned.into_owned(),

@@ -10,3 +10,4 @@ mod review;
 mod shared_state;
 mod simulation;
 mod snapshots;
+mod teams;

@@ -11,6 +11,7 @@ use crate::address::Pattern;
 use crate::adopt::terraform::Tfstate;
 use crate::engine::Selection;
 use crate::state::{State, Writer};
+use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("source").args(["discover", "from_terraform"]).conflicts_with("write")))]
@@ -51,6 +52,11 @@ impl Arguments {
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     let tfstate = arguments.from_terraform.as_deref().map(Tfstate::read).transpose()?;
     let out = (arguments.discover || tfstate.is_some()).then(|| undeclared::folder(workspace, arguments));
+    if out.is_some() && !workspace.flags.select.is_empty() {
+        let problem =
+            Diagnostic::general("--select cannot pick among objects without specs: they have no labels and no file");
+        return Err(problem.help("name them by address or glob instead").into());
+    }
     let specs = match &out {
         Some(out) => &undeclared::specs(workspace, out, tfstate.is_some())?,
         None => workspace.specs()?,

@@ -209,7 +209,7 @@ impl Task<'_, '_> {
 
     /// Outputs and later reads can reveal changes that the guards never saw.
     fn refuse_unreviewed(&self, changes: &[Change], before: &Record) -> Result<(), ProviderError> {
-        let may_restart = self.run.guards.allow_restart || before.status() == Status::Created;
+        let may_restart = self.run.guards.may_restart(self.resource) || before.status() == Status::Created;
         changes.iter().try_for_each(|change| match &change.effect {
             Effect::Replace(reason) | Effect::Refused(reason) => Err(ProviderError::outdated(reason)),
             Effect::Restart if !may_restart => {

@@ -209,6 +209,9 @@ impl Draft<'_, '_> {
 
     /// Every rule, over what the plan selects. A step with an error is blocked.
     pub(super) fn apply_rules(&mut self, environment: Option<&str>) -> Vec<Violation> {
+        if self.specs.rules.is_empty() {
+            return Vec::new();
+        }
         let (rules, destroying) = (Rules::new(self.specs, environment), self.request.guards.destroy);
         let mut violations = Vec::new();
         for step in self.steps.iter_mut().filter(|step| step.action != Action::Excluded) {
@@ -225,6 +228,7 @@ impl Draft<'_, '_> {
                     changes: &step.changes,
                 }));
             }
+            step.notes.extend(found.extract_if(.., |it| it.waived.is_some()).filter_map(|it| it.to_note()));
             let errors = found.iter().filter(|violation| violation.severity == Severity::Error);
             let reasons: Vec<_> = errors.map(|error| format!("rule `{}`: {}", error.rule, error.message)).collect();
             if !reasons.is_empty() {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::Draft;
 use super::removal::another;
-use crate::address::Pattern;
 use crate::engine::diff::{compare, everything, missing_secret};
 use crate::engine::entries::without_revocations;
 use crate::engine::plan::{Action, EXTERNAL, PROTECT, Step, Warning};
@@ -196,7 +195,7 @@ impl<'a> Draft<'_, 'a> {
             Some(_) if resource.info().remade_if_gone => {
                 self.create(step.because(Action::Create, MADE_AGAIN), desired, true)
             }
-            Some(_) if Pattern::any_matches(&self.request.guards.replace, &resource.address) => {
+            Some(_) if self.request.guards.may_replace(resource) => {
                 let mut step = self.create(step.because(Action::Create, MADE_AGAIN), desired, true);
                 step.action = if step.action == Action::Create { Action::Replace } else { step.action };
                 step
@@ -233,6 +232,15 @@ impl<'a> Draft<'_, 'a> {
             let effect = if protect { Effect::Plain } else { Effect::Risk("it can be deleted from then on".into()) };
             let change = Change::new(PROTECT, Some(&record.protect.to_string()), Some(&protect.to_string()));
             step.changes.push(Change { effect, ..change });
+        }
+        if document.generation > 0 && document.generation < record.generation {
+            let message =
+                format!("it was made for `generation` {}, so only a higher one rotates it", record.generation);
+            self.warnings.push(Warning::about(resource, message));
+        }
+        if resource.is_due_to_rotate() {
+            let [from, to] = [record.generation, document.generation].map(|generation| generation.to_string());
+            step.changes.push(Change::new("generation", Some(&from), Some(&to)));
         }
         let restartable = resource.info().restartable;
         let failed = self.waits.policy(resource, Phase::Update).level(&live.health) == Level::Failed;
@@ -275,7 +283,7 @@ impl<'a> Draft<'_, 'a> {
             Effect::Replace(reason) => Some(reason.clone()),
             _ => None,
         });
-        let may_replace = Pattern::any_matches(&guards.replace, &step.resource.address);
+        let may_replace = guards.may_replace(&step.resource);
         let rotates = may_replace && step.resource.info().rotates && step.resource.record.is_some();
         let restarting = step.changes.iter().find(|change| change.effect == Effect::Restart);
 
@@ -286,7 +294,7 @@ impl<'a> Draft<'_, 'a> {
             if step.action == Action::Replace {
                 self.check_creation(&mut step, desired);
             }
-        } else if let Some(change) = restarting.filter(|_| !guards.allow_restart) {
+        } else if let Some(change) = restarting.filter(|_| !guards.may_restart(&step.resource)) {
             step.block(format!("changing `{}` restarts it; pass --allow-restart", change.path));
         }
         step

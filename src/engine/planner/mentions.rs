@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::is_asked_to_go;
-use crate::address::{Address, Pattern};
+use crate::address::Address;
 use crate::engine::request::Request;
 use crate::engine::resource_state::ResourceState;
 use crate::gate::Mention;
@@ -24,7 +24,7 @@ pub struct Mentions {
 /// By the position of each resource that may go.
 pub fn find(specs: &Specs, resources: &[ResourceState], request: &Request) -> HashMap<usize, Mentions> {
     let may_go = |resource: &ResourceState| {
-        let may_be_replaced = || Pattern::any_matches(&request.guards.replace, &resource.address);
+        let may_be_replaced = || request.guards.may_replace(resource);
         resource.record.as_ref().is_some_and(|it| it.retired || is_asked_to_go(resource, request) || may_be_replaced())
     };
     if !resources.iter().any(may_go) {

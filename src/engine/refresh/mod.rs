@@ -120,8 +120,9 @@ impl<'a> Engine<'a> {
     /// The connections of the documents that have no record at their address, while one of their kind has no document.
     fn of_possible_renames(&self, selection: &Selection) -> HashSet<&'a str> {
         let recorded: HashSet<_> = self.state.records.values().map(|record| &record.address).collect();
-        let undeclared = recorded.iter().filter(|it| self.specs.position(it).is_none() && selection.includes(it));
-        let kinds: HashSet<_> = undeclared.map(|address| &address.kind).collect();
+        let undeclared = self.state.records.values().filter(|it| self.specs.position(&it.address).is_none());
+        let kinds: HashSet<_> =
+            undeclared.filter(|it| selection.includes_record(it)).map(|it| &it.address.kind).collect();
         let addresses = self.specs.resources.iter().map(|document| &document.address);
         let unrecorded = addresses.filter(|address| kinds.contains(&address.kind) && !recorded.contains(address));
         unrecorded.map(|address| address.connection.as_str()).collect()
@@ -270,7 +271,7 @@ impl<'a> Refresh<'_, 'a> {
                     format!("the state records {}, of a kind that this program does not know", record.address);
                 return Err(vec![Diagnostic::general(message).help("upgrade reconcile")]);
             };
-            let selected = self.selection.includes(&record.address);
+            let selected = self.selection.includes_record(record);
             let notable = kind.info().grants_access || record.retired || record.status() == Status::Deleting;
             let wanted = selected && (orphans != Orphans::Notable || notable);
             let access = if wanted { self.reach(record, kind.info().connections).await? } else { Access::default() };

@@ -49,6 +49,8 @@ pub struct Origin {
 #[serde(default)]
 struct Options {
     target: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    select: Vec<String>,
     exclude: Vec<String>,
     prune: bool,
     adopt: bool,
@@ -69,6 +71,7 @@ impl SavedPlan {
             state_id: state.id(),
             options: Options {
                 target: texts(&selection.targets),
+                select: selection.selectors.iter().map(ToString::to_string).collect(),
                 exclude: texts(&selection.excludes),
                 prune: guards.prune,
                 adopt: guards.adopt,
@@ -135,6 +138,11 @@ impl SavedPlan {
     /// Adds the flags that the plan was made with.
     pub fn restore(&self, Request { selection, guards, .. }: &mut Request) -> Result<(), Diagnostic> {
         let options = &self.options;
+        let damaged =
+            |reason: String| Diagnostic::general(format!("the saved plan is damaged: {reason}")).help(PLAN_AGAIN);
+        for text in &options.select {
+            selection.selectors.push(text.parse().map_err(damaged)?);
+        }
         for (patterns, texts) in [
             (&mut selection.targets, &options.target),
             (&mut selection.excludes, &options.exclude),
@@ -142,8 +150,6 @@ impl SavedPlan {
             (&mut guards.replace, &options.replace),
         ] {
             for text in texts {
-                let damaged =
-                    |reason| Diagnostic::general(format!("the saved plan is damaged: {reason}")).help(PLAN_AGAIN);
                 patterns.push(text.parse::<Pattern>().map_err(damaged)?);
             }
         }

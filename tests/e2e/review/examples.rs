@@ -62,6 +62,7 @@ impl Document {
 /// Adds what the example refers to, from the nearest other example that declares it.
 fn validate_specs(block: &str, others: &[&Document]) -> Run {
     let project = Project::with(block);
+    project.write("reconcile.yaml", "environments: { prod: {} }");
     let mut present: Vec<_> = documents(block).into_iter().map(|it| (it.kind, it.name)).collect();
     loop {
         let run = project.run_direct("validate -o json");

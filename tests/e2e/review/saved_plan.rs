@@ -115,7 +115,8 @@ fn a_plan_saved_in_format_1_is_still_applied() {
 fn a_plan_and_a_state_in_format_2_are_still_applied() {
     let project = Project::copy_of("tests/fixtures/format-2");
     project.import("tests/fixtures/format-2/sandbox", ".reconcile/sandbox");
-    let account = project.record("ServiceAccount/app@cloud").unwrap();
+    let mut account = project.record("ServiceAccount/app@cloud").unwrap();
+    account["file"] = "estate.yaml".into();
     project.run("apply --plan plan.json -f after.yaml -f connections.yaml -f estate.yaml").succeeds().says("3 done");
     assert_eq!(topics(&project), ["orders"]);
     assert_eq!(

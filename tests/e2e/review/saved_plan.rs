@@ -47,15 +47,15 @@ fn it_is_refused_once_the_specs_or_the_live_objects_alter_it() {
 fn it_is_refused_after_an_edit_that_the_fields_do_not_show() {
     let project = project(&[CONNECTOR]);
     project.run("plan --out plan.json").succeeds();
-    for (from, to) in [
-        ("secret.AWS_SECRET", "secret.OTHER"),
-        ("name: sink", "name: sink\nprotect: true"),
-        ("  config:", "  offsets: [{ partition: { kafka_topic: orders }, offset: { kafka_offset: 5 } }]\n  config:"),
-    ] {
+    for (from, to) in [("secret.AWS_SECRET", "secret.OTHER"), ("name: sink", "name: sink\nprotect: true")] {
         let edited = project.fork();
         edited.change(from, to);
         assert_refused(&edited, "its spec differs");
     }
+    let edited = project.fork();
+    let offset = "{ partition: { kafka_topic: orders, kafka_partition: 0 }, offset: { kafka_offset: 5 } }";
+    edited.change("  config:", &format!("  offsets: [{offset}]\n  config:"));
+    assert_refused(&edited, "offsets: saved no change");
     project.change("cluster_id: lkc-a", "cluster_id: lkc-b");
     assert_refused(&project, "the scope: saved lkc-a, now lkc-b");
 }

@@ -1848,7 +1848,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__state__subcmd__forget)
-            opts="-f -o -v -h --scope --import-blocks --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --scope --import-blocks --dry-run --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

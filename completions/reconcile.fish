@@ -357,6 +357,7 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_se
 always\t''
 never\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l import-blocks -d 'Print the blocks with which Terraform takes them over'
+complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l dry-run -d 'Show what would be dropped, and drop nothing'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand state; and __fish_seen_subcommand_from forget" -s h -l help -d 'Print help'

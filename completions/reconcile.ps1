@@ -391,6 +391,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
             [CompletionResult]::new('--import-blocks', '--import-blocks', [CompletionResultType]::ParameterName, 'Print the blocks with which Terraform takes them over')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Show what would be dropped, and drop nothing')
             [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')

@@ -55,7 +55,7 @@ pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> R
         match listing {
             Ok(mut drafts) => {
                 drafts.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
-                drafts.into_iter().for_each(|draft| intake.offer(*kind, connection, Some(scope.clone()), draft));
+                drafts.into_iter().for_each(|draft| intake.offer(*kind, connection, Some(scope.clone()), draft, None));
             }
             Err(error) => {
                 let what = format!("{}/*@{connection}", kind.info().name);

@@ -1,9 +1,12 @@
 //! Drafts to YAML documents: their names, their references and the variables for their secrets.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::files::relative_to;
+use super::keys::Keys;
 use super::references::{Directory, literal};
 use super::{emit, tree};
 use crate::address::Address;
@@ -33,15 +36,18 @@ impl Secret {
 pub struct Writer<'a> {
     specs: &'a Specs,
     directory: Directory<'a>,
+    keys: &'a Keys,
+    /// Where the documents go. Without it, the paths in them are absolute.
+    folder: Option<&'a Path>,
     pub secrets: BTreeMap<String, Secret>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(specs: &'a Specs, directory: Directory<'a>) -> Self {
-        Self { specs, directory, secrets: BTreeMap::new() }
+    pub fn new(specs: &'a Specs, directory: Directory<'a>, keys: &'a Keys, folder: Option<&'a Path>) -> Self {
+        Self { specs, directory, keys, folder, secrets: BTreeMap::new() }
     }
 
-    pub fn resource(&mut self, address: &Address, info: &KindInfo, draft: &Draft) -> String {
+    pub fn resource(&mut self, address: &Address, info: &KindInfo, draft: &Draft, depends_on: &[Address]) -> String {
         let mut spec = json!({});
         if draft.name != address.name && !info.is_entry_set() {
             spec["name"] = literal(&draft.name).into();
@@ -51,7 +57,15 @@ impl<'a> Writer<'a> {
             spec.extend(fields);
         }
         let (name, connection) = (literal(&address.name), literal(&address.connection));
-        let document = json!({ "kind": address.kind, "name": name, "connection": connection, "spec": spec });
+        let depends_on: Vec<_> = depends_on.iter().map(|other| literal(&self.directory.name_of(other))).collect();
+        let document = json!({
+            "kind": address.kind,
+            "name": name,
+            "connection": connection,
+            "depends_on": depends_on,
+            "wait": draft.never_waits.then_some("none"),
+            "spec": spec,
+        });
         let note =
             |path: &String| format!("# `{}` is left out: it holds a secret, and cannot take one.\n", inert(path));
         left_out.iter().map(note).collect::<String>() + &emit::document(&tree::pruned(document))
@@ -84,9 +98,24 @@ impl<'a> Writer<'a> {
     }
 
     fn spec(&mut self, address: &Address, spec: &Value) -> Value {
-        let Self { specs, directory, secrets } = self;
-        directory.express(address, "", spec, &mut |key, placeholder| match placeholder {
-            Placeholder::Setting { example, .. } => example.into(),
+        let Self { specs, directory, keys, folder, secrets } = self;
+        let user = address.to_string().trim_end_matches('@').to_owned();
+        let spec = keys.referred_to(address, spec, directory);
+        directory.express(address, "", &spec, &mut |key, placeholder| match placeholder {
+            Placeholder::Setting { example: text, .. } | Placeholder::Expression(text) => text.into(),
+            Placeholder::Output(output) => directory.output(output).into(),
+            Placeholder::File(path) => {
+                let relative = folder.map(|folder| relative_to(folder, Path::new(path)));
+                literal(relative.as_deref().and_then(Path::to_str).unwrap_or(path)).into()
+            }
+            Placeholder::Variable(variable) => {
+                secrets.entry(variable.to_owned()).or_insert(Secret {
+                    user: user.clone(),
+                    field: key.to_owned(),
+                    value: None,
+                });
+                format!("$(secret.{variable})").into()
+            }
             Placeholder::Secret(value) => {
                 let in_use = |variable: &str| {
                     let expression = format!("secret.{variable})");
@@ -94,8 +123,10 @@ impl<'a> Writer<'a> {
                 };
                 let variable = unique(&variable_name(directory.registry, address, key), "_", in_use);
                 let expression = format!("$(secret.{variable})");
-                let user = address.to_string().trim_end_matches('@').to_owned();
-                secrets.insert(variable, Secret { user, field: key.to_owned(), value: value.map(Text::secret) });
+                secrets.insert(
+                    variable,
+                    Secret { user: user.clone(), field: key.to_owned(), value: value.map(Text::secret) },
+                );
                 expression.into()
             }
         })

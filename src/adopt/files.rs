@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::NamedTempFile;
@@ -34,19 +34,31 @@ impl<'a> OutFolder<'a> {
         Self { folder, given: HashSet::new() }
     }
 
+    pub(super) fn path(&self) -> &'a Path {
+        self.folder
+    }
+
     pub(super) fn file(&mut self, stem: &str, ending: &str, text: String) -> NewFile {
+        let [file] = self.files(stem, [(ending, text)]);
+        file
+    }
+
+    /// Files whose names differ only in their endings.
+    pub(super) fn files<const N: usize>(&mut self, stem: &str, texts: [(&str, String); N]) -> [NewFile; N] {
         let stem: String = ascii_words(stem, "-").to_lowercase().chars().take(LONGEST_STEM).collect();
-        let path_of = |stem: &str| self.folder.join(format!("{stem}.{ending}"));
-        let is_another = |path: &Path| path.symlink_metadata().is_ok() && !holds(path, &text);
-        let in_use = |stem: &str| self.given.contains(&path_of(stem)) || is_another(&path_of(stem));
-        let path = path_of(&unique(&stem, "-", in_use));
-        self.given.insert(path.clone());
-        NewFile { path, text }
+        let path_of = |stem: &str, ending: &str| self.folder.join(format!("{stem}.{ending}"));
+        let is_taken = |path: PathBuf, text: &str| {
+            self.given.contains(&path) || (path.symlink_metadata().is_ok() && !holds(&path, text))
+        };
+        let stem = unique(&stem, "-", |stem| texts.iter().any(|(ending, text)| is_taken(path_of(stem, ending), text)));
+        let files = texts.map(|(ending, text)| NewFile { path: path_of(&stem, ending), text });
+        self.given.extend(files.iter().map(|file| file.path.clone()));
+        files
     }
 
     /// One file for the connections, and one for each kind on each connection.
     pub(super) fn spec_files(&mut self, connections: &[&str], resources: &[(&Address, &str)]) -> Vec<NewFile> {
-        let group = |address: &Address| format!("{} {}s", address.connection, split_words(&address.kind));
+        let group = |address: &Address| format!("{} {}s", address.connection, kind_words(address));
         let part = |address: &Address| {
             format!("{} {}", group(address), address.name.split(['.', '-', '_']).next().unwrap_or_default())
         };
@@ -72,9 +84,22 @@ fn holds(path: &Path, text: &str) -> bool {
     path.is_file() && text_file::read(path).is_ok_and(|content| content == text)
 }
 
-/// `Kafka Topic` for `KafkaTopic`.
-fn split_words(kind: &str) -> String {
-    kind.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter])).collect()
+/// `Kafka Topic` for a `KafkaTopic`, and `Topic` if the name of its connection says `kafka` already.
+fn kind_words(Address { kind, connection, .. }: &Address) -> String {
+    let spaced = kind.chars().flat_map(|letter| letter.is_uppercase().then_some(' ').into_iter().chain([letter]));
+    let words = spaced.collect::<String>().trim_start().to_owned();
+    let is_said = |first: &str| ascii_words(connection, " ").split(' ').any(|word| word.eq_ignore_ascii_case(first));
+    words.split_once(' ').filter(|(first, _)| is_said(first)).map_or(words.as_str(), |(_, rest)| rest).to_owned()
+}
+
+/// The way from a folder to a file, so that a spec in that folder finds it in any copy of the project.
+pub(super) fn relative_to(folder: &Path, file: &Path) -> PathBuf {
+    let is_plain = |path: &PathBuf| path.components().all(|step| step != Component::ParentDir);
+    let Some(folder) = folder.canonicalize().or_else(|_| std::path::absolute(folder)).ok().filter(is_plain) else {
+        return file.to_owned();
+    };
+    let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
+    folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared)).collect()
 }
 
 impl NewFile {

@@ -8,6 +8,7 @@ mod edit;
 mod emit;
 mod files;
 mod intake;
+mod keys;
 mod origin;
 mod references;
 mod taken;

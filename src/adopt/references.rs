@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::address::Address;
 use crate::engine::{Engine, ResourceState};
-use crate::resource::{Identity, Parent, Placeholder, Registry};
+use crate::resource::{Identity, Output, Parent, Placeholder, Registry};
 use crate::yaml::Part;
 
 /// The resources that a spec can refer to.
@@ -51,6 +51,24 @@ impl<'a> Directory<'a> {
 
     fn is_unambiguous(&self, address: &Address) -> bool {
         self.connections.get(&address.short()).is_some_and(|connections| connections.len() == 1)
+    }
+
+    /// The shortest text that names it.
+    pub fn name_of(&self, address: &Address) -> String {
+        if self.is_unambiguous(address) { address.short() } else { address.to_string() }
+    }
+
+    /// `$(Kind/name.output)`, if an expression can hold that name.
+    pub fn reference(&self, address: &Address, output: &str) -> Option<String> {
+        let name = self.name_of(address);
+        (!name.contains(['(', ')', '$'])).then(|| format!("$({name}.{output})"))
+    }
+
+    /// A reference if a resource has this output with this value, and else the value.
+    pub fn output(&self, Output { kind, found_by, name, value }: Output) -> String {
+        let has_it = |owner: &&Address| owner.kind == kind && self.holders(name, value).contains(owner);
+        let owner = self.holders(found_by.0, found_by.1).iter().filter(has_it).min();
+        owner.and_then(|owner| self.reference(owner, name)).unwrap_or_else(|| literal(value))
     }
 
     /// The resource to which a server gave this id.
@@ -121,11 +139,8 @@ impl<'a> Directory<'a> {
         let separates = |letter: char| !letter.is_alphanumeric() && letter != '-';
         let piece = |piece: &str| {
             let (word, separator) = piece.split_at(piece.find(separates).unwrap_or(piece.len()));
-            match self.owner_of(word).filter(|owner| *owner != user && !owner.to_string().contains(['(', ')', '$'])) {
-                Some(owner) if self.is_unambiguous(owner) => format!("$({}.id){separator}", owner.short()),
-                Some(owner) => format!("$({owner}.id){separator}"),
-                None => piece.to_owned(),
-            }
+            let reference = self.owner_of(word).filter(|owner| *owner != user).and_then(|it| self.reference(it, "id"));
+            reference.map_or_else(|| piece.to_owned(), |reference| reference + separator)
         };
         text.split_inclusive(separates).map(piece).collect()
     }

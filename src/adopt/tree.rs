@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::resource::{Placeholder, Rewrite};
+use crate::resource::{Output, Placeholder, Rewrite};
 use crate::yaml::{self, Entry, Node, Part, Source, Span};
 
 /// The one document of a text, if it is that and well formed.
@@ -30,8 +30,17 @@ pub fn to_node(value: &Value, span: &Span) -> Node {
         node: to_node(value, span),
     };
     let value = match (Placeholder::of(value), value) {
-        (Some(Placeholder::Secret(_)), _) => yaml::Value::Template(vec![Part::Secret("PLACEHOLDER".into())]),
-        (Some(Placeholder::Setting { example, .. }), _) => yaml::Value::Scalar(example.to_owned()),
+        (Some(Placeholder::Secret(_) | Placeholder::Variable(_) | Placeholder::Expression(_)), _) => {
+            yaml::Value::Template(vec![Part::Secret("PLACEHOLDER".into())])
+        }
+        (
+            Some(
+                Placeholder::Setting { example: text, .. }
+                | Placeholder::Output(Output { value: text, .. })
+                | Placeholder::File(text),
+            ),
+            _,
+        ) => yaml::Value::Scalar(text.to_owned()),
         (None, Value::Null) => yaml::Value::Null,
         (None, Value::Array(items)) => yaml::Value::List(items.iter().map(|item| to_node(item, span)).collect()),
         (None, Value::Object(map)) => yaml::Value::Map(map.iter().map(entry).collect()),
@@ -58,6 +67,16 @@ pub fn texts(value: &Value) -> Vec<(Vec<String>, &str)> {
         texts(child).into_iter().map(move |(steps, text)| ([vec![String::clone(&step)], steps].concat(), text))
     };
     children.into_iter().flat_map(under).collect()
+}
+
+/// Whether a text anywhere in it, a placeholder's too, holds this one.
+pub fn holds(value: &Value, wanted: &str) -> bool {
+    match value {
+        Value::String(text) => text.contains(wanted),
+        Value::Array(items) => items.iter().any(|item| holds(item, wanted)),
+        Value::Object(map) => map.values().any(|member| holds(member, wanted)),
+        _ => false,
+    }
 }
 
 /// Without nulls and empty collections. Null if nothing is left.

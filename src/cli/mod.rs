@@ -18,6 +18,7 @@ mod schema;
 mod signals;
 mod state;
 mod state_access;
+mod state_forget;
 mod state_move;
 mod status;
 mod validate;

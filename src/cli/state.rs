@@ -4,13 +4,12 @@ use serde_json::json;
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::address::Pattern;
-use crate::adopt::terraform::import_blocks;
 use crate::report::json::document;
 use crate::report::tables::table;
 use crate::resource::DIGEST_PREFIX;
 use crate::secret::{MASK, is_secret};
-use crate::state::{Record, Vault, Writer};
-use crate::words::{counted, inert};
+use crate::state::{Record, Vault};
+use crate::words::inert;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -27,15 +26,7 @@ pub enum Command {
         scope: Scope,
     },
     /// Drop records, and leave their objects as they are
-    Forget {
-        #[arg(value_name = "GLOB", required = true)]
-        patterns: Vec<Pattern>,
-        #[command(flatten)]
-        scope: Scope,
-        /// Print the blocks with which Terraform takes them over
-        #[arg(long)]
-        import_blocks: bool,
-    },
+    Forget(super::state_forget::Arguments),
     /// Copy the state to another file or store, verify it, and retire the old one
     Move(super::state_move::Arguments),
     /// Print a new value for RECONCILE_STATE_KEY
@@ -53,16 +44,14 @@ pub async fn run(workspace: &Workspace<'_>, command: &Command) -> Result<Exit, F
     match command {
         Command::List { patterns } => list(workspace, patterns).await?,
         Command::Show { address, scope } => show(workspace, address, scope.scope.as_deref()).await?,
-        Command::Forget { patterns, scope, import_blocks } => {
-            return forget(workspace, patterns, scope.scope.as_deref(), *import_blocks).await;
-        }
+        Command::Forget(arguments) => return super::state_forget::run(workspace, arguments).await,
         Command::Move(arguments) => return super::state_move::run(workspace, arguments).await,
         Command::Keygen => workspace.ui.raw_result(&Vault::generate_key()),
     }
     Ok(Exit::Done)
 }
 
-fn summary(record: &Record) -> serde_json::Value {
+pub(super) fn summary(record: &Record) -> serde_json::Value {
     json!({ "address": record.address, "scope": record.scope, "status": record.status(), "id": record.id(), "protect": record.protect })
 }
 
@@ -109,39 +98,4 @@ async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>)
         workspace.ui.yaml(&super::render::to_yaml(&json!(record))?);
     }
     Ok(())
-}
-
-async fn forget(
-    workspace: &Workspace<'_>,
-    patterns: &[Pattern],
-    scope: Option<&str>,
-    to_terraform: bool,
-) -> Result<Exit, Failure> {
-    workspace
-        .with_lock(async |store, state| {
-            let (forgotten, edits) = workspace.named_records(&state, scope).release(patterns, &workspace.flags.selection())?;
-            let blocks = to_terraform.then(|| {
-                import_blocks(&workspace.registry, workspace.specs().ok(), &state, forgotten.iter().map(AsRef::as_ref))
-            });
-            Writer::start(store, &state).commit(edits).await?;
-            if workspace.wants_json() {
-                workspace.ui.json(&document(
-                    json!({ "forgotten": forgotten.iter().map(|record| summary(record)).collect::<Vec<_>>(), "import_blocks": blocks }),
-                ));
-            } else {
-                let lines = forgotten.iter().map(|record| format!("forgot {} in {}", record.address, record.scope));
-                match &blocks {
-                    Some(blocks) => {
-                        lines.for_each(|line| workspace.ui.note(&line));
-                        workspace.ui.raw_result(blocks);
-                    }
-                    None => lines.for_each(|line| workspace.ui.result(&inert(&line))),
-                }
-                workspace
-                    .ui
-                    .note(&format!("Dropped {}. Nothing remote was changed.", counted(forgotten.len(), "record")));
-            }
-            Ok(Exit::Done)
-        })
-        .await
 }

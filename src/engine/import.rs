@@ -43,7 +43,20 @@ impl<'a> Engine<'a> {
                 state.records.insert(record.record_key(), Arc::new(record));
             }
         }
+        // One that was adopted without its secret has to give it to the specs that use it.
+        let issuing: Vec<_> = seeds.iter().filter(|seed| !seed.issued.is_empty()).collect();
+        for record in state.records.values_mut().filter(|record| !record.retired) {
+            let is_its = |seed: &&Seed| *seed.address == record.address && seed.id == record.id();
+            if let Some(seed) = issuing.iter().copied().find(is_its) {
+                self.seal(seed.issued, Arc::make_mut(record));
+            }
+        }
         state
+    }
+
+    /// The secrets that a record holds, by the names of their outputs.
+    pub fn issued_secrets<'r>(&self, record: &'r Record) -> impl Iterator<Item = (&'r String, Text)> {
+        record.sealed.iter().map(|(output, sealed)| (output, self.vault.open(sealed)))
     }
 
     /// For an engine over `state_with`. `real` is the state without the provisional records.
@@ -55,7 +68,7 @@ impl<'a> Engine<'a> {
             resources.into_iter().filter(|resource| resource.document.is_some()).filter_map(|mut resource| {
                 let seed = seeds.get(&resource.address)?;
                 let is_provisional = |record: &mut Arc<Record>| !real.records.contains_key(&record.record_key());
-                resource.record.take_if(is_provisional);
+                resource.record = resource.record.and_then(|record| real.records.get(&record.record_key()).cloned());
                 // Another object under its name is not the one that was to be imported.
                 if resource.former.take_if(is_provisional).is_some() {
                     resource.observation = Some(Observation::Absent);

@@ -18,8 +18,8 @@ pub trait Adoptable: Convertible {
     /// `User:sa-abc123` does. Such an id is written as `$(Kind/name.id)`.
     const MENTIONS: &'static [&'static str] = &[];
 
-    /// Everything that the client reaches, as a person would declare it: no defaults, and nothing
-    /// that is built in or internal.
+    /// Everything that the client reaches, as a person would declare it: no defaults. What is built in or
+    /// internal is not given, or is given as `Draft::left_out`.
     ///
     /// `managed` holds the keys, ids and entries that are taken. Only an `Entries` kind must heed it.
     async fn discover(&self, client: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
@@ -76,7 +76,7 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        self.0.convert(state)
+        super::terraform::convert(&self.0, state)
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {

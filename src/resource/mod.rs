@@ -24,7 +24,7 @@ pub use connection::{AnyConnectionType, Clients, ConnectionType, SANDBOX_CREDENT
 pub use context::Context;
 pub use desired::{AnySpec, Desired};
 pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields};
-pub use draft::{Draft, Placeholder, Site};
+pub use draft::{Draft, Output, Placeholder};
 pub use error::{Cause, ProviderError};
 pub use form::{Form, Forms};
 pub use job::{Cascade, Created, Dependent, Host, Job, Neighbour, Progress, Proposal, Target, Turn, Verdict};
@@ -32,6 +32,9 @@ pub use kind::{FieldError, Kind};
 pub use kind_info::{Identity, KindInfo, Parent};
 pub use observation::{Health, Level, Live, LiveValue, Observation};
 pub use registry::Registry;
-pub use terraform::{Conversion, Convertible, Import, Instance, Refusal, Released, TerraformState};
+pub use terraform::{
+    Conversion, Convertible, Credential, Import, Inheritance, Instance, Instances, Omission, Origin, ProviderBlock,
+    Refusal, Released, Site, TerraformState, TerraformType, Unsupported,
+};
 pub use wait_policy::{Phase, WaitOverrides, WaitPolicy};
 pub use write_gate::{Expiry, WriteGate};

@@ -15,12 +15,12 @@ mod writer;
 
 pub use edit::Edit;
 pub use file_store::FileStore;
-pub use format::State;
+pub use format::{Rendered, State};
 pub use lifecycle::{Status, Transition};
 pub use record::{Record, RecordKey};
 pub use recovery::Recovered;
 pub use relocation::{MoveError, Relocation};
 pub use remote::RemoteStore;
 pub use store::{StateError, Store};
-pub use vault::Vault;
+pub use vault::{KEY_VARIABLE, Vault};
 pub use writer::{Kept, Writer};

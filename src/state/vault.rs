@@ -13,7 +13,7 @@ use crate::resource::DIGEST_PREFIX;
 use crate::secret::{Gap, Text, is_secret, random_bytes};
 use crate::sync::locked;
 
-const KEY_VARIABLE: &str = "RECONCILE_STATE_KEY";
+pub const KEY_VARIABLE: &str = "RECONCILE_STATE_KEY";
 const SEAL_PREFIX: &str = "xchacha20poly1305:";
 const NONCE_LENGTH: usize = 24;
 

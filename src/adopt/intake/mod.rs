@@ -1,19 +1,22 @@
 //! Admits drafts: those that nothing manages yet, each under a name of its own.
 
 mod harvest;
+mod key_users;
+mod order;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
 pub use self::harvest::Harvest;
+use self::order::Order;
 use super::documents::{document_name, unique};
 use super::references::Directory;
 use super::taken::{Taken, place};
 use super::tree;
 use crate::address::Address;
 use crate::engine::{Engine, ResourceState, Selection};
-use crate::resource::{AnyKind, Change, Desired, Draft, Identity};
+use crate::resource::{AnyKind, Change, Desired, Draft, Identity, Omission, TerraformState};
 use crate::yaml::{Diagnostic, Offline, Span};
 
 pub struct Intake<'e> {
@@ -27,6 +30,20 @@ pub struct Intake<'e> {
     pub(super) connections: BTreeMap<String, Value>,
     candidates: Vec<Candidate>,
     pub outcomes: Vec<Outcome>,
+    /// What discovery found and a program keeps for itself, with that program's name.
+    left_out: Vec<(Address, &'static str)>,
+    /// The state that the drafts come from.
+    pub(super) terraform: Option<&'e TerraformState>,
+    /// It is a dry run that asks no server.
+    pub(super) offline: bool,
+    /// By the name of a declared connection: its credentials, as far as they are known.
+    pub(super) sign_ins: BTreeMap<String, Vec<String>>,
+    /// By Terraform's address: the id of each instance that issued a secret.
+    issuers: HashMap<String, String>,
+    /// The drafts that are not selected, and whose objects the specs have from an earlier run.
+    adopted_before: Vec<(Address, Draft)>,
+    /// It holds only while the candidates stay as they are.
+    order: Option<Order>,
 }
 
 struct Candidate {
@@ -49,6 +66,7 @@ pub struct Outcome {
     pub copied: Vec<Change>,
     /// Where it differs from its spec all the same.
     pub changes: Vec<Change>,
+    pub omissions: Vec<Omission>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -62,14 +80,15 @@ pub enum Standing {
 
 impl Outcome {
     pub(super) fn of(name: String, standing: Standing) -> Self {
-        Self { name, sources: Vec::new(), standing, copied: Vec::new(), changes: Vec::new() }
+        Self { name, sources: Vec::new(), standing, copied: Vec::new(), changes: Vec::new(), omissions: Vec::new() }
     }
 }
 
 impl Candidate {
     fn outcome(self, standing: Standing) -> Outcome {
         let copied = self.copied.unwrap_or_default();
-        Outcome { sources: self.draft.sources, copied, ..Outcome::of(self.address.to_string(), standing) }
+        let Draft { sources, omissions, .. } = self.draft;
+        Outcome { sources, copied, omissions, ..Outcome::of(self.address.to_string(), standing) }
     }
 
     fn desired(&self) -> Result<Desired, String> {
@@ -96,10 +115,27 @@ impl<'e> Intake<'e> {
             connections: BTreeMap::new(),
             candidates: Vec::new(),
             outcomes: Vec::new(),
+            left_out: Vec::new(),
+            terraform: None,
+            offline: false,
+            sign_ins: BTreeMap::new(),
+            issuers: HashMap::new(),
+            adopted_before: Vec::new(),
+            order: None,
         }
     }
 
-    pub(super) fn offer(&mut self, kind: &'static dyn AnyKind, connection: &str, scope: Option<String>, draft: Draft) {
+    /// `obstacle` is what becomes of the draft if it is selected, where it is known that it cannot be adopted.
+    pub(super) fn offer(
+        &mut self,
+        kind: &'static dyn AnyKind,
+        connection: &str,
+        scope: Option<String>,
+        draft: Draft,
+        obstacle: Option<Standing>,
+    ) {
+        let issued_id = draft.id.as_ref().filter(|_| !draft.issued.is_empty());
+        self.issuers.extend(draft.sources.first().cloned().zip(issued_id.cloned()));
         let name = document_name(draft.label.as_ref().unwrap_or(&draft.name));
         let mut candidate = Candidate {
             kind,
@@ -111,9 +147,15 @@ impl<'e> Intake<'e> {
         };
         let by_remote_name = Address { name: candidate.draft.name.clone(), ..candidate.address.clone() };
         let excluded = [&candidate.address, &by_remote_name].map(|address| !self.selection.includes(address));
+        if let Some(keeper) = candidate.draft.kept_by {
+            return self.left_out.extend((excluded != [true; 2]).then_some((by_remote_name, keeper)));
+        }
         let verdict = match excluded {
-            [true, true] => Err(Standing::Skipped("it is not selected".into())),
-            _ => self.admit(&mut candidate),
+            [true, true] => {
+                self.pass_over(&mut candidate);
+                Err(Standing::Skipped("it is not selected".into()))
+            }
+            _ => obstacle.map_or_else(|| self.admit(&mut candidate), Err),
         };
         match verdict {
             Ok(()) => self.candidates.push(candidate),
@@ -124,19 +166,35 @@ impl<'e> Intake<'e> {
         }
     }
 
+    /// Whether a draft on this connection was admitted.
+    pub(super) fn uses(&self, connection: &str) -> bool {
+        self.candidates.iter().any(|candidate| candidate.address.connection == connection)
+    }
+
+    fn pass_over(&mut self, candidate: &mut Candidate) {
+        candidate.draft.omissions.clear();
+        let Some(desired) = self.terraform.and_then(|_| candidate.desired().ok()) else { return };
+        let holder = self.holder_of(candidate, &desired).filter(|holder| self.used.contains(holder));
+        self.adopted_before.extend(holder.cloned().map(|holder| (holder, candidate.draft.clone())));
+    }
+
+    /// The resource that has the candidate's object already.
+    fn holder_of(&self, candidate: &Candidate, desired: &Desired) -> Option<&Address> {
+        let info = candidate.kind.info();
+        let holder = |mark: &String| self.taken.holder(&candidate.place, info, mark);
+        match info.identity {
+            Identity::Entries => desired.fields.keys().map(holder).collect::<Option<Vec<_>>>()?.first().copied(),
+            _ => candidate.draft.id.as_ref().and_then(holder).or_else(|| holder(&desired.key)),
+        }
+    }
+
     fn admit(&mut self, candidate: &mut Candidate) -> Result<(), Standing> {
         let info = candidate.kind.info();
         let holder = |mark: &String| self.taken.holder(&candidate.place, info, mark);
         let by_id = candidate.draft.id.as_ref().and_then(holder);
         let desired =
             candidate.desired().map_err(|reason| by_id.map_or(Standing::Skipped(reason), |_| Standing::Managed))?;
-        let found = match info.identity {
-            Identity::Entries => {
-                desired.fields.keys().map(holder).collect::<Option<Vec<_>>>().and_then(|all| all.first().copied())
-            }
-            _ => by_id.or_else(|| holder(&desired.key)),
-        };
-        if let Some(other) = found.cloned() {
+        if let Some(other) = self.holder_of(candidate, &desired).cloned() {
             let mut records = self.engine.state.records.values();
             let is_new = !self.used.contains(&other);
             let is_twin = info.identity == Identity::Id
@@ -150,6 +208,7 @@ impl<'e> Intake<'e> {
             }
             if let Some(first) = self.candidates.iter_mut().find(|first| first.address == other) {
                 first.draft.sources.append(&mut candidate.draft.sources);
+                first.draft.omissions.append(&mut candidate.draft.omissions);
                 return Err(Standing::Managed);
             }
             (candidate.address, candidate.declared) = (other, true);
@@ -158,7 +217,9 @@ impl<'e> Intake<'e> {
                 return Err(Standing::Skipped("the specs declare it as `external`".into()));
             }
         }
-        if let Some(reason) = self.engine.missing_state_key().filter(|_| !candidate.draft.issued.is_empty()) {
+        if let Some(reason) =
+            self.engine.missing_state_key().filter(|_| !self.offline && !candidate.draft.issued.is_empty())
+        {
             return Err(Standing::Unknown(format!("its secret has to be sealed into the state, but {reason}")));
         }
         if !candidate.declared {
@@ -211,11 +272,18 @@ impl<'e> Intake<'e> {
         }
     }
 
+    /// The drafts whose objects the specs will have, with their addresses there.
+    fn drafts(&self) -> impl Iterator<Item = (&Address, &Draft)> {
+        let earlier = self.adopted_before.iter().map(|(address, draft)| (address, draft));
+        self.candidates.iter().map(|candidate| (&candidate.address, &candidate.draft)).chain(earlier)
+    }
+
     fn directory(&self) -> Directory<'e> {
         let mut directory = self.managed.clone();
         for Candidate { address, draft, .. } in &self.candidates {
             let id = draft.id.as_deref().map(|id| ("id", id));
-            directory.add(address, id.into_iter().chain([("name", draft.name.as_str())]));
+            let outputs = draft.outputs.iter().map(|(output, value)| (output.as_str(), value.as_str()));
+            directory.add(address, outputs.chain(id).chain([("name", draft.name.as_str())]));
         }
         directory
     }

@@ -1,124 +1,195 @@
 //! Finds or makes the connection for each place that Terraform's instances live in.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::adopt::documents::{ascii_words, document_name, reserve};
+use super::needs::{Need, Needs};
+use super::{Unset, declared};
+use crate::adopt::documents::{ascii_words, reserve};
 use crate::adopt::tree;
 use crate::engine::Engine;
 use crate::environment;
-use crate::resource::{Draft, KindInfo, Placeholder, Site, TerraformState};
+use crate::resource::{Credential, Inheritance, Placeholder, Site};
+use crate::secret::Text;
 use crate::spec::ConnectionSpec;
 use crate::yaml::{Offline, Span};
 
-pub struct Sites<'e> {
-    engine: &'e Engine<'e>,
-    /// By the address of an instance.
-    aliases: HashMap<&'e str, &'e str>,
-    needs: Vec<Need>,
-}
-
-struct Need {
-    site: Site,
-    /// The provider block, where nothing else tells one place from another.
-    alias: Option<String>,
-    /// The connection types that serve every kind found there.
-    types: Vec<&'static str>,
-}
+/// A connection with this field needs no other credential.
+const OAUTH: &str = "oauth";
 
 pub struct Connection {
     pub name: String,
     pub scope: Option<String>,
     /// Its spec, unless it is declared already.
     pub new: Option<Value>,
-    /// The variables that its spec needs and that are not set.
-    pub unset: Vec<String>,
+    pub unset: Vec<Unset>,
+    /// The values with which it signs in, as far as they are known.
+    pub credentials: Vec<String>,
+}
+
+pub struct Sites<'e> {
+    engine: &'e Engine<'e>,
+    needs: &'e Needs,
+    /// The ids of the keys that a spec can refer to.
+    key_ids: HashSet<&'e str>,
+    names: HashSet<String>,
+    qualifiers: HashSet<String>,
+    /// By the position of the need.
+    connections: BTreeMap<usize, Connection>,
 }
 
 impl<'e> Sites<'e> {
-    pub fn new(engine: &'e Engine<'e>, state: &'e TerraformState) -> Self {
-        let instances = state.instances.iter();
-        let aliases =
-            instances.filter_map(|instance| Some((instance.address.as_str(), instance.provider_alias.as_deref()?)));
-        Self { engine, aliases: aliases.collect(), needs: Vec::new() }
+    /// One connection for each need, in their order.
+    pub fn resolve(engine: &'e Engine<'e>, needs: &'e Needs, key_ids: HashSet<&'e str>) -> Vec<Connection> {
+        let names = engine.specs.connections.keys().cloned().collect();
+        let mut sites =
+            Self { engine, needs, key_ids, names, qualifiers: HashSet::new(), connections: BTreeMap::new() };
+        let mut heirs_last: Vec<_> = needs.0.iter().enumerate().collect();
+        heirs_last.sort_by_key(|(_, Need { site, .. })| {
+            site.inherits.as_ref().is_some_and(|it| it.from != site.connection_type)
+        });
+        for (at, need) in heirs_last {
+            let connection = sites.connection(need);
+            sites.connections.insert(at, connection);
+        }
+        sites.connections.into_values().collect()
     }
 
-    /// The site's position in what `resolve` returns.
-    pub fn add(&mut self, mut site: Site, info: &KindInfo, draft: &Draft) -> usize {
-        site.spec = tree::pruned(site.spec);
-        let is_vague = site.scope.is_none() && fields(&site.spec).any(|(_, value)| is_setting(value));
-        let alias = draft.sources.first().and_then(|source| self.aliases.get(source.as_str())).filter(|_| is_vague);
-        let alias = alias.map(|alias| (*alias).to_owned());
-        let is_same = |need: &Need| {
-            let other = &need.site;
-            (other.connection_type, &other.name, &other.scope, &need.alias)
-                == (site.connection_type, &site.name, &site.scope, &alias)
-        };
-        let Some(at) = self.needs.iter().position(is_same) else {
-            self.needs.push(Need { site, alias, types: info.connections.to_vec() });
-            return self.needs.len() - 1;
-        };
-        let need = &mut self.needs[at];
-        need.types.retain(|served| info.connections.contains(served));
-        for (key, value) in fields(&site.spec) {
-            if need.site.spec.get(key).is_none_or(is_setting) {
-                need.site.spec[key] = value.clone();
+    fn connection(&mut self, need: &Need) -> Connection {
+        let site = &need.site;
+        // Different blocks, such as a module and an alias of one name, may come to the same words.
+        let qualifier = self.needs.qualifier(need).map(|words| {
+            let own = reserve(&variable(&[&site.name, &words]), "_", &mut self.qualifiers);
+            own[variable(&[&site.name]).len()..].to_owned()
+        });
+        let (mut spec, unset) = self.with_settings(site, qualifier.as_deref());
+        let scope = site.scope.clone().or_else(|| self.scope_of(site, &spec).filter(|_| unset.is_empty()));
+        if let Some(found) = self.declared(need, scope.as_ref(), qualifier.is_none()) {
+            return self.reuse(found, need);
+        }
+        need.credentials().for_each(|(field, value)| spec[field] = value.clone());
+        let ancestor = site.inherits.as_ref().and_then(|inheritance| self.inherited(inheritance));
+        for (field, value) in ancestor.iter().flatten() {
+            if spec.get(field).is_none() && (*field != OAUTH || need.credentials().next().is_none()) {
+                spec[field] = value.clone();
             }
         }
-        at
+        let name = reserve(&self.needs.name(need), "-", &mut self.names);
+        let mut connection = Connection { name, scope, new: None, unset, credentials: Vec::new() };
+        let qualifier = qualifier.filter(|_| ancestor.is_none() || !need.inherits_sign_in());
+        self.sign_in(need, qualifier.as_deref(), &mut spec, &mut connection);
+        Connection { new: Some(spec), ..connection }
     }
 
-    pub fn resolve(self) -> Vec<Connection> {
-        let mut names: HashSet<_> = self.engine.specs.connections.keys().cloned().collect();
-        self.needs.iter().map(|need| self.connection(need, &mut names)).collect()
-    }
-
-    fn connection(&self, need: &Need, names: &mut HashSet<String>) -> Connection {
-        let Need { site, alias, types } = need;
-        let name = document_name(&alias.iter().fold(site.name.clone(), |name, alias| format!("{name}-{alias}")));
-        let mut unset = Vec::new();
-        let mut spec = json!({ "type": site.connection_type });
-        for (key, value) in fields(&site.spec) {
+    /// The spec with what the variables say of the place, and those of them that are not set.
+    fn with_settings(&self, site: &Site, qualifier: Option<&str>) -> (Value, Vec<Unset>) {
+        let (mut spec, mut unset) = (json!({ "type": site.connection_type }), Vec::new());
+        for (key, value) in site.spec.as_object().into_iter().flatten() {
             spec[key] = match Placeholder::of(value) {
-                Some(Placeholder::Setting { variable, example }) => {
-                    let variable = ascii_words(&format!("{variable} {}", alias.as_deref().unwrap_or_default()), "_")
-                        .to_uppercase();
-                    environment::variable(&variable).map(Value::from).unwrap_or_else(|| {
+                Some(Placeholder::Setting { variable: usual, example }) => {
+                    let name = variable(&[usual, qualifier.unwrap_or_default()]);
+                    environment::variable(&name).map(Value::from).unwrap_or_else(|| {
                         // Two places that are still unnamed must not pass for one.
-                        let example = example.replacen(".invalid", &format!("-{}.invalid", names.len()), 1);
-                        let setting = Placeholder::setting(&variable, &example);
-                        unset.push(variable);
-                        setting
+                        let example = example.replacen(".invalid", &format!("-{}.invalid", self.names.len()), 1);
+                        unset.push(Unset::Place(name.clone()));
+                        Placeholder::setting(&name, &example)
                     })
                 }
                 _ => value.clone(),
             };
         }
-        let scope = site.scope.clone().or_else(|| self.scope_of(site, &spec).filter(|_| unset.is_empty()));
+        (spec, unset)
+    }
 
-        let scopes = self.engine.scopes(&[]);
-        let declared = || self.engine.specs.connections.values();
-        let of_its_type = || declared().filter(|connection| connection.connection_type.name() == site.connection_type);
-        let found: Option<&ConnectionSpec> = match &scope {
-            Some(scope) => of_its_type()
-                .chain(declared().filter(|connection| types.contains(&connection.connection_type.name())))
-                .find(|connection| scopes.scope(connection).as_ref() == Some(scope)),
-            None => of_its_type().find(|connection| connection.name == name).or_else(|| {
-                let is_the_only = alias.is_none() && !unset.is_empty() && of_its_type().count() == 1;
-                // Where the state says nothing at all about the place, a declared connection beats a new one.
-                of_its_type().next().filter(|_| is_the_only || fields(&site.spec).next().is_none())
-            }),
-        };
-        match found {
-            Some(connection) => Connection {
-                name: connection.name.clone(),
-                scope: scopes.scope(connection),
-                new: None,
-                unset: Vec::new(),
-            },
-            None => Connection { name: reserve(&name, "-", names), scope, new: Some(spec), unset },
+    fn of_type(&self, connection_type: &str) -> impl Iterator<Item = &'e ConnectionSpec> {
+        self.engine.specs.connections.values().filter(move |it| it.connection_type.name() == connection_type)
+    }
+
+    /// `may_be_any` says that nothing tells the place from others of its type.
+    fn declared(&self, need: &Need, scope: Option<&String>, may_be_any: bool) -> Option<&'e ConnectionSpec> {
+        let of_its_type = || self.of_type(need.site.connection_type);
+        if let Some(scope) = scope {
+            let scopes = self.engine.scopes(&[]);
+            let serving = need.types.iter().flat_map(|served| self.of_type(served));
+            return of_its_type().chain(serving).find(|connection| scopes.scope(connection).as_ref() == Some(scope));
         }
+        let name = self.needs.name(need);
+        of_its_type().find(|connection| connection.name == name).or_else(|| {
+            let is_anothers = |it: &ConnectionSpec| self.needs.0.iter().any(|other| self.needs.name(other) == it.name);
+            let free: Vec<_> = of_its_type().filter(|connection| !is_anothers(connection)).collect();
+            // Where the state says nothing at all about the place, a declared connection beats a new one.
+            free.first().copied().filter(|_| may_be_any && (free.len() == 1 || need.site.spec.is_null()))
+        })
+    }
+
+    fn reuse(&self, found: &ConnectionSpec, need: &Need) -> Connection {
+        let (name, scope) = (found.name.clone(), self.engine.scopes(&[]).scope(found));
+        let mut connection = Connection { name, scope, new: None, unset: Vec::new(), credentials: Vec::new() };
+        let mut variables = declared::secret_names(&found.spec);
+        let falls_back = found.connection_type.name() == need.site.connection_type && found.spec.get(OAUTH).is_none();
+        for (field, usual) in need.site.credentials {
+            match found.spec.get(field) {
+                Some(node) => connection.credentials.extend(node.as_str().map(String::from)),
+                None if falls_back => variables.push(first_set(usual).to_owned()),
+                None => {}
+            }
+        }
+        for variable in variables {
+            connection.credentials.extend(self.read(&variable, &mut connection.unset));
+        }
+        if connection.credentials.is_empty() && found.spec.get(OAUTH).is_none() {
+            let in_state = need.credentials().filter_map(|(_, value)| match Placeholder::of(value)? {
+                Placeholder::Secret(value) => value.map(String::from),
+                _ => None,
+            });
+            connection.credentials.extend(in_state);
+        }
+        connection
+    }
+
+    /// The fields of the connection for the same provider block, or else of the only one of that type.
+    fn inherited(&self, Inheritance { from, provider, fields }: &Inheritance) -> Option<Vec<(&'static str, Value)>> {
+        let is_its = |Need { site, .. }: &Need| site.connection_type == *from && site.provider == *provider;
+        let ancestor = self.needs.0.iter().position(is_its).and_then(|at| self.connections.get(&at));
+        let of_declared =
+            |found| fields.iter().filter_map(|field| Some((*field, declared::copy(found, field)?))).collect();
+        match ancestor {
+            Some(Connection { new: Some(spec), .. }) => {
+                Some(fields.iter().filter_map(|field| Some((*field, spec.get(field)?.clone()))).collect())
+            }
+            Some(Connection { name, .. }) => self.engine.specs.connections.get(name).map(of_declared),
+            None => self.of_type(from).next().filter(|_| self.of_type(from).count() == 1).map(of_declared),
+        }
+    }
+
+    /// Settles where a new connection gets the credentials that the state lacks.
+    fn sign_in(&self, need: &Need, qualifier: Option<&str>, spec: &mut Value, connection: &mut Connection) {
+        let is_lacking = |(field, _): &&Credential| spec.get(field).is_none() && spec.get(OAUTH).is_none();
+        let lacking: Vec<_> = need.site.credentials.iter().filter(is_lacking).collect();
+        let mut values = Vec::new();
+        for (field, usual) in lacking {
+            let own = qualifier.map(|qualifier| variable(&[&need.site.name, qualifier, field]));
+            values.extend(
+                self.read(own.as_deref().unwrap_or(first_set(usual)), &mut connection.unset).map(|it| (field, it)),
+            );
+            own.into_iter().for_each(|own| spec[field] = Placeholder::Variable(&own).into());
+        }
+        // The variables hold a key that is managed too, and would not follow its rotation.
+        let is_managed = values.iter().any(|(_, value)| self.key_ids.contains(value.as_str()));
+        if is_managed && need.site.id.is_some() && !need.inherits_sign_in() {
+            values.iter().for_each(|(field, value)| spec[field] = Placeholder::secret(Some(value)));
+        }
+        connection.credentials.extend(values.into_iter().map(|(_, value)| value));
+    }
+
+    /// The sandbox needs no credential.
+    fn read(&self, variable: &str, unset: &mut Vec<Unset>) -> Option<String> {
+        let value = Text::from_environment(variable).reveal().ok().map(String::from);
+        unset.extend(
+            (value.is_none() && self.engine.context.sandbox.is_none()).then(|| Unset::Credential(variable.to_owned())),
+        );
+        value
     }
 
     fn scope_of(&self, site: &Site, spec: &Value) -> Option<String> {
@@ -130,10 +201,12 @@ impl<'e> Sites<'e> {
     }
 }
 
-fn fields(spec: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    spec.as_object().into_iter().flatten()
+fn variable(words: &[&str]) -> String {
+    ascii_words(&words.join(" "), "_").to_uppercase()
 }
 
-fn is_setting(value: &Value) -> bool {
-    matches!(Placeholder::of(value), Some(Placeholder::Setting { .. }))
+/// The first of these variables that is set, or else the first.
+fn first_set<'v>(variables: &[&'v str]) -> &'v str {
+    let set = variables.iter().find(|variable| Text::from_environment(variable).reveal().is_ok());
+    set.or(variables.first()).copied().unwrap_or_default()
 }

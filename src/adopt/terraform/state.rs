@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::error::Category;
 
-use super::blocks::quoted;
-use crate::resource::{Instance, Refusal, TerraformState};
+use super::quoted;
+use crate::resource::{Instance, ProviderBlock, Refusal, TerraformState};
 use crate::yaml::Diagnostic;
 
 const VERSION: u64 = 4;
@@ -40,6 +40,12 @@ struct Resource {
 struct Object {
     index_key: Option<Value>,
     deposed: Option<String>,
+    /// OpenTofu puts it here where the instances of one resource have different provider blocks.
+    provider: Option<String>,
+    #[serde(default)]
+    dependencies: Vec<String>,
+    #[serde(default)]
+    sensitive_attributes: Value,
     attributes: Option<Value>,
     /// What Terraform 0.11 left, until the next refresh.
     attributes_flat: Option<serde_json::Map<String, Value>>,
@@ -88,11 +94,8 @@ impl Tfstate {
         let Value::Array(resources) = root["resources"].take() else {
             return Err(damaged("it lists no resources".into()));
         };
-        let mut tfstate = Self {
-            state: TerraformState { instances: Vec::new() },
-            unusable: Vec::new(),
-            unusable_blocks: HashSet::new(),
-        };
+        let mut tfstate =
+            Self { state: TerraformState::default(), unusable: Vec::new(), unusable_blocks: HashSet::new() };
         for (at, resource) in resources.into_iter().enumerate() {
             let resource = Resource::deserialize(resource).ok().filter(Resource::is_well_named);
             tfstate.add(resource.ok_or_else(|| damaged(format!("resource number {} is malformed", at + 1)))?);
@@ -101,12 +104,9 @@ impl Tfstate {
     }
 
     fn add(&mut self, resource: Resource) {
-        if resource.mode != "managed" {
-            return;
-        }
+        let is_managed = resource.mode == "managed";
         let whole = resource.address();
         let block = without_keys(&whole);
-        let alias = resource.provider.rsplit_once("].").map(|(_, alias)| alias).filter(|alias| !alias.contains('['));
         for object in resource.instances {
             let address = match &object.index_key {
                 Some(Value::String(key)) => format!("{whole}[{}]", quoted(key)),
@@ -116,15 +116,25 @@ impl Tfstate {
             let attributes = object.attributes.or_else(|| object.attributes_flat.map(unflattened));
             let (address, reason) = match (object.deposed, attributes) {
                 (None, Some(attributes)) => {
-                    self.state.instances.push(Instance {
+                    let paths = object.sensitive_attributes.as_array().into_iter().flatten();
+                    let instance = Instance {
                         address,
                         block: block.clone(),
+                        module: resource.module.clone().unwrap_or_default(),
                         resource_type: resource.resource_type.clone(),
-                        provider_alias: alias.map(String::from),
+                        provider: provider_block(object.provider.as_ref().unwrap_or(&resource.provider)),
+                        dependencies: object.dependencies.iter().map(|address| without_keys(address)).collect(),
+                        sensitive: paths.filter_map(|path| path[0]["value"].as_str().map(String::from)).collect(),
                         attributes,
-                    });
+                    };
+                    if is_managed {
+                        self.state.add(instance)
+                    } else {
+                        self.state.add_data_source(instance)
+                    }
                     continue;
                 }
+                _ if !is_managed => continue,
                 (Some(key), _) => {
                     (format!("{address} (deposed {key})"), "it was replaced, and Terraform has yet to destroy it")
                 }
@@ -146,6 +156,20 @@ impl Resource {
     fn is_well_named(&self) -> bool {
         without_keys(&self.address()).chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
     }
+}
+
+/// From `module.a.provider["host/owner/name"].alias`, or Terraform 0.12's `module.a.provider.name.alias`.
+fn provider_block(address: &str) -> ProviderBlock {
+    let (mut modules, mut rest) = (Vec::new(), address);
+    while let Some((name, further)) = rest.strip_prefix("module.").and_then(|rest| rest.split_once('.')) {
+        modules.push(name.to_owned());
+        rest = further;
+    }
+    let alias = match rest.strip_prefix("provider.") {
+        Some(named) => named.split_once('.'),
+        None => rest.split_once("]."),
+    };
+    ProviderBlock { modules, alias: alias.map(|(_, alias)| alias.to_owned()) }
 }
 
 /// `module.a.b.c` for `module.a["x]"].b.c`.
@@ -195,6 +219,21 @@ mod tests {
     #[test]
     fn keys_leave_an_address_whatever_they_hold() {
         assert_eq!(without_keys(r#"module.a["x]\"."].module.b[0].kafka_topic.t"#), "module.a.module.b.kafka_topic.t");
+    }
+
+    #[test]
+    fn a_provider_block_is_known_by_its_modules_and_its_alias() {
+        for (address, modules, alias) in [
+            (r#"provider["registry.terraform.io/a/b"]"#, &[][..], None),
+            (r#"provider["registry.terraform.io/a/b"].eu"#, &[], Some("eu")),
+            (r#"provider["registry.opentofu.org/a/b"].by_region["eu"]"#, &[], Some(r#"by_region["eu"]"#)),
+            (r#"module.prod.module.provider.provider["a/b"].eu"#, &["prod", "provider"], Some("eu")),
+            ("module.prod.provider.kafka", &["prod"], None),
+            ("provider.kafka.eu", &[], Some("eu")),
+        ] {
+            let block = provider_block(address);
+            assert!(block.modules == modules && block.alias.as_deref() == alias, "{address}: {block:?}");
+        }
     }
 
     #[test]

@@ -1,4 +1,5 @@
 mod declared;
+mod report;
 mod undeclared;
 
 use std::path::PathBuf;

@@ -20,7 +20,8 @@ fn what_exists_becomes_specs_that_a_person_would_write() {
     );
 
     let run = project.run("adopt --discover --out specs/found").succeeds().changes_nothing();
-    run.says("4 adopted").says("ARCHIVE_TO_S3_AWS_SECRET_ACCESS_KEY").never_says("hunter2");
+    (run.says("4 adopted").says("ARCHIVE_TO_S3_AWS_SECRET_ACCESS_KEY").never_says("hunter2"))
+        .says("left out what Schema Registry keeps for itself:\n    KafkaTopic/_schemas@main\n");
 
     let topics = "kind: KafkaTopic\nname: payments\nconnection: main\nspec:\n  partitions: 12\n  config:\n    \
                   retention.bytes: 1GiB\n    retention.ms: 3d\n";
@@ -170,4 +171,17 @@ fn a_secret_that_is_set_after_discovery_is_recorded_by_adopt() {
 fn discovery_needs_a_connection() {
     Project::empty().run("adopt --discover").exits(1).says("no Connection");
     Project::empty().run("adopt --discover --write").exits(1).says("cannot be used with");
+}
+
+#[test]
+fn the_topics_of_connect_and_streams_are_listed_and_not_adopted() {
+    let project = kafka::project(&[]);
+    for name in ["etl-configs", "etl-offsets", "etl-status", "billing-totals-changelog", "order-status"] {
+        make_topic(&project, name, 1, &[]);
+    }
+    let report = project.run("adopt --discover --exclude */etl-s* -o json").succeeds().json();
+    let left_out = [("billing-totals-changelog", "Streams"), ("etl-configs", "Connect"), ("etl-offsets", "Connect")]
+        .map(|(name, keeper)| json!({ "address": format!("KafkaTopic/{name}@main"), "kept_by": format!("Kafka {keeper}") }));
+    assert_eq!(report["left_out"], json!(left_out));
+    assert!(project.records().len() == 1 && project.record("KafkaTopic/order-status@main").is_some());
 }

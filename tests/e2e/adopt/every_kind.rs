@@ -32,7 +32,10 @@ fn unmanaged_estate() -> (Project, Vec<Value>) {
     let records = project.records();
     let blocks = project.run("state forget * --import-blocks").succeeds().stdout;
     // The examples' registries do not give their ids, which Terraform needs.
-    assert!(blocks.lines().filter(|line| line.starts_with('#')).all(|line| line.starts_with("# Schema/")), "{blocks}");
+    assert!(
+        blocks.lines().filter(|line| line.contains("cannot be imported")).all(|line| line.starts_with("# Schema/")),
+        "{blocks}"
+    );
     std::fs::remove_dir_all(project.path("specs")).unwrap();
     project.specs(&connections.join("\n---\n"));
     (project, records)

@@ -8,7 +8,9 @@ use crate::providers::azure::database::PostgresDatabase;
 use crate::providers::azure::endpoint::{self, PostgresVirtualEndpoint};
 use crate::providers::azure::firewall_rule::PostgresFirewallRule;
 use crate::providers::azure::server_id::ServerId;
-use crate::resource::{Conversion, Convertible, Draft, Import, Instance, Released, TerraformState};
+use crate::resource::{
+    Conversion, Convertible, Draft, Import, Instance, Instances, Released, TerraformType, Unsupported,
+};
 
 const DATABASE_TYPE: &str = "azurerm_postgresql_flexible_server_database";
 
@@ -21,8 +23,15 @@ fn server_of(instance: &Instance) -> Result<ServerId, String> {
 }
 
 impl Convertible for PostgresDatabase {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&[DATABASE_TYPE], |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &[DATABASE_TYPE],
+        carried: &["id", "name", "server_id", "charset", "collation"],
+        computed: &[],
+        unsupported: &[Unsupported::TIMEOUTS],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        instances.convert_each(|instance| {
             Ok((site(instance)?, database(&server_of(instance)?, instance.require("name")?, &instance.attributes)))
         })
     }
@@ -33,8 +42,15 @@ impl Convertible for PostgresDatabase {
 }
 
 impl Convertible for PostgresFirewallRule {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&[RULE_TYPE], |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &[RULE_TYPE],
+        carried: &["id", "name", "server_id", "start_ip_address", "end_ip_address"],
+        computed: &[],
+        unsupported: &[Unsupported::TIMEOUTS],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        instances.convert_each(|instance| {
             let (start, end) = (instance.get("start_ip_address"), instance.get("end_ip_address"));
             Ok((site(instance)?, rule(&server_of(instance)?, instance.require("name")?, start, end)))
         })
@@ -46,9 +62,19 @@ impl Convertible for PostgresFirewallRule {
 }
 
 impl Convertible for PostgresVirtualEndpoint {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &[ENDPOINT_TYPE],
+        carried: &["id", "name", "replica_server_id"],
+        computed: &["source_server_id"],
+        unsupported: &[
+            Unsupported::TIMEOUTS,
+            Unsupported::minor(&["type"]).when(|endpoint, _| endpoint.text("type").is_some_and(|it| it != "ReadWrite")),
+        ],
+    }];
+
     /// After a switchover across groups only the halves of its id are still right.
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        state.convert_each(&[ENDPOINT_TYPE], |instance| {
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        instances.convert_each(|instance| {
             let halves = instance.require("id")?.split('|').chain(instance.text("replica_server_id")).take(2);
             let mut servers: Vec<_> = halves.filter_map(ServerId::above).map(|server| server.to_string()).collect();
             servers.dedup();
@@ -63,6 +89,6 @@ impl Convertible for PostgresVirtualEndpoint {
         let reader = members.split(endpoint::SEPARATOR).filter_map(ServerId::parse).find(|member| *member != primary);
         let halves = [&primary, reader.as_ref().unwrap_or(&primary)];
         let id = halves.map(|server| server.child("virtualEndpoints", released.name).id()).join("|");
-        Ok(vec![Import { resource_type: ENDPOINT_TYPE, id }])
+        Ok(vec![Import::new(ENDPOINT_TYPE, id)])
     }
 }

@@ -11,14 +11,10 @@ use crate::resource::{Import, Instance, Released, Site};
 /// The credentials are left to the variables that Terraform's provider reads.
 fn site(instance: &Instance) -> Result<Site, String> {
     let subscription = instance.require("id")?.split('/').nth(2).ok_or("its id names no subscription")?.to_lowercase();
-    Ok(Site {
-        connection_type: "azure",
-        name: format!("azure-{subscription}"),
-        spec: json!({ "subscription_id": subscription }),
-        scope: Some(subscription),
-    })
+    let site = Site::new("azure", "azure", instance, json!({ "subscription_id": subscription }));
+    Ok(Site { scope: Some(subscription), ..site })
 }
 
 fn import_by_id(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
-    Ok(vec![Import { resource_type, id: released.known_id()?.to_owned() }])
+    Ok(vec![Import::new(resource_type, released.known_id()?)])
 }

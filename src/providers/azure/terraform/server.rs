@@ -4,16 +4,89 @@ use super::site;
 use crate::providers::azure::adopt::server::draft;
 use crate::providers::azure::server::{PostgresServer, parameters, settings};
 use crate::providers::azure::server_id::ServerId;
-use crate::resource::{Conversion, Convertible, Draft, Import, Instance, Placeholder, Released, TerraformState};
+use crate::resource::{
+    Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, TerraformType, Unsupported,
+};
 
 const TYPE: &str = "azurerm_postgresql_flexible_server";
 
 const PARAMETER_TYPE: &str = "azurerm_postgresql_flexible_server_configuration";
 
+/// The tier that a disk has unless another is asked for, by the largest size in GiB that gets it.
+const USUAL_TIERS: [(i64, &str); 11] = [
+    (32, "P4"),
+    (64, "P6"),
+    (128, "P10"),
+    (256, "P15"),
+    (512, "P20"),
+    (1024, "P30"),
+    (2048, "P40"),
+    (4096, "P50"),
+    (8192, "P60"),
+    (16384, "P70"),
+    (32768, "P80"),
+];
+
 impl Convertible for PostgresServer {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        let mut conversions = state.convert_each(&[TYPE], |instance| Ok((site(instance)?, converted(instance)?)));
-        for parameter in state.of_types(&[PARAMETER_TYPE]) {
+    const TYPES: &'static [TerraformType] = &[
+        TerraformType {
+            names: &[TYPE],
+            carried: &[
+                "id",
+                "location",
+                "version",
+                "sku_name",
+                "storage_mb",
+                "storage_tier",
+                "auto_grow_enabled",
+                "administrator_login",
+                "administrator_password_wo_version",
+                "zone",
+                "high_availability.mode",
+                "high_availability.standby_availability_zone",
+                "backup_retention_days",
+                "public_network_access_enabled",
+                "delegated_subnet_id",
+                "private_dns_zone_id",
+                "maintenance_window.day_of_week",
+                "maintenance_window.start_hour",
+                "maintenance_window.start_minute",
+                "tags",
+                "replication_role",
+                "administrator_password",
+                "geo_redundant_backup_enabled",
+                "source_server_id",
+            ],
+            computed: &["name", "resource_group_name", "fqdn"],
+            unsupported: &[
+                Unsupported::TIMEOUTS,
+                Unsupported::vital(&[
+                    "customer_managed_key",
+                    "identity",
+                    "cluster",
+                    "authentication.active_directory_auth_enabled",
+                    "authentication.tenant_id",
+                ]),
+                Unsupported::vital(&["authentication.password_auth_enabled"]).when(|_, enabled| enabled == false),
+                Unsupported::minor(&["point_in_time_restore_time_in_utc"]),
+                Unsupported::minor(&["create_mode"]).when(|server, _| {
+                    !matches!(server.text("create_mode"), None | Some("Default" | "Update" | "Replica"))
+                }),
+            ],
+        },
+        TerraformType {
+            names: &[PARAMETER_TYPE],
+            carried: &["server_id", "name", "value"],
+            computed: &["id"],
+            unsupported: &[Unsupported::TIMEOUTS],
+        },
+    ];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        let (servers, parameters): (Vec<_>, Vec<_>) = instances.iter().partition(|it| it.resource_type == TYPE);
+        let convert = |server: &Instance| server.converted(|server| Ok((site(server)?, converted(server)?)));
+        let mut conversions: Vec<_> = servers.into_iter().map(convert).collect();
+        for parameter in parameters {
             let server = parameter.text("server_id").and_then(ServerId::parse);
             let mut drafts = conversions.iter_mut().flatten().map(|(_, draft)| draft);
             match drafts
@@ -34,9 +107,8 @@ impl Convertible for PostgresServer {
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
         let id = released.known_id()?;
         let names = released.applied.keys().filter_map(|path| path.strip_prefix(parameters::PREFIX));
-        let parameters =
-            names.map(|name| Import { resource_type: PARAMETER_TYPE, id: format!("{id}/configurations/{name}") });
-        Ok([Import { resource_type: TYPE, id: id.to_owned() }].into_iter().chain(parameters).collect())
+        let parameters = names.map(|name| Import::new(PARAMETER_TYPE, format!("{id}/configurations/{name}")));
+        Ok([Import::new(TYPE, id)].into_iter().chain(parameters).collect())
     }
 }
 
@@ -47,18 +119,25 @@ fn converted(instance: &Instance) -> Result<Draft, String> {
         instance.text("create_mode") == Some("Replica") && instance.text("replication_role") != Some("None");
     let source = instance.text("source_server_id").filter(|_| is_replica).and_then(ServerId::parse);
     let sku = instance.require("sku_name")?;
-    let if_on = |path: &str| (instance.get(path) == true).then_some(true);
-    let password = instance.text("administrator_password").map(|password| Placeholder::secret(Some(password)));
+    let if_on = |path: &str| instance.is_on(path).then_some(true);
+    // A write-only password is not in the state, which only counts its changes.
+    let is_write_only = instance.number("administrator_password_wo_version").is_some_and(|version| version > 0);
+    let password = instance.text("administrator_password");
+    let password = (password.is_some() || is_write_only).then(|| Placeholder::secret(password));
+    let size = instance.number("storage_mb").map(|megabytes| megabytes / 1024);
+    let usual_tier = USUAL_TIERS.iter().find(|(largest, _)| size.is_some_and(|size| size <= *largest));
+    let tier = instance.text("storage_tier").filter(|tier| usual_tier.is_none_or(|(_, usual)| usual != tier));
     let day = instance
         .number("maintenance_window.day_of_week")
         .and_then(|day| settings::DAYS.get(usize::try_from(day).ok()?));
     let spec = json!({
         "resource_group": id.group,
         "location": instance.require("location")?,
-        "replica_of": source.map(|source| source.to_string()),
+        "replica_of": source.as_ref().map(ServerId::to_string),
         "version": instance.number("version"),
         "sku": sku.split_once('_').map_or(sku, |(_tier, name)| name),
-        "storage_gb": instance.number("storage_mb").map(|megabytes| megabytes / 1024),
+        "storage_gb": size,
+        "storage_tier": tier,
         "storage_auto_grow": if_on("auto_grow_enabled"),
         "administrator": instance.text("administrator_login").map(|login| json!({ "login": login, "password": password })),
         "zone": instance.text("zone"),
@@ -82,5 +161,13 @@ fn converted(instance: &Instance) -> Result<Draft, String> {
         },
         "tags": instance.get("tags"),
     });
-    Ok(draft(&id, spec))
+    let mut draft = draft(&id, spec);
+    // A replica's spec has no administrator and no backup, and no other server's has a source.
+    let unsaid = [
+        ("administrator_password", source.is_some() && password.is_some()),
+        ("geo_redundant_backup_enabled", source.is_some() && instance.is_on("geo_redundant_backup_enabled")),
+        ("source_server_id", source.is_none() && instance.text("source_server_id").is_some()),
+    ];
+    unsaid.into_iter().filter(|(_, is_set)| *is_set).for_each(|(attribute, _)| draft.omit(instance, attribute));
+    Ok(draft)
 }

@@ -1,8 +1,8 @@
-//! The control plane's objects in the state of Confluent's Terraform provider.
+//! The control plane's objects in the state of Confluent's Terraform provider. The provider that it
+//! retired called its types `confluentcloud_…`.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::CloudConnection;
 use super::adopt::{binding, key_spec, name_apart};
 use super::api_key::ApiKey;
 use super::client_quota::{ClientQuota, canonical_rate};
@@ -10,33 +10,46 @@ use super::cluster::{KafkaCluster, canonical_availability};
 use super::environment::ConfluentEnvironment;
 use super::role_binding::RoleBinding;
 use super::service_account::ServiceAccount;
+use crate::providers::kafka::terraform::confluent::{Places, registry};
 use crate::resource::{
-    ConnectionType, Conversion, Convertible, Draft, Import, Instance, Released, Site, TerraformState,
+    Conversion, Convertible, Draft, Import, Instance, Instances, Origin, Released, TerraformType, Unsupported,
 };
 
-/// The provider that Confluent retired called its types `confluentcloud_…`.
-fn convert(
-    state: &TerraformState,
-    resource_type: &str,
-    mut draft: impl FnMut(&Instance) -> Result<Draft, String>,
-) -> Vec<Conversion> {
-    state.convert_each(&[resource_type, &resource_type.replacen("confluent_", "confluentcloud_", 1)], |instance| {
-        let connection_type = CloudConnection::NAME;
-        let site = Site { connection_type, name: "confluent".into(), scope: None, spec: json!({}) };
-        Ok((site, draft(instance)?.with_id(instance.require("id")?)))
+fn convert(instances: &Instances, draft: impl Fn(&Instance, &Places) -> Result<Draft, String>) -> Vec<Conversion> {
+    let places = Places::of(instances.state);
+    instances.convert_each(|instance| {
+        let mut draft = draft(instance, &places)?.with_id(instance.require("id")?);
+        draft.never_waits = instance.is_on("disable_wait_for_ready");
+        Ok((places.cloud(instance), draft))
     })
+}
+
+/// A reference where the field holds a registry's id, since a registry has no document to name.
+fn refer_to_registry(spec: &mut Value, pointer: &str) {
+    if let Some(field) = spec.pointer_mut(pointer)
+        && let Some(id) = field.as_str().filter(|id| id.starts_with("lsrc-"))
+    {
+        *field = registry(id).into();
+    }
 }
 
 /// What lies in an environment is imported as `environment/id`.
 fn import(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
     let id = released.known_id()?;
     let id = released.outputs.get("environment").map_or(id.to_owned(), |environment| format!("{environment}/{id}"));
-    Ok(vec![Import { resource_type, id }])
+    Ok(vec![Import::new(resource_type, id)])
 }
 
 impl Convertible for ConfluentEnvironment {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_environment", |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &["confluent_environment", "confluentcloud_environment"],
+        carried: &["id", "display_name", "stream_governance.package"],
+        computed: &["resource_name"],
+        unsupported: &[],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, |instance, _| {
             let package = instance.text("stream_governance.package").map(str::to_lowercase);
             Ok(Draft::new(instance.require("display_name")?, json!({ "stream_governance": package })))
         })
@@ -48,8 +61,41 @@ impl Convertible for ConfluentEnvironment {
 }
 
 impl Convertible for KafkaCluster {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_kafka_cluster", |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &["confluent_kafka_cluster", "confluentcloud_kafka_cluster"],
+        carried: &[
+            "id",
+            "display_name",
+            "availability",
+            "cloud",
+            "region",
+            "environment.id",
+            "network.id",
+            "byok_key.id",
+            "deletion_protection",
+            "dedicated.cku",
+            "*.max_ecku",
+        ],
+        computed: &[
+            "api_version",
+            "kind",
+            "bootstrap_endpoint",
+            "rest_endpoint",
+            "http_endpoint",
+            "rbac_crn",
+            "endpoints",
+            "*.zones",
+        ],
+        unsupported: &[
+            Unsupported::TIMEOUTS,
+            Unsupported::vital(&["dedicated.encryption_key"]).when(|cluster, _| {
+                cluster.text("dedicated.encryption_key").is_some() && cluster.text("byok_key.id").is_none()
+            }),
+        ],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, |instance, places| {
             let is_used = |block: &&str| instance.get(block).as_array().is_some_and(|blocks| !blocks.is_empty());
             let tier = ["basic", "standard", "enterprise", "freight", "dedicated"].into_iter().find(is_used);
             let tier = tier.ok_or("Terraform's state gives it no known type")?;
@@ -64,9 +110,16 @@ impl Convertible for KafkaCluster {
                 "max_ecku": size("max_ecku"),
                 "network": instance.text("network.id"),
                 "byok": instance.text("byok_key.id"),
-                "deletion_protection": instance.get("deletion_protection").as_bool().filter(|on| *on),
+                "deletion_protection": instance.is_on("deletion_protection").then_some(true),
             });
-            Ok(Draft::new(instance.require("display_name")?, spec))
+            let servers = instance.text("bootstrap_endpoint").and_then(|address| address.rsplit("://").next());
+            let own = [("rest_endpoint", instance.text("rest_endpoint")), ("bootstrap_servers", servers)];
+            let outputs = own.into_iter().chain(places.registry_outputs(instance.require("environment.id")?));
+            Ok(Draft {
+                label: places.cluster_name(instance.require("id")?),
+                outputs: outputs.filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect(),
+                ..Draft::new(instance.require("display_name")?, spec)
+            })
         })
     }
 
@@ -76,8 +129,15 @@ impl Convertible for KafkaCluster {
 }
 
 impl Convertible for ServiceAccount {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_service_account", |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &["confluent_service_account", "confluentcloud_service_account"],
+        carried: &["id", "display_name", "description"],
+        computed: &["api_version", "kind"],
+        unsupported: &[],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, |instance, _| {
             Ok(Draft::new(instance.require("display_name")?, json!({ "description": instance.text("description") })))
         })
     }
@@ -88,13 +148,19 @@ impl Convertible for ServiceAccount {
 }
 
 impl Convertible for RoleBinding {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_role_binding", |instance| {
-            Ok(binding(
-                instance.require("principal")?,
-                instance.require("role_name")?,
-                instance.require("crn_pattern")?,
-            ))
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &["confluent_role_binding", "confluentcloud_role_binding"],
+        carried: &["id", "principal", "role_name", "crn_pattern", "disable_wait_for_ready"],
+        computed: &[],
+        unsupported: &[],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, |instance, _| {
+            let [principal, role, crn] = ["principal", "role_name", "crn_pattern"].map(|path| instance.require(path));
+            let mut draft = binding(principal?, role?, crn?);
+            refer_to_registry(&mut draft.spec, "/schema_registry");
+            Ok(draft)
         })
     }
 
@@ -104,12 +170,29 @@ impl Convertible for RoleBinding {
 }
 
 impl Convertible for ApiKey {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        let mut conversions = convert(state, "confluent_api_key", |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &["confluent_api_key"],
+        carried: &[
+            "id",
+            "secret",
+            "display_name",
+            "description",
+            "owner.id",
+            "managed_resource.id",
+            "managed_resource.environment.id",
+            "disable_wait_for_ready",
+        ],
+        computed: &["*.api_version", "*.kind"],
+        unsupported: &[],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        let mut conversions = convert(instances, |instance, _| {
             let (resource, environment) =
                 (instance.text("managed_resource.id"), instance.text("managed_resource.environment.id"));
-            let spec =
+            let mut spec =
                 key_spec(Some(instance.require("owner.id")?), resource, environment, instance.text("description"));
+            refer_to_registry(&mut spec, "/resource/id");
             let draft = Draft::new(instance.text("display_name").unwrap_or_default(), spec);
             Ok(instance.text("secret").into_iter().fold(draft, |draft, secret| draft.issuing("secret", secret)))
         });
@@ -118,13 +201,31 @@ impl Convertible for ApiKey {
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_api_key", released)
+        let mut imports = import("confluent_api_key", released)?;
+        imports[0].variables.push(("API_KEY_SECRET".into(), Origin::Issued("secret")));
+        Ok(imports)
     }
 }
 
 impl Convertible for ClientQuota {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, "confluent_kafka_client_quota", |instance| {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &["confluent_kafka_client_quota"],
+        carried: &[
+            "id",
+            "display_name",
+            "description",
+            "principals",
+            "environment.id",
+            "kafka_cluster.id",
+            "throughput.ingress_byte_rate",
+            "throughput.egress_byte_rate",
+        ],
+        computed: &[],
+        unsupported: &[],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, |instance, _| {
             let spec = json!({
                 "environment": instance.require("environment.id")?,
                 "cluster": instance.require("kafka_cluster.id")?,

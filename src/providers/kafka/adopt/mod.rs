@@ -2,6 +2,7 @@
 
 pub(super) mod acl;
 pub(super) mod connector;
+mod internal_topics;
 pub(super) mod topic;
 
 use crate::resource::Registry;

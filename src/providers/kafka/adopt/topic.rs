@@ -2,40 +2,28 @@ use std::collections::HashSet;
 
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
-use wildmatch::WildMatch;
 
+use super::internal_topics::InternalTopics;
 use crate::providers::kafka::admin::{Topic, TopicQuery};
 use crate::providers::kafka::topic::KafkaTopic;
 use crate::providers::kafka::topic_config::canonical;
 use crate::resource::{Adoptable, Change, Draft, Live, LiveValue, ProviderError, Rewrite};
 use crate::units::{exact_duration, exact_size};
 
-/// Topics that Kafka, Connect, Streams, ksqlDB and Confluent Cloud make and tune for themselves.
-const INTERNAL: [&str; 14] = [
-    "__*",
-    "_confluent*",
-    "_schemas",
-    "confluent-audit-log-events",
-    "connect-configs",
-    "connect-offsets",
-    "connect-status",
-    "dlq-lcc-*",
-    "error-lcc-*",
-    "success-lcc-*",
-    "pksqlc-*-processing-log",
-    "mm2-*.internal",
-    "*-KSTREAM-*",
-    "*-KTABLE-*",
-];
-
 #[async_trait]
 impl Adoptable for KafkaTopic {
     async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let internal = INTERNAL.map(WildMatch::new);
-        let mut names = admin.list_topics().await?;
-        names.retain(|name| !managed.contains(name) && !internal.iter().any(|glob| glob.matches(name)));
+        let all = admin.list_topics().await?;
+        let internal = InternalTopics::among(&all);
+        let (mut names, mut left_out) = (Vec::new(), Vec::new());
+        for name in all.iter().filter(|name| !managed.contains(*name)) {
+            match internal.keeper(name) {
+                Some(keeper) => left_out.push(Draft::left_out(name, keeper)),
+                None => names.push(name),
+            }
+        }
         if names.is_empty() {
-            return Ok(Vec::new());
+            return Ok(left_out);
         }
         let queries = names.iter().map(|name| TopicQuery { name, ..TopicQuery::default() });
         let topics = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;
@@ -47,7 +35,7 @@ impl Adoptable for KafkaTopic {
         };
         let drafts =
             names.iter().zip(topics).map(|(name, topic)| Ok(topic?.map(|it| draft(name, &it, factor(name, &it)))));
-        drafts.filter_map(Result::transpose).collect()
+        drafts.filter_map(Result::transpose).chain(left_out.into_iter().map(Ok)).collect()
     }
 
     /// A declared value is set on the topic, so one that is only inherited leaves the spec.

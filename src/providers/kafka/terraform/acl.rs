@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
 
-use super::site::{brokers, confluent_cluster, is_confluent};
+use super::confluent::{Places, kafka_variables};
+use super::{brokers, is_confluent};
 use crate::providers::kafka::acl::KafkaAcl;
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::adopt::acl::draft;
-use crate::resource::{Conversion, Convertible, Import, Instance, Released, Site, TerraformState};
+use crate::resource::{
+    Conversion, Convertible, Import, Instance, Instances, Released, Site, TerraformType, Unsupported,
+};
 
 const CONFLUENT_FIELDS: [&str; 7] =
     ["resource_type", "resource_name", "pattern_type", "principal", "host", "operation", "permission"];
@@ -19,14 +22,44 @@ const MONGEY_FIELDS: [&str; 7] = [
 ];
 
 impl Convertible for KafkaAcl {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
+    const TYPES: &'static [TerraformType] = &[
+        TerraformType {
+            names: &["confluent_kafka_acl", "confluentcloud_kafka_acl"],
+            carried: &[
+                "id",
+                "resource_type",
+                "resource_name",
+                "pattern_type",
+                "principal",
+                "host",
+                "operation",
+                "permission",
+                "kafka_cluster",
+                "rest_endpoint",
+                "http_endpoint",
+                "credentials.key",
+                "credentials.secret",
+            ],
+            computed: &[],
+            unsupported: &[],
+        },
+        TerraformType {
+            names: &["kafka_acl"],
+            carried: &MONGEY_FIELDS,
+            computed: &["id"],
+            unsupported: &[Unsupported::TIMEOUTS],
+        },
+    ];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        let places = Places::of(instances.state);
         let mut conversions = Vec::new();
         let mut groups: BTreeMap<_, (Site, Vec<AclEntry>, Vec<&Instance>)> = BTreeMap::new();
-        for instance in state.of_types(&["confluent_kafka_acl", "confluentcloud_kafka_acl", "kafka_acl"]) {
-            match read(instance) {
+        for instance in instances.iter() {
+            match read(instance, &places) {
                 Ok((site, entry)) => {
-                    let alias = instance.provider_alias.as_ref().filter(|_| site.scope.is_none());
-                    let group = (site.name.clone(), alias, entry.principal.clone());
+                    let provider = site.scope.is_none().then_some(&instance.provider);
+                    let group = (site.scope.clone(), provider, entry.principal.clone());
                     let (_, entries, instances) = groups.entry(group).or_insert((site, Vec::new(), Vec::new()));
                     entries.push(entry);
                     instances.push(instance);
@@ -47,24 +80,22 @@ impl Convertible for KafkaAcl {
             let AclEntry { resource_type, resource_name, pattern_type, principal, host, operation, permission } = entry;
             if is_confluent(released) {
                 let parts = [resource_type, resource_name, pattern_type, principal, host, operation, permission];
-                return Import {
-                    resource_type: "confluent_kafka_acl",
-                    id: format!("{}/{}", released.scope, parts.join("#")),
-                };
+                let id = format!("{}/{}", released.scope, parts.join("#"));
+                return Import::new("confluent_kafka_acl", id).through(kafka_variables("IMPORT_KAFKA"));
             }
             let [operation, permission, resource_type, pattern_type] =
                 [operation, permission, resource_type, pattern_type].map(|word| mongey_word(&word));
             let parts = [principal, host, operation, permission, resource_type, resource_name, pattern_type];
-            Import { resource_type: "kafka_acl", id: parts.join("|") }
+            Import::new("kafka_acl", parts.join("|"))
         };
         Ok(released.applied.keys().filter_map(|sentence| AclEntry::parse(sentence)).map(import).collect())
     }
 }
 
-fn read(instance: &Instance) -> Result<(Site, AclEntry), String> {
+fn read(instance: &Instance, places: &Places) -> Result<(Site, AclEntry), String> {
     let (site, fields) = match instance.resource_type.as_str() {
-        "kafka_acl" => (brokers(), MONGEY_FIELDS),
-        _ => (confluent_cluster(instance)?, CONFLUENT_FIELDS),
+        "kafka_acl" => (brokers(instance), MONGEY_FIELDS),
+        _ => (places.cluster_of(instance)?, CONFLUENT_FIELDS),
     };
     let [resource_type, resource_name, pattern_type, principal, host, operation, permission] = fields;
     let entry = AclEntry {

@@ -2,5 +2,6 @@
 
 mod azure;
 mod migration;
+mod opentofu;
 mod rancher;
 mod workspace;

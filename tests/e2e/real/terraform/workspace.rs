@@ -47,6 +47,18 @@ impl Terraform {
         Self { project, url: server.url.clone(), program: prefix.join("bin/terraform"), environment, _server: server }
     }
 
+    /// From now on, OpenTofu from this folder beside Terraform's runs in its place.
+    pub fn switch_to(&mut self, opentofu: &str) {
+        let prefix = PathBuf::from(std::env::var_os(INSTALLED_IN).expect("run tests/real/terraform/run"));
+        self.program = prefix.with_file_name(opentofu).join("bin/tofu");
+    }
+
+    /// Runs a shell script in Terraform's folder, with `TERRAFORM` naming the program.
+    pub fn run_script(&self, script: &str) -> Run {
+        let mut shell = Command::new("/bin/sh");
+        self.output(shell.arg(self.project.path(script)), script)
+    }
+
     pub fn set_env(&mut self, name: &str, value: &str) {
         self.environment.insert(name.to_owned(), value.to_owned());
     }
@@ -60,9 +72,12 @@ impl Terraform {
 
     /// `terraform` with these arguments, which are split at spaces.
     pub fn run(&self, arguments: &str) -> Run {
-        let mut command = Command::new(&self.program);
-        command.args(arguments.split_whitespace()).current_dir(self.project.path("terraform")).stdin(Stdio::null());
-        let output = command.env_clear().envs(&self.environment).output().unwrap();
+        self.output(Command::new(&self.program).args(arguments.split_whitespace()), arguments)
+    }
+
+    fn output(&self, command: &mut Command, arguments: &str) -> Run {
+        command.current_dir(self.project.path("terraform")).stdin(Stdio::null());
+        let output = command.env_clear().envs(&self.environment).env("TERRAFORM", &self.program).output().unwrap();
         Run {
             arguments: format!("(terraform {arguments})"),
             code: output.status.code(),

@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::workspace::Terraform;
 
@@ -43,8 +43,16 @@ fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
 
     project.write("converted/connection.yaml", &connection);
     let converted = "--specs converted --state converted.json";
+    (terraform.reconcile(&format!("adopt --from-terraform terraform/terraform.tfstate --dry-run {converted}")))
+        .says("5 to adopt, 2 skipped")
+        .says("security or data in `identity`\n");
+    let mut state: Value = serde_json::from_str(&project.read("terraform/terraform.tfstate")).unwrap();
+    for resource in state["resources"].as_array_mut().unwrap() {
+        resource["instances"][0]["attributes"]["identity"] = json!([]);
+    }
+    project.write("without-identities.tfstate", state.to_string());
     terraform
-        .reconcile(&format!("adopt --from-terraform terraform/terraform.tfstate --out converted {converted}"))
+        .reconcile(&format!("adopt --from-terraform without-identities.tfstate --out converted {converted}"))
         .succeeds()
         .changes_nothing()
         .never_says("only-in-the-sandbox");

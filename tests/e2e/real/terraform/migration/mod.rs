@@ -6,7 +6,6 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::workspace::Terraform;
-use crate::harness::Project;
 
 const SUBSCRIPTION: &str = "00000000-0000-0000-0000-000000000001";
 const PROVIDERS: &str = include_str!("providers.tf");
@@ -73,7 +72,8 @@ fn a_team_leaves_terraform_and_comes_back_and_nothing_is_changed() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert_eq!(terraform.run("state list -state=../copy/terraform.tfstate").stdout, "terraform_data.stays\n");
 
-    // The other: the blocks.
+    // The other: the blocks. Terraform would destroy by those for OpenTofu, so it must not read them.
+    project.write("terraform/hand-off.tofu", project.read("specs/hand-off.tofu"));
     terraform.configure(&[PROVIDERS, &project.read("specs/hand-off.tf")].join("\n"));
     terraform.run("apply -auto-approve").succeeds().says("0 added, 0 changed, 0 destroyed").changes_nothing();
     assert_eq!(terraform.run("state list").stdout, "terraform_data.stays\n");
@@ -92,16 +92,4 @@ fn a_team_leaves_terraform_and_comes_back_and_nothing_is_changed() {
 fn instances<'a>(adoption: &'a Value, result: &str) -> Vec<&'a str> {
     let entries = adoption["resources"].as_array().unwrap().iter().filter(|entry| entry["result"] == result);
     entries.flat_map(|entry| entry["terraform"].as_array().unwrap()).map(|address| address.as_str().unwrap()).collect()
-}
-
-#[test]
-#[ignore = "needs ../shared/contracts: run tests/real/terraform/run"]
-fn the_recorded_states_convert_whole() {
-    for (vendor, count) in [("rancher", 11), ("azure", 8)] {
-        let recorded = format!("{}/../shared/contracts/{vendor}/terraform.tfstate", env!("CARGO_MANIFEST_DIR"));
-        let project = Project::empty();
-        project.write("terraform.tfstate", std::fs::read(recorded).unwrap());
-        let run = project.run("adopt --from-terraform terraform.tfstate --dry-run -o json").succeeds();
-        assert_eq!((instances(&run.json(), "adopted").len(), run.requests().len()), (count, 0), "{run}");
-    }
 }

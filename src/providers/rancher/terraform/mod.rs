@@ -1,7 +1,10 @@
 //! The resources of the rancher2 provider.
 
+mod attributes;
+
 use serde_json::{Value, json};
 
+use self::attributes::{BINDING, CLUSTER, CREDENTIAL, NAMESPACE, PROJECT};
 use super::adopt;
 use super::binding::{RancherRoleBinding, context};
 use super::cluster::RancherCluster;
@@ -10,13 +13,13 @@ use super::hosting::{HOSTINGS, is_import_driver};
 use super::namespace::{self, RancherNamespace};
 use super::object::strings;
 use super::project::RancherProject;
-use crate::resource::{Conversion, Convertible, Draft, Import, Instance, Placeholder, Released, Site, TerraformState};
+use crate::resource::{
+    Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, Site, TerraformType,
+};
 
-const CREDENTIAL: &str = "rancher2_cloud_credential";
-const CLUSTER: &str = "rancher2_cluster";
-const PROJECT: &str = "rancher2_project";
-const NAMESPACE: &str = "rancher2_namespace";
-const BINDINGS: [&str; 2] = ["rancher2_cluster_role_template_binding", "rancher2_project_role_template_binding"];
+/// Keys in Rancher's own domains that people set, each with the value that Rancher gives it by itself. No spec has them.
+const SET_BY_PEOPLE: [(&str, &str); 2] =
+    [("rancher.io/imported-cluster-version-management", "system-default"), ("field.cattle.io/no-creator-rbac", "")];
 
 /// Each driver and its block, in the order of `CLOUDS`.
 const DRIVERS: [(&str, &str); 3] = [
@@ -32,18 +35,12 @@ const HOSTED: [(&str, &[&str]); 3] = [
     ("gke_config_v2", &["google_credential_secret", "name", "project_id", "region", "zone"]),
 ];
 
-/// The state does not say which server an instance is on, so each provider alias is a connection.
-fn convert(
-    state: &TerraformState,
-    types: &[&str],
-    to_draft: fn(&Instance) -> Result<Draft, String>,
-) -> Vec<Conversion> {
-    state.convert_each(types, |instance| {
-        let mut spec = json!({ "endpoint": Placeholder::setting("RANCHER_URL", "https://rancher.invalid") });
-        if instance.provider_alias.is_some() {
-            spec["token"] = Placeholder::secret(None);
-        }
-        Ok((Site { connection_type: "rancher", name: "rancher".into(), scope: None, spec }, to_draft(instance)?))
+/// The state does not say which server an instance is on.
+fn convert(instances: &Instances, to_draft: fn(&Instance) -> Result<Draft, String>) -> Vec<Conversion> {
+    instances.convert_each(|instance| {
+        let spec = json!({ "endpoint": Placeholder::setting("RANCHER_URL", "https://rancher.invalid") });
+        let credentials = &[("token", &["RANCHER_TOKEN_KEY", "RANCHER_SECRET_KEY"] as &[&str])];
+        Ok((Site { credentials, ..Site::new("rancher", "rancher", instance, spec) }, to_draft(instance)?))
     })
 }
 
@@ -52,7 +49,13 @@ fn metadata(instance: &Instance) -> Value {
 }
 
 fn draft(instance: &Instance, spec: Value) -> Result<Draft, String> {
-    Ok(Draft::new(instance.require("name")?, spec).with_id(instance.require("id")?))
+    let mut draft = Draft::new(instance.require("name")?, spec).with_id(instance.require("id")?);
+    for (key, value) in instance.map("annotations") {
+        if SET_BY_PEOPLE.iter().any(|(other, usual)| *other == key && *usual != value) {
+            draft.omit(instance, format!("annotations.{key}"));
+        }
+    }
+    Ok(draft)
 }
 
 fn block<'a>(instance: &'a Instance, path: &str) -> &'a Value {
@@ -129,8 +132,10 @@ fn binding(instance: &Instance) -> Result<Draft, String> {
 }
 
 impl Convertible for RancherCredential {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, &[CREDENTIAL], credential)
+    const TYPES: &'static [TerraformType] = &[CREDENTIAL];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, credential)
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
@@ -138,33 +143,39 @@ impl Convertible for RancherCredential {
         let found =
             drivers.find(|(cloud, _)| released.applied.keys().any(|path| path.split('.').next() == Some(cloud.path)));
         let (_, (driver, _)) = found.ok_or("its record does not say which cloud it is for")?;
-        Ok(vec![Import { resource_type: CREDENTIAL, id: format!("{}.{driver}", released.known_id()?) }])
+        Ok(vec![Import::new(CREDENTIAL.names[0], format!("{}.{driver}", released.known_id()?))])
     }
 }
 
 impl Convertible for RancherCluster {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, &[CLUSTER], cluster)
+    const TYPES: &'static [TerraformType] = &[CLUSTER];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, cluster)
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        Ok(vec![Import { resource_type: CLUSTER, id: released.known_id()?.to_owned() }])
+        Ok(vec![Import::new(CLUSTER.names[0], released.known_id()?)])
     }
 }
 
 impl Convertible for RancherProject {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, &[PROJECT], project)
+    const TYPES: &'static [TerraformType] = &[PROJECT];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, project)
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        Ok(vec![Import { resource_type: PROJECT, id: released.known_id()?.to_owned() }])
+        Ok(vec![Import::new(PROJECT.names[0], released.known_id()?)])
     }
 }
 
 impl Convertible for RancherNamespace {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, &[NAMESPACE], namespace)
+    const TYPES: &'static [TerraformType] = &[NAMESPACE];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, namespace)
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
@@ -173,17 +184,19 @@ impl Convertible for RancherNamespace {
             .get("project")
             .and_then(Option::as_ref)
             .ok_or("its record does not say which project it is in")?;
-        Ok(vec![Import { resource_type: NAMESPACE, id: format!("{project}.{}", released.name) }])
+        Ok(vec![Import::new(NAMESPACE.names[0], format!("{project}.{}", released.name))])
     }
 }
 
 impl Convertible for RancherRoleBinding {
-    fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        convert(state, &BINDINGS, binding)
+    const TYPES: &'static [TerraformType] = &[BINDING];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        convert(instances, binding)
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        let resource_type = BINDINGS[usize::from(context(released.key).0 == "project")];
-        Ok(vec![Import { resource_type, id: released.known_id()?.to_owned() }])
+        let resource_type = BINDING.names[usize::from(context(released.key).0 == "project")];
+        Ok(vec![Import::new(resource_type, released.known_id()?)])
     }
 }

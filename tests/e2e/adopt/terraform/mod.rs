@@ -1,10 +1,16 @@
+mod attributes;
+pub mod estate;
+pub mod made;
+mod places;
+mod way_back;
+
 use std::fs::File;
 
 use serde_json::{Value, json};
 
 use super::{acl, assert_nothing_to_change, files, make_acl, make_connector, make_topic};
 use crate::harness::Project;
-use crate::kinds::kafka::{self, ACL, CONNECTOR, TOPIC};
+use crate::kinds::kafka::{self, TOPIC};
 
 const ADOPT: &str = "adopt --from-terraform terraform.tfstate";
 
@@ -29,7 +35,7 @@ fn topic(name: &str, config: &Value) -> Value {
 }
 
 /// Kafka's resources as Terraform would have made them, some in a module.
-fn estate() -> Project {
+fn kafka_estate() -> Project {
     let project = Project::empty();
     make_topic(&project, "orders", 3, &[("retention.ms", "1209600000")]);
     make_topic(&project, "it.s", 3, &[]);
@@ -85,7 +91,7 @@ fn estate() -> Project {
 
 #[test]
 fn every_instance_is_adopted_or_listed_and_no_secret_is_written() {
-    let project = estate();
+    let project = kafka_estate();
     (project.run(ADOPT).succeeds().changes_nothing())
         .says("5 adopted, 3 skipped")
         .says("partitions: 4 → 6")
@@ -109,7 +115,7 @@ fn every_instance_is_adopted_or_listed_and_no_secret_is_written() {
 
 #[test]
 fn the_hand_off_covers_what_was_adopted_and_nothing_else() {
-    let project = estate();
+    let project = kafka_estate();
     project.run(ADOPT).succeeds();
     let blocks = project.read("specs/hand-off.tf");
     let removed: Vec<_> = blocks.lines().filter_map(|line| line.strip_prefix("  from = ")).collect();
@@ -118,6 +124,8 @@ fn the_hand_off_covers_what_was_adopted_and_nothing_else() {
         ["confluent_connector.sink", "confluent_kafka_acl.app", "module.team.confluent_kafka_topic.all"]
     );
     assert_eq!(blocks.matches("destroy = false").count(), 3);
+    let for_opentofu = project.read("specs/hand-off.tofu");
+    assert_eq!(for_opentofu.lines().filter_map(|line| line.strip_prefix("  from = ")).collect::<Vec<_>>(), removed);
     assert!(blocks.contains("Only some instances of confluentcloud_kafka_topic.old"));
 
     let script = format!("terraform() {{ shift 2; printf '%s\\n' \"$@\"; }}\n{}", project.read("specs/hand-off.sh"));
@@ -137,7 +145,7 @@ fn the_hand_off_covers_what_was_adopted_and_nothing_else() {
 
 #[test]
 fn declared_connections_and_resources_are_used_and_a_second_run_adds_nothing() {
-    let project = estate();
+    let project = kafka_estate();
     project.specs(&kafka::specs(&[TOPIC]));
     project.run(ADOPT).succeeds().says("adopted KafkaTopic/orders@main").says("adopted Connector/sink@connect");
     assert!(!project.path("specs/connections.yaml").exists());
@@ -151,7 +159,7 @@ fn declared_connections_and_resources_are_used_and_a_second_run_adds_nothing() {
 
 #[test]
 fn a_dry_run_reads_a_pipe_needs_no_server_and_writes_nothing() {
-    let project = estate();
+    let project = kafka_estate();
     let before = files(&project);
     let mut command = project.command("adopt --from-terraform - --dry-run --sandbox --traffic-log traffic.jsonl");
     let output = command.stdin(File::open(project.path("terraform.tfstate")).unwrap()).output().unwrap();
@@ -162,7 +170,7 @@ fn a_dry_run_reads_a_pipe_needs_no_server_and_writes_nothing() {
 
 #[test]
 fn terraform_s_own_secrets_serve_the_run_and_are_remembered_as_digests() {
-    let project = estate();
+    let project = kafka_estate();
     let server = project.serve("");
     project.write("terraform.tfstate", project.read("terraform.tfstate").replace("http://127.0.0.1:9", &server.url));
     let connect = kafka::CONNECTIONS.split("---").last().unwrap();
@@ -194,7 +202,7 @@ fn a_place_that_the_state_does_not_name_is_asked_for_and_never_guessed() {
 
 #[test]
 fn a_truncated_foreign_or_newer_state_is_refused_and_nothing_is_written() {
-    let project = estate();
+    let project = kafka_estate();
     let good = project.read("terraform.tfstate");
     for (state, reason) in [
         (good[..good.len() / 2].to_owned(), "is cut short"),
@@ -212,40 +220,4 @@ fn a_truncated_foreign_or_newer_state_is_refused_and_nothing_is_written() {
         project.run(ADOPT).exits(1).says(reason).never_says("terraform-");
         assert_eq!((files(&project), project.records().len()), (before, 0));
     }
-}
-
-#[test]
-fn forgetting_prints_the_blocks_for_the_way_back() {
-    let project = kafka::applied(&[
-        TOPIC,
-        &ACL.replace("read, describe", "read").replace("name: orders", "name: '${x}'"),
-        CONNECTOR,
-    ]);
-    let run = project.run("state forget * --import-blocks").succeeds().changes_nothing();
-    let block = |to: &str, id: &str| format!("import {{\n  to = {to}\n  id = \"{id}\"\n}}\n");
-    let blocks = [
-        block("confluent_connector.sink", "env-a/lkc-a/sink"),
-        block("confluent_kafka_acl.app", "lkc-a/TOPIC#$${x}#LITERAL#User:sa-1#*#READ#ALLOW"),
-        block("confluent_kafka_topic.orders", "lkc-a/orders"),
-    ];
-    assert_eq!(run.stdout, blocks.join("\n"));
-    assert_eq!(project.records().len(), 0);
-}
-
-#[test]
-fn each_provider_alias_is_a_place_of_its_own() {
-    let project = Project::empty();
-    let cluster = |provider: &str, name: &str| {
-        let mut cluster = resource("rancher2_cluster", name, &[json!({ "id": "c-abcde", "name": "shop" })]);
-        cluster["provider"] = provider.into();
-        cluster
-    };
-    project.write(
-        "terraform.tfstate",
-        tfstate(&[cluster("provider[\"a/b\"]", "us"), cluster("provider[\"a/b\"].eu", "eu")]),
-    );
-    (project.run(&format!("{ADOPT} --dry-run")).succeeds())
-        .says("RancherCluster/shop@rancher from rancher2_cluster.us")
-        .says("RancherCluster/shop@rancher-eu from rancher2_cluster.eu")
-        .says("set RANCHER_URL_EU or");
 }

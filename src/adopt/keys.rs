@@ -57,6 +57,8 @@ fn replace_in(spec: &mut Value, references: &[(&str, String)]) {
         };
         if let Some(written) = written {
             *value = Placeholder::Expression(&written).into();
+        } else if let Some(text) = value.as_str().filter(|text| references.iter().any(|(it, _)| text.contains(it))) {
+            *value = Placeholder::secret(Some(text));
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::adopt::tree;
 use crate::resource::Instance;
 use crate::spec::Specs;
 
-/// A dependency on all of a block that has more documents than this is reported, and not written.
+/// A dependency on more documents than this, none of which is named, is reported and not written.
 const LONGEST_LIST: usize = 50;
 const MOST_NAMED: usize = 5;
 
@@ -31,13 +31,23 @@ struct Member<'a> {
     remote_name: &'a str,
 }
 
+/// The first goes after the second.
+type Pair<'a> = (&'a Member<'a>, &'a Member<'a>);
+
 struct Ordering<'a> {
     specs: &'a Specs,
     /// A node for each resource, at its position, and an edge to each that it depends on.
     graph: DiGraph<(), ()>,
     /// The documents that are not written yet.
     new: HashSet<&'a Address>,
+    blocks: &'a BTreeMap<&'a str, Vec<Member<'a>>>,
+    /// By remote name. A grant is left out: whoever needs it does not name it.
+    nameable: HashMap<&'a str, Vec<&'a Member<'a>>>,
     order: Order,
+    /// The blocks that depend on too many documents to list.
+    unlisted: Vec<String>,
+    /// By the block that they must follow: the declared documents that do not.
+    unordered: BTreeMap<&'a str, BTreeSet<String>>,
 }
 
 impl Intake<'_> {
@@ -61,105 +71,122 @@ impl Intake<'_> {
         in_order.sort_by_key(|(_, needed)| needed.len());
 
         let new = self.candidates.iter().filter(|candidate| !candidate.declared).map(|candidate| &candidate.address);
-        let mut ordering = Ordering::new(specs, new.collect());
+        let mut ordering = Ordering::new(specs, &blocks, new.collect());
         for (block, needed) in in_order {
-            let mut nearest_first: Vec<_> = needed.iter().collect();
-            nearest_first.sort_by_key(|other| std::cmp::Reverse(needs[**other].len()));
-            for other in nearest_first {
-                let is_direct = !needed.iter().any(|between| needs[between].contains(other));
-                ordering.follow(&blocks[block], &blocks[other], is_direct);
-            }
+            let indirect: HashSet<_> = needed.iter().flat_map(|other| &needs[other]).collect();
+            ordering.follow(block, needed, needed.iter().filter(|other| !indirect.contains(other)).copied().collect());
         }
-        ordering.order.depends_on.values_mut().for_each(|addresses| addresses.sort());
-        ordering.order
+        ordering.finish()
     }
 }
 
 impl<'a> Ordering<'a> {
-    fn new(specs: &'a Specs, new: HashSet<&'a Address>) -> Self {
+    fn new(specs: &'a Specs, blocks: &'a BTreeMap<&'a str, Vec<Member<'a>>>, new: HashSet<&'a Address>) -> Self {
         let mut graph = DiGraph::new();
         let nodes: Vec<_> = specs.resources.iter().map(|_| graph.add_node(())).collect();
         for (resource, node) in specs.resources.iter().zip(&nodes) {
             let earlier = resource.depends_on.iter().filter_map(|address| specs.position(address));
             graph.extend_with_edges(earlier.map(|at| (*node, nodes[at])));
         }
-        Self { specs, graph, new, order: Order::default() }
-    }
-
-    /// Puts the documents of one block after those of another: after the ones that they name, or else after all,
-    /// unless a reference or a block in between explains the dependency.
-    fn follow(&mut self, later: &[Member], earlier: &[Member], is_direct: bool) {
-        let mut pairs = self.mentions(later, earlier);
-        let (block, other) = (&later[0].instance.block, &earlier[0].instance.block);
-        if pairs.is_empty() && is_direct && !self.reaches(later, earlier) {
-            let mut by_module: HashMap<&str, BTreeSet<NodeIndex>> = HashMap::new();
-            earlier.iter().for_each(|it| _ = by_module.entry(&it.instance.module).or_default().insert(it.node));
-            let all = earlier.iter().map(|member| member.node).collect();
-            for member in later {
-                let targets = by_module.get(member.instance.module.as_str()).unwrap_or(&all);
-                if targets.len() > LONGEST_LIST {
-                    return self.order.warnings.push(format!(
-                        "Terraform applies {block} after all of {other}, which is too many for a `depends_on`; add one where the order matters"
-                    ));
-                }
-                pairs.extend(targets.iter().map(|target| (member.node, *target)));
-            }
+        let mut nameable: HashMap<_, Vec<_>> = HashMap::new();
+        for member in blocks.values().flatten().filter(|it| !specs.resources[it.node.index()].kind.info().grants_access)
+        {
+            nameable.entry(member.remote_name).or_default().push(member);
         }
-        let unordered = self.add(pairs);
-        if !unordered.is_empty() {
-            let documents = listed(&unordered.into_iter().collect::<Vec<_>>());
-            self.order.warnings.push(format!(
-                "Terraform applies {block} after {other}, and the specs do not say so; add a `depends_on` to {documents}"
-            ));
+        Self {
+            specs,
+            graph,
+            new,
+            blocks,
+            nameable,
+            order: Order::default(),
+            unlisted: Vec::new(),
+            unordered: BTreeMap::new(),
         }
     }
 
-    /// A grant is left out: whoever needs it does not name it.
-    fn mentions(&self, later: &[Member], earlier: &[Member]) -> Vec<(NodeIndex, NodeIndex)> {
-        let mut by_name: HashMap<_, Vec<&Member>> = HashMap::new();
-        for member in earlier.iter().filter(|it| !self.specs.resources[it.node.index()].kind.info().grants_access) {
-            by_name.entry(member.remote_name).or_default().push(member);
-        }
-        let mut pairs = Vec::new();
-        for member in later.iter().filter(|_| !by_name.is_empty()) {
-            let texts = tree::texts(&member.instance.attributes);
-            let words = texts.iter().flat_map(|(_, text)| text.split([',', ' ', '=', '/']).chain([*text]));
-            for named in words.collect::<BTreeSet<_>>().into_iter().filter_map(|word| by_name.get(word)) {
-                let is_near = |other: &Member| other.instance.module == member.instance.module;
-                let any_is_near = named.iter().any(|other| is_near(other));
-                let meant = named.iter().filter(|other| !any_is_near || is_near(other));
-                pairs.extend(meant.map(|other| (member.node, other.node)));
-            }
-        }
-        pairs
-    }
-
-    fn reaches(&self, later: &[Member], earlier: &[Member]) -> bool {
-        let wanted: HashSet<_> = earlier.iter().map(|member| member.node).collect();
+    /// Puts the documents of a block after those that they name among the blocks that it needs. A direct dependency
+    /// that no name or reference explains is one on the whole of that block.
+    fn follow(&mut self, block: &str, needed: &BTreeSet<&str>, mut direct: Vec<&'a str>) {
+        let (blocks, members) = (self.blocks, &self.blocks[block]);
+        let mut pairs: Vec<_> = members.iter().flat_map(|member| self.named_by(member, needed)).collect();
         let mut search = Dfs::empty(&self.graph);
-        search.stack.extend(later.iter().map(|member| member.node));
-        search.iter(&self.graph).any(|node| wanted.contains(&node))
+        search.stack.extend(members.iter().chain(pairs.iter().map(|(_, named)| *named)).map(|member| member.node));
+        let reached: HashSet<_> = search.iter(&self.graph).collect();
+        direct.retain(|other| blocks[*other].iter().all(|member| !reached.contains(&member.node)));
+
+        let whole = |member: &'a Member<'a>| {
+            let others = direct.iter().flat_map(|other| nearest(member, blocks[*other].iter().collect()));
+            let documents: BTreeMap<_, _> = others.map(|other| (other.node, (member, other))).collect();
+            (documents.len() <= LONGEST_LIST).then(|| Vec::from_iter(documents.into_values()))
+        };
+        match members.iter().map(whole).collect::<Option<Vec<_>>>() {
+            Some(more) => pairs.extend(more.into_iter().flatten()),
+            None => self.unlisted.push(block.to_owned()),
+        }
+        // The latest first, since it may stand for those before it.
+        pairs.sort_by_key(|(_, earlier)| std::cmp::Reverse(earlier.instance.dependencies.len()));
+        self.add(pairs);
     }
 
-    /// Adds the edges that say something new and make no cycle. Gives the declared documents that lack one.
-    fn add(&mut self, pairs: Vec<(NodeIndex, NodeIndex)>) -> BTreeSet<String> {
-        let mut space = DfsSpace::new(&self.graph);
-        let mut unordered = BTreeSet::new();
-        for (from, to) in pairs {
-            let mut leads = |from, to| has_path_connecting(&self.graph, from, to, Some(&mut space));
-            if leads(from, to) || leads(to, from) {
+    fn named_by(&self, member: &'a Member<'a>, needed: &BTreeSet<&str>) -> Vec<Pair<'a>> {
+        let texts = if needed.is_empty() { Vec::new() } else { tree::texts(&member.instance.attributes) };
+        let words: BTreeSet<_> =
+            texts.iter().flat_map(|(_, text)| text.split([',', ' ', '=', '/']).chain([*text])).collect();
+        let named = words.into_iter().filter_map(|word| self.nameable.get(word)).flat_map(|namesakes| {
+            nearest(
+                member,
+                namesakes.iter().copied().filter(|it| needed.contains(it.instance.block.as_str())).collect(),
+            )
+        });
+        named.map(|other| (member, other)).collect()
+    }
+
+    /// Adds the edges that say something new and make no cycle.
+    fn add(&mut self, pairs: Vec<Pair<'a>>) {
+        let mut space = DfsSpace::default();
+        for (later, earlier) in pairs {
+            let mut leads =
+                |from: &Member, to: &Member| has_path_connecting(&self.graph, from.node, to.node, Some(&mut space));
+            if leads(later, earlier) || leads(earlier, later) {
                 continue;
             }
-            let [address, other] = [from, to].map(|node| &self.specs.resources[node.index()].address);
+            let [address, other] = [later, earlier].map(|member| &self.specs.resources[member.node.index()].address);
             if self.new.contains(address) {
-                self.graph.add_edge(from, to, ());
+                self.graph.add_edge(later.node, earlier.node, ());
                 self.order.depends_on.entry(address.clone()).or_default().push(other.clone());
             } else {
-                unordered.insert(address.to_string());
+                self.unordered.entry(&earlier.instance.block).or_default().insert(address.to_string());
             }
         }
-        unordered
     }
+
+    fn finish(self) -> Order {
+        let Self { mut order, unlisted, unordered, .. } = self;
+        order.depends_on.values_mut().for_each(|addresses| addresses.sort());
+        order.warnings.extend(unordered.into_iter().map(|(block, documents)| {
+            let documents = listed(&Vec::from_iter(documents));
+            format!(
+                "Terraform applies {block} before {documents}, and the specs do not say so; add a `depends_on` there"
+            )
+        }));
+        order.warnings.extend((!unlisted.is_empty()).then(|| {
+            format!(
+                "Terraform applies {} after more than {LONGEST_LIST} other resources, which is too many to list; add a `depends_on` where the order matters",
+                listed(&unlisted)
+            )
+        }));
+        order
+    }
+}
+
+/// Those in the member's own instance of a module, if any are.
+fn nearest<'a>(member: &Member, mut others: Vec<&'a Member<'a>>) -> Vec<&'a Member<'a>> {
+    let is_near = |other: &&Member| other.instance.module == member.instance.module;
+    if others.iter().any(is_near) {
+        others.retain(is_near);
+    }
+    others
 }
 
 /// The first few names, and how many more there are.

@@ -115,7 +115,11 @@ impl<'e> Sites<'e> {
             return of_its_type().chain(serving).find(|connection| scopes.scope(connection).as_ref() == Some(scope));
         }
         let name = self.needs.name(need);
-        of_its_type().find(|connection| connection.name == name).or_else(|| {
+        let names_its_id = |it: &&ConnectionSpec| {
+            need.site.id.is_some()
+                && it.spec.entries().iter().any(|entry| entry.node.as_str() == need.site.id.as_deref())
+        };
+        of_its_type().find(names_its_id).or_else(|| of_its_type().find(|it| it.name == name)).or_else(|| {
             let is_anothers = |it: &ConnectionSpec| self.needs.0.iter().any(|other| self.needs.name(other) == it.name);
             let free: Vec<_> = of_its_type().filter(|connection| !is_anothers(connection)).collect();
             // Where the state says nothing at all about the place, a declared connection beats a new one.

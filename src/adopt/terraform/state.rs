@@ -124,7 +124,7 @@ impl Tfstate {
                         resource_type: resource.resource_type.clone(),
                         provider: provider_block(object.provider.as_ref().unwrap_or(&resource.provider)),
                         dependencies: object.dependencies.iter().map(|address| without_keys(address)).collect(),
-                        sensitive: paths.filter_map(|path| path[0]["value"].as_str().map(String::from)).collect(),
+                        sensitive: paths.map(dotted).collect(),
                         attributes,
                     };
                     if is_managed {
@@ -156,6 +156,12 @@ impl Resource {
     fn is_well_named(&self) -> bool {
         without_keys(&self.address()).chars().all(|letter| letter.is_alphanumeric() || "._-".contains(letter))
     }
+}
+
+/// The names and keys of one of Terraform's paths, without its numbers.
+fn dotted(path: &Value) -> String {
+    let steps = path.as_array().into_iter().flatten().map(|step| &step["value"]);
+    steps.filter_map(|step| step.as_str().or(step["value"].as_str())).collect::<Vec<_>>().join(".")
 }
 
 /// From `module.a.provider["host/owner/name"].alias`, or Terraform 0.12's `module.a.provider.name.alias`.

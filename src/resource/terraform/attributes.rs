@@ -105,7 +105,8 @@ impl TerraformType {
                 return self.account_for_members(instance, &path, value, omissions);
             }
             None if is_set(value) => {
-                instance.sensitive.iter().any(|it| path.split('.').next() == Some(it)) || sounds_vital(&path, value)
+                instance.sensitive.iter().any(|it| it.split('.').next() == path.split('.').next())
+                    || sounds_vital(&path, value)
             }
             None => return,
         };

@@ -28,7 +28,7 @@ pub struct Instance {
     pub provider: ProviderBlock,
     /// The blocks that Terraform applies before it, directly or not.
     pub dependencies: Vec<String>,
-    /// The top-level attributes that hold something which Terraform hides.
+    /// The paths of what Terraform hides: an attribute, and perhaps a key in it.
     pub sensitive: Vec<String>,
     pub attributes: Value,
 }
@@ -106,6 +106,10 @@ impl Instance {
     pub fn map(&self, path: &str) -> impl Iterator<Item = (&str, &str)> + use<'_> {
         let entries = self.get(path).as_object().into_iter().flatten();
         entries.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+    }
+
+    pub fn is_sensitive(&self, path: &str) -> bool {
+        self.sensitive.iter().any(|hidden| hidden == path)
     }
 
     pub fn refused(&self, reason: impl Into<String>) -> Refusal {

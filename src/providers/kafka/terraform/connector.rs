@@ -44,7 +44,11 @@ impl Convertible for Connector {
             };
             let name = instance.map(plain).find(|(key, _)| *key == "name").map(|(_, name)| name);
             let name = name.map_or_else(|| instance.require("name"), Ok)?;
-            let plain = instance.map(plain).map(|(key, value)| (key, value.into()));
+            let plain =
+                instance.map(plain).map(|(key, value)| match instance.is_sensitive(&format!("{plain}.{key}")) {
+                    true if key != "connector.class" => (key, Placeholder::secret(Some(value))),
+                    _ => (key, value.into()),
+                });
             let secret = instance.map("config_sensitive").map(|(key, value)| (key, Placeholder::secret(Some(value))));
             let mut draft = draft(name, plain.chain(secret), instance.text("status").unwrap_or_default());
             let offsets = instance.get("offsets").as_array().into_iter().flatten();

@@ -121,3 +121,16 @@ fn a_link_that_was_made_under_oauth_stays_with_terraform() {
         .says("would adopt ClusterLink/listens")
         .says("skipped confluent_cluster_link.dials\n    it has no `source_kafka_cluster.credentials`");
 }
+
+#[test]
+fn a_value_that_terraform_hides_is_a_secret_under_any_key() {
+    let config = json!({ "name": "sink", "connector.class": "A", "tenant": "private-value", "topics": "orders" });
+    let hidden = json!([[
+        { "type": "get_attr", "value": "config" },
+        { "type": "index", "value": { "value": "tenant", "type": "string" } },
+    ]]);
+    let instance = json!({ "attributes": { "name": "sink", "config": config }, "sensitive_attributes": hidden });
+    let project = Project::empty();
+    project.write("terraform.tfstate", tfstate(&[resource("kafka-connect_connector", "sink", &[instance])]));
+    project.run(&format!("{ADOPT} --dry-run")).succeeds().says("SINK_TENANT").never_says("SINK_TOPICS");
+}

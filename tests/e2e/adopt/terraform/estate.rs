@@ -247,7 +247,7 @@ fn a_key_that_was_discovered_first_gets_its_secret_and_is_referred_to() {
     let made = made();
     made.run("adopt --discover").succeeds();
     (made.run(ADOPT).succeeds().says("7 adopted, 8 managed already"))
-        .says("applies confluent_api_key.all after confluent_role_binding.admin, and the specs do not say so");
+        .says("applies confluent_role_binding.admin before ApiKey/schemas@cloud, ApiKey/standby@cloud, Api");
     assert!(made.specs().contains("api_secret: $(ApiKey/travel.secret)"));
     made.run("plan --detailed-exitcode").succeeds();
 }

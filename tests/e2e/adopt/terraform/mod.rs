@@ -1,6 +1,7 @@
 mod attributes;
 pub mod estate;
 pub mod made;
+mod order;
 mod places;
 mod way_back;
 

@@ -133,3 +133,15 @@ fn connections_are_reached_as_the_declared_cloud_connection_is() {
     assert_eq!(connections.matches("endpoint: $(env.CLOUD)\n").count(), 1, "{connections}");
     crate::adopt::assert_nothing_to_change(&project);
 }
+
+#[test]
+fn a_declared_registry_is_known_by_its_id() {
+    let registry = |name: &str, port: u16| {
+        format!(
+            "{{ kind: Connection, name: {name}, spec: {{ type: schema-registry, endpoint: 'http://127.0.0.1:{port}', cluster_id: lsrc-{name} }} }}\n"
+        )
+    };
+    let project = Project::with(&[registry("a", 8), registry("b", 9)].join("---\n"));
+    let schema = json!({ "id": "lsrc-b/orders/latest", "subject_name": "orders", "format": "JSON", "schema": "{}" });
+    assert_eq!(preview(&project, &[under("", "", "confluent_schema", schema)]).0, ["Schema/orders@b"]);
+}

@@ -228,6 +228,8 @@ pub struct Plan<'a> {
     /// The declared resources in the order of `Specs::resources`, and then the orphans.
     pub steps: Vec<Step<'a>>,
     pub warnings: Vec<Warning>,
+    /// Facts that belong to no step.
+    pub notes: Vec<String>,
     pub violations: Vec<Violation>,
     pub(super) request: Request,
     /// On the run's clock.
@@ -244,7 +246,19 @@ impl Plan<'_> {
     }
 
     pub fn is_pending(&self) -> bool {
-        self.has_work() || self.steps.iter().any(|step| step.grants_access)
+        self.has_work() || self.leaves_access_behind()
+    }
+
+    pub fn leaves_access_behind(&self) -> bool {
+        self.steps.iter().any(|step| step.grants_access)
+    }
+
+    /// The orphans that only wait to be asked to go.
+    pub fn removable(&self) -> Vec<&ResourceState<'_>> {
+        let declared: BTreeSet<_> =
+            self.steps.iter().filter_map(|step| Some(&step.resource.document?.address)).collect();
+        let kept = self.steps.iter().filter(|step| step.action == Action::Orphan && step.removal.is_none());
+        kept.map(|step| &step.resource).filter(|orphan| !declared.contains(&orphan.address)).collect()
     }
 
     /// The steps to show, with what a reviewer must not miss first.

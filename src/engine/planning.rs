@@ -8,12 +8,15 @@ use super::questions;
 use super::refresh::Orphans;
 use super::request::Request;
 use super::runtime::Engine;
+use crate::state::Record;
 use crate::yaml::Diagnostic;
 
 impl<'a> Engine<'a> {
     /// Changes nothing.
     pub async fn plan(&self, request: &Request) -> Result<Plan<'a>, Vec<Diagnostic>> {
-        let orphans = if request.guards.deletes_orphans() { Orphans::ForDeleting } else { Orphans::Notable };
+        let is_removed = |record: &Arc<Record>| self.specs.removals.of(&record.address).is_some();
+        let deletes = request.guards.deletes_orphans() || self.state.records.values().any(is_removed);
+        let orphans = if deletes { Orphans::ForDeleting } else { Orphans::Notable };
         let snapshot = Snapshot {
             specs: self.specs,
             state: self.state,

@@ -8,7 +8,7 @@ use crate::resource::{
     ProviderError, Target,
 };
 use crate::secret::Text;
-use crate::spec::Resource;
+use crate::spec::{Removed, Resource};
 use crate::state::{Record, Status, Vault};
 
 /// One resource as the specs, the state and the server each have it.
@@ -18,6 +18,8 @@ pub struct ResourceState<'a> {
     pub kind: &'static dyn AnyKind,
     /// `None` for a record that has left the specs.
     pub document: Option<&'a Resource>,
+    /// What a `Removed` document says of it, if it is an orphan.
+    pub removed: Option<&'a Removed>,
     pub desired: Option<Arc<Desired>>,
     pub record: Option<Arc<Record>>,
     /// A record that the document has outgrown: it is external now, or the recorded object is gone and another has its name.
@@ -54,6 +56,7 @@ impl<'a> ResourceState<'a> {
             address: address.clone(),
             kind,
             document: None,
+            removed: None,
             desired: None,
             record: None,
             former: None,
@@ -84,6 +87,16 @@ impl<'a> ResourceState<'a> {
     /// It is managed elsewhere, and read only for its outputs.
     pub fn is_external(&self) -> bool {
         self.document.is_some_and(|document| document.external)
+    }
+
+    /// Its record is to be dropped, and its object kept.
+    pub(super) fn is_let_go(&self) -> bool {
+        self.is_external() || self.removed.is_some_and(|removed| removed.keep)
+    }
+
+    /// The record that letting go of it drops.
+    pub(super) fn released(&self) -> Option<&Arc<Record>> {
+        self.former.as_ref().or(self.record.as_ref().filter(|_| self.is_let_go()))
     }
 
     pub fn status(&self) -> Option<Status> {

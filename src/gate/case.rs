@@ -1,5 +1,7 @@
 //! What the gate is told, and what it answers.
 
+use std::collections::BTreeSet;
+
 use super::permit::{DeletePermit, ForgetPermit};
 use crate::address::{Address, Pattern};
 
@@ -27,16 +29,28 @@ pub struct Case {
     pub undeletable: Option<String>,
     pub named_by: Option<Mention>,
     pub contents: Contents,
+    /// It was seen to hold no data, and to have no reader.
+    pub unused: bool,
+    /// Those of the `Removed` document that asks for this, if one does.
+    pub terms: Option<Terms>,
     /// A resource that uses it, and that is unknown.
     pub unknown_user: Option<Address>,
     /// Of an entry set, the entries that it lets go of.
     pub entries: Vec<Entry>,
 }
 
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    pub allow_data_loss: bool,
+    pub only_if_unused: bool,
+    /// Those on which the state has a record at the document's address.
+    pub connections: BTreeSet<String>,
+}
+
 /// Why the object or the record is to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// `--prune` or `destroy`.
+    /// `--prune`, a `Removed` document or `destroy`.
     Delete,
     Replace,
     /// An earlier run retired it, or sent its delete.
@@ -49,7 +63,7 @@ pub enum Purpose {
     Supersede,
     /// It is the intent of a create that did not succeed.
     Withdraw,
-    /// The user lets go of it, with `external: true` or `state forget`.
+    /// The user lets go of it, with `external: true`, `keep: true` or `state forget`.
     Release,
 }
 
@@ -147,6 +161,8 @@ impl Case {
             undeletable: None,
             named_by: None,
             contents: Contents::Unasked,
+            unused: false,
+            terms: None,
             unknown_user: None,
             entries: Vec::new(),
         }

@@ -6,8 +6,9 @@ use crate::words::shell_word;
 
 pub type Condition = fn(&Case, Flags) -> Option<Hold>;
 
-pub const CONDITIONS: [(&str, Condition); 15] = [
+pub const CONDITIONS: [(&str, Condition); 17] = [
     ("excluded", excluded),
+    ("ambiguous", ambiguous),
     ("unread", unread),
     ("absent_once", absent_once),
     ("not_proven_gone", not_proven_gone),
@@ -20,6 +21,7 @@ pub const CONDITIONS: [(&str, Condition); 15] = [
     ("contents_unreadable", contents_unreadable),
     ("contents_stay", contents_stay),
     ("contents_unknown", contents_unknown),
+    ("in_use", in_use),
     ("used_by_unknown", used_by_unknown),
     ("contents_unasked", contents_unasked),
 ];
@@ -29,6 +31,16 @@ const MOST_NAMED: usize = 5;
 fn excluded(case: &Case, flags: Flags) -> Option<Hold> {
     let mut addresses = case.other_addresses.iter().chain([&case.address]);
     addresses.any(|address| Pattern::any_matches(flags.excludes, address)).then_some(Hold::Excluded)
+}
+
+fn ambiguous(case: &Case, _: Flags) -> Option<Hold> {
+    let connections = Vec::from_iter(case.terms.as_ref()?.connections.iter().map(String::as_str));
+    (connections.len() > 1).then(|| {
+        let (short, connections) = (case.address.short(), connections.join(" and "));
+        Hold::Blocked(format!(
+            "{short} is recorded on {connections}; add `@` and the connection in the `Removed` document"
+        ))
+    })
 }
 
 fn unread(case: &Case, _: Flags) -> Option<Hold> {
@@ -92,15 +104,19 @@ fn is_new_removal(case: &Case) -> bool {
 }
 
 fn protected(case: &Case, _: Flags) -> Option<Hold> {
-    (case.protected && is_new_removal(case))
+    (case.protected && (is_new_removal(case) || (case.purpose == Purpose::Release && case.terms.is_some())))
         .then(|| Hold::Blocked("it is protected; to lift that, declare it with `protect: false` and apply".into()))
 }
 
 fn loses_data(case: &Case, flags: Flags) -> Option<Hold> {
     let loses = case.holds_data && is_new_removal(case) && case.sends_delete();
-    (loses && !Pattern::any_matches(flags.allow_data_loss, &case.address)).then(|| {
-        let word = shell_word(&case.address);
-        Hold::Blocked(format!("deleting it loses its data; to accept that, pass --allow-data-loss {word}"))
+    let is_accepted = case.terms.as_ref().is_some_and(|terms| terms.allow_data_loss);
+    (loses && !is_accepted && !Pattern::any_matches(flags.allow_data_loss, &case.address)).then(|| {
+        let way = match case.terms {
+            Some(_) => "give its `Removed` document `allow_data_loss: true`".to_owned(),
+            None => format!("pass --allow-data-loss {}", shell_word(&case.address)),
+        };
+        Hold::Blocked(format!("deleting it loses its data; to accept that, {way}"))
     })
 }
 
@@ -125,6 +141,13 @@ fn contents_stay(case: &Case, _: Flags) -> Option<Hold> {
 fn contents_unknown(case: &Case, _: Flags) -> Option<Hold> {
     let Contents::Read { unknown: Some(inner), .. } = &case.contents else { return None };
     Some(Hold::Unknown(format!("it is kept, as it holds {inner}, which is unknown")))
+}
+
+fn in_use(case: &Case, _: Flags) -> Option<Hold> {
+    let is_asked = case.terms.as_ref().is_some_and(|terms| terms.only_if_unused) && case.purpose == Purpose::Delete;
+    let was_looked_at = matches!(case.contents, Contents::Read { .. }) || case.reading == Reading::Settling;
+    (is_asked && was_looked_at && case.sends_delete() && !case.unused)
+        .then(|| Hold::Blocked("it is removed `only_if_unused`, and it is in use or that cannot be read".into()))
 }
 
 fn used_by_unknown(case: &Case, _: Flags) -> Option<Hold> {

@@ -9,7 +9,7 @@ mod permit;
 #[cfg(test)]
 mod tests;
 
-pub use case::{Case, Contents, Decision, Entry, Flags, Hold, Mention, Purpose, Reading};
+pub use case::{Case, Contents, Decision, Entry, Flags, Hold, Mention, Purpose, Reading, Terms};
 pub use permit::{DeletePermit, ForgetPermit};
 
 use self::conditions::{CONDITIONS, Condition};

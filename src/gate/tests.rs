@@ -11,6 +11,10 @@ fn holding(staying: &[&str], unknown: Option<&str>) -> Contents {
     Contents::Read { staying: staying.iter().map(ToString::to_string).collect(), unknown: unknown.map(address) }
 }
 
+fn terms(allow_data_loss: bool, only_if_unused: bool) -> Option<Terms> {
+    Some(Terms { allow_data_loss, only_if_unused, ..Terms::default() })
+}
+
 /// Decided with `--exclude KafkaTopic/spared --allow-data-loss KafkaTopic/scratch`.
 #[rustfmt::skip]
 fn table() -> Vec<Row> {
@@ -52,6 +56,15 @@ fn table() -> Vec<Row> {
         ("contents unreadable", Replace, Present, |case| case.contents = Contents::Unreadable("403".into()), "unknown"),
         ("contents that stay", Delete, Present, |case| case.contents = holding(&["theirs"], None), "blocked"),
         ("contents that are unknown", Delete, Present, |case| case.contents = holding(&[], Some("inner")), "unknown"),
+        ("removed with its data", Delete, Present, |case| (case.holds_data, case.terms) = (true, terms(true, false)), "delete"),
+        ("removed, and holding data", Delete, Present, |case| (case.holds_data, case.terms) = (true, terms(false, false)), "blocked"),
+        ("removed if unused, and used", Delete, Present, |case| case.terms = terms(true, true), "blocked"),
+        ("removed if unused, and unused", Delete, Present, |case| (case.unused, case.terms) = (true, terms(true, true)), "delete"),
+        ("removed if unused, and gone", Delete, AbsentTwice, |case| case.terms = terms(true, true), "forget"),
+        ("kept, and protected", Release, Unread, |case| (case.protected, case.terms) = (true, terms(false, false)), "blocked"),
+        ("removed on either connection", Delete, Present, |case| {
+            case.terms = Some(Terms { connections: ["k", "l"].map(String::from).into(), ..Terms::default() });
+        }, "blocked"),
         ("used by what is unknown", Delete, Present, |case| case.unknown_user = Some(address("user")), "unknown"),
     ]
 }

@@ -45,7 +45,7 @@ pub fn plan(plan: &Plan) -> Value {
         "warnings": plan.warnings.iter().map(warning_text).collect::<Vec<_>>(),
         "not_checked": unread.chain(unchecked).collect::<Vec<_>>(),
         "violations": plan.violations.iter().map(violation).collect::<Vec<_>>(),
-        "notes": notes.collect::<Vec<_>>(),
+        "notes": notes.chain(plan.notes.iter().cloned()).collect::<Vec<_>>(),
     }))
 }
 

@@ -1,7 +1,9 @@
 //! A plan for people to read.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
+
+use serde_json::json;
 
 use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, of_action, paint};
 use crate::engine::{Action, Plan, Step};
@@ -18,12 +20,37 @@ pub fn plan(plan: &Plan, in_full: bool) -> String {
     let groups = group_by(plan.listed(), |step| (step.action, step.resource.info().name, details(step)));
     let mut blocks: Vec<String> = groups.iter().map(|group| block(group, in_full)).collect();
     let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
-    let notes: Vec<_> = unchanged
-        .flat_map(|step| step.notes.iter().map(|note| paint(FAINT, format!("{}: {note}", step.resource.address))))
-        .collect();
+    let notes = unchanged.flat_map(|step| step.notes.iter().map(|note| (&step.resource.address, note))).collect();
+    let notes =
+        group_by(notes, |(_, note)| (!in_full).then_some(*note)).into_iter().flat_map(|group| match &group[..] {
+            [(first, note), others @ ..] if !in_full && !others.is_empty() => {
+                vec![format!("{first} and {} more: {note}", others.len())]
+            }
+            _ => group.iter().map(|(address, note)| format!("{address}: {note}")).collect(),
+        });
+    let notes: Vec<_> = notes.chain(plan.notes.iter().cloned()).map(|note| paint(FAINT, note)).collect();
+    blocks.extend(removal_to_paste(plan).map(|document| {
+        format!(
+            "To delete the orphans by review, add this to the specs:
+
+{document}"
+        )
+    }));
     blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
     blocks.push(summary(plan));
     blocks.join("\n\n")
+}
+
+/// A `Removed` document for the plan's orphans. It accepts no loss of data, since nobody has asked for that yet.
+pub(super) fn removal_to_paste(plan: &Plan) -> Option<String> {
+    let orphans = plan.removable();
+    let addresses: BTreeSet<_> = orphans.iter().map(|orphan| orphan.address.to_string()).collect();
+    let spec = json!({ "kind": "Removed", "name": orphans.first()?.address.name, "spec": { "addresses": addresses } });
+    let mut document = serde_yaml::to_string(&spec).ok()?;
+    if orphans.iter().any(|orphan| orphan.info().holds_data) {
+        document += "  allow_data_loss: false\n";
+    }
+    Some(document.lines().map(|line| inert(line).into_owned()).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn summary(plan: &Plan) -> String {
@@ -41,6 +68,7 @@ pub fn summary(plan: &Plan) -> String {
     let open = plan.has_work() || plan.count(Action::Blocked) + plan.count(Action::Unknown) > 0;
     match (open, phrases.is_empty()) {
         (true, _) => format!("{} {phrases}.", paint(STRONG, "Plan:")),
+        _ if plan.leaves_access_behind() => format!("{} {phrases}.", paint(STRONG, "Access is left behind:")),
         (false, false) => format!("{} {phrases}.", paint(STRONG, "No changes:")),
         (false, true) => paint(STRONG, "No changes."),
     }

@@ -154,6 +154,8 @@ pub struct Cascade {
     /// What in those notes speaks against the delete, in words that stay the same while it does: "it holds records".
     /// A delete is refused if one has come up since it was reviewed.
     pub hazards: BTreeSet<String>,
+    /// It was seen to hold no data, and to have no reader.
+    pub unused: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -15,7 +15,8 @@ pub const WAIT_POLICY: &str = "WaitPolicy";
 pub const PRESET: &str = "Preset";
 pub const RULE: &str = "Rule";
 pub const OVERLAY: &str = "Overlay";
-pub const SETTING_KINDS: [&str; 5] = [CONNECTION, WAIT_POLICY, PRESET, RULE, OVERLAY];
+pub const REMOVED: &str = "Removed";
+pub const SETTING_KINDS: [&str; 6] = [CONNECTION, WAIT_POLICY, PRESET, RULE, OVERLAY, REMOVED];
 
 const PRESET_KEYS: [&str; 3] = ["kind", "name", "spec"];
 const SETTING_KEYS: [&str; 5] = ["kind", "name", "spec", "for_each", "preset"];
@@ -110,7 +111,7 @@ fn check_envelope(mut node: Node, registry: &Registry, problems: &mut Vec<Diagno
     let kind = node.get("kind").cloned();
     let keys: &[&str] = match kind.as_ref().and_then(Node::as_str) {
         Some(PRESET) => &PRESET_KEYS,
-        Some(CONNECTION | WAIT_POLICY | RULE | OVERLAY) => &SETTING_KEYS,
+        Some(CONNECTION | WAIT_POLICY | RULE | OVERLAY | REMOVED) => &SETTING_KEYS,
         _ => &RESOURCE_KEYS,
     };
     let entries = match &mut node.value {

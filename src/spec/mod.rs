@@ -12,6 +12,7 @@ mod merge;
 mod order;
 mod overlay;
 mod project;
+mod removed;
 mod render;
 mod resource;
 mod rule;
@@ -28,6 +29,7 @@ pub use expression::Expander;
 pub use expression::Variables;
 pub use files::holds_specs;
 pub use project::Project;
+pub use removed::{Removals, Removed};
 pub use render::{mask_typed_secrets, render};
 pub use resource::Resource;
 pub use rule::{CHANGE, LANGUAGE, RESOURCES, Rule, Severity};
@@ -46,6 +48,7 @@ pub struct Specs {
     /// The `applies_to` policies, by kind.
     pub wait_defaults: HashMap<String, WaitOverrides>,
     pub rules: Vec<Rule>,
+    pub removals: Removals,
     /// The files that hold a document.
     pub sources: Vec<Arc<Source>>,
     /// The resources whose outputs a spec or a connection uses.
@@ -90,6 +93,7 @@ impl Specs {
         let rules = rule::collect(of_kind(document::RULE), registry, &mut problems);
         let mut connections = connection::collect(of_kind(document::CONNECTION), registry, &mut problems);
         let all_connections_read = whole && connections.len() == of_kind(document::CONNECTION).count();
+        let removals = Removals::collect(of_kind(document::REMOVED), registry, &mut problems);
         let overlays = overlay::collect(of_kind(document::OVERLAY), variables, registry, &mut problems);
         let mut warnings = overlay::apply(&overlays, &mut documents, &connections, registry, &mut problems);
 
@@ -100,6 +104,7 @@ impl Specs {
         connections.values_mut().for_each(|connection| connection.check(&mut problems));
         let drafts = order::sort(drafts, &mut problems);
         let resources = resource::finish_all(drafts, &connections, &mut problems, &mut warnings);
+        problems.extend(removals.also_declared(&resources));
 
         if !problems.is_empty() {
             Diagnostic::tidy(&mut problems);
@@ -115,7 +120,7 @@ impl Specs {
         warnings.extend(labels::misspelt(&resources));
         Diagnostic::tidy(&mut warnings);
         let wait_defaults = policies.defaults;
-        Ok(Self { resources, connections, wait_defaults, rules, sources, referenced, warnings, positions })
+        Ok(Self { resources, connections, wait_defaults, rules, removals, sources, referenced, warnings, positions })
     }
 
     pub fn position(&self, address: &Address) -> Option<usize> {

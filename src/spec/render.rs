@@ -17,11 +17,16 @@ pub fn render(specs: &Specs, selected: impl Fn(&Resource) -> bool) -> Vec<Value>
         json!({ "kind": "WaitPolicy", "name": kind, "spec": merged(json!({ "applies_to": [kind] }), wait(overrides)) })
     });
     let resources = specs.resources.iter().filter(|resource| selected(resource)).map(resource);
+    let removals = specs.removals.all().into_iter().map(|it| {
+        let terms = [("allow_data_loss", it.allow_data_loss), ("only_if_unused", it.only_if_unused), ("keep", it.keep)];
+        let spec = merged(json!({ "addresses": [it.text] }), terms.into_iter().filter(|(_, given)| *given).collect());
+        json!({ "kind": "Removed", "name": it.text, "spec": spec })
+    });
     let masked = |mut document: Value| {
         document["spec"] = mask_typed_secrets(document["spec"].take());
         document
     };
-    connections.chain(policies).chain(resources).map(masked).collect()
+    connections.chain(policies).chain(resources).chain(removals).map(masked).collect()
 }
 
 fn resource(resource: &Resource) -> Value {

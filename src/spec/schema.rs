@@ -4,7 +4,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
-use super::document::{CONNECTION, OVERLAY, RULE, SETTING_KINDS, WAIT_POLICY};
+use super::document::{CONNECTION, OVERLAY, REMOVED, RULE, SETTING_KINDS, WAIT_POLICY};
 use crate::resource::{Registry, Settings, WaitOverrides};
 
 pub fn json_schema(registry: &Registry) -> Value {
@@ -33,6 +33,8 @@ pub fn json_schema(registry: &Registry) -> Value {
         .push(case(&json!({ "kind": { "const": RULE } }), spec(super::rule::Spec::json_schema(generator), &json!({}))));
     let overlay = spec(super::overlay::Spec::json_schema(generator), &json!({}));
     cases.push(case(&json!({ "kind": { "const": OVERLAY } }), overlay));
+    let removed = spec(super::removed::Spec::json_schema(generator), &json!({}));
+    cases.push(case(&json!({ "kind": { "const": REMOVED } }), removed));
 
     let texts = json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } });
     let addresses = json!({ "type": ["array", "string"], "items": { "type": "string" } });

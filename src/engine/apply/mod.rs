@@ -86,7 +86,7 @@ impl Run<'_, '_> {
             }
             return self.skip(at, step.reason.clone().unwrap_or_default());
         }
-        if resource.is_external() || step.action == Action::Excluded {
+        if (resource.is_let_go() && step.action != Action::Orphan) || step.action == Action::Excluded {
             self.publish(at, None);
             return if step.action.is_work() {
                 self.conclude(at, self.start(at), self.release(at).await)

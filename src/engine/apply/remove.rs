@@ -24,12 +24,12 @@ impl Run<'_, '_> {
         (action.is_work() || *action == Action::Unchanged) && (drops_entries || locked(&self.retired[at]).is_some())
     }
 
-    /// Drops the record of a document that is external now.
+    /// Drops the record of a document that is external now, or of an orphan that is kept.
     pub async fn release(&self, at: usize) -> Result<Vec<String>, ProviderError> {
         let step = &self.steps[at];
         self.engine.context.may_write().await?;
         let permit = step.forget_permit().ok_or_else(not_permitted)?;
-        self.forget(&Slot::new(step.resource.former.clone()), permit, None).await?;
+        self.forget(&Slot::new(step.resource.released().cloned()), permit, None).await?;
         Ok(vec!["its record is dropped".into()])
     }
 

@@ -91,6 +91,7 @@ impl Draft<'_, '_> {
                 Ok(((contains, strangers), cascade)) => {
                     removal.contains = contains;
                     removal.contents = cascade.objects.into_iter().map(|object| (object.kind, object.id)).collect();
+                    removal.case.unused = cascade.unused;
                     removal.hazards = cascade.hazards;
                     step.notes.extend(cascade.notes);
                     unmanaged.insert(at, strangers);

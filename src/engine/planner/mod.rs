@@ -8,6 +8,7 @@ mod declared;
 mod idle_flags;
 mod mentions;
 mod removal;
+mod removed;
 mod same_work;
 #[cfg(test)]
 mod tests;
@@ -101,9 +102,11 @@ pub fn draft<'s, 'a>(
 fn is_asked_to_go(resource: &ResourceState, request: &Request) -> bool {
     let guards = &request.guards;
     // A protected document that has a record blocks the plan. One that has none is simply left standing.
-    let stands = resource.is_external()
+    let stands = resource.is_let_go()
         || (resource.record.is_none() && resource.document.is_some_and(|it| it.protect == Some(true)));
-    resource.selected && !stands && (guards.destroy || (guards.prune && resource.document.is_none()))
+    resource.selected
+        && !stands
+        && (guards.destroy || resource.removed.is_some() || (guards.prune && resource.document.is_none()))
 }
 
 impl<'a> Draft<'_, 'a> {
@@ -124,6 +127,7 @@ impl<'a> Draft<'_, 'a> {
             self.steps.iter_mut().for_each(keep_only_drift);
         }
         Plan {
+            notes: if self.request.only_drift { Vec::new() } else { self.note_finished_removals() },
             steps: self.steps,
             warnings: self.warnings,
             violations,

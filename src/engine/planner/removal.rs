@@ -6,8 +6,9 @@ use super::Draft;
 use crate::engine::entries::{Handover, revocations};
 use crate::engine::plan::{Action, EXTERNAL, Removal, Step, Warning};
 use crate::engine::resource_state::ResourceState;
-use crate::gate::{self, Case, Decision, Hold, Mention, Purpose, Reading};
+use crate::gate::{self, Case, Decision, Hold, Mention, Purpose, Reading, Terms};
 use crate::resource::{Change, Effect, Live, Observation};
+use crate::spec::Removed;
 use crate::state::{Record, Status};
 
 impl<'a> Draft<'_, 'a> {
@@ -33,9 +34,17 @@ impl<'a> Draft<'_, 'a> {
             unlike_intent: resource.belies_its_intent().map(String::from),
             holds_data: info.holds_data,
             is_grant: info.grants_access && resource.record.is_some() && (info.is_entry_set() || record.id().is_some()),
+            terms: resource.removed.map(|removed| self.terms(removed)),
             undeletable: resource.live().and_then(|live| live.undeletable.clone()),
             ..Case::new(purpose, &resource.address, &record.scope, &record.key, reading)
         }
+    }
+
+    fn terms(&self, removed: &Removed) -> Terms {
+        let records = self.state.records.values().map(|record| &record.address);
+        let named = records.filter(|address| self.specs.removals.of(address).is_some_and(|it| it.text == removed.text));
+        let connections: BTreeSet<_> = named.map(|address| address.connection.clone()).collect();
+        Terms { allow_data_loss: removed.allow_data_loss, only_if_unused: removed.only_if_unused, connections }
     }
 
     /// Leaves the case and its answer with the step, and says why the object stays, if it does.
@@ -64,13 +73,13 @@ impl<'a> Draft<'_, 'a> {
         else {
             return step;
         };
-        if resource.is_external() {
+        if resource.is_let_go() {
             return self.release(step);
         }
         let mut case = self.case(Purpose::Delete, resource, &record);
         if record.retired || (case.reading == Reading::AbsentTwice && record.status() == Status::Deleting) {
             case.purpose = Purpose::Finish;
-        } else if !self.request.guards.deletes_orphans() {
+        } else if !self.request.guards.deletes_orphans() && resource.removed.is_none() {
             return self.kept(step);
         }
         if let Some(mentions) = self.current_mentions() {
@@ -125,9 +134,9 @@ impl<'a> Draft<'_, 'a> {
         }
     }
 
-    /// A document that is marked external lets go of the record that it had.
+    /// A document that is marked external, or a `Removed` with `keep`, lets go of the record that it had.
     pub(super) fn release(&self, mut step: Step<'a>) -> Step<'a> {
-        let Some(record) = step.resource.former.clone() else { return step };
+        let Some(record) = step.resource.released().cloned() else { return step };
         let effect = match record.sealed.is_empty() {
             true => Effect::Plain,
             false => Effect::Risk("the state loses its secret".into()),
@@ -135,7 +144,9 @@ impl<'a> Draft<'_, 'a> {
         step.changes = vec![Change { effect, ..Change::new(EXTERNAL, Some("false"), Some("true")) }];
         step = step
             .because(Action::Update, "it is managed elsewhere now, so its record is dropped and the object is kept");
-        step.notes.extend(record.protect.then(|| "its protection ends with its record".to_owned()));
+        step.notes.extend(
+            (record.protect && step.resource.is_external()).then(|| "its protection ends with its record".to_owned()),
+        );
         let case = self.case(Purpose::Release, &step.resource, &record);
         self.consult_gate(&mut step, case).into_iter().for_each(|hold| step.hold(hold));
         step

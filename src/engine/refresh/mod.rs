@@ -272,6 +272,7 @@ impl<'a> Refresh<'_, 'a> {
                 return Err(vec![Diagnostic::general(message).help("upgrade reconcile")]);
             };
             let selected = self.selection.includes_record(record);
+            let removed = self.engine.specs.removals.of(&record.address);
             let notable = kind.info().grants_access || record.retired || record.status() == Status::Deleting;
             let wanted = selected && (orphans != Orphans::Notable || notable);
             let access = if wanted { self.reach(record, kind.info().connections).await? } else { Access::default() };
@@ -279,6 +280,7 @@ impl<'a> Refresh<'_, 'a> {
                 scope: access.scope.or_else(|| Some(record.scope.clone())),
                 connection: access.open,
                 observation: access.error.map(Observation::Unknown),
+                removed,
                 ..ResourceState::orphan(record, kind)
             };
             orphan.selected = selected && !orphan.reached_as().is_some_and(|it| self.selection.leaves_out(&it));

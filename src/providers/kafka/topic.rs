@@ -146,6 +146,7 @@ impl Kind for KafkaTopic {
     ) -> Result<Cascade, ProviderError> {
         let usage = admin.usage(target.name).await?;
         Ok(usage.map_or_else(Cascade::default, |usage| Cascade {
+            unused: hazards(&usage).is_empty(),
             hazards: hazards(&usage),
             notes: usage_notes(usage),
             ..Cascade::default()

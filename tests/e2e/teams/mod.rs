@@ -2,6 +2,7 @@
 
 mod consent;
 mod environments;
+mod removed;
 mod rules;
 mod select;
 

@@ -67,3 +67,13 @@ fn the_comment_replaces_only_its_own_predecessor() {
     let second_page = json!([comment(2, "github-actions[bot]", &posted), comment(3, "ada", &posted), coverage(4)]);
     assert!(sent_beside(&[json!([coverage(1)]), second_page]).contains("PATCH repos/a/b/issues/comments/2 "));
 }
+
+/// A saved plan is refused once another apply has run, so nothing may come between a plan and its apply.
+#[test]
+fn a_plan_and_its_apply_share_one_turn() {
+    let (github, gitlab) = (pipeline("jobs"), pipeline("stages"));
+    assert!(github["concurrency"]["group"].is_string() && github["concurrency"]["cancel-in-progress"].is_null());
+    let checkout = |job: &str| github["jobs"][job]["steps"][0]["with"]["ref"].as_str().unwrap();
+    assert!(checkout("check").contains("github.ref") && checkout("apply").contains("needs.check.outputs.commit"));
+    assert!(gitlab["apply"]["resource_group"].is_string() && !gitlab["apply"]["script"].to_string().contains("--plan"));
+}

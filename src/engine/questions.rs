@@ -49,6 +49,7 @@ fn neighbour<'s>(step: &'s Step) -> Neighbour<'s> {
         declared: resource.desired.as_ref().map(|desired| &desired.fields),
         spared: resource.is_external() || !resource.selected,
         written: resource.desired.as_ref().filter(|_| step.writes()).map(|desired| &desired.fields),
+        changes: if step.writes() { &step.changes } else { &[] },
         goes: step.action == Action::Delete,
     }
 }

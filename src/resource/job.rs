@@ -72,6 +72,8 @@ pub struct Neighbour<'a> {
     pub spared: bool,
     /// Its declared fields, if the plan writes it.
     pub written: Option<&'a Fields>,
+    /// What that write changes, resets included.
+    pub changes: &'a [Change],
     /// The plan deletes it, which happens after the writes.
     pub goes: bool,
 }

@@ -52,6 +52,8 @@ pub struct KindInfo {
     pub versioned: &'static [&'static str],
     /// `preflight` is also given specs that wait for an output, to say that they were not checked.
     pub preflights_incomplete: bool,
+    /// Its writes of one rank in a queue start together, since only the server can tell whether they clash.
+    pub shares_turns: bool,
     /// A path and a value that it is brought to even while what it depends on is down, such as a failover.
     pub urgent: &'static [(&'static str, &'static str)],
     /// Secret outputs that `fetch_secret` reads on request.
@@ -93,6 +95,7 @@ impl KindInfo {
             outputs: &[],
             versioned: &[],
             preflights_incomplete: false,
+            shares_turns: false,
             urgent: &[],
             fetched_secrets: &[],
             issued_secrets: &[],

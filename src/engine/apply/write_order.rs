@@ -42,12 +42,17 @@ impl WriteOrder {
             }
         }
         for queue in queues.into_values() {
-            order.add_queue(queue, |at| exists_as_needed(&steps[at]));
+            order.add_queue(queue, |at| exists_as_needed(&steps[at]), |at| steps[at].resource.info().shares_turns);
         }
         order
     }
 
-    fn add_queue(&mut self, mut queue: Vec<(i8, usize)>, may_be_overtaken: impl Fn(usize) -> bool) {
+    fn add_queue(
+        &mut self,
+        mut queue: Vec<(i8, usize)>,
+        may_be_overtaken: impl Fn(usize) -> bool,
+        shares: impl Fn(usize) -> bool,
+    ) {
         queue.sort_unstable();
         let ranks: HashMap<_, _> = queue.iter().map(|(rank, at)| (*at, *rank)).collect();
         for (rank, at) in &queue {
@@ -62,8 +67,11 @@ impl WriteOrder {
                 }
             }
         }
-        for pair in queue.windows(2) {
-            let (earlier, later) = (self.graph.add_node(pair[0].1), self.graph.add_node(pair[1].1));
+        let groups: Vec<_> = queue.chunk_by(|one, next| one.0 == next.0 && shares(one.1) && shares(next.1)).collect();
+        let pairs =
+            groups.windows(2).flat_map(|it| it[0].iter().flat_map(|one| it[1].iter().map(|next| (one.1, next.1))));
+        for (earlier, later) in pairs {
+            let (earlier, later) = (self.graph.add_node(earlier), self.graph.add_node(later));
             // A dependency by way of some other resource outweighs the turn.
             if !self.graph.contains_edge(later, earlier) && !has_path_connecting(&self.graph, earlier, later, None) {
                 self.graph.add_edge(later, earlier, Wait::End);
@@ -119,7 +127,7 @@ mod tests {
         for (from, to) in [(1, 0), (2, 0), (0, 3)].iter().chain(more) {
             order.graph.add_edge(*from, *to, Wait::Success);
         }
-        order.add_queue(queue.to_vec(), |_| parent_exists);
+        order.add_queue(queue.to_vec(), |_| parent_exists, |_| false);
         assert!(!petgraph::algo::is_cyclic_directed(&order.graph));
         order
     }
@@ -138,6 +146,13 @@ mod tests {
         let order = ordered(&[(0, 2), (0, 1)], &[], true);
         assert_eq!(Vec::from_iter(order.just_before(2)), [1]);
         assert_eq!(order.outranking(2).count(), 0);
+    }
+
+    #[test]
+    fn a_shared_turn_waits_for_lower_ranks_only() {
+        let mut order = WriteOrder::default();
+        order.add_queue(vec![(1, 2), (1, 3), (0, 0), (0, 1)], |_| true, |_| true);
+        assert_eq!([1, 2, 3].map(|at| Vec::from_iter(order.just_before(at))), [vec![], vec![0, 1], vec![0, 1]]);
     }
 
     #[test]

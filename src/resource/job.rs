@@ -147,6 +147,8 @@ pub enum Progress {
 pub struct Cascade {
     /// Objects that go too, in the same scope or in one of `scopes`. Each must be deleted by the same plan.
     pub objects: Vec<Dependent>,
+    /// Objects in the same scope that need it. The same plan must delete each, or change the field that holds its id.
+    pub users: Vec<Dependent>,
     /// By an object's id, the other ids or keys that it may be recorded under.
     pub aliases: BTreeMap<String, Vec<String>>,
     /// Scopes that cease to exist, such as a cluster's id.

@@ -79,13 +79,16 @@ impl Draft<'_, '_> {
 
     /// Tells each delete which steps it holds.
     pub(super) fn take_contents(&mut self, answers: Vec<(usize, Result<Cascade, ProviderError>)>) -> Unmanaged {
-        let holds_any = answers.iter().any(|(_, answer)| answer.as_ref().is_ok_and(|it| !it.objects.is_empty()));
+        let holds_any =
+            answers.iter().any(|(_, answer)| answer.as_ref().is_ok_and(|it| it.objects.len() + it.users.len() > 0));
         let by_identity = if holds_any { self.steps_by_identity() } else { HashMap::new() };
         let mut unmanaged = Unmanaged::new();
         for (at, answer) in answers {
+            let in_use = answer.as_ref().ok().and_then(|cascade| self.staying_users(at, cascade, &by_identity));
             let sorted = answer.map(|cascade| (self.sort_contents(at, &cascade, &by_identity), cascade));
             let step = &mut self.steps[at];
             let Some(removal) = &mut step.removal else { continue };
+            removal.case.undeletable = removal.case.undeletable.take().or(in_use);
             match sorted {
                 Err(error) => removal.case.contents = Contents::Unreadable(error.message),
                 Ok(((contains, strangers), cascade)) => {
@@ -99,6 +102,20 @@ impl Draft<'_, '_> {
             }
         }
         unmanaged
+    }
+
+    /// Why it cannot go, if something will still use it.
+    fn staying_users(&self, at: usize, cascade: &Cascade, by_identity: &HashMap<[String; 3], usize>) -> Option<String> {
+        let step @ Step { resource, .. } = &self.steps[at];
+        // A replace deletes first, before any user has let go.
+        let goes = |user: &Step| user.action == Action::Delete && step.action != Action::Replace;
+        let lets_go = |user: &Step| user.action == Action::Unknown || goes(user) || user.moves_out_of(step);
+        let staying = cascade.users.iter().filter(|user| {
+            let identity = [resource.scope.clone().unwrap_or_default(), user.kind.to_owned(), user.id.clone()];
+            !by_identity.get(&identity).is_some_and(|user| lets_go(&self.steps[*user]))
+        });
+        let names: Vec<_> = staying.map(|user| format!("the {} {}", user.kind, user.name)).collect();
+        (!names.is_empty()).then(|| format!("it is still used by {}; change or delete that first", names.join(", ")))
     }
 
     /// By scope, kind, and id or key.

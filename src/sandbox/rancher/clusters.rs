@@ -2,7 +2,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::store::{Answer, CREATOR, Object, Server, Type, dns_label, field_refusal, merge, refusal, required, text};
+use super::store::{Answer, CREATOR, Object, Server, Type, merge, text};
+use super::validation::{dns_label, field_refusal, refusal, required};
 use super::{bindings, projects};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
@@ -11,13 +12,13 @@ use crate::units::seconds;
 
 /// A new cluster has no conditions, which reads as `active`.
 const HOSTED: [(&str, Duration); 5] = [
-    ("active/unready", seconds(1)),
+    ("active/unready", seconds(2)),
     ("pending", seconds(1)),
     ("provisioning", seconds(15)),
     ("waiting", seconds(15)),
     ("active", Duration::ZERO),
 ];
-const GENERIC: [(&str, Duration); 2] = [("active/unready", seconds(1)), ("pending", Duration::ZERO)];
+const GENERIC: [(&str, Duration); 2] = [("active/unready", seconds(2)), ("pending", Duration::ZERO)];
 const UPDATING: [(&str, Duration); 3] = [("active", seconds(1)), ("updating", seconds(10)), ("active", Duration::ZERO)];
 const TOKEN_APPEARS: Duration = seconds(2);
 const TOKEN_IS_FILLED: Duration = seconds(4);
@@ -66,6 +67,8 @@ pub fn handle(server: &mut Server, route: &[&str]) -> Answer {
             let prefix = format!("{id}:");
             server.purge(Type::ProjectBinding, |binding| text(&binding["projectId"]).starts_with(&prefix));
             server.purge(Type::ClusterBinding, |binding| binding["clusterId"] == *id);
+            let namespaces = format!("{id}-p-");
+            server.purge(Type::Secret, |secret| text(&secret["id"]).starts_with(&namespaces));
             server.purge(Type::Project, |project| project["clusterId"] == *id);
             Ok(server.delete(Type::Cluster, cluster))
         }
@@ -78,10 +81,10 @@ fn operator_of(fields: &Value) -> Option<&'static Operator> {
 }
 
 fn create(server: &mut Server) -> Answer {
-    let mut fields = server.accepted(&WRITABLE);
+    let mut fields = server.accepted(&WRITABLE)?;
     let operator = operator_of(&fields);
     if let Some(Operator { driver, block, credential, identity }) = operator {
-        server.find(Type::Credential, required(&fields[block], credential)?, View::Current)?;
+        require_credential(server, required(&fields[block], credential)?)?;
         let same =
             |other: &Object| identity.iter().all(|name| text(&other.fields[block][name]) == text(&fields[block][name]));
         if server.all(Type::Cluster, View::Current).iter().any(same) {
@@ -109,6 +112,11 @@ fn create(server: &mut Server) -> Answer {
     Ok(reply)
 }
 
+fn require_credential(server: &Server, id: &str) -> Result<(), Reply> {
+    let found = server.find(Type::Credential, id, View::Current);
+    found.map(drop).map_err(|_| refusal(404, "NotFound", "error accessing cloud credential"))
+}
+
 fn refuse_taken_name(server: &Server, own_id: &str, name: &str) -> Result<(), Reply> {
     let takes = |other: &Object| other.fields["name"] == name && other.id() != own_id && !other.is_removing();
     if server.all(Type::Cluster, View::Current).iter().any(takes) {
@@ -118,11 +126,12 @@ fn refuse_taken_name(server: &Server, own_id: &str, name: &str) -> Result<(), Re
 }
 
 fn update(server: &mut Server, mut cluster: Object) -> Answer {
-    let mut changes = server.accepted(&WRITABLE);
+    let mut changes = server.accepted(&WRITABLE)?;
+    required(&changes, "name").map_err(|_| field_refusal("MissingRequired", "Cluster name", ""))?;
     refuse_taken_name(server, cluster.id(), dns_label(&changes)?)?;
     if let Some(Operator { block, credential, .. }) = operator_of(&changes) {
         if let Some(id) = changes[block][credential].as_str() {
-            server.find(Type::Credential, id, View::Current)?;
+            require_credential(server, id)?;
         }
         changes[block]
             .as_object_mut()
@@ -149,6 +158,7 @@ pub fn token(server: &Server, id: &str) -> Answer {
         "name": "default-token",
         "clusterId": cluster_id,
         "state": "active",
+        "transitioning": "no",
         "links": { "self": format!("{origin}/v3/clusterRegistrationTokens/{id}") },
         "command": "",
     });

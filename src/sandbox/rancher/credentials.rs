@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 
-use super::store::{Answer, Server, Type, merge, refusal};
+use super::kubernetes::cluster_built_with;
+use super::store::{Answer, Server, Type, merge};
+use super::validation::refusal;
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 
@@ -10,12 +12,20 @@ const BLOCKS: [(&str, &str); 3] = [
     ("azurecredentialConfig", "clientSecret"),
     ("googlecredentialConfig", "authEncodedJson"),
 ];
+const DEFAULTS: [(&str, &str, &str); 3] = [
+    ("amazonec2credentialConfig", "defaultRegion", ""),
+    ("azurecredentialConfig", "environment", "AzurePublicCloud"),
+    ("azurecredentialConfig", "tenantId", ""),
+];
 
 pub fn handle(server: &mut Server, route: &[&str]) -> Answer {
     match (server.request.method.as_str(), route) {
         ("POST", []) => {
             let mut fields = without_secrets(server)?;
             merge(&mut fields, &json!({ "annotations": {} }));
+            for (block, name, default) in DEFAULTS {
+                fields.get_mut(block).and_then(Value::as_object_mut).map(|it| it.entry(name).or_insert(default.into()));
+            }
             let id = server.cloud.next_id("cattle-global-data:cc-");
             Ok(server.create(Type::Credential, &id, fields, &[]))
         }
@@ -32,6 +42,10 @@ pub fn handle(server: &mut Server, route: &[&str]) -> Answer {
         }
         ("DELETE", [id]) => {
             let credential = server.find(Type::Credential, id, View::Current)?;
+            if let Some(cluster) = cluster_built_with(server, id) {
+                let message = format!("Cloud credential is currently referenced by provisioning cluster {cluster}");
+                return Err(refusal(422, "InvalidAction", &message));
+            }
             Ok(server.delete(Type::Credential, credential))
         }
         _ => server.read(Type::Credential, route),
@@ -44,7 +58,7 @@ fn without_secrets(server: &Server) -> Result<Value, Reply> {
         .into_iter()
         .find(|(block, _)| server.request.body[block].is_object())
         .ok_or_else(|| refusal(422, "MissingRequired", "a Config field must be set"))?;
-    let mut fields = server.accepted(&["name", "description", block]);
+    let mut fields = server.accepted(&["name", "description", block])?;
     fields[block].as_object_mut().map(|config| config.remove(secret));
     Ok(fields)
 }

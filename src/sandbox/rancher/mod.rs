@@ -4,13 +4,18 @@ mod bindings;
 mod clusters;
 mod credentials;
 mod introspection;
+mod kubernetes;
 mod namespaces;
+mod people;
 mod projects;
+mod quotas;
 mod store;
+mod validation;
 
 use serde_json::json;
 
-use self::store::{Answer, Server, Type, refusal};
+use self::store::{Answer, Server, Type};
+use self::validation::refusal;
 use crate::sandbox::cloud::Cloud;
 use crate::sandbox::exchange::{Reply, Request};
 
@@ -23,6 +28,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
             &json!({ "type": "error", "status": "401", "message": "Unauthorized 401: must authenticate" }),
         )),
         ["k8s", "clusters", _, "version"] => Ok(introspection::kubernetes_version()),
+        ["k8s", "clusters", "local", route @ ..] => kubernetes::handle(&mut server, route),
         ["v3", route @ ..] => dispatch(&mut server, route),
         _ => return None,
     };
@@ -51,7 +57,9 @@ fn dispatch(server: &mut Server, route: &[&str]) -> Answer {
         ("project", _) => projects::handle(server, rest),
         ("clusterroletemplatebinding", _) => bindings::handle(server, Type::ClusterBinding, rest),
         ("projectroletemplatebinding", _) => bindings::handle(server, Type::ProjectBinding, rest),
-        ("roletemplate", [id]) => bindings::role(id),
+        ("roletemplate", _) => people::handle(server, Type::Role, rest),
+        ("user", _) => people::handle(server, Type::User, rest),
+        ("group", _) => people::handle(server, Type::Group, rest),
         (word, _) => introspection::handle(server.request, word, rest)
             .ok_or_else(|| refusal(404, "NotFound", &format!("failed to find schema {word}"))),
     }

@@ -5,6 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::people::{ANY_CONTEXT, built_in_roles, role};
+use super::quotas::{CONTAINER_LIMITS, DEFAULT_QUOTA, QUOTA};
+use super::validation::{check_metadata, field_refusal, refusal};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::{Reply, Request};
 use crate::sandbox::script::{Stage, Timeline, Trigger};
@@ -12,7 +15,18 @@ use crate::units::seconds;
 
 const PAGE: usize = 1000;
 const LARGEST_PAGE: usize = 10_000;
-const REMOVAL_TAKES: Duration = seconds(5);
+/// How long a creator who is no administrator waits for the rights to a new object.
+const RIGHTS_ARRIVE: Duration = seconds(2);
+/// Objects within an object, and the schemas that they name in a `type` key of their own.
+const NESTED: [(&str, &str); 7] = [
+    ("/resourceQuota", "projectResourceQuota"),
+    ("/resourceQuota/limit", "resourceQuotaLimit"),
+    ("/resourceQuota/usedLimit", "resourceQuotaLimit"),
+    ("/namespaceDefaultResourceQuota", "namespaceResourceQuota"),
+    ("/namespaceDefaultResourceQuota/limit", "resourceQuotaLimit"),
+    ("/containerDefaultResourceLimit", "containerResourceLimit"),
+    ("/eksConfig", "eksClusterConfigSpec"),
+];
 pub const CREATOR: &str = "user-sandbox";
 
 pub type Answer = Result<Reply, Reply>;
@@ -26,6 +40,12 @@ pub enum Type<'a> {
     Namespace(&'a str),
     ClusterBinding,
     ProjectBinding,
+    Role,
+    User,
+    Group,
+    /// These two are served by Kubernetes alone.
+    Secret,
+    BuiltCluster,
 }
 
 impl Type<'_> {
@@ -37,7 +57,35 @@ impl Type<'_> {
             Self::Namespace(_) => "namespace",
             Self::ClusterBinding => "clusterRoleTemplateBinding",
             Self::ProjectBinding => "projectRoleTemplateBinding",
+            Self::Role => "roleTemplate",
+            Self::User => "user",
+            Self::Group => "group",
+            Self::Secret => "secret",
+            Self::BuiltCluster => "provisioningCluster",
         }
+    }
+
+    pub fn not_found(self, id: &str) -> String {
+        let resource = match self {
+            Self::Credential | Self::Secret => "secrets".to_owned(),
+            Self::Namespace(_) => "namespaces".to_owned(),
+            other => format!("{}s.management.cattle.io", other.name().to_lowercase()),
+        };
+        format!("{resource} \"{}\" not found", id.rsplit(':').next().unwrap_or(id))
+    }
+
+    /// How long finalizers hold it after a delete.
+    fn lingers(self) -> Option<Duration> {
+        match self {
+            Self::Cluster | Self::Namespace(_) => Some(seconds(5)),
+            Self::Project | Self::ClusterBinding | Self::ProjectBinding => Some(seconds(2)),
+            _ => None,
+        }
+    }
+
+    /// Whether the right to it comes and goes with the object.
+    fn is_owned(self) -> bool {
+        matches!(self, Self::Credential | Self::Cluster | Self::Project | Self::Namespace(_))
     }
 
     fn path(self) -> String {
@@ -69,6 +117,11 @@ pub struct Object {
 }
 
 impl Object {
+    fn standing(fields: Value) -> Self {
+        let timeline = Timeline::new([("active", Duration::ZERO, "")].into_iter(), 0, 1.0);
+        Self { fields, timeline, made_at: 0, gone_at: None }
+    }
+
     pub fn id(&self) -> &str {
         text(&self.fields["id"])
     }
@@ -91,6 +144,30 @@ impl Server<'_> {
         format!("rancher/{}{}", if served { "loopback" } else { host }, of.path())
     }
 
+    /// A token whose name starts with `standard` is that of a user who is no administrator.
+    pub fn is_standard_user(&self) -> bool {
+        self.request.header("authorization").is_some_and(|header| header.starts_with("Bearer standard"))
+    }
+
+    pub fn is_older_than(&self, object: &Object, age: Duration) -> bool {
+        self.cloud.now - object.made_at >= self.cloud.real(age)
+    }
+
+    fn may_see(&self, of: Type, object: &Object) -> bool {
+        !(self.is_standard_user() && of.is_owned()) || self.is_older_than(object, RIGHTS_ARRIVE)
+    }
+
+    /// As the caller finds it. A standard user has no right to what is new, or gone.
+    pub fn find_as_caller(&self, of: Type, id: &str, view: View) -> Result<Object, Reply> {
+        match self.find(of, id, view) {
+            Ok(object) if self.may_see(of, &object) => Ok(object),
+            Err(missing) if !(self.is_standard_user() && of.is_owned()) || matches!(of, Type::Namespace(_)) => {
+                Err(missing)
+            }
+            _ => Err(refusal(403, "Forbidden", &format!("{}s \"{id}\" is forbidden", of.name()))),
+        }
+    }
+
     fn remains(&self, object: &Object) -> bool {
         object.gone_at.is_none_or(|end| self.cloud.now < end)
     }
@@ -102,9 +179,7 @@ impl Server<'_> {
 
     pub fn find(&self, of: Type, id: &str, view: View) -> Result<Object, Reply> {
         let stored = self.cloud.get::<Object>(&self.collection(of), id, view).or_else(|| presumed(of, id));
-        stored
-            .filter(|object| self.remains(object))
-            .ok_or_else(|| refusal(404, "NotFound", &format!("{}s \"{id}\" not found", of.name())))
+        stored.filter(|object| self.remains(object)).ok_or_else(|| refusal(404, "NotFound", &of.not_found(id)))
     }
 
     pub fn save(&mut self, of: Type, object: &Object) {
@@ -119,9 +194,19 @@ impl Server<'_> {
     }
 
     /// The fields of the request that the type takes. The rest are dropped without a word.
-    pub fn accepted(&self, known: &[&str]) -> Value {
+    pub fn accepted(&self, known: &[&str]) -> Result<Value, Reply> {
         let given = known.iter().chain(&["labels", "annotations"]).map(|name| (*name, &self.request.body[name]));
-        given.filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, trimmed(value))).collect()
+        let mut fields: Value =
+            given.filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, trimmed(value))).collect();
+        for (pointer, _) in NESTED {
+            fields.pointer_mut(pointer).and_then(Value::as_object_mut).map(|nested| nested.shift_remove("type"));
+        }
+        for name in [QUOTA, DEFAULT_QUOTA, CONTAINER_LIMITS] {
+            if fields.get(name).is_some_and(|limits| !limits.is_object()) {
+                return Err(field_refusal("InvalidFormat", name, ""));
+            }
+        }
+        check_metadata(&fields).map(|()| fields)
     }
 
     /// An object that a controller made.
@@ -159,12 +244,12 @@ impl Server<'_> {
     }
 
     pub fn delete(&mut self, of: Type, mut object: Object) -> Reply {
-        if of.scripted_as(&object.fields).is_none() {
+        let Some(lingers) = of.lingers() else {
             self.cloud.remove(&self.collection(of), object.id());
             return Reply::empty(204);
-        }
+        };
         if !object.is_removing() {
-            object.gone_at = Some(self.cloud.now + self.cloud.real(REMOVAL_TAKES));
+            object.gone_at = Some(self.cloud.now + self.cloud.real(lingers));
             object.fields["removed"] = jiff::Timestamp::now().strftime("%FT%TZ").to_string().into();
             self.save(of, &object);
         }
@@ -175,17 +260,21 @@ impl Server<'_> {
     pub fn read(&self, of: Type, route: &[&str]) -> Answer {
         match (self.request.method.as_str(), route) {
             ("GET", []) => Ok(self.list(of)),
-            ("GET", [id]) => Ok(Reply::json(200, &self.show(of, &self.find(of, id, View::Lagging)?))),
+            ("GET", [id]) => Ok(Reply::json(200, &self.show(of, &self.find_as_caller(of, id, View::Lagging)?))),
             (method, _) => Err(refusal(405, "MethodNotAllow", &format!("Method {method} not supported"))),
         }
     }
 
     fn list(&self, of: Type) -> Reply {
         let request = self.request;
-        let filters = ["name", "clusterId", "projectId"].map(|field| (field, request.parameter(field)));
+        let filters = ["name", "username", "clusterId", "projectId"].map(|field| (field, request.parameter(field)));
         let filters: Vec<_> = filters.iter().filter_map(|(field, value)| Some((*field, value.as_deref()?))).collect();
         let mut rows = self.all(of, View::Lagging);
-        rows.retain(|row| filters.iter().all(|(field, value)| row.fields[field] == *value));
+        if of == Type::Role {
+            rows.extend(built_in_roles().map(|(id, context)| Object::standing(role(id, context))));
+            rows.sort_by(|one, other| one.id().cmp(other.id()));
+        }
+        rows.retain(|row| self.may_see(of, row) && filters.iter().all(|(field, value)| row.fields[field] == *value));
         let limit = request.parameter("limit").map_or(PAGE, |limit| limit.parse().unwrap_or(LARGEST_PAGE));
         let limit = limit.clamp(1, LARGEST_PAGE);
         // A marker that has vanished starts the list over.
@@ -214,6 +303,12 @@ impl Server<'_> {
         let mut shown = object.fields.clone();
         let link = format!("{}{}/{}", self.request.origin, of.path(), object.id());
         shown["type"] = of.name().into();
+        // A namespace's come out of annotations, as they were stored.
+        for (pointer, schema) in NESTED.into_iter().filter(|_| !matches!(of, Type::Namespace(_))) {
+            if let Some(Value::Object(nested)) = shown.pointer_mut(pointer) {
+                nested.insert("type".into(), format!("/v3/schemas/{schema}").into());
+            }
+        }
         shown["links"] = json!({ "self": link, "update": link, "remove": link });
         shown["actions"] = match of {
             Type::Cluster => json!({ "generateKubeconfig": format!("{link}?action=generateKubeconfig") }),
@@ -255,44 +350,17 @@ fn presumed(of: Type, id: &str) -> Option<Object> {
             json!({ "id": id, "name": name, "clusterId": cluster, "backingNamespace": name })
         }
         (Type::Credential, Some((_, name))) if foreign(name, "cc-") => json!({ "id": id, "name": name }),
+        (Type::Role, None) if foreign(id, "rt-") => role(id, ANY_CONTEXT),
+        (Type::Role, None) => role(id, built_in_roles().find(|(known, _)| *known == id)?.1),
+        (Type::User, None) if foreign(id, "u-") || foreign(id, "user-") => json!({ "id": id, "enabled": true }),
+        (Type::Group, None) if foreign(id, "g-") => json!({ "id": id }),
         _ => return None,
     };
-    Some(Object {
-        fields,
-        timeline: Timeline::new([("active", Duration::ZERO, "")].into_iter(), 0, 1.0),
-        made_at: 0,
-        gone_at: None,
-    })
+    Some(Object::standing(fields))
 }
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-pub fn refusal(status: u16, code: &str, message: &str) -> Reply {
-    Reply::json(status, &json!({ "type": "error", "status": status, "code": code, "message": message }))
-}
-
-/// Rancher names the field apart, and often gives no message.
-pub fn field_refusal(code: &str, field: &str, message: &str) -> Reply {
-    Reply::json(422, &json!({ "type": "error", "status": 422, "code": code, "fieldName": field, "message": message }))
-}
-
-pub fn required<'v>(fields: &'v Value, name: &str) -> Result<&'v str, Reply> {
-    fields[name].as_str().filter(|value| !value.is_empty()).ok_or_else(|| field_refusal("MissingRequired", name, ""))
-}
-
-pub fn dns_label(fields: &Value) -> Result<&str, Reply> {
-    let name = required(fields, "name")?;
-    let plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    if plain && name.len() < 64 && name.trim_matches('-') == name {
-        return Ok(name);
-    }
-    Err(field_refusal(
-        "InvalidFormat",
-        "name",
-        "a lowercase RFC 1123 label must consist of lower case alphanumeric characters or '-'",
-    ))
 }
 
 fn trimmed(value: &Value) -> Value {
@@ -309,7 +377,7 @@ pub fn merge(target: &mut Value, changes: &Value) {
         (Value::Object(target), Value::Object(changes)) => {
             for (name, change) in changes.iter().filter(|(_, change)| !change.is_null()) {
                 let slot = target.entry(name).or_insert(Value::Null);
-                if name == "tags" { *slot = change.clone() } else { merge(slot, change) }
+                if name == "tags" || name == "extended" { *slot = change.clone() } else { merge(slot, change) }
             }
         }
         (target, changes) => *target = changes.clone(),

@@ -1,6 +1,8 @@
 //! Reading and writing Rancher's collections.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+use std::time::Duration;
 
 use futures::future::join_all;
 use reqwest::Method;
@@ -9,13 +11,19 @@ use serde_json::Value;
 use url::Url;
 
 use super::object::{MARKER_LABEL, Object};
+use crate::clock::Clock;
 use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Reply, Request};
 use crate::resource::{Cause, Live, Observation, ProviderError, Target};
+use crate::sync::locked;
+use crate::units::minutes;
 
 /// Up to this many objects with known ids are read one by one.
 const FEW: usize = 3;
 const MOST_RESTARTS: usize = 3;
+/// The most that Rancher's controllers are given to follow a write: to grant its creator's rights, or to add up quotas.
+const CONTROLLERS_TAKE: Duration = minutes(2);
+const ONLY_METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 
 pub const CREDENTIALS: Collection = Collection { route: &["cloudcredentials"], parent: None };
 pub const CLUSTERS: Collection = Collection { route: &["clusters"], parent: None };
@@ -26,6 +34,9 @@ pub const PROJECT_BINDINGS: Collection =
     Collection { route: &["projectroletemplatebindings"], parent: Some("projectId") };
 pub const REGISTRATION_TOKENS: Collection = Collection { route: &["clusterregistrationtokens"], parent: None };
 pub const ROLES: Collection = Collection { route: &["roletemplates"], parent: None };
+pub const USERS: Collection = Collection { route: &["users"], parent: None };
+pub const GROUPS: Collection = Collection { route: &["groups"], parent: None };
+pub const SETTINGS: Collection = Collection { route: &["settings"], parent: None };
 
 #[derive(Clone, Copy)]
 pub struct Collection<'a> {
@@ -80,15 +91,84 @@ struct Pagination {
 
 pub struct Api {
     http: Http,
+    clock: Clock,
+    last_create: Mutex<Option<Duration>>,
+    last_write: Mutex<Option<Duration>>,
 }
 
 impl Api {
-    pub fn new(http: Http) -> Self {
-        Self { http }
+    pub fn new(http: Http, clock: Clock) -> Self {
+        Self { http, clock, last_create: Mutex::default(), last_write: Mutex::default() }
+    }
+
+    fn is_recent(&self, moment: Duration) -> bool {
+        self.clock.now() < moment + CONTROLLERS_TAKE
+    }
+
+    /// Makes a lack of quota worth another try, for as long as other writes of this run may be making room.
+    pub fn while_room_may_come(&self, error: ProviderError) -> ProviderError {
+        let since = *locked(&self.last_write).get_or_insert_with(|| self.clock.now());
+        if self.is_recent(since) { error.because(Cause::Busy) } else { error }
+    }
+
+    async fn send(&self, request: Request<'_>) -> Result<Reply, ProviderError> {
+        request.send().await.map_err(|error| match error.status {
+            Some(401) => error.advising(
+                "a Rancher token expires, after 90 days unless the server says otherwise, and one with a scope works \
+                 only inside that cluster",
+            ),
+            // A creator who is no administrator gets the rights to an object, and to what it holds, a moment later.
+            Some(403) if locked(&self.last_create).is_some_and(|at| self.is_recent(at)) => error.because(Cause::Busy),
+            // Rancher did not pass the request on, so even a write is not in doubt.
+            _ if error.has_code("ClusterUnavailable") => error
+                .because(Cause::Busy)
+                .advising("namespaces can be reached only while the cluster's agent is connected"),
+            _ => error,
+        })
+    }
+
+    pub async fn write(&self, request: Request<'_>) -> Result<Reply, ProviderError> {
+        match self.send(request).await {
+            Err(error) if error.has_code("MaxLimitExceeded") => Err(self.while_room_may_come(error)),
+            reply => reply.inspect(|_| *locked(&self.last_write) = Some(self.clock.now())),
+        }
+    }
+
+    async fn put(&self, request: Request<'_>) -> Result<(), ProviderError> {
+        match self.write(request).await {
+            Err(error) if error.status == Some(409) => Err(error.because(Cause::Busy)),
+            reply => reply?.json::<Object>().map(drop),
+        }
+    }
+
+    /// A list from the Kubernetes API of Rancher's own cluster.
+    pub async fn kubernetes(&self, route: &[&str]) -> Result<Vec<Value>, ProviderError> {
+        self.kubernetes_as("application/json", route).await
+    }
+
+    /// The same, with nothing of each item but its metadata.
+    pub async fn kubernetes_metadata(&self, route: &[&str]) -> Result<Vec<Value>, ProviderError> {
+        self.kubernetes_as(ONLY_METADATA, route).await
+    }
+
+    async fn kubernetes_as(&self, form: &str, route: &[&str]) -> Result<Vec<Value>, ProviderError> {
+        let request = self.http.request(Method::GET, &[&["k8s", "clusters", "local"], route].concat());
+        let reply = self.send(request.header("accept", form)).await?;
+        match reply.json::<Value>()?.get_mut("items").map(Value::take) {
+            Some(Value::Array(items)) => Ok(items),
+            Some(Value::Null) => Ok(Vec::new()),
+            _ => Err(reply.unexpected("is not a list")),
+        }
     }
 
     pub fn request(&self, method: Method, collection: Collection, id: Option<&str>) -> Request<'_> {
-        self.http.request(method, &[&["v3"], collection.route, id.as_slice()].concat())
+        let to = |id: Option<&str>| self.http.request(method, &[&["v3"], collection.route, id.as_slice()].concat());
+        // The colon in an id goes unescaped, as Rancher's own clients send it.
+        let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-.".contains(&byte));
+        match id.and_then(|id| id.split_once(':')).filter(|(_, name)| is_plain(name)) {
+            Some((parent, name)) => to(Some(parent)).verb(name),
+            None => to(id),
+        }
     }
 
     /// Every row, or those whose field has this value.
@@ -106,7 +186,7 @@ impl Api {
             let query = filter.into_iter().chain(markers.last().map(|marker| ("marker", marker.as_str())));
             let request = query
                 .fold(self.request(Method::GET, collection, None), |request, (name, value)| request.query(name, value));
-            let page: Page = send(request).await.map_err(|error| pages.on_failure(error))?.json()?;
+            let page: Page = self.send(request).await.map_err(|error| pages.on_failure(error))?.json()?;
             rows.extend(page.data.into_iter().map(|row| (row.id().to_owned(), row)));
             let Some(next) = page.pagination.and_then(|pagination| pagination.next).filter(|next| !next.is_empty())
             else {
@@ -129,7 +209,7 @@ impl Api {
 
     /// Absent only on Rancher's own word: a proxy's 404 has no code.
     pub async fn get(&self, collection: Collection<'_>, id: &str) -> Found {
-        match send(self.request(Method::GET, collection, Some(id))).await {
+        match self.send(self.request(Method::GET, collection, Some(id))).await {
             Err(error) if is_not_found(&error) => Ok(None),
             reply => reply?.json().map(Some),
         }
@@ -140,6 +220,13 @@ impl Api {
         self.get(collection, id)
             .await?
             .ok_or_else(|| ProviderError::refused(format!("Rancher has no `{id}`; plan again")))
+    }
+
+    /// An object that a spec names by its id. `what` is its type, as people call it.
+    pub async fn existing(&self, collection: Collection<'_>, what: &str, id: &str) -> Result<Object, ProviderError> {
+        let missing =
+            || ProviderError::refused(format!("what it names is not in Rancher; check that the {what} {id} exists"));
+        self.get(collection, id).await?.ok_or_else(missing)
     }
 
     /// One answer for each, in order.
@@ -177,7 +264,7 @@ impl Api {
         match self.get(collection, id).await {
             // For a caller who is no administrator, the right to read goes with the object.
             Err(error) if deleting && (error.has_code("Forbidden") || error.has_code("PermissionDenied")) => Ok(None),
-            Err(error) if error.status == Some(403) => {
+            Err(error) if error.status == Some(403) && error.cause == Cause::Denied => {
                 Err(error.advising("if it has been deleted, which can look the same, run `reconcile state forget`"))
             }
             found => found,
@@ -185,7 +272,11 @@ impl Api {
     }
 
     pub async fn create(&self, collection: Collection<'_>, body: &Value) -> Result<Object, ProviderError> {
-        match send(self.request(Method::POST, collection, None).json(body)).await {
+        let reply = self.write(self.request(Method::POST, collection, None).json(body)).await;
+        if reply.as_ref().err().is_none_or(|error| error.cause == Cause::OutcomeUnknown) {
+            *locked(&self.last_create) = Some(self.clock.now());
+        }
+        match reply {
             Err(error) if error.has_code("AlreadyExists") || error.has_code("NotUnique") => {
                 Err(error.because(Cause::Exists))
             }
@@ -195,12 +286,12 @@ impl Api {
 
     /// Merges the body into the object.
     pub async fn update(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), ProviderError> {
-        put(self.request(Method::PUT, collection, Some(id)).json(body)).await
+        self.put(self.request(Method::PUT, collection, Some(id)).json(body)).await
     }
 
     /// Clears whatever the body leaves out. Never for a cluster.
     pub async fn replace(&self, collection: Collection<'_>, id: &str, body: &Value) -> Result<(), ProviderError> {
-        put(self.request(Method::PUT, collection, Some(id)).query("_replace", "true").json(body)).await
+        self.put(self.request(Method::PUT, collection, Some(id)).query("_replace", "true").json(body)).await
     }
 
     pub async fn delete(&self, collection: Collection<'_>, live: &Live, _: &DeletePermit) -> Result<(), ProviderError> {
@@ -211,30 +302,13 @@ impl Api {
         if seen.is_some_and(Object::is_removing) {
             return Ok(());
         }
-        match send(self.request(Method::DELETE, collection, Some(id))).await {
+        match self.write(self.request(Method::DELETE, collection, Some(id))).await {
             // The right to delete it went with the project or cluster that it was in.
             Err(error) if seen.is_none() && error.status == Some(403) => Ok(()),
             Err(error) if !is_not_found(&error) => Err(error),
             _ => Ok(()),
         }
     }
-}
-
-pub async fn send(request: Request<'_>) -> Result<Reply, ProviderError> {
-    request.send().await.map_err(|error| match error.status {
-        Some(401) => error.advising("a Rancher token expires, after 90 days unless the server says otherwise"),
-        // Rancher did not pass the request on, so even a write is not in doubt.
-        _ if error.has_code("ClusterUnavailable") => {
-            error.because(Cause::Busy).advising("namespaces can be reached only while the cluster's agent is connected")
-        }
-        _ => error,
-    })
-}
-
-async fn put(request: Request<'_>) -> Result<(), ProviderError> {
-    let reply =
-        send(request).await.map_err(|error| if error.status == Some(409) { error.because(Cause::Busy) } else { error });
-    reply?.json::<Object>().map(drop)
 }
 
 pub fn is_not_found(error: &ProviderError) -> bool {

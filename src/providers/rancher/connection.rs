@@ -52,7 +52,7 @@ impl ConnectionType for RancherConnection {
         settings.ca_file = settings.ca_file.or(authorities.as_ref().map(|file| FilePath(file.path().to_owned())));
         let setup = Setup { settings, ..setup.clone() };
         let http = Http::new(&setup, &origin(&spec.endpoint), FixedHeaders::authorization("Bearer", token)?)?;
-        Ok(Clients::default().with(Arc::new(Api::new(http))))
+        Ok(Clients::default().with(Arc::new(Api::new(http, setup.context.clock))))
     }
 }
 

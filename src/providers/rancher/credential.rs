@@ -1,17 +1,22 @@
 use async_trait::async_trait;
+use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, CLUSTERS, CREDENTIALS, Wanted, observation};
+use super::api::{Api, CLUSTERS, CREDENTIALS, Collection, Wanted, observation};
+use super::cluster::RancherCluster;
 use super::hosting::Hosting;
 use super::object::{Metadata, Object, Strings, require_same_block, set_or_blank};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, LiveValue,
-    Observation, ProviderError, Target,
+    Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
+    LiveValue, Observation, Proposal, ProviderError, Target, Verdict,
 };
 use crate::secret::Text;
+
+/// What Rancher gives an Azure credential that names no `environment`.
+const PUBLIC_CLOUD: &str = "AzurePublicCloud";
 
 pub struct RancherCredential;
 
@@ -57,6 +62,8 @@ pub struct Cloud {
     /// Rancher never returns it.
     pub secret: (&'static str, &'static str),
     pub others: &'static [(&'static str, &'static str)],
+    /// The collection and the id of the driver that defines the block.
+    driver: (&'static str, &'static str),
 }
 
 pub const CLOUDS: [Cloud; 3] = [
@@ -65,6 +72,7 @@ pub const CLOUDS: [Cloud; 3] = [
         block: "amazonec2credentialConfig",
         secret: ("secret_key", "secretKey"),
         others: &[("access_key", "accessKey"), ("default_region", "defaultRegion")],
+        driver: ("nodedrivers", "amazonec2"),
     },
     Cloud {
         path: "azure",
@@ -76,12 +84,14 @@ pub const CLOUDS: [Cloud; 3] = [
             ("tenant_id", "tenantId"),
             ("environment", "environment"),
         ],
+        driver: ("nodedrivers", "azure"),
     },
     Cloud {
         path: "google",
         block: "googlecredentialConfig",
         secret: ("auth_encoded_json", "authEncodedJson"),
         others: &[],
+        driver: ("kontainerdrivers", "googlekubernetesengine"),
     },
 ];
 
@@ -130,7 +140,8 @@ impl Spec {
             body[cloud.block] = json!({ cloud.secret.1: secret.reveal()? });
             for ((name, wire), value) in cloud.others.iter().zip(others) {
                 let dropped = job.target.applied.contains_key(&format!("{}.{name}", cloud.path));
-                if let Some(value) = value.map(Text::reveal).transpose()?.or(dropped.then_some("")) {
+                let default = if *name == "environment" { PUBLIC_CLOUD } else { "" };
+                if let Some(value) = value.map(Text::reveal).transpose()?.or(dropped.then_some(default)) {
                     body[cloud.block][wire] = value.into();
                 }
             }
@@ -204,6 +215,26 @@ impl Kind for RancherCredential {
         }
     }
 
+    /// Only a warning, since a driver that was active once may have left its block behind.
+    async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let cloud_of =
+            |it: &Proposal<'_, Spec>| it.spec.blocks().next().filter(|_| it.live.is_none()).map(|it| it.cloud);
+        let is_used = |cloud: &&Cloud| proposals.iter().filter_map(cloud_of).any(|used| used.path == cloud.path);
+        let inactive = async |Cloud { driver: (drivers, id), .. }: &Cloud| {
+            let driver = api.get(Collection { route: &[drivers], parent: None }, id).await.ok()??;
+            (driver.get("active") == false).then_some(*id)
+        };
+        let inactive = join_all(CLOUDS.iter().filter(is_used).map(inactive).collect::<Vec<_>>()).await;
+        let verdict =
+            |proposal| match cloud_of(proposal).map(|it| it.driver.1).filter(|id| inactive.contains(&Some(id))) {
+                Some(id) => {
+                    Verdict::NotChecked(format!("Rancher may refuse it, as the driver {id} is not active; activate it"))
+                }
+                None => Verdict::Accepted,
+            };
+        proposals.iter().map(verdict).collect()
+    }
+
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, job.target.marker);
         spec.add_block(&mut body, job)?;
@@ -243,10 +274,34 @@ impl Kind for RancherCredential {
     }
 
     async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        let note =
-            |cluster: &Object| format!("the cluster {} uses it, and it is deleted only once none does", cluster.name());
-        Ok(Cascade { notes: users(api, live).await?.iter().map(note).collect(), ..Cascade::default() })
+        let (clusters, built) = tokio::join!(users(api, live), built_with(api, Object::of(live)?.id()));
+        let mut cascade = Cascade::default();
+        for cluster in clusters? {
+            cascade
+                .notes
+                .push(format!("the cluster {} uses it, and it is deleted only once none does", cluster.name()));
+            cascade.users.extend((!cluster.is_removing()).then(|| cluster.dependent(RancherCluster::INFO.name)));
+        }
+        match built {
+            Ok(built) => cascade.users.extend(built),
+            // Rancher guards these itself, so nothing is lost by not knowing.
+            Err(_) => {
+                cascade.notes.push("the clusters that Rancher built could not be listed, and one may use it".into())
+            }
+        }
+        Ok(cascade)
     }
+}
+
+/// The RKE2 and K3s clusters whose machines Rancher runs with it. `/v3` does not show that.
+async fn built_with(api: &Api, id: &str) -> Result<Vec<Dependent>, ProviderError> {
+    let clusters = api.kubernetes(&["apis", "provisioning.cattle.io", "v1", "clusters"]).await?;
+    let uses_it = |cluster: &&Value| {
+        let pools = cluster["spec"]["rkeConfig"]["machinePools"].as_array().into_iter().flatten();
+        pools.chain([&cluster["spec"]]).any(|part| part["cloudCredentialSecretName"] == id)
+    };
+    let names = clusters.iter().filter(uses_it).filter_map(|cluster| cluster["metadata"]["name"].as_str());
+    Ok(names.map(|name| Dependent { kind: "provisioned cluster", id: name.into(), name: name.into() }).collect())
 }
 
 fn trimmed(value: &Text) -> Text {
@@ -264,6 +319,9 @@ fn to_live(object: Object) -> Live {
         for (name, wire) in cloud.others {
             let value = object.get(cloud.block)[wire].as_str().unwrap_or_default();
             set_or_blank(&mut live, &format!("{}.{name}", cloud.path), value);
+        }
+        if live.value("azure.environment") == Some(PUBLIC_CLOUD) {
+            live.fields.insert("azure.environment".into(), LiveValue::Inherited(PUBLIC_CLOUD.into()));
         }
     }
     live

@@ -42,6 +42,8 @@ pub struct Gke {
 /// One cloud's block: each key as a spec writes it, and as Rancher does. The credential is first.
 pub struct Hosting {
     pub path: &'static str,
+    /// The block that its credential must have.
+    pub cloud: &'static str,
     pub block: &'static str,
     pub keys: &'static [(&'static str, &'static str)],
 }
@@ -49,11 +51,13 @@ pub struct Hosting {
 pub const HOSTINGS: [Hosting; 3] = [
     Hosting {
         path: "eks",
+        cloud: "aws",
         block: "eksConfig",
         keys: &[("credential", "amazonCredentialSecret"), ("name", "displayName"), ("region", "region")],
     },
     Hosting {
         path: "aks",
+        cloud: "azure",
         block: "aksConfig",
         keys: &[
             ("credential", "azureCredentialSecret"),
@@ -64,6 +68,7 @@ pub const HOSTINGS: [Hosting; 3] = [
     },
     Hosting {
         path: "gke",
+        cloud: "google",
         block: "gkeConfig",
         keys: &[
             ("credential", "googleCredentialSecret"),
@@ -78,6 +83,10 @@ pub const HOSTINGS: [Hosting; 3] = [
 impl Hosting {
     pub fn of(cluster: &Object) -> Option<&'static Self> {
         HOSTINGS.iter().find(|hosting| cluster.get(hosting.block).is_object())
+    }
+
+    pub fn credential_path(&self) -> String {
+        format!("{}.credential", self.path)
     }
 
     pub fn credential_of<'c>(&self, cluster: &'c Object) -> &'c str {
@@ -141,8 +150,16 @@ impl<'a> Import<'a> {
 
     /// Whether the cluster is an import of the same one in the cloud, as Rancher tells them apart.
     pub fn is_imported_as(&self, cluster: &Object) -> bool {
-        let mut identity = self.given().filter(|(name, ..)| matches!(*name, "name" | "region" | "zone" | "location"));
-        identity.all(|(name, _, value)| self.hosting.read(cluster).any(|held| held == (name, value.clone())))
+        self.identity().all(|part| self.hosting.read(cluster).any(|held| held == part))
+    }
+
+    pub fn is_same_as(&self, other: &Import) -> bool {
+        self.hosting.path == other.hosting.path && self.identity().eq(other.identity())
+    }
+
+    fn identity(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let parts = self.given().filter(|(name, ..)| matches!(*name, "name" | "region" | "zone" | "location"));
+        parts.map(|(name, _, value)| (name, value))
     }
 }
 

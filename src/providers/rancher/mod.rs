@@ -7,10 +7,14 @@ mod cluster;
 mod connection;
 mod credential;
 mod hosting;
+mod labels;
 mod limits;
 mod namespace;
 mod object;
 mod project;
+mod quota;
+mod reach;
+mod secrets;
 mod terraform;
 
 use crate::resource::Registry;

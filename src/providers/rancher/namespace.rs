@@ -5,17 +5,25 @@ use futures::future::join_all;
 use reqwest::Method;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::api::{Api, CLUSTERS, Collection, Found, PROJECTS, Wanted, is_not_found, send};
+use super::api::{Api, Collection, Found, PROJECTS, Wanted};
+use super::labels::check_dns_label;
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
-use super::object::{Metadata, Object, ParentId, Strings, changes_path, check_dns_label, cluster_of, under};
+use super::object::{Metadata, Object, ParentId, Strings, changes_path, cluster_of, known, under};
+use super::quota::{Rank, Room, completed, lowered, preflight};
+use super::reach;
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
-    LiveValue, Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind,
+    KindInfo, Level, Live, LiveValue, Observation, Parent, Phase, Proposal, ProviderError, Target, Turn, Verdict,
+    WaitPolicy,
 };
-use crate::units::minutes;
+use crate::units::seconds;
+
+/// Kubernetes sets it to the namespace's name.
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+const PERMANENT: [&str; 3] = ["default", "kube-system", "kube-public"];
 
 /// Each map of limits, and the project's that a namespace falls back to.
 pub const LIMITS: [(Limits, Limits); 2] = [(QUOTA, NAMESPACE_QUOTA), (CONTAINER_LIMITS, CONTAINER_LIMITS)];
@@ -31,7 +39,7 @@ pub struct Spec {
     labels: Strings,
     #[serde(default)]
     annotations: Strings,
-    /// Its share of the project's quota, with the same keys.
+    /// Its share of the project's quota. A key that is left out gets the project's default.
     #[serde(default)]
     quota: Strings,
     /// A container's defaults: `limits_cpu`, `limits_memory`, `requests_cpu`, `requests_memory`.
@@ -54,11 +62,11 @@ pub fn identity(project: &str, name: &str) -> String {
     format!("{}:{name}", cluster_of(project))
 }
 
-fn route(cluster: &str) -> [&str; 3] {
+pub fn route(cluster: &str) -> [&str; 3] {
     ["clusters", cluster, "namespaces"]
 }
 
-fn within<'a>(route: &'a [&'a str]) -> Collection<'a> {
+pub fn within<'a>(route: &'a [&'a str]) -> Collection<'a> {
     Collection { route, parent: None }
 }
 
@@ -92,6 +100,9 @@ impl Kind for RancherNamespace {
         immutable: &["name"],
         resettable: &["description", "labels", "annotations", "quota", "container_limits"],
         parents: &[Parent { path: "project", kind: "RancherProject", output: "id" }],
+        preflights_incomplete: true,
+        // Only a project with a quota takes them one at a time, and `create` and `update` see to that.
+        shares_turns: true,
         ..KindInfo::new("RancherNamespace", super::CONNECTIONS, FORMS)
     };
 
@@ -99,6 +110,10 @@ impl Kind for RancherNamespace {
         let mut errors = spec.metadata().errors();
         errors.extend(check_dns_label(name).into_iter().chain(ParentId::Project.check("project", &spec.project)));
         errors.extend(spec.limits().into_iter().flat_map(|(limits, declared)| limits.errors(declared)));
+        if spec.labels.get(NAME_LABEL).is_some_and(|value| value.trim() != name) {
+            let message = "Kubernetes sets this label to the namespace's name; leave it out";
+            errors.push(FieldError::new(format!("labels.{NAME_LABEL}"), message));
+        }
         errors
     }
 
@@ -120,10 +135,11 @@ impl Kind for RancherNamespace {
             let wanted = Wanted { id: target.id.and(Some(name)), marker: None, key: name, deleting: target.deleting };
             by_cluster.entry(cluster).or_default().push((at, wanted));
         }
-        let reads = by_cluster.into_iter().map(async |(cluster, members)| {
+        let clusters = reach::clusters(api, &Vec::from_iter(by_cluster.keys().copied())).await;
+        let reads = by_cluster.into_iter().zip(clusters).map(async |((cluster, members), exists)| {
             let (places, wanted): (Vec<_>, Vec<_>) = members.into_iter().unzip();
             let mut observations = Vec::new();
-            for (at, found) in places.into_iter().zip(find(api, cluster, &wanted).await) {
+            for (at, found) in places.into_iter().zip(find(api, cluster, exists, &wanted).await) {
                 observations.push((at, Observation::from(examine(api, cluster, found, &targets[at]).await)));
             }
             observations
@@ -144,18 +160,32 @@ impl Kind for RancherNamespace {
         }
     }
 
-    async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let check = async |Proposal { spec, live, changes, .. }: &Proposal<'_, Spec>| {
-            let moves = live.is_some() && changes.iter().any(|change| change.path == "project");
-            if moves { require_room_in(api, &spec.project).await } else { Ok(()) }
+    fn turns(&self, target: &Target<'_, Spec>, live: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
+        let (project, rank) = match live {
+            None => (known(target.declared, "project"), Rank::NamespaceGrows),
+            Some(live) if changes.iter().any(|change| change.path == "project") => {
+                (live.value("project"), Rank::MovesOut)
+            }
+            Some(live) if QUOTA.is_changed_by(changes) => (live.value("project"), Rank::of_namespace(live, changes)),
+            Some(_) => return Vec::new(),
         };
-        join_all(proposals.iter().map(check).collect::<Vec<_>>()).await.into_iter().map(Verdict::from).collect()
+        Vec::from_iter(project.map(|project| rank.in_project(project)))
+    }
+
+    async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        preflight::namespaces(api, proposals).await
     }
 
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, None);
         body["projectId"] = spec.project.as_str().into();
-        spec.limits().into_iter().for_each(|(limits, declared)| limits.add_to(&mut body, declared));
+        CONTAINER_LIMITS.add_to(&mut body, &spec.container_limits);
+        let project = project_of(api, spec).await?;
+        // In full, so that it counts against the next one at once.
+        let quota = share_of(project.as_ref(), spec, spec.quota.clone())?;
+        QUOTA.add_to(&mut body, &quota);
+        let room = Room::reserve(api, project.as_ref(), job).await?;
+        room.iter().try_for_each(|room| room.require(api, &quota))?;
         let route = route(cluster_of(&spec.project));
         match api.create(within(&route), &body).await {
             Ok(_) => Ok(Created { id: Some(job.target.key.to_owned()), ..Created::default() }),
@@ -169,29 +199,44 @@ impl Kind for RancherNamespace {
 
     async fn update(&self, api: &Api, spec: &Spec, _: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         let (route, name) = (route(cluster_of(&spec.project)), job.target.name);
+        let project = project_of(api, spec).await?;
         if changes_path(job, "project") {
-            require_room_in(api, &spec.project).await?;
+            if let Some(project) = project.as_ref().filter(|project| !project.get(QUOTA.field).is_null()) {
+                return Err(refuse_move(project.name()));
+            }
             let request = api.request(Method::POST, within(&route), Some(name)).query("action", "move");
-            send(request.json(&json!({ "projectId": spec.project }))).await?;
+            api.write(request.json(&json!({ "projectId": spec.project }))).await?;
         }
         if job.changes.iter().all(|change| change.path == "project") {
             return Ok(());
         }
-        let (current, project) =
-            tokio::try_join!(api.current(within(&route), name), api.current(PROJECTS, &spec.project))?;
+        let room = Room::reserve(api, project.as_ref(), job).await?;
+        let current = api.current(within(&route), name).await?;
         let mut body = current.metadata_update(job.changes);
         // The description and the limits are kept as annotations, and sending them alone would erase the others.
         body["annotations"] = current.overlaid("annotations", job.changes);
         // Left out, limits may be overwritten by the project's.
-        for (limits, fallback) in LIMITS {
-            let defaults = fallback.read(&project);
-            let edits = under(job.changes, limits.path)
-                .map(|(name, value)| (name, value.or(defaults.get(name).map(String::as_str))));
-            let emptied = (!limits.read(&current).is_empty()).then(|| json!({}));
-            if let Some(value) = limits.edited(Some(&current), edits).or(emptied) {
-                body[limits.field] = value;
-            }
+        let now = CONTAINER_LIMITS.read(&current);
+        if !now.is_empty() {
+            body[CONTAINER_LIMITS.field] = json!({});
         }
+        let mut containers = project.as_ref().map(|project| CONTAINER_LIMITS.read(project)).unwrap_or_default();
+        containers.retain(|name, _| under(job.changes, CONTAINER_LIMITS.path).any(|(changed, _)| changed == name));
+        containers.extend(CONTAINER_LIMITS.edited(now, job.changes));
+        CONTAINER_LIMITS.add_to(&mut body, &containers);
+
+        let now = QUOTA.read(&current);
+        let quota = share_of(project.as_ref(), spec, QUOTA.edited(now.clone(), job.changes))?;
+        if let Some((room, Err(no_room))) = room.as_ref().map(|room| (room, room.require(api, &quota))) {
+            // Two namespaces that trade one resource for another each have to give before they can take.
+            let lower = lowered(&now, &quota);
+            if no_room.cause == Cause::Busy && lower != now && room.require(api, &lower).is_ok() {
+                QUOTA.add_to(&mut body, &lower);
+                api.update(within(&route), name, &body).await?;
+            }
+            return Err(no_room);
+        }
+        QUOTA.add_to(&mut body, &quota);
         api.update(within(&route), name, &body).await
     }
 
@@ -213,18 +258,19 @@ impl Kind for RancherNamespace {
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
-        WaitPolicy { tolerate_failure_for: minutes(2), ..WaitPolicy::default() }
+        WaitPolicy { tolerate_failure_for: seconds(30), ..WaitPolicy::default() }
     }
 }
 
-/// One cluster that is down leaves the others' namespaces readable.
-async fn find(api: &Api, cluster: &str, wanted: &[Wanted<'_>]) -> Vec<Found> {
-    let for_all = match api.find(within(&route(cluster)), wanted).await {
-        Ok(found) => return found,
-        Err(error) if is_not_found(&error) && matches!(api.get(CLUSTERS, cluster).await, Ok(None)) => Ok(None),
-        Err(error) => Err(error),
+/// One cluster that is away leaves the others' namespaces readable. Those of one that is gone are gone from Rancher.
+async fn find(api: &Api, cluster: &str, exists: Result<bool, ProviderError>, wanted: &[Wanted<'_>]) -> Vec<Found> {
+    let for_all = |answer: Found| vec![answer; wanted.len()];
+    let found = match exists {
+        Ok(true) => api.find(within(&route(cluster)), wanted).await.unwrap_or_else(|error| for_all(Err(error))),
+        away => for_all(away.map(|_| None)),
     };
-    vec![for_all; wanted.len()]
+    let unless_gone = |error| if reach::is_gone(&error, cluster) { Ok(None) } else { Err(error) };
+    found.into_iter().map(|found| found.or_else(unless_gone)).collect()
 }
 
 async fn examine(
@@ -233,43 +279,82 @@ async fn examine(
     found: Found,
     target: &Target<'_, Spec>,
 ) -> Result<Option<Live>, ProviderError> {
-    // Its creator's right to read it arrives a moment after it does.
-    let is_new = target.id.is_some() && !target.proven;
-    let found =
-        found.map_err(|error| if is_new && error.status == Some(403) { error.because(Cause::Busy) } else { error });
-    let Some(namespace) = found? else { return Ok(None) };
-    let mut live = Live { id: Some(identity(cluster, namespace.id())), ..namespace.to_live() };
-    let project = Some(namespace.text("projectId")).filter(|project| !project.is_empty());
-    project.into_iter().for_each(|project| live.set("project", project));
-    LIMITS.iter().for_each(|(limits, _)| limits.observe(&namespace, &mut live));
-
+    let Some(mut namespace) = found? else { return Ok(None) };
     // A limit that has left the spec goes back to the project's default.
     let is_limit = |path: &str| LIMITS.iter().any(|(limits, _)| path.starts_with(limits.path));
     let dropped = target.spec.is_some()
         && target.applied.keys().any(|path| is_limit(path) && !target.declared.contains_key(path));
-    if let Some(project) = project.filter(|_| dropped)
-        && let Some(project) = api.get(PROJECTS, project).await?
-    {
-        for (limits, fallback) in LIMITS {
-            for (name, default) in fallback.read(&project) {
-                let path = format!("{}.{name}", limits.path);
-                if live.value(&path) == Some(&default) {
-                    live.fields.insert(path, LiveValue::Inherited(default));
-                }
+    let project_id = Some(namespace.text("projectId").to_owned()).filter(|project| !project.is_empty());
+    let project = match project_id.as_ref().filter(|_| dropped) {
+        Some(id) => api.get(PROJECTS, id).await?,
+        None => None,
+    };
+    // It tells whether such a limit goes up or down.
+    project.iter().for_each(|it| namespace.note(NAMESPACE_QUOTA.field, it.get(NAMESPACE_QUOTA.field).clone()));
+
+    let mut live = Live { id: Some(identity(cluster, namespace.id())), ..namespace.to_live() };
+    project_id.into_iter().for_each(|project| live.set("project", project));
+    for (limits, fallback) in LIMITS {
+        limits.observe(&namespace, &mut live);
+        for (name, default) in project.iter().flat_map(|project| fallback.read(project)) {
+            let path = format!("{}.{name}", limits.path);
+            if live.value(&path).is_some_and(|value| Form::Quantity.same(value, &default)) {
+                live.fields.insert(path, LiveValue::Inherited(default));
             }
         }
     }
+    if let Some(health) = quota_health(&namespace).filter(|_| live.health.level == Level::Ready) {
+        live.health = health;
+    }
+    live.undeletable = PERMANENT.contains(&namespace.id()).then(|| {
+        "Kubernetes never deletes this namespace; let go of it with `external: true` or `reconcile state forget`".into()
+    });
     Ok(Some(live))
 }
 
-/// Rancher answers a move into a project with a quota by a 500, which would leave its outcome in doubt.
-async fn require_room_in(api: &Api, project: &str) -> Result<(), ProviderError> {
-    let project = api.current(PROJECTS, project).await?;
-    if project.get(QUOTA.field).is_null() {
-        return Ok(());
+/// A namespace stays `active` when a controller finds no room for its quota, and only an annotation tells.
+fn quota_health(namespace: &Object) -> Option<Health> {
+    let status =
+        namespace.get("annotations")["cattle.io/status"].as_str().filter(|_| !QUOTA.read(namespace).is_empty())?;
+    let status: Value = serde_json::from_str(status).ok()?;
+    // Rancher writes the keys in lower case at first, and with capitals later.
+    fn field<'v>(object: &'v Value, name: &str) -> Option<&'v Value> {
+        object.as_object()?.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
-    Err(ProviderError::refused(format!(
-        "no namespace can move into a project with a quota, and {} has one; move it first, and add the quota afterwards",
-        project.name()
-    )))
+    let mut conditions = field(&status, "conditions")?.as_array()?.iter();
+    let validated = conditions.find(|it| field(it, "type").is_some_and(|name| name == "ResourceQuotaValidated"))?;
+    let message = field(validated, "message").and_then(Value::as_str).unwrap_or_default();
+    match field(validated, "status")?.as_str()? {
+        "True" => None,
+        "False" => Some(Health::new(Level::Failed, "over its project's quota").saying(format!(
+            "{message}, so Rancher holds it at zero or at its earlier quota; raise the project's, or lower a namespace's"
+        ))),
+        _ => Some(Health::new(Level::Pending, "validating its quota")),
+    }
+}
+
+/// `None` for a token that works only inside the cluster. Rancher then checks the write by itself.
+async fn project_of(api: &Api, spec: &Spec) -> Result<Option<Object>, ProviderError> {
+    match api.existing(PROJECTS, "project", &spec.project).await {
+        Err(error) if error.cause == Cause::Denied => Ok(None),
+        project => project.map(Some),
+    }
+}
+
+/// The quota to send, which must have exactly the project's keys.
+fn share_of(project: Option<&Object>, spec: &Spec, own: Strings) -> Result<Strings, ProviderError> {
+    let Some(project) = project else { return Ok(own) };
+    let share = completed(&own, &NAMESPACE_QUOTA.read(project));
+    match spec.quota.keys().find(|name| !share.contains_key(*name)) {
+        Some(name) => Err(ProviderError::outdated(&format!("the project {} has no limit on `{name}`", project.name()))),
+        None => Ok(share),
+    }
+}
+
+/// Rancher answers it by a 500, which would leave its outcome in doubt.
+pub fn refuse_move(project: &str) -> ProviderError {
+    ProviderError::refused(format!(
+        "no namespace can move into a project with a quota, and {project} has one; move it first, and add the quota \
+         afterwards"
+    ))
 }

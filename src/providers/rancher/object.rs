@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::labels::{self, MOST_ANNOTATION_BYTES};
 use crate::resource::{
     Change, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Job, Level, Live, LiveValue, ProviderError,
 };
@@ -56,8 +57,17 @@ impl Object {
 
     /// For a cluster. One that has no conditions yet also reads as active, so its state does not tell.
     pub fn is_connected(&self) -> bool {
+        self.has_condition("Ready")
+    }
+
+    pub fn has_condition(&self, name: &str) -> bool {
         let mut conditions = self.get("conditions").as_array().into_iter().flatten();
-        conditions.any(|condition| condition["type"] == "Ready" && condition["status"] == "True")
+        conditions.any(|condition| condition["type"] == name && condition["status"] == "True")
+    }
+
+    /// Keeps a fact about the object that was read from another.
+    pub fn note(&mut self, field: &str, value: Value) {
+        self.fields.insert(field.to_owned(), value);
     }
 
     pub fn made(self) -> Created {
@@ -124,6 +134,11 @@ pub fn strings(map: &Value) -> impl Iterator<Item = (&str, &str)> {
     map.as_object().into_iter().flatten().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
 }
 
+/// A declared value, unless it waits for an output.
+pub fn known<'f>(fields: &'f Fields, path: &str) -> Option<&'f str> {
+    fields.get(path).filter(|value| !value.is_unknown())?.plain()
+}
+
 /// The keys under a path that change, each with its new value.
 pub fn under<'c>(changes: &'c [Change], path: &'c str) -> impl Iterator<Item = (&'c str, Option<&'c str>)> {
     changes
@@ -131,7 +146,7 @@ pub fn under<'c>(changes: &'c [Change], path: &'c str) -> impl Iterator<Item = (
         .filter_map(move |change| Some((change.path.strip_prefix(path)?.strip_prefix('.')?, change.desired.as_deref())))
 }
 
-pub fn overlay<'v>(map: &Value, edits: impl Iterator<Item = (String, Option<&'v str>)>) -> Value {
+fn overlay<'v>(map: &Value, edits: impl Iterator<Item = (String, Option<&'v str>)>) -> Value {
     let mut map = map.as_object().cloned().unwrap_or_default();
     for (key, value) in edits {
         match value {
@@ -156,15 +171,16 @@ impl Metadata<'_> {
     }
 
     pub fn errors(&self) -> Vec<FieldError> {
-        let reserved = self.entries().filter(|(_, key, _)| key.contains("cattle.io/") || *key == MARKER_LABEL);
-        reserved
-            .map(|(map, key, _)| {
-                FieldError::new(
-                    format!("{map}.{key}"),
-                    format!("`{key}` is reserved, and no update can change it; leave it out"),
-                )
-            })
-            .collect()
+        let error = |(map, key, value): (&str, &str, &str)| {
+            let is_reserved = key.contains("cattle.io/") || key == MARKER_LABEL;
+            let reserved =
+                is_reserved.then(|| format!("`{key}` is reserved, and no update can change it; leave it out"));
+            Some(FieldError::new(format!("{map}.{key}"), reserved.or_else(|| labels::problem(map, key, value))?))
+        };
+        let size: usize = self.annotations.iter().map(|(key, value)| key.len() + value.len()).sum();
+        let too_large = (size > MOST_ANNOTATION_BYTES)
+            .then(|| FieldError::new("annotations", "Kubernetes takes at most 256 KiB of annotations"));
+        self.entries().filter_map(error).chain(too_large).collect()
     }
 
     /// Trimmed, as Rancher keeps them.
@@ -201,14 +217,6 @@ pub fn require_same_block(live: Option<&str>, declared: Option<&str>, diff: &mut
     let (from, to) = (live.unwrap_or("generic"), declared.unwrap_or("generic"));
     let effect = Effect::Replace(format!("it cannot be changed in place from {from} to {to}"));
     diff.changes.push(Change { effect, ..Change::new("type", Some(from), Some(to)) });
-}
-
-pub fn check_dns_label(name: &str) -> Option<FieldError> {
-    let plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    let fits = plain && (1..=63).contains(&name.len()) && name.trim_matches('-') == name;
-    (!fits).then(|| {
-        FieldError::new("name", format!("`{name}` must be 1 to 63 lower-case letters, digits and inner hyphens"))
-    })
 }
 
 /// What a field that names a parent must hold, once names in the specs have become ids.

@@ -1,16 +1,21 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use async_trait::async_trait;
+use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::api::{Api, CLUSTERS, PROJECT_BINDINGS, PROJECTS, Wanted, key, observation};
 use super::binding::granted_in;
-use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
+use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA, USED_QUOTA, is_above};
 use super::namespace::{self, RancherNamespace};
-use super::object::{Metadata, Object, ParentId, Strings, under};
+use super::object::{Metadata, Object, ParentId, Strings, known, under};
+use super::quota::{Rank, excess, preflight};
+use super::{reach, secrets};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Created, Dependent, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
-    Parent, Phase, ProviderError, Target, WaitPolicy,
+    Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo,
+    Live, Observation, Parent, Phase, Proposal, ProviderError, Target, Turn, Verdict, WaitPolicy,
 };
 use crate::units::minutes;
 
@@ -87,6 +92,12 @@ impl Kind for RancherProject {
                 FieldError::new(format!("{path}.{name}"), format!("Rancher needs `{name}` in `{other_path}` too"))
             }));
         }
+        for (name, default) in &spec.namespace_quota {
+            errors.extend(spec.quota.get(name).filter(|limit| is_above(default, limit)).map(|limit| {
+                let message = format!("a namespace's default of {default} is above the project's `quota` of {limit}");
+                FieldError::new(format!("{}.{name}", NAMESPACE_QUOTA.path), message)
+            }));
+        }
         errors
     }
 
@@ -106,6 +117,32 @@ impl Kind for RancherProject {
         Ok(api.find(PROJECTS, &wanted).await?.into_iter().map(|found| observation(found, to_live)).collect())
     }
 
+    /// Release 0.1.0 left an empty quota in place of one that it removed, and no namespace can move in while it is there.
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        let is_empty = |project: &Object| project.get(QUOTA.field).is_object() && QUOTA.read(project).is_empty();
+        if target.recorded
+            && target.spec.is_some_and(|spec| spec.quota.is_empty())
+            && Object::of(live).is_ok_and(is_empty)
+        {
+            diff.changes.push(Change::new(QUOTA.path, Some("{}"), None));
+        }
+    }
+
+    fn turns(&self, _: &Target<'_, Spec>, live: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
+        let project = live.and_then(|live| Object::of(live).ok()).filter(|_| changes_limits(changes));
+        Vec::from_iter(project.map(|project| Rank::of_project(project, changes).in_project(project.id())))
+    }
+
+    async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        let homes: Vec<_> =
+            proposals.iter().map(|it| known(it.target.declared, "cluster").filter(|_| it.live.is_none())).collect();
+        let distinct: BTreeSet<_> = homes.iter().flatten().copied().collect();
+        let reads = distinct.into_iter().map(async |id| (id, api.existing(CLUSTERS, "cluster", id).await.map(drop)));
+        let (clusters, quotas) = tokio::join!(join_all(reads.collect::<Vec<_>>()), preflight::projects(api, proposals));
+        let clusters: BTreeMap<_, _> = clusters.into_iter().collect();
+        homes.iter().zip(quotas).map(|(home, quota)| home.map_or(quota, |id| clusters[id].clone()).into()).collect()
+    }
+
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let mut body = spec.metadata().creation(job.target.name, job.target.marker);
         body["clusterId"] = spec.cluster.as_str().into();
@@ -117,14 +154,22 @@ impl Kind for RancherProject {
         let current = api.current(PROJECTS, Object::of(live)?.id()).await?;
         let mut body = current.metadata_update(job.changes);
         body["name"] = job.target.name.into();
-        let edits = || LIMITS.iter().flat_map(|limits| under(job.changes, limits.path));
         // Rancher checks the two quotas against each other in the request, so all go together.
-        for limits in LIMITS.iter().filter(|_| edits().next().is_some()) {
-            if let Some(value) = limits.edited(Some(&current), under(job.changes, limits.path)) {
-                body[limits.field] = value;
+        for limits in LIMITS.iter().filter(|_| changes_limits(job.changes)) {
+            limits.add_to(&mut body, &limits.edited(limits.read(&current), job.changes));
+        }
+        if QUOTA.is_changed_by(job.changes)
+            && let Some(excess) = excess(&QUOTA.edited(QUOTA.read(&current), job.changes), [&USED_QUOTA.read(&current)])
+        {
+            let error = api.while_room_may_come(ProviderError::refused(format!("over its namespaces, {excess}")));
+            // After that, Rancher has the last word on its own sum.
+            if error.cause == Cause::Busy {
+                return Err(error);
             }
         }
-        if edits().all(|(_, value)| value.is_some()) {
+        let drops = |limits: &Limits| under(job.changes, limits.path).any(|(_, value)| value.is_none());
+        let has_empty_quota = current.get(QUOTA.field).is_object() && body.get(QUOTA.field).is_none();
+        if !LIMITS.iter().any(drops) && !(has_empty_quota && changes_limits(job.changes)) {
             return api.update(PROJECTS, current.id(), &body).await;
         }
         // A merge cannot drop a limit, and a replacement must say everything.
@@ -155,8 +200,7 @@ impl Kind for RancherProject {
 
     async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let project = Object::of(live)?;
-        let (namespaces, objects) =
-            tokio::try_join!(namespaces_in(api, project), granted_in(api, PROJECT_BINDINGS, project.id()))?;
+        let (namespaces, objects) = tokio::try_join!(namespaces_in(api, project), belongings(api, project))?;
         let mut cascade = Cascade { objects, ..Cascade::default() };
         for namespace in namespaces {
             if goes_with_project(&namespace) {
@@ -178,14 +222,30 @@ fn to_live(project: Object) -> Live {
     let mut live = project.to_live();
     live.set("cluster", project.text("clusterId"));
     LIMITS.iter().for_each(|limits| limits.observe(&project, &mut live));
+    live.undeletable = is_system(&project).then(|| {
+        "Rancher never deletes a System project; let go of it with `external: true` or `reconcile state forget`".into()
+    });
     live
+}
+
+pub fn changes_limits(changes: &[Change]) -> bool {
+    changes.iter().any(|change| change.path == QUOTA.path) || LIMITS.iter().any(|limits| limits.is_changed_by(changes))
+}
+
+/// The bindings and the secrets that go with a project.
+pub async fn belongings(api: &Api, project: &Object) -> Result<Vec<Dependent>, ProviderError> {
+    let (bindings, secrets) =
+        tokio::try_join!(granted_in(api, PROJECT_BINDINGS, project.id()), secrets::of_project(api, project))?;
+    Ok([bindings, secrets].concat())
+}
+
+pub fn is_system(project: &Object) -> bool {
+    project.label("authz.management.cattle.io/system-project") == Some("true")
 }
 
 /// `Default` and `System` come and go with their cluster.
 pub fn is_built_in(project: &Object) -> bool {
-    ["default", "system"]
-        .iter()
-        .any(|name| project.label(&format!("authz.management.cattle.io/{name}-project")) == Some("true"))
+    is_system(project) || project.label("authz.management.cattle.io/default-project") == Some("true")
 }
 
 /// Rancher deletes those that were made through it, and only detaches the others.
@@ -193,11 +253,13 @@ fn goes_with_project(namespace: &Object) -> bool {
     !namespace.text("creatorId").is_empty()
 }
 
-async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, ProviderError> {
-    let cluster = project.text("clusterId");
+pub async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, ProviderError> {
+    let id = project.text("clusterId");
+    let cluster = api.get(CLUSTERS, id).await;
     // A cluster that has never connected cannot be asked, and has none in any project.
-    if api.get(CLUSTERS, cluster).await?.is_none_or(|cluster| cluster.text("state") == "pending") {
+    let never_connected = |cluster: &Object| cluster.text("state") == "pending" || reach::is_unregistered(cluster);
+    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(never_connected)) || !reach::judge(cluster)? {
         return Ok(Vec::new());
     }
-    namespace::list(api, cluster, Some(project.id())).await
+    namespace::list(api, id, Some(project.id())).await
 }

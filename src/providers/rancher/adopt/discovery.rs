@@ -61,8 +61,7 @@ pub async fn projects(api: &Api) -> Result<Vec<Draft>, ProviderError> {
 /// Those in a project other than `System`, on the clusters that can be asked.
 pub async fn namespaces(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let (clusters, projects) = tokio::try_join!(staying(api, CLUSTERS), staying(api, PROJECTS))?;
-    let is_system = |project: &Object| project.label("authz.management.cattle.io/system-project") == Some("true");
-    let projects: Vec<_> = projects.filter(|project| !is_system(project)).collect();
+    let projects: Vec<_> = projects.filter(|project| !project::is_system(project)).collect();
     let inhabited: HashSet<_> = projects.iter().map(|project| cluster_of(project.id())).collect();
     let connected: Vec<_> =
         clusters.filter(|cluster| cluster.is_connected() && inhabited.contains(cluster.id())).collect();

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::*;
 use crate::harness::conformance::{Case, conformance};
 
@@ -48,14 +50,17 @@ fn another_role_needs_a_replace_or_a_new_name() {
 
     project.change("name: ops", "name: owners");
     let writes = project.run("apply --yes --prune").succeeds().writes();
-    assert_eq!(writes, [format!("POST /v3/{OF_CLUSTERS}"), format!("DELETE /v3/{OF_CLUSTERS}/c-abc12%3Aops")]);
+    assert_eq!(writes, [format!("POST /v3/{OF_CLUSTERS}"), format!("DELETE /v3/{OF_CLUSTERS}/c-abc12:ops")]);
 }
 
 #[test]
 fn access_is_not_revoked_when_its_successor_is_refused() {
     let project = applied(&[ON_CLUSTER]);
     project.change("name: ops", "name: operators");
-    project.run("apply --yes --prune").exits(1).says("another binding grants the same").changes_nothing();
+    project.run("plan --prune").exits(1).says("another binding grants the same, ops");
+    let older = "faults: [{ path: '*/server-version', status: 200, reply: { id: server-version, value: v2.11.3 } }]";
+    project.run_under(older, "plan --prune").succeeds().says("another binding grants the same, ops");
+    project.run_under(older, "apply --yes --prune").exits(1).says("duplicate binding not allowed").changes_nothing();
 }
 
 #[test]
@@ -64,4 +69,71 @@ fn one_that_was_deleted_by_hand_is_made_again() {
     project.by_hand("DELETE", &path_of(&project, OF_CLUSTERS, "ops"), &Value::Null);
     project.run_under("speed: 100000", "apply --yes --wait timeout=24h").succeeds();
     assert_eq!(count(&project), 1);
+}
+
+fn for_whom(subject: &str) -> String {
+    ON_CLUSTER.replace("group: 'azuread_group://ops'", subject)
+}
+
+#[test]
+fn a_role_that_cannot_be_given_fails_in_the_plan_even_in_a_new_project() {
+    for (template, message) in [
+        (json!({ "name": "a", "context": "project", "locked": true }), "is locked"),
+        (json!({ "name": "a" }), "neither a cluster nor a project"),
+    ] {
+        let team = "{ kind: RancherProject, name: team, spec: { cluster: local } }";
+        let project = declared(&[team, &ON_PROJECT.replace("read-only", "rt-000001")]);
+        project.by_hand("POST", &format!("{V3}/roletemplates"), &template);
+        project.run("apply --yes").exits(1).says(message).changes_nothing();
+    }
+}
+
+#[test]
+fn a_subject_or_a_parent_that_does_not_exist_fails_in_the_plan() {
+    let project = declared(&[]);
+    project.by_hand("POST", &format!("{V3}/users"), &json!({ "username": "alice" }));
+    for (document, message) in [
+        (for_whom("user: alice"), "it is the login name of u-000001, so write `user: u-000001`"),
+        (for_whom("user: 'local://alice'"), "it is the login name of u-000001"),
+        (for_whom("user: u-999999"), "no user has the id `u-999999`"),
+        (for_whom("group: developers"), "no group has the id `developers`"),
+        (ON_PROJECT.replace("team", "'local:p-999999'"), "the project local:p-999999 exists"),
+        (
+            format!("{ON_CLUSTER}\n---\n{}", ON_CLUSTER.replace("name: ops", "name: twin")),
+            "another binding grants the same",
+        ),
+    ] {
+        project.write("specs/binding.yaml", document);
+        project.run("apply --yes").exits(1).says(message).changes_nothing();
+    }
+    project.write("specs/binding.yaml", for_whom("user: u-000001"));
+    project.apply();
+    project.write("specs/binding.yaml", for_whom("user: 'local://u-000001'"));
+    project.assert_converged();
+}
+
+#[test]
+fn one_that_names_a_login_already_is_not_ready() {
+    let project = declared(&[&for_whom("user: alice")]);
+    let body = json!({ "name": "ops", "clusterId": "c-abc12", "roleTemplateId": "cluster-member", "userId": "alice" });
+    project.by_hand("POST", &format!("{V3}/{OF_CLUSTERS}"), &body);
+    project.run("adopt");
+    project.run("status").exits(1).says("gives nobody access");
+}
+
+#[test]
+fn a_groups_principal_given_as_a_user_is_warned_of() {
+    declared(&[&for_whom("user: 'azuread_group://ops'")]).run_direct("validate").succeeds().says("use `group`");
+}
+
+#[test]
+fn its_name_is_taken_again_once_a_deleted_one_has_let_go_of_it() {
+    let project = declared(&[ON_CLUSTER]);
+    let body = json!({ "name": "ops", "clusterId": "c-abc12", "roleTemplateId": "cluster-member", "userId": "u-a" });
+    let edits = json!([
+        { "method": "POST", "host": "rancher.invalid", "path": format!("/v3/{OF_CLUSTERS}"), "body": body },
+        { "method": "DELETE", "host": "rancher.invalid", "path": format!("/v3/{OF_CLUSTERS}/c-abc12:ops") },
+    ]);
+    project.run_under(&json!({ "speed": 2, "edits": edits }).to_string(), "apply --yes").succeeds();
+    assert_eq!(the(&project, OF_CLUSTERS, "ops")["groupPrincipalId"], "azuread_group://ops");
 }

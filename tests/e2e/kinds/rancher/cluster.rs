@@ -210,3 +210,29 @@ fn a_refused_import_says_why() {
         .changes_nothing();
     assert_eq!(project.record("RancherCluster/twin@rancher"), None);
 }
+
+#[test]
+fn an_import_that_cannot_work_fails_in_the_plan() {
+    let twin = EKS.replace("name: prod", "name: twin");
+    declared(&[CREDENTIAL, EKS, &twin]).run("plan").exits(1).says("imports it too");
+    let aks = "{ kind: RancherCluster, name: a, spec: { aks: { credential: aws, name: a, resource_group: b, location: c } } }";
+    declared(&[CREDENTIAL, aks]).run("plan").exits(1).says("must hold keys for azure");
+
+    let project = applied(&[CREDENTIAL, EKS]);
+    project.write("specs/twin.yaml", &twin);
+    project.run("plan").exits(1).says("it is imported as `prod`");
+    project.write("specs/twin.yaml", "");
+    project.by_hand("POST", &format!("{V3}/clusters"), &json!({ "name": "taken" }));
+    project.change("description: first, eks", "name: taken, eks");
+    project.run("plan").exits(1).says("is named `taken` already");
+}
+
+#[test]
+fn a_private_endpoint_ends_the_wait_and_says_what_to_run() {
+    let eks = json!({ "imported": true, "amazonCredentialSecret": "cattle-global-data:cc-000001", "displayName": "shop", "region": "eu-west-1" });
+    let reply = json!({ "id": "c-000001", "name": "prod", "state": "waiting", "eksConfig": eks, "eksStatus": { "privateRequiresTunnel": true } });
+    let scenario =
+        json!({ "speed": 1000, "faults": [{ "path": "/v3/clusters/c-000001", "status": 200, "reply": reply }] });
+    let run = declared(&[CREDENTIAL, EKS]).run_under(&scenario.to_string(), "apply --yes --wait timeout=24h");
+    run.exits(1).says("cannot reach its private endpoint").says("RancherCluster/prod.registration_command");
+}

@@ -63,7 +63,41 @@ fn it_is_deleted_only_once_no_cluster_uses_it() {
     let project = applied(&[CREDENTIAL, EKS]);
     project.run("state forget RancherCluster/prod").succeeds();
     project.specs(CONNECTION);
-    project.run("apply --yes --prune").exits(1).says("the cluster prod still uses it").changes_nothing();
+    project.run("plan --prune").exits(1).says("it is still used by the RancherCluster prod");
+}
+
+#[test]
+fn a_cluster_that_stays_or_that_rancher_built_blocks_its_delete() {
+    let project = applied(&[CREDENTIAL, EKS]);
+    let replaced = project.fork();
+    replaced.change("aws: { access_key: AKIA1, secret_key: s3cret-one }", "google: { auth_encoded_json: s3cret }");
+    replaced.run("plan --replace *").exits(1).says("it is still used by the RancherCluster prod");
+
+    let id = &the(&project, "cloudcredentials", "aws")["id"];
+    let built = json!({ "metadata": { "name": "edge" }, "spec": { "rkeConfig": { "machinePools": [{ "cloudCredentialSecretName": id }] } } });
+    project.by_hand(
+        "POST",
+        &format!("{KUBERNETES}/apis/provisioning.cattle.io/v1/namespaces/fleet-default/clusters"),
+        &built,
+    );
+    let run = project.run("destroy --yes --allow-data-loss *").exits(1).changes_nothing();
+    run.says("it is still used by the provisioned cluster edge;");
+}
+
+#[test]
+fn an_azure_environment_goes_back_to_the_public_cloud() {
+    let keys = "client_id: a, client_secret: s3cret, subscription_id: b, environment: AzureChinaCloud";
+    let project = applied(&[&format!("{{ kind: RancherCredential, name: azure, spec: {{ azure: {{ {keys} }} }} }}")]);
+    project.change(", environment: AzureChinaCloud", "");
+    project.apply();
+    assert_eq!(the(&project, "cloudcredentials", "azure")["azurecredentialConfig"]["environment"], "AzurePublicCloud");
+    project.assert_converged();
+}
+
+#[test]
+fn a_driver_that_is_not_active_is_warned_of() {
+    let inactive = "faults: [{ path: /v3/nodedrivers/*, status: 200, reply: { id: amazonec2, active: false } }]";
+    declared(&[CREDENTIAL]).run_under(inactive, "plan").succeeds().says("the driver amazonec2 is not active");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Rancher's kinds, and what their tests share.
 
+mod access;
 mod adoption;
 mod binding;
 mod cluster;
@@ -8,12 +9,14 @@ mod credential;
 mod namespace;
 mod ownership;
 mod project;
+mod quota;
 
 use serde_json::Value;
 
 use crate::harness::{Project, Run};
 
 const V3: &str = "rancher.invalid/v3";
+const KUBERNETES: &str = "rancher.invalid/k8s/clusters/local";
 
 /// A connection, and then documents.
 macro_rules! specs {
@@ -95,6 +98,24 @@ fn mistakes_in_specs_are_found_offline() {
         (
             "RancherNamespace, name: a, spec: { project: 'local:p-a', quota: { pods: 4GB } }",
             "not a Kubernetes quantity",
+        ),
+        ("RancherNamespace, name: a, spec: { project: 'local:p-a', quota: { pods: 1.5 } }", "not a whole number"),
+        (
+            "RancherProject, name: a, spec: { cluster: local, labels: { owner: Team Payments } }",
+            "a label's value must be",
+        ),
+        ("RancherCluster, name: a, spec: { annotations: { 'a b': c } }", "the key `a b` must be"),
+        (
+            "RancherNamespace, name: a, spec: { project: 'local:p-a', labels: { kubernetes.io/metadata.name: b } }",
+            "Kubernetes sets this label",
+        ),
+        (
+            "RancherProject, name: a, spec: { cluster: local, quota: { pods: 5 }, namespace_quota: { pods: 10 } }",
+            "default of 10 is above the project's `quota` of 5",
+        ),
+        (
+            "RancherProject, name: a, spec: { cluster: local, container_limits: { requests_memory: 1Gi, limits_memory: 1G } }",
+            "`requests_memory` of 1Gi is above",
         ),
         ("RancherNamespace, name: a, spec: { project: team }", "neither a RancherProject"),
         ("RancherRoleBinding, name: a, spec: { role: b, user: c }", "exactly one of `cluster` and `project`"),

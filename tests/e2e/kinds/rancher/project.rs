@@ -51,7 +51,7 @@ fn dropping_limits_keeps_everything_else() {
     project.change(", limits_cpu: 2", "");
     project.apply();
     let live = the(&project, "projects", "team");
-    assert_eq!(live["resourceQuota"], json!({ "limit": { "pods": "100" } }));
+    assert_eq!(live["resourceQuota"]["limit"], json!({ "pods": "100", "type": "/v3/schemas/resourceQuotaLimit" }));
     let others = ["/description", "/labels/owner", "/annotations/note", "/containerDefaultResourceLimit/limitsMemory"];
     assert_eq!(others.map(|pointer| live.pointer(pointer).unwrap().clone()), ["first", "ops", "kept", "1Gi"]);
 
@@ -100,10 +100,60 @@ fn it_is_deleted_from_a_cluster_that_never_connected() {
 #[test]
 fn forbidden_means_gone_only_after_its_own_delete() {
     let project = applied(&[TEAM]);
-    let forbidden =
-        |skip| format!("faults: [{{ method: GET, path: /v3/projects/*, skip: {skip}, status: 403, code: Forbidden }}]");
+    let forbidden = |skip| {
+        format!(
+            "{{ speed: 1, faults: [{{ method: GET, path: /v3/projects/*, skip: {skip}, status: 403, code: Forbidden }}] }}"
+        )
+    };
     let destroy = "destroy --yes --allow-data-loss *";
     project.run_under(&forbidden(0), destroy).exits(3).says("state forget").changes_nothing();
     project.run_under(&forbidden(1), destroy).succeeds();
     assert!(project.records().is_empty());
+}
+
+#[test]
+fn secrets_and_bindings_made_with_kubectl_block_its_delete_and_its_clusters() {
+    let project = applied(&[CREDENTIAL, EKS, &TEAM.replace("c-abc12", "prod")]);
+    let destroy = "destroy --yes --allow-data-loss *";
+    for name in ["team", "Default"] {
+        let project = project.fork();
+        let home = the(&project, "projects", name);
+        let backing = home["backingNamespace"].as_str().unwrap();
+        let secrets = format!("{KUBERNETES}/api/v1/namespaces/{backing}/secrets");
+        let token =
+            json!({ "name": "default-token", "annotations": { "kubernetes.io/service-account.name": "default" } });
+        project.by_hand("POST", &secrets, &json!({ "metadata": token }));
+        project.by_hand("POST", &secrets, &json!({ "metadata": { "name": "registry" } }));
+        let binding = json!({ "metadata": { "name": "auditors" }, "projectName": home["id"], "roleTemplateName": "read-only", "userName": "u-a" });
+        let bindings =
+            format!("{KUBERNETES}/apis/management.cattle.io/v3/namespaces/{backing}/projectroletemplatebindings");
+        project.by_hand("POST", &bindings, &binding);
+        let run = project.run(destroy).exits(1).changes_nothing().never_says("default-token").never_says("creator-");
+        run.says("the unmanaged RancherRoleBinding auditors").says("the unmanaged project secret registry");
+
+        project.by_hand("DELETE", &format!("{secrets}/registry"), &Value::Null);
+        project.by_hand("DELETE", &path_of(&project, "projectroletemplatebindings", "auditors"), &Value::Null);
+        project.run(destroy).succeeds();
+    }
+}
+
+#[test]
+fn it_is_kept_while_its_secrets_cannot_be_read() {
+    for fault in ["status: 403", "status: 200, reply: {}"] {
+        let scenario = format!("faults: [{{ path: '*/secrets', {fault} }}]");
+        let run = applied(&[TEAM]).run_under(&scenario, "destroy --yes --allow-data-loss *");
+        run.exits(3).says("what it holds could not be read").changes_nothing();
+    }
+}
+
+#[test]
+fn an_unknown_cluster_and_a_delete_of_what_is_permanent_fail_in_the_plan() {
+    declared(&[&TEAM.replace("c-abc12", "c-999999")]).run("plan").exits(1).says("the cluster c-999999 exists");
+    let project = applied(&[CREDENTIAL, EKS]);
+    let system = "{ kind: RancherProject, name: System, spec: { cluster: prod } }";
+    project.write("specs/system.yaml", system);
+    project.write("specs/inner.yaml", "{ kind: RancherNamespace, name: kube-system, spec: { project: System } }");
+    project.run("adopt").succeeds();
+    let run = project.run("destroy --yes --allow-data-loss *").exits(1).changes_nothing();
+    run.says("Rancher never deletes a System project").says("Kubernetes never deletes this namespace");
 }

@@ -1,19 +1,20 @@
+mod preflight;
+
 use async_trait::async_trait;
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::api::{Api, CLUSTER_BINDINGS, CLUSTERS, Found, PROJECTS, REGISTRATION_TOKENS, Wanted, is_not_found};
 use super::binding::granted_in;
 use super::hosting::{Aks, Eks, Gke, Hosting, Import, is_imported};
-use super::object::{
-    MARKER_LABEL, Metadata, Object, ParentId, Strings, changes_path, check_dns_label, require_same_block,
-};
-use super::project::{RancherProject, is_built_in};
+use super::labels::check_dns_label;
+use super::object::{MARKER_LABEL, Metadata, Object, ParentId, Strings, changes_path, require_same_block};
+use super::project::{RancherProject, belongings, is_built_in};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Diff, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind, KindInfo, Level, Live,
-    Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
+    Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
@@ -51,6 +52,8 @@ const FORMS: Forms = &[
     ("annotations", Form::Text),
     ("eks", Form::Text),
     ("aks", Form::Text),
+    ("aks.name", Form::Caseless),
+    ("aks.resource_group", Form::Caseless),
     ("gke", Form::Text),
 ];
 
@@ -80,6 +83,7 @@ impl Kind for RancherCluster {
             Parent { path: "gke.credential", kind: "RancherCredential", output: "id" },
         ],
         outputs: &["id"],
+        preflights_incomplete: true,
         fetched_secrets: &[COMMAND, "insecure_registration_command", "manifest_url"],
         ..KindInfo::new("RancherCluster", super::CONNECTIONS, FORMS)
     };
@@ -91,9 +95,7 @@ impl Kind for RancherCluster {
             errors.push(FieldError::new(second.hosting.path, "a cluster has at most one of `eks`, `aks` and `gke`"));
         }
         for import in spec.imports() {
-            errors.extend(
-                ParentId::Credential.check(&format!("{}.credential", import.hosting.path), import.credential()),
-            );
+            errors.extend(ParentId::Credential.check(&import.hosting.credential_path(), import.credential()));
             errors.extend(import.fields().skip(1).filter_map(|(path, value)| FieldError::if_blank(&path, &value)));
             let places = import.fields().filter(|(path, _)| matches!(path.as_str(), "gke.region" | "gke.zone"));
             if import.hosting.path == "gke" && places.count() != 1 {
@@ -121,15 +123,14 @@ impl Kind for RancherCluster {
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        diff.changes.retain(|change| {
-            let values = change.live.as_ref().zip(change.desired.as_ref());
-            !(change.path == "aks.resource_group"
-                && values.is_some_and(|(live, desired)| live.eq_ignore_ascii_case(desired)))
-        });
         if let (Some(spec), Ok(cluster)) = (target.spec, Object::of(live)) {
             let declared = spec.imports().next().map(|import| import.hosting.path);
             require_same_block(Hosting::of(cluster).map(|hosting| hosting.path), declared, diff);
         }
+    }
+
+    async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
+        preflight::verdicts(api, proposals).await
     }
 
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -147,7 +148,7 @@ impl Kind for RancherCluster {
         let current = api.current(CLUSTERS, Object::of(live)?.id()).await?;
         let mut body = current.metadata_update(job.changes);
         body["name"] = job.target.name.into();
-        match spec.imports().find(|import| changes_path(job, &format!("{}.credential", import.hosting.path))) {
+        match spec.imports().find(|import| changes_path(job, &import.hosting.credential_path())) {
             Some(import) => {
                 body[import.hosting.block] = import.credential_update();
                 api.update(CLUSTERS, current.id(), &body).await.map_err(|error| explain_credential(&import, error))
@@ -172,8 +173,11 @@ impl Kind for RancherCluster {
         let id = Object::of(live)?.id();
         let (projects, mut objects) =
             tokio::try_join!(api.list(PROJECTS, Some(("clusterId", id))), granted_in(api, CLUSTER_BINDINGS, id))?;
-        let projects = projects.iter().filter(|project| !is_built_in(project) && !project.is_removing());
-        objects.extend(projects.map(|project| project.dependent(RancherProject::INFO.name)));
+        let (built_in, others): (Vec<_>, Vec<_>) =
+            projects.iter().filter(|project| !project.is_removing()).partition(|project| is_built_in(project));
+        objects.extend(others.iter().map(|project| project.dependent(RancherProject::INFO.name)));
+        let reads: Vec<_> = built_in.iter().map(|project| belongings(api, project)).collect();
+        objects.extend(try_join_all(reads).await?.into_iter().flatten());
         let note = "it only leaves Rancher; the Kubernetes cluster itself keeps running".to_owned();
         Ok(Cascade { objects, notes: vec![note], ..Cascade::default() })
     }
@@ -226,7 +230,12 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
     }
     match Hosting::of(&cluster) {
         Some(hosting) => {
-            hosting.read(&cluster).for_each(|(name, value)| live.set(format!("{}.{name}", hosting.path), value))
+            hosting.read(&cluster).for_each(|(name, value)| live.set(format!("{}.{name}", hosting.path), value));
+            let is_private = cluster.get(&format!("{}Status", hosting.path))["privateRequiresTunnel"] == true;
+            if is_private && !connected && cluster.text("state") == "waiting" {
+                let message = format!("Rancher cannot reach its private endpoint: {}", how_to_register(target));
+                live.health = Health::new(Level::Failed, "waiting").saying(message);
+            }
         }
         None if live.health.level != Level::Pending || cluster.is_removing() || connected => {}
         // The next step is the user's, and may never be taken.
@@ -235,14 +244,16 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
                 live.health = Health::new(Level::Ready, "pending");
             }
             live.health.level = Level::Ready;
-            live.notes.push(format!(
-                "it is not connected yet: run on the cluster what `reconcile output RancherCluster/{}.{COMMAND}` prints",
-                target.label.unwrap_or(target.name)
-            ));
+            live.notes.push(format!("it is not connected yet: {}", how_to_register(target)));
         }
         None => live.health = live.health.saying("its registration command has not been issued yet"),
     }
     Ok(Some(live))
+}
+
+fn how_to_register(target: &Target<'_, Spec>) -> String {
+    let name = target.label.unwrap_or(target.name);
+    format!("run on the cluster what `reconcile output RancherCluster/{name}.{COMMAND}` prints")
 }
 
 /// A field of the cluster's registration token, once a controller has filled it in.

@@ -1,4 +1,6 @@
-use std::collections::{BTreeMap, BTreeSet};
+mod preflight;
+
+use std::collections::BTreeMap;
 
 use async_trait::async_trait;
 use futures::future::join_all;
@@ -6,12 +8,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, ROLES, Wanted, key, observation};
-use super::object::{Object, ParentId, check_dns_label};
+use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, Wanted, key, observation};
+use super::labels::check_dns_label;
+use super::object::{Object, ParentId};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Created, Dependent, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent, Proposal,
-    ProviderError, Target, Verdict,
+    Cause, Created, Dependent, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level, Live, Observation,
+    Parent, Proposal, ProviderError, Target, Verdict,
 };
 
 /// Whom a role is for: the spec's key, and Rancher's fields for an id and for a principal.
@@ -49,11 +52,16 @@ fn is_principal(subject: &str) -> bool {
     subject.contains("://")
 }
 
+/// `local://u-abc12` is the principal of the user `u-abc12`.
+fn without_local(subject: &str) -> &str {
+    subject.strip_prefix("local://").unwrap_or(subject)
+}
+
 const FORMS: Forms = &[
     ("cluster", Form::Text),
     ("project", Form::Text),
     ("role", Form::Text),
-    ("user", Form::Text),
+    ("user", Form::Own(|user| without_local(user).to_owned())),
     ("group", Form::Text),
 ];
 
@@ -72,6 +80,7 @@ impl Kind for RancherRoleBinding {
             Parent { path: "project", kind: "RancherProject", output: "id" },
         ],
         outputs: &["id"],
+        preflights_incomplete: true,
         ..KindInfo::new("RancherRoleBinding", super::CONNECTIONS, FORMS)
     };
 
@@ -93,6 +102,17 @@ impl Kind for RancherRoleBinding {
         errors.into_iter().flatten().collect()
     }
 
+    fn cautions(&self, _: &str, spec: &Spec) -> Vec<FieldError> {
+        let mixed_up =
+            [("user", &spec.user, "group"), ("group", &spec.group, "user")].into_iter().filter(|(_, it, other)| {
+                it.as_ref()
+                    .and_then(|it| it.split_once("://"))
+                    .is_some_and(|(scheme, _)| scheme.ends_with(&format!("_{other}")))
+            });
+        let caution = |(path, _, other)| FieldError::new(path, format!("this is a {other}'s principal; use `{other}`"));
+        mixed_up.map(caution).collect()
+    }
+
     fn key(&self, name: &str, spec: &Spec) -> String {
         key(spec.parent(), name)
     }
@@ -109,35 +129,20 @@ impl Kind for RancherRoleBinding {
             let members = targets.iter().enumerate().filter(|(_, target)| context(target.key).0 == wanted_context);
             let (places, wanted): (Vec<_>, Vec<_>) = members.map(|(at, target)| (at, Wanted::from(target))).unzip();
             let found = api.find(collection, &wanted).await.unwrap_or_else(|error| vec![Err(error); wanted.len()]);
-            let observations = places.into_iter().zip(found);
-            observations
-                .map(|(at, found)| (at, observation(found, |binding| to_live(binding, &targets[at]))))
-                .collect::<Vec<_>>()
+            let examining = places.into_iter().zip(found).map(async |(at, found)| {
+                let health = doubt_subject(api, found.as_ref().ok().and_then(Option::as_ref)).await;
+                let to_live = |binding| to_live(binding, &targets[at]);
+                (at, observation(found, |binding| Live { health, ..to_live(binding) }))
+            });
+            join_all(examining.collect::<Vec<_>>()).await
         };
         let (of_clusters, of_projects) =
             tokio::join!(read("cluster", CLUSTER_BINDINGS), read("project", PROJECT_BINDINGS));
         Ok(of_clusters.into_iter().chain(of_projects).collect::<BTreeMap<_, _>>().into_values().collect())
     }
 
-    /// Rancher answers an unknown role by a 500, which would leave the outcome in doubt.
     async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let roles: BTreeSet<_> = proposals.iter().map(|proposal| proposal.spec.role.trim()).collect();
-        let reads: Vec<_> = roles.into_iter().map(async |role| (role, api.get(ROLES, role).await)).collect();
-        let templates: BTreeMap<_, _> = join_all(reads).await.into_iter().collect();
-        let verdict = |Proposal { spec, .. }: &Proposal<'_, Spec>| {
-            let (role, (wanted, _)) = (spec.role.trim(), context(spec.parent()));
-            match &templates[role] {
-                Err(error) => Verdict::NotChecked(error.message.clone()),
-                Ok(None) => Verdict::Refused(format!(
-                    "there is no role `{role}`; give a role template's id, such as {wanted}-member"
-                )),
-                Ok(Some(template)) => match template.text("context") {
-                    fitting if fitting.is_empty() || fitting == wanted => Verdict::Accepted,
-                    fitting => Verdict::Refused(format!("`{role}` is a role for a {fitting}, and not for a {wanted}")),
-                },
-            }
-        };
-        proposals.iter().map(verdict).collect()
+        preflight::verdicts(api, proposals).await
     }
 
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -151,6 +156,13 @@ impl Kind for RancherRoleBinding {
         match api.create(collection, &body).await {
             Err(error) if error.has_code("Conflict") => {
                 Err(error.advising("another binding grants the same, so give the spec that one's name in `spec.name`"))
+            }
+            // A deleted binding keeps its name for a moment.
+            Err(error) if error.cause == Cause::Exists => {
+                let siblings = api.list(collection, collection.parent.map(|field| (field, spec.parent()))).await;
+                let lingers =
+                    siblings.unwrap_or_default().iter().any(|it| it.name() == job.target.name && it.is_removing());
+                Err(if lingers { error.because(Cause::Busy) } else { error })
             }
             created => Ok(created?.made()),
         }
@@ -190,9 +202,36 @@ fn to_live(binding: Object, target: &Target<'_, Spec>) -> Live {
     live
 }
 
-/// Whether someone asked for it. Rancher's own, such as a creator's, come and go with their parent.
+/// Rancher adds the principal of a user who exists. Only a binding without one, and for an unusual id, costs a request.
+async fn doubt_subject(api: &Api, binding: Option<&Object>) -> Health {
+    let user = binding.filter(|it| it.text("userPrincipalId").is_empty()).map_or("", |it| it.text("userId"));
+    if user.is_empty() || preflight::looks_like_user_id(user) {
+        return Health::default();
+    }
+    match preflight::require_subject(api, "user", user).await {
+        Err(error) if error.cause == Cause::Refused => {
+            Health::new(Level::Failed, "without effect").saying(error.message)
+        }
+        _ => Health::default(),
+    }
+}
+
+/// Whether someone asked for it, through any API. Rancher's own come and go with their parent.
+///
+/// The label `cattle.io/creator` does not tell: kubectl adds none, and Rancher 2.8 to 2.10 put it on their own.
 pub fn was_granted(binding: &Object) -> bool {
-    binding.label("cattle.io/creator") == Some("norman") && !binding.is_removing()
+    let (name, role, user) = (binding.name(), binding.text("roleTemplateId"), binding.text("userId"));
+    let for_creator = name.strip_prefix("creator-") == Some(role);
+    // A system account's id is `u-` and ten characters of a hash.
+    let for_system_account = binding.text("userPrincipalId").starts_with("system://")
+        || (user.len() == 12
+            && matches!(
+                (name.strip_prefix(user), role),
+                (Some("-admin"), "cluster-owner") | (Some("-member"), "project-member")
+            ));
+    let from_global_role = binding.label("authz.management.cattle.io/grb-owner").is_some();
+    let is_ranchers = binding.text("creatorId").is_empty() && (for_creator || for_system_account || from_global_role);
+    !is_ranchers && !binding.is_removing()
 }
 
 pub async fn granted_in(
@@ -206,4 +245,39 @@ pub async fn granted_in(
         .filter(|binding| was_granted(binding))
         .map(|binding| binding.dependent(RancherRoleBinding::INFO.name))
         .collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranchers_own_bindings_are_told_from_those_that_someone_asked_for() {
+        let norman = json!({ "cattle.io/creator": "norman" });
+        for (name, role, more, granted) in [
+            ("creator-project-owner", "project-owner", json!({}), false),
+            ("creator-cluster-owner", "cluster-owner", json!({ "labels": norman }), false),
+            ("u-abcde23456-admin", "cluster-owner", json!({ "userId": "u-abcde23456" }), false),
+            (
+                "c-a-fleet-default-owner",
+                "cluster-owner",
+                json!({ "userPrincipalId": "system://provisioning/a" }),
+                false,
+            ),
+            (
+                "crtb-grb-abcde",
+                "cluster-member",
+                json!({ "labels": { "authz.management.cattle.io/grb-owner": "a" } }),
+                false,
+            ),
+            ("by-kubectl", "read-only", json!({}), true),
+            ("creator-team", "project-owner", json!({}), true),
+            ("u-abc12-admin", "cluster-owner", json!({ "userId": "u-abc12" }), true),
+            ("creator-read-only", "read-only", json!({ "creatorId": "u-abc12", "labels": norman }), true),
+        ] {
+            let mut binding = more;
+            (binding["id"], binding["name"], binding["roleTemplateId"]) = ("a:b".into(), name.into(), role.into());
+            assert_eq!(was_granted(&serde_json::from_value(binding).unwrap()), granted, "{name}");
+        }
+    }
 }

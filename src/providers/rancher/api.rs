@@ -193,7 +193,7 @@ impl Api {
                 // A filter that the server does not know is ignored.
                 return Ok(rows
                     .into_values()
-                    .filter(|row| filter.is_none_or(|(field, value)| row.text(field) == value))
+                    .filter(|row| filter.is_none_or(|(field, value)| row.has(field, value)))
                     .collect());
             };
             let marker =

@@ -47,6 +47,11 @@ impl Object {
         self.get(field).as_str().unwrap_or_default()
     }
 
+    /// As a list's filter compares it.
+    pub fn has(&self, field: &str, value: &str) -> bool {
+        self.get(field).as_bool().map_or(self.text(field) == value, |flag| flag.to_string() == value)
+    }
+
     pub fn label(&self, key: &str) -> Option<&str> {
         self.get("labels")[key].as_str()
     }

@@ -173,7 +173,7 @@ impl Kind for RancherProject {
             return api.update(PROJECTS, current.id(), &body).await;
         }
         // A merge cannot drop a limit, and a replacement must say everything.
-        for field in ["clusterId", "description", "labels", "annotations"] {
+        for field in ["clusterId", "description", "labels", "annotations", "enableProjectMonitoring"] {
             if body.get(field).is_none() && !current.get(field).is_null() {
                 body[field] = current.get(field).clone();
             }
@@ -257,8 +257,7 @@ pub async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, P
     let id = project.text("clusterId");
     let cluster = api.get(CLUSTERS, id).await;
     // A cluster that has never connected cannot be asked, and has none in any project.
-    let never_connected = |cluster: &Object| cluster.text("state") == "pending" || reach::is_unregistered(cluster);
-    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(never_connected)) || !reach::judge(cluster)? {
+    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(reach::has_never_connected)) || !reach::judge(cluster)? {
         return Ok(Vec::new());
     }
     namespace::list(api, id, Some(project.id())).await

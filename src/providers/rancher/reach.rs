@@ -42,6 +42,13 @@ pub fn is_unregistered(cluster: &Object) -> bool {
     waits && Hosting::of(cluster).is_none()
 }
 
+/// The condition `Waiting` turns true when Rancher first reaches a cluster, and stays so.
+pub fn has_never_connected(cluster: &Object) -> bool {
+    let is_starting =
+        matches!(cluster.text("state"), "pending" | "provisioning" | "waiting") || is_unregistered(cluster);
+    is_starting && !["Waiting", "Ready", "Connected"].iter().any(|name| cluster.has_condition(name))
+}
+
 /// What `judge` says of each, in order.
 pub async fn clusters(api: &Api, ids: &[&str]) -> Vec<Result<bool, ProviderError>> {
     let wanted: Vec<_> = ids.iter().map(|id| Wanted { id: Some(id), marker: None, key: id, deleting: false }).collect();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::store::{Answer, Server, Type};
+use super::store::{Answer, CREATOR, Server, Type};
 use super::validation::refusal;
 use crate::sandbox::exchange::Reply;
 
@@ -65,6 +65,10 @@ pub fn built_in_roles() -> impl Iterator<Item = (&'static str, &'static str)> {
 pub fn handle(server: &mut Server, of: Type, route: &[&str]) -> Answer {
     let is_closed = of != Type::Role && server.is_standard_user();
     match (server.request.method.as_str(), route) {
+        ("GET", []) if of == Type::User && server.request.parameter("me").as_deref() == Some("true") => {
+            let caller = json!({ "id": CREATOR, "me": true, "principalIds": [format!("local://{CREATOR}")] });
+            Ok(Reply::json(200, &json!({ "type": "collection", "data": [caller] })))
+        }
         ("GET", []) if is_closed => Ok(Reply::json(200, &json!({ "type": "collection", "data": [] }))),
         _ if is_closed => Err(refusal(403, "Forbidden", &format!("{}s are forbidden to this user", of.name()))),
         ("POST", []) if of != Type::Group => {

@@ -41,6 +41,17 @@ impl<'a> Grant<'a> {
         }
     }
 
+    /// Whether it makes a user the owner of a cluster or a project that is still to be made.
+    fn owns_what_is_new(&self) -> bool {
+        let is_owner = self.role.is_some_and(|(role, context)| role.strip_suffix("-owner") == Some(context));
+        is_owner && self.parent.is_none() && matches!(self.subject, Some(("user", _)))
+    }
+
+    fn is_for(&self, user: &Object) -> bool {
+        let principals = user.get("principalIds").as_array().into_iter().flatten().filter_map(|it| it.as_str());
+        principals.chain([user.id()]).any(|name| self.subject == Some(("user", name)))
+    }
+
     fn is_given_by(&self, binding: &Object) -> bool {
         let is_subject = |(path, id, principal): &(&str, &str, &str)| {
             [id, principal].iter().any(|field| self.subject == Some((path, without_local(binding.text(field)))))
@@ -59,6 +70,11 @@ pub async fn verdicts(api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdic
         ask(subjects.into_iter(), |(path, subject)| require_subject(api, path, subject)),
         ask(parents.into_iter(), |parent| bindings_in(api, parent)),
     );
+    // Rancher makes whoever creates one its owner.
+    let creators = match grants.iter().any(Grant::owns_what_is_new) {
+        true => api.list(USERS, Some(("me", "true"))).await.unwrap_or_default(),
+        false => Vec::new(),
+    };
     let mut planned = HashMap::new();
     let mut verdicts = Vec::new();
     for (Proposal { target, uses, .. }, grant) in proposals.iter().zip(&grants) {
@@ -75,6 +91,11 @@ pub async fn verdicts(api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdic
         let first = *planned.entry((*grant, grant.parent.map_or(*uses, |_| &[]))).or_insert(target.name);
         if let Some(twin) = existing.map(Object::name).or((is_known && first != target.name).then_some(first)) {
             answers.push(Err(duplicate(api, twin).await));
+        }
+        if let Some((role, _)) =
+            grant.role.filter(|_| grant.owns_what_is_new() && creators.iter().any(|it| grant.is_for(it)))
+        {
+            answers.push(Err(duplicate(api, &format!("creator-{role}")).await));
         }
         let errors = answers.into_iter().filter_map(Result::err);
         verdicts.push(errors.min_by_key(|error| error.cause != Cause::Refused).map_or(Ok(()), Err).into());

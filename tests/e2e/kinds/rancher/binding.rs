@@ -92,10 +92,13 @@ fn a_role_that_cannot_be_given_fails_in_the_plan_even_in_a_new_project() {
 fn a_subject_or_a_parent_that_does_not_exist_fails_in_the_plan() {
     let project = declared(&[]);
     project.by_hand("POST", &format!("{V3}/users"), &json!({ "username": "alice" }));
+    let team = "{ kind: RancherProject, name: team, spec: { cluster: local } }";
+    let creator = ON_PROJECT.replace("read-only, user: 'azuread_user://ann'", "project-owner, user: user-sandbox");
     for (document, message) in [
         (for_whom("user: alice"), "it is the login name of u-000001, so write `user: u-000001`"),
         (for_whom("user: 'local://alice'"), "it is the login name of u-000001"),
         (for_whom("user: u-999999"), "no user has the id `u-999999`"),
+        (format!("{team}\n---\n{creator}"), "another binding grants the same, creator-project-owner"),
         (for_whom("group: developers"), "no group has the id `developers`"),
         (ON_PROJECT.replace("team", "'local:p-999999'"), "the project local:p-999999 exists"),
         (

@@ -98,6 +98,18 @@ fn it_is_deleted_from_a_cluster_that_never_connected() {
 }
 
 #[test]
+fn it_is_deleted_from_an_import_that_never_got_going() {
+    let project = declared(&[
+        CREDENTIAL,
+        &EKS.replace("name: prod,", "name: prod, wait: none,"),
+        &TEAM.replace("c-abc12", "prod"),
+    ]);
+    let stuck = "scripts: [{ resource: RancherCluster/prod, states: [{ state: provisioning/error }] }]";
+    project.run_under(stuck, "apply --yes").succeeds();
+    assert_eq!(project.run("destroy --yes --allow-data-loss *").succeeds().writes().len(), 3);
+}
+
+#[test]
 fn forbidden_means_gone_only_after_its_own_delete() {
     let project = applied(&[TEAM]);
     let forbidden = |skip| {

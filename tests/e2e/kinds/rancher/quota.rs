@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::harness::crash::{KILLS, LOST_REPLIES, at_every_write};
 
 const NAMESPACES: &str = "clusters/local/namespaces";
 const ALL: &str = "apply --yes --prune --allow-data-loss *";
@@ -69,6 +70,32 @@ fn shares_are_added_up_before_anything_exists() {
     let in_new_cluster = estate("pods: 20", "pods: 10", &["", "", ""]).replace("local", "prod");
     is_blocked(&project, &[&in_new_cluster, CREDENTIAL, EKS].join("\n---\n"), over);
     becomes(&project, &estate("pods: 30", "pods: 10", &["", "", ""]));
+}
+
+#[test]
+fn only_a_project_with_a_quota_takes_its_namespaces_one_at_a_time() {
+    for (quota, default, order) in
+        [("pods: 30", "pods: 10", "sum write sum write sum write"), ("", "", "write write write")]
+    {
+        let project = Project::with(&estate(quota, default, &["", "", ""]));
+        let run = project.run_under("latency: 2s", "apply --yes").succeeds();
+        let of_namespaces = run.traffic.iter().filter(|line| line["path"] == format!("/v3/{NAMESPACES}"));
+        let steps = of_namespaces.filter_map(|line| match line["query"].as_str() {
+            _ if line["method"] == "POST" => Some("write"),
+            query => query.filter(|query| query.contains("projectId")).map(|_| "sum"),
+        });
+        assert_eq!(steps.collect::<Vec<_>>().join(" "), order);
+    }
+}
+
+#[test]
+fn a_kill_or_a_lost_reply_at_any_write_of_a_swap_is_made_good() {
+    let project = standing("pods: 100", "pods: 10", &["pods: 20", "pods: 80"]);
+    project.specs(&estate("pods: 50", "pods: 10", &["pods: 30", "pods: 10", ""]));
+    at_every_write(&project, "apply --yes", &[KILLS.as_slice(), &LOST_REPLIES].concat(), |project| {
+        project.assert_converged();
+        assert_eq!(["a", "b", "c"].map(|name| pods(project, name)), ["30", "10", "10"]);
+    });
 }
 
 #[test]

@@ -27,6 +27,9 @@ pub struct SavedStep {
     /// The same with typed secrets in it, as version 1 had it.
     #[serde(skip)]
     inputs_in_clear: Option<String>,
+    /// The fields that version 1 kept only among the inputs.
+    #[serde(skip)]
+    creation_only: &'static [&'static str],
     /// What spoke against a delete, and was accepted.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     hazards: BTreeSet<String>,
@@ -62,6 +65,7 @@ pub fn saved_steps(plan: &Plan) -> Vec<SavedStep> {
             fields: fields.collect(),
             inputs,
             inputs_in_clear,
+            creation_only: resource.info().creation_only,
             hazards: step.removal.as_ref().map(|removal| removal.hazards.clone()).unwrap_or_default(),
         }
     };
@@ -89,7 +93,9 @@ fn inputs(step: &Step) -> Option<(Option<String>, Option<String>)> {
         inputs.extend((document.protect == Some(true)).then(|| ("protect".to_owned(), "protect".to_owned())));
         let has_field = |key: &str| desired.fields.keys().any(|path| path.split('.').next() == Some(key));
         let entries = document.spec.entries().iter().filter(|_| !document.kind.info().is_entry_set());
-        for entry in entries.filter(|entry| !has_field(&entry.key)) {
+        for entry in
+            entries.filter(|entry| !has_field(&entry.key) || document.kind.info().creation_only.contains(&&*entry.key))
+        {
             let mut value = json!({ &entry.key: entry.node.to_json() });
             value.sort_all_objects();
             inputs.insert(value.to_string(), mask_typed_secrets(value).to_string());
@@ -146,7 +152,8 @@ impl SavedStep {
         let mut lines: Vec<_> = differing.map(|(what, was, is, _)| format!("{what}: saved {was}, now {is}")).collect();
         for path in self.fields.keys().chain(fresh.fields.keys()).collect::<BTreeSet<_>>() {
             let (was, is) = (self.fields.get(path), fresh.fields.get(path));
-            if !was.zip(is).is_some_and(|(was, is)| was.may_equal(is, path, version_1)) {
+            let is_an_input = version_1 && fresh.creation_only.contains(&path.as_str());
+            if !is_an_input && !was.zip(is).is_some_and(|(was, is)| was.may_equal(is, path, version_1)) {
                 lines.push(match (SavedField::describe(was, is, path), SavedField::describe(is, was, path)) {
                     (was, is) if was == is => format!("{path}: it holds a secret, and is not as it was saved"),
                     (was, is) => format!("{path}: saved {was}, now {is}"),

@@ -68,8 +68,9 @@ fn every_kind_is_discovered_and_then_the_plan_is_empty() {
     assert_eq!(identities(&records), identities(&lost), "{run}");
     let schema = project.run_direct("schema").json();
     let kinds = schema["properties"]["kind"]["enum"].as_array().unwrap().iter().map(|kind| kind.as_str().unwrap());
-    let kinds: BTreeSet<_> =
-        kinds.filter(|kind| !["Connection", "WaitPolicy", "Preset", "Rule", "Overlay"].contains(kind)).collect();
+    let kinds: BTreeSet<_> = kinds
+        .filter(|kind| !["Connection", "WaitPolicy", "Preset", "Rule", "Overlay", "Removed"].contains(kind))
+        .collect();
     assert_eq!(records.iter().map(kind_of).collect::<BTreeSet<_>>(), kinds);
 
     project.run("adopt --discover --out specs/found").succeeds().says("0 adopted").never_says("skipped");

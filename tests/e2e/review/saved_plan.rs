@@ -124,3 +124,12 @@ fn a_plan_and_a_state_in_format_2_are_still_applied() {
         (&true.into(), Some(account.clone()))
     );
 }
+
+#[test]
+fn a_plan_of_format_1_that_makes_a_connector_with_offsets_is_still_applied() {
+    let project = Project::copy_of("tests/fixtures/plan-v1-offsets");
+    let edited = project.fork();
+    edited.change("kafka_offset: 5", "kafka_offset: 6");
+    edited.run("apply --plan plan.json").exits(1).changes_nothing();
+    project.run("apply --plan plan.json").succeeds().says("1 done");
+}

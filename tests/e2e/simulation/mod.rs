@@ -89,7 +89,8 @@ fn losing_intents_is_noticed() {
 fn the_catalog_has_every_kind() {
     let schema = Project::empty().run_direct("schema").succeeds().json();
     let kinds = schema["properties"]["kind"]["enum"].as_array().unwrap().iter().filter_map(Value::as_str);
-    let resources: BTreeSet<_> = kinds.filter(|kind| !["WaitPolicy", "Preset", "Rule"].contains(kind)).collect();
+    let resources: BTreeSet<_> =
+        kinds.filter(|kind| !["WaitPolicy", "Preset", "Rule", "Overlay", "Removed"].contains(kind)).collect();
     assert_eq!(
         catalog::AREAS.iter().flat_map(|area| area.slots).map(|slot| slot.kind).collect::<BTreeSet<_>>(),
         resources

@@ -59,7 +59,7 @@ fn the_secrets_of_keys_can_be_read_before_and_after_their_records_are_dropped() 
         assert_eq!(exported(&made, &blocks, "IMPORT_KAFKA_API_SECRET"), [1, 2].map(secret));
         assert_eq!(exported(&made, &blocks, "IMPORT_SOURCE_KAFKA_API_SECRET"), [secret(1)]);
         assert_eq!(exported(&made, &blocks, "IMPORT_DESTINATION_KAFKA_API_KEY"), ["SANDBOXKEY000002"]);
-        assert_eq!(exported(&made, &blocks, "IMPORT_SCHEMA_REGISTRY_REST_ENDPOINT"), [made.server.url.clone()]);
+        assert_eq!(exported(&made, &blocks, "IMPORT_SCHEMA_REGISTRY_REST_ENDPOINT"), [made.server.url.as_str()]);
     }
     made.run("state list").says("No records.");
     assert!(!made.project.read(".reconcile/forgotten-keys.json").contains("simulated-secret"));

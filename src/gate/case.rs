@@ -23,6 +23,8 @@ pub struct Case {
     /// By its record, or by a document at any of its addresses.
     pub protected: bool,
     pub holds_data: bool,
+    /// Its contents are what refers to it.
+    pub held_by_referrers: bool,
     /// It gives access, and the record says enough to revoke it unseen.
     pub is_grant: bool,
     /// Why the server would refuse the delete.
@@ -157,6 +159,7 @@ impl Case {
             unlike_intent: None,
             protected: false,
             holds_data: false,
+            held_by_referrers: false,
             is_grant: false,
             undeletable: None,
             named_by: None,

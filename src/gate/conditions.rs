@@ -133,8 +133,10 @@ fn contents_stay(case: &Case, _: Flags) -> Option<Hold> {
     let Contents::Read { staying, .. } = &case.contents else { return None };
     let (named, rest) = staying.split_at(staying.len().min(MOST_NAMED));
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    (!named.is_empty()).then(|| {
-        Hold::Blocked(format!("deleting it would take {}{more} with it; delete or move those first", named.join(", ")))
+    let names = named.join(", ") + &more;
+    (!named.is_empty()).then(|| match case.held_by_referrers {
+        true => Hold::Blocked(format!("the server keeps it while it is referred to by {names}; delete those first")),
+        false => Hold::Blocked(format!("deleting it would take {names} with it; delete or move those first")),
     })
 }
 

@@ -160,6 +160,8 @@ pub struct Cascade {
     pub hazards: BTreeSet<String>,
     /// It was seen to hold no data, and to have no reader.
     pub unused: bool,
+    /// As `Live::undeletable`, where finding that out takes requests of its own.
+    pub refusal: Option<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -20,6 +20,8 @@ pub struct KindInfo {
     pub derived_id: bool,
     /// Deleting it needs `--allow-data-loss`.
     pub holds_data: bool,
+    /// The objects of its `cascade` would not go with it: the server refuses the delete while they refer to it.
+    pub held_by_referrers: bool,
     /// As an orphan it is warned of.
     pub grants_access: bool,
     /// If it vanishes, that is drift, and it is made again without `--replace`.
@@ -78,6 +80,7 @@ impl KindInfo {
             identity: Identity::Name,
             derived_id: false,
             holds_data: false,
+            held_by_referrers: false,
             grants_access: false,
             remade_if_gone: false,
             rotates: false,

@@ -42,7 +42,7 @@ pub fn link(
         let declared = listed(resource.envelope.get("depends_on"), problems);
         let mut linker = Linker::new(&directory, &resource.address.connection, problems);
         for parent in resource.kind.info().parents {
-            linker.parent(&mut resource.spec, parent.path, parent);
+            linker.parent(&mut resource.spec, parent.path, parent, &resource.address);
         }
         linker.outputs(&mut resource.spec);
         linker.outputs(&mut resource.remote_name);
@@ -105,20 +105,20 @@ impl<'a> Linker<'a> {
         }
     }
 
-    /// Turns a parent's name into a reference to its output.
-    fn parent(&self, node: &mut Node, path: &str, parent: &Parent) {
+    /// Turns a parent's name into a reference to its output. A schema may name itself, for an earlier version.
+    fn parent(&self, node: &mut Node, path: &str, parent: &Parent, own: &Address) {
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
         match &mut node.value {
-            Value::List(items) => items.iter_mut().for_each(|item| self.parent(item, path, parent)),
+            Value::List(items) => items.iter_mut().for_each(|item| self.parent(item, path, parent, own)),
             Value::Map(entries) => {
                 entries
                     .iter_mut()
                     .filter(|entry| entry.key == first)
-                    .for_each(|entry| self.parent(&mut entry.node, rest, parent));
+                    .for_each(|entry| self.parent(&mut entry.node, rest, parent, own));
             }
             Value::Scalar(name) if path.is_empty() => {
                 let resource = format!("{}/{name}", parent.kind);
-                if self.directory.0.contains_key(&resource) {
+                if self.directory.0.contains_key(&resource) && !(parent.output == "name" && resource == own.short()) {
                     let reference = Reference { resource, output: parent.output.to_owned(), secret: false };
                     node.value = Value::Template(vec![Part::Output(reference)]);
                 }

@@ -92,8 +92,8 @@ impl Task<'_, '_> {
         let cascade = self.resource.kind.cascade(&self.clients, &self.query().target(), &live).await?;
         let arrival = cascade.objects.iter().find(|object| !contents.contains(&(object.kind, object.id.clone())));
         let news = arrival.map(|object| format!("it holds the {} {}", object.kind, object.name));
-        match news.or_else(|| cascade.hazards.difference(hazards).next().cloned()).or_else(|| live.undeletable.clone())
-        {
+        let refusal = cascade.refusal.or_else(|| live.undeletable.clone());
+        match news.or_else(|| cascade.hazards.difference(hazards).next().cloned()).or(refusal) {
             Some(news) => Err(ProviderError::outdated(&format!("it is kept: {news}, which the plan did not show"))),
             None => Ok(Some(live)),
         }

@@ -96,6 +96,7 @@ impl Draft<'_, '_> {
                     removal.contents = cascade.objects.into_iter().map(|object| (object.kind, object.id)).collect();
                     removal.case.unused = cascade.unused;
                     removal.hazards = cascade.hazards;
+                    removal.case.undeletable = removal.case.undeletable.take().or(cascade.refusal);
                     step.notes.extend(cascade.notes);
                     unmanaged.insert(at, strangers);
                 }

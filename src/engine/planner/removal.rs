@@ -33,6 +33,7 @@ impl<'a> Draft<'_, 'a> {
             protected: record.protect || resource.document.is_some_and(|document| document.protect == Some(true)),
             unlike_intent: resource.belies_its_intent().map(String::from),
             holds_data: info.holds_data,
+            held_by_referrers: info.held_by_referrers,
             is_grant: info.grants_access && resource.record.is_some() && (info.is_entry_set() || record.id().is_some()),
             terms: resource.removed.map(|removed| self.terms(removed)),
             undeletable: resource.live().and_then(|live| live.undeletable.clone()),

@@ -2,11 +2,13 @@
 
 pub mod conformance;
 pub mod crash;
+mod endpoint;
 mod ownership;
 mod process;
 mod project;
 mod run;
 
-pub use process::{Process, Server};
+pub use endpoint::Endpoint;
+pub use process::{Process, Server, call};
 pub use project::Project;
 pub use run::Run;

@@ -61,22 +61,26 @@ impl Server {
 
     /// `target` is a path, or `host/path` where the simulated vendor tells hosts apart.
     pub fn call(&self, method: &str, target: &str, body: &Value) -> (u16, Value) {
-        let (host, path) = target.split_at(target.find('/').unwrap());
-        let agent: ureq::Agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        let mut request = ureq::http::Request::builder()
-            .method(method)
-            .uri(format!("{}{path}", self.url))
-            .header("authorization", "Bearer scenario")
-            .header("content-type", "application/json");
-        if !host.is_empty() {
-            request = request.header("x-forwarded-host", host).header("x-forwarded-proto", "https");
-        }
-        let mut reply = match body {
-            Value::Null => agent.run(request.body(()).unwrap()),
-            body => agent.run(request.body(body.to_string()).unwrap()),
-        }
-        .unwrap();
-        let text = reply.body_mut().with_config().limit(u64::MAX).read_to_string().unwrap();
-        (reply.status().as_u16(), serde_json::from_str(&text).unwrap_or_default())
+        call(&self.url, method, target, body)
     }
+}
+
+pub fn call(url: &str, method: &str, target: &str, body: &Value) -> (u16, Value) {
+    let (host, path) = target.split_at(target.find('/').unwrap());
+    let agent: ureq::Agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+    let mut request = ureq::http::Request::builder()
+        .method(method)
+        .uri(format!("{url}{path}"))
+        .header("authorization", "Bearer scenario")
+        .header("content-type", "application/json");
+    if !host.is_empty() {
+        request = request.header("x-forwarded-host", host).header("x-forwarded-proto", "https");
+    }
+    let mut reply = match body {
+        Value::Null => agent.run(request.body(()).unwrap()),
+        body => agent.run(request.body(body.to_string()).unwrap()),
+    }
+    .unwrap();
+    let text = reply.body_mut().with_config().limit(u64::MAX).read_to_string().unwrap();
+    (reply.status().as_u16(), serde_json::from_str(&text).unwrap_or_default())
 }

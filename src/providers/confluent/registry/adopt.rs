@@ -1,14 +1,15 @@
 //! Specs for subjects that exist already.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::client::SchemaRegistry;
+use super::client::{SchemaRegistry, Version, lacks_route};
 use super::schema::Schema;
 use super::spec::{COMPATIBILITY, REFERENCES, SCHEMA, Spec};
+use super::subject;
 use crate::resource::{Adoptable, Change, Draft, Live, ProviderError, Rewrite};
 
 #[async_trait]
@@ -18,13 +19,18 @@ impl Adoptable for Schema {
         registry: &SchemaRegistry,
         managed: &HashSet<String>,
     ) -> Result<Vec<Draft>, ProviderError> {
-        let mut subjects = registry.all_latest().await?;
-        subjects.retain(|name, _| !managed.contains(name) && !name.starts_with("_confluent"));
+        let mut subjects = match registry.all_latest(true).await {
+            Err(error) if lacks_route(&error) => one_by_one(registry).await?,
+            subjects => subjects?,
+        };
+        subjects.retain(|name, _| !managed.contains(name) && !subject::split(name).1.starts_with("_confluent"));
         let drafts = subjects.iter().map(|(name, latest)| async move {
-            let (content, level) = (&latest.content, registry.level(name).await?);
-            Ok(Draft::new(name, spec(&content.format, &content.schema, json!(content.references), level.as_deref())))
+            let (content, settings) = (&latest.content, registry.settings(name).await?);
+            let spec = spec(&content.format, &content.schema, json!(content.references), settings.level.as_deref());
+            // An alias hides the versions that are listed under its name.
+            Ok::<_, ProviderError>(settings.redirection().is_none().then(|| Draft::new(name, spec)))
         });
-        try_join_all(drafts.collect::<Vec<_>>()).await
+        Ok(try_join_all(drafts.collect::<Vec<_>>()).await?.into_iter().flatten().collect())
     }
 
     /// Where the text is in a file of its own, only the level is written.
@@ -40,6 +46,12 @@ impl Adoptable for Schema {
         };
         writable.map(rewrite).collect()
     }
+}
+
+async fn one_by_one(registry: &SchemaRegistry) -> Result<BTreeMap<String, Version>, ProviderError> {
+    let names = registry.subjects().await?;
+    let versions = try_join_all(names.iter().map(|name| registry.latest(name)).collect::<Vec<_>>()).await?;
+    Ok(versions.into_iter().flatten().map(|version| (version.subject.clone(), version)).collect())
 }
 
 fn laid_out(text: &str) -> String {

@@ -1,34 +1,45 @@
-//! The registry's routes.
+//! The registry's routes for subjects and their versions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
 
 use reqwest::Method;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
+use super::subject;
 use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount};
 use crate::resource::ProviderError;
 
 const PAGE_SIZE: usize = 1000;
+/// As a prefix, it lists the subjects of all contexts.
+const ALL_CONTEXTS: &str = ":*:";
 
-const NO_SUBJECT: &str = "40401";
-const NO_VERSION: &str = "40402";
+pub const NO_SUBJECT: &str = "40401";
+pub const NO_VERSION: &str = "40402";
 const NO_SCHEMA: &str = "40403";
 const DELETED_ALREADY: &str = "40404";
-const NO_LEVEL: &str = "40408";
+const VERSION_DELETED_ALREADY: &str = "40406";
 const INVALID_SCHEMA: &str = "42201";
-const REFERRED_TO: &str = "42206";
+pub const REFERRED_TO: &str = "42206";
 
-pub struct SchemaRegistry(pub Http);
+pub struct SchemaRegistry {
+    pub(super) http: Http,
+    /// By subject, the level that this run took out from among other settings.
+    pub(super) cleared: Mutex<HashMap<String, String>>,
+    /// Every version that refers to another, listed when a delete first needs their names.
+    pub(super) referring: OnceCell<Vec<Version>>,
+}
 
 /// What makes one schema another.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Content {
     pub schema: String,
-    #[serde(rename = "schemaType", default = "avro")]
+    #[serde(rename = "schemaType", default = "avro", deserialize_with = "format")]
     pub format: String,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     pub references: Vec<Reference>,
 }
 
@@ -36,11 +47,30 @@ fn avro() -> String {
     "AVRO".into()
 }
 
+fn format<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
+    Ok(Option::deserialize(value)?.unwrap_or_else(avro))
+}
+
+/// Karapace sends null where Confluent's registry leaves a field out.
+fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(value)?.unwrap_or_default())
+}
+
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reference {
     pub name: String,
     pub subject: String,
-    pub version: u32,
+    /// Others may register -1, for the latest.
+    pub version: i64,
+}
+
+/// What a version may carry besides its schema. The specs leave it alone, and a new version inherits it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Contract {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Value>,
+    #[serde(rename = "ruleSet", skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Value>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -50,9 +80,24 @@ pub struct Version {
     pub id: u64,
     #[serde(flatten)]
     pub content: Content,
+    #[serde(flatten)]
+    pub contract: Contract,
 }
 
-/// The replies to writes are read only to be sure that they are the registry's.
+#[derive(Serialize)]
+pub struct Candidate<'a> {
+    #[serde(flatten)]
+    pub content: &'a Content,
+    #[serde(flatten)]
+    pub contract: &'a Contract,
+}
+
+pub enum Objection {
+    Invalid(String),
+    Incompatible(String),
+}
+
+/// The reply is read only to be sure that it is the registry's.
 #[derive(Deserialize)]
 struct Registered {
     #[serde(rename = "id")]
@@ -60,26 +105,14 @@ struct Registered {
 }
 
 #[derive(Deserialize)]
-struct NewLevel {
-    #[serde(rename = "compatibility")]
-    _level: String,
-}
-
-#[derive(Deserialize)]
 struct Compatibility {
     is_compatible: bool,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "nullable")]
     messages: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Config {
-    #[serde(rename = "compatibilityLevel")]
-    level: Option<String>,
-}
-
 /// A bare 404 is an unknown route, so only the registry's own codes mean that something is not there.
-fn unless<T>(codes: &[&str], result: Result<T, ProviderError>) -> Result<Option<T>, ProviderError> {
+pub fn unless<T>(codes: &[&str], result: Result<T, ProviderError>) -> Result<Option<T>, ProviderError> {
     match result {
         Err(error) if codes.iter().any(|code| error.has_code(code)) => Ok(None),
         Err(error) if error.status == Some(404) => Err(error.advising("check the connection's `endpoint`")),
@@ -87,84 +120,127 @@ fn unless<T>(codes: &[&str], result: Result<T, ProviderError>) -> Result<Option<
     }
 }
 
+/// Other makers' registries serve only some of Confluent's routes.
+pub fn lacks_route(error: &ProviderError) -> bool {
+    matches!(error.status, Some(404 | 405)) && error.code.as_deref().is_none_or(|code| code.len() == 3)
+}
+
 impl SchemaRegistry {
+    pub fn new(http: Http) -> Self {
+        Self { http, cleared: Mutex::default(), referring: OnceCell::new() }
+    }
+
+    /// The reply may be about another subject: an alias's target, or a namesake in another context.
     pub async fn latest(&self, subject: &str) -> Result<Option<Version>, ProviderError> {
-        let reply = self.0.request(Method::GET, &["subjects", subject, "versions", "latest"]).send().await;
+        let reply = self.http.request(Method::GET, &["subjects", subject, "versions", "latest"]).send().await;
         unless(&[NO_SUBJECT, NO_VERSION], reply)?.map(|reply| reply.json()).transpose()
     }
 
-    /// The latest version of every subject in the default context.
-    pub async fn all_latest(&self) -> Result<BTreeMap<String, Version>, ProviderError> {
+    /// The numbers of the subject's versions, from the oldest.
+    pub async fn numbers(&self, subject: &str, with_deleted: bool) -> Result<Vec<u32>, ProviderError> {
+        let request = self.http.request(Method::GET, &["subjects", subject, "versions"]);
+        let reply = request.query("deleted", &with_deleted.to_string()).send().await;
+        let mut numbers: Vec<_> = unless(&[NO_SUBJECT], reply)?.map_or(Ok(Vec::new()), |reply| reply.json())?;
+        numbers.sort_unstable();
+        Ok(numbers)
+    }
+
+    /// The names in the default context.
+    pub async fn subjects(&self) -> Result<Vec<String>, ProviderError> {
+        unless(&[], self.http.request(Method::GET, &["subjects"]).send().await)?.map_or(Ok(Vec::new()), |it| it.json())
+    }
+
+    /// The latest version of every subject, by its name.
+    pub async fn all_latest(&self, all_contexts: bool) -> Result<BTreeMap<String, Version>, ProviderError> {
+        let versions = self.versions(all_contexts, true).await?;
+        Ok(versions.into_iter().map(|version| (version.subject.clone(), version)).collect())
+    }
+
+    pub async fn versions(&self, all_contexts: bool, latest_only: bool) -> Result<Vec<Version>, ProviderError> {
+        let versions = self.list(all_contexts.then_some(ALL_CONTEXTS), latest_only).await?;
+        // A registry without contexts may take the wildcard for a plain prefix.
+        if versions.is_empty() && all_contexts { self.list(None, latest_only).await } else { Ok(versions) }
+    }
+
+    async fn list(&self, prefix: Option<&str>, latest_only: bool) -> Result<Vec<Version>, ProviderError> {
         let mut all = BTreeMap::new();
         let mut pages = PageCount::default();
         // A server may cap a page below the limit, or ignore the offset.
         loop {
             pages.turn("schemas")?;
             let known = all.len();
-            let request = self.0.request(Method::GET, &["schemas"]).query("latestOnly", "true");
+            let request = self.http.request(Method::GET, &["schemas"]).query("latestOnly", &latest_only.to_string());
+            let request = prefix.iter().fold(request, |request, prefix| request.query("subjectPrefix", prefix));
             let request = request.query("offset", &known.to_string()).query("limit", &PAGE_SIZE.to_string());
             let page: Vec<Version> = request.send().await?.json()?;
-            all.extend(page.into_iter().map(|version| (version.subject.clone(), version)));
+            // A subject that gains a version between two pages is still one row.
+            let place = |row: &Version| (row.subject.clone(), (!latest_only).then_some(row.version));
+            all.extend(page.into_iter().map(|row| (place(&row), row)));
             if all.len() == known {
-                return Ok(all);
+                return Ok(all.into_values().collect());
             }
         }
     }
 
-    /// The version of the subject that the registry takes this content for.
-    pub async fn look_up(&self, subject: &str, content: &Content) -> Result<Option<Version>, ProviderError> {
-        // Whoever registered it may have had it normalised.
-        for normalize in ["false", "true"] {
-            let request = self.0.request(Method::POST, &["subjects", subject]).query("normalize", normalize);
-            let reply = request.json(&json!(content)).reading().send().await;
-            if let Some(reply) = unless(&[NO_SUBJECT, NO_VERSION, NO_SCHEMA, INVALID_SCHEMA], reply)? {
-                return reply.json().map(Some);
-            }
-        }
-        Ok(None)
+    /// The version of this very subject that the registry takes the candidate for.
+    pub async fn look_up(
+        &self,
+        subject: &str,
+        candidate: &Candidate<'_>,
+        normalize: bool,
+    ) -> Result<Option<Version>, ProviderError> {
+        let request = self.http.request(Method::POST, &["subjects", subject]);
+        let reply = request.query("normalize", &normalize.to_string()).json(&json!(candidate)).reading().send().await;
+        let reply = unless(&[NO_SUBJECT, NO_VERSION, NO_SCHEMA, INVALID_SCHEMA], reply)?;
+        let found: Option<Version> = reply.map(|reply| reply.json()).transpose()?;
+        // Without a match there, the registry tries the name in every other context.
+        Ok(found.filter(|found| subject::canonical(&found.subject) == subject))
     }
 
-    /// Why the content is incompatible, if it is.
-    pub async fn objection(&self, subject: &str, content: &Content) -> Result<Option<String>, ProviderError> {
-        let request = self.0.request(Method::POST, &["compatibility", "subjects", subject, "versions"]);
-        let reply = request.query("verbose", "true").json(&json!(content)).reading().send().await;
-        let Some(reply) = unless(&[NO_SUBJECT], reply)? else { return Ok(None) };
+    pub async fn objection(
+        &self,
+        subject: &str,
+        candidate: &Candidate<'_>,
+    ) -> Result<Option<Objection>, ProviderError> {
+        let ask = |version: &[&str]| {
+            let route = [&["compatibility", "subjects", subject, "versions"], version].concat();
+            self.http.request(Method::POST, &route).query("verbose", "true").json(&json!(candidate)).reading().send()
+        };
+        let reply = match ask(&[]).await {
+            // Karapace has only this route, on which it heeds a transitive level.
+            Err(error) if lacks_route(&error) => ask(&["latest"]).await,
+            reply => reply,
+        };
+        let reply = match unless(&[NO_SUBJECT, NO_VERSION], reply) {
+            Err(error) if error.has_code(INVALID_SCHEMA) => return Ok(Some(Objection::Invalid(error.message))),
+            reply => reply?,
+        };
+        let Some(reply) = reply else { return Ok(None) };
         let Compatibility { is_compatible, mut messages } = reply.json()?;
         // One message quotes the whole earlier schema.
         messages.retain(|message| !message.starts_with("{oldSchema:"));
-        Ok((!is_compatible).then(|| messages.join("; ")))
+        let reason = messages.join("; ");
+        Ok((!is_compatible).then(|| match reason.strip_prefix("Invalid schema") {
+            // The details follow a copy of the request.
+            Some(rest) => Objection::Invalid(rest.rsplit_once("details: ").map_or(&*reason, |it| it.1).to_owned()),
+            None => Objection::Incompatible(reason),
+        }))
     }
 
     pub async fn register(&self, subject: &str, content: &Content) -> Result<(), ProviderError> {
-        let request = self.0.request(Method::POST, &["subjects", subject, "versions"]).json(&json!(content));
+        let request = self.http.request(Method::POST, &["subjects", subject, "versions"]).json(&json!(content));
         request.send().await?.json::<Registered>().map(drop)
     }
 
     /// A soft delete: records that carry the schemas' ids stay readable.
     pub async fn delete(&self, subject: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        match self.0.request(Method::DELETE, &["subjects", subject]).send().await {
-            Err(error) if error.has_code(REFERRED_TO) => {
-                Err(error.advising("delete the subjects that refer to it first"))
-            }
-            reply => unless(&[NO_SUBJECT, DELETED_ALREADY], reply).map(drop),
-        }
+        let reply = self.http.request(Method::DELETE, &["subjects", subject]).send().await;
+        unless(&[NO_SUBJECT, DELETED_ALREADY], reply)?.map_or(Ok(()), |reply| reply.json::<Vec<u32>>().map(drop))
     }
 
-    /// The level that is set on the subject itself.
-    pub async fn level(&self, subject: &str) -> Result<Option<String>, ProviderError> {
-        let reply = self.0.request(Method::GET, &["config", subject]).send().await;
-        unless(&[NO_SUBJECT, NO_LEVEL], reply)?.map_or(Ok(None), |reply| Ok(reply.json::<Config>()?.level))
-    }
-
-    /// `None` goes back to the registry's own level.
-    pub async fn set_level(&self, subject: &str, level: Option<&str>) -> Result<(), ProviderError> {
-        let route = ["config", subject];
-        match level {
-            Some(level) => {
-                let request = self.0.request(Method::PUT, &route).json(&json!({ "compatibility": level }));
-                request.send().await?.json::<NewLevel>().map(drop)
-            }
-            None => unless(&[NO_SUBJECT, NO_LEVEL], self.0.request(Method::DELETE, &route).send().await).map(drop),
-        }
+    pub async fn delete_version(&self, subject: &str, number: u32, _: &DeletePermit) -> Result<(), ProviderError> {
+        let request = self.http.request(Method::DELETE, &["subjects", subject, "versions", &number.to_string()]);
+        let reply = unless(&[NO_SUBJECT, NO_VERSION, VERSION_DELETED_ALREADY], request.send().await)?;
+        reply.map_or(Ok(()), |reply| reply.json::<u32>().map(drop))
     }
 }

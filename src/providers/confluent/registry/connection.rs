@@ -59,7 +59,7 @@ impl ConnectionType for RegistryConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let clients = |http| Clients::default().with(Arc::new(SchemaRegistry(http)));
+        let clients = |http| Clients::default().with(Arc::new(SchemaRegistry::new(http)));
         if let Some(oauth) = &spec.oauth {
             return Http::new(setup, &spec.endpoint, oauth.for_data_plane(setup, spec.cluster_id.as_deref())?)
                 .map(clients);

@@ -2,9 +2,15 @@
 
 mod adopt;
 mod client;
+mod comments;
 mod connection;
+mod preflight;
+mod reading;
+mod removal;
 mod schema;
+mod settings;
 mod spec;
+mod subject;
 mod terraform;
 
 use crate::resource::Registry;

@@ -1,40 +1,27 @@
 //! The kind `Schema`: a subject, whose latest version is the declared one.
 
-use std::collections::{BTreeMap, HashMap};
-
 use async_trait::async_trait;
-use futures::future::join_all;
 
-use super::client::{Content, SchemaRegistry, Version};
+use super::client::{Content, SchemaRegistry};
+use super::preflight::{self, is_left_unchecked};
+use super::reading::{self, Standing, Subject, VERSION};
+use super::settings::{Settings, is_read_only, unless_denied};
 use super::spec::{COMPATIBILITY, FORMAT, REFERENCES, SCHEMA, Spec};
+use super::subject;
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent,
-    Proposal, ProviderError, Target, Verdict,
+    Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation,
+    Parent, Proposal, ProviderError, Target, Verdict,
 };
 
-/// Up to this many subjects are read by name, without listing the registry.
-const FEW: usize = 10;
 /// The fields that make a version.
 const CONTENT: &[&str] = &[FORMAT, SCHEMA, REFERENCES];
-const VERSION: &str = "version";
 
 pub struct Schema;
 
-/// What the registry makes of the declared schema.
-#[derive(Clone, Copy, PartialEq)]
-enum Standing {
-    Latest,
-    Superseded { version: u32 },
-    Unregistered,
-}
-
-const FORMS: Forms = &[
-    ("format", Form::Caseless),
-    ("schema", Form::Text),
-    ("references", Form::Json),
-    ("compatibility", Form::Caseless),
-];
+/// Only the registry can tell whether two texts are one schema, so a read gives the latest version its declared text.
+const FORMS: Forms =
+    &[(FORMAT, Form::Caseless), (SCHEMA, Form::Text), (REFERENCES, Form::Json), (COMPATIBILITY, Form::Caseless)];
 
 #[async_trait]
 impl Kind for Schema {
@@ -43,6 +30,7 @@ impl Kind for Schema {
 
     const INFO: KindInfo = KindInfo {
         holds_data: true,
+        held_by_referrers: true,
         resettable: &[REFERENCES, COMPATIBILITY],
         parents: &[Parent { path: "references.subject", kind: "Schema", output: "name" }],
         outputs: &["id", VERSION],
@@ -53,10 +41,14 @@ impl Kind for Schema {
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
         let mut errors = spec.errors();
-        if matches!(name, "" | "." | ".." | "*" | "__GLOBAL") || name.contains(char::is_control) {
+        if !subject::is_valid(name) {
             errors.push(FieldError::new("name", "this cannot name a subject"));
         }
         errors
+    }
+
+    fn key(&self, name: &str, _: &Spec) -> String {
+        subject::canonical(name).to_owned()
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
@@ -68,13 +60,21 @@ impl Kind for Schema {
         registry: &SchemaRegistry,
         targets: &[Target<'_, Spec>],
     ) -> Result<Vec<Observation>, ProviderError> {
-        let listed = if targets.len() > FEW { registry.all_latest().await? } else { BTreeMap::new() };
-        let reads = targets.iter().map(|target| read(registry, target, listed.get(target.name)));
-        Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
+        reading::observe(registry, targets).await
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        let Some(standing) = live.detail::<Standing>() else { return };
+        let Some(Subject { standing, has_other_settings, .. }) = live.detail() else { return };
+        if *has_other_settings
+            && diff.changes.iter().any(|change| change.path == COMPATIBILITY && change.desired.is_none())
+        {
+            diff.warnings.push(
+                "the subject keeps its other settings, and so gets the server's default level (usually `backward`), \
+         which may differ from the registry's"
+                    .into(),
+            );
+        }
+        let Some(standing) = standing else { return };
         if *standing != Standing::Latest && !registers(&diff.changes) {
             // All that is left to differ is references that were never declared.
             diff.changes.push(Change::new(REFERENCES, live.value(REFERENCES), None));
@@ -96,10 +96,7 @@ impl Kind for Schema {
     }
 
     async fn preflight(&self, registry: &SchemaRegistry, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let latest = |live: &Live| live.outputs.get(VERSION)?.parse().ok();
-        let growing = proposals.iter().filter(|proposal| proposal.live.is_none() || registers(proposal.changes));
-        let growing = growing.map(|proposal| (proposal.target.name, proposal.live.and_then(latest))).collect();
-        join_all(proposals.iter().map(|proposal| judge(registry, proposal, &growing)).collect::<Vec<_>>()).await
+        preflight::verdicts(registry, proposals).await
     }
 
     /// A first version meets no level, and a level that came first would outlive a failed create.
@@ -109,10 +106,15 @@ impl Kind for Schema {
         spec: &Spec,
         job: &Job<'_, Spec>,
     ) -> Result<Created, ProviderError> {
-        registry.register(job.target.name, &complete(spec)?).await?;
+        let (name, content) = (subject::canonical(job.target.name), complete(spec)?);
+        let settings = own_settings(registry, name).await?;
+        if spec.level().is_none() && is_left_unchecked(registry, name, &settings).await? {
+            registry.clear_level(name, &settings).await?;
+        }
+        registry.register(name, &content).await?;
         if let Some(level) = spec.level() {
             job.host.created(Created::default()).await?;
-            registry.set_level(job.target.name, Some(level)).await?;
+            registry.set_level(name, level).await?;
         }
         Ok(Created::default())
     }
@@ -124,11 +126,15 @@ impl Kind for Schema {
         _: &Live,
         job: &Job<'_, Spec>,
     ) -> Result<(), ProviderError> {
-        if sets_level(job.changes) {
-            registry.set_level(job.target.name, spec.level()).await?;
+        let name = subject::canonical(job.target.name);
+        let settings = own_settings(registry, name).await?;
+        match spec.level() {
+            _ if !sets_level(job.changes) => {}
+            Some(level) => registry.set_level(name, level).await?,
+            None => registry.clear_level(name, &settings).await?,
         }
         if registers(job.changes) {
-            registry.register(job.target.name, &complete(spec)?).await?;
+            registry.register(name, &complete(spec)?).await?;
         }
         Ok(())
     }
@@ -140,82 +146,52 @@ impl Kind for Schema {
         job: &Job<'_, Spec>,
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
-        registry.delete(job.target.name, permit).await
+        let name = subject::canonical(job.target.name);
+        let settings = own_settings(registry, name).await?;
+        // A soft delete keeps the level. It goes first, as no record is left to recall it once the subject is gone.
+        if job.target.applied.contains_key(COMPATIBILITY) {
+            registry.clear_level(name, &settings).await?;
+        }
+        registry.remove(name, permit).await
+    }
+
+    async fn cascade(
+        &self,
+        registry: &SchemaRegistry,
+        target: &Target<'_, Spec>,
+        live: &Live,
+    ) -> Result<Cascade, ProviderError> {
+        if live.undeletable.is_some() {
+            return Ok(Cascade::default());
+        }
+        let name = subject::canonical(target.name);
+        let alias = unless_denied(registry.settings(name).await)?.redirection();
+        let mode = registry.unusual_mode(name).await?.filter(|mode| is_read_only(mode));
+        let refusal = alias
+            .map(|reason| format!("{reason}; let go of it with `reconcile state forget`"))
+            .or(mode.map(|mode| format!("the subject's mode is {mode}; set it to READWRITE first")));
+        if refusal.is_some() {
+            return Ok(Cascade { refusal, ..Cascade::default() });
+        }
+        registry.referrers(name).await
     }
 }
 
-fn registers(changes: &[Change]) -> bool {
+/// The settings of a subject that is about to be written to. An alias would take the write elsewhere.
+async fn own_settings(registry: &SchemaRegistry, name: &str) -> Result<Settings, ProviderError> {
+    let settings = unless_denied(registry.settings(name).await)?;
+    settings.redirection().map_or(Ok(settings), |reason| Err(ProviderError::outdated(&reason)))
+}
+
+pub fn registers(changes: &[Change]) -> bool {
     changes.iter().any(|change| CONTENT.contains(&change.path.as_str()))
 }
 
-fn sets_level(changes: &[Change]) -> bool {
+pub fn sets_level(changes: &[Change]) -> bool {
     changes.iter().any(|change| change.path == COMPATIBILITY)
 }
 
 fn complete(spec: &Spec) -> Result<Content, ProviderError> {
     spec.content()
         .ok_or_else(|| ProviderError::refused("a version that it refers to is still unknown; run apply again"))
-}
-
-async fn read(
-    registry: &SchemaRegistry,
-    target: &Target<'_, Spec>,
-    listed: Option<&Version>,
-) -> Result<Option<Live>, ProviderError> {
-    // The list leaves out other contexts, and what the caller may not see.
-    let latest = match listed {
-        Some(listed) => Some(listed.clone()),
-        None => registry.latest(target.name).await?,
-    };
-    let Some(mut latest) = latest else { return Ok(None) };
-    let mut live = Live::default();
-    if let Some(declared) = target.spec.and_then(Spec::content) {
-        let found = if declared.fields() == latest.content.fields() {
-            Some(latest.clone())
-        } else {
-            registry.look_up(target.name, &declared).await?
-        };
-        live.detail = Some(Box::new(match found {
-            Some(found) if found.version >= latest.version => {
-                latest = Version { content: declared, ..found };
-                Standing::Latest
-            }
-            Some(found) => Standing::Superseded { version: found.version },
-            None => Standing::Unregistered,
-        }));
-    }
-    latest.content.fields().into_iter().for_each(|(path, value)| live.set(path, value));
-    live.outputs = [("id".into(), latest.id.to_string()), (VERSION.into(), latest.version.to_string())].into();
-    if target.paths().contains(COMPATIBILITY)
-        && let Some(level) = registry.level(target.name).await?
-    {
-        live.set(COMPATIBILITY, level.to_ascii_lowercase());
-    }
-    Ok(Some(live))
-}
-
-/// `growing` holds the subjects that this plan gives a version, with the latest that each has now.
-async fn judge(
-    registry: &SchemaRegistry,
-    proposal: &Proposal<'_, Spec>,
-    growing: &HashMap<&str, Option<u32>>,
-) -> Verdict {
-    let Proposal { target, spec, live, changes, .. } = proposal;
-    if !growing.contains_key(target.name) {
-        return Verdict::Accepted;
-    }
-    let refers_ahead = spec
-        .references
-        .iter()
-        .any(|reference| growing.get(reference.subject.as_str()).is_some_and(|latest| reference.version() > *latest));
-    let Some(content) = spec.content().filter(|_| target.complete && !refers_ahead) else {
-        return Verdict::NotChecked("it refers to a schema that this plan registers first".into());
-    };
-    let new_level = live.is_some() && sets_level(changes);
-    match registry.objection(target.name, &content).await {
-        Ok(_) if new_level && spec.level() == Some("NONE") => Verdict::Accepted,
-        Ok(_) if new_level => Verdict::NotChecked("the registry can check it only once its new level is set".into()),
-        Ok(Some(reason)) => Err(ProviderError::refused(format!("the schema is incompatible: {reason}"))).into(),
-        answer => answer.map(drop).into(),
-    }
 }

@@ -1,5 +1,6 @@
 //! A `Schema` document, and the canonical form of its fields.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
@@ -7,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{self, Content};
+use super::comments;
 use crate::resource::{FieldError, Fields};
 use crate::yaml::{FilePath, Source};
 
@@ -85,8 +87,11 @@ impl Spec {
         self.file.is_none()
     }
 
-    fn text(&self) -> &str {
-        self.schema.as_deref().or(self.file.as_ref().and_then(|file| file.0.as_deref().ok())).unwrap_or_default()
+    /// An Avro schema loses its comments, which the registry would drop, and which not every registry reads.
+    fn text(&self) -> Cow<'_, str> {
+        let text = self.schema.as_deref().or(self.file.as_ref().and_then(|file| file.0.as_deref().ok()));
+        let text = text.unwrap_or_default();
+        if self.format == Format::Avro { comments::blanked(text).into() } else { text.into() }
     }
 
     fn format(&self) -> &'static str {
@@ -113,10 +118,10 @@ impl Spec {
     pub fn content(&self) -> Option<Content> {
         let references = self.references.iter().map(|reference| {
             let (name, subject) = (reference.name.clone(), reference.subject.clone());
-            Some(client::Reference { name, subject, version: reference.version()? })
+            Some(client::Reference { name, subject, version: reference.version()?.into() })
         });
         let references = references.collect::<Option<_>>()?;
-        Some(Content { schema: self.text().to_owned(), format: self.format().to_owned(), references })
+        Some(Content { schema: self.text().into_owned(), format: self.format().to_owned(), references })
     }
 
     pub fn errors(&self) -> Vec<FieldError> {
@@ -152,7 +157,7 @@ impl Spec {
         if self.text().trim().is_empty() {
             return Some(FieldError::new(path, "the schema is empty"));
         }
-        let error = serde_json::from_str::<Value>(self.text()).err();
+        let error = serde_json::from_str::<Value>(&self.text()).err();
         let error = error.filter(|_| self.format != Format::Protobuf)?;
         Some(FieldError::new(path, format!("the schema is not JSON ({error}); for Protobuf, add `format: protobuf`")))
     }
@@ -163,7 +168,7 @@ impl Spec {
             json!({ "name": reference.name, "subject": reference.subject, "version": version })
         });
         let level = self.level().map(|level| (COMPATIBILITY, level.to_ascii_lowercase()));
-        let fields = canonical_fields(self.format(), self.text(), references.collect());
+        let fields = canonical_fields(self.format(), &self.text(), references.collect());
         fields.into_iter().chain(level).map(|(path, value)| (path.to_owned(), value.into())).collect()
     }
 }

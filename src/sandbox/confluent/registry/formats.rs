@@ -12,6 +12,10 @@ pub struct Content {
     pub format: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<Reference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Value>,
+    #[serde(rename = "ruleSet", skip_serializing_if = "Option::is_none")]
+    pub rules: Option<Value>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -25,14 +29,14 @@ impl Content {
     /// As the registry stores it: laid out afresh, and with no format for Avro.
     pub fn reformatted(self) -> Result<Self, String> {
         let format = self.format.filter(|format| format != "AVRO");
-        let document = || serde_json::from_str::<Value>(&self.schema).map_err(|error| error.to_string());
+        let document = |text: &str| serde_json::from_str::<Value>(text).map_err(|error| error.to_string());
         let schema = match format.as_deref() {
-            None => avro::tidied(document()?).to_string(),
-            Some("JSON") => document()?.to_string(),
+            None => avro::tidied(document(&uncommented(&self.schema))?).to_string(),
+            Some("JSON") => document(&self.schema)?.to_string(),
             Some("PROTOBUF") => protobuf(&self.schema)?,
             Some(other) => return Err(format!("Invalid schema type {other}")),
         };
-        Ok(Self { schema, format, references: self.references })
+        Ok(Self { schema, format, ..self })
     }
 
     pub fn avro(&self) -> Option<Value> {
@@ -40,13 +44,28 @@ impl Content {
     }
 }
 
-/// One statement to a line, without `//` comments.
+/// Avro and Protobuf both take `//` and `/* */` outside strings.
+fn uncommented(mut text: &str) -> String {
+    let (mut kept, mut in_string) = (String::new(), false);
+    while let Some(letter) = text.chars().next() {
+        let ending = [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| !in_string && text.starts_with(start));
+        if let Some((start, end)) = ending {
+            text = text[start.len()..].split_once(end).map_or("", |(_, rest)| rest);
+            kept.push(' ');
+            continue;
+        }
+        let is_escape = text.starts_with("\\\"") || text.starts_with("\\\\");
+        let (taken, rest) = text.split_at(if is_escape { 2 } else { letter.len_utf8() });
+        in_string ^= letter == '"';
+        kept += taken;
+        text = rest;
+    }
+    kept
+}
+
+/// One statement to a line.
 fn protobuf(text: &str) -> Result<String, String> {
-    let uncommented = text.lines().map(|line| match line.split_once("//") {
-        Some((code, _)) if code.matches('"').count() % 2 == 0 => code,
-        _ => line,
-    });
-    let words = uncommented.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    let words = uncommented(text).split_whitespace().collect::<Vec<_>>().join(" ");
     if words.matches('{').count() != words.matches('}').count() {
         return Err("Syntax error: unbalanced braces".into());
     }

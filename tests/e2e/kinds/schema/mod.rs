@@ -1,6 +1,8 @@
 //! Schemas, in the simulated registry.
 
 mod adopt;
+mod edges;
+mod other_registries;
 
 use serde_json::{Value, json};
 
@@ -109,7 +111,7 @@ fn references_are_registered_in_order_followed_in_one_apply_and_deleted_in_rever
     project.specs(CONNECTION);
     project.run("apply --yes --prune").exits(1).says("--allow-data-loss").changes_nothing();
     let pruned = project.run("apply --yes --prune --allow-data-loss *").succeeds();
-    assert_eq!(pruned.writes(), ["DELETE /subjects/invoice", "DELETE /subjects/order"]);
+    assert_eq!(pruned.writes(), ["DELETE /subjects/invoice", "DELETE /config/order", "DELETE /subjects/order"]);
 }
 
 #[test]

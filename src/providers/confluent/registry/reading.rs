@@ -1,0 +1,125 @@
+//! Reading subjects, and what the registry makes of their declared schemas.
+
+use std::collections::BTreeMap;
+
+use futures::future::join_all;
+
+use super::client::{Candidate, Content, Contract, SchemaRegistry, Version, lacks_route};
+use super::settings::unless_denied;
+use super::spec::{COMPATIBILITY, Spec};
+use super::subject;
+use crate::resource::{Live, LiveValue, Observation, ProviderError, Target};
+
+/// Up to this many subjects are read by name, without listing the registry.
+const FEW: usize = 10;
+
+pub const VERSION: &str = "version";
+
+/// The detail of a subject that exists.
+pub struct Subject {
+    pub name: String,
+    pub latest: u32,
+    pub contract: Contract,
+    /// `None` without a complete spec.
+    pub standing: Option<Standing>,
+    /// Known where the level was read.
+    pub has_other_settings: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standing {
+    Latest,
+    Superseded { version: u32 },
+    Unregistered,
+}
+
+pub async fn observe(
+    registry: &SchemaRegistry,
+    targets: &[Target<'_, Spec>],
+) -> Result<Vec<Observation>, ProviderError> {
+    let all_contexts = targets.iter().any(|target| subject::is_qualified(subject::canonical(target.name)));
+    let listed = match targets.len() > FEW {
+        true => registry.all_latest(all_contexts).await,
+        false => Ok(BTreeMap::new()),
+    };
+    let listed = listed.or_else(|error| if lacks_route(&error) { Ok(BTreeMap::new()) } else { Err(error) })?;
+    let reads = targets.iter().map(|target| read(registry, target, &listed));
+    Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
+}
+
+async fn read(
+    registry: &SchemaRegistry,
+    target: &Target<'_, Spec>,
+    listed: &BTreeMap<String, Version>,
+) -> Result<Option<Live>, ProviderError> {
+    let name = subject::canonical(target.name);
+    // The list leaves out aliases, and what the caller may not see.
+    let latest = match listed.get(name) {
+        Some(listed) => Some(listed.clone()),
+        None => registry.latest(name).await?,
+    };
+    let Some(mut latest) = latest else { return Ok(None) };
+    let mut live = Live::default();
+    let answered_for = subject::canonical(&latest.subject).to_owned();
+    if answered_for != name {
+        let reason = match unless_denied(registry.settings(name).await)?.redirection() {
+            Some(redirection) => redirection,
+            // The registry found nothing under the name, and went on to its other contexts.
+            None if subject::split(&answered_for).1 == name => return Ok(None),
+            None => format!("the registry answers for it with `{answered_for}`"),
+        };
+        live.undeletable = Some(format!("{reason}; let go of it with `reconcile state forget`"));
+        live.notes.push(reason);
+    } else if target.key != name {
+        // Release 0.1.0 kept `:.:` in a key, and a document that leaves it out does not match that record.
+        live.undeletable = Some(format!("it is `{name}` under another spelling; adopt that, and forget this record"));
+    }
+    let mut standing = None;
+    if let Some(declared) = target.spec.and_then(Spec::content) {
+        standing = Some(place(registry, &answered_for, declared, &mut latest).await?);
+    }
+    latest.content.fields().into_iter().for_each(|(path, value)| live.set(path, value));
+    live.outputs = [("id".into(), latest.id.to_string()), (VERSION.into(), latest.version.to_string())].into();
+    let mut has_other_settings = false;
+    if target.paths().contains(COMPATIBILITY) {
+        let settings = registry.settings(name).await?;
+        has_other_settings = settings.has_others();
+        if let Some(level) = settings.level {
+            let seen = if registry.stands_in(name, &level).await? { LiveValue::Inherited } else { LiveValue::Set };
+            live.fields.insert(COMPATIBILITY.into(), seen(level.to_ascii_lowercase()));
+        }
+    }
+    let Version { version, contract, .. } = latest;
+    let subject = Subject { name: name.to_owned(), latest: version, contract, standing, has_other_settings };
+    Ok(Some(Live { detail: Some(Box::new(subject)), ..live }))
+}
+
+/// Where the declared schema stands among the versions. If it is the latest, that takes its spelling.
+async fn place(
+    registry: &SchemaRegistry,
+    name: &str,
+    declared: Content,
+    latest: &mut Version,
+) -> Result<Standing, ProviderError> {
+    if declared.fields() == latest.content.fields() {
+        return Ok(Standing::Latest);
+    }
+    let (plain, inherited) = (Contract::default(), latest.contract.clone());
+    // A later version may add only metadata or rules, and whoever registered it may have had it normalised.
+    let contracts = [Some(&inherited).filter(|it| it.metadata.is_some() || it.rules.is_some()), Some(&plain)];
+    let mut standing = Standing::Unregistered;
+    for normalize in [false, true] {
+        for contract in contracts.into_iter().flatten() {
+            match registry.look_up(name, &Candidate { content: &declared, contract }, normalize).await? {
+                Some(found) if found.version >= latest.version => {
+                    *latest = Version { content: declared, ..found };
+                    return Ok(Standing::Latest);
+                }
+                // A schema is registered as it is written, so only that match would keep it from being the latest.
+                Some(found) if !normalize => standing = Standing::Superseded { version: found.version },
+                _ => {}
+            }
+        }
+    }
+    Ok(standing)
+}

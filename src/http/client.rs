@@ -20,6 +20,9 @@ use crate::sync::locked;
 use crate::tls::{Objection, Tls};
 use crate::units::{format_duration, minutes, seconds};
 
+/// The code of an error for a request that was sent and got no reply in time.
+pub const TIMED_OUT: &str = "timed out";
+
 const LONGEST_PAUSE: Duration = minutes(15);
 /// What the rest of a write's reply still gets in a run that is stopping. It may hold an id or a secret.
 const LAST_WORDS: Duration = seconds(5);
@@ -73,6 +76,10 @@ impl Http {
             queue: tokio::sync::Mutex::default(),
             condition: Mutex::new(Condition { pacer, last_accepted: Duration::ZERO, silence: None }),
         })
+    }
+
+    pub fn concurrency(&self) -> usize {
+        self.context.concurrency
     }
 
     /// A request to the endpoint. Each segment is percent-encoded, and so cannot reach another route.
@@ -271,7 +278,9 @@ impl Http {
         };
         let never_connected = matches!(error, BodyError::Lost(error) if error.is_connect());
         let cause = if to_write && !never_connected { Cause::OutcomeUnknown } else { Cause::Unreachable };
+        let stalled = matches!(error, BodyError::Lost(error) if error.is_timeout() && !never_connected);
         let error = ProviderError::new(cause, format!("no reply from {server}: {reason}"));
+        let error = ProviderError { code: stalled.then(|| TIMED_OUT.into()), ..error };
         self.advise(error, "check the network and the endpoint of")
     }
 }

@@ -53,8 +53,13 @@ impl Cloud {
     }
 
     pub fn list<T: DeserializeOwned>(&self, collection: &str, view: View) -> Vec<(String, T)> {
+        self.list_under(collection, "", view)
+    }
+
+    /// The objects whose keys begin with `prefix`, without a look at the others.
+    pub fn list_under<T: DeserializeOwned>(&self, collection: &str, prefix: &str, view: View) -> Vec<(String, T)> {
         self.world
-            .scan(collection, self.as_of(view))
+            .scan(collection, prefix, self.as_of(view))
             .filter_map(|(key, value)| Some((key.to_owned(), T::deserialize(value).ok()?)))
             .collect()
     }

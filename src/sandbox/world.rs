@@ -124,8 +124,15 @@ impl World {
         version(self.collections.get(collection)?.get(key)?, as_of).filter(|value| !is_named(&self.hidden, key, value))
     }
 
-    pub fn scan<'w>(&'w self, collection: &str, as_of: i64) -> impl Iterator<Item = (&'w str, &'w Value)> + use<'w> {
-        let objects = self.collections.get(collection).into_iter().flatten();
+    pub fn scan<'w>(
+        &'w self,
+        collection: &str,
+        prefix: &'w str,
+        as_of: i64,
+    ) -> impl Iterator<Item = (&'w str, &'w Value)> + use<'w> {
+        let objects =
+            self.collections.get(collection).into_iter().flat_map(|objects| objects.range(prefix.to_owned()..));
+        let objects = objects.take_while(move |(key, _)| key.starts_with(prefix));
         let present = objects.filter_map(move |(key, versions)| Some((key.as_str(), version(versions, as_of)?)));
         present.filter(|(key, value)| !is_named(&self.hidden, key, value))
     }

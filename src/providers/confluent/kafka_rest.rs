@@ -8,23 +8,29 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::sync::OnceCell;
 
 use super::credential::Credential;
+use super::kafka_rest_quota::PartitionQuota;
+use super::kafka_rest_read_only::FixedSettings;
 use super::oauth::Oauth;
-use crate::http::{Http, Reply, Request, check_endpoint};
+use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint};
 use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode};
 use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
+
+/// Where Confluent Cloud and Confluent Server serve this API.
+const USUAL_ROOT: &[&str] = &["kafka", "v3"];
 
 pub struct KafkaRestConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The cluster's REST endpoint.
+    /// The cluster's REST endpoint. That of a standalone REST proxy ends in `/v3`.
     endpoint: String,
     /// Such as `lkc-abc123`.
     cluster_id: String,
-    /// A key of this cluster. `KAFKA_API_KEY` unless given.
+    /// A key of this cluster. `KAFKA_API_KEY` unless given. Outside Confluent Cloud it may be left out.
     api_key: Option<Text>,
     /// `KAFKA_API_SECRET` unless given.
     api_secret: Option<Text>,
@@ -57,26 +63,46 @@ impl ConnectionType for KafkaRestConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let http = spec.credential().for_kafka(setup, &spec.endpoint)?;
-        let rest = Arc::new(KafkaRest::new(http, spec.cluster_id.clone()));
+        let signs_in = is_cloud(&spec.cluster_id)
+            || spec.oauth.is_some()
+            || spec.api_secret.is_some()
+            || setup.optional_credential(spec.api_key.as_ref(), &["KAFKA_API_KEY"]).is_some();
+        let http = match signs_in {
+            true => spec.credential().for_kafka(setup, &spec.endpoint)?,
+            false => Http::new(setup, &spec.endpoint, FixedHeaders::default())?,
+        };
+        let root = if spec.endpoint.trim_end_matches('/').ends_with("/v3") { &[] } else { USUAL_ROOT };
+        let rest = Arc::new(KafkaRest { root, ..KafkaRest::new(http, spec.cluster_id.clone()) });
         Ok(Clients::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
     }
 }
 
+fn is_cloud(cluster_id: &str) -> bool {
+    cluster_id.starts_with("lkc-")
+}
+
 pub struct KafkaRest {
     http: Http,
+    root: &'static [&'static str],
     pub(super) cluster_id: String,
     pub(super) deleted: Deleted,
+    pub(super) quota: PartitionQuota,
+    pub(super) fixed_settings: OnceCell<FixedSettings>,
 }
 
 impl KafkaRest {
     pub fn new(http: Http, cluster_id: String) -> Self {
-        Self { http, cluster_id, deleted: Deleted::default() }
+        let quota = PartitionQuota::new(http.concurrency());
+        Self { http, root: USUAL_ROOT, cluster_id, deleted: Deleted::default(), quota, fixed_settings: OnceCell::new() }
+    }
+
+    pub fn is_cloud(&self) -> bool {
+        is_cloud(&self.cluster_id)
     }
 
     /// A request to a route under the cluster.
     pub fn request(&self, method: Method, route: &[&str]) -> Request<'_> {
-        self.http.request(method, &[&["kafka", "v3", "clusters", &self.cluster_id], route].concat())
+        self.http.request(method, &[self.root, &["clusters", &self.cluster_id], route].concat())
     }
 
     /// Everything that a route under the cluster lists.
@@ -146,7 +172,7 @@ pub fn unless_unknown_topic<T>(result: Result<T, ProviderError>) -> Result<Optio
 
 pub fn explain_404(error: ProviderError) -> ProviderError {
     if error.status == Some(404) {
-        error.advising("check that the connection's `endpoint` and `cluster_id` belong together")
+        error.advising("check that the connection's `endpoint` and `cluster_id` belong together (a standalone REST proxy's ends in `/v3`)")
     } else {
         error
     }

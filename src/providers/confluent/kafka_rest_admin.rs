@@ -64,7 +64,8 @@ impl KafkaAdmin for KafkaRest {
         &self,
         queries: &[TopicQuery<'_>],
     ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
-        self.read_topics(queries).await
+        let reads = self.read_topics(queries).await.map_err(|error| self.quota.excuse(error))?;
+        Ok(reads.into_iter().map(|read| read.map_err(|error| self.quota.excuse(error))).collect())
     }
 
     async fn list_topics(&self) -> Result<Vec<String>, ProviderError> {
@@ -72,6 +73,7 @@ impl KafkaAdmin for KafkaRest {
     }
 
     async fn create_topic(&self, topic: &NewTopic<'_>, mode: Mode) -> Result<Option<String>, ProviderError> {
+        self.refuse_read_only(topic.name, &topic.configs).await?;
         let configs: Vec<_> =
             topic.configs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
         let mut body = json!({ "topic_name": topic.name, "partitions_count": topic.partitions, "configs": configs });
@@ -79,7 +81,9 @@ impl KafkaAdmin for KafkaRest {
             body["replication_factor"] = factor.into();
         }
         let request = in_mode(self.request(Method::POST, &["topics"]), body, mode);
-        send_for_topic(request, topic.name, mode).await.map(|()| None).map_err(creation_error)
+        let sending = send_for_topic(request, topic.name, mode);
+        let answer = if mode == Mode::Write { self.quota.spend(sending).await } else { sending.await };
+        answer.map(|()| None).map_err(creation_error)
     }
 
     async fn alter_configs(
@@ -88,13 +92,16 @@ impl KafkaAdmin for KafkaRest {
         configs: &[(&str, Option<&str>)],
         mode: Mode,
     ) -> Result<(), ProviderError> {
+        let values: Vec<_> = configs.iter().filter_map(|(key, value)| Some((*key, (*value)?))).collect();
+        self.refuse_read_only(topic, &values).await?;
         let request = self.request(Method::POST, &["topics", topic, "configs"]).verb("alter");
-        send_for_nothing(in_mode(request, alterations(configs), mode), mode).await.map_err(lag_is_busy)
+        let answer = send_for_nothing(in_mode(request, alterations(configs), mode), mode).await;
+        answer.map_err(|error| self.quota.excuse(lag_is_busy(error)))
     }
 
     async fn grow_partitions(&self, topic: &str, count: u32) -> Result<(), ProviderError> {
         let request = self.request(Method::PATCH, &["topics", topic]).json(&json!({ "partitions_count": count }));
-        match send_for_topic(request, topic, Mode::Write).await {
+        match self.quota.spend(send_for_topic(request, topic, Mode::Write)).await {
             Err(error)
                 if error.status == Some(400) && error.message.contains(&format!("already has {count} partition")) =>
             {
@@ -105,21 +112,16 @@ impl KafkaAdmin for KafkaRest {
     }
 
     async fn delete_topic(&self, topic: &str, _: Option<&str>, _: &DeletePermit) -> Result<(), ProviderError> {
-        unless_unknown_topic(send_for_nothing(self.request(Method::DELETE, &["topics", topic]), Mode::Write).await)?;
+        let sending = send_for_nothing(self.request(Method::DELETE, &["topics", topic]), Mode::Write);
+        unless_unknown_topic(self.quota.spend(sending).await)?;
         self.deleted.note(topic);
         Ok(())
     }
 
     async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError> {
-        // Without this filter, service accounts come back as legacy numbers.
-        let reply =
-            self.request(Method::GET, &["acls"]).query("principal", "UserV2:*").send().await.map_err(explain_404)?;
-        let entry = |row: AclRow| {
-            let AclRow { resource_type, resource_name, pattern_type, principal, host, operation, permission } = row;
-            let principal = principal.strip_prefix("UserV2:").map(|id| format!("User:{id}")).unwrap_or(principal);
-            AclEntry { resource_type, resource_name, pattern_type, principal, host, operation, permission }
-        };
-        Ok(whole_list(&reply)?.into_iter().map(entry).collect())
+        // Without this filter, Confluent Cloud gives service accounts as legacy numbers. Elsewhere it matches nothing.
+        let entries = if self.is_cloud() { self.search_acls(Some("UserV2:*")).await? } else { Vec::new() };
+        if entries.is_empty() { self.search_acls(None).await } else { Ok(entries) }
     }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
@@ -127,7 +129,7 @@ impl KafkaAdmin for KafkaRest {
             let rows = batch.iter().map(|entry| acl_fields(entry).into_iter().collect::<Value>());
             let request =
                 self.request(Method::POST, &["acls"]).verb("batch").json(&json!({ "data": rows.collect::<Vec<_>>() }));
-            let sent = send_for_nothing(request, Mode::Write).await;
+            let sent = send_for_nothing(request, Mode::Write).await.map_err(|error| self.quota.excuse(error));
             // Earlier batches have landed, so this is no clean refusal.
             sent.map_err(|error| if number > 0 { error.because(Cause::OutcomeUnknown) } else { error })?;
         }
@@ -138,6 +140,21 @@ impl KafkaAdmin for KafkaRest {
         let request = self.request(Method::DELETE, &["acls"]);
         let request = acl_fields(entry).into_iter().fold(request, |request, (name, value)| request.query(name, value));
         request.send().await?.json::<List<IgnoredAny>>().map(drop)
+    }
+}
+
+impl KafkaRest {
+    async fn search_acls(&self, principal: Option<&str>) -> Result<Vec<AclEntry>, ProviderError> {
+        let request = self.request(Method::GET, &["acls"]);
+        let request = principal.iter().fold(request, |request, principal| request.query("principal", principal));
+        let reply = request.send().await.map_err(|error| self.quota.excuse(explain_404(error)))?;
+        let entry = |row: AclRow| {
+            let AclRow { resource_type, resource_name, pattern_type, principal, host, operation, permission } = row;
+            let user = principal.strip_prefix("UserV2:").filter(|_| self.is_cloud());
+            let principal = user.map(|id| format!("User:{id}")).unwrap_or(principal);
+            AclEntry { resource_type, resource_name, pattern_type, principal, host, operation, permission }
+        };
+        Ok(whole_list(&reply)?.into_iter().map(entry).collect())
     }
 }
 

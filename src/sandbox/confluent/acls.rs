@@ -2,8 +2,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::kafka_rest::{Cluster, broker_refusal, error, parse};
+use super::self_managed;
 use crate::sandbox::cloud::{Cloud, View};
-use crate::sandbox::exchange::{Reply, Request};
+use crate::sandbox::exchange::Reply;
 
 const RESOURCE_TYPES: [&str; 5] = ["TOPIC", "GROUP", "CLUSTER", "TRANSACTIONAL_ID", "DELEGATION_TOKEN"];
 const OPERATIONS: [&str; 11] = [
@@ -93,10 +94,21 @@ fn matching(cloud: &Cloud, cluster: &Cluster, view: View) -> Vec<(String, Acl)> 
         wanted.as_deref().is_none_or(|wanted| wanted == "ANY" || wanted == actual)
     };
     let text = |wanted: &Option<String>, actual: &str| wanted.as_deref().is_none_or(|wanted| wanted == actual);
-    let principal = principal
-        .filter(|principal| principal != "UserV2:*")
-        .map(|principal| principal.replacen("UserV2:", "User:", 1));
-    let mut acls = cloud.list::<Acl>(&cluster.collection("acls"), view);
+    let principal = match principal {
+        Some(principal) if !self_managed::is(cluster) => {
+            (principal != "UserV2:*").then(|| principal.replacen("UserV2:", "User:", 1))
+        }
+        literal => literal,
+    };
+    // An entry's key is its fields in order, so the filter's leading exact fields narrow the search.
+    let exact_name = name.clone().filter(|_| pattern.as_deref() != Some("MATCH"));
+    let filters = [&resource_type, &exact_name, &pattern, &principal, &host, &operation, &permission];
+    let exact = names.iter().zip(filters).map_while(|(field, wanted)| {
+        let wanted = wanted.as_deref().filter(|wanted| !matches!(*wanted, "ANY" | "MATCH"))?;
+        Some(format!("{}:{}", json!(field), json!(wanted)))
+    });
+    let start = format!("{{{}", Vec::from_iter(exact).join(","));
+    let mut acls = cloud.list_under::<Acl>(&cluster.collection("acls"), &start, view);
     acls.retain(|(_, acl)| {
         let covers = |name: &str| {
             acl.resource_name == "*" || (acl.pattern_type == "PREFIXED" && name.starts_with(&acl.resource_name))
@@ -123,17 +135,17 @@ fn row(cluster: &Cluster, acl: &Acl) -> Value {
         "resource_type": acl.resource_type,
         "resource_name": acl.resource_name,
         "pattern_type": acl.pattern_type,
-        "principal": principal_for(cluster.request, &acl.principal),
+        "principal": principal_for(cluster, &acl.principal),
         "host": acl.host,
         "operation": acl.operation,
         "permission": acl.permission,
     })
 }
 
-/// Without a `principal` in the query, service accounts come back as legacy numbers.
-fn principal_for(request: &Request, principal: &str) -> String {
+/// Without a `principal` in the query, Confluent Cloud gives service accounts as legacy numbers.
+fn principal_for(cluster: &Cluster, principal: &str) -> String {
     match principal.strip_prefix("User:sa-") {
-        Some(id) if request.parameter("principal").is_none() => {
+        Some(id) if !self_managed::is(cluster) && cluster.request.parameter("principal").is_none() => {
             format!("User:{}", id.bytes().fold(0u32, |number, byte| (number * 31 + u32::from(byte)) % 1_000_000))
         }
         _ => principal.to_owned(),

@@ -29,6 +29,13 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
                 .or_else(|| acls::handle(cloud, &cluster, route))
                 .or_else(|| linking::handle(cloud, request))
         }
+        // A standalone REST proxy, which asks for no credentials and has no links.
+        ["v3", "clusters", id, route @ ..] if matches!(route, ["topics" | "acls" | "acls:batch" | "links", ..]) => {
+            let cluster = kafka_rest::Cluster { id, request };
+            topics::handle(cloud, &cluster, route)
+                .or_else(|| acls::handle(cloud, &cluster, route))
+                .or_else(|| Some(kafka_rest::error(404, "HTTP 404 Not Found")))
+        }
         ["connect", "v1", ..] if anonymous => {
             Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))
         }

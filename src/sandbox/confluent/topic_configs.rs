@@ -10,8 +10,7 @@ use super::self_managed;
 pub const NO_LIMIT: &str = "9223372036854775807";
 
 /// Overrides that Confluent Cloud puts on every topic.
-pub const SERVER_OVERRIDES: [(&str, &str); 2] =
-    [("confluent.schema.validation.context.name", "default"), ("confluent.topic.type", "standard")];
+pub const SERVER_OVERRIDES: [(&str, &str); 1] = [("confluent.topic.type", "standard")];
 
 pub enum Rule {
     ReadOnly,
@@ -76,7 +75,7 @@ const SETTINGS: [Setting; 30] = [
     setting("preallocate", "false", "log.preallocate", Rule::ReadOnly),
     setting("retention.bytes", "-1", "log.retention.bytes", at_least(i64::MIN)),
     setting("retention.ms", "604800000", "", at_least(-1)),
-    setting("segment.bytes", "104857600", "log.segment.bytes", Rule::Between(14, i32::MAX as i64)),
+    setting("segment.bytes", "104857600", "log.segment.bytes", Rule::Between(52_428_800, i32::MAX as i64)),
     setting("segment.index.bytes", "10485760", "log.index.size.max.bytes", Rule::ReadOnly),
     setting("segment.jitter.ms", "0", "", Rule::ReadOnly),
     setting("segment.ms", "604800000", "", at_least(1)),
@@ -89,6 +88,11 @@ fn settings(cluster: &Cluster) -> &'static [Setting] {
 
 pub fn is_known(cluster: &Cluster, name: &str) -> bool {
     settings(cluster).iter().any(|setting| setting.name == name)
+}
+
+/// A create passes over such a key in silence.
+pub fn is_fixed(cluster: &Cluster, name: &str) -> bool {
+    settings(cluster).iter().any(|it| it.name == name && matches!(it.rule, Rule::ReadOnly | Rule::OneOf([])))
 }
 
 /// The broker's objection to values that are valid one by one.

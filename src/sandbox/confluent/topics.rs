@@ -70,6 +70,10 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
         }
         ("GET", ["topics", name, "configs"]) => find(cloud, cluster, name, View::Lagging)
             .map(|topic| config_list(topic_configs::rows(cluster, name, &topic.overrides))),
+        ("GET", ["topics", name, "default-configs"]) if !self_managed::is(cluster) => {
+            let name = json!(name).to_string();
+            Ok(config_list(topic_configs::rows(cluster, &name[1..name.len() - 1], &BTreeMap::new())))
+        }
         ("POST", ["topics", name, "configs:alter"]) => alter(cloud, cluster, name),
         ("PATCH", ["topics", name]) => grow(cloud, cluster, name),
         ("DELETE", ["topics", name]) => find(cloud, cluster, name, View::Current).map(|_| {
@@ -160,7 +164,8 @@ fn create(cloud: &mut Cloud, cluster: &Cluster) -> Result<Reply, Reply> {
             .map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
             .collect(),
     };
-    configs.into_iter().flatten().try_for_each(|config| set(cluster, &mut topic, config))?;
+    let mut editable = configs.into_iter().flatten().filter(|config| !topic_configs::is_fixed(cluster, &config.name));
+    editable.try_for_each(|config| set(cluster, &mut topic, config))?;
     require_consistent(&topic)?;
     if !validate_only {
         if spelling.contains('_') {

@@ -13,6 +13,7 @@ pub struct Request {
     pub is_get: bool,
     /// The request line and the headers.
     pub head: Vec<String>,
+    pub body: Vec<u8>,
     pub origin: String,
     /// Counts from 0.
     pub number: usize,
@@ -33,8 +34,9 @@ pub fn serve(answer: impl Fn(&Request, &mut TcpStream) + Send + Sync + 'static) 
                 let head = Vec::from_iter(head);
                 let lengths = head.iter().filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                 let length = lengths.fold(0, usize::max);
-                reader.read_exact(&mut vec![0; length]).ok();
-                answer(&Request { is_get, head, origin, number }, &mut stream);
+                let mut body = vec![0; length];
+                reader.read_exact(&mut body).ok();
+                answer(&Request { is_get, head, body, origin, number }, &mut stream);
             });
         }
     });

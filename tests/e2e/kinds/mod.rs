@@ -6,6 +6,7 @@ pub mod azure;
 mod connector;
 pub mod estate;
 pub mod kafka;
+mod kafka_rest;
 pub mod linking;
 pub mod rancher;
 pub mod schema;

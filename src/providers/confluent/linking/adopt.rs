@@ -16,7 +16,7 @@ use crate::resource::{Adoptable, Draft, Live, LiveValue, Placeholder, ProviderEr
 #[async_trait]
 impl Adoptable for ClusterLink {
     async fn discover(&self, rest: &KafkaRest, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let mut rows = rest.links().await?;
+        let mut rows = rest.unless_unserved(rest.links().await).await?;
         rows.retain(|row| !managed.contains(&row.link_name));
         let links = try_join_all(rows.iter().map(|row| link::read(rest, row)).collect::<Vec<_>>()).await?;
         let inward = |live: &Live| live.value(&format!("config.{LINK_MODE_KEY}")) != Some("SOURCE");
@@ -29,7 +29,8 @@ impl Adoptable for ClusterLink {
 impl Adoptable for MirrorTopic {
     /// A stopped mirror is left to be found as the topic that it now is.
     async fn discover(&self, rest: &KafkaRest, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let running = rest.mirrors().await?.into_iter().filter(|row| row.mirror_status != STOPPED);
+        let running =
+            rest.unless_unserved(rest.mirrors().await).await?.into_iter().filter(|row| row.mirror_status != STOPPED);
         Ok(running
             .map(|row| mirror(&row.mirror_topic_name, &row.link_name, &row.source_topic_name, &row.mirror_status))
             .collect())

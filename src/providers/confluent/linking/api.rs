@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use crate::gate::DeletePermit;
 use crate::http::Request;
 use crate::providers::confluent::kafka_rest::{
-    KafkaRest, List, alterations, creation_error, send_for_nothing, unexpected,
+    KafkaRest, List, alterations, creation_error, explain_404, send_for_nothing, unexpected,
 };
-use crate::providers::kafka::admin::Mode;
+use crate::providers::kafka::admin::{KafkaAdmin, Mode};
 use crate::resource::{Cause, ProviderError};
 
 pub const STOPPED: &str = "STOPPED";
@@ -66,6 +66,12 @@ struct Transition {
     error_message: Option<String>,
 }
 
+fn is_done_already(message: &str) -> bool {
+    let message = message.to_ascii_lowercase();
+    let states = ["stop", "paused", "active", "resumed", "promoted", "failed over"];
+    message.split_once("already").is_some_and(|(_, rest)| states.iter().any(|state| rest.contains(state)))
+}
+
 fn in_mode(request: Request<'_>, mode: Mode) -> Request<'_> {
     match mode {
         Mode::Write => request,
@@ -75,7 +81,30 @@ fn in_mode(request: Request<'_>, mode: Mode) -> Request<'_> {
 
 impl KafkaRest {
     pub(super) async fn links(&self) -> Result<Vec<LinkRow>, ProviderError> {
-        self.rows(&["links"]).await
+        self.rows(&["links"]).await.map_err(|error| self.explain_no_linking(error))
+    }
+
+    fn explain_no_linking(&self, error: ProviderError) -> ProviderError {
+        match self.may_lack_linking(&error) {
+            true => error
+                .advising("only Confluent Cloud and Confluent Server have cluster linking, and a REST proxy has none"),
+            false => explain_404(error),
+        }
+    }
+
+    fn may_lack_linking(&self, error: &ProviderError) -> bool {
+        !self.is_cloud() && error.has_code("404") && error.message.starts_with("HTTP 404")
+    }
+
+    /// For discovery: a server that has the cluster, and no routes for links, has no links.
+    pub(super) async fn unless_unserved<T>(
+        &self,
+        list: Result<Vec<T>, ProviderError>,
+    ) -> Result<Vec<T>, ProviderError> {
+        match list {
+            Err(error) if self.may_lack_linking(&error) => self.list_topics().await.map(|_| Vec::new()),
+            list => list,
+        }
     }
 
     pub(super) async fn link_configs(&self, link: &str) -> Result<Vec<ConfigRow>, ProviderError> {
@@ -106,7 +135,7 @@ impl KafkaRest {
     }
 
     pub(super) async fn mirrors(&self) -> Result<Vec<MirrorRow>, ProviderError> {
-        self.rows(&["links", "-", "mirrors"]).await
+        self.rows(&["links", "-", "mirrors"]).await.map_err(|error| self.explain_no_linking(error))
     }
 
     pub(super) async fn create_link(&self, link: &str, body: &Value, mode: Mode) -> Result<(), ProviderError> {
@@ -141,7 +170,7 @@ impl KafkaRest {
             body["mirror_topic_name"] = name.into();
         }
         let request = self.request(Method::POST, &["links", link, "mirrors"]);
-        send_for_nothing(request.json(&body), Mode::Write).await.map_err(creation_error)
+        self.quota.spend(send_for_nothing(request.json(&body), Mode::Write)).await.map_err(creation_error)
     }
 
     /// `verb` is `pause`, `resume`, `promote` or `failover`.
@@ -158,9 +187,12 @@ impl KafkaRest {
         let row = row.ok_or_else(|| unexpected("leaves the mirror out", mode))?;
         // The reply is 200 even when a row failed, and a failure may come without a code.
         match row.error_message.unwrap_or_default() {
-            message if row.error_code.map_or(message.is_empty(), |code| code == 0) => Ok(()),
+            message if message.is_empty() => match row.error_code.filter(|code| *code != 0) {
+                Some(code) => Err(ProviderError::refused(format!("{verb} failed with the code {code}"))),
+                None => Ok(()),
+            },
             // An attempt whose reply was lost may have got there first. The wait that follows checks that.
-            message if message.contains("already") => Ok(()),
+            message if is_done_already(&message) => Ok(()),
             message => Err(ProviderError::refused(format!("{verb} failed: {message}"))),
         }
     }

@@ -79,7 +79,7 @@ async fn judge(
     let Some(level) = settings.chosen_level().filter(|_| live.is_none() && spec.level().is_none()) else {
         return Ok(verdict);
     };
-    Ok(Verdict::Caution(match is_left_unchecked(registry, name, &settings).await? {
+    Ok(Verdict::Caveat(match is_left_unchecked(registry, name, &settings).await? {
         true => "a deleted subject of this name has left the level `none` behind, which is removed".into(),
         false => format!(
             "the subject has the level `{}` already, which stays; declare `compatibility` to set another",

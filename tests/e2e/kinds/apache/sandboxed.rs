@@ -36,6 +36,8 @@ fn confluents_limits_hold_only_for_a_cluster_of_confluents() {
     project.apply();
     project.assert_converged();
     project.change("type: kafka,", "type: kafka, cluster_id: lkc-a,");
+    project.run("plan").exits(1).says("`compression.type` is read-only");
+    project.change("compression.type: zstd", "");
     project.run("plan").exits(1).says("replication factor must be 3");
 }
 

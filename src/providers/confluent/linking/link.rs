@@ -5,7 +5,7 @@ use futures::future::join_all;
 
 use super::api::{LinkRow, STOPPED};
 use super::link_spec::{
-    API_KEY, API_SECRET, CLUSTER_ID, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value,
+    API_KEY, API_SECRET, CLUSTER_ID, PREFIX, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value, form,
 };
 use super::mirror::MirrorTopic;
 use crate::gate::DeletePermit;
@@ -22,8 +22,7 @@ pub struct ClusterLink;
 /// The mirrors that the link itself names.
 struct Mirrors(Vec<String>);
 
-const FORMS: Forms =
-    &[("source", Form::Text), ("source.bootstrap_servers", Form::Set(&Form::Text)), ("config", Form::Text)];
+const FORMS: Forms = &[("source", Form::Text), (SERVERS, Form::Set(&Form::Caseless)), ("config", Form::ByKey(form))];
 
 #[async_trait]
 impl Kind for ClusterLink {
@@ -31,7 +30,7 @@ impl Kind for ClusterLink {
     type Client = KafkaRest;
 
     const INFO: KindInfo = KindInfo {
-        immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", "config.cluster.link.prefix"],
+        immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", PREFIX],
         resettable: &["config"],
         outputs: &["id"],
         ..KindInfo::new("ClusterLink", &["kafka-rest"], FORMS)
@@ -118,7 +117,15 @@ async fn find(rest: &KafkaRest, listed: &[LinkRow], target: &Target<'_, Spec>) -
     let earlier_id = target.outputs.get("id").filter(|_| target.id.is_none() && target.spec.is_none());
     match listed.or(by_name.as_ref()) {
         Some(row) if !ClusterLink::INFO.tells_apart(earlier_id.map(String::as_str), row.id()) => {
-            read(rest, row).await.map(Some)
+            let mut live = read(rest, row).await?;
+            // A key that leaves the spec has nothing to be reset to while it has the value that the spec implies.
+            for (key, usual) in target.spec.into_iter().flat_map(Spec::implied) {
+                let path = format!("config.{key}");
+                if live.value(&path) == Some(usual) {
+                    live.fields.insert(path, LiveValue::Inherited(usual.into()));
+                }
+            }
+            Ok(Some(live))
         }
         _ => Ok(None),
     }

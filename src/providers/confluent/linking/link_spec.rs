@@ -6,14 +6,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::providers::kafka::topic_config;
-use crate::resource::{Change, FieldError, Fields, ProviderError};
+use crate::resource::{Change, FieldError, Fields, Form, ProviderError};
 use crate::secret::{Text, is_secret};
+use crate::units::{parse_duration, parse_size};
 
 pub const CLUSTER_ID: &str = "source.cluster_id";
 pub const SERVERS: &str = "source.bootstrap_servers";
 pub const API_KEY: &str = "source.api_key";
 pub const API_SECRET: &str = "source.api_secret";
+pub const PREFIX: &str = "config.cluster.link.prefix";
 
 pub const SERVERS_KEY: &str = "bootstrap.servers";
 pub const JAAS_KEY: &str = "sasl.jaas.config";
@@ -49,17 +50,51 @@ pub fn canonical_servers(servers: &str) -> String {
     addresses.collect::<Vec<_>>().join(",")
 }
 
+pub fn form(key: &str) -> Form {
+    match key.rsplit('.').next().unwrap_or(key) {
+        "ms" => Form::Duration,
+        "bytes" => Form::Size,
+        "enable" | "paused" => Form::Boolean,
+        "filters" => Form::Json,
+        "include" => Form::Set(&Form::Text),
+        "protocols" | "suites" => Form::List(&Form::Text),
+        "fetchers" | "threshold" | "seconds" => Form::Integer,
+        "factor" | "jitter" => Form::Decimal,
+        _ if key.ends_with(".mode") || key.ends_with("security.protocol") => {
+            Form::Own(|name| name.trim().to_ascii_uppercase())
+        }
+        _ => Form::Text,
+    }
+}
+
+/// The value as the server takes it.
 pub fn canonical_value(key: &str, value: &str) -> String {
-    match serde_json::from_str::<Value>(value) {
-        Ok(filters @ Value::Object(_)) => filters.to_string(),
-        _ if MODES.iter().any(|(mode, _)| *mode == key) => value.trim().to_ascii_uppercase(),
-        _ => topic_config::canonical(key, value).unwrap_or_else(|_| value.to_owned()),
+    match form(key) {
+        Form::Json => serde_json::from_str::<Value>(value).map_or_else(|_| value.into(), |filters| filters.to_string()),
+        // Kafka trims every value that it reads.
+        Form::Text | Form::Set(_) | Form::List(_) => value.trim().into(),
+        form => form.canonical(value).into_owned(),
+    }
+}
+
+fn mistake(key: &str, value: &str) -> Option<String> {
+    match form(key) {
+        _ if value.trim().parse::<i64>().is_ok() => None,
+        Form::Duration => parse_duration(value.trim()).err(),
+        Form::Size => parse_size(value.trim()).err(),
+        _ => None,
     }
 }
 
 impl Spec {
     fn link_mode(&self) -> Option<String> {
         Some(canonical_value(LINK_MODE_KEY, self.config.get(LINK_MODE_KEY)?.plain()?))
+    }
+
+    /// The configs that it stands for without naming them.
+    pub fn implied(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let security = KEY_SECURITY.into_iter().filter(|_| self.source.api_key.is_some());
+        MODES.into_iter().chain(security).filter(|(key, _)| !self.config.contains_key(*key))
     }
 
     pub fn errors(&self) -> Vec<FieldError> {
@@ -86,9 +121,10 @@ impl Spec {
             ),
         ];
         let broken = rules.into_iter().filter(|rule| rule.0).map(|(_, path, message)| FieldError::new(path, message));
-        let values = self.config.iter().filter_map(|(key, value)| {
-            Some(FieldError::new(format!("config.{key}"), topic_config::canonical(key, value.plain()?).err()?))
-        });
+        let values = self
+            .config
+            .iter()
+            .filter_map(|(key, value)| Some(FieldError::new(format!("config.{key}"), mistake(key, value.plain()?)?)));
         broken.chain(values).chain(FieldError::if_blank(CLUSTER_ID, cluster_id)).collect()
     }
 
@@ -122,7 +158,8 @@ impl Spec {
         for path in paths {
             if let Some(key) = path.strip_prefix("config.").or((path == SERVERS).then_some(SERVERS_KEY)) {
                 let slot: &mut Option<String> = configs.entry(key).or_default();
-                *slot = value(path)?.map(String::from).or(slot.take());
+                let implied = self.implied().find(|(other, _)| *other == key).map(|(_, usual)| usual);
+                *slot = value(path)?.or(implied).map(String::from).or(slot.take());
             } else if let (API_KEY | API_SECRET, Some(key), Some(secret)) = (path, value(API_KEY)?, value(API_SECRET)?)
             {
                 let module = "org.apache.kafka.common.security.plain.PlainLoginModule";

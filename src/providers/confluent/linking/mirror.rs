@@ -8,6 +8,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::api::{MirrorRow, STOPPED};
+use super::link::ClusterLink;
+use super::link_spec::PREFIX;
 use crate::gate::DeletePermit;
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode, TopicQuery};
@@ -171,9 +173,9 @@ impl Kind for MirrorTopic {
 
     /// A failover is not asked about, so that no answer can stand in its way.
     async fn preflight(&self, rest: &KafkaRest, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        let answers = proposals.iter().map(|Proposal { target, spec, live, .. }| async move {
+        let answers = proposals.iter().map(|proposal @ Proposal { target, spec, live, .. }| async move {
             match (live, spec.state) {
-                (None, _) => spec.may_be_created(),
+                (None, _) => spec.may_be_created().and_then(|()| is_named_after_its_source(proposal)),
                 (Some(_), Some(State::Promoted)) => rest
                     .shift_mirror(&spec.link, target.name, State::Promoted.verb(), Mode::ValidateOnly)
                     .await
@@ -212,6 +214,26 @@ impl Kind for MirrorTopic {
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
         super::wait_policy()
+    }
+}
+
+/// Judged only where the plan knows the link, and so its prefix.
+fn is_named_after_its_source(
+    Proposal { target, spec, neighbours, .. }: &Proposal<'_, Spec>,
+) -> Result<(), ProviderError> {
+    let link = neighbours.iter().find(|it| it.address.kind == ClusterLink::INFO.name && it.address.name == spec.link);
+    let prefix = link.and_then(|link| match link.written.and_then(|fields| fields.get(PREFIX)) {
+        Some(declared) => declared.plain(),
+        None if link.live.is_none() => link.written.map(|_| ""),
+        // A replace would drop a prefix that is not declared, and an update would keep it.
+        None => Some(link.live?.value(PREFIX).unwrap_or_default()).filter(|it| it.is_empty() || link.written.is_none()),
+    });
+    let source = spec.source_topic(target.name);
+    match prefix.map(|prefix| format!("{prefix}{source}")).filter(|name| name != target.name) {
+        Some(name) => Err(ProviderError::refused(format!(
+            "a mirror's name is its link's `cluster.link.prefix` and then its source's name, so that of `{source}` must be `{name}`"
+        ))),
+        None => Ok(()),
     }
 }
 

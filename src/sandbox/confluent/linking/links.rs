@@ -26,6 +26,7 @@ const FIXED: [&str; 3] = ["link.mode", "connection.mode", "cluster.link.prefix"]
 #[derive(Serialize, Deserialize)]
 pub struct Link {
     id: String,
+    /// The cluster at its other end, which for the source's half of a link is the destination.
     pub source: String,
     /// A secret's value is not kept.
     configs: BTreeMap<String, Option<String>>,
@@ -35,6 +36,7 @@ pub struct Link {
 #[derive(Deserialize)]
 struct Creation {
     source_cluster_id: Option<String>,
+    destination_cluster_id: Option<String>,
     remote_cluster_id: Option<String>,
     #[serde(default)]
     configs: Vec<Alteration>,
@@ -62,6 +64,10 @@ impl Link {
         self.configs.get(key)?.as_deref()
     }
 
+    pub fn mode(&self) -> &str {
+        self.config("link.mode").unwrap_or("DESTINATION")
+    }
+
     pub fn stage(&self, cloud: &Cloud, name: &str) -> Stage {
         let mut stage = cloud.stage(&resource(name), &self.timeline);
         if self.config("cluster.link.paused") == Some("true") {
@@ -84,7 +90,7 @@ impl Link {
         if !valid {
             return Err(broker_refusal(&format!("Invalid value {value} for configuration {name}")));
         }
-        let secret = name == "sasl.jaas.config" || name.ends_with(".password") || name == "ssl.keystore.key";
+        let secret = ["sasl.jaas.config", ".password", "ssl.keystore.key"].iter().any(|end| name.ends_with(end));
         self.configs.insert(name, Some(value).filter(|_| !secret));
         Ok(())
     }
@@ -135,8 +141,8 @@ fn row(cloud: &Cloud, cluster: &Cluster, name: &str, link: &Link) -> Value {
     json!({
         "kind": "KafkaLinkData",
         "metadata": { "self": cluster.url(&format!("links/{name}")) },
-        "source_cluster_id": Some(&link.source).filter(|_| link.config("link.mode") != Some("BIDIRECTIONAL")),
-        "destination_cluster_id": null,
+        "source_cluster_id": Some(&link.source).filter(|_| link.mode() == "DESTINATION"),
+        "destination_cluster_id": Some(&link.source).filter(|_| link.mode() == "SOURCE"),
         "remote_cluster_id": link.source,
         "link_name": name,
         "cluster_link_id": link.id,
@@ -177,14 +183,23 @@ fn save(cloud: &mut Cloud, cluster: &Cluster, name: &str, link: &Link) -> Reply 
 }
 
 fn create(cloud: &mut Cloud, cluster: &Cluster) -> Result<Reply, Reply> {
-    let Creation { source_cluster_id, remote_cluster_id, configs } = parse(&cluster.request.body)?;
+    let Creation { source_cluster_id, destination_cluster_id, remote_cluster_id, configs } =
+        parse(&cluster.request.body)?;
     let name = cluster.request.parameter("link_name").ok_or_else(|| error(400, "link_name is required"))?;
-    let source = source_cluster_id.or(remote_cluster_id).ok_or_else(|| error(400, "A remote cluster is required"))?;
+    let from_source =
+        configs.iter().any(|config| config.name == "link.mode" && config.value.as_deref() == Some("SOURCE"));
+    let named = if from_source { destination_cluster_id } else { source_cluster_id };
+    let source = named.or(remote_cluster_id).ok_or_else(|| error(400, "A remote cluster is required"))?;
     if source == cluster.id {
         return Err(broker_refusal("A cluster cannot be linked to itself."));
     }
     let mut link = Link::new(cloud, &name, source);
     configs.into_iter().try_for_each(|config| link.set(config))?;
+    // The two halves of a link share its id.
+    let other_half = find(cloud, &Cluster { id: &link.source, request: cluster.request }, &name, View::Current);
+    if let Some(half) = other_half.ok().filter(|half| half.source == cluster.id && link.mode() != "DESTINATION") {
+        link.id = half.id;
+    }
     if find(cloud, cluster, &name, View::Current).is_ok() {
         return Err(broker_refusal(&format!("Cluster link '{name}' already exists.")));
     }

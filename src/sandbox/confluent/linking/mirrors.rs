@@ -114,6 +114,9 @@ fn row(cloud: &Cloud, cluster: &Cluster, name: &str, mirror: &Mirror) -> Value {
 fn create(cloud: &mut Cloud, cluster: &Cluster, link_name: &str) -> Result<Reply, Reply> {
     let Creation { source_topic_name: source, mirror_topic_name } = parse(&cluster.request.body)?;
     let link = links::find_or_assume(cloud, cluster, link_name)?;
+    if link.mode() == "SOURCE" {
+        return Err(broker_refusal(&format!("Mirrors of the cluster link '{link_name}' are made at its destination.")));
+    }
     let name = mirror_topic_name.unwrap_or_else(|| source.clone());
     let expected = format!("{}{source}", link.config("cluster.link.prefix").unwrap_or_default());
     if name != expected {

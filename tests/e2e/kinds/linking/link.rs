@@ -72,3 +72,44 @@ fn one_that_cannot_reach_its_source_fails_with_the_reason_and_stays_recorded() {
     project.run_under(scenario, "apply --yes").exits(1).says("FAILED: bad password");
     assert_eq!(project.records()[0]["status"], "created");
 }
+
+#[test]
+fn other_spellings_of_its_fields_plan_nothing() {
+    let config = "    acl.filters: '{ \"aclFilters\": [], \"b\": 1 }'\n    topic.config.sync.include: a, b\n    num.cluster.link.fetchers: '02'\n";
+    let project = applied(&[&format!("{LINKED}{config}").replace("127.0.0.1:9\n", "One.invalid:9,two.invalid:9\n")]);
+    let reported = [
+        ("acl.filters", r#"{"b":1,"aclFilters":[]}"#),
+        ("topic.config.sync.include", "b,a"),
+        ("bootstrap.servers", "two.invalid:9, one.invalid:9"),
+    ];
+    let data = reported.map(|(name, value)| json!({ "name": name, "value": value }));
+    project.by_hand("PUT", &format!("{STANDBY}/links/recovery/configs:alter"), &json!({ "data": data }));
+    project.change("'02'", "2");
+    project.assert_converged();
+}
+
+#[test]
+fn a_key_that_is_implied_anyway_may_leave_the_spec() {
+    let implied = "    link.mode: destination\n    security.protocol: sasl_ssl\n    sasl.mechanism: SCRAM-SHA-512\n";
+    let project = applied(&[&format!("{LINKED}{implied}")]);
+    project.specs(LINKED);
+    project.apply();
+    project.assert_converged();
+    let configs = rows(&project, "links/recovery/configs");
+    let value = |key: &str| configs.iter().find(|row| row["name"] == key).unwrap()["value"].clone();
+    assert_eq!([value("security.protocol"), value("sasl.mechanism")], ["SASL_SSL", "PLAIN"]);
+}
+
+#[test]
+fn a_link_may_be_initiated_by_its_source() {
+    let project = applied(&[&format!("{LINKED}    connection.mode: INBOUND\n")]);
+    let configs = [("link.mode", "SOURCE"), ("local.sasl.jaas.config", "hunter2")];
+    let configs = configs.map(|(name, value)| json!({ "name": name, "value": value }));
+    let links = "/kafka/v3/clusters/lkc-primary/links";
+    let half = json!({ "destination_cluster_id": "lkc-standby", "configs": configs });
+    project.by_hand("POST", &format!("{links}?link_name=recovery"), &half);
+    let half = project.get(&format!("{links}/recovery"));
+    assert_eq!((&half["source_cluster_id"], &half["destination_cluster_id"]), (&Value::Null, &json!("lkc-standby")));
+    assert_eq!(half["cluster_link_id"], rows(&project, "links")[0]["cluster_link_id"]);
+    assert!(!project.get(&format!("{links}/recovery/configs")).to_string().contains("hunter2"));
+}

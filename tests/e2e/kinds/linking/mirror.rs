@@ -118,3 +118,26 @@ fn a_new_mirror_cannot_be_failed_over() {
     let project = Project::with(&[LINKED, &MIRROR.replace("active", "failed_over")].join("---"));
     project.run("apply --yes").exits(1).says("let it catch up first").changes_nothing();
 }
+
+#[test]
+fn any_error_in_a_row_is_a_failure() {
+    let project = applied(&[LINKED, MIRROR]);
+    project.change("state: active", "state: paused");
+    for (row, reason) in [
+        ("error_code: null, error_message: the source is unreachable", "the source is unreachable"),
+        ("error_code: 0, error_message: a change is already under way", "already under way"),
+        ("error_code: 40002, error_message: null", "code 40002"),
+    ] {
+        let reply = format!("{{ data: [{{ mirror_topic_name: orders, {row} }}] }}");
+        let scenario = format!("faults: [{{ path: '*pause', status: 200, reply: {reply} }}]");
+        project.run_under(&scenario, "apply --yes --wait timeout=20s").exits(1).says(reason);
+    }
+}
+
+#[test]
+fn a_name_that_lacks_the_links_prefix_is_blocked_in_the_plan() {
+    let project = Project::with(&format!("{LINKED}    cluster.link.prefix: west.\n---{MIRROR}"));
+    project.run("apply --yes").exits(1).says("must be `west.orders`").changes_nothing();
+    project.change("name: orders\nspec: {", "name: west.orders\nspec: { source_topic: orders,");
+    project.apply();
+}

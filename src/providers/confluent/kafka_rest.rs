@@ -72,12 +72,12 @@ impl ConnectionType for KafkaRestConnection {
             false => Http::new(setup, &spec.endpoint, FixedHeaders::default())?,
         };
         let root = if spec.endpoint.trim_end_matches('/').ends_with("/v3") { &[] } else { USUAL_ROOT };
-        let rest = Arc::new(KafkaRest { root, ..KafkaRest::new(http, spec.cluster_id.clone()) });
+        let rest = Arc::new(KafkaRest { root, stands_in: false, ..KafkaRest::new(http, spec.cluster_id.clone()) });
         Ok(Clients::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
     }
 }
 
-fn is_cloud(cluster_id: &str) -> bool {
+pub fn is_cloud(cluster_id: &str) -> bool {
     cluster_id.starts_with("lkc-")
 }
 
@@ -85,6 +85,8 @@ pub struct KafkaRest {
     http: Http,
     root: &'static [&'static str],
     pub(super) cluster_id: String,
+    /// In the sandbox, this client also serves a connection that would speak Kafka's own protocol.
+    pub(super) stands_in: bool,
     pub(super) deleted: Deleted,
     pub(super) quota: PartitionQuota,
     pub(super) fixed_settings: OnceCell<FixedSettings>,
@@ -93,11 +95,15 @@ pub struct KafkaRest {
 impl KafkaRest {
     pub fn new(http: Http, cluster_id: String) -> Self {
         let quota = PartitionQuota::new(http.concurrency());
-        Self { http, root: USUAL_ROOT, cluster_id, deleted: Deleted::default(), quota, fixed_settings: OnceCell::new() }
-    }
-
-    pub fn is_cloud(&self) -> bool {
-        is_cloud(&self.cluster_id)
+        Self {
+            http,
+            root: USUAL_ROOT,
+            cluster_id,
+            stands_in: true,
+            deleted: Deleted::default(),
+            quota,
+            fixed_settings: OnceCell::new(),
+        }
     }
 
     /// A request to a route under the cluster.

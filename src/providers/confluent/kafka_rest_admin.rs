@@ -1,5 +1,7 @@
 //! Topics and ACLs over Kafka REST.
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 use reqwest::Method;
 use serde::Deserialize;
@@ -7,13 +9,13 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::kafka_rest::{
-    KafkaRest, List, alterations, creation_error, explain_404, is_unknown_topic, send_for_nothing, unexpected,
-    unless_unknown_topic, whole_list,
+    KafkaRest, List, alterations, creation_error, explain_404, is_cloud, is_unknown_topic, send_for_nothing,
+    unexpected, unless_unknown_topic, whole_list,
 };
 use crate::gate::DeletePermit;
 use crate::http::Request;
 use crate::providers::kafka::acl_entry::AclEntry;
-use crate::providers::kafka::admin::{KafkaAdmin, Mode, NewTopic, Topic, TopicQuery};
+use crate::providers::kafka::admin::{KafkaAdmin, Mode, Move, NewTopic, Topic, TopicQuery};
 use crate::resource::{Cause, ProviderError};
 
 /// The server's limit is not documented.
@@ -57,7 +59,7 @@ fn in_mode(request: Request<'_>, mut body: Value, mode: Mode) -> Request<'_> {
 #[async_trait]
 impl KafkaAdmin for KafkaRest {
     fn is_confluent_cloud(&self) -> bool {
-        self.cluster_id.starts_with("lkc-")
+        is_cloud(&self.cluster_id)
     }
 
     async fn describe_topics(
@@ -84,6 +86,10 @@ impl KafkaAdmin for KafkaRest {
         let sending = send_for_topic(request, topic.name, mode);
         let answer = if mode == Mode::Write { self.quota.spend(sending).await } else { sending.await };
         answer.map(|()| None).map_err(creation_error)
+    }
+
+    async fn moves(&self) -> Result<HashMap<String, Move>, ProviderError> {
+        self.read_moves().await
     }
 
     async fn alter_configs(
@@ -120,8 +126,15 @@ impl KafkaAdmin for KafkaRest {
 
     async fn list_acls(&self) -> Result<Vec<AclEntry>, ProviderError> {
         // Without this filter, Confluent Cloud gives service accounts as legacy numbers. Elsewhere it matches nothing.
-        let entries = if self.is_cloud() { self.search_acls(Some("UserV2:*")).await? } else { Vec::new() };
+        let entries = if self.is_confluent_cloud() { self.search_acls(Some("UserV2:*")).await? } else { Vec::new() };
         if entries.is_empty() { self.search_acls(None).await } else { Ok(entries) }
+    }
+
+    async fn validate_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
+        let is_newer = |entry: &&AclEntry| entry.is_about_tokens() || entry.operation == "TWO_PHASE_COMMIT";
+        entries.iter().find(is_newer).filter(|_| !self.stands_in).map_or(Ok(()), |entry| {
+            Err(ProviderError::refused(format!("Kafka REST has no words for `{entry}`; use a `kafka` connection")))
+        })
     }
 
     async fn create_acls(&self, entries: &[AclEntry]) -> Result<(), ProviderError> {
@@ -150,7 +163,7 @@ impl KafkaRest {
         let reply = request.send().await.map_err(|error| self.quota.excuse(explain_404(error)))?;
         let entry = |row: AclRow| {
             let AclRow { resource_type, resource_name, pattern_type, principal, host, operation, permission } = row;
-            let user = principal.strip_prefix("UserV2:").filter(|_| self.is_cloud());
+            let user = principal.strip_prefix("UserV2:").filter(|_| self.is_confluent_cloud());
             let principal = user.map(|id| format!("User:{id}")).unwrap_or(principal);
             AclEntry { resource_type, resource_name, pattern_type, principal, host, operation, permission }
         };

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::kafka_rest::KafkaRest;
+use crate::providers::kafka::admin::KafkaAdmin;
 use crate::providers::kafka::topic_config::form;
 use crate::resource::{Cause, ProviderError};
 
@@ -42,7 +43,7 @@ struct DefaultRow {
 impl KafkaRest {
     /// Refuses a value that the topic could never have. If the server does not say which those are, the write decides.
     pub(super) async fn refuse_read_only(&self, topic: &str, configs: &[(&str, &str)]) -> Result<(), ProviderError> {
-        if !self.is_cloud() || configs.iter().all(|(key, _)| EDITABLE.contains(key)) {
+        if !self.is_confluent_cloud() || configs.iter().all(|(key, _)| EDITABLE.contains(key)) {
             return Ok(());
         }
         let fixed = self.fixed_settings.get_or_try_init(|| self.read_fixed_settings(topic)).await?;

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::kafka_rest::{KafkaRest, explain_404, unexpected, unless_unknown_topic, whole_list};
 use crate::http::rows::{self, Rows};
 use crate::providers::kafka::admin::{
-    KafkaAdmin, Mode, NewTopic, Topic, TopicConfig, TopicQuery, held_but_unseen, same_unit,
+    KafkaAdmin, Mode, Move, NewTopic, Topic, TopicConfig, TopicQuery, held_but_unseen, same_unit,
 };
 use crate::resource::{Cause, ProviderError};
 
@@ -52,6 +52,14 @@ struct ConfigRow<'a> {
     is_read_only: bool,
     #[serde(borrow)]
     synonyms: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct ReassignmentRow {
+    topic_name: String,
+    partition_id: u32,
+    adding_replicas: Vec<i32>,
+    removing_replicas: Vec<i32>,
 }
 
 #[derive(Deserialize)]
@@ -101,6 +109,31 @@ impl Sieve<'_> {
 impl KafkaRest {
     pub(super) async fn topic_rows(&self) -> Result<Vec<TopicRow>, ProviderError> {
         self.rows(&["topics"]).await.map_err(explain_404)
+    }
+
+    /// This API's replication factor is the first partition's number of replicas, so only its move counts.
+    pub(super) async fn read_moves(&self) -> Result<HashMap<String, Move>, ProviderError> {
+        if self.is_confluent_cloud() {
+            return Ok(HashMap::new());
+        }
+        let mut rows: Vec<ReassignmentRow> = match self.rows(&["topics", "-", "partitions", "-", "reassignment"]).await
+        {
+            Err(error) if error.status == Some(404) => Vec::new(),
+            rows => rows?,
+        };
+        rows.retain(|row| row.partition_id == 0);
+        let topics = if rows.is_empty() { Vec::new() } else { self.topic_rows().await? };
+        let factors: HashMap<_, _> =
+            topics.into_iter().map(|it| (it.topic_name, it.counts.replication_factor)).collect();
+        let moves = rows.into_iter().filter_map(|row| {
+            let listed = *factors.get(&row.topic_name)?;
+            let without = |some: &[i32]| listed.checked_sub(u32::try_from(some.len()).ok()?);
+            Some((
+                row.topic_name,
+                Move { before: without(&row.adding_replicas)?, after: without(&row.removing_replicas)? },
+            ))
+        });
+        Ok(moves.collect())
     }
 
     pub(super) async fn read_topics(

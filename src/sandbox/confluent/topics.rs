@@ -64,6 +64,9 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
                 all.flat_map(|(name, topic)| topic_configs::rows(cluster, &name, &topic.overrides)),
             ))
         }
+        ("GET", ["topics", "-", "partitions", "-", "reassignment"]) if self_managed::is(cluster) => {
+            Ok(cluster.list("KafkaReassignmentList", std::iter::empty()))
+        }
         ("POST", ["topics"]) => create(cloud, cluster),
         ("GET", ["topics", name]) => {
             find(cloud, cluster, name, View::Lagging).map(|topic| Reply::json(200, &row(cluster, name, &topic)))

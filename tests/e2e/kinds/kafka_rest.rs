@@ -133,8 +133,7 @@ fn a_create_that_is_throttled_for_minutes_is_waited_for() {
 #[test]
 fn only_outside_the_cloud_does_a_missing_route_mean_no_links() {
     project(&[]).run_under(NO_LINKS, "adopt --discover").exits(3);
-    let own =
-        Project::with(&specs(&["kind: MirrorTopic\nname: a\nspec: { link: b }"]).replace("lkc-a, api", "own, api"));
+    let own = outside_the_cloud("kind: MirrorTopic\nname: a\nspec: { link: b }");
     own.run_under(NO_LINKS, "plan").exits(3).says("a REST proxy has none");
 }
 
@@ -184,4 +183,33 @@ fn the_sandbox_filters_acls_by_any_of_their_fields() {
     ] {
         assert_eq!(project.get(&format!("{KAFKA}/acls?{filter}"))["data"].as_array().unwrap().len(), count, "{filter}");
     }
+}
+
+fn outside_the_cloud(document: &str) -> Project {
+    Project::with(&specs(&[document]).replace("lkc-a, api", "own, api"))
+}
+
+#[test]
+fn a_partition_that_is_being_moved_is_no_other_replication_factor() {
+    let project = outside_the_cloud(&TOPIC.replace("partitions: 3", "partitions: 3\n  replication_factor: 1"));
+    project.apply();
+    let row = "{ topic_name: orders, partitions_count: 3, replication_factor: 2 }";
+    let doubled = format!(
+        "{{ path: '*/orders', status: 200, reply: {row} }}, {{ path: '*/topics', status: 200, reply: {{ data: [{row}] }} }}"
+    );
+    project.run_under(&format!("faults: [{doubled}]"), "plan").exits(1).says("replication factor is 2");
+    let row = "{ topic_name: orders, partition_id: 0, adding_replicas: [2], removing_replicas: [1] }";
+    let moving = format!("faults: [{doubled}, {{ path: '*/reassignment', status: 200, reply: {{ data: [{row}] }} }}]");
+    project.run_under(&moving, "plan --detailed-exitcode").succeeds();
+}
+
+#[test]
+fn an_acl_that_only_kafkas_own_protocol_has_is_blocked_in_the_plan() {
+    let acl = "kind: KafkaAcl\nname: a\nspec: { principal: User:a, rules: [{ resource: user, name: User:b, operations: [create_tokens] }] }";
+    let project = outside_the_cloud(acl);
+    project.run("plan").exits(1).says("use a `kafka` connection");
+    project.specs(&format!(
+        "{{ kind: Connection, name: main, spec: {{ type: kafka, bootstrap_servers: '127.0.0.1:9' }} }}\n---\n{acl}"
+    ));
+    project.apply();
 }

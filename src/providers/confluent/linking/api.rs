@@ -93,7 +93,7 @@ impl KafkaRest {
     }
 
     fn may_lack_linking(&self, error: &ProviderError) -> bool {
-        !self.is_cloud() && error.has_code("404") && error.message.starts_with("HTTP 404")
+        !self.is_confluent_cloud() && error.has_code("404") && error.message.starts_with("HTTP 404")
     }
 
     /// For discovery: a server that has the cluster, and no routes for links, has no links.

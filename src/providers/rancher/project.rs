@@ -169,7 +169,8 @@ impl Kind for RancherProject {
         }
         let drops = |limits: &Limits| under(job.changes, limits.path).any(|(_, value)| value.is_none());
         let has_empty_quota = current.get(QUOTA.field).is_object() && body.get(QUOTA.field).is_none();
-        if !LIMITS.iter().any(drops) && !(has_empty_quota && changes_limits(job.changes)) {
+        let needs_replacing = LIMITS.iter().any(drops) || (has_empty_quota && changes_limits(job.changes));
+        if !needs_replacing {
             return api.update(PROJECTS, current.id(), &body).await;
         }
         // A merge cannot drop a limit, and a replacement must say everything.

@@ -112,14 +112,16 @@ fn it_is_deleted_from_an_import_that_never_got_going() {
 #[test]
 fn forbidden_means_gone_only_after_its_own_delete() {
     let project = applied(&[TEAM]);
-    let forbidden = |skip| {
-        format!(
-            "{{ speed: 1, faults: [{{ method: GET, path: /v3/projects/*, skip: {skip}, status: 403, code: Forbidden }}] }}"
-        )
-    };
+    let forbidden = "faults: [{ method: GET, path: /v3/projects/*, status: 403, code: Forbidden }]";
     let destroy = "destroy --yes --allow-data-loss *";
-    project.run_under(&forbidden(0), destroy).exits(3).says("state forget").changes_nothing();
-    project.run_under(&forbidden(1), destroy).succeeds();
+    project.run_under(forbidden, destroy).exits(3).says("state forget").changes_nothing();
+
+    let project = declared(&[TEAM]);
+    project.change("type: rancher,", "type: rancher, token: 'standard-user:s3cret',");
+    project.apply();
+    let run = project.run(destroy).succeeds();
+    let last = run.traffic.iter().rfind(|line| line["path"].as_str().unwrap().starts_with("/v3/projects/"));
+    assert_eq!(last.unwrap()["status"], 403);
     assert!(project.records().is_empty());
 }
 

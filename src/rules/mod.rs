@@ -1,16 +1,18 @@
 //! Checks resources and planned changes by the `Rule` documents.
 
 mod facts;
+mod lookup;
 
 use std::sync::Arc;
 
 use cel::{Context, ExecutionError, IdedExpr};
 use serde_json::Value;
 
+use self::lookup::Lookups;
 use crate::address::Address;
 use crate::resource::{Change, Desired};
 use crate::secret::redact;
-use crate::spec::{CHANGE, LANGUAGE, RESOURCES, Resource, Rule, Severity, Specs};
+use crate::spec::{CHANGE, LANGUAGE, Resource, Rule, Severity, Specs};
 use crate::state::Record;
 use crate::yaml::{Diagnostic, Offline, Span};
 
@@ -51,6 +53,8 @@ pub struct PlannedChange<'a> {
 
 pub struct Rules<'a> {
     specs: &'a Specs,
+    /// For each rule, its `when` and its `check` as they are evaluated.
+    expressions: Vec<(Option<IdedExpr>, IdedExpr)>,
     /// What is the same for every resource.
     shared: Context<'static, 'static>,
 }
@@ -59,12 +63,15 @@ impl<'a> Rules<'a> {
     pub fn new(specs: &'a Specs, environment: Option<&'a str>) -> Self {
         let mut shared = Context::with_env(Arc::clone(&LANGUAGE));
         shared.add_variable_from_value("env", environment.unwrap_or_default());
+        let mut expressions: Vec<_> = specs.rules.iter().map(|rule| (rule.when.clone(), rule.check.clone())).collect();
         if specs.rules.iter().any(|rule| rule.sees_all) {
             let facts = |it: &Resource| facts::to_cel(&facts::of_neighbour(it, it.desire(&Offline).ok().as_deref()));
             let declared = specs.resources.iter().filter(|resource| !resource.implied);
-            shared.add_variable_from_value(RESOURCES, declared.map(facts).collect::<Vec<_>>());
+            let mut lookups = Lookups::new(&mut shared, declared.map(facts).collect());
+            let all = expressions.iter_mut().flat_map(|(when, check)| when.iter_mut().chain([check]));
+            all.for_each(|expression| lookups.speed_up(expression));
         }
-        Self { specs, shared }
+        Self { specs, expressions, shared }
     }
 
     /// The rules that need no plan, over every resource.
@@ -107,10 +114,10 @@ impl<'a> Rules<'a> {
         about_changes: bool,
         facts: impl FnOnce() -> Value,
     ) -> Vec<Violation> {
-        let fitting = |rule: &&Rule| {
+        let fitting = |rule: &Rule| {
             rule.about_changes == about_changes && remote.iter().chain([address]).any(|it| rule.covers(it))
         };
-        let rules: Vec<_> = self.specs.rules.iter().filter(fitting).collect();
+        let rules: Vec<_> = self.specs.rules.iter().zip(&self.expressions).filter(|(rule, _)| fitting(rule)).collect();
         if rules.is_empty() {
             return Vec::new();
         }
@@ -118,8 +125,8 @@ impl<'a> Rules<'a> {
         for (name, value) in facts().as_object().into_iter().flatten() {
             context.add_variable_from_value(name, facts::to_cel(value));
         }
-        let violation = |rule: &Rule| {
-            let message = match passes(rule, &context) {
+        let violation = |(rule, (when, check)): (&Rule, &(Option<IdedExpr>, IdedExpr))| {
+            let message = match passes(when.as_ref(), check, &context) {
                 Ok(true) => return None,
                 Ok(false) => rule.message.clone(),
                 // A rule that cannot be worked out has not been passed.
@@ -151,7 +158,7 @@ fn place<'r>(rule: &Rule, resource: &'r Resource) -> &'r Span {
     }
 }
 
-fn passes(rule: &Rule, context: &Context) -> Result<bool, String> {
+fn passes(when: Option<&IdedExpr>, check: &IdedExpr, context: &Context) -> Result<bool, String> {
     let holds = |expression: &IdedExpr| match context.resolve(expression) {
         Ok(cel::Value::Bool(holds)) => Ok(holds),
         Ok(other) => Err(format!("it gives a value of type {}, not true or false", other.type_of())),
@@ -160,5 +167,5 @@ fn passes(rule: &Rule, context: &Context) -> Result<bool, String> {
         }
         Err(error) => Err(error.to_string()),
     };
-    Ok(!rule.when.as_ref().map_or(Ok(true), holds)? || holds(&rule.check)?)
+    Ok(!when.map_or(Ok(true), holds)? || holds(check)?)
 }

@@ -12,7 +12,7 @@ use super::{edit, emit, files, origin, tree};
 use crate::address::Address;
 use crate::engine::{Adoption, Engine, Selection};
 use crate::resource::{Change, LiveValue, Registry, Rewrite};
-use crate::secret::{is_secret, redact};
+use crate::secret::{MASK, is_secret, redact};
 use crate::spec::{Resource, Specs, Variables};
 use crate::yaml::{Diagnostic, Source, Span};
 
@@ -47,13 +47,14 @@ impl Drift {
         let selected = adoptions
             .iter()
             .filter(|adoption| adoption.resource.document.is_some_and(|it| selection.includes_document(it)));
-        for adoption in selected.filter(|adoption| !adoption.changes.is_empty()) {
+        for adoption in selected.filter(|adoption| adoption.changes.len() + adoption.undeclared.len() > 0) {
             let Some(resource) = adoption.resource.document else { continue };
             let (rewrites, mut left) = rewrites(engine.registry, adoption);
             let range = document_around(&resource.span);
             let mut text = resource.span.source.text[range.clone()].to_owned();
             let written = in_place(&resource.span, &range);
             for Rewrite { path, value } in rewrites.into_iter().rev() {
+                let value = if value.is_object() { tree::pruned(value) } else { value };
                 let value = directory.express(&resource.address, &path, &value, &mut |_, _| Value::Null);
                 let origin =
                     written.as_ref().and_then(|written| origin::elsewhere(resource, written, &path, variables));
@@ -133,8 +134,10 @@ pub(super) fn rewrites(registry: &Registry, adoption: &Adoption) -> (Vec<Rewrite
     let obstacle = |change: &Change| {
         let never_applied = adoption.never_applied(&change.path);
         let declared = desired.fields.get(&change.path);
-        if declared.is_none() || !(change.drift || never_applied) {
+        if !adoption.is_undeclared(change) && (declared.is_none() || !(change.drift || never_applied)) {
             Some("it is an edit to the spec that has not been applied; `reconcile apply` makes it")
+        } else if declared.is_none() && change.live.as_deref() == Some(MASK) {
+            Some("it is a secret; declare it with $(secret.NAME)")
         } else if declared.is_some_and(|value| value.plain().is_none() || value.is_secret_at(&change.path))
             || matches!(live.fields.get(&change.path), Some(LiveValue::Secret(_)))
             || live.value(&change.path).is_some_and(|value| is_secret(&change.path, value) || redact(value) != value)
@@ -147,7 +150,7 @@ pub(super) fn rewrites(registry: &Registry, adoption: &Adoption) -> (Vec<Rewrite
         }
     };
     let (mut copied, mut left) = (Vec::new(), Vec::new());
-    for change in &adoption.changes {
+    for change in adoption.changes.iter().chain(&adoption.undeclared) {
         match obstacle(change) {
             Some(reason) => {
                 left.push(Left { path: change.path.clone(), reason: reason.into(), place: None, value: None })

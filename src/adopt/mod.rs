@@ -1,6 +1,7 @@
 //! Writes specs from what is live: drift, discovery, and Terraform's state. It knows no vendor,
 //! prints nothing, and changes nothing remote.
 
+mod additions;
 mod discover;
 mod documents;
 mod drift;
@@ -15,6 +16,7 @@ mod taken;
 pub mod terraform;
 mod tree;
 
+pub use additions::Additions;
 pub use discover::discover;
 pub use drift::{Drift, Left};
 pub use files::{NewFile, OutFolder};

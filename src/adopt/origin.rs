@@ -12,6 +12,10 @@ pub struct Origin {
 /// `document` is the resource's document as it is written, and `path` leads into its spec.
 pub fn elsewhere(resource: &Resource, document: &Node, path: &str, variables: &Variables) -> Option<Origin> {
     let (expanded, declared) = resource.spec.locate(path);
+    // A list is taken whole from one place, so a new item belongs there.
+    if let (Value::List(_), false, Some((list, _))) = (&expanded.value, declared, path.rsplit_once('.')) {
+        return elsewhere(resource, document, list, variables);
+    }
     if let Some(overlay) = resource.overlays.iter().find(|overlay| overlay.gives(path, &expanded.span)) {
         return Some(Origin { what: format!("the overlay `{}`", overlay.name), span: expanded.span.clone() });
     }

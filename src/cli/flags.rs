@@ -104,7 +104,7 @@ impl Shared {
             targets: self.target.clone(),
             selectors: self.select.clone(),
             excludes: self.exclude.clone(),
-            exact: false,
+            ..Selection::default()
         }
     }
 }

@@ -6,7 +6,9 @@ use super::exit::{Exit, Failure};
 use super::flags::GuardFlags;
 use super::review::PlanView;
 use super::workspace::Workspace;
-use crate::engine::{Action, Request, SavedPlan};
+use crate::adopt::discover;
+use crate::engine::{Action, Engine, Inventory, Plan, Request, SavedPlan, Selection};
+use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -18,6 +20,10 @@ pub struct Arguments {
     #[arg(long)]
     only_drift: bool,
 
+    /// Also list the objects that nothing manages, and the undeclared settings of managed ones
+    #[arg(long)]
+    unmanaged: bool,
+
     /// Save the plan, for `apply --plan`
     #[arg(long, value_name = "FILE", conflicts_with = "only_drift")]
     out: Option<PathBuf>,
@@ -28,10 +34,12 @@ pub struct Arguments {
 
 pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exit, Failure> {
     let (specs, state) = workspace.specs_and_state().await?;
-    let engine = workspace.engine(specs, state).await?;
-    let (selection, guards) = (workspace.flags.selection(), arguments.guards.guards());
-    let request = Request { selection, guards, only_drift: arguments.only_drift };
-    let plan = &workspace.unless_interrupted(engine.plan(&request).await)?;
+    let mut engine = workspace.engine(specs, state).await?;
+    engine.reads_whole = arguments.unmanaged;
+    let selection = Selection { reaches_unmanaged: arguments.unmanaged, ..workspace.flags.selection() };
+    let request = Request { selection, guards: arguments.guards.guards(), only_drift: arguments.only_drift };
+    let plan = if arguments.unmanaged { with_unmanaged(&engine, &request).await } else { engine.plan(&request).await };
+    let plan = &workspace.unless_interrupted(plan)?;
     if let Some(path) = &arguments.out {
         SavedPlan::new(plan, workspace.origin(), state).write(path)?;
     }
@@ -40,6 +48,20 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     view.show();
     Ok(Exit::Failed
         .when(plan.count(Action::Blocked) > 0)
-        .max(Exit::Incomplete.when(plan.count(Action::Unknown) > 0))
+        .max(Exit::Incomplete.when(plan.is_incomplete()))
         .max(Exit::Pending.when(arguments.detailed_exitcode && plan.is_pending())))
+}
+
+async fn with_unmanaged<'a>(engine: &Engine<'a>, request: &Request) -> Result<Plan<'a>, Vec<Diagnostic>> {
+    let inventory = async {
+        // An object without a document has no labels and no file, so `--select` picks none.
+        if !request.selection.selectors.is_empty() {
+            return Ok(Inventory::default());
+        }
+        discover(engine, &request.selection).await.map(|intake| intake.into_inventory())
+    };
+    let (plan, inventory) = tokio::join!(engine.plan(request), inventory);
+    let mut plan = plan?;
+    engine.survey(&mut plan, inventory?)?;
+    Ok(plan)
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::diff::{applied, compare, is_never_applied};
+use super::diff::{applied, compare, is_never_applied, undeclared_changes};
+use super::entries::{Unclaimed, unwanted};
 use super::records::note_live;
 use super::refresh::Orphans;
 use super::request::Selection;
@@ -20,6 +21,8 @@ pub struct Adoption<'a> {
     pub finding: Finding,
     /// Where it differs from its spec.
     pub changes: Vec<Change>,
+    /// Under `reads_whole`, what is set on it and not declared. That of an exclusive resource is among its changes.
+    pub undeclared: Vec<Change>,
     /// What the state should hold, if that is something new.
     pub(super) record: Option<Record>,
 }
@@ -47,6 +50,11 @@ impl Adoption<'_> {
         superseded.into_iter().chain([Edit::put(Arc::new(record.clone()))]).collect()
     }
 
+    /// Whether the change is of a setting that neither the spec nor the record has.
+    pub fn is_undeclared(&self, change: &Change) -> bool {
+        change.drift && !self.resource.query().target().paths().contains(change.path.as_str())
+    }
+
     /// Whether no apply has ever set this field.
     pub fn never_applied(&self, path: &str) -> bool {
         self.resource.record.as_ref().is_none_or(|record| record.applied.get(path).is_some_and(is_never_applied))
@@ -58,7 +66,12 @@ impl<'a> Engine<'a> {
     pub async fn adopt(&self, selection: &Selection) -> Result<Vec<Adoption<'a>>, Vec<Diagnostic>> {
         let mut unknown = HashSet::new();
         let mut adoptions = Vec::new();
-        for mut resource in self.refresh(selection, Orphans::Notable).await? {
+        let resources = self.refresh(selection, Orphans::Notable).await?;
+        let is_stuck = |at: usize| !resources[at].selected || resources[at].unreadable().is_some();
+        let is_managed =
+            |at: usize| resources[at].document.is_some_and(|it| !it.external) && resources[at].live().is_some();
+        let mut unclaimed = Unclaimed::new(&Vec::from_iter(&resources), is_managed, is_stuck).entries;
+        for (at, mut resource) in resources.into_iter().enumerate() {
             let Some(document) = resource.document else { continue };
             // What could not be looked for is not thereby absent.
             if let Some(parent) = document.references.iter().find(|parent| unknown.contains(*parent))
@@ -71,10 +84,23 @@ impl<'a> Engine<'a> {
                 unknown.insert(&document.address);
             }
             if resource.selected && !resource.is_external() {
-                adoptions.push(self.adoption(resource));
+                adoptions.push(self.with_undeclared(self.adoption(resource), unclaimed.remove(&at)));
             }
         }
         Ok(adoptions)
+    }
+
+    fn with_undeclared(&self, mut adoption: Adoption<'a>, entries: Option<Vec<String>>) -> Adoption<'a> {
+        let Adoption { resource, changes, undeclared, .. } = &mut adoption;
+        match (entries, resource.live()) {
+            (Some(entries), _) if resource.is_exclusive() => changes.extend(unwanted(resource, &entries)),
+            (Some(entries), _) => *undeclared = unwanted(resource, &entries),
+            (None, Some(live)) if self.reads_whole && !resource.is_exclusive() => {
+                *undeclared = undeclared_changes(resource.info(), &resource.query(), live, &self.vault)
+            }
+            (None, _) => {}
+        }
+        adoption
     }
 
     pub(super) fn adoption(&self, resource: ResourceState<'a>) -> Adoption<'a> {
@@ -95,7 +121,7 @@ impl<'a> Engine<'a> {
             }
             _ => (Finding::Absent, None),
         };
-        Adoption { resource, finding, changes, record }
+        Adoption { resource, finding, changes, undeclared: Vec::new(), record }
     }
 
     /// The record, if it was adopted without a secret that is at hand now. The object is taken to hold that value.

@@ -1,4 +1,4 @@
-//! The diff: declared and last-applied fields against live ones, and nothing else.
+//! The diff: declared and last-applied fields against live ones. Other fields count only under `exclusive`.
 
 use super::resource_state::Query;
 use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, KindInfo, Live, LiveValue};
@@ -11,6 +11,32 @@ const IN_DOUBT: &str = "in-doubt";
 
 /// What a write must change for `live` to meet the query's spec.
 pub fn compare(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault) -> Diff {
+    let resets = if query.target().exclusive { undeclared(kind.info(), query, live) } else { Vec::new() };
+    compare_resetting(kind, query, live, vault, &resets)
+}
+
+/// The paths that someone has set on the object, and that the spec has never had.
+pub fn undeclared<'l>(info: &KindInfo, query: &Query, live: &'l Live) -> Vec<&'l str> {
+    let target = query.target();
+    let filled_in = |path: &str| query.record.as_ref()?.filled_in.get(path);
+    let is_undeclared = |(path, seen): &(&String, &LiveValue)| {
+        let is_ours = target.declared.contains_key(*path) || target.applied.contains_key(*path);
+        let is_the_servers = matches!(seen, LiveValue::Inherited(_))
+            || live.automatic.contains(*path)
+            || filled_in(path).is_some_and(|value| value.is_none() || value.as_deref() == live.value(path));
+        info.is_in_open_map(path) && !is_ours && !is_the_servers
+    };
+    live.fields.iter().filter(is_undeclared).map(|(path, _)| path.as_str()).collect()
+}
+
+/// The reset of each of those.
+pub fn undeclared_changes(info: &KindInfo, query: &Query, live: &Live, vault: &Vault) -> Vec<Change> {
+    let comparison = Comparison { info, record: query.record.as_deref(), live, vault };
+    undeclared(info, query, live).into_iter().filter_map(|path| comparison.unwanted(path)).collect()
+}
+
+/// As `compare`, where of the undeclared paths only `resets` count.
+pub fn compare_resetting(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault, resets: &[&str]) -> Diff {
     let info = kind.info();
     let comparison = Comparison { info, record: query.record.as_deref(), live, vault };
     let target = query.target();
@@ -21,6 +47,8 @@ pub fn compare(kind: &dyn AnyKind, query: &Query, live: &Live, vault: &Vault) ->
     let dropped = target.applied.keys().filter(|path| !target.declared.contains_key(*path));
     let to_reset = dropped.filter(|path| info.resets(path));
     diff.changes.extend(to_reset.filter_map(|path| comparison.dropped(path)));
+    let unowned = resets.iter().filter(|path| !target.applied.contains_key(**path));
+    diff.changes.extend(unowned.filter_map(|path| comparison.unwanted(path)));
     for change in &mut diff.changes {
         change.is_entry = info.is_entry_set();
         if info.is_immutable(&change.path) {
@@ -166,6 +194,10 @@ impl Comparison<'_> {
         let drift = !secret && self.live.value(path).is_some_and(|live| self.drifted(path, Some(live)));
         (still_set || self.is_unreturned(path))
             .then(|| Change { drift, ..Change::new(path, self.shown_live(path, secret).as_deref(), None) })
+    }
+
+    fn unwanted(&self, path: &str) -> Option<Change> {
+        self.dropped(path).map(|change| Change { drift: true, ..change })
     }
 
     fn was_secret(&self, path: &str) -> bool {

@@ -2,11 +2,11 @@
 //!
 //! An entry is revoked when nobody needs it any more, and stays in a record until then.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::resource_state::{Query, ResourceState};
 use crate::gate::Entry;
-use crate::resource::{Change, Desired, Diff, Live, LiveValue};
+use crate::resource::{Change, Desired, Diff, Live, LiveValue, PRESENT};
 use crate::state::Record;
 
 /// Who has one entry, by their positions in the plan.
@@ -139,4 +139,61 @@ pub fn as_recorded(record: &Record) -> Live {
         fields: record.applied.iter().filter_map(field).collect(),
         ..Live::default()
     }
+}
+
+/// The entries that exist and that no document or record has.
+#[derive(Default)]
+pub struct Unclaimed {
+    /// By the position of the one resource that answers for them: of a principal's documents, an exclusive one if any.
+    pub entries: HashMap<usize, Vec<String>>,
+    /// Those that a document may declare whose spec cannot be completed, each with the positions of both resources.
+    pub in_doubt: Vec<(usize, String, usize)>,
+}
+
+impl Unclaimed {
+    /// `answers` picks the resources that may answer for entries. `is_stuck` picks those whose unknown values stay so.
+    pub fn new(
+        resources: &[&ResourceState],
+        answers: impl Fn(usize) -> bool,
+        is_stuck: impl Fn(usize) -> bool,
+    ) -> Self {
+        let mut askers: Vec<_> =
+            (0..resources.len()).filter(|at| !resources[*at].other_entries.is_empty() && answers(*at)).collect();
+        askers.sort_by_key(|at| !resources[*at].is_exclusive());
+        let mut unclaimed = Self::default();
+        if askers.is_empty() {
+            return unclaimed;
+        }
+        // A document whose place is not known claims its entries everywhere.
+        let (mut claimed, mut doubted) = (HashSet::new(), HashMap::new());
+        for (at, resource) in resources.iter().enumerate().filter(|(_, resource)| resource.info().is_entry_set()) {
+            let recorded = resource.record.iter().chain(&resource.former).flat_map(|record| record.applied.keys());
+            claimed.extend(recorded.chain(declared(resource)).map(|path| (resource.place(), path.as_str())));
+            let is_unknown = |path: &&String| resource.desired.as_ref().is_some_and(|it| !it.knows_path(path));
+            let parties = declared(resource).filter(is_unknown).flat_map(|path| resource.kind.parties(path, ""));
+            doubted.extend(parties.filter(|_| is_stuck(at)).map(|party| ((resource.place(), party), at)));
+        }
+        for at in askers {
+            let (resource, place) = (resources[at], resources[at].place());
+            for path in &resource.other_entries {
+                if claimed.contains(&(None, path.as_str())) || !claimed.insert((place, path)) {
+                    continue;
+                }
+                let parties = resource.kind.parties(path, "");
+                let mut keys = parties.into_iter().flat_map(|party| [(place, party.clone()), (None, party)]);
+                match keys.find_map(|key| doubted.get(&key)) {
+                    Some(other) => unclaimed.in_doubt.push((at, path.clone(), *other)),
+                    None => unclaimed.entries.entry(at).or_default().push(path.clone()),
+                }
+            }
+        }
+        unclaimed
+    }
+}
+
+/// The revocation of entries that nobody claims.
+pub fn unwanted(resource: &ResourceState, paths: &[String]) -> Vec<Change> {
+    let entries: Vec<_> = paths.iter().map(|path| Entry { path: path.clone(), shared: false }).collect();
+    let drifted = |change: Change| Change { live: Some(PRESENT.into()), drift: true, ..change };
+    revocations(resource, &entries).into_iter().map(drifted).collect()
 }

@@ -224,6 +224,23 @@ impl Warning {
     }
 }
 
+/// What `apply` never touches.
+#[derive(Default)]
+pub struct Survey {
+    pub found: Vec<Unmanaged>,
+    /// Some of it could not be listed. The plan's warnings say what.
+    pub incomplete: bool,
+}
+
+/// An object that nothing manages, or the undeclared settings of a managed one.
+pub struct Unmanaged {
+    pub address: Address,
+    /// Empty for a whole object.
+    pub fields: Vec<Change>,
+    /// What a whole entry set consists of.
+    pub entries: Vec<String>,
+}
+
 pub struct Plan<'a> {
     /// The declared resources in the order of `Specs::resources`, and then the orphans.
     pub steps: Vec<Step<'a>>,
@@ -231,6 +248,8 @@ pub struct Plan<'a> {
     /// Facts that belong to no step.
     pub notes: Vec<String>,
     pub violations: Vec<Violation>,
+    /// `None` unless it was asked for.
+    pub unmanaged: Option<Survey>,
     pub(super) request: Request,
     /// On the run's clock.
     pub(super) made_at: Duration,
@@ -246,7 +265,17 @@ impl Plan<'_> {
     }
 
     pub fn is_pending(&self) -> bool {
-        self.has_work() || self.leaves_access_behind()
+        let counts_orphans = !self.request.only_drift || self.unmanaged.is_some();
+        self.has_work() || !self.unmanaged().is_empty() || (counts_orphans && self.leaves_access_behind())
+    }
+
+    pub fn unmanaged(&self) -> &[Unmanaged] {
+        self.unmanaged.as_ref().map_or(&[], |survey| &survey.found)
+    }
+
+    /// Whether something could not be read.
+    pub fn is_incomplete(&self) -> bool {
+        self.count(Action::Unknown) > 0 || self.unmanaged.as_ref().is_some_and(|survey| survey.incomplete)
     }
 
     pub fn leaves_access_behind(&self) -> bool {

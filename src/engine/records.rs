@@ -1,9 +1,10 @@
 //! What a record takes from its document and from its object.
 
-use super::diff::{applied, never_applied};
-use super::resource_state::ResourceState;
+use super::diff::{applied, never_applied, undeclared};
+use super::resource_state::{Query, ResourceState};
 use super::runtime::Engine;
 use crate::resource::{Change, Desired, KindInfo, Level, Live, Phase};
+use crate::secret::{is_secret, redact};
 use crate::state::{Record, Transition, Vault};
 
 impl Engine<'_> {
@@ -24,8 +25,8 @@ impl Engine<'_> {
             record.advance(Transition::SeenReady);
         }
         record.applied = applied(desired, None, &self.vault);
-        for Change { path, .. } in changes {
-            record.applied.insert(path.clone(), desired.fields.get(path).and_then(never_applied));
+        for (path, wanted) in changes.iter().filter_map(|change| desired.fields.get_key_value(&change.path)) {
+            record.applied.insert(path.clone(), never_applied(wanted));
         }
         record.applied.retain(|path, _| desired.knows_path(path));
         record
@@ -48,6 +49,7 @@ pub fn note_envelope(record: &mut Record, resource: &ResourceState) {
     }
     if let Some(document) = resource.document {
         record.protect = document.protect.unwrap_or(record.protect);
+        record.exclusive = document.exclusive;
         record.labels.clone_from(&document.labels);
         (*document.file).clone_into(&mut record.file);
         record.depends_on.clone_from(&document.depends_on);
@@ -59,7 +61,16 @@ pub fn note_live(record: &mut Record, live: &Live) {
     record.learn_id(live.id.as_deref());
     record.outputs.clone_from(&live.outputs);
     record.unreturned.retain(|path| !live.fields.contains_key(path));
+    record.filled_in.retain(|path, _| live.fields.contains_key(path));
     record.advance(Transition::Seen);
+}
+
+/// After a write of the declared fields alone, whatever else the object has is the server's.
+pub fn note_filled_in(record: &mut Record, info: &KindInfo, query: &Query, live: &Live) {
+    for path in undeclared(info, query, live).into_iter().filter(|_| live.fills_in) {
+        let value = live.value(path).filter(|value| !is_secret(path, value) && redact(value) == *value);
+        record.filled_in.insert(path.to_owned(), value.map(String::from));
+    }
 }
 
 /// Entries that left the spec stay owned until they are revoked, or another record has them.

@@ -40,6 +40,8 @@ pub struct Selection {
     pub excludes: Vec<Pattern>,
     /// Leaves out what the targets depend on, as a command that deletes or only reads must.
     pub exact: bool,
+    /// Its patterns may mean objects that neither the specs nor the state have.
+    pub reaches_unmanaged: bool,
 }
 
 impl Request {
@@ -64,7 +66,7 @@ impl Guards {
 
 impl Selection {
     /// Everything of these resources' kinds on their connections: a few globs, however many resources.
-    pub(super) fn kinds_of<'s>(addresses: impl Iterator<Item = &'s Address>) -> Self {
+    pub fn kinds_of<'s>(addresses: impl Iterator<Item = &'s Address>) -> Self {
         let globs: HashSet<_> = addresses.map(|address| format!("{}/*@{}", address.kind, address.connection)).collect();
         Self { targets: globs.iter().filter_map(|glob| glob.parse().ok()).collect(), ..Self::default() }
     }
@@ -103,10 +105,9 @@ impl Selection {
 
     /// A mistyped target must not pass for "nothing to do", nor a mistyped exclusion for protection.
     pub(super) fn check(&self, specs: &Specs, state: &State) -> Result<(), Vec<Diagnostic>> {
-        let declared =
-            specs.resources.iter().flat_map(|resource| resource.previously.iter().chain([&resource.address]));
-        let known = declared.chain(state.records.values().map(|record| &record.address));
+        let known = known_addresses(specs, state);
         let strict = self.targets.iter().chain(self.excludes.iter().filter(|pattern| pattern.is_exact()));
+        let strict = strict.filter(|_| !self.reaches_unmanaged);
         let unmatched = strict.filter(|pattern| !known.clone().any(|address| pattern.matches(address)));
         let problem = |pattern: &Pattern| {
             let names: Vec<_> = known.clone().map(Address::short).collect();
@@ -115,6 +116,19 @@ impl Selection {
         };
         let problems: Vec<_> = unmatched.map(problem).chain(self.idle_selectors(specs, state)).collect();
         if problems.is_empty() { Ok(()) } else { Err(problems) }
+    }
+
+    /// Once the unmanaged objects are known: checks the targets, and drops the exclusions that a saved plan cannot use.
+    pub(super) fn narrow_to_known(
+        &mut self,
+        specs: &Specs,
+        state: &State,
+        unmanaged: &[&Address],
+        all_listed: bool,
+    ) -> Result<(), Vec<Diagnostic>> {
+        self.excludes.retain(|it| !it.is_exact() || known_addresses(specs, state).any(|address| it.matches(address)));
+        let is_idle = |target: &&Pattern| all_listed && !unmanaged.iter().any(|address| target.matches(address));
+        Self { targets: self.targets.iter().filter(is_idle).cloned().collect(), ..Self::default() }.check(specs, state)
     }
 
     fn idle_selectors(&self, specs: &Specs, state: &State) -> Option<Diagnostic> {
@@ -139,4 +153,9 @@ impl Selection {
         let pairs: HashSet<_> = known.flat_map(pairs).collect();
         Some(problem.suggesting(&idle.to_string(), pairs.iter().map(String::as_str)))
     }
+}
+
+fn known_addresses<'k>(specs: &'k Specs, state: &'k State) -> impl Iterator<Item = &'k Address> + Clone {
+    let declared = specs.resources.iter().flat_map(|resource| resource.previously.iter().chain([&resource.address]));
+    declared.chain(state.records.values().map(|record| &record.address))
 }

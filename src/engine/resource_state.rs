@@ -35,6 +35,8 @@ pub struct ResourceState<'a> {
     /// What else has been seen under its name: the successor of an orphan's object, or the object of a document that
     /// is not selected. It is never changed, and serves only to tell whose an object is.
     pub namesake: Option<Observation>,
+    /// Of an entry set, where that was asked: its principal's entries that it neither declares nor records.
+    pub other_entries: Vec<String>,
     pub selected: bool,
 }
 
@@ -65,6 +67,7 @@ impl<'a> ResourceState<'a> {
             observation: None,
             confirmed_absent: false,
             namesake: None,
+            other_entries: Vec::new(),
             selected: true,
         }
     }
@@ -87,6 +90,21 @@ impl<'a> ResourceState<'a> {
     /// It is managed elsewhere, and read only for its outputs.
     pub fn is_external(&self) -> bool {
         self.document.is_some_and(|document| document.external)
+    }
+
+    /// By its document or, once it has none, by its record.
+    pub(super) fn is_exclusive(&self) -> bool {
+        let recorded = || self.record.as_ref().is_some_and(|record| record.exclusive);
+        !self.is_let_go() && self.document.map_or_else(recorded, |document| document.exclusive)
+    }
+
+    /// Of an entry set, whom its entries are for.
+    pub fn principal(&self) -> Option<String> {
+        let path = match &self.desired {
+            Some(desired) => desired.fields.keys().find(|path| desired.knows_path(path)),
+            None => self.record.as_ref()?.applied.keys().next(),
+        };
+        self.kind.parties(path.filter(|_| self.info().is_entry_set())?, "").into_iter().next()
     }
 
     /// Its record is to be dropped, and its object kept.
@@ -205,6 +223,7 @@ pub struct Query {
     pub desired: Option<Arc<Desired>>,
     pub record: Option<Arc<Record>>,
     pub confirming: bool,
+    pub whole: bool,
 }
 
 static NO_FIELDS: Fields = Fields::new();
@@ -214,11 +233,12 @@ static NO_SECRETS: BTreeMap<String, Text> = BTreeMap::new();
 
 impl Query {
     pub fn new(desired: Option<Arc<Desired>>, record: Option<Arc<Record>>) -> Self {
-        Self { desired, record, confirming: false }
+        Self { desired, record, confirming: false, whole: false }
     }
 
     pub fn target(&self) -> Target<'_, AnySpec> {
         let (desired, record) = (self.desired.as_deref(), self.record.as_deref());
+        let exclusive = desired.is_some_and(|desired| desired.exclusive);
         Target {
             name: desired.map(|desired| &desired.name).or(record.map(|record| &record.name)).map_or("", String::as_str),
             key: desired.map(|desired| &desired.key).or(record.map(|record| &record.key)).map_or("", String::as_str),
@@ -231,6 +251,8 @@ impl Query {
             label: record.map(|record| record.address.name.as_str()),
             deleting: record.is_some_and(|record| record.status() == Status::Deleting),
             confirming: self.confirming,
+            exclusive,
+            whole: self.whole || exclusive,
             declared: desired.map_or(&NO_FIELDS, |desired| &desired.fields),
             applied: record.map_or(&NOTHING_APPLIED, |record| &record.applied),
             outputs: record.map_or(&NO_OUTPUTS, |record| &record.outputs),

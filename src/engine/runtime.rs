@@ -18,6 +18,8 @@ pub struct Engine<'a> {
     pub context: Arc<Context>,
     /// From the environment and then the command line: they win over the specs.
     pub wait_overrides: Vec<WaitOverrides>,
+    /// Reads also what is set on each object and not declared.
+    pub reads_whole: bool,
     pub(super) vault: Arc<Vault>,
     /// By name: secrets that are at hand although no variable holds them.
     lent_secrets: HashMap<String, Text>,
@@ -32,6 +34,7 @@ impl<'a> Engine<'a> {
             registry,
             state,
             wait_overrides: Vec::new(),
+            reads_whole: false,
             vault: Arc::new(Vault::new(state, context.sandbox.is_some())),
             lent_secrets: HashMap::new(),
             secrets: OnceLock::new(),
@@ -44,6 +47,7 @@ impl<'a> Engine<'a> {
     pub fn over(&self, specs: &'a Specs, state: &'a State) -> Self {
         Self {
             wait_overrides: self.wait_overrides.clone(),
+            reads_whole: self.reads_whole,
             vault: Arc::clone(&self.vault),
             ..Self::new(specs, self.registry, state, Arc::clone(&self.context))
         }

@@ -39,14 +39,18 @@ pub fn plan(plan: &Plan) -> Value {
     let unchecked = plan.warnings.iter().filter(|warning| is_unchecked(warning)).map(warning_text);
     let notes =
         plan.steps.iter().flat_map(|step| step.notes.iter().map(|note| format!("{}: {note}", step.resource.address)));
-    document(json!({
+    let mut document = document(json!({
         "summary": summary,
         "changes": plan.listed().into_iter().map(step).collect::<Vec<_>>(),
         "warnings": plan.warnings.iter().map(warning_text).collect::<Vec<_>>(),
         "not_checked": unread.chain(unchecked).collect::<Vec<_>>(),
         "violations": plan.violations.iter().map(violation).collect::<Vec<_>>(),
         "notes": notes.chain(plan.notes.iter().cloned()).collect::<Vec<_>>(),
-    }))
+    }));
+    if plan.unmanaged.is_some() {
+        document["unmanaged"] = super::unmanaged::as_json(plan);
+    }
+    document
 }
 
 fn violation(Violation { rule, address, severity, message, span, .. }: &Violation) -> Value {

@@ -9,6 +9,7 @@ pub mod style;
 pub mod tables;
 pub mod text;
 mod ui;
+mod unmanaged;
 
 pub use progress::Progress;
 pub use ui::Ui;

@@ -19,6 +19,7 @@ const MOST_NAMED: usize = 8;
 pub fn plan(plan: &Plan, in_full: bool) -> String {
     let groups = group_by(plan.listed(), |step| (step.action, step.resource.info().name, details(step)));
     let mut blocks: Vec<String> = groups.iter().map(|group| block(group, in_full)).collect();
+    blocks.extend(super::unmanaged::blocks(plan, in_full));
     let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
     let notes = unchanged.flat_map(|step| step.notes.iter().map(|note| (&step.resource.address, note))).collect();
     let notes =
@@ -64,9 +65,13 @@ pub fn summary(plan: &Plan) -> String {
         };
         paint(of_action(action).1, format!("{count} {words}"))
     };
-    let phrases = counts.map(phrase).collect::<Vec<_>>().join(", ");
-    let open = plan.has_work() || plan.count(Action::Blocked) + plan.count(Action::Unknown) > 0;
+    let unmanaged = Some(plan.unmanaged().len()).filter(|count| *count > 0);
+    let unmanaged = unmanaged.map(|count| paint(CAUTION, format!("{count} unmanaged")));
+    let phrases = unmanaged.into_iter().chain(counts.map(phrase)).collect::<Vec<_>>().join(", ");
+    let open =
+        plan.has_work() || plan.count(Action::Blocked) > 0 || plan.is_incomplete() || !plan.unmanaged().is_empty();
     match (open, phrases.is_empty()) {
+        (true, true) => paint(STRONG, "Not everything was checked."),
         (true, _) => format!("{} {phrases}.", paint(STRONG, "Plan:")),
         _ if plan.leaves_access_behind() => format!("{} {phrases}.", paint(STRONG, "Access is left behind:")),
         (false, false) => format!("{} {phrases}.", paint(STRONG, "No changes:")),

@@ -29,6 +29,7 @@ pub trait AnyKind: Send + Sync {
     fn parties(&self, path: &str, value: &str) -> Vec<String>;
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy;
     async fn observe(&self, clients: &Clients, targets: &[Target<'_, AnySpec>]) -> Vec<Observation>;
+    async fn entries(&self, clients: &Clients) -> Result<Vec<String>, ProviderError>;
     async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict>;
     async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError>;
     async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError>;
@@ -70,6 +71,8 @@ fn typed<'a, S: Any>(target: &Target<'a, AnySpec>) -> Target<'a, S> {
         proven: target.proven,
         deleting: target.deleting,
         confirming: target.confirming,
+        exclusive: target.exclusive,
+        whole: target.whole,
         declared: target.declared,
         applied: target.applied,
         outputs: target.outputs,
@@ -136,6 +139,10 @@ impl<K: Kind> AnyKind for Erased<K> {
 
     fn parties(&self, path: &str, value: &str) -> Vec<String> {
         self.0.parties(path, value)
+    }
+
+    async fn entries(&self, clients: &Clients) -> Result<Vec<String>, ProviderError> {
+        self.0.entries(clients.client()?).await
     }
 
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy {

@@ -14,6 +14,8 @@ pub struct Desired {
     pub key: String,
     pub fields: Fields,
     pub spec: Box<AnySpec>,
+    /// What is set on the object and not declared is reset.
+    pub exclusive: bool,
     unknown: Option<Box<Unknown>>,
 }
 
@@ -25,7 +27,7 @@ struct Unknown {
 
 impl Desired {
     pub(super) fn new(name: &str, key: String, fields: Fields, spec: Box<AnySpec>) -> Self {
-        Self { name: name.to_owned(), key, fields, spec, unknown: None }
+        Self { name: name.to_owned(), key, fields, spec, exclusive: false, unknown: None }
     }
 
     /// Marks as unknown all that differs in `other`, which is the same spec under another placeholder.

@@ -12,6 +12,9 @@ pub type Applied = BTreeMap<String, Option<String>>;
 /// Marks an applied value as the digest of a secret.
 pub const DIGEST_PREFIX: &str = "argon2id:";
 
+/// An entry of an entry set is all in its path; this is the value of every one.
+pub const PRESENT: &str = "present";
+
 /// One field that differs. Neither value is ever a secret.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Change {

@@ -31,6 +31,10 @@ pub struct Target<'a, S: ?Sized> {
     pub deleting: bool,
     /// An earlier read lacked it, and its record hangs on this one. Ask by another route or another server, if there is one.
     pub confirming: bool,
+    /// What is set on the object and not declared is reset.
+    pub exclusive: bool,
+    /// Such settings have to be read, even where that takes a request of its own.
+    pub whole: bool,
     pub declared: &'a Fields,
     pub applied: &'a Applied,
     /// The outputs in its record.

@@ -47,6 +47,11 @@ pub trait Kind: Send + Sync + 'static {
         targets: &[Target<'_, Self::Spec>],
     ) -> Result<Vec<Observation>, ProviderError>;
 
+    /// For an entry set: the path of every entry in the scope that a spec could declare.
+    async fn entries(&self, _client: &Self::Client) -> Result<Vec<String>, ProviderError> {
+        Ok(Vec::new())
+    }
+
     /// Marks what each change costs, and drops those that are none. Pure.
     fn review(&self, _target: &Target<'_, Self::Spec>, _live: &Live, _diff: &mut Diff) {}
 
@@ -91,7 +96,7 @@ pub trait Kind: Send + Sync + 'static {
         permit: &DeletePermit,
     ) -> Result<(), ProviderError>;
 
-    /// For a kind that `grants_access`: who gets access by this field, and to what. A revocation waits for the
+    /// For a kind that `grants_access`: who gets access by this field, and then to what. A revocation waits for the
     /// new grants that share one of these with it. By default, that is all of them.
     fn parties(&self, _path: &str, _value: &str) -> Vec<String> {
         vec![String::new()]

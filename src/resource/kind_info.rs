@@ -37,6 +37,8 @@ pub struct KindInfo {
     pub set_by_create: &'static [&'static str],
     /// Paths, or parents of paths, that are reset when they leave the spec. Others are let be.
     pub resettable: &'static [&'static str],
+    /// The maps in which `exclusive` resets every key that the spec lacks.
+    pub open_maps: &'static [&'static str],
     /// Paths that only a create sends. The record keeps the value that it was first given.
     pub creation_only: &'static [&'static str],
     /// The keys that lead to a required field which an `external` document may leave out, and what stands in for it.
@@ -89,6 +91,7 @@ impl KindInfo {
             immutable: &[],
             set_by_create: &[],
             resettable: &[],
+            open_maps: &[],
             creation_only: &[],
             stand_ins: &[],
             loose_fields: false,
@@ -120,6 +123,15 @@ impl KindInfo {
     /// Whether a field that leaves the spec is taken off the object.
     pub fn resets(&self, path: &str) -> bool {
         self.is_entry_set() || is_under(path, self.resettable)
+    }
+
+    /// Whether an object can hold more than its spec declares.
+    pub fn can_be_exclusive(&self) -> bool {
+        self.is_entry_set() || !self.open_maps.is_empty()
+    }
+
+    pub fn is_in_open_map(&self, path: &str) -> bool {
+        is_under(path, self.open_maps) && !self.is_immutable(path)
     }
 
     pub fn is_immutable(&self, path: &str) -> bool {

@@ -1,5 +1,5 @@
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::ProviderError;
@@ -41,6 +41,10 @@ pub struct Live {
     pub id: Option<String>,
     /// By the same paths, and in the same canonical form, as `Kind::fields`.
     pub fields: BTreeMap<String, LiveValue>,
+    /// The fields that the server or another program set, and that are therefore never an undeclared setting.
+    pub automatic: BTreeSet<String>,
+    /// The server may add further fields, which only a read after a write of all of them tells apart.
+    pub fills_in: bool,
     pub outputs: BTreeMap<String, String>,
     pub health: Health,
     /// The server says that it is being deleted.
@@ -56,6 +60,12 @@ pub struct Live {
 impl Live {
     pub fn set(&mut self, path: impl Into<String>, value: impl Into<String>) {
         self.fields.insert(path.into(), LiveValue::Set(value.into()));
+    }
+
+    /// Marks the keys of a map that were not set by a person.
+    pub fn mark_automatic(&mut self, map: &str, is_automatic: impl Fn(&str) -> bool) {
+        let key = |path: &'_ String| path.strip_prefix(map)?.strip_prefix('.').map(&is_automatic);
+        self.automatic.extend(self.fields.keys().filter(|path| key(path) == Some(true)).cloned());
     }
 
     /// The value in force, unless it is a secret.

@@ -1,5 +1,7 @@
 //! A scenario file. Its durations are in simulated time.
 
+use std::collections::BTreeMap;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
@@ -24,6 +26,8 @@ pub struct Scenario {
     pub rate_limit: Option<u32>,
     /// Whether the traffic log has the bodies, which take long to log when they are large.
     pub log_bodies: bool,
+    /// What Confluent Cloud adds to each connector that is written without these keys.
+    pub connector_defaults: BTreeMap<String, String>,
     pub scripts: Vec<Script>,
     pub faults: Vec<Fault>,
     pub edits: Vec<Edit>,
@@ -40,6 +44,7 @@ impl Default for Scenario {
             lag: Period::default(),
             rate_limit: None,
             log_bodies: true,
+            connector_defaults: BTreeMap::new(),
             scripts: Vec::new(),
             faults: Vec::new(),
             edits: Vec::new(),

@@ -20,7 +20,7 @@ pub const SETTING_KINDS: [&str; 6] = [CONNECTION, WAIT_POLICY, PRESET, RULE, OVE
 
 const PRESET_KEYS: [&str; 3] = ["kind", "name", "spec"];
 const SETTING_KEYS: [&str; 5] = ["kind", "name", "spec", "for_each", "preset"];
-const RESOURCE_KEYS: [&str; 15] = [
+const RESOURCE_KEYS: [&str; 16] = [
     "kind",
     "name",
     "spec",
@@ -36,8 +36,9 @@ const RESOURCE_KEYS: [&str; 15] = [
     "waive",
     "allow_restart",
     "generation",
+    "exclusive",
 ];
-pub const OVERLAY_KEYS: [&str; 10] = [
+pub const OVERLAY_KEYS: [&str; 11] = [
     "spec",
     "connection",
     "depends_on",
@@ -48,6 +49,7 @@ pub const OVERLAY_KEYS: [&str; 10] = [
     "waive",
     "allow_restart",
     "generation",
+    "exclusive",
 ];
 
 const MOST_DOCUMENTS: usize = 200_000;

@@ -40,6 +40,8 @@ pub struct Resource {
     pub allow_restart: bool,
     /// Raising it rotates the resource.
     pub generation: u32,
+    /// What is set on the object and not declared is reset.
+    pub exclusive: bool,
     pub overlays: Vec<Arc<Overlay>>,
     /// The envelope's optional keys as written.
     pub(super) envelope: Node,
@@ -69,6 +71,7 @@ impl Resource {
             waive: BTreeMap::new(),
             allow_restart: false,
             generation: 0,
+            exclusive: false,
             overlays: Vec::new(),
             envelope: empty(),
             fixed: None,
@@ -85,6 +88,7 @@ impl Resource {
         if [&self.spec, &self.remote_name].iter().any(|node| node.any(&mut |node| lookup.lacks_output_for(node))) {
             desired = desired.unknown_where_unlike(&under(&other)?);
         }
+        desired.exclusive = self.exclusive && !self.external;
         let problems = locate_errors(self.kind.check(&desired), &self.spec, &self.remote_name, lookup);
         if problems.is_empty() { Ok(Arc::new(desired)) } else { Err(problems) }
     }
@@ -160,6 +164,7 @@ pub fn draft_all(
             waive: waivers(rest.get("waive"), problems),
             allow_restart: rest.get("allow_restart").and_then(|node| noting(decode(node), problems)).unwrap_or(false),
             generation: rest.get("generation").and_then(|node| noting(generation(node, kind), problems)).unwrap_or(0),
+            exclusive: rest.get("exclusive").and_then(|node| noting(exclusive(node, kind), problems)).unwrap_or(false),
             overlays,
             envelope: rest,
             fixed: None,
@@ -182,6 +187,16 @@ fn generation(node: &Node, kind: &dyn AnyKind) -> Result<u32, Vec<Diagnostic>> {
         return Err(vec![Diagnostic::at(&node.span, message).help("remove it")]);
     }
     decode(node)
+}
+
+fn exclusive(node: &Node, kind: &dyn AnyKind) -> Result<bool, Vec<Diagnostic>> {
+    let exclusive = decode(node)?;
+    if exclusive && !kind.info().can_be_exclusive() {
+        let name = kind.info().name;
+        let message = format!("a {name} has no settings besides its fields, so `exclusive` means nothing for it");
+        return Err(vec![Diagnostic::at(&node.span, message).help("remove it, or give it only to the other kinds")]);
+    }
+    Ok(exclusive)
 }
 
 /// Keeps the first resource at each address.

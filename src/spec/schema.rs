@@ -58,6 +58,7 @@ pub fn json_schema(registry: &Registry) -> Value {
             "labels": { "anyOf": [texts, expression()] },
             "waive": { "anyOf": [texts, expression()] },
             "allow_restart": { "anyOf": [{ "type": "boolean" }, expression()] },
+            "exclusive": { "anyOf": [{ "type": "boolean" }, expression()] },
             "generation": { "anyOf": [{ "type": "integer", "minimum": 0 }, expression()] },
             "spec": {},
         },

@@ -32,10 +32,14 @@ pub struct Record {
     pub file: String,
     /// The `generation` that it was made for.
     pub generation: u32,
+    /// Its document was `exclusive`, so an entry set takes its principal's unclaimed entries with it.
+    pub exclusive: bool,
     pub depends_on: Vec<Address>,
     pub applied: Applied,
     /// Applied fields that the server accepted and does not return.
     pub unreturned: Vec<String>,
+    /// Fields that the server was seen to add by itself, with their values unless those are secret.
+    pub filled_in: Applied,
     pub outputs: BTreeMap<String, String>,
     pub sealed: BTreeMap<String, String>,
 }
@@ -67,9 +71,11 @@ impl Record {
             labels: Labels::new(),
             file: String::new(),
             generation: 0,
+            exclusive: false,
             depends_on: Vec::new(),
             applied: Applied::new(),
             unreturned: Vec::new(),
+            filled_in: Applied::new(),
             outputs: BTreeMap::new(),
             sealed: BTreeMap::new(),
         }
@@ -126,7 +132,8 @@ impl RecordKey {
     }
 }
 
-/// A record as files hold it. Version 1 of the formats lacks `adopted`, `labels`, `file` and `generation`.
+/// A record as files hold it. Version 1 of the formats lacks `adopted`, `labels`, `file`, `generation`,
+/// `exclusive` and `filled_in`.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored<'a> {
@@ -157,11 +164,15 @@ struct Stored<'a> {
     file: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     generation: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    exclusive: bool,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     depends_on: Cow<'a, [Address]>,
     applied: Cow<'a, Applied>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     unreturned: Cow<'a, [String]>,
+    #[serde(default, skip_serializing_if = "Applied::is_empty")]
+    filled_in: Cow<'a, Applied>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     outputs: Cow<'a, BTreeMap<String, String>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -187,6 +198,8 @@ impl Serialize for Record {
             labels: Cow::Borrowed(&self.labels),
             file: Cow::Borrowed(&self.file),
             generation: Some(self.generation).filter(|generation| *generation > 0),
+            exclusive: self.exclusive,
+            filled_in: Cow::Borrowed(&self.filled_in),
             depends_on: Cow::Borrowed(&self.depends_on),
             applied: Cow::Borrowed(&self.applied),
             unreturned: Cow::Borrowed(&self.unreturned),
@@ -222,6 +235,8 @@ impl<'de> Deserialize<'de> for Record {
             labels: stored.labels.into_owned(),
             file: stored.file.into_owned(),
             generation: stored.generation.unwrap_or_default(),
+            exclusive: stored.exclusive,
+            filled_in: stored.filled_in.into_owned(),
             depends_on: stored.depends_on.into_owned(),
             applied: stored.applied.into_owned(),
             unreturned: stored.unreturned.into_owned(),

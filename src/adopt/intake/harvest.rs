@@ -2,7 +2,7 @@
 //! as `plan` will, so whatever is written is known to be valid and to match.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Candidate, Intake, Outcome, Standing, invalid};
@@ -19,6 +19,8 @@ use crate::yaml::{Diagnostic, Source};
 /// What is to be written.
 pub struct Harvest {
     pub files: Vec<NewFile>,
+    /// The files whose documents take further entries.
+    pub edited: Vec<PathBuf>,
     pub edits: Vec<Edit>,
     pub secrets: BTreeMap<String, Secret>,
     pub outcomes: Vec<Outcome>,
@@ -222,6 +224,7 @@ impl Intake<'_> {
         }
         Harvest {
             files,
+            edited: Vec::new(),
             edits,
             secrets: texts.secrets,
             outcomes: self.outcomes,

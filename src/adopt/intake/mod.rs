@@ -15,7 +15,7 @@ use super::references::Directory;
 use super::taken::{Taken, place};
 use super::tree;
 use crate::address::Address;
-use crate::engine::{Engine, ResourceState, Selection};
+use crate::engine::{Engine, Inventory, ResourceState, Selection, Stranger};
 use crate::resource::{AnyKind, Change, Desired, Draft, Identity, Omission, TerraformState};
 use crate::yaml::{Diagnostic, Offline, Span};
 
@@ -164,6 +164,27 @@ impl<'e> Intake<'e> {
                 if candidate.draft.sources.is_empty() && (standing == Standing::Managed || excluded == [true; 2]) => {}
             Err(standing) => self.outcomes.push(candidate.outcome(standing)),
         }
+    }
+
+    /// What was offered, for those who only want to know that it exists.
+    pub fn into_inventory(mut self) -> Inventory {
+        self.name_after_owners();
+        let mut inventory = Inventory::default();
+        for candidate in self.candidates {
+            let desired = candidate.kind.info().is_entry_set().then(|| candidate.desired().ok()).flatten();
+            let entries = desired.map_or_else(Vec::new, |desired| desired.fields.into_keys().collect());
+            inventory.strangers.push(Stranger { address: candidate.address, scope: candidate.place, entries });
+        }
+        for Outcome { name, standing, .. } in self.outcomes {
+            match (standing, Address::try_from(name.clone())) {
+                (Standing::Skipped(_), Ok(address)) => {
+                    inventory.strangers.push(Stranger { address, scope: String::new(), entries: Vec::new() })
+                }
+                (Standing::Skipped(why) | Standing::Unknown(why), _) => inventory.unread.push((name, why)),
+                (Standing::Adopted | Standing::Managed, _) => {}
+            }
+        }
+        inventory
     }
 
     /// Whether a draft on this connection was admitted.

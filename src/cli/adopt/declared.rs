@@ -71,11 +71,13 @@ pub async fn adopt(
 }
 
 fn settled(before: Vec<Adoption>, after: &[Adoption]) -> HashMap<Address, Vec<Change>> {
-    let mut copied: HashMap<_, _> =
-        before.into_iter().map(|before| (before.resource.address, before.changes)).collect();
-    for Adoption { resource, changes, .. } in after {
+    let mut copied: HashMap<_, _> = before
+        .into_iter()
+        .map(|before| (before.resource.address, [before.changes, before.undeclared].concat()))
+        .collect();
+    for Adoption { resource, changes, undeclared, .. } in after {
         if let Some(earlier) = copied.get_mut(&resource.address) {
-            earlier.retain(|earlier| !changes.iter().any(|change| change.path == earlier.path));
+            earlier.retain(|earlier| !changes.iter().chain(undeclared).any(|change| change.path == earlier.path));
         }
     }
     copied
@@ -141,7 +143,7 @@ fn as_text(adoptions: &[Adoption], written: &Written, arguments: &Arguments) -> 
     for Adoption { resource, finding, changes, .. } in adoptions {
         let (copied, left) = written.of(&resource.address);
         let (style, verb) = match finding {
-            Finding::Managed if !changes.is_empty() => (CAUTION, "differs"),
+            Finding::Managed if !changes.is_empty() || !left.is_empty() => (CAUTION, "differs"),
             Finding::Managed if copied.is_empty() => continue,
             Finding::Managed => (GOOD, tense("rewrote", "would rewrite")),
             Finding::Adopted => (GOOD, tense("adopted", "would adopt")),

@@ -25,6 +25,10 @@ pub struct Arguments {
     #[arg(long)]
     write: bool,
 
+    /// With --write, also copy the settings that the specs do not declare
+    #[arg(long, requires = "write")]
+    unmanaged: bool,
+
     /// Write specs for what the connections hold and nothing declares
     #[arg(long)]
     discover: bool,
@@ -63,7 +67,8 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
         None => workspace.specs()?,
     };
     let adopt = async |state: State, writer: Option<Writer>| {
-        let engine = workspace.engine(specs, &state).await?;
+        let mut engine = workspace.engine(specs, &state).await?;
+        engine.reads_whole = arguments.unmanaged;
         match &out {
             Some(out) => undeclared::adopt(workspace, arguments, &engine, tfstate.as_ref(), out, writer).await,
             None => declared::adopt(workspace, arguments, &engine, writer).await,

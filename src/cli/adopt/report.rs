@@ -69,10 +69,11 @@ impl Report<'_> {
         let left_out = self.harvest.left_out.iter();
         let left_out = left_out.map(|(address, keeper)| json!({ "address": address, "kept_by": keeper }));
         let paths = |files: &[NewFile]| files.iter().map(|file| file.path.display().to_string()).collect::<Vec<_>>();
+        let edited = self.harvest.edited.iter().map(|path| path.display().to_string());
         document(json!({
             "dry_run": self.dry_run,
             "resources": resources.collect::<Vec<_>>(),
-            "files": paths(&self.harvest.files),
+            "files": paths(&self.harvest.files).into_iter().chain(edited).collect::<Vec<_>>(),
             "hand_off": paths(self.hand_off),
             "secrets": secrets.collect::<Vec<_>>(),
             "unset_variables": unset.iter().map(Unset::variable).collect::<Vec<_>>(),
@@ -93,10 +94,9 @@ impl Report<'_> {
         let listed = outcomes.iter().filter(|outcome| !brief || is_notable(outcome));
         let mut paragraphs = vec![listed.flat_map(|outcome| self.lines(outcome)).collect::<Vec<_>>(), self.left_out()];
 
-        let wrote = |file: &NewFile| {
-            format!("{} {}", if self.dry_run { "would write" } else { "wrote" }, paint(STRONG, file.path.display()))
-        };
-        paragraphs.push(files.iter().chain(self.hand_off).map(wrote).collect());
+        let verb = if self.dry_run { "would write" } else { "wrote" };
+        let paths = self.harvest.edited.iter().chain(files.iter().chain(self.hand_off).map(|file| &file.path));
+        paragraphs.push(paths.map(|path| format!("{verb} {}", paint(STRONG, path.display()))).collect());
         if !secrets.is_empty() {
             let heading = match secrets.values().all(|secret| secret.is_known()) {
                 true => "Set these variables to the secrets that the specs use:",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Arguments;
 use super::report::{Report, rank};
 use crate::adopt::terraform::{self, Tfstate, Unset};
-use crate::adopt::{NewFile, OutFolder, Standing, discover};
+use crate::adopt::{Additions, NewFile, OutFolder, Standing, discover};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::workspace::Workspace;
 use crate::engine::Engine;
@@ -52,6 +52,19 @@ pub async fn adopt(
     writer: Option<Writer>,
 ) -> Result<Exit, Failure> {
     let selection = arguments.selection(workspace);
+    let is_among_specs = workspace.spec_paths().iter().any(|path| is_within(out, path));
+    let may_edit = |file: &Path| is_among_specs || is_within(file, out);
+    let mut additions = match tfstate {
+        Some(_) => None,
+        None => workspace
+            .unless_interrupted(Additions::find(engine, &selection, &workspace.project.variables, may_edit).await)?,
+    };
+    let (edits, outcomes) = additions
+        .as_mut()
+        .map(|it| (std::mem::take(&mut it.edits), std::mem::take(&mut it.outcomes)))
+        .unwrap_or_default();
+    let with_additions = additions.as_ref().map(|additions| engine.over(&additions.specs, engine.state));
+    let engine = with_additions.as_ref().unwrap_or(engine);
     let (intake, mut unset) = match tfstate {
         Some(tfstate) => terraform::convert(engine, &selection, tfstate, arguments.dry_run),
         None => (workspace.unless_interrupted(discover(engine, &selection).await)?, Vec::new()),
@@ -62,12 +75,16 @@ pub async fn adopt(
     if offline && harvest.needs_state_key && engine.missing_state_key().is_some() {
         unset.push(Unset::StateKey);
     }
+    harvest.edits.extend(edits);
+    harvest.outcomes.extend(outcomes);
+    harvest.edited = additions.iter().flat_map(|additions| additions.files.paths()).collect();
     harvest.outcomes.sort_by(|a, b| (rank(a), &a.name, &a.sources).cmp(&(rank(b), &b.name, &b.sources)));
     let hand_off =
         tfstate.map_or_else(Vec::new, |tfstate| terraform::hand_off(tfstate, &harvest.outcomes, &mut folder));
 
     // In this order, a run that is cut short leaves no record without a spec, and no hand-off of what is not recorded.
     if let Some(writer) = writer {
+        additions.iter().try_for_each(|additions| additions.files.save())?;
         NewFile::create_all(&harvest.files)?;
         if !harvest.edits.is_empty() {
             writer.commit(std::mem::take(&mut harvest.edits)).await?;
@@ -89,7 +106,7 @@ pub async fn adopt(
         workspace.ui.warn(&format!("before the real run, set {}{advice}", unset.variable()));
     }
     harvest.warnings.iter().for_each(|warning| workspace.ui.warn(warning));
-    if !harvest.files.is_empty() && !workspace.spec_paths().iter().any(|path| is_within(out, path)) {
+    if !harvest.files.is_empty() && !is_among_specs {
         let out = out.display();
         workspace
             .ui

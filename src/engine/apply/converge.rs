@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::run::{Run, Slot};
 use super::task::{Attempts, Task};
-use crate::engine::diff::{compare, everything, missing_secret, put_in_doubt};
+use crate::engine::diff::{compare_resetting, everything, missing_secret, put_in_doubt, undeclared};
 use crate::engine::entries::without_revocations;
 use crate::engine::plan::{Action, Step};
-use crate::engine::records::{note_applied, note_envelope, note_live, note_ready};
+use crate::engine::records::{note_applied, note_envelope, note_filled_in, note_live, note_ready};
 use crate::resource::{Change, Desired, Effect, Health, Identity, Job, Level, Live, LiveValue, Phase, ProviderError};
 use crate::spec::Wait;
 use crate::state::{Record, Status, Transition};
@@ -37,6 +37,13 @@ impl Run<'_, '_> {
         };
         if let Some(live) = live.as_ref().filter(|_| settled) {
             task.amend(|record| self.bring_up_to_date(record, at, &desired, live)).await?;
+        }
+        let resets = |change: &Change| change.desired.is_none() && resource.info().is_in_open_map(&change.path);
+        let wrote_all = matches!(step.action, Action::Create | Action::Replace)
+            || (desired.exclusive && step.changes.iter().any(resets));
+        if let Some(live) = live.as_ref().filter(|live| wrote && wrote_all && live.fills_in) {
+            let query = task.query();
+            task.amend(|record| note_filled_in(record, resource.info(), &query, live)).await?;
         }
         self.publish(at, live.as_deref());
         Ok(live.map_or_else(Vec::new, |live| live.notes.clone()))
@@ -156,9 +163,16 @@ impl Task<'_, '_> {
         self.run.forget(self.record, permit, Some(record)).await
     }
 
-    /// What a write must change now.
+    /// What a write must change now. An undeclared setting is reset only if the plan showed it.
     fn changes_for(&self, live: &Live) -> Vec<Change> {
-        without_revocations(compare(self.resource.kind, &self.query(), live, &self.run.engine.vault).changes)
+        let query = self.query();
+        let planned = self.resource.live().filter(|_| query.target().exclusive);
+        self.differences(live, &planned.map_or_else(Vec::new, |planned| undeclared(self.info(), &query, planned)))
+    }
+
+    fn differences(&self, live: &Live, resets: &[&str]) -> Vec<Change> {
+        let diff = compare_resetting(self.resource.kind, &self.query(), live, &self.run.engine.vault, resets);
+        without_revocations(diff.changes)
     }
 
     fn note_applied(&self, record: &mut Record, desired: &Desired) {
@@ -236,7 +250,7 @@ impl Task<'_, '_> {
         let health = |live: Option<&Live>| {
             let Some(live) = live else { return Health::new(Level::Pending, "not visible yet") };
             let level = policy.level(&live.health);
-            match self.changes_for(live).first().filter(|_| level == Level::Ready) {
+            match self.differences(live, &[]).first().filter(|_| level == Level::Ready) {
                 Some(Change { path, live, desired, .. }) => {
                     let (live, desired) = (live.as_deref().unwrap_or("unset"), desired.as_deref().unwrap_or("unset"));
                     Health::new(Level::Pending, "not as declared")

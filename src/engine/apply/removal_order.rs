@@ -70,13 +70,14 @@ impl RemovalOrder {
             parties.into_iter().for_each(|party| granting.entry(party).or_default().push(at));
         }
         for (at, step @ Step { resource, .. }) in revocations.into_iter().filter(|_| !granting.is_empty()) {
-            let entries =
-                step.delete_permit().map(|permit| permit.entries()).filter(|_| resource.info().is_entry_set());
-            let applied = resource.record.iter().flat_map(|record| &record.applied);
-            let revoked = applied.filter(|(path, _)| entries.is_none_or(|entries| entries.contains(path)));
-            for party in
-                revoked.flat_map(|(path, value)| resource.kind.parties(path, value.as_deref().unwrap_or_default()))
-            {
+            let revoked: Vec<_> = match step.delete_permit().filter(|_| resource.info().is_entry_set()) {
+                Some(permit) => permit.entries().iter().map(|path| (path, &None)).collect(),
+                None => resource.record.iter().flat_map(|record| &record.applied).collect(),
+            };
+            let parties = |(path, value): (&String, &Option<String>)| {
+                resource.kind.parties(path, value.as_deref().unwrap_or_default())
+            };
+            for party in revoked.into_iter().flat_map(parties) {
                 // A role binding may succeed an ACL, although the two have different scopes.
                 let succeeds = |other: &&usize| {
                     let other = &steps[**other].resource;

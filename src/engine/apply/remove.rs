@@ -9,7 +9,7 @@ use crate::engine::entries::{Handover, as_recorded};
 use crate::engine::plan::{Action, Removal, Step};
 use crate::gate::{DeletePermit, Purpose};
 use crate::resource::{Cause, Change, Health, Job, Level, Live, ProviderError};
-use crate::state::Transition;
+use crate::state::{Record, Transition};
 use crate::sync::locked;
 use crate::units::seconds;
 
@@ -48,6 +48,12 @@ impl Run<'_, '_> {
         }
         let slot = if step.action == Action::Delete { task.record } else { &self.retired[at] };
         task.deleting(slot).erase(step, permit).await.map(|()| Vec::new())
+    }
+
+    /// Whether some record has the entry by now.
+    fn is_recorded(&self, scope: &str, path: &str) -> bool {
+        let has_it = |record: &Arc<Record>| record.scope == scope && record.applied.contains_key(path);
+        self.records.iter().any(|slot| locked(slot).as_ref().is_some_and(has_it))
     }
 
     /// Whether the entry is in good hands without the record that lets go of it.
@@ -106,7 +112,14 @@ impl Task<'_, '_> {
         let declared = step.resource.document.filter(|_| step.action != Action::Delete);
         let desired = declared.and_then(|document| document.desire(&*locked(&self.run.values)).ok());
         let is_wanted = |path: &String| desired.as_ref().is_some_and(|desired| desired.fields.contains_key(path));
-        let mut dropped: Vec<_> = permit.entries().iter().filter(|path| !is_wanted(path)).collect();
+        let is_own = |path: &String| before.as_ref().is_some_and(|record| record.applied.contains_key(path));
+        let is_free = |path: &String| is_own(path) || !self.run.is_recorded(&self.scope, path);
+        let mut dropped: Vec<_> = permit.entries().iter().filter(|path| !is_wanted(path) && is_free(path)).collect();
+        // An unclaimed entry is recorded first, so that it is read back, and a kill does not leave it behind.
+        if !dropped.iter().all(|path| is_own(path)) {
+            self.amend(|record| dropped.iter().for_each(|path| _ = record.applied.entry((*path).clone()).or_default()))
+                .await?;
+        }
 
         let revocations: Vec<_> = dropped.iter().map(|path| Change::new(*path, None, None)).collect();
         let live = step.resource.live().cloned().unwrap_or_default();

@@ -18,11 +18,13 @@ pub fn warnings(steps: &[Step], Request { selection, guards, .. }: &Request) -> 
 
     let mut warnings = Vec::new();
     for (flag, patterns) in [("target", &selection.targets), ("allow-data-loss", &guards.allow_data_loss)] {
-        let unmatched = patterns.iter().filter(|pattern| !steps.is_empty() && !current(pattern));
+        let is_checked = !(steps.is_empty() || (flag == "target" && selection.reaches_unmanaged));
+        let unmatched = patterns.iter().filter(|pattern| is_checked && !current(pattern));
         warnings.extend(unmatched.map(|pattern| idle(flag, pattern, &why_idle(pattern))));
     }
     let unmatched = selection.excludes.iter().filter(|pattern| {
-        renamed(pattern).is_none()
+        !selection.reaches_unmanaged
+            && renamed(pattern).is_none()
             && !steps.iter().any(|step| step.resource.reached_as().is_some_and(|it| pattern.matches(&it)))
     });
     warnings.extend(unmatched.map(|pattern| idle("exclude", pattern, &why_idle(pattern))));

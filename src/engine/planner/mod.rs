@@ -5,6 +5,7 @@
 
 mod answers;
 mod declared;
+mod exclusive;
 mod idle_flags;
 mod mentions;
 mod removal;
@@ -27,6 +28,7 @@ use super::values::Values;
 use super::wait::WaitLayers;
 use crate::address::Address;
 use crate::clock::Moment;
+use crate::resource::Change;
 use crate::spec::Specs;
 use crate::state::{State, Vault};
 use crate::yaml::Diagnostic;
@@ -94,6 +96,7 @@ pub fn draft<'s, 'a>(
         draft.steps.push(step);
     }
     draft.steps.extend(left_behind.into_iter().map(|resource| Step::new(resource, Action::Orphan)));
+    draft.revoke_unclaimed_entries();
     draft.mark_same_work();
     draft.warnings.extend(idle_flags::warnings(&draft.steps, request));
     Ok(draft)
@@ -131,6 +134,7 @@ impl<'a> Draft<'_, 'a> {
             steps: self.steps,
             warnings: self.warnings,
             violations,
+            unmanaged: None,
             request: self.request.clone(),
             made_at: self.now.into_run,
         }
@@ -150,8 +154,16 @@ fn keep_only_drift(step: &mut Step) {
     step.removal = None;
     if step.is_listed() && step.action != Action::Unknown {
         step.changes.retain(|change| change.drift);
+        step.changes.extend(remade(&step.resource));
         if step.changes.is_empty() {
-            (step.action, step.reason, step.grants_access) = (Action::Unchanged, None, false);
+            (step.action, step.reason) = (Action::Unchanged, None);
         }
     }
+}
+
+/// The recorded object was deleted, and another was made under its name.
+fn remade(resource: &ResourceState) -> Option<Change> {
+    let (former, live) = (resource.former.as_ref().filter(|_| !resource.is_external())?, resource.live()?);
+    let recorded = former.id().or(former.outputs.get("id").map(String::as_str));
+    Some(Change { drift: true, ..Change::new("id", live.id.as_deref(), recorded) })
 }

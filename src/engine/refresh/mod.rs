@@ -5,6 +5,7 @@
 
 mod duplicates;
 mod matching;
+mod other_entries;
 mod read;
 mod wide_scopes;
 
@@ -114,6 +115,7 @@ impl<'a> Engine<'a> {
         reunite(&mut resources);
         pass_over_retired(&mut resources);
         refuse_duplicates(&resources)?;
+        other_entries::read(self, &mut resources, orphans == Orphans::ForDeleting).await;
         Ok(resources)
     }
 

@@ -101,7 +101,8 @@ async fn read(
 ) -> Vec<(usize, Found)> {
     let batches = engine.batches(positions.iter().map(|at| (*at, &resources[at])));
     let reads = batches.iter().map(async |(clients, members)| {
-        let queries: Vec<_> = members.iter().map(|at| query(&resources[at])).collect();
+        let queries: Vec<_> =
+            members.iter().map(|at| Query { whole: engine.reads_whole, ..query(&resources[at]) }).collect();
         observe(resources[&members[0]].kind, clients, &queries, &engine.vault).await
     });
     let found = join_all(reads).await.into_iter().flatten();

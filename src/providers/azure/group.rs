@@ -38,6 +38,7 @@ impl Kind for ResourceGroup {
         holds_data: true,
         immutable: &["location"],
         resettable: &["tags"],
+        open_maps: &["tags"],
         outputs: &["id", "location"],
         ..KindInfo::new("ResourceGroup", &["azure"], FORMS)
     };

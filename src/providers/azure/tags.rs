@@ -22,6 +22,8 @@ pub fn read<S>(object: &Value, target: &Target<S>, live: &mut Live) {
         let owned = target.declared.keys().chain(target.applied.keys()).find(|own| own.eq_ignore_ascii_case(&path));
         live.set(owned.unwrap_or(&path), value.as_str().unwrap_or_default());
     }
+    // Azure's own services keep their links in such tags.
+    live.mark_automatic("tags", |name| name.to_lowercase().starts_with("hidden-"));
 }
 
 /// All the tags after the changes, with those of other owners kept. `None` if none changes.

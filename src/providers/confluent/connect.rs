@@ -226,4 +226,8 @@ impl ConnectApi for Connect {
     fn adds_key(&self, key: &str) -> bool {
         SERVER_KEYS.contains(&key) || key.starts_with("config.internal.")
     }
+
+    fn may_add_other_keys(&self) -> bool {
+        true
+    }
 }

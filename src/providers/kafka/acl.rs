@@ -13,14 +13,12 @@ use super::principal::{self, SERVICE_ACCOUNT};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind, KindInfo, Level, Live,
-    Observation, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Observation, PRESENT, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::units::seconds;
 
 /// The name that Kafka gives the cluster in an ACL.
 const CLUSTER_NAME: &str = "kafka-cluster";
-/// An entry is all in its path; this is the value of every one.
-const PRESENT: &str = "present";
 const TOO_LONG: &str = "Kafka takes no text that is longer than 32767 bytes";
 
 pub struct KafkaAcl;
@@ -197,6 +195,11 @@ impl Kind for KafkaAcl {
             Observation::from((!live.fields.is_empty() || live.health.level == Level::Failed).then_some(live))
         };
         Ok(targets.iter().map(observation).collect())
+    }
+
+    async fn entries(&self, admin: &Self::Client) -> Result<Vec<String>, ProviderError> {
+        let entries = admin.list_acls().await?;
+        Ok(entries.iter().filter(|entry| entry.names_only_itself()).map(AclEntry::to_string).collect())
     }
 
     fn review(&self, target: &Target<'_, Spec>, _: &Live, diff: &mut Diff) {

@@ -74,6 +74,11 @@ pub trait ConnectApi: Send + Sync {
     fn adds_key(&self, _key: &str) -> bool {
         false
     }
+
+    /// Whether it may add keys that `adds_key` does not know.
+    fn may_add_other_keys(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone)]

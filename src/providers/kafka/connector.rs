@@ -86,6 +86,7 @@ impl Kind for Connector {
         restartable: true,
         immutable: &["config.connector.class"],
         resettable: &["config"],
+        open_maps: &["config"],
         creation_only: &[OFFSETS],
         stand_ins: &[(&["config", CLASS], "unknown")],
         loose_fields: true,
@@ -282,7 +283,8 @@ fn masked_keys<'a>(target: &Target<'a, Spec>, live: &'a Live) -> Vec<&'a str> {
 fn unowned<'a>(target: &Target<'a, Spec>, live: &'a Live) -> impl Iterator<Item = (&'a str, Option<&'a str>)> {
     let owned = target.paths();
     let keys = live.detail::<UserKeys>().into_iter().flat_map(|keys| &keys.values);
-    keys.filter(move |(key, _)| !owned.contains(format!("config.{key}").as_str()))
+    let is_kept = !target.exclusive;
+    keys.filter(move |(key, _)| is_kept && !owned.contains(format!("config.{key}").as_str()))
         .map(|(key, value)| (key.as_str(), value.as_deref()))
 }
 
@@ -371,6 +373,8 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
         };
         live.fields.insert(path, seen);
     }
+    live.mark_automatic("config", |key| key == "name" || api.adds_key(key));
+    live.fills_in = api.may_add_other_keys();
     let paused = matches!(info.status.state.as_str(), "PAUSED" | "STOPPED");
     live.set("state", if paused { RunState::Paused } else { RunState::Running }.word());
     // Offsets move by themselves, so the declared ones are compared with those of the create.

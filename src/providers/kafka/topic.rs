@@ -47,6 +47,7 @@ impl Kind for KafkaTopic {
         remade_if_gone: true,
         immutable: &["replication_factor"],
         resettable: &["config"],
+        open_maps: &["config"],
         set_by_create: &["partitions"],
         stand_ins: &[(&["partitions"], "1")],
         ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"], FORMS)

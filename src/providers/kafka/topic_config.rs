@@ -45,6 +45,12 @@ pub fn risk(key: &str, from: &str, to: Option<&str>) -> Option<&'static str> {
     }
 }
 
+/// Confluent Cloud overrides two keys on every topic, and a reassignment sets throttles while it runs.
+pub fn is_set_by_the_cluster(key: &str, value: &str) -> bool {
+    matches!((key, value), ("confluent.topic.type", _) | ("confluent.schema.validation.context.name", "default"))
+        || key.ends_with(".replication.throttled.replicas")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::api::{Api, CLUSTERS, CREDENTIALS, Collection, Wanted, observation};
 use super::cluster::RancherCluster;
 use super::hosting::Hosting;
-use super::object::{Metadata, Object, Strings, require_same_block, set_or_blank};
+use super::object::{MAPS, Metadata, Object, Strings, require_same_block, set_or_blank};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
@@ -167,6 +167,7 @@ impl Kind for RancherCredential {
 
     const INFO: KindInfo = KindInfo {
         identity: Identity::Id,
+        open_maps: &MAPS,
         resettable: &[
             "description",
             "labels",

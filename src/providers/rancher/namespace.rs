@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::api::{Api, Collection, Found, PROJECTS, Wanted};
 use super::labels::check_dns_label;
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA};
-use super::object::{Metadata, Object, ParentId, Strings, changes_path, cluster_of, known, under};
+use super::object::{MAPS, Metadata, Object, ParentId, Strings, changes_path, cluster_of, known, under};
 use super::quota::{Rank, Room, completed, lowered, preflight};
 use super::reach;
 use crate::gate::DeletePermit;
@@ -98,6 +98,7 @@ impl Kind for RancherNamespace {
         identity: Identity::Id,
         holds_data: true,
         immutable: &["name"],
+        open_maps: &MAPS,
         resettable: &["description", "labels", "annotations", "quota", "container_limits"],
         parents: &[Parent { path: "project", kind: "RancherProject", output: "id" }],
         preflights_incomplete: true,

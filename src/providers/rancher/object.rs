@@ -12,7 +12,7 @@ use crate::resource::{
 
 /// Finds an object again after a lost reply. A PUT could not change a key under `cattle.io/`.
 pub const MARKER_LABEL: &str = "reconcile/marker";
-const MAPS: [&str; 2] = ["labels", "annotations"];
+pub const MAPS: [&str; 2] = ["labels", "annotations"];
 
 pub type Strings = BTreeMap<String, String>;
 
@@ -107,6 +107,7 @@ impl Object {
         set_or_blank(&mut live, "description", self.text("description"));
         for map in MAPS {
             strings(self.get(map)).for_each(|(key, value)| live.set(format!("{map}.{key}"), value));
+            live.mark_automatic(map, is_automatic);
         }
         live
     }
@@ -127,6 +128,12 @@ impl Object {
         }
         body
     }
+}
+
+/// Whether a label or an annotation is one that Rancher, Kubernetes or this program adds.
+pub fn is_automatic(key: &str) -> bool {
+    ["cattle.io", "rancher.io/", "kubectl.kubernetes.io/"].iter().any(|domain| key.contains(domain))
+        || [MARKER_LABEL, "kubernetes.io/metadata.name"].contains(&key)
 }
 
 /// Blank text is how Rancher says "unset".

@@ -9,7 +9,7 @@ use super::api::{Api, CLUSTERS, PROJECT_BINDINGS, PROJECTS, Wanted, key, observa
 use super::binding::granted_in;
 use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA, USED_QUOTA, is_above};
 use super::namespace::{self, RancherNamespace};
-use super::object::{Metadata, Object, ParentId, Strings, known, under};
+use super::object::{MAPS, Metadata, Object, ParentId, Strings, known, under};
 use super::quota::{Rank, excess, preflight};
 use super::{reach, secrets};
 use crate::gate::DeletePermit;
@@ -73,6 +73,7 @@ impl Kind for RancherProject {
         identity: Identity::Id,
         holds_data: true,
         immutable: &["cluster"],
+        open_maps: &MAPS,
         resettable: &["description", "labels", "annotations", "quota", "namespace_quota", "container_limits"],
         parents: &[Parent { path: "cluster", kind: "RancherCluster", output: "id" }],
         outputs: &["id"],

@@ -7,7 +7,8 @@ pub use page::fence;
 use self::page::{Entry, Section, code, page};
 use super::style::{clipped_to, plain};
 use super::text::{self, GROUP_FROM, group_by};
-use crate::engine::{Action, Outcome, Plan, Standing, Step, Warning};
+use super::unmanaged;
+use crate::engine::{Action, Outcome, Plan, Standing, Step, Unmanaged, Warning};
 use crate::resource::Change;
 use crate::rules::Violation;
 use crate::secret::MASK;
@@ -99,6 +100,7 @@ impl Review<'_, '_> {
             section("Rules", false, violation_entries(&self.plan.violations)),
             section("This change", false, step_entries(own)),
             section("Drift: changed outside the specs, and put back by an apply", false, step_entries(drift)),
+            section("Unmanaged: not in the specs, and never touched by an apply", false, unmanaged_entries(self.plan)),
             section("Not checked", false, unchecked),
             section("Warnings", false, warning_entries(warnings)),
             section("Left as it is", false, step_entries(kept)),
@@ -154,6 +156,14 @@ fn step_entries(parts: Vec<Part>) -> Vec<Entry> {
         (format!("**{}**", step.action.word()), step.resource.info().name.to_owned(), lines)
     };
     entries(parts, describe, |part| part.step.resource.address.to_string())
+}
+
+fn unmanaged_entries(plan: &Plan) -> Vec<Entry> {
+    let describe = |it: &&Unmanaged| {
+        let lines = unmanaged::lines(it).into_iter().map(|line| format!("! {}", clipped_to(&line, 2 * LONGEST_VALUE)));
+        (format!("**{}**", unmanaged::label(it)), it.address.kind.clone(), lines.collect())
+    };
+    entries(plan.unmanaged().iter().collect(), describe, |it| it.address.to_string())
 }
 
 fn change_line(change: &Change) -> String {

@@ -83,7 +83,7 @@ fn parse<'a, T: Deserialize<'a>>(body: &'a Value) -> Result<T, Reply> {
 }
 
 /// The config as it reads back.
-fn accept(mut config: Config) -> Result<Config, Reply> {
+fn accept(mut config: Config, defaults: &Config) -> Result<Config, Reply> {
     if let Some((key, error)) = plugins::errors(&config).first_key_value() {
         return Err(refusal(400, &format!("{key}: {error}")));
     }
@@ -96,7 +96,7 @@ fn accept(mut config: Config) -> Result<Config, Reply> {
         ("kafka.region", "westeurope"),
     ];
     config.extend(added.map(|(key, value)| (key.to_owned(), value.to_owned())));
-    Ok(config)
+    Ok(defaults.clone().into_iter().chain(config).collect())
 }
 
 fn info(name: &str, connector: &Connector) -> Value {
@@ -166,7 +166,7 @@ impl Service<'_> {
             return Err(refusal(409, &format!("Connector {name} already exists")));
         }
         let connector = Connector {
-            config: accept(config)?,
+            config: accept(config, &self.cloud.scenario.connector_defaults)?,
             id: self.cloud.next_id("lcc-"),
             offsets,
             timeline: self.cloud.begin_timeline(&format!("Connector/{name}"), Trigger::Create, &STARTING),
@@ -183,7 +183,8 @@ impl Service<'_> {
             return self.create(Creation { name: name.to_owned(), config, offsets: Value::Null });
         };
         let timeline = self.cloud.begin_timeline(&format!("Connector/{name}"), Trigger::Update, &STARTING[1..]);
-        let connector = Connector { config: accept(config)?, timeline, ..connector };
+        let connector =
+            Connector { config: accept(config, &self.cloud.scenario.connector_defaults)?, timeline, ..connector };
         self.cloud.put(&self.collection, name, &connector);
         Ok(Reply::json(200, &info(name, &connector)))
     }

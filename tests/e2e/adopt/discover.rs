@@ -32,8 +32,8 @@ fn what_exists_becomes_specs_that_a_person_would_write() {
              - {{ resource: topic, name: payments, operations: [{operations}] }}\n"
         )
     };
-    let acls = [acl("sa-1", "write"), acl("sa-2", "describe, read")].join("---\n");
-    assert_eq!(project.read("specs/found/main-kafka-acls.yaml"), acls);
+    assert_eq!(project.read("specs/found/main-kafka-acls.yaml"), acl("sa-2", "describe, read"));
+    assert!(project.read("specs/main.yaml").contains("name: payments, operations: [write]"));
     let connectors = "kind: Connector\nname: archive-to-s3\nconnection: connect\nspec:\n  name: Archive to S3\n  \
                       state: running\n  config:\n    connector.class: S3_SINK\n    \
                       aws.secret.access.key: $(secret.ARCHIVE_TO_S3_AWS_SECRET_ACCESS_KEY)\n    tasks.max: 1\n    \

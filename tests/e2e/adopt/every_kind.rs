@@ -60,11 +60,14 @@ fn identities(records: &[Value]) -> BTreeSet<String> {
 #[test]
 fn every_kind_is_discovered_and_then_the_plan_is_empty() {
     let (project, lost) = unmanaged_estate();
+    let listed = project.run("plan --unmanaged --detailed-exitcode -o json").exits(2).changes_nothing().json();
     let run = project.run("adopt --discover --out specs/found").succeeds().changes_nothing();
     let run = run.never_says("skipped").never_says("live value");
-    project.assert_converged();
+    project.run("plan --unmanaged --detailed-exitcode").succeeds();
 
     let records = project.records();
+    let addresses = |all: &[Value]| all.iter().map(|it| it["address"].to_string()).collect::<BTreeSet<_>>();
+    assert_eq!(addresses(listed["unmanaged"].as_array().unwrap()), addresses(&records));
     assert_eq!(identities(&records), identities(&lost), "{run}");
     let schema = project.run_direct("schema").json();
     let kinds = schema["properties"]["kind"]["enum"].as_array().unwrap().iter().map(|kind| kind.as_str().unwrap());

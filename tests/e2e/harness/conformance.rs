@@ -28,6 +28,7 @@ macro_rules! conformance {
             }
 
             crate::harness::conformance::conformance!(@tests is_created_updated_and_deleted survives_lost_replies survives_kills is_unknown_while_unreadable is_adopted
+                has_nothing_undeclared
                 is_released_when_external is_kept_when_protected_or_excluded spares_its_namesake keeps_its_record_through_bad_reads doubts_a_write_that_a_proxy_answered);
         }
     };
@@ -149,6 +150,29 @@ impl Case {
                 assert_eq!(project.record(self.address), before);
             }
         }
+    }
+
+    /// Nothing that the server sets by itself counts as undeclared.
+    pub fn has_nothing_undeclared(&self) {
+        let project = self.applied();
+        let (short, kind) = (self.address.split('@').next().unwrap(), self.address.split('/').next().unwrap());
+        let listed = || -> Vec<_> {
+            let plan = project.run("plan --unmanaged -o json").succeeds().changes_nothing().json();
+            let all = plan["unmanaged"].as_array().unwrap().iter();
+            assert!(all.clone().all(|found| found["fields"][0].is_null()), "{plan:#}");
+            all.filter(|found| found["address"].as_str().unwrap().starts_with(&format!("{kind}/"))).cloned().collect()
+        };
+        let before = listed().len();
+        project.write(
+            "specs/all.yaml",
+            format!("{{ kind: Overlay, name: all, spec: {{ applies_to: ['{short}'], set: {{ exclusive: true }} }} }}"),
+        );
+        if !project.run("validate").stderr.contains("`exclusive` means nothing") {
+            project.assert_converged();
+        }
+        project.write("specs/all.yaml", "");
+        project.run(&format!("state forget {}", self.address)).succeeds();
+        assert_eq!(listed().len(), before, "it is still declared");
     }
 
     pub fn is_adopted(&self) {

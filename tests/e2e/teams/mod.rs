@@ -2,12 +2,16 @@
 
 mod consent;
 mod environments;
+mod exclusive;
 mod removed;
 mod rules;
 mod select;
+mod unmanaged;
+
+use serde_json::json;
 
 use crate::harness::Project;
-use crate::kinds::kafka::CONNECTIONS;
+use crate::kinds::kafka::{CONNECTIONS, KAFKA};
 
 /// A topic with these further envelope keys.
 fn topic(name: &str, envelope: &str) -> String {
@@ -23,4 +27,16 @@ fn two_teams() -> Project {
         project.write(format!("specs/{team}/topics.yaml"), topics.concat());
     }
     project
+}
+
+fn grant_by_hand(project: &Project, principal: &str, operation: &str, topic: &str) {
+    let entry = json!({
+        "resource_type": "TOPIC", "resource_name": topic, "pattern_type": "LITERAL", "principal": principal,
+        "host": "*", "operation": operation, "permission": "ALLOW",
+    });
+    project.by_hand("POST", &format!("{KAFKA}/acls"), &entry);
+}
+
+fn make_topic_by_hand(project: &Project, name: &str) {
+    project.by_hand("POST", &format!("{KAFKA}/topics"), &json!({ "topic_name": name, "partitions_count": 1 }));
 }

@@ -64,6 +64,7 @@ impl Kind for PostgresServer {
         holds_data: true,
         immutable: &["resource_group", "location", "administrator.login", "backup.geo_redundant", "network.subnet"],
         resettable: &["tags", "parameters", "maintenance_window", "high_availability.mode"],
+        open_maps: &["tags", "parameters"],
         parents: &[
             Parent { path: "resource_group", kind: "ResourceGroup", output: "name" },
             server_field("replica_of"),

@@ -61,6 +61,11 @@ impl<'a> Parameter<'a> {
             && !self.holds(self.default())
     }
 
+    /// Whether it is overridden with a value that a spec could give.
+    pub fn is_a_persons(self) -> bool {
+        self.is_overridden() && self.objection(self.value()).is_none()
+    }
+
     fn canonical(self, value: &str) -> String {
         let folded = value.trim().to_lowercase();
         match (self.property("dataType"), folded.as_str()) {

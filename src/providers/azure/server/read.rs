@@ -8,7 +8,7 @@ use super::capacity::{self, Standing};
 use super::parameters::{self, Parameter};
 use super::spec::Spec;
 use super::{PostgresServer, settings};
-use crate::providers::azure::arm::text;
+use crate::providers::azure::arm::{name_of, text};
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::tags;
@@ -139,7 +139,10 @@ async fn read_parameters(
 ) -> Result<Option<Arc<Vec<Value>>>, ProviderError> {
     let paths: Vec<_> = target.paths().into_iter().filter(|path| path.starts_with(parameters::PREFIX)).collect();
     let health = server.health();
-    if paths.is_empty() || target.spec.is_none() || matches!(&*health.state, "Provisioning" | "Dropping") {
+    if (paths.is_empty() && !target.whole)
+        || target.spec.is_none()
+        || matches!(&*health.state, "Provisioning" | "Dropping")
+    {
         return Ok(None);
     }
     let all = match servers.children(&server.id, parameters::COLLECTION).await {
@@ -151,6 +154,12 @@ async fn read_parameters(
         }
         other => return server.ensure_ready().and(other).map(|_| None),
     };
+    for parameter in all.iter().map(Parameter).filter(|parameter| target.whole && parameter.is_a_persons()) {
+        let path = format!("{}{}", parameters::PREFIX, name_of(parameter.0));
+        if !paths.iter().any(|own| own.eq_ignore_ascii_case(&path)) {
+            live.fields.insert(path, parameter.seen(None));
+        }
+    }
     for path in paths {
         if let Some(parameter) = Parameter::find(&all, &path[parameters::PREFIX.len()..]) {
             live.fields

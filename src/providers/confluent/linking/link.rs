@@ -5,7 +5,8 @@ use futures::future::join_all;
 
 use super::api::{LinkRow, STOPPED};
 use super::link_spec::{
-    API_KEY, API_SECRET, CLUSTER_ID, PREFIX, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value, form,
+    API_KEY, API_SECRET, CLUSTER_ID, JAAS_KEY, PREFIX, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value,
+    form,
 };
 use super::mirror::MirrorTopic;
 use crate::gate::DeletePermit;
@@ -32,6 +33,7 @@ impl Kind for ClusterLink {
     const INFO: KindInfo = KindInfo {
         immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", PREFIX],
         resettable: &["config"],
+        open_maps: &["config"],
         outputs: &["id"],
         ..KindInfo::new("ClusterLink", &["kafka-rest"], FORMS)
     };
@@ -125,6 +127,9 @@ async fn find(rest: &KafkaRest, listed: &[LinkRow], target: &Target<'_, Spec>) -
                     live.fields.insert(path, LiveValue::Inherited(usual.into()));
                 }
             }
+            // `source.api_key` stands for this key.
+            let keyed = target.paths().contains(API_KEY);
+            live.mark_automatic("config", |key| keyed && key == JAAS_KEY);
             Ok(Some(live))
         }
         _ => Ok(None),

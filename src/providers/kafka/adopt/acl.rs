@@ -24,7 +24,7 @@ impl Adoptable for KafkaAcl {
         Ok(drafts.collect())
     }
 
-    /// An entry can only differ by being gone, so its operation leaves the rule, and an empty rule the list.
+    /// The operation of an entry that is gone leaves its rule, and an empty rule the list. Further entries become rules.
     fn rewrite(&self, spec: &Spec, _: &Live, changes: &[Change]) -> Vec<Rewrite> {
         let is_gone = |entry: &AclEntry| changes.iter().any(|change| change.path == entry.to_string());
         let mut paths = Vec::new();
@@ -36,11 +36,17 @@ impl Adoptable for KafkaAcl {
                 paths.extend(gone.iter().map(|at| format!("rules.{rule}.operations.{at}")));
             }
         }
-        paths.into_iter().map(|path| Rewrite { path, value: Value::Null }).collect()
+        let further = changes.iter().filter(|change| change.desired.is_none());
+        let further: Vec<_> = further.filter_map(|change| AclEntry::parse(&change.path)).collect();
+        let count = spec.entries_by_rule().count();
+        // Rewrites are made from the last to the first.
+        let added = rules(&further).into_iter().enumerate().rev();
+        let added = added.map(|(at, value)| Rewrite { path: format!("rules.{}", count + at), value });
+        paths.into_iter().map(|path| Rewrite { path, value: Value::Null }).chain(added).collect()
     }
 }
 
-pub fn draft(principal: &str, entries: &[AclEntry]) -> Draft {
+fn rules(entries: &[AclEntry]) -> Vec<Value> {
     let mut operations: BTreeMap<_, BTreeSet<String>> = BTreeMap::new();
     for entry in entries {
         let rule = (&entry.resource_type, &entry.resource_name, &entry.pattern_type, &entry.permission, &entry.host);
@@ -57,9 +63,13 @@ pub fn draft(principal: &str, entries: &[AclEntry]) -> Draft {
             "host": (host != "*").then_some(host),
         })
     });
+    rules.collect()
+}
+
+pub fn draft(principal: &str, entries: &[AclEntry]) -> Draft {
     let name = match principal.strip_prefix("User:").unwrap_or(principal) {
         "*" => "everyone",
         name => name,
     };
-    Draft::new(name, json!({ "principal": principal, "rules": rules.collect::<Vec<_>>() }))
+    Draft::new(name, json!({ "principal": principal, "rules": rules(entries) }))
 }

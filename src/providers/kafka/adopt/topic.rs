@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::internal_topics::InternalTopics;
 use crate::providers::kafka::admin::{Topic, TopicQuery};
 use crate::providers::kafka::topic::KafkaTopic;
-use crate::providers::kafka::topic_config::canonical;
+use crate::providers::kafka::topic_config::{canonical, is_set_by_the_cluster};
 use crate::resource::{Adoptable, Change, Draft, Live, LiveValue, ProviderError, Rewrite};
 use crate::units::{exact_duration, exact_size};
 
@@ -66,12 +66,6 @@ fn draft(name: &str, topic: &Topic, replication_factor: Option<u32>) -> Draft {
 pub fn config<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> Map<String, Value> {
     let chosen = entries.filter(|(key, value)| !is_set_by_the_cluster(key, value));
     chosen.map(|(key, value)| (key.to_owned(), spelled(key, value).into())).collect()
-}
-
-/// Confluent Cloud overrides two keys on every topic, and a reassignment sets throttles while it runs.
-fn is_set_by_the_cluster(key: &str, value: &str) -> bool {
-    matches!((key, value), ("confluent.topic.type", _) | ("confluent.schema.validation.context.name", "default"))
-        || key.ends_with(".replication.throttled.replicas")
 }
 
 /// With a unit, where that is shorter than the number and reads back as it.

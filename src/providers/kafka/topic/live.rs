@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Spec, canonical_or_same, config_key};
 use crate::providers::kafka::admin::{KafkaAdmin, Topic, TopicQuery};
-use crate::providers::kafka::topic_config::CLEANUP_POLICY;
+use crate::providers::kafka::topic_config::{CLEANUP_POLICY, is_set_by_the_cluster};
 use crate::resource::{Health, Level, Live, LiveValue, Observation, ProviderError, Target};
 
 /// What the review of a change needs, besides the fields.
@@ -90,6 +90,12 @@ fn to_live(topic: Topic, target: &Target<'_, Spec>) -> Live {
         let path = format!("config.{key}");
         let value = config.value.map(|value| canonical_or_same(&key, &value));
         facts.compacted |= key == CLEANUP_POLICY && value.as_ref().is_some_and(|policy| policy.contains("compact"));
+        // Redpanda lists the usual policy as every topic's own.
+        let is_usual = |value: &str| facts.hides_pins && (key.as_str(), value) == (CLEANUP_POLICY, "delete");
+        let is_automatic = |value: &String| is_set_by_the_cluster(&key, value) || is_usual(value);
+        if config.overridden && (config.read_only || value.as_ref().is_some_and(is_automatic)) {
+            live.automatic.insert(path.clone());
+        }
         let seen = match value {
             Some(value) if config.overridden => LiveValue::Set(value),
             None if config.overridden => LiveValue::Hidden,

@@ -12,7 +12,7 @@ use super::binding::RancherRoleBinding;
 use super::cluster::RancherCluster;
 use super::credential::RancherCredential;
 use super::namespace::RancherNamespace;
-use super::object::{MARKER_LABEL, strings};
+use super::object::{is_automatic, strings};
 use super::project::RancherProject;
 use crate::resource::{Adoptable, Draft, ProviderError, Registry};
 
@@ -26,13 +26,7 @@ pub fn register(registry: &mut Registry) {
 
 /// The start of a spec, without the labels and annotations that programs add.
 pub fn metadata(description: &Value, labels: &Value, annotations: &Value) -> Value {
-    let own = |map| {
-        let is_added = |key: &str| {
-            ["cattle.io", "rancher.io/", "kubectl.kubernetes.io/"].iter().any(|domain| key.contains(domain))
-                || [MARKER_LABEL, "kubernetes.io/metadata.name"].contains(&key)
-        };
-        strings(map).filter(|(key, _)| !is_added(key)).collect::<Value>()
-    };
+    let own = |map| strings(map).filter(|(key, _)| !is_automatic(key)).collect::<Value>();
     let description = description.as_str().filter(|text| !text.is_empty());
     json!({ "description": description, "labels": own(labels), "annotations": own(annotations) })
 }

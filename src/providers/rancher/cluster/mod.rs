@@ -9,7 +9,7 @@ use super::api::{Api, CLUSTER_BINDINGS, CLUSTERS, Found, PROJECTS, REGISTRATION_
 use super::binding::granted_in;
 use super::hosting::{Aks, Eks, Gke, Hosting, Import, is_imported};
 use super::labels::check_dns_label;
-use super::object::{MARKER_LABEL, Metadata, Object, ParentId, Strings, changes_path, require_same_block};
+use super::object::{MAPS, MARKER_LABEL, Metadata, Object, ParentId, Strings, changes_path, require_same_block};
 use super::project::{RancherProject, belongings, is_built_in};
 use crate::gate::DeletePermit;
 use crate::resource::{
@@ -76,6 +76,7 @@ impl Kind for RancherCluster {
             "gke.region",
             "gke.zone",
         ],
+        open_maps: &MAPS,
         resettable: &["description", "labels", "annotations"],
         parents: &[
             Parent { path: "eks.credential", kind: "RancherCredential", output: "id" },

@@ -19,6 +19,21 @@ const CONNECT: &str = "/connect/v1/environments/env-bench/clusters/lkc-bench";
 const RETENTION: &str = "1209600000";
 const OPERATIONS: [&str; 3] = ["READ", "WRITE", "DESCRIBE"];
 const APPLY: &str = "apply --yes";
+const RULES_OVER_RESOURCES: &str = "
+kind: Rule
+name: topics-exist
+spec:
+  applies_to: [KafkaAcl]
+  check: spec.rules.all(r, resources.exists(t, t.kind == 'KafkaTopic' && t.name == r.name))
+  message: it names no declared topic
+---
+kind: Rule
+name: declared-once
+spec:
+  applies_to: [KafkaTopic]
+  check: resources.exists_one(t, t.kind == kind && t.name == name)
+  message: another cluster has a topic of this name
+";
 
 /// Each grant is one principal's three ACL entries on one topic.
 #[derive(Clone, Copy, Default)]
@@ -200,6 +215,43 @@ pub fn scale(options: &Options) -> Outcome {
     for (name, [small, large]) in by_command() {
         AtMost(12.0).judge(options, &format!("{name}, times the time"), large.seconds / small.seconds);
         AtMost(12.0).judge(options, &format!("{name}, times the memory"), large.peak_mib / small.peak_mib);
+    }
+    Ok(())
+}
+
+/// What `--unmanaged`, overlays and a rule over `resources` each add to a plan.
+pub fn platform(options: &Options) -> Outcome {
+    let estate = Estate { topics: options.scaled(20_000), grants: options.scaled(2000), ..Estate::default() };
+    let site = Site::serve(options, Scheme::Http, REALISTIC)?;
+    estate.declare(&site)?;
+    site.run(APPLY)?;
+    // Each fits every topic, so all are merged into all.
+    let overlay = |n| {
+        let defaults =
+            format!("{{ labels: {{ label-{n}: any }}, spec: {{ config: {{ retention.ms: {RETENTION} }} }} }}");
+        format!(
+            "kind: Overlay\nname: overlay-{n}\nspec: {{ applies_to: [KafkaTopic/topic-*], defaults: {defaults} }}\n---\n"
+        )
+    };
+    site.write("overlays.yaml", &(0..20).map(overlay).collect::<String>())?;
+    site.write("rules.yaml", RULES_OVER_RESOURCES)?;
+    let variants = [
+        ("plain", ""),
+        ("--unmanaged", "--unmanaged"),
+        ("20 overlays", "-f specs -f overlays.yaml"),
+        ("rules over `resources`", "-f specs -f rules.yaml"),
+    ];
+    let mut samples: [Vec<Sample>; 4] = Default::default();
+    for _ in 0..options.runs {
+        for ((_, flags), samples) in variants.iter().zip(&mut samples) {
+            samples.push(site.run(format!("{PLAN} {flags}").trim_end())?);
+        }
+    }
+    let rows: Vec<_> =
+        variants.iter().zip(samples).map(|((name, _), all)| (name.to_string(), Sample::median(&all))).collect();
+    table(&format!("No-change plan: {} topics, {} ACL entries", estate.topics, 3 * estate.grants), rows.clone());
+    for (name, sample) in &rows[1..] {
+        AtMost(2.0).judge(options, &format!("{name}, times the plain plan"), sample.seconds / rows[0].1.seconds);
     }
     Ok(())
 }

@@ -26,6 +26,7 @@ const ROWS: &[(&str, Row)] = &[
     ("kafka-create", kafka::create),
     ("kafka-limited", kafka::limited),
     ("kafka-scale", kafka::scale),
+    ("kafka-platform", kafka::platform),
     ("kafka-flapping", kafka::flapping),
 ];
 

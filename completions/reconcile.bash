@@ -270,7 +270,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__adopt)
-            opts="-f -o -v -h --write --discover --from-terraform --out --dry-run --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --write --unmanaged --discover --from-terraform --out --dry-run --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1198,7 +1198,7 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__plan)
-            opts="-f -o -v -h --detailed-exitcode --only-drift --out --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            opts="-f -o -v -h --detailed-exitcode --only-drift --unmanaged --out --prune --allow-data-loss --replace --adopt --allow-restart --restart-failed --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -25,6 +25,7 @@ const ASSERTION: [&str; 1] = ["ARM_OIDC_TOKEN"];
 const ASSERTION_FILE: [&str; 2] = ["ARM_OIDC_TOKEN_FILE_PATH", "AZURE_FEDERATED_TOKEN_FILE"];
 const GITHUB_URL: [&str; 2] = ["ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL"];
 const GITHUB_TOKEN: [&str; 2] = ["ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"];
+const CLI: [&str; 2] = ["ARM_USE_CLI", "AZURE_USE_AZURE_CLI"];
 const IDENTITY_URL: [&str; 4] =
     ["ARM_MSI_ENDPOINT", "AZURE_MSI_ENDPOINT", "AZURE_IDENTITY_ENDPOINT", "IDENTITY_ENDPOINT"];
 const INSTANCE_METADATA: &str = "http://169.254.169.254/metadata/identity/oauth2/token";
@@ -54,33 +55,74 @@ pub struct Given<'a> {
 
 impl SignIn {
     pub fn new(given: &Given, setup: &Setup, login: &str, resource: &'static str) -> Result<Self, ProviderError> {
-        let login = || Http::new(setup, login, FixedHeaders::default());
         if setup.context.sandbox.is_some() {
+            let login = Http::new(setup, login, FixedHeaders::default())?;
             let (tenant, client, proof) =
                 ("sandbox".into(), "sandbox".into(), Proof::Secret(SANDBOX_CREDENTIAL.into()));
-            return Ok(Self { resource, way: Way::Grant { login: login()?, tenant, client, proof } });
+            return Ok(Self { resource, way: Way::Grant { login, tenant, client, proof } });
         }
         let choice = Choice { given, setup };
-        let grant = |proof| {
-            let tenant = choice.tenant()?.ok_or_else(|| choice.missing("tenant_id", &TENANT))?;
-            let client = choice.client()?.ok_or_else(|| choice.missing("client_id", &CLIENT))?;
-            Ok::<_, ProviderError>(Way::Grant { login: login()?, tenant, client, proof })
-        };
-        let way = match choice.method()? {
-            Method::ClientSecret => grant(choice.secret()?)?,
-            Method::ClientCertificate => grant(choice.certificate()?)?,
-            Method::FederatedToken => grant(choice.federated_token()?)?,
-            Method::GithubActions => grant(choice.github()?)?,
-            Method::Cli => Way::Cli { tenant: choice.tenant()?, timeout: setup.settings.request_timeout() },
-            Method::ManagedIdentity => choice.managed_identity()?,
-        };
-        Ok(Self { resource, way })
+        let method = given.asked_for().map_or_else(|| choice.guess(), Ok)?;
+        Ok(Self { resource, way: choice.way(method, login)? })
+    }
+
+    /// As `new`, but with the machine's managed identity as the last resort where nothing says how to sign in.
+    pub fn or_as_the_machine(
+        given: &Given,
+        setup: &Setup,
+        login: &str,
+        resource: &'static str,
+    ) -> Result<Self, ProviderError> {
+        let first = Self::new(given, setup, login, resource);
+        if given.asked_for().is_some() || switch(&["ARM_USE_MSI"]) == Some(false) {
+            return first;
+        }
+        let machine = Self { resource, way: Choice { given, setup }.managed_identity()? };
+        Ok(Self { resource, way: Way::OrMachine { first: first.map(Box::new), machine: Box::new(machine) } })
+    }
+}
+
+impl Given<'_> {
+    /// The method that a credential or a switch calls for. Its failure is final.
+    fn asked_for(&self) -> Option<Method> {
+        let oidc = switch(&["ARM_USE_OIDC"]);
+        let choices = [
+            (self.secret.is_some(), Method::ClientSecret),
+            (self.certificate_file.is_some(), Method::ClientCertificate),
+            (self.assertion_file.is_some(), Method::FederatedToken),
+            (is_set(&SECRET) || is_set(&SECRET_FILE), Method::ClientSecret),
+            (is_set(&CERTIFICATE) || is_set(&CERTIFICATE_FILE), Method::ClientCertificate),
+            (is_set(&ASSERTION) || is_set(&ASSERTION_FILE), Method::FederatedToken),
+            (switch(&["ARM_USE_AKS_WORKLOAD_IDENTITY"]) == Some(true), Method::FederatedToken),
+            (switch(&["ARM_USE_MSI"]) == Some(true), Method::ManagedIdentity),
+            (switch(&CLI) == Some(true), if self.github_fits() { Method::GithubActions } else { Method::Cli }),
+            (oidc == Some(true), Method::GithubActions),
+        ];
+        self.method.or_else(|| choices.into_iter().find_map(|(fits, method)| fits.then_some(method)))
+    }
+
+    fn has_client(&self) -> bool {
+        self.client.is_some() || is_set(&CLIENT) || is_set(&CLIENT_FILE)
+    }
+
+    fn github_fits(&self) -> bool {
+        switch(&["ARM_USE_OIDC"]).unwrap_or_else(|| self.has_client()) && is_set(&GITHUB_URL)
+    }
+
+    /// The environment names an application, and yet a connection would run as whoever is signed in to `az`.
+    pub fn passes_over_its_client(&self) -> bool {
+        let is_from_environment = self.client.is_none() && self.has_client();
+        is_from_environment && self.asked_for().is_none() && !self.github_fits() && switch(&CLI).is_none()
     }
 }
 
 struct Choice<'a> {
     given: &'a Given<'a>,
     setup: &'a Setup,
+}
+
+fn is_set(names: &[&str]) -> bool {
+    variable(names).is_some()
 }
 
 fn switch(names: &[&str]) -> Option<bool> {
@@ -97,33 +139,37 @@ fn file(given: Option<&Path>, variables: &[&str]) -> Option<PathBuf> {
 }
 
 impl Choice<'_> {
-    /// The metadata address is never tried on a guess, and a named application never runs as whoever `az` is.
-    fn method(&self) -> Result<Method, ProviderError> {
-        let (given, set) = (self.given, |names: &[&str]| variable(names).is_some());
-        let has_client = given.client.is_some() || set(&CLIENT) || set(&CLIENT_FILE);
-        let (oidc, cli) = (switch(&["ARM_USE_OIDC"]), switch(&["ARM_USE_CLI", "AZURE_USE_AZURE_CLI"]));
-        let choices = [
-            (given.secret.is_some(), Method::ClientSecret),
-            (given.certificate_file.is_some(), Method::ClientCertificate),
-            (given.assertion_file.is_some(), Method::FederatedToken),
-            (self.setup.optional_credential(None, &SECRET).is_some() || set(&SECRET_FILE), Method::ClientSecret),
-            (set(&CERTIFICATE) || set(&CERTIFICATE_FILE), Method::ClientCertificate),
-            (set(&ASSERTION) || set(&ASSERTION_FILE), Method::FederatedToken),
-            (switch(&["ARM_USE_AKS_WORKLOAD_IDENTITY"]) == Some(true), Method::FederatedToken),
-            (switch(&["ARM_USE_MSI"]) == Some(true), Method::ManagedIdentity),
-            (oidc.unwrap_or(has_client) && set(&GITHUB_URL), Method::GithubActions),
-            (cli == Some(true), Method::Cli),
-            (oidc == Some(true), Method::GithubActions),
-            (cli.is_none() && !has_client, Method::Cli),
-        ];
-        let fitting = choices.into_iter().find_map(|(fits, method)| fits.then_some(method));
-        given.method.or(fitting).ok_or_else(|| {
-            let problem =
-                if has_client { "the client id comes with no credential" } else { "the Azure CLI is ruled out" };
-            ProviderError::refused(problem).advising(&self.missing("client_secret", &SECRET).message).advising(
-                "a certificate or a federated token serves too, and so does ARM_USE_MSI=true or ARM_USE_CLI=true",
-            )
-        })
+    /// An application that a spec names, or the state's, never runs as whoever `az` is.
+    fn guess(&self) -> Result<Method, ProviderError> {
+        let given = self.given;
+        if given.github_fits() {
+            return Ok(Method::GithubActions);
+        }
+        let is_bound = if self.setup.is_of_a_connection() { given.client.is_some() } else { given.has_client() };
+        if !is_bound && switch(&CLI).is_none() {
+            return Ok(Method::Cli);
+        }
+        let problem =
+            if given.has_client() { "the client id comes with no credential" } else { "the Azure CLI is ruled out" };
+        Err(ProviderError::refused(problem).advising(&self.missing("client_secret", &SECRET).message).advising(
+            "a certificate or a federated token serves too, and so does ARM_USE_MSI=true or ARM_USE_CLI=true",
+        ))
+    }
+
+    fn way(&self, method: Method, login: &str) -> Result<Way, ProviderError> {
+        let grant = |proof| {
+            let tenant = self.tenant()?.ok_or_else(|| self.missing("tenant_id", &TENANT))?;
+            let client = self.client()?.ok_or_else(|| self.missing("client_id", &CLIENT))?;
+            Ok(Way::Grant { login: Http::new(self.setup, login, FixedHeaders::default())?, tenant, client, proof })
+        };
+        match method {
+            Method::ClientSecret => grant(self.secret()?),
+            Method::ClientCertificate => grant(self.certificate()?),
+            Method::FederatedToken => grant(self.federated_token()?),
+            Method::GithubActions => grant(self.github()?),
+            Method::Cli => Ok(Way::Cli { tenant: self.tenant()?, timeout: self.setup.settings.request_timeout() }),
+            Method::ManagedIdentity => self.managed_identity(),
+        }
     }
 
     fn missing(&self, field: &str, variables: &[&str]) -> ProviderError {

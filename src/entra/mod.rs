@@ -19,6 +19,9 @@ use crate::http::{Http, Link, Token, TokenSource};
 use crate::resource::ProviderError;
 use crate::secret::Text;
 
+/// Outside Azure, a request to the metadata address may never be answered.
+const PATIENCE_WITH_A_GUESS: Duration = Duration::from_secs(5);
+
 pub struct SignIn {
     /// Whom the token is for.
     resource: &'static str,
@@ -29,6 +32,7 @@ enum Way {
     Grant { login: Http, tenant: String, client: String, proof: Proof },
     Cli { tenant: Option<String>, timeout: Duration },
     ManagedIdentity { service: Link, client: Option<String>, key: Option<Text> },
+    OrMachine { first: Result<Box<SignIn>, ProviderError>, machine: Box<SignIn> },
 }
 
 /// What an application shows to Microsoft Entra.
@@ -72,6 +76,17 @@ impl TokenSource for SignIn {
                     None => request.query("api-version", "2018-02-01").header("metadata", "true"),
                 };
                 Token::from_oauth(&request.send().await?)
+            }
+            Way::OrMachine { first, machine } => {
+                let error = match first {
+                    Ok(first) => match first.fetch().await {
+                        Ok(token) => return Ok(token),
+                        Err(error) => error,
+                    },
+                    Err(error) => error.clone(),
+                };
+                let token = tokio::time::timeout(PATIENCE_WITH_A_GUESS, machine.fetch()).await;
+                token.ok().and_then(Result::ok).ok_or_else(|| error.advising("no managed identity gave a token either"))
             }
         }
     }

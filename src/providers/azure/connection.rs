@@ -69,6 +69,12 @@ impl ConnectionType for AzureConnection {
         errors.chain(spec.subscription_id.as_ref().and_then(|id| FieldError::if_blank("subscription_id", id))).collect()
     }
 
+    fn cautions(&self, spec: &Spec) -> Vec<FieldError> {
+        let message = "the environment has a client id and no credential for it, so this signs in as whoever ran \
+                       `az login`; set ARM_USE_CLI=true if that is meant, or else ARM_CLIENT_SECRET";
+        spec.given().passes_over_its_client().then(|| FieldError::new("type", message)).into_iter().collect()
+    }
+
     fn scope(&self, spec: &Spec) -> Option<String> {
         let id = spec.subscription_id.clone().or_else(|| variable(&["ARM_SUBSCRIPTION_ID", "AZURE_SUBSCRIPTION_ID"]));
         id.map(|id| id.trim().to_ascii_lowercase())

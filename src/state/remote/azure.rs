@@ -1,5 +1,7 @@
 //! The account and the credential of a state in Blob Storage.
 
+use std::path::Path;
+
 use object_store::azure::{AzureConfigKey as Setting, AzureCredential, MicrosoftAzureBuilder};
 
 use super::bearer::Bearer;
@@ -67,12 +69,25 @@ fn with_credential(builder: MicrosoftAzureBuilder) -> Result<MicrosoftAzureBuild
     Ok(builder.with_credentials(Bearer::new(sign_in, AzureCredential::BearerToken)))
 }
 
+/// Where Microsoft's variables hold a whole application, Terraform's may name another one for the provider.
 fn sign_in() -> Result<SignIn, ProviderError> {
-    let own = |name: &str| variable(&[&format!("AZURE_STORAGE_{name}")]);
+    let is_whole = |proof| variable(&["AZURE_CLIENT_ID"]).and(variable(&[proof])).is_some();
+    let token_file = variable(&["AZURE_FEDERATED_TOKEN_FILE"]).filter(|_| is_whole("AZURE_FEDERATED_TOKEN_FILE"));
+    let is_microsofts = token_file.is_some() || is_whole("AZURE_CLIENT_SECRET");
+    let own = |name: &str| {
+        let microsofts = || variable(&[&format!("AZURE_{name}")]).filter(|_| is_microsofts);
+        variable(&[&format!("AZURE_STORAGE_{name}")]).or_else(microsofts)
+    };
     let tenant = own("TENANT_ID").or_else(|| own("AUTHORITY_ID")).or_else(|| variable(&["AZURE_AUTHORITY_ID"]));
     let (tenant, client) = (tenant.map(Text::from), own("CLIENT_ID").map(Text::from));
     let secret = own("CLIENT_SECRET").map(Text::secret);
-    let given = Given { tenant: tenant.as_ref(), client: client.as_ref(), secret: secret.as_ref(), ..Given::default() };
+    let given = Given {
+        tenant: tenant.as_ref(),
+        client: client.as_ref(),
+        secret: secret.as_ref(),
+        assertion_file: token_file.as_deref().map(Path::new),
+        ..Given::default()
+    };
     let login = own("AUTHORITY_HOST").map_or_else(|| Cloud::from_environment().map(Cloud::login), Ok)?;
-    SignIn::new(&given, &Setup::without_connection(), &login, STORAGE)
+    SignIn::or_as_the_machine(&given, &Setup::without_connection(), &login, STORAGE)
 }

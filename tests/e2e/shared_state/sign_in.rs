@@ -124,9 +124,38 @@ fn a_credential_for_storage_alone_comes_before_the_providers_application() {
 }
 
 #[test]
+fn a_state_in_azure_falls_back_on_the_machines_identity() {
+    let stage = Stage::with(&[]);
+    std::fs::remove_file(stage.project.path("bin/az")).unwrap();
+    assert_eq!(credentials(&stage.read("az")), ["", "Bearer of-the-machine"]);
+
+    let stage = Stage::with(&[("AZURE_CLIENT_ID", "assigned")]);
+    let requests = stage.read("az");
+    assert_eq!(credentials(&requests), ["", "Bearer of-the-machine"]);
+    assert!(requests[0].path.contains("client_id=assigned"));
+    stage.server.follow(|_| Fate::Refuse(400, "invalid_request"));
+    let run = stage.project.run_direct("state list --state az://states/prod.json");
+    run.exits(1).says("no credential; set ARM_CLIENT_SECRET").says("no managed identity gave a token");
+    assert!(!stage.project.path("asked").exists());
+}
+
+#[test]
+fn microsofts_variables_serve_the_state_beside_terraforms_for_the_provider() {
+    let both = [("ARM_CLIENT_SECRET", "hush"), ("AZURE_CLIENT_ID", "keeper")];
+    for (variable, field, expected) in [
+        (("AZURE_CLIENT_SECRET", "its-own"), "client_secret", ["keeper", "its-own"]),
+        (("AZURE_FEDERATED_TOKEN_FILE", "token"), "client_assertion", ["keeper", "in-the-file"]),
+        (("AZURE_CLIENT_SECRET", ""), "client_secret", ["client", "hush"]),
+    ] {
+        let grant = form(&Stage::with(&[&APPLICATION[..], &both, &[variable]].concat()).read("az")[0]);
+        assert_eq!([&grant["client_id"], &grant[field]], expected);
+    }
+}
+
+#[test]
 fn a_sign_in_to_azure_that_fails_is_no_empty_state_and_nobody_elses_turn() {
     for (variables, message) in [
-        (&[("ARM_CLIENT_SECRET", "")][..], "no credential; set ARM_CLIENT_SECRET"),
+        (&[("ARM_CLIENT_SECRET", ""), ("ARM_USE_MSI", "false")][..], "no credential; set ARM_CLIENT_SECRET"),
         (&[("ARM_CLIENT_CERTIFICATE_PATH", "token")], "token holds no PEM certificate"),
         (&[("ARM_USE_OIDC", "true")], "id-token: write"),
         (&[("ARM_CLIENT_SECRET", "hush"), ("ARM_TENANT_ID", "unknown")], "cannot sign in"),

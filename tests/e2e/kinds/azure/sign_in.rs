@@ -95,11 +95,22 @@ fn the_cli_is_used_unless_the_spec_names_an_application() {
 }
 
 #[test]
-fn variables_that_name_an_application_never_lead_to_the_cli() {
+fn a_client_id_alone_in_the_environment_leads_to_the_cli_with_a_warning() {
+    for name in ["ARM_CLIENT_ID", "AZURE_CLIENT_ID"] {
+        let (project, _server) = served("", "tenant_id: tenant");
+        install_cli(&project, r#"echo '{"accessToken": "scenario"}'"#);
+        project.set_env(name, "client");
+        project.run_direct("plan").succeeds().says("whoever ran `az login`");
+        project.set_env("ARM_USE_CLI", "true");
+        project.run_direct("plan").succeeds().never_says("az login");
+        project.set_env("ARM_USE_CLI", "false");
+        project.run_direct("plan").exits(1).says("the client id comes with no credential");
+    }
+}
+
+#[test]
+fn variables_that_ask_for_another_way_never_lead_to_the_cli() {
     for (name, value, message) in [
-        ("ARM_CLIENT_ID", "client", "the client id comes with no credential"),
-        ("AZURE_CLIENT_ID", "client", "the client id comes with no credential"),
-        ("ARM_CLIENT_ID_FILE_PATH", "empty", "the client id comes with no credential"),
         ("ARM_CLIENT_CERTIFICATE_PATH", "empty", "empty holds no PEM certificate"),
         ("AZURE_CLIENT_CERTIFICATE_PATH", "absent", "cannot read absent"),
         ("ARM_CLIENT_CERTIFICATE", "MAA=", "ARM_CLIENT_CERTIFICATE is damaged"),
@@ -113,10 +124,6 @@ fn variables_that_name_an_application_never_lead_to_the_cli() {
         project.set_env(name, value);
         project.run_direct("plan").exits(1).says(message);
         assert!(!project.path("asked").exists(), "{name}");
-        if name.contains("CLIENT_ID") {
-            project.set_env("ARM_USE_CLI", "true");
-            assert_eq!(sign_in(&project), Vec::<Value>::new());
-        }
     }
 }
 

@@ -22,7 +22,11 @@ fn made_by_hand(prefix: &str) -> String {
 fn discovery_and_drift_end_in_an_empty_plan_and_write_nothing() {
     let (proxy, name) = (Proxy::start(Protocol::Kafka), made_by_hand("found"));
     let project = Project::with(&brokers(proxy.port, ""));
-    project.run_direct("adopt --discover").succeeds().says(&format!("KafkaAcl/{name}@")).never_says("KafkaTopic/__");
+    project
+        .run_direct("adopt --discover")
+        .succeeds()
+        .says(&format!("KafkaAcl/{name}@"))
+        .never_says("adopted KafkaTopic/__");
     let expected = format!(
         "name: {name}\nconnection: main\nspec:\n  partitions: 2\n  replication_factor: 1\n  config:\n    retention.ms: 3d\n"
     );

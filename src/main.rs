@@ -1,11 +1,13 @@
 mod address;
 mod adopt;
+mod ci;
 mod cli;
 mod clock;
 mod engine;
 mod entra;
 mod environment;
 mod gate;
+mod history;
 mod http;
 #[cfg(test)]
 mod properties;

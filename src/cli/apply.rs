@@ -1,9 +1,11 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::exit::{Exit, Failure};
 use super::flags::{Format, GuardFlags};
+use super::history_access::Recorder;
 use super::review::PlanView;
 use super::workspace::Workspace;
 use crate::engine::{Action, Answer, Engine, Refusal, Report, Request, SavedPlan, Standing, approve};
@@ -50,6 +52,7 @@ pub async fn plan_and_run(
     workspace
         .with_lock(async |store, state| {
             saved.iter().try_for_each(|saved| saved.check_state(&state))?;
+            let mut recorder = Recorder::open(ui, store.as_ref(), &state).await;
             let engine = workspace.engine(specs, &state).await?;
             let planning = engine.settled_plan(request, |address| {
                 ui.note(&format!("An earlier run began to delete {address}. Waiting to see whether it goes."));
@@ -69,14 +72,17 @@ pub async fn plan_and_run(
                 Err(Refusal::Because(refusal)) => return Ok(refuse(&view, &refusal)),
             };
 
+            recorder.start(command, plan).await;
             let steps =
                 plan.steps.iter().filter(|step| step.action.is_work() || step.action == Action::Unknown).count();
             let progress = Progress::start(ui, engine.context.clock, steps);
-            let writer = Writer::with_recovery(store, &state);
+            let writer = Writer::with_recovery(Arc::clone(&store), &state);
             let mut report = engine.apply(&approved, &writer, &|event| progress.observe(event)).await;
             report.state_error = report.state_error.or_else(|| workspace.lost_lock());
             drop(progress);
-            Ok(close(&view, &report, writer.kept(), command))
+            let exit = close(&view, &report, writer.kept(), command);
+            recorder.finish(workspace, store.as_ref(), &report.outcomes, exit).await;
+            Ok(exit)
         })
         .await
 }

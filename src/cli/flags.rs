@@ -144,6 +144,10 @@ pub struct GuardFlags {
     /// Restart connectors that have failed
     #[arg(long)]
     restart_failed: bool,
+
+    /// Allow undoing an apply whose commit this checkout lacks
+    #[arg(long)]
+    allow_stale: bool,
 }
 
 impl GuardFlags {
@@ -155,6 +159,7 @@ impl GuardFlags {
             replace: self.replace.clone(),
             allow_restart: self.allow_restart,
             restart_failed: self.restart_failed,
+            allow_stale: self.allow_stale,
             destroy: false,
         }
     }

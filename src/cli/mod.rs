@@ -6,6 +6,8 @@ mod completions;
 mod destroy;
 mod exit;
 mod flags;
+mod history;
+mod history_access;
 mod init;
 mod log;
 mod man;
@@ -61,6 +63,8 @@ enum Command {
     Destroy(destroy::Arguments),
     /// Show the live health of what is managed
     Status,
+    /// Show who changed what, when, and from which commit
+    History(history::Arguments),
     /// Print one output of a resource, even a secret one
     Output(output::Arguments),
     /// Look into the state, drop records from it, or move it
@@ -127,6 +131,7 @@ async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure
         Command::Adopt(arguments) => adopt::run(&workspace()?, &arguments).await,
         Command::Destroy(arguments) => destroy::run(&workspace()?, &arguments).await,
         Command::Status => status::run(&workspace()?).await,
+        Command::History(arguments) => history::run(&workspace()?, &arguments).await,
         Command::Output(arguments) => output::run(&workspace()?, &arguments).await,
         Command::State(command) => state::run(&workspace()?, &command).await,
         Command::Render => render::run(&workspace()?),

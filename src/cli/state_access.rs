@@ -18,6 +18,14 @@ const DEFAULT_LOCATION: &str = "reconcile.state.json";
 
 impl Workspace<'_> {
     pub fn store(&self) -> Result<Arc<dyn Store>, Failure> {
+        if let Some(store) = self.store.get() {
+            return Ok(Arc::clone(store));
+        }
+        let store = self.open_store()?;
+        Ok(Arc::clone(self.store.get_or_init(|| store)))
+    }
+
+    fn open_store(&self) -> Result<Arc<dyn Store>, Failure> {
         if !self.flags.sandbox {
             return self.store_at(self.state_location(), Arc::clone(&self.write_gate));
         }

@@ -33,7 +33,9 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
         return forget(workspace, arguments, &workspace.read_state().await?, None).await;
     }
     workspace
-        .with_lock(async |store, state| forget(workspace, arguments, &state, Some(Writer::start(store, &state))).await)
+        .changing_records("state forget", async |store, state| {
+            forget(workspace, arguments, &state, Some(Writer::start(store, &state))).await
+        })
         .await
 }
 

@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::exit::{Exit, Failure};
+use super::history_access::Recorder;
 use super::workspace::Workspace;
 use crate::report::json::document;
 use crate::state::{MoveError, Relocation};
@@ -36,13 +37,15 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     workspace
         .with_lock(async |source, state| {
             let relocation = Relocation::from(source.as_ref()).await?;
-            let moving = async { Ok(relocation.to(destination.as_ref(), arguments.keep_source).await?) };
+            let verb = if arguments.keep_source { "Copied" } else { "Moved" };
+            let mut recorder = Recorder::open(workspace.ui, source.as_ref(), &state).await;
+            let history = recorder.copy_to(source.as_ref(), destination.as_ref(), verb);
+            let moving = async { Ok(relocation.to(destination.as_ref(), arguments.keep_source, history).await?) };
             workspace.holding(destination.as_ref(), moving).await?;
             let (from, to, count) = (source.to_string(), destination.to_string(), state.records.len());
             if workspace.wants_json() {
                 workspace.ui.json(&document(json!({ "from": from, "to": to, "resources": count })));
             } else {
-                let verb = if arguments.keep_source { "Copied" } else { "Moved" };
                 let records = counted(count, "record");
                 workspace.ui.result(&format!("{verb} {records} from {from} to {to}, and verified the copy."));
                 workspace.ui.note("Name the new place in reconcile.yaml, or pass it as --state.");

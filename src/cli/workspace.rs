@@ -14,7 +14,7 @@ use crate::report::Ui;
 use crate::resource::{Context, Registry, WaitOverrides, WriteGate};
 use crate::sandbox::Sandbox;
 use crate::spec::{Project, Specs, overrides_from_text};
-use crate::state::State;
+use crate::state::{State, Store};
 use crate::yaml::Diagnostic;
 
 pub struct Workspace<'a> {
@@ -24,6 +24,8 @@ pub struct Workspace<'a> {
     pub project: Project,
     /// Limited by the lease, where the state has one.
     pub write_gate: Arc<WriteGate>,
+    /// Set once the state has been asked for.
+    pub store: OnceLock<Arc<dyn Store>>,
     /// Set once signals are listened for. Until then they end the process, which has nothing to save.
     interrupt: OnceLock<CancellationToken>,
 }
@@ -44,6 +46,7 @@ impl<'a> Workspace<'a> {
             registry: crate::providers::registry(),
             project,
             write_gate: Arc::default(),
+            store: OnceLock::new(),
             interrupt: OnceLock::new(),
         })
     }
@@ -78,6 +81,10 @@ impl<'a> Workspace<'a> {
         tokio::spawn(Arc::clone(&context).stop_when_revoked());
         let mut engine = Engine::new(specs, &self.registry, state, context);
         engine.wait_overrides = wait_overrides;
+        if let Some(store) = self.store.get() {
+            engine.history = Some(store.history().await);
+        }
+        engine.refuse_stale = self.project.refuse_stale;
         Ok(engine)
     }
 

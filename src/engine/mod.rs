@@ -3,6 +3,7 @@
 mod adopt;
 mod apply;
 mod approval;
+pub mod chronicle;
 mod connections;
 mod diff;
 mod entries;
@@ -16,6 +17,7 @@ mod planning;
 mod questions;
 mod records;
 mod refresh;
+mod replaced;
 mod request;
 mod resource_state;
 mod runtime;

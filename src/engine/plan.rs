@@ -81,6 +81,8 @@ pub struct Step<'a> {
     pub restart: bool,
     /// An orphan that still grants access.
     pub grants_access: bool,
+    /// Its action, were it not blocked for a stale checkout.
+    pub(super) unless_stale: Option<Action>,
     /// A key or a grant that it depends on is still to come.
     pub(super) awaits_access: bool,
     /// What it deletes, revokes or forgets.
@@ -110,6 +112,7 @@ impl<'a> Step<'a> {
             reason: None,
             restart: false,
             grants_access: false,
+            unless_stale: None,
             awaits_access: false,
             removal: None,
         }

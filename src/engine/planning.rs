@@ -1,13 +1,15 @@
 //! The way to a plan: refresh, draft, ask the servers, finish.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::plan::Plan;
-use super::planner::{self, Snapshot};
+use super::planner::{self, Draft, Snapshot};
 use super::questions;
 use super::refresh::Orphans;
 use super::request::Request;
 use super::runtime::Engine;
+use crate::history::{Checkout, Journal, Lineage};
 use crate::state::Record;
 use crate::yaml::Diagnostic;
 
@@ -25,8 +27,30 @@ impl<'a> Engine<'a> {
             vault: Arc::clone(&self.vault),
             waits: self.waits(),
         };
-        let draft = planner::draft(snapshot, request, self.context.clock.moment())?;
-        let answers = questions::ask(self, draft.steps(), draft.questions()).await;
+        let mut draft = planner::draft(snapshot, request, self.context.clock.moment())?;
+        let mut answers = questions::ask(self, draft.steps(), draft.questions()).await;
+        answers.lineages = self.consult_history(&mut draft, request).await;
         Ok(draft.finish(answers, self.state.environment.as_deref()))
+    }
+
+    /// Tells the draft what it undoes, and asks git about those commits if that can block it.
+    async fn consult_history(&self, draft: &mut Draft<'_, '_>, request: &Request) -> HashMap<String, Lineage> {
+        let Some(folder) = self.history.clone().filter(|_| draft.needs_history()) else { return HashMap::new() };
+        let commits = match Journal::open(folder, Some(self.state)).await {
+            Ok(journal) => {
+                journal.warnings.iter().for_each(|warning| draft.warn(warning.clone()));
+                draft.take_history(journal.index())
+            }
+            Err(problem) => {
+                draft.warn(format!("whether this undoes an earlier apply is not checked: {problem}"));
+                return HashMap::new();
+            }
+        };
+        if commits.is_empty() || !self.refuse_stale || request.guards.allow_stale {
+            return HashMap::new();
+        }
+        let checkout = Checkout::read();
+        let lineage = |commit: &str| checkout.as_ref().map_or(Lineage::Unknown, |checkout| checkout.lineage(commit));
+        commits.into_iter().map(|commit| (commit.clone(), lineage(&commit))).collect()
     }
 }

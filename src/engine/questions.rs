@@ -18,7 +18,7 @@ pub async fn ask(engine: &Engine<'_>, steps: &[Step<'_>], questions: Questions) 
     let verdicts = join_all(batches.iter().map(|(clients, members)| preflight(steps, clients, members)));
     let contents = questions.deletes.iter().map(async |at| (*at, contents(engine, steps, &steps[*at].resource).await));
     let (verdicts, contents) = tokio::join!(verdicts, join_all(contents));
-    Answers { verdicts: verdicts.into_iter().flatten().collect(), contents }
+    Answers { verdicts: verdicts.into_iter().flatten().collect(), contents, ..Answers::default() }
 }
 
 async fn preflight(steps: &[Step<'_>], clients: &Clients, members: &[usize]) -> Vec<(usize, Verdict)> {

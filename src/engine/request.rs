@@ -28,6 +28,7 @@ pub struct Guards {
     pub replace: Vec<Pattern>,
     pub allow_restart: bool,
     pub restart_failed: bool,
+    pub allow_stale: bool,
     /// Delete what is recorded, declared or not.
     pub destroy: bool,
 }

@@ -8,7 +8,7 @@ use super::wait::WaitLayers;
 use crate::resource::{Clients, Context, ProviderError, Registry, WaitOverrides};
 use crate::secret::Text;
 use crate::spec::Specs;
-use crate::state::{State, Vault};
+use crate::state::{Folder, State, Vault};
 
 /// One command's view of the specs, the state and the vendors.
 pub struct Engine<'a> {
@@ -20,6 +20,9 @@ pub struct Engine<'a> {
     pub wait_overrides: Vec<WaitOverrides>,
     /// Reads also what is set on each object and not declared.
     pub reads_whole: bool,
+    /// Where a plan learns what it would undo.
+    pub history: Option<Arc<dyn Folder>>,
+    pub refuse_stale: bool,
     pub(super) vault: Arc<Vault>,
     /// By name: secrets that are at hand although no variable holds them.
     lent_secrets: HashMap<String, Text>,
@@ -35,6 +38,8 @@ impl<'a> Engine<'a> {
             state,
             wait_overrides: Vec::new(),
             reads_whole: false,
+            history: None,
+            refuse_stale: false,
             vault: Arc::new(Vault::new(state, context.sandbox.is_some())),
             lent_secrets: HashMap::new(),
             secrets: OnceLock::new(),

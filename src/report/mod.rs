@@ -2,6 +2,7 @@
 
 pub mod excerpt;
 mod github;
+pub mod history;
 pub mod json;
 pub mod markdown;
 mod progress;

@@ -17,6 +17,7 @@ pub struct Project {
     pub specs: Option<Vec<PathBuf>>,
     pub state: Option<String>,
     pub variables: Variables,
+    pub refuse_stale: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -25,6 +26,7 @@ struct File {
     #[serde(rename = "vars")]
     _vars: BTreeMap<String, IgnoredAny>,
     merge_vars: bool,
+    refuse_stale: bool,
     environments: BTreeMap<String, Environment>,
 }
 
@@ -34,6 +36,7 @@ struct Environment {
     specs: Option<Vec<PathBuf>>,
     state: Option<String>,
     merge_vars: Option<bool>,
+    refuse_stale: Option<bool>,
     #[serde(rename = "vars")]
     _vars: BTreeMap<String, IgnoredAny>,
 }
@@ -42,7 +45,7 @@ impl Project {
     pub fn load(environment: Option<&str>) -> Result<Self, Vec<Diagnostic>> {
         let root = read_document()?;
         let mut file: File = root.as_ref().map(decode).transpose()?.unwrap_or_default();
-        let mut project = Self::default();
+        let mut project = Self { refuse_stale: file.refuse_stale, ..Self::default() };
         project.variables.define_all(root.as_ref().and_then(|root| root.get("vars")));
         project.variables.environments = file.environments.keys().cloned().collect();
         project.variables.environment = environment.map(String::from);
@@ -58,6 +61,7 @@ impl Project {
             true => project.variables.merge_all(own),
             false => project.variables.define_all(own),
         }
+        project.refuse_stale = chosen.refuse_stale.unwrap_or(file.refuse_stale);
         project.specs = chosen.specs.filter(|paths| !paths.is_empty());
         project.state = chosen.state.or_else(|| Some(format!("reconcile.{name}.state.json")));
         Ok(project)

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use rustix::io::Errno;
 
+use super::folder::{Folder, LocalFolder};
 use super::{StateError, Store, holder};
 use crate::sync::locked;
 
@@ -37,6 +38,12 @@ struct Held {
 impl FileStore {
     pub fn new(path: PathBuf) -> Self {
         Self { shown: path, held: Arc::default() }
+    }
+
+    /// Two names of one state share what is beside it.
+    fn resolved(&self) -> PathBuf {
+        let target = self.shown.is_symlink().then(|| self.shown.canonicalize().ok());
+        target.flatten().unwrap_or_else(|| self.shown.clone())
     }
 
     fn unwritable(&self, error: impl fmt::Display) -> StateError {
@@ -222,6 +229,15 @@ impl Store for FileStore {
             // The note is only a courtesy; closing the file is what frees the lock.
             file.set_len(0).ok();
         }
+    }
+
+    async fn is_locked(&self) -> bool {
+        let lock = File::open(self.resolved().with_added_extension("lock"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    async fn history(&self) -> Arc<dyn Folder> {
+        Arc::new(LocalFolder(self.resolved().with_added_extension("history")))
     }
 
     async fn back_up(&self) -> Result<(), StateError> {

@@ -2,6 +2,7 @@
 
 mod edit;
 mod file_store;
+mod folder;
 mod format;
 mod holder;
 mod lifecycle;
@@ -15,6 +16,7 @@ mod writer;
 
 pub use edit::Edit;
 pub use file_store::FileStore;
+pub use folder::Folder;
 pub use format::{Rendered, State};
 pub use lifecycle::{Status, Transition};
 pub use record::{Record, RecordKey};

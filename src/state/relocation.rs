@@ -28,9 +28,15 @@ impl<'a> Relocation<'a> {
         Ok(Self { source, bytes })
     }
 
-    /// The destination must be locked too. Unless the source is kept, it is replaced by a pointer.
-    pub async fn to(self, destination: &dyn Store, keep_source: bool) -> Result<(), MoveError> {
+    /// The destination must be locked too. Unless the source is kept, it is replaced by a pointer, after `copied`.
+    pub async fn to(
+        self,
+        destination: &dyn Store,
+        keep_source: bool,
+        copied: impl Future<Output = ()>,
+    ) -> Result<(), MoveError> {
         self.copy(destination).await?;
+        copied.await;
         if !keep_source {
             self.source.back_up().await?;
             self.source.write(forwarding_note(&destination.to_string())).await?;

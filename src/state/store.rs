@@ -1,7 +1,10 @@
 use std::fmt::Display;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+
+use super::folder::Folder;
 
 /// A place that holds the state document. It displays as its path or URL.
 #[async_trait]
@@ -13,6 +16,12 @@ pub trait Store: Display + Send + Sync {
     async fn lock(&self) -> Result<(), StateError>;
 
     async fn unlock(&self);
+
+    /// Whether some run holds the lock, as far as can be told.
+    async fn is_locked(&self) -> bool;
+
+    /// The folder beside the document that holds the history.
+    async fn history(&self) -> Arc<dyn Folder>;
 
     /// Keeps a copy of the current document.
     async fn back_up(&self) -> Result<(), StateError>;

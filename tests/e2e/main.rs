@@ -4,6 +4,7 @@ mod adopt;
 mod contracts;
 mod core;
 mod harness;
+mod history;
 mod kinds;
 mod real;
 mod review;

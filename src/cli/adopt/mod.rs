@@ -78,7 +78,7 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
         return adopt(workspace.read_state().await?, None).await;
     }
     workspace
-        .with_lock(async |store, state| {
+        .changing_records("adopt", async |store, state| {
             let writer = Writer::start(store, &state);
             adopt(state, Some(writer)).await
         })

@@ -1,3 +1,6 @@
+# Blocks a change that would undo an apply whose commit this checkout lacks.
+refuse_stale: true
+
 vars:
   partitions: 3
 

@@ -7,6 +7,7 @@ use crate::address::Address;
 use crate::engine::diff::missing_secret;
 use crate::engine::plan::{Action, Step, Warning};
 use crate::gate::{self, Contents, Decision, Purpose, Reading};
+use crate::history::Lineage;
 use crate::resource::{Cascade, ProviderError, Verdict};
 use crate::rules::{self, PlannedChange, Rules, Violation};
 use crate::spec::Severity;
@@ -23,6 +24,8 @@ pub struct Questions {
 pub struct Answers {
     pub verdicts: Vec<(usize, Verdict)>,
     pub contents: Vec<(usize, Result<Cascade, ProviderError>)>,
+    /// Of the commits whose runs the plan undoes, if a stale checkout is to be refused.
+    pub lineages: HashMap<String, Lineage>,
 }
 
 /// For each delete whose contents were read: those that no record holds, as people call them.

@@ -13,6 +13,7 @@ mod removed;
 mod same_work;
 #[cfg(test)]
 mod tests;
+mod undoing;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 pub use answers::{Answers, Questions};
 
 use self::mentions::Mentions;
+use self::undoing::Undone;
 use super::entries::Claims;
 use super::plan::{Action, Plan, Step, Warning};
 use super::request::Request;
@@ -60,6 +62,7 @@ pub struct Draft<'s, 'a> {
     mentions: HashMap<usize, Mentions>,
     /// By family, a declared resource whose identity could not be worked out.
     unidentified: HashMap<&'static str, Address>,
+    undone: Vec<Undone>,
     steps: Vec<Step<'a>>,
     warnings: Vec<Warning>,
 }
@@ -81,6 +84,7 @@ pub fn draft<'s, 'a>(
         claims: Claims::new(&resources, |resource| is_asked_to_go(resource, request)),
         mentions: mentions::find(specs, &resources, request),
         unidentified: HashMap::new(),
+        undone: Vec::new(),
         steps: Vec::with_capacity(resources.len()),
         warnings: specs.warnings.iter().map(Warning::of_specs).collect(),
     };
@@ -122,10 +126,12 @@ impl<'a> Draft<'_, 'a> {
         self.take_verdicts(answers.verdicts);
         let contents = self.take_contents(answers.contents);
         self.spread(&contents);
+        self.mark_undoing();
         let violations = if self.request.only_drift { Vec::new() } else { self.apply_rules(environment) };
         if !violations.is_empty() {
             self.spread(&contents);
         }
+        self.block_stale(&answers.lineages);
         if self.request.only_drift {
             self.steps.iter_mut().for_each(keep_only_drift);
         }

@@ -58,6 +58,8 @@ struct Options {
     replace: Vec<String>,
     allow_restart: bool,
     restart_failed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    allow_stale: bool,
 }
 
 impl SavedPlan {
@@ -79,6 +81,7 @@ impl SavedPlan {
                 replace: texts(&guards.replace),
                 allow_restart: guards.allow_restart,
                 restart_failed: guards.restart_failed,
+                allow_stale: guards.allow_stale,
             },
             changes: saved_steps(plan),
         }
@@ -157,6 +160,7 @@ impl SavedPlan {
         guards.adopt |= options.adopt;
         guards.allow_restart |= options.allow_restart;
         guards.restart_failed |= options.restart_failed;
+        guards.allow_stale |= options.allow_stale;
         Ok(())
     }
 

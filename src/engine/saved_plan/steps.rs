@@ -57,7 +57,7 @@ pub fn saved_steps(plan: &Plan) -> Vec<SavedStep> {
         let (inputs, inputs_in_clear) = inputs(step).unwrap_or_default();
         SavedStep {
             address: resource.address.clone(),
-            action: step.action.word().to_owned(),
+            action: reviewed_action(step).word().to_owned(),
             scope: resource.scope.clone(),
             key: desired.map(|desired| &desired.key).or(record.map(|record| &record.key)).cloned(),
             id: resource.live().and_then(|live| live.id.clone()),
@@ -70,6 +70,11 @@ pub fn saved_steps(plan: &Plan) -> Vec<SavedStep> {
         }
     };
     steps.map(saved).collect()
+}
+
+/// Whether a checkout is stale is judged where the plan is applied.
+fn reviewed_action(step: &Step) -> Action {
+    step.unless_stale.unwrap_or(step.action)
 }
 
 /// Covers which secrets and pending outputs are used, and what counts only at creation.
@@ -89,7 +94,7 @@ fn inputs(step: &Step) -> Option<(Option<String>, Option<String>)> {
             false
         });
     }
-    if matches!(step.action, Action::Create | Action::Replace | Action::Adopt) {
+    if matches!(reviewed_action(step), Action::Create | Action::Replace | Action::Adopt) {
         inputs.extend((document.protect == Some(true)).then(|| ("protect".to_owned(), "protect".to_owned())));
         let has_field = |key: &str| desired.fields.keys().any(|path| path.split('.').next() == Some(key));
         let entries = document.spec.entries().iter().filter(|_| !document.kind.info().is_entry_set());

@@ -98,6 +98,11 @@ impl Lease {
         Ok(Self { taken_over: last.is_some(), keeper: tokio::spawn(keeper.keep(release.clone())), release })
     }
 
+    pub async fn is_held(mut object: Object, usual_length: Duration) -> bool {
+        let lock = object.read().await.ok().flatten();
+        lock.and_then(|lock| last_holder(&lock, usual_length)).is_some_and(|(_, left)| !left.is_zero())
+    }
+
     pub async fn release(self) {
         self.release.cancel();
         timeout(LONGEST_RELEASE, self.keeper).await.ok();

@@ -4,6 +4,7 @@ mod aws_profile;
 mod azure;
 mod bearer;
 mod bucket;
+mod folder;
 mod google_federation;
 mod lease;
 mod object;
@@ -22,10 +23,11 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::bucket::Bucket;
+use self::folder::RemoteFolder;
 use self::lease::{Lease, Refusal};
 use self::object::{Object, WriteError};
 use super::format::Rendered;
-use super::{State, StateError, Store};
+use super::{Folder, State, StateError, Store};
 use crate::resource::WriteGate;
 use crate::units::seconds;
 
@@ -145,6 +147,16 @@ impl Store for RemoteStore {
         if let Some(lease) = self.lease.lock().await.take() {
             lease.release().await;
         }
+    }
+
+    async fn is_locked(&self) -> bool {
+        let object = self.document.lock().await.object.beside("lock");
+        Lease::is_held(object, self.lease_length).await
+    }
+
+    async fn history(&self) -> Arc<dyn Folder> {
+        let prefix = self.document.lock().await.object.beside("history");
+        Arc::new(RemoteFolder { url: format!("{}.history", self.url), prefix })
     }
 
     async fn back_up(&self) -> Result<(), StateError> {

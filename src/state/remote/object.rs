@@ -59,6 +59,17 @@ impl Object {
         Self::new(self.bucket.clone(), path, self.interrupt.clone())
     }
 
+    pub fn child(&self, name: &str) -> Self {
+        let path = Path::parse(format!("{}/{name}", self.path)).expect("a plain name keeps a path valid");
+        Self::new(self.bucket.clone(), path, self.interrupt.clone())
+    }
+
+    /// The names of the objects directly under this one's.
+    pub async fn children(&self) -> Result<Vec<String>, String> {
+        let listed = self.bucket.client.list_with_delimiter(Some(&self.path)).await.map_err(|error| explain(&error))?;
+        Ok(listed.objects.iter().filter_map(|object| object.location.filename().map(String::from)).collect())
+    }
+
     /// The next write is conditional on what this finds.
     pub async fn read(&mut self) -> Result<Option<Content>, String> {
         let again = |error: &Error| may_pass(error) && !self.interrupt.is_cancelled();

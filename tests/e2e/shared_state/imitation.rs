@@ -43,7 +43,21 @@ impl Object {
 }
 
 impl Imitation {
+    fn list(&self, prefix: &str) -> Vec<u8> {
+        let keys =
+            self.objects.keys().filter_map(|path| path.strip_prefix("/states/")).filter(|key| key.starts_with(prefix));
+        let row = |key| {
+            format!(
+                "<Contents><Key>{key}</Key><Size>1</Size><LastModified>2026-01-01T00:00:00Z</LastModified></Contents>"
+            )
+        };
+        reply(200, "", format!("<ListBucketResult>{}</ListBucketResult>", keys.map(row).collect::<String>()).as_bytes())
+    }
+
     pub fn answer(&mut self, request: &Message) -> Vec<u8> {
+        if let Some(query) = request.path.strip_prefix("/states?") {
+            return self.list(query.split('&').find_map(|pair| pair.strip_prefix("prefix=")).unwrap_or_default());
+        }
         if !request.path.starts_with("/states/") {
             return error(404, "NoSuchBucket");
         }

@@ -5,6 +5,7 @@ use rustix::process::Signal;
 use super::gateway::Fate;
 use super::team::{Backend, Team, recovery_files, start, statuses, wait_until};
 use crate::harness::Project;
+use crate::history::outline;
 
 macro_rules! keeps_its_promises {
     ($module:ident, $backend:ident $(, #[$attribute:meta])?) => {
@@ -20,6 +21,8 @@ macro_rules! keeps_its_promises {
                 writes_whose_replies_are_lost_are_recognised
                 a_missing_bucket_is_no_empty_state
                 the_state_moves_there_and_back
+                the_history_is_shared_and_moves_with_the_state
+                a_plan_reads_no_run_and_a_history_that_is_refused_only_warns
             );
         }
     };
@@ -216,4 +219,51 @@ pub fn the_state_moves_there_and_back(backend: Backend) {
     member.run_direct(&format!("state move reconcile.state.json --state {url}")).succeeds();
     assert_eq!(member.read("reconcile.state.json"), original);
     member.run_direct(&format!("plan --state {url}")).exits(1).says("has moved to reconcile.state.json");
+}
+
+#[track_caller]
+fn history(project: &Project, flags: &str) -> Vec<String> {
+    outline(project.run_direct(&format!("history -o json {flags}")).succeeds().json()["runs"].as_array().unwrap())
+}
+
+pub fn the_history_is_shared_and_moves_with_the_state(backend: Backend) {
+    let team = Team::new(backend, "");
+    let (first, second, url) = (team.member("orders", 1), team.member("search", 1), &team.url);
+    let at = &format!("--state {url}");
+    first.run_direct("apply --yes").succeeds();
+    first.run_direct(&format!("state move {url}")).succeeds().never_says("warning");
+    second.run_direct(&format!("plan {at} --prune")).says("undoes the apply of").says("by orders");
+    second.run_direct(&format!("apply --yes {at}")).succeeds().never_says("warning");
+    let shared = ["apply done: create search-0 done", "state move done: ", "apply done: create orders-0 done"];
+    assert_eq!(history(&first, at), shared);
+
+    // Without the index and the first run, only a list finds the others.
+    let is_gone = |path: &str| path.ends_with("/index") || path.contains("/000001.");
+    team.store.follow(move |request| if is_gone(&request.path) { Fate::Refuse(404, "NoSuchKey") } else { Fate::Pass });
+    assert_eq!(history(&first, at), shared[..2]);
+    team.store.mend();
+
+    first.run_direct(&format!("state move reconcile.state.json {at}")).succeeds().never_says("warning");
+    assert_eq!(history(&first, "")[1..], shared);
+    first.run_direct("plan --prune").says("by search");
+}
+
+pub fn a_plan_reads_no_run_and_a_history_that_is_refused_only_warns(backend: Backend) {
+    let team = Team::new(backend, "");
+    let (first, second) = (team.member("orders", 1), team.member("search", 1));
+    first.run_direct(APPLY).succeeds();
+    let refuse = |part: &'static str, method: &'static str| {
+        team.store.follow(move |request| match request.path.contains(part) && request.method == method {
+            true => Fate::Refuse(403, "AccessDenied"),
+            false => Fate::Pass,
+        });
+    };
+    refuse(".history/000001", "GET");
+    second.run_direct("plan --env prod --prune").says("undoes the apply of").never_says("AccessDenied");
+    refuse(".history", "GET");
+    first.run_direct("plan --env prod").succeeds().never_says("AccessDenied");
+    second.run_direct("plan --env prod").succeeds().says("not checked").says("AccessDenied");
+    refuse(".history", "PUT");
+    second.run_direct(APPLY).succeeds().says("cannot write the history");
+    assert_converged(&second, 2);
 }

@@ -10,10 +10,11 @@ use crate::harness::{Project, Run};
 const FORMATS: [&str; 3] = ["text", "json", "markdown"];
 
 /// What depends on the clock or on chance, and what stands for it.
-const FILTERS: [(&str, &str); 6] = [
+const FILTERS: [(&str, &str); 7] = [
     (r#""seconds": [0-9.]+"#, r#""seconds": 0"#),
     (r"(?m) in \d[0-9hms]*$", " in TIME"),
     (r"(?m)^((?:created|updated|replaced|deleted|adopted|ready|failed) +\S+)  +\d[0-9hms]*", "$1  TIME"),
+    (r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", "MOMENT"),
     (r"TIME +", "TIME  "),
     (r"(?m)^(skipped +\S+)  +", "$1  "),
     (r"(?m)^[A-Za-z0-9+/]{43}=$", "KEY"),

@@ -68,6 +68,7 @@ pub fn plan(resources: &str, flags: &str) -> String {
     let answers = Answers {
         verdicts: questions.writes.iter().map(|at| (*at, verdict(row_at(at)))).collect(),
         contents: questions.deletes.iter().map(|at| (*at, contents(row_at(at)))).collect(),
+        ..Answers::default()
     };
     let plan = draft.finish(answers, None);
     let words = rows.iter().filter_map(|row| plan.steps.iter().find(|it| row["is"] == it.resource.address.short()));

@@ -126,11 +126,11 @@ impl<'a> Draft<'_, 'a> {
         self.take_verdicts(answers.verdicts);
         let contents = self.take_contents(answers.contents);
         self.spread(&contents);
-        self.mark_undoing();
         let violations = if self.request.only_drift { Vec::new() } else { self.apply_rules(environment) };
         if !violations.is_empty() {
             self.spread(&contents);
         }
+        self.mark_undoing();
         self.block_stale(&answers.lineages);
         if self.request.only_drift {
             self.steps.iter_mut().for_each(keep_only_drift);

@@ -41,7 +41,7 @@ impl Draft<'_, '_> {
         self.warnings.push(Warning::general(message));
     }
 
-    /// Before the rules, which see what is risky.
+    /// After the rules: one that forbids a risky change of retention must not forbid a revert that lengthens it.
     pub(super) fn mark_undoing(&mut self) {
         for Undone { step, change, run } in &self.undone {
             let step = &mut self.steps[*step];

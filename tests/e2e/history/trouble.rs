@@ -97,9 +97,12 @@ fn damaged_missing_and_foreign_files_are_passed_over() {
         project.apply();
     }
     let write = |name: &str, content: &[u8]| project.write(format!("{FOLDER}/{name}"), content);
-    ["README", ".DS_Store", "7.end", "99999999999999999999.end", "000009.end.bak", "more/x"]
-        .map(|name| write(name, b"\xff"));
-    ["000001.start", "000001.end"].map(|name| fs::remove_file(project.path(FOLDER).join(name)).unwrap());
+    for name in ["README", ".DS_Store", "7.end", "99999999999999999999.end", "000009.end.bak", "more/x"] {
+        write(name, b"\xff");
+    }
+    for name in ["000001.start", "000001.end"] {
+        fs::remove_file(project.path(FOLDER).join(name)).unwrap();
+    }
     project.run("history").succeeds().never_says("warning");
     write("000002.end", b"{\"format_version\": 1, \"id\"");
     write("000003.end", b"{\"format_version\": 99}");

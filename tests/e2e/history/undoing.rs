@@ -134,11 +134,11 @@ fn a_grant_to_an_account_of_the_same_apply_is_known_by_its_real_name() {
 }
 
 #[test]
-fn a_rule_sees_it_as_risky() {
+fn a_rule_against_risky_changes_allows_a_harmless_revert() {
     let project = after(&[&[&TOPIC.replace("14d", "30d")], &[TOPIC]]);
     let rule = "kind: Rule\nname: calm\nspec: { applies_to: [KafkaTopic], check: '!change.risky', message: too risky }";
-    project.specs(&specs(&[&TOPIC.replace("14d", "60d"), rule]));
-    project.run("plan").succeeds();
-    project.change("60d", "30d");
+    project.specs(&specs(&[&TOPIC.replace("14d", "30d"), rule]));
+    project.run("plan").succeeds().says("undoes the apply of");
+    project.change("30d", "1d");
     project.run("plan").exits(1).says("too risky");
 }

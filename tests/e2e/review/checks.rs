@@ -7,7 +7,8 @@ use crate::harness::Project;
 use crate::kinds::kafka::{ACL, CONNECTOR, TOPIC, project};
 
 fn files(project: &Project) -> Vec<(String, Vec<u8>)> {
-    let entries = fs::read_dir(project.path("state")).unwrap().map(|entry| entry.unwrap().path());
+    let entries = walkdir::WalkDir::new(project.path("state")).into_iter().map(|entry| entry.unwrap().into_path());
+    let entries = entries.filter(|path| path.is_file());
     let mut files: Vec<_> = entries.map(|path| (path.display().to_string(), fs::read(path).unwrap())).collect();
     files.sort();
     files

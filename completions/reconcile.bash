@@ -16,6 +16,9 @@ _reconcile() {
             ",$1")
                 cmd="reconcile"
                 ;;
+            reconcile,access)
+                cmd="reconcile__subcmd__access"
+                ;;
             reconcile,adopt)
                 cmd="reconcile__subcmd__adopt"
                 ;;
@@ -63,6 +66,9 @@ _reconcile() {
                 ;;
             reconcile,validate)
                 cmd="reconcile__subcmd__validate"
+                ;;
+            reconcile__subcmd__help,access)
+                cmd="reconcile__subcmd__help__subcmd__access"
                 ;;
             reconcile__subcmd__help,adopt)
                 cmd="reconcile__subcmd__help__subcmd__adopt"
@@ -194,12 +200,110 @@ _reconcile() {
 
     case "${cmd}" in
         reconcile)
-            opts="-f -o -v -h -V --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help --version init validate plan apply adopt destroy status history output state render schema completions man sandbox help"
+            opts="-f -o -v -h -V --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help --version init validate plan apply adopt destroy status history access output state render schema completions man sandbox help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --specs)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -f)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --state)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --lock-lease)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --target)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --select)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --scenario)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --traffic-log)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__access)
+            opts="-f -o -v -h --topic --group --principal --operation --specs --state --lock-timeout --lock-lease --env --var --target --select --exclude --wait --concurrency --output --sandbox --scenario --traffic-log --color --verbose --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --topic)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --principal)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --operation)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --specs)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -628,8 +732,22 @@ _reconcile() {
             return 0
             ;;
         reconcile__subcmd__help)
-            opts="init validate plan apply adopt destroy status history output state render schema completions man sandbox help"
+            opts="init validate plan apply adopt destroy status history access output state render schema completions man sandbox help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        reconcile__subcmd__help__subcmd__access)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi

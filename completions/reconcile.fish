@@ -55,6 +55,7 @@ complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "adopt" -d 'Reco
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "destroy" -d 'Delete what the state records'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "status" -d 'Show the live health of what is managed'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "history" -d 'Show who changed what, when, and from which commit'
+complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "access" -d 'Show who may do what in Kafka, from live ACLs and role bindings'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "output" -d 'Print one output of a resource, even a secret one'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "state" -d 'Look into the state, drop records from it, or move it'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
@@ -268,6 +269,32 @@ never\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand history" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand history" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand history" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l topic -d 'Who may use this topic, whether or not it exists' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l group -d 'Who may use this consumer group' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l principal -d 'What this one may use: User:alice, alice, or the name of a ServiceAccount' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l operation -d 'Only this operation, such as read or describe_configs' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand access" -s h -l help -d 'Print help'
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l scope -d 'The record in this scope, where an orphan shares its address with a current resource' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
@@ -603,22 +630,23 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "serve" -d 'Serve the simulated cloud on loopback, and print its URL'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "reset" -d 'Delete the simulated cloud and its state'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "init" -d 'Write a starter project'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "validate" -d 'Check the specs offline, with no credentials'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "plan" -d 'Show what apply would do, and change nothing'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "apply" -d 'Plan, ask, and make the changes'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "adopt" -d 'Record declared resources that already exist'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "destroy" -d 'Delete what the state records'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "status" -d 'Show the live health of what is managed'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "history" -d 'Show who changed what, when, and from which commit'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "output" -d 'Print one output of a resource, even a secret one'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "state" -d 'Look into the state, drop records from it, or move it'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "man" -d 'Print the man page, or write one for each command'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history output state render schema completions man sandbox help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "init" -d 'Write a starter project'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "validate" -d 'Check the specs offline, with no credentials'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "plan" -d 'Show what apply would do, and change nothing'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "apply" -d 'Plan, ask, and make the changes'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "adopt" -d 'Record declared resources that already exist'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "destroy" -d 'Delete what the state records'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "status" -d 'Show the live health of what is managed'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "history" -d 'Show who changed what, when, and from which commit'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "access" -d 'Show who may do what in Kafka, from live ACLs and role bindings'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "output" -d 'Print one output of a resource, even a secret one'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "state" -d 'Look into the state, drop records from it, or move it'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "man" -d 'Print the man page, or write one for each command'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "list" -d 'List the records'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "show" -d 'Show one record'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "forget" -d 'Drop records, and leave their objects as they are'

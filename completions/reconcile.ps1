@@ -53,6 +53,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete what the state records')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
             [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'Show who changed what, when, and from which commit')
+            [CompletionResult]::new('access', 'access', [CompletionResultType]::ParameterValue, 'Show who may do what in Kafka, from live ACLs and role bindings')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
             [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, drop records from it, or move it')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
@@ -270,6 +271,35 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
         }
         'reconcile;history' {
             [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Only runs since then: a duration such as 7d, or a date or time, in UTC unless it has an offset')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--select', '--select', [CompletionResultType]::ParameterName, 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;access' {
+            [CompletionResult]::new('--topic', '--topic', [CompletionResultType]::ParameterName, 'Who may use this topic, whether or not it exists')
+            [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'Who may use this consumer group')
+            [CompletionResult]::new('--principal', '--principal', [CompletionResultType]::ParameterName, 'What this one may use: User:alice, alice, or the name of a ServiceAccount')
+            [CompletionResult]::new('--operation', '--operation', [CompletionResultType]::ParameterName, 'Only this operation, such as read or describe_configs')
             [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
             [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
@@ -713,6 +743,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('destroy', 'destroy', [CompletionResultType]::ParameterValue, 'Delete what the state records')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
             [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'Show who changed what, when, and from which commit')
+            [CompletionResult]::new('access', 'access', [CompletionResultType]::ParameterValue, 'Show who may do what in Kafka, from live ACLs and role bindings')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
             [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, drop records from it, or move it')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
@@ -745,6 +776,9 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;help;history' {
+            break
+        }
+        'reconcile;help;access' {
             break
         }
         'reconcile;help;output' {

@@ -1,3 +1,4 @@
+mod access;
 mod address;
 mod adopt;
 mod ci;

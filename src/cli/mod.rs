@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod access;
 mod adopt;
 mod apply;
 mod completions;
@@ -65,6 +66,8 @@ enum Command {
     Status,
     /// Show who changed what, when, and from which commit
     History(history::Arguments),
+    /// Show who may do what in Kafka, from live ACLs and role bindings
+    Access(access::Arguments),
     /// Print one output of a resource, even a secret one
     Output(output::Arguments),
     /// Look into the state, drop records from it, or move it
@@ -93,7 +96,7 @@ pub fn main() -> ExitCode {
         }
     };
     shared.choose_colour();
-    let ui = Ui::new(shared.output == Format::Markdown);
+    let ui = Ui::new(shared.output == Format::Markdown, shared.verbose);
     if shared.verbose {
         log::start(&ui);
     }
@@ -132,6 +135,7 @@ async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure
         Command::Destroy(arguments) => destroy::run(&workspace()?, &arguments).await,
         Command::Status => status::run(&workspace()?).await,
         Command::History(arguments) => history::run(&workspace()?, &arguments).await,
+        Command::Access(arguments) => access::run(&workspace()?, &arguments).await,
         Command::Output(arguments) => output::run(&workspace()?, &arguments).await,
         Command::State(command) => state::run(&workspace()?, &command).await,
         Command::Render => render::run(&workspace()?),

@@ -1,3 +1,6 @@
+use std::collections::BTreeMap;
+
+use anstyle::Style;
 use serde_json::json;
 
 use super::exit::{Exit, Failure};
@@ -6,6 +9,7 @@ use crate::engine::{Checkup, Condition, ResourceState, Selection};
 use crate::report::json::document;
 use crate::report::style::{BAD, CAUTION, FAINT, GOOD, paint};
 use crate::report::tables::table;
+use crate::report::text::{group_by, named};
 use crate::words::inert;
 
 pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
@@ -25,7 +29,7 @@ pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
     } else if rows.is_empty() {
         workspace.ui.result("Nothing is managed yet.");
     } else {
-        workspace.ui.result(&table(&["HEALTH", "RESOURCE", "STATE", "DETAIL"], rows.iter().map(cells)));
+        workspace.ui.result(&text(&rows, workspace.flags.verbose));
     }
     let exits = rows.iter().map(|(_, checkup)| match checkup.condition {
         Condition::Failed | Condition::Missing => Exit::Failed,
@@ -35,18 +39,49 @@ pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
     Ok(exits.max().unwrap_or(Exit::Done))
 }
 
-fn cells((resource, Checkup { condition, state, message }): &(&ResourceState, Checkup)) -> Vec<String> {
-    let style = match condition {
-        Condition::Ready => GOOD,
-        Condition::Failed | Condition::Missing => BAD,
-        Condition::Orphan => FAINT,
-        Condition::Pending | Condition::Unknown => CAUTION,
-    };
-    let text = |text: Option<&String>| inert(text.map_or("", String::as_str)).into_owned();
-    vec![
-        paint(style, condition.word()),
-        text(Some(&resource.address.to_string())),
-        text(state.as_ref()),
-        text(message.as_ref()),
-    ]
+type Row<'r> = (&'r ResourceState<'r>, Checkup);
+
+/// What needs a look comes first.
+const ORDER: [(Condition, Style); 6] = [
+    (Condition::Failed, BAD),
+    (Condition::Missing, BAD),
+    (Condition::Unknown, CAUTION),
+    (Condition::Pending, CAUTION),
+    (Condition::Orphan, FAINT),
+    (Condition::Ready, GOOD),
+];
+/// With more that are ready than this, they are counted by kind, however few a kind has.
+const MOST_READY: usize = 10;
+
+fn text(rows: &[Row], in_full: bool) -> String {
+    let (mut lines, mut counts) = (Vec::new(), Vec::new());
+    for (condition, style) in ORDER {
+        let rows: Vec<_> = rows.iter().filter(|(_, checkup)| checkup.condition == condition).collect();
+        counts.extend((!rows.is_empty()).then(|| paint(style, format!("{} {}", rows.len(), condition.word()))));
+        let sums_up = condition == Condition::Ready && rows.len() > MOST_READY && !in_full;
+        let (plain, notable): (Vec<_>, Vec<_>) = rows.into_iter().partition(|(_, it)| sums_up && it.message.is_none());
+        let notable = group_by(notable, |(resource, Checkup { state, message, .. })| {
+            (&resource.address.kind, state, message, in_full.then_some(&resource.address))
+        });
+        lines.extend(notable.iter().map(|group| cells(group, style)));
+        let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        plain.into_iter().for_each(|row| by_kind.entry((&row.0.address.kind, &row.1.state)).or_default().push(row));
+        lines.extend(by_kind.values().map(|group| cells(group, style)));
+    }
+    format!("{}\n\n{}.", table(&["HEALTH", "RESOURCE", "STATE", "DETAIL"], lines), counts.join(", "))
+}
+
+fn cells(group: &[&Row], style: Style) -> Vec<String> {
+    let (resource, Checkup { condition, state, message }) = group[0];
+    let text = |text: &Option<String>| inert(text.as_deref().unwrap_or_default()).into_owned();
+    let (mut what, mut detail) = (resource.address.to_string(), text(message));
+    if group.len() > 1 {
+        what = format!("{} × {}", group.len(), resource.address.kind);
+        if *condition != Condition::Ready || message.is_some() {
+            let names =
+                group.iter().map(|(it, _)| inert(&format!("{}@{}", it.address.name, it.address.connection)).into());
+            detail = format!("{detail}{}{}", if message.is_some() { ": " } else { "" }, named(names, false).join(", "));
+        }
+    }
+    vec![paint(style, condition.word()), inert(&what).into_owned(), text(state), detail]
 }

@@ -15,6 +15,7 @@ mod plan;
 mod planner;
 mod planning;
 mod questions;
+mod reach;
 mod records;
 mod refresh;
 mod replaced;

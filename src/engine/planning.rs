@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::plan::Plan;
 use super::planner::{self, Draft, Snapshot};
-use super::questions;
 use super::refresh::Orphans;
 use super::request::Request;
 use super::runtime::Engine;
+use super::{questions, reach};
 use crate::history::{Checkout, Journal, Lineage};
 use crate::state::Record;
 use crate::yaml::Diagnostic;
@@ -30,7 +30,9 @@ impl<'a> Engine<'a> {
         let mut draft = planner::draft(snapshot, request, self.context.clock.moment())?;
         let mut answers = questions::ask(self, draft.steps(), draft.questions()).await;
         answers.lineages = self.consult_history(&mut draft, request).await;
-        Ok(draft.finish(answers, self.state.environment.as_deref()))
+        let mut plan = draft.finish(answers, self.state.environment.as_deref());
+        reach::note(self, &mut plan.steps).await;
+        Ok(plan)
     }
 
     /// Tells the draft what it undoes, and asks git about those commits if that can block it.

@@ -8,8 +8,9 @@ use super::request::Selection;
 use super::resource_state::ResourceState;
 use super::runtime::Engine;
 use super::values::Values;
-use crate::resource::{Clients, ProviderError};
-use crate::spec::ConnectionSpec;
+use crate::address::Address;
+use crate::resource::{Clients, Desired, ProviderError};
+use crate::spec::{ConnectionSpec, Resource};
 use crate::yaml::Diagnostic;
 
 pub struct Scopes<'e> {
@@ -33,6 +34,21 @@ impl<'a> Engine<'a> {
         Scopes { engine: self, values }
     }
 
+    /// Also knows the outputs of these resources. Only those that have no record are read.
+    pub async fn scopes_knowing<'r>(
+        &self,
+        addresses: impl Iterator<Item = &'r Address>,
+    ) -> Result<Scopes<'_>, Vec<Diagnostic>> {
+        let wanted: HashSet<_> = addresses.collect();
+        let records = self.state.records.values().filter(|record| !record.retired && wanted.contains(&record.address));
+        let recorded: HashSet<_> = records.clone().map(|record| &record.address).collect();
+        let selection = Selection::kinds_of(wanted.iter().copied().filter(|address| !recorded.contains(address)));
+        let read = if selection.targets.is_empty() { Vec::new() } else { self.observe(&selection).await? };
+        let mut scopes = self.scopes(&read);
+        records.for_each(|record| scopes.values.learn(&record.address, &record.name, Some(record), None));
+        Ok(scopes)
+    }
+
     /// Reads the kinds of the declared resources that have no record, since nothing else tells their ids.
     pub async fn observe_unrecorded(&self) -> Result<Vec<ResourceState<'a>>, Vec<Diagnostic>> {
         let recorded: HashSet<_> = self.state.records.values().map(|record| &record.address).collect();
@@ -46,6 +62,10 @@ impl Scopes<'_> {
     /// As far as it is known without a request.
     pub fn scope(&self, connection: &ConnectionSpec) -> Option<String> {
         Prepared::new(connection, &self.values).ok()?.scope
+    }
+
+    pub fn desire(&self, document: &Resource) -> Result<Arc<Desired>, Vec<Diagnostic>> {
+        document.desire(&self.values)
     }
 
     /// The clients and their scope.

@@ -40,6 +40,8 @@ pub struct Waiter {
     policy: WaitPolicy,
     gaps: Box<dyn Iterator<Item = Duration> + Send>,
     deadline: Duration,
+    /// When `stable_for` or the tolerance of a failure ends it, if nothing changes.
+    decided_at: Duration,
     /// The level of the latest polls, and when the first of them was made.
     streak: (Level, Duration),
 }
@@ -51,14 +53,16 @@ impl Waiter {
         let waiter = Self {
             gaps: Box::new(policy.gaps()),
             deadline: now + policy.timeout,
+            decided_at: Duration::MAX,
             streak: (Level::Pending, now),
             policy,
         };
         (waiter, Window { earliest: delay, latest: delay })
     }
 
+    /// Until it ends, one way or the other, if what the last poll found lasts.
     pub fn left(&self, now: Duration) -> Duration {
-        self.deadline.saturating_sub(now)
+        self.deadline.min(self.decided_at).saturating_sub(now)
     }
 
     /// `None` once the goal is met.
@@ -98,7 +102,8 @@ impl Waiter {
                 format!("timed out after {}; it is {health}{unstable}", format_duration(timeout)),
             ));
         }
-        let latest = self.gaps.next().unwrap_or(self.policy.max_interval).min(decisive).min(self.left(now));
+        self.decided_at = now.saturating_add(decisive);
+        let latest = self.gaps.next().unwrap_or(self.policy.max_interval).min(self.left(now));
         // Past half its gap, a waiter joins a read that is being made for another.
         Ok(Some(Window { earliest: latest / 2, latest }))
     }
@@ -150,6 +155,19 @@ mod tests {
         let policy = WaitPolicy { stable_for: seconds(15), tolerate_failure_for: seconds(30), ..policy() };
         let flapping = |second| if (5..20).contains(&second) { Level::Failed } else { Level::Ready };
         assert_eq!(follow(policy, flapping), (vec![0, 2, 6, 14, 24, 34, 39], Ok(())));
+    }
+
+    #[test]
+    fn the_time_left_is_that_of_the_limit_which_comes_first() {
+        let policy = WaitPolicy { stable_for: seconds(15), tolerate_failure_for: seconds(30), ..policy() };
+        let mut waiter = Waiter::begin(policy, Duration::ZERO).0;
+        let (pending, failed, ready) = (Level::Pending, Level::Failed, Level::Ready);
+        for (now, level, left) in
+            [(0, pending, 60), (5, failed, 30), (15, failed, 20), (20, pending, 40), (25, ready, 15), (35, failed, 25)]
+        {
+            waiter.saw(&Health::new(level, "STATE"), seconds(now)).unwrap();
+            assert_eq!(waiter.left(seconds(now)), seconds(left), "at {now}");
+        }
     }
 
     #[test]

@@ -5,6 +5,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::style::clipped_to;
+use super::text::group_by;
+use crate::address::Address;
 use crate::secret::{masked, secrets_in_line};
 use crate::spec::Severity;
 use crate::words::inert;
@@ -13,6 +15,25 @@ use crate::yaml::{Diagnostic, Span};
 /// How much of a very long line is kept, on each side of the mark.
 const REACH: usize = 1000;
 const LONGEST_MESSAGE: usize = 8000;
+
+/// Those that say the same of different resources, as a rule's findings do, are one group.
+pub(super) fn alike(problems: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
+    let groups = group_by(problems.iter().enumerate().collect(), |&(at, problem): &(usize, &Diagnostic)| {
+        about(problem).map(|(_, said)| (said, &problem.help)).ok_or(at)
+    });
+    groups.into_iter().map(|group| group.into_iter().map(|(_, problem)| problem).collect()).collect()
+}
+
+/// The address that its message begins with, and the rest.
+fn about(problem: &Diagnostic) -> Option<(&str, &str)> {
+    problem.message.split_once(": ").filter(|(start, _)| matches!(Address::split(start), Some((.., Some(_)))))
+}
+
+/// What tells it from the others of its group.
+pub(super) fn whose(problem: &Diagnostic) -> String {
+    let place = problem.span.as_ref().map(|span| format!(" ({span})")).unwrap_or_default();
+    format!("{}{place}", about(problem).unwrap_or_default().0)
+}
 
 /// In colour.
 pub fn render(problem: &Diagnostic, severity: Severity) -> String {

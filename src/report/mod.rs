@@ -1,5 +1,6 @@
 //! What people and scripts see: text, JSON, Markdown and live progress.
 
+pub mod access;
 pub mod excerpt;
 mod github;
 pub mod history;

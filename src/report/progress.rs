@@ -18,6 +18,8 @@ use crate::units::{format_duration, minutes};
 use crate::words::inert;
 
 const MOST_ROWS: usize = 10;
+/// What a row takes besides its address and state, up to the end of the time left.
+const AROUND_AN_ADDRESS: usize = 29;
 /// How often a plain log repeats an unchanged wait, to show that the run is alive.
 const HEARTBEAT: Duration = minutes(1);
 
@@ -73,7 +75,7 @@ impl Progress {
                 let logged_at = logged_at.filter(|at| now < *at + HEARTBEAT);
                 *waiting =
                     Some(Waiting { health: health.clone(), deadline: now + left, logged_at: logged_at.unwrap_or(now) });
-                (logged_at.is_none() && self.bar.is_none()).then(|| waiting_line(address, health, left))
+                (logged_at.is_none() && self.bar.is_none()).then(|| waiting_line(&address.to_string(), health, left))
             }
             Event::Finished(outcome) => {
                 activities.remove(&outcome.address);
@@ -96,8 +98,14 @@ fn live_bar(activities: Activities, clock: Clock, steps: usize) -> ProgressBar {
         let activities = locked(&activities);
         let width = usize::from(console::Term::stderr().size().1);
         let waiting = activities.iter().filter_map(|(address, activity)| Some((address, activity.waiting.as_ref()?)));
-        let waiting = waiting
-            .map(|(address, wait)| waiting_line(address, &wait.health, wait.deadline.saturating_sub(clock.now())));
+        let mut waiting: Vec<_> = waiting.collect();
+        waiting.sort_by_key(|(_, wait)| (wait.health.level != Level::Failed, wait.health.level == Level::Ready));
+        let waiting = waiting.into_iter().map(|(address, Waiting { health, deadline, .. })| {
+            // A long address gives way to the time left.
+            let room = width.saturating_sub(health.state.len() + AROUND_AN_ADDRESS).max(AROUND_AN_ADDRESS);
+            let address = console::truncate_str(&inert(&address.to_string()), room, "…").into_owned();
+            waiting_line(&address, health, deadline.saturating_sub(clock.now()))
+        });
         let working = activities.iter().filter(|(_, activity)| activity.waiting.is_none());
         let working = working.map(|(address, activity)| {
             format!("{} {}", paint(NOTICE, format!("{:<8}", activity.action.word())), inert(&address.to_string()))
@@ -120,7 +128,7 @@ fn live_bar(activities: Activities, clock: Clock, steps: usize) -> ProgressBar {
 }
 
 /// The time left comes before the message, which a narrow terminal cuts off.
-fn waiting_line(address: &Address, health: &Health, left: Duration) -> String {
+fn waiting_line(address: &str, health: &Health, left: Duration) -> String {
     let style = match health.level {
         Level::Ready => GOOD,
         Level::Pending => CAUTION,
@@ -132,12 +140,7 @@ fn waiting_line(address: &Address, health: &Health, left: Duration) -> String {
         (None, _) => String::new(),
     };
     let left = paint(FAINT, format!("({} left)", format_duration(left)));
-    format!(
-        "{} {} {} {left}{message}",
-        paint(NOTICE, "waiting "),
-        inert(&address.to_string()),
-        paint(style, &health.state)
-    )
+    format!("{} {} {} {left}{message}", paint(NOTICE, "waiting "), inert(address), paint(style, &health.state))
 }
 
 fn finished_line(outcome: &Outcome) -> String {

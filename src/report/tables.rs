@@ -3,34 +3,93 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
+use console::measure_text_width;
 use tabled::builder::Builder;
-use tabled::settings::object::Columns;
-use tabled::settings::{Padding, Width};
+use tabled::settings::Padding;
 
 use super::style::{BAD, CAUTION, GOOD, STRONG, paint};
 use crate::engine::{Action, Outcome, Standing};
+use crate::environment;
 use crate::units::format_duration;
 use crate::words::inert;
 
 /// With more successes than this, they are counted by kind.
 const MOST_LISTED: usize = 30;
+const GAP: usize = 2;
+/// A last column with less room than this goes under its row.
+const NARROWEST: usize = 24;
+const INDENT: &str = "    ";
 
-/// Cells are styled already. On a terminal, the last column wraps to fit.
+/// `COLUMNS`, or the terminal's. A pipe has none, so that each row stays one line to search.
+fn width() -> usize {
+    let given = environment::variable("COLUMNS").and_then(|columns| columns.parse().ok()).filter(|width| *width > 0);
+    given.or_else(|| console::Term::stdout().size_checked().map(|(_, width)| width.into())).unwrap_or(usize::MAX)
+}
+
+/// Styled prose, in lines that fit.
+pub fn paragraph(text: &str) -> String {
+    wrapped(text, width()).join("\n")
+}
+
+/// Cells are styled already, and one line each.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let rows: Vec<_> = std::iter::once(header.iter().map(|title| paint(STRONG, title)).collect()).chain(rows).collect();
-    let widest = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| console::measure_text_width(cell)).max()
+    let header = header.iter().map(|title| paint(STRONG, title)).collect();
+    laid_out(&std::iter::once(header).chain(rows).collect::<Vec<_>>(), width())
+}
+
+/// The last column wraps between words, or goes under its row. A row that would make the table too wide is not aligned.
+fn laid_out(rows: &[Vec<String>], width: usize) -> String {
+    let last = rows[0].len() - 1;
+    let (aligned, start) = aligned(rows, width.saturating_sub(measure_text_width(&rows[0][last])));
+    let mut heads = Builder::from_iter(aligned.iter().map(|at| rows[*at][..last].to_vec())).build();
+    let heads = heads.with(tabled::settings::Style::empty()).with(Padding::new(0, GAP, 0, 0)).to_string();
+    let heads: BTreeMap<_, _> = aligned.into_iter().zip(heads.lines()).collect();
+    let room = width.saturating_sub(start);
+    let under = |text: &str| wrapped(text, width.saturating_sub(INDENT.len())).join(&format!("\n{INDENT}"));
+    let row = |(at, row): (usize, &Vec<String>)| {
+        let beside = wrapped(&row[last], room);
+        let fits =
+            beside.iter().all(|line| measure_text_width(line) <= room) && (beside.len() == 1 || room >= NARROWEST);
+        match heads.get(&at) {
+            Some(head) if fits => format!("{head}{}", beside.join(&format!("\n{}", " ".repeat(start)))),
+            Some(head) => format!("{head}\n{INDENT}{}", under(&row[last])),
+            None => under(&row.iter().filter(|cell| !cell.is_empty()).cloned().collect::<Vec<_>>().join("  ")),
+        }
     };
-    let taken: usize = (0..header.len() - 1).filter_map(widest).map(|width| width + 2).sum();
-    let mut table = Builder::from_iter(rows).build();
-    table.with(tabled::settings::Style::empty()).with(Padding::new(0, 2, 0, 0));
-    if let Some((_, width)) = console::Term::stdout().size_checked() {
-        table.modify(
-            Columns::last(),
-            Width::wrap(usize::from(width).saturating_sub(taken + 2).max(24)).keep_words(true),
-        );
+    let text = rows.iter().enumerate().map(row).collect::<Vec<_>>().join("\n");
+    text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+}
+
+/// The header and, narrowest first, the rows whose columns but the last fit together; and the width that those take.
+fn aligned(rows: &[Vec<String>], room: usize) -> (Vec<usize>, usize) {
+    let widths = |row: &Vec<String>| row[..row.len() - 1].iter().map(|cell| measure_text_width(cell) + GAP).collect();
+    let mut rows: Vec<(usize, Vec<usize>)> = rows.iter().map(widths).enumerate().collect();
+    rows[1..].sort_by_key(|(_, widths)| widths.iter().sum::<usize>());
+    let (mut chosen, mut columns) = (Vec::new(), rows[0].1.clone());
+    for (at, widths) in rows {
+        let wider: Vec<_> = widths.iter().zip(&columns).map(|(own, others)| *own.max(others)).collect();
+        if at == 0 || wider.iter().sum::<usize>() <= room {
+            chosen.push(at);
+            columns = wider;
+        }
     }
-    table.to_string().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+    (chosen, columns.iter().sum())
+}
+
+/// At least one line. A word that is longer than a line stays whole, to be copied.
+fn wrapped(text: &str, width: usize) -> Vec<String> {
+    let mut lines: Vec<(String, usize)> = Vec::new();
+    for word in text.split(' ') {
+        let length = measure_text_width(word);
+        match lines.last_mut().filter(|(_, used)| used + length < width || word.is_empty()) {
+            Some((line, used)) => {
+                line.extend([" ", word]);
+                *used += 1 + length;
+            }
+            None => lines.push((word.to_owned(), length)),
+        }
+    }
+    lines.into_iter().map(|(line, _)| line.trim_end().to_owned()).collect()
 }
 
 pub fn result_word(outcome: &Outcome) -> (&'static str, Style) {

@@ -9,7 +9,7 @@ use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, of_action, paint};
 use crate::engine::{Action, Plan, Step};
 use crate::resource::{Change, Effect};
 use crate::units::{exact_duration, exact_size};
-use crate::words::inert;
+use crate::words::{inert, shell_word};
 
 /// This many steps that differ only in their address are shown as one.
 pub(super) const GROUP_FROM: usize = 5;
@@ -17,7 +17,8 @@ const MOST_NAMED: usize = 8;
 
 /// `in_full` names every member of a group.
 pub fn plan(plan: &Plan, in_full: bool) -> String {
-    let groups = group_by(plan.listed(), |step| (step.action, step.resource.info().name, details(step)));
+    let likeness = |step: &&Step| blocked_for(step).filter(|_| !in_full).map_or_else(|| details(step), |why| vec![why]);
+    let groups = group_by(plan.listed(), |step| (step.action, step.resource.info().name, likeness(step)));
     let mut blocks: Vec<String> = groups.iter().map(|group| block(group, in_full)).collect();
     blocks.extend(super::unmanaged::blocks(plan, in_full));
     let unchanged = plan.steps.iter().filter(|step| step.action == Action::Unchanged);
@@ -80,7 +81,7 @@ pub fn summary(plan: &Plan) -> String {
 }
 
 /// Groups in the order of each one's first. Too few of a likeness stay apart.
-pub(super) fn group_by<T, K: Hash + Eq>(items: Vec<T>, likeness: impl Fn(&T) -> K) -> Vec<Vec<T>> {
+pub fn group_by<T, K: Hash + Eq>(items: Vec<T>, likeness: impl Fn(&T) -> K) -> Vec<Vec<T>> {
     let mut groups: Vec<Vec<T>> = Vec::new();
     let mut numbers = HashMap::new();
     for item in items {
@@ -94,28 +95,47 @@ pub(super) fn group_by<T, K: Hash + Eq>(items: Vec<T>, likeness: impl Fn(&T) -> 
     groups.into_iter().flat_map(apart).collect()
 }
 
+/// Why it is blocked, in words that fit every step which is blocked for that reason.
+pub(super) fn blocked_for(step: &Step) -> Option<String> {
+    let reason = step.reason.as_ref().filter(|_| step.action == Action::Blocked)?;
+    Some(reason.replace(&shell_word(&step.resource.address), "ADDRESS"))
+}
+
+/// The lines that every member has, and whether that is all of them.
+pub(super) fn in_common(mut members: impl Iterator<Item = Vec<String>>) -> (Vec<String>, bool) {
+    let (mut common, mut alike) = (members.next().unwrap_or_default(), true);
+    for lines in members {
+        if lines != common {
+            alike = false;
+            common.retain(|line| lines.contains(line));
+        }
+    }
+    (common, alike)
+}
+
+/// The first few members of a group, and a count of the rest.
+pub fn named(names: impl ExactSizeIterator<Item = String>, in_full: bool) -> Vec<String> {
+    let (count, most) = (names.len(), if in_full { usize::MAX } else { MOST_NAMED });
+    let rest = (count > most).then(|| paint(FAINT, format!("and {} more (-v names them all)", count - most)));
+    names.take(most).chain(rest).collect()
+}
+
 fn block(group: &[&Step], in_full: bool) -> String {
     let step = group[0];
     let (symbol, style) = of_action(step.action);
     let verb = paint(style.bold(), format!("{symbol} {}", step.action.word()));
-    let mut lines = details(step);
     if let [only] = group {
-        lines.insert(0, format!("{verb} {}", paint(STRONG, &only.resource.address)));
-    } else {
-        lines.insert(
-            0,
-            format!(
-                "{verb} {}",
-                paint(STRONG, format!("{} × {}, each alike", group.len(), step.resource.address.kind))
-            ),
-        );
-        let named = if in_full || step.is_dangerous() { group.len() } else { MOST_NAMED };
-        lines.extend(group.iter().take(named).map(|member| inert(&member.resource.address.to_string()).into_owned()));
-        if group.len() > named {
-            lines.push(paint(FAINT, format!("and {} more (-v names them all)", group.len() - named)));
-        }
+        let heading = format!("{verb} {}", paint(STRONG, &only.resource.address));
+        return [vec![heading], details(only)].concat().join("\n    ");
     }
-    lines.join("\n    ")
+    let why = blocked_for(step).map(|reason| paint(BAD, reason));
+    let own = |member: &&Step| details(member).split_off(usize::from(why.is_some()));
+    let (common, alike) = in_common(group.iter().map(own));
+    let likeness = if alike { "each alike" } else { "for one reason (-v shows each one's changes)" };
+    let heading = paint(STRONG, format!("{} × {}, {likeness}", group.len(), step.resource.address.kind));
+    let names = group.iter().map(|member| inert(&member.resource.address.to_string()).into_owned());
+    let names = named(names, in_full || step.is_dangerous());
+    [vec![format!("{verb} {heading}")], Vec::from_iter(why), common, names].concat().join("\n    ")
 }
 
 fn details(step: &Step) -> Vec<String> {

@@ -10,6 +10,7 @@ use indicatif::ProgressBar;
 use super::github::Actions;
 use super::markdown::fence;
 use super::style::{BAD, CAUTION, FAINT, paint, plain};
+use super::text::named;
 use super::{excerpt, json};
 use crate::spec::Severity;
 use crate::sync::locked;
@@ -22,6 +23,8 @@ const MOST_ANNOTATIONS: usize = 50;
 #[derive(Clone, Default)]
 pub struct Ui {
     markdown: bool,
+    /// Every member of a group is named.
+    in_full: bool,
     actions: Option<Actions>,
     /// How many of each severity were written.
     annotations: Arc<[AtomicUsize; 2]>,
@@ -31,8 +34,8 @@ pub struct Ui {
 }
 
 impl Ui {
-    pub fn new(markdown: bool) -> Self {
-        Self { markdown, actions: Actions::detect(), ..Self::default() }
+    pub fn new(markdown: bool, in_full: bool) -> Self {
+        Self { markdown, in_full, actions: Actions::detect(), ..Self::default() }
     }
 
     /// Styled text, which Markdown shows as a code block.
@@ -125,14 +128,25 @@ impl Ui {
     fn excerpts(&self, problems: &[Diagnostic], severity: Severity) {
         const MOST_SHOWN: usize = 200;
         let gap = if problems.len() > 1 { "\n" } else { "" };
-        for problem in problems.iter().take(MOST_SHOWN) {
-            self.line(&format!("{}{gap}", excerpt::render(problem, severity)));
+        let groups = excerpt::alike(problems);
+        for group in groups.iter().take(MOST_SHOWN) {
+            let mut lines = vec![excerpt::render(group[0], severity)];
+            if let [_, others @ ..] = &group[..]
+                && !others.is_empty()
+            {
+                lines.push(format!("The same goes for {} more:", others.len()));
+                let names = others.iter().map(|other| inert(&excerpt::whose(other)).into_owned());
+                lines.extend(named(names, self.in_full).iter().map(|name| format!("    {name}")));
+            }
+            self.line(&format!("{}{gap}", lines.join("\n")));
+        }
+        for problem in problems.iter().take(MOST_ANNOTATIONS) {
             let help = problem.help.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
             self.annotate(severity, problem.span.as_ref(), &format!("{}{help}", problem.message));
         }
         if problems.len() > 1 {
             let cut =
-                if problems.len() > MOST_SHOWN { format!("; the first {MOST_SHOWN} are shown") } else { String::new() };
+                if groups.len() > MOST_SHOWN { format!("; the first {MOST_SHOWN} are shown") } else { String::new() };
             let style = if severity == Severity::Error { BAD } else { CAUTION };
             self.line(&paint(style.bold(), format!("{}{cut}", counted(problems.len(), severity.word()))));
         }

@@ -9,6 +9,7 @@ mod diff;
 mod draft;
 mod error;
 mod form;
+pub mod grant;
 mod job;
 mod kind;
 mod kind_info;

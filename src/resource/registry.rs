@@ -1,4 +1,5 @@
 use super::any_kind::Erased;
+use super::grant::Granting;
 use super::{Adoptable, AnyAdoptable, AnyConnectionType, AnyKind, ConnectionType, Kind};
 
 /// Every kind and connection type that this build knows. They live as long as the process.
@@ -6,6 +7,7 @@ use super::{Adoptable, AnyAdoptable, AnyConnectionType, AnyKind, ConnectionType,
 pub struct Registry {
     pub kinds: Vec<&'static dyn AnyKind>,
     adoptables: Vec<&'static dyn AnyAdoptable>,
+    pub grantings: Vec<&'static dyn Granting>,
     pub connection_types: Vec<&'static dyn AnyConnectionType>,
 }
 

@@ -1,5 +1,6 @@
 //! Tests that drive the real executable, as a user would.
 
+mod access;
 mod adopt;
 mod contracts;
 mod core;

@@ -5,18 +5,19 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use super::declared::copied_line;
+use crate::address::Address;
 use crate::adopt::terraform::Unset;
 use crate::adopt::{Harvest, NewFile, Outcome, Standing};
 use crate::cli::workspace::Workspace;
 use crate::report::json::{document, fields};
 use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, paint};
-use crate::report::text::change_line;
+use crate::report::text::{change_line, group_by, named};
 use crate::resource::Omission;
 use crate::secret::redact;
 use crate::words::{counted, inert};
 
-/// Beyond this many, only `-v` names each resource that went as expected.
-const MOST_LISTED: usize = 200;
+/// Beyond this many, those that went alike are grouped, and only `-v` names each.
+const MOST_LISTED: usize = 30;
 
 /// What needs a person's attention comes last, next to the summary.
 pub fn rank(outcome: &Outcome) -> usize {
@@ -85,14 +86,13 @@ impl Report<'_> {
     pub fn as_text(&self) -> String {
         let Harvest { files, secrets, outcomes, .. } = self.harvest;
         let brief = outcomes.len() > MOST_LISTED && !self.workspace.flags.verbose;
-        let is_notable = |outcome: &&Outcome| {
-            rank(outcome) > 1
-                || !outcome.changes.is_empty()
-                || !outcome.copied.is_empty()
-                || !outcome.omissions.is_empty()
+        let likeness = |&(at, outcome): &(usize, &Outcome)| {
+            let Outcome { name, standing, .. } = outcome;
+            let kind = Address::split(name).map(|(kind, ..)| kind.to_owned()).filter(|_| brief);
+            kind.map(|kind| (kind, result(standing).0, details(outcome))).ok_or(at)
         };
-        let listed = outcomes.iter().filter(|outcome| !brief || is_notable(outcome));
-        let mut paragraphs = vec![listed.flat_map(|outcome| self.lines(outcome)).collect::<Vec<_>>(), self.left_out()];
+        let groups = group_by(outcomes.iter().enumerate().collect(), likeness);
+        let mut paragraphs = vec![groups.iter().flat_map(|group| self.lines(group)).collect(), self.left_out()];
 
         let verb = if self.dry_run { "would write" } else { "wrote" };
         let paths = self.harvest.edited.iter().chain(files.iter().chain(self.hand_off).map(|file| &file.path));
@@ -119,47 +119,30 @@ impl Report<'_> {
     fn left_out(&self) -> Vec<String> {
         let mut by_keeper: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (address, keeper) in &self.harvest.left_out {
-            by_keeper.entry(keeper).or_default().push(format!("    {}", inert(&address.to_string())));
+            by_keeper.entry(keeper).or_default().push(inert(&address.to_string()).into_owned());
         }
-        let most = if self.workspace.flags.verbose { usize::MAX } else { MOST_LISTED };
         let lines = by_keeper.into_iter().flat_map(|(keeper, addresses)| {
-            let more =
-                (addresses.len() > most).then(|| format!("    and {} more, which -v lists", addresses.len() - most));
             let heading = format!("{} what {keeper} keeps for itself:", paint(CAUTION.bold(), "left out"));
-            [heading].into_iter().chain(addresses.into_iter().take(most)).chain(more)
+            let in_full = self.workspace.flags.verbose || addresses.len() <= MOST_LISTED;
+            [heading].into_iter().chain(named(addresses.into_iter(), in_full).into_iter().map(indented))
         });
         lines.collect()
     }
 
-    fn lines(&self, Outcome { name, sources, standing, copied, changes, omissions }: &Outcome) -> Vec<String> {
+    fn lines(&self, group: &[(usize, &Outcome)]) -> Vec<String> {
+        let first @ Outcome { name, standing, .. } = group[0].1;
         let (word, reason) = result(standing);
         let verb = match standing {
             Standing::Adopted if self.dry_run => paint(GOOD.bold(), "would adopt"),
             _ => paint(if reason.is_some() { CAUTION } else { GOOD }.bold(), word),
         };
-        let from = match sources.as_slice() {
-            [first, others @ ..] if reason.is_none() && !others.is_empty() => {
-                format!("{first} and {} more", others.len())
+        let (what, members) = match Address::split(name).filter(|_| group.len() > 1) {
+            Some((kind, ..)) => {
+                (paint(STRONG, format!("{} × {kind}", group.len())), named(group.iter().map(|it| title(it.1)), false))
             }
-            all => all.join(", "),
+            None => (title(first), Vec::new()),
         };
-        let heading = match (name.as_str(), from.as_str()) {
-            ("", only) | (only, "") => format!("{verb} {}", paint(STRONG, only)),
-            _ => format!("{verb} {} {}", paint(STRONG, name), paint(FAINT, format!("from {from}"))),
-        };
-        let mut not_carried: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for Omission { source, attribute, .. } in omissions.iter().filter(|omission| !omission.vital) {
-            not_carried.entry(source).or_default().push(format!("`{attribute}`"));
-        }
-        let not_carried = not_carried.into_iter().map(|(source, attributes)| {
-            let of = if sources.len() > 1 { format!(" from {source}") } else { String::new() };
-            format!("{}{}: {}", paint(CAUTION, "not carried over"), inert(&of), inert(&attributes.join(", ")))
-        });
-        let details = (reason.iter().map(|reason| inert(reason).into_owned()))
-            .chain(copied.iter().map(|change| copied_line(change) + &paint(FAINT, "  [the live value is taken]")))
-            .chain(changes.iter().map(change_line))
-            .chain(not_carried);
-        [heading].into_iter().chain(details.map(|line| format!("    {line}"))).collect()
+        [format!("{verb} {what}")].into_iter().chain(details(first).into_iter().chain(members).map(indented)).collect()
     }
 
     fn summary(&self) -> Vec<String> {
@@ -185,4 +168,37 @@ impl Report<'_> {
         }
         lines
     }
+}
+
+fn indented(line: String) -> String {
+    format!("    {line}")
+}
+
+fn title(Outcome { name, sources, standing, .. }: &Outcome) -> String {
+    let from = match sources.as_slice() {
+        [first, others @ ..] if result(standing).1.is_none() && !others.is_empty() => {
+            format!("{first} and {} more", others.len())
+        }
+        all => all.join(", "),
+    };
+    match (name.as_str(), from.as_str()) {
+        ("", only) | (only, "") => paint(STRONG, only),
+        _ => format!("{} {}", paint(STRONG, name), paint(FAINT, format!("from {from}"))),
+    }
+}
+
+fn details(Outcome { sources, standing, copied, changes, omissions, .. }: &Outcome) -> Vec<String> {
+    let mut not_carried: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for Omission { source, attribute, .. } in omissions.iter().filter(|omission| !omission.vital) {
+        not_carried.entry(source).or_default().push(format!("`{attribute}`"));
+    }
+    let not_carried = not_carried.into_iter().map(|(source, attributes)| {
+        let of = if sources.len() > 1 { format!(" from {source}") } else { String::new() };
+        format!("{}{}: {}", paint(CAUTION, "not carried over"), inert(&of), inert(&attributes.join(", ")))
+    });
+    (result(standing).1.iter().map(|reason| inert(reason).into_owned()))
+        .chain(copied.iter().map(|change| copied_line(change) + &paint(FAINT, "  [the live value is taken]")))
+        .chain(changes.iter().map(change_line))
+        .chain(not_carried)
+        .collect()
 }

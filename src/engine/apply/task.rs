@@ -171,6 +171,16 @@ impl<'a> Task<'_, 'a> {
         policy: WaitPolicy,
         health_of: impl Fn(Option<&Live>) -> Health,
     ) -> Result<Option<Arc<Live>>, ProviderError> {
+        self.watch_until(Duration::MAX, policy, health_of).await
+    }
+
+    /// `end` is the time from which `health_of` is content with anything.
+    async fn watch_until(
+        &self,
+        end: Duration,
+        policy: WaitPolicy,
+        health_of: impl Fn(Option<&Live>) -> Health,
+    ) -> Result<Option<Arc<Live>>, ProviderError> {
         let (mut waiter, mut window) = Waiter::begin(policy, self.now());
         loop {
             let observation = self.read(window).await?;
@@ -185,7 +195,8 @@ impl<'a> Task<'_, 'a> {
                 Some(next) => window = next,
                 None => return Ok(observation.live().cloned()),
             }
-            self.report(&health, waiter.left(self.now()));
+            let until_end = end.checked_sub(self.now()).filter(|_| !matches!(observation, Observation::Unknown(_)));
+            self.report(&health, waiter.left(self.now()).min(until_end.unwrap_or(Duration::MAX)));
         }
     }
 
@@ -202,7 +213,7 @@ impl<'a> Task<'_, 'a> {
     pub async fn look_until_settled(&self) -> Result<Option<Arc<Live>>, ProviderError> {
         let passed = self.since_create().unwrap_or(Duration::MAX);
         let settled_at = self.now() + self.info().settling_time.saturating_sub(passed);
-        let found = self.watch(self.prompt_policy(), |live| match live {
+        let found = self.watch_until(settled_at, self.prompt_policy(), |live| match live {
             None if self.now() < settled_at => Health::new(Level::Pending, "not visible yet"),
             _ => Health::default(),
         });

@@ -1,4 +1,5 @@
 mod cautions;
+mod grants;
 
 use std::collections::HashSet;
 

@@ -21,6 +21,7 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(topic::KafkaTopic);
     registry.add_kind(acl::KafkaAcl);
     registry.add_kind(connector::Connector);
+    registry.grantings.push(&acl::KafkaAcl);
     adopt::register(registry);
 }
 

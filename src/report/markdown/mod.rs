@@ -5,6 +5,7 @@ mod page;
 pub use page::fence;
 
 use self::page::{Entry, Section, code, page};
+use super::excerpt;
 use super::style::{clipped_to, plain};
 use super::text::{self, GROUP_FROM, group_by};
 use super::unmanaged;
@@ -96,7 +97,7 @@ impl Review<'_, '_> {
         let section = |title, urgent, entries| Section { title, urgent, entries };
         vec![
             section("Risks", true, step_entries(risks)),
-            section("Blocked", true, step_entries(blocked)),
+            section("Blocked", true, blocked_entries(blocked)),
             section("Rules", false, violation_entries(&self.plan.violations)),
             section("This change", false, step_entries(own)),
             section("Drift: changed outside the specs, and put back by an apply", false, step_entries(drift)),
@@ -109,7 +110,15 @@ impl Review<'_, '_> {
 }
 
 pub fn problems(problems: &[Diagnostic]) -> String {
-    let entries = problems.iter().map(problem_entry).collect();
+    let entry = |group: Vec<&Diagnostic>| {
+        let first = problem_entry(group[0]);
+        if group.len() == 1 {
+            return first;
+        }
+        let title = format!("{}, and {} more like it", first.title, group.len() - 1);
+        Entry { title, names: group.into_iter().map(excerpt::whose).collect(), ..first }
+    };
+    let entries = excerpt::alike(problems).into_iter().map(entry).collect();
     page(
         &format!("### Failed: {}.", counted(problems.len(), "error")),
         &[Section { title: "Errors", urgent: true, entries }],
@@ -146,16 +155,41 @@ fn entries<T>(
     group_by(items, &describe).into_iter().map(entry).collect()
 }
 
-fn step_entries(parts: Vec<Part>) -> Vec<Entry> {
-    let describe = |Part { step, changes }: &Part| {
-        let mut changes = changes.clone();
+impl Part<'_> {
+    fn name(&self) -> String {
+        self.step.resource.address.to_string()
+    }
+
+    /// Those under its reason.
+    fn lines(&self) -> Vec<String> {
+        let mut changes = self.changes.clone();
         changes.sort_by_key(|change| change.risk().is_none());
-        let reason = step.reason.iter().flat_map(|reason| comment(reason));
-        let changes = changes.into_iter().map(change_line);
-        let lines = reason.chain(changes).chain(step.notes.iter().flat_map(|note| comment(note))).collect();
+        changes.into_iter().map(change_line).chain(self.step.notes.iter().flat_map(|note| comment(note))).collect()
+    }
+}
+
+fn step_entries(parts: Vec<Part>) -> Vec<Entry> {
+    let describe = |part @ Part { step, .. }: &Part| {
+        let lines = step.reason.iter().flat_map(|reason| comment(reason)).chain(part.lines()).collect();
         (format!("**{}**", step.action.word()), step.resource.info().name.to_owned(), lines)
     };
-    entries(parts, describe, |part| part.step.resource.address.to_string())
+    entries(parts, describe, Part::name)
+}
+
+/// One entry for each reason, however the changes differ.
+fn blocked_entries(parts: Vec<Part>) -> Vec<Entry> {
+    let groups = group_by(parts, |part| (part.step.resource.info().name, text::blocked_for(part.step)));
+    let entries = |group: Vec<Part>| {
+        let [Part { step, .. }, _, ..] = group[..] else { return step_entries(group) };
+        let (common, alike) = text::in_common(group.iter().map(Part::lines));
+        let likeness = if alike { "each alike" } else { "for one reason" };
+        vec![Entry {
+            title: format!("**blocked** {} × {}, {likeness}", group.len(), step.resource.info().name),
+            lines: [comment(&text::blocked_for(step).unwrap_or_default()), common].concat(),
+            names: group.iter().map(Part::name).collect(),
+        }]
+    };
+    groups.into_iter().flat_map(entries).collect()
 }
 
 fn unmanaged_entries(plan: &Plan) -> Vec<Entry> {

@@ -34,9 +34,17 @@ async fn all_of(cloud: &ControlPlane, listings: Vec<Listing>) -> Result<Vec<Obje
     Ok(objects)
 }
 
-async fn in_every_environment(cloud: &ControlPlane, collection: Collection) -> Result<Vec<Object>, ProviderError> {
+pub async fn in_every_environment(cloud: &ControlPlane, collection: Collection) -> Result<Vec<Object>, ProviderError> {
     let environments = cloud.list(&ENVIRONMENTS.all()).await?;
     all_of(cloud, environments.iter().map(|environment| collection.of_environment(&environment.id)).collect()).await
+}
+
+pub async fn every_binding(cloud: &ControlPlane) -> Result<Vec<Object>, ProviderError> {
+    let organization = cloud.organization().await?;
+    // Confluent's own CLI asks for nested scopes with the star.
+    let patterns = [organization.to_owned(), format!("{organization}/*")];
+    let listings = patterns.iter().map(|pattern| BINDINGS.all().with("crn_pattern", pattern)).collect();
+    all_of(cloud, listings).await
 }
 
 /// For a kind whose fields are its spec.
@@ -101,16 +109,12 @@ impl Adoptable for RoleBinding {
     const MENTIONS: &'static [&'static str] = &["principal", "crn"];
 
     async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let organization = cloud.organization().await?;
-        // Confluent's own CLI asks for nested scopes with the star.
-        let patterns = [organization.to_owned(), format!("{organization}/*")];
-        let listings = patterns.iter().map(|pattern| BINDINGS.all().with("crn_pattern", pattern)).collect();
         let draft = |object: &Object| {
             let [principal, role, crn] =
                 ["/principal", "/role_name", "/crn_pattern"].map(|pointer| object.text(pointer).unwrap_or_default());
             binding(principal, role, crn).with_id(&object.id)
         };
-        Ok(all_of(cloud, listings).await?.iter().map(draft).collect())
+        Ok(every_binding(cloud).await?.iter().map(draft).collect())
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {

@@ -35,6 +35,7 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(role_binding::RoleBinding);
     registry.add_kind(api_key::ApiKey);
     registry.add_kind(client_quota::ClientQuota);
+    registry.grantings.push(&role_binding::RoleBinding);
     adopt::register(registry);
 }
 

@@ -1,3 +1,5 @@
+mod grants;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use super::{Operation, PatternType, ResourceType, Rule, Spec, kafka_word};
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::resource::FieldError;
+use crate::resource::grant::{ALL, operations_on};
 
 pub fn of(spec: &Spec) -> Vec<FieldError> {
     let sort = spec.principal.as_deref().and_then(|principal| principal.split_once(':'));
@@ -65,21 +66,8 @@ fn unmatched_host(host: &str) -> Option<String> {
 }
 
 fn applies(operation: Operation, resource: ResourceType) -> bool {
-    use Operation::*;
-    match (resource, operation) {
-        (_, All) => true,
-        (ResourceType::User, _) => matches!(operation, CreateTokens | DescribeTokens),
-        (_, Describe) => true,
-        (ResourceType::Topic, _) => {
-            matches!(operation, Read | Write | Create | Delete | Alter | DescribeConfigs | AlterConfigs)
-        }
-        (ResourceType::Group, _) => matches!(operation, Read | Delete | DescribeConfigs | AlterConfigs),
-        (ResourceType::Cluster, _) => {
-            matches!(operation, Create | Alter | ClusterAction | DescribeConfigs | AlterConfigs | IdempotentWrite)
-        }
-        (ResourceType::TransactionalId, _) => matches!(operation, Write | TwoPhaseCommit),
-        (ResourceType::DelegationToken, _) => false,
-    }
+    let [operation, resource] = [kafka_word(operation), kafka_word(resource)].map(|word| word.to_lowercase());
+    operation == ALL || operations_on(&resource).contains(&operation.as_str())
 }
 
 /// Why a reviewer should look at this entry's coming or going.

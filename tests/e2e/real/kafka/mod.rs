@@ -1,5 +1,6 @@
 //! Tests on a real Apache Kafka broker and Connect worker, which `tests/real/kafka/run` starts.
 
+mod access;
 mod adopt;
 mod any_input;
 mod cluster;

@@ -34,7 +34,7 @@ impl Draft<'_, '_> {
             let found = [(None, undone_object(index, step))].into_iter().chain(of_fields);
             self.undone.extend(found.filter_map(|(change, run)| Some(Undone { step: at, change, run: run?.clone() })));
         }
-        self.undone.iter().filter_map(|undone| undone.run.commit.clone()).collect()
+        self.undone.iter().filter_map(|undone| deciding_commit(&undone.run).cloned()).collect()
     }
 
     pub fn warn(&mut self, message: String) {
@@ -63,7 +63,7 @@ impl Draft<'_, '_> {
         let mut unknown = BTreeSet::new();
         for Undone { step, run, .. } in &self.undone {
             let step = &mut self.steps[*step];
-            let Some(commit) = run.commit.as_ref().filter(|_| may_undo(step) && step.unless_stale.is_none()) else {
+            let Some(commit) = deciding_commit(run).filter(|_| may_undo(step) && step.unless_stale.is_none()) else {
                 continue;
             };
             let short = run.short_commit().unwrap_or_default();
@@ -71,8 +71,9 @@ impl Draft<'_, '_> {
                 Some(Lineage::Missing) => {
                     step.unless_stale = Some(std::mem::replace(&mut step.action, Action::Blocked));
                     add_reason(step, &format!("it {}", undoes(run)));
-                    let advice = "merge or rebase, or pass --allow-stale";
-                    add_reason(step, &format!("this checkout is stale, as it lacks the commit {short}: {advice}"));
+                    step.reason.get_or_insert_default().push_str(&format!(
+                        "; this checkout is stale, as it lacks the commit {short}: merge or rebase, or pass --allow-stale"
+                    ));
                 }
                 Some(Lineage::Unknown) => drop(unknown.insert(short)),
                 Some(Lineage::Included) | None => {}
@@ -87,14 +88,20 @@ impl Draft<'_, '_> {
     }
 }
 
+/// `adopt` runs before its specs are committed, often on a branch that is squashed, so its commit proves nothing.
+fn deciding_commit(run: &Stamp) -> Option<&String> {
+    run.commit.as_ref().filter(|_| run.command != "adopt")
+}
+
 fn undoes(Stamp { command, at, actor, .. }: &Stamp) -> String {
     format!("undoes the {command} of {at} by {actor}")
 }
 
+/// In front, since a reason may end in a flag to copy.
 fn add_reason(step: &mut Step, reason: &str) {
     match &mut step.reason {
         Some(earlier) if earlier.contains(reason) => {}
-        Some(earlier) => *earlier = format!("{earlier}; {reason}"),
+        Some(earlier) => *earlier = format!("{reason}; {earlier}"),
         None => step.reason = Some(reason.to_owned()),
     }
 }

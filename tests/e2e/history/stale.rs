@@ -135,3 +135,13 @@ fn a_squash_a_shallow_clone_or_no_git_blocks_nothing_that_undoes_nothing() {
         project.apply().says("undoes the apply of").says("git cannot tell");
     }
 }
+
+#[test]
+fn an_adopt_on_a_branch_that_was_squashed_blocks_no_later_edit() {
+    let project = on_a_stale_branch();
+    project.run("state forget KafkaAcl/app").succeeds();
+    project.run("adopt KafkaAcl/app").succeeds();
+    git(&project, "checkout main");
+    project.change("read, ", "");
+    project.apply().says("undoes the adopt of").never_says(STALE);
+}

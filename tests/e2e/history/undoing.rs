@@ -142,3 +142,20 @@ fn a_rule_against_risky_changes_allows_a_harmless_revert() {
     project.change("30d", "1d");
     project.run("plan").exits(1).says("too risky");
 }
+
+#[test]
+fn what_exclusive_resets_is_drift_too() {
+    let [topic, acl] = [TOPIC, ACL].map(|document| format!("{document}exclusive: true"));
+    let project = after(&[&[&topic, &acl]]);
+    let entry = serde_json::json!({
+        "resource_type": "TOPIC", "resource_name": "orders", "pattern_type": "LITERAL",
+        "principal": "User:sa-1", "host": "*", "operation": "WRITE", "permission": "ALLOW",
+    });
+    for _ in 0..2 {
+        set_topic_config(&project, "orders", "segment.ms", "86400000");
+        project.by_hand("POST", &format!("{}/acls", crate::kinds::kafka::KAFKA), &entry);
+        project.apply().says("segment.ms").says("to write").never_says("undoes");
+    }
+    let declared = [topic.replace("14d", "14d\n    segment.ms: 1d"), acl.replace("read,", "read, write,")];
+    assert_undoes_nothing(&project, &[&declared[0], &declared[1]]);
+}

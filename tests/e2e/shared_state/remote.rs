@@ -225,3 +225,8 @@ fn an_empty_variable_is_unset() {
         project.run_direct(&format!("state list --state {scheme}://states/prod.json")).succeeds();
     }
 }
+
+#[test]
+fn the_history_keeps_to_googles_pace_and_moves_with_the_state() {
+    super::promises::the_history_is_shared_and_moves_with_the_state(Backend::ImitatedGoogle);
+}

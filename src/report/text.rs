@@ -13,6 +13,7 @@ use crate::words::{inert, shell_word};
 
 /// This many steps that differ only in their address are shown as one.
 pub(super) const GROUP_FROM: usize = 5;
+pub(super) const TO_PASTE: &str = "To delete the orphans by review, add this to the specs:";
 const MOST_NAMED: usize = 8;
 
 /// `in_full` names every member of a group.
@@ -31,13 +32,7 @@ pub fn plan(plan: &Plan, in_full: bool) -> String {
             _ => group.iter().map(|(address, note)| format!("{address}: {note}")).collect(),
         });
     let notes: Vec<_> = notes.chain(plan.notes.iter().cloned()).map(|note| paint(FAINT, note)).collect();
-    blocks.extend(removal_to_paste(plan).map(|document| {
-        format!(
-            "To delete the orphans by review, add this to the specs:
-
-{document}"
-        )
-    }));
+    blocks.extend(removal_to_paste(plan).map(|document| format!("{TO_PASTE}\n\n{document}")));
     blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
     blocks.push(summary(plan));
     blocks.join("\n\n")

@@ -243,6 +243,11 @@ impl<'e> Intake<'e> {
         {
             return Err(Standing::Unknown(format!("its secret has to be sealed into the state, but {reason}")));
         }
+        let removed = self.engine.specs.removals.of(&candidate.address);
+        if let Some(removed) = removed.filter(|_| !self.used.contains(&candidate.address)) {
+            let reason = format!("{} removes an earlier object of its name; delete that line first", removed.span);
+            return Err(Standing::Skipped(reason));
+        }
         if !candidate.declared {
             self.name(candidate, &desired);
         }

@@ -104,7 +104,7 @@ impl Review<'_, '_> {
             section("Unmanaged: not in the specs, and never touched by an apply", false, unmanaged_entries(self.plan)),
             section("Not checked", false, unchecked),
             section("Warnings", false, warning_entries(warnings)),
-            section("Left as it is", false, step_entries(kept)),
+            section("Left as it is", false, removal_entries(self.plan).chain(step_entries(kept)).collect()),
         ]
     }
 }
@@ -190,6 +190,14 @@ fn blocked_entries(parts: Vec<Part>) -> Vec<Entry> {
         }]
     };
     groups.into_iter().flat_map(entries).collect()
+}
+
+/// The `Removed` document that the orphans need, and those that have nothing left to do.
+fn removal_entries(plan: &Plan) -> impl Iterator<Item = Entry> {
+    let entry = |title: &str, lines| Entry { title: title.into(), lines, names: Vec::new() };
+    let to_paste = text::removal_to_paste(plan).map(|it| entry(text::TO_PASTE, it.lines().map(String::from).collect()));
+    let done: Vec<_> = plan.notes.iter().flat_map(|note| comment(note)).collect();
+    to_paste.into_iter().chain((!done.is_empty()).then(|| entry("**note**", done)))
 }
 
 fn unmanaged_entries(plan: &Plan) -> Vec<Entry> {

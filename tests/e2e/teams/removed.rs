@@ -27,6 +27,9 @@ fn it_deletes_what_it_names_with_no_flag_and_never_a_later_object_of_that_name()
     project.apply();
     project.by_hand("POST", &format!("{KAFKA}/topics"), &json!({ "topic_name": "old" }));
     project.apply().says("KafkaTopic/old has no record, so its removal is done").changes_nothing();
+    project.run("plan -o markdown").succeeds().says("so its removal is done");
+    project.run("adopt --discover").succeeds().says("skipped KafkaTopic/old").says("removes an earlier object");
+    project.apply().changes_nothing();
 }
 
 #[test]
@@ -75,6 +78,7 @@ fn the_document_that_a_plan_prints_removes_its_orphans() {
     let project = left("", "");
     let plan = project.run("plan").succeeds().says("Access is left behind: 3 orphaned").never_says("No changes");
     let document = plan.stdout.split("\n\n").find(|block| block.starts_with("kind: Removed")).unwrap();
+    project.run("plan -o markdown").succeeds().says(document);
     project.write("specs/removed.yaml", document.replace("allow_data_loss: false", "allow_data_loss: true"));
     project.apply();
     assert_eq!((topics(&project).len(), grants(&project).len()), (0, 0));

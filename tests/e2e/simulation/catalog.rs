@@ -288,6 +288,17 @@ impl Slot {
         confluent.contains(&self.kind) || others.contains(&self.kind)
     }
 
+    /// The manual says that it takes `exclusive`.
+    pub fn can_be_exclusive(&self) -> bool {
+        let others = ["KafkaTopic", "KafkaAcl", "Connector", "ClusterLink", "ResourceGroup", "PostgresServer"];
+        others.contains(&self.kind) || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
+    }
+
+    /// Its label. The two ACL documents are in different teams.
+    pub fn team(&self) -> &'static str {
+        if self.name.as_bytes()[0].is_multiple_of(2) { "even" } else { "odd" }
+    }
+
     /// The manual says that a new `spec.name` renames the object in place.
     pub fn renames_in_place(&self) -> bool {
         let confluent = ["ConfluentEnvironment", "KafkaCluster", "ServiceAccount", "ClientQuota"];

@@ -40,6 +40,10 @@ pub struct Object {
 }
 
 impl Object {
+    pub fn is_entry(&self) -> bool {
+        !self.part.is_empty()
+    }
+
     fn is(&self, other: &Self) -> bool {
         (&self.name, &self.part, &self.id) == (&other.name, &other.part, &other.id)
     }

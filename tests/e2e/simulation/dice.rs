@@ -50,16 +50,25 @@ pub struct Themes {
     /// Replies of 200 that are stale or malformed.
     pub false_replies: bool,
     pub typed_secrets: bool,
+    /// `Removed`, `generation` and `allow_restart`.
+    pub by_review: bool,
+    /// Labels, `--select`, overlays, presets and waivers.
+    pub teams: bool,
+    /// `exclusive`, and the commands that look for what is undeclared.
+    pub exclusive: bool,
 }
 
 impl Themes {
-    /// `chosen` names the themes, in place of the seed.
-    pub fn random(dice: &mut Dice, chosen: Option<&str>) -> Self {
+    /// `chosen` names the themes in place of the seed or, each after a `-`, those to leave out.
+    /// The themes of `platform.rs` have dice of their own, so that a history without them stays the same.
+    pub fn random(dice: &mut Dice, platform_dice: &mut Dice, chosen: Option<&str>) -> Self {
         let share = *dice.pick(&[0.1, 0.3, 0.5, 0.7]);
-        let mut has = |name: &str| {
-            let rolled = dice.chance(share);
-            chosen.map_or(rolled, |chosen| chosen.split(',').any(|theme| theme == name))
+        let decide = |name: &str, rolled: bool| match chosen {
+            Some(chosen) if chosen.starts_with('-') => rolled && chosen.split(',').all(|it| it != format!("-{name}")),
+            Some(chosen) => chosen.split(',').any(|theme| theme == name),
+            None => rolled,
         };
+        let mut has = |name: &str| decide(name, dice.chance(share));
         Self {
             strangers: has("strangers"),
             second_state: has("second_state"),
@@ -71,6 +80,9 @@ impl Themes {
             saved_plans: has("saved_plans"),
             false_replies: has("false_replies"),
             typed_secrets: has("typed_secrets"),
+            by_review: decide("by_review", platform_dice.chance(share)),
+            teams: decide("teams", platform_dice.chance(share)),
+            exclusive: decide("exclusive", platform_dice.chance(share)),
         }
     }
 

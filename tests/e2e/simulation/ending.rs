@@ -4,6 +4,7 @@ use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, SHRINKING};
 use super::census::Object;
 use super::promises::exactly_what_is_declared;
 use super::request::{Request, Verb};
+use super::specs::Removal;
 use super::stage::Stage;
 use super::strangers::CONTAINERS;
 use super::team::Team;
@@ -76,10 +77,14 @@ fn declare_what_must_stay(stage: &mut Stage) -> Verdict {
         document.external &= census.holds(name);
         let is_protected =
             document.protect == Some(true) || records.iter().any(|it| it.slot.name == name && it.protect);
+        // A protected key is not rotated.
+        document.generation *= u64::from(!is_protected);
         // A protected topic can only grow, and a registry does not go back to the version before someone else's.
         let is_overtaken = document.slot.kind == "Schema" && touched.iter().any(|it| it == name);
         document.edits += usize::from(is_overtaken || (name == SHRINKING && is_protected && document.edits % 2 == 1));
     }
+    main.drop_removals_of_the_declared();
+    main.removed.retain(|_, removal| matches!(removal, Removal::Plain | Removal::WithData));
     Ok(())
 }
 

@@ -9,6 +9,7 @@ use super::census::Object;
 use super::dice::{Dice, Themes};
 use super::edits::{Editor, may_release};
 use super::ending;
+use super::platform::Platform;
 use super::request::{Request, Verb};
 use super::secrets::{self, TRACES, TYPED};
 use super::stage::{SAVED_PLAN, Stage};
@@ -27,19 +28,20 @@ const FORMATS: [&str; 4] = ["", "", " -o markdown", " -o json"];
 pub struct History {
     dice: Dice,
     themes: Themes,
+    platform: Platform,
     stage: Stage,
     round: usize,
 }
 
 impl History {
     pub fn new(seed: u64, sabotage: fn(&Project)) -> Self {
-        let mut dice = Dice::new(seed);
+        let (mut dice, mut platform_dice) = (Dice::new(seed), Dice::new(!seed));
         let area = &AREAS[(seed % AREAS.len() as u64) as usize];
-        let mut themes = Themes::random(&mut dice, std::env::var(THEMES).ok().as_deref());
+        let mut themes = Themes::random(&mut dice, &mut platform_dice, std::env::var(THEMES).ok().as_deref());
         themes.two_urls &= area.slots.iter().any(|slot| slot.kind == "RancherProject");
         let mut stage = Stage::new(area, themes.two_urls, if dice.chance(0.15) { SLOW } else { FAST }, sabotage);
         stage.main.has_a_rule = themes.typed_secrets && dice.chance(0.2);
-        Self { dice, themes, stage, round: 0 }
+        Self { dice, themes, platform: Platform { dice: platform_dice, themes }, stage, round: 0 }
     }
 
     /// The first promise that was broken, if any, and all that happened.
@@ -50,7 +52,7 @@ impl History {
     }
 
     fn round(&mut self) -> Verdict {
-        self.edit(Team::Main);
+        self.edit(Team::Main)?;
         self.let_others_work()?;
         if self.themes.releases && self.dice.chance(0.15) {
             self.forget()?;
@@ -59,7 +61,8 @@ impl History {
             self.stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
         }
         let Stage { main, lost, .. } = &self.stage;
-        let request = Request::random(&mut self.dice, self.themes, main, &self.stage.records()?, lost);
+        let mut request = Request::random(&mut self.dice, self.themes, main, &self.stage.records()?, lost);
+        self.platform.adjust(&mut request, main);
         if self.themes.saved_plans && request.verb == Verb::Apply && self.dice.chance(0.5) {
             self.apply_a_saved_plan(request)?;
         } else {
@@ -68,30 +71,36 @@ impl History {
         if self.themes.typed_secrets && self.dice.chance(0.4) {
             self.look_around()?;
         }
-        Ok(())
+        self.platform.look().map_or(Ok(()), |command| self.run(command, &Request::default()))
     }
 
-    fn edit(&mut self, team: Team) {
+    fn edit(&mut self, team: Team) -> Verdict {
+        let records = self.stage.records()?;
         let Stage { census, main, other, .. } = &mut self.stage;
-        let specs = if team == Team::Main { main } else { other };
+        let specs = if team == Team::Main { &mut *main } else { other };
         let mut editor = Editor { dice: &mut self.dice, themes: self.themes, census, specs, round: self.round };
         match team {
-            Team::Main => editor.edit_main(),
+            Team::Main => {
+                editor.edit_main();
+                self.platform.edit(main, &records, census);
+            }
             Team::Other => editor.edit_other(),
         }
         self.round += usize::from(team == Team::Main);
         self.stage.write_specs(team);
+        Ok(())
     }
 
     fn let_others_work(&mut self) -> Verdict {
-        if self.themes.strangers || self.themes.second_state {
+        if self.themes.strangers || self.themes.second_state || self.themes.exclusive {
             self.stage.census.outlast_the_lag();
         }
         let slots = Vec::from_iter(self.stage.area.slots.iter().map(|slot| slot.name));
         let deeds = Strangers { dice: &mut self.dice, census: &self.stage.census }.deeds(self.themes, &slots);
-        deeds.iter().for_each(|deed| self.stage.by_hand(deed));
+        let undeclared = self.platform.deeds(&self.stage.census);
+        deeds.iter().chain(&undeclared).for_each(|deed| self.stage.by_hand(deed));
         if self.themes.second_state && self.dice.chance(0.4) {
-            self.edit(Team::Other);
+            self.edit(Team::Other)?;
             let request = Request { adopt: self.dice.chance(0.5), ..Request::apply(&self.stage.other, true) };
             self.stage.run(Team::Other, &Trouble::none(self.stage.speed), &request.arguments(), &request)?;
         }
@@ -122,7 +131,7 @@ impl History {
 
         self.let_others_work()?;
         if self.dice.chance(0.2) {
-            self.edit(Team::Main);
+            self.edit(Team::Main)?;
         }
         let arguments = format!("apply --plan {SAVED_PLAN}");
         if self.themes.second_state && self.dice.chance(0.1) {

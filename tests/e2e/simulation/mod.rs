@@ -7,6 +7,7 @@ mod edits;
 mod ending;
 mod findings;
 mod history;
+mod platform;
 mod promises;
 mod request;
 mod sandbox;

@@ -27,6 +27,9 @@ pub struct Request {
     pub verb: Verb,
     pub prune: bool,
     pub adopt: bool,
+    pub allow_stale: bool,
+    /// A label that picks just what `target` does, and is given in its place.
+    pub select: Option<&'static str>,
     pub target: Vec<String>,
     pub exclude: Vec<String>,
     pub replace: Vec<String>,
@@ -102,9 +105,10 @@ impl Request {
     }
 
     pub fn flags(&self) -> String {
-        let switches = [(" --prune", self.prune), (" --adopt", self.adopt)];
+        let switches = [(" --prune", self.prune), (" --adopt", self.adopt), (" --allow-stale", self.allow_stale)];
+        let team = Vec::from_iter(self.select.map(|team| format!("team={team}")));
         let lists = [
-            ("target", &self.target),
+            if team.is_empty() { ("target", &self.target) } else { ("select", &team) },
             ("exclude", &self.exclude),
             ("replace", &self.replace),
             ("allow-data-loss", &self.allow_data_loss),

@@ -5,13 +5,30 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::catalog::{ALIAS, ALIAS_HOST, Area, FAILOVER, Slot};
 use super::census::{Census, Object};
 use super::secrets::{Form, TYPED};
-use super::team::Record;
+use super::team::{Record, slot_at};
 
 /// A new API key keeps its own wait: until that is over, the sandbox refuses it now and then.
 const BRISK: &str =
     "{ kind: WaitPolicy, name: brisk, spec: { applies_to: [Connector, RancherCluster], stable_for: 0s } }";
 /// Its finding quotes the spec.
 const NAGGING: &str = "{ kind: Rule, name: nagging, spec: { applies_to: [Connector], check: 'false', field: config, severity: warning, message: look here } }";
+
+/// A rule that everything fails and waives, and one that everything passes.
+const OF_TEAMS: [&str; 4] = [
+    "{ kind: Rule, name: never, spec: { check: 'false', message: nothing passes } }",
+    "{ kind: Overlay, name: inherited, spec: { defaults: { waive: { never: inherited } } } }",
+    "{ kind: Rule, name: listed, spec: { check: 'resources.exists(r, r.file == file && r.labels == labels)', message: unlisted } }",
+    "{ kind: Preset, name: nothing, spec: {} }",
+];
+
+/// The terms of a `Removed` document.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Removal {
+    Plain,
+    WithData,
+    IfUnused,
+    Keep,
+}
 
 pub struct Document {
     pub slot: &'static Slot,
@@ -32,6 +49,12 @@ pub struct Document {
     pub rotations: usize,
     pub types_its_secret: bool,
     pub extra_secret: Option<Form>,
+    pub exclusive: bool,
+    pub generation: u64,
+    /// It has `allow_restart`, and a parameter that needs it.
+    pub restarts: bool,
+    /// Its spec comes from presets, and its envelope from an overlay.
+    pub is_layered: bool,
 }
 
 impl Document {
@@ -51,6 +74,10 @@ impl Document {
             rotations: 0,
             types_its_secret: false,
             extra_secret: None,
+            exclusive: false,
+            generation: 0,
+            restarts: false,
+            is_layered: false,
         }
     }
 
@@ -109,13 +136,27 @@ pub struct Specs {
     /// Their present names, by their first.
     pub connections: BTreeMap<&'static str, String>,
     pub has_a_rule: bool,
+    pub has_teams: bool,
+    /// By address. They stay in the specs until that is declared again.
+    pub removed: BTreeMap<String, Removal>,
 }
 
 impl Specs {
     pub fn new(area: &'static Area, two_urls: bool) -> Self {
         let names = area.connections.iter().map(|(name, _)| *name).filter(|name| two_urls || *name != ALIAS);
         let connections = names.map(|name| (name, name.to_owned())).collect();
-        Self { area, documents: area.slots.iter().map(Document::new).collect(), connections, has_a_rule: false }
+        let documents = area.slots.iter().map(Document::new).collect();
+        Self { area, documents, connections, has_a_rule: false, has_teams: false, removed: BTreeMap::new() }
+    }
+
+    pub fn drop_removals_of_the_declared(&mut self) {
+        let mut removed = std::mem::take(&mut self.removed);
+        removed.retain(|address, _| !self.document(slot_at(self.area, address).name).declared);
+        self.removed = removed;
+    }
+
+    pub fn removal_of(&self, record: &Record) -> Option<Removal> {
+        self.removed.get(&record.address).copied()
     }
 
     pub fn document(&self, name: &str) -> &Document {
@@ -185,14 +226,24 @@ impl Specs {
         let mut lines = self.connection_documents();
         lines.push(BRISK.into());
         lines.extend(self.has_a_rule.then(|| NAGGING.into()));
+        lines.extend(OF_TEAMS.into_iter().filter(|_| self.has_teams).map(String::from));
+        for (number, (address, removal)) in self.removed.iter().enumerate() {
+            let terms = match removal {
+                Removal::Plain => "",
+                Removal::WithData => "allow_data_loss: true",
+                Removal::IfUnused => "allow_data_loss: true, only_if_unused: true",
+                Removal::Keep => "keep: true",
+            };
+            lines.push(format!("{{ kind: Removed, name: r{number}, spec: {{ addresses: [{address}], {terms} }} }}"));
+        }
         for document in self.documents.iter().filter(|document| document.declared) {
             let state = if census.holds(document.slot.name) { FAILOVER } else { "active" };
-            lines.push(self.line(document).replace(FAILOVER, state));
+            lines.extend(self.lines_of(document).iter().map(|line| line.replace(FAILOVER, state)));
         }
         lines
     }
 
-    fn line(&self, document: &Document) -> String {
+    fn lines_of(&self, document: &Document) -> Vec<String> {
         let with_names = |template: &str| -> String {
             let pieces = template.split('%').enumerate();
             pieces.map(|(at, piece)| if at % 2 == 1 { self.present_name(piece) } else { piece }).collect()
@@ -200,7 +251,18 @@ impl Specs {
         let Document { slot, name, remote, .. } = document;
         let mut keys = vec![format!("kind: {}, name: {name}", slot.kind)];
         let mut spec = document.fill(&with_names(slot.spec));
+        if document.restarts {
+            spec += &format!(", parameters: {{ autovacuum_max_workers: {} }}", 4 + document.edits % 2);
+        }
+        let mut lines = Vec::new();
+        if document.is_layered {
+            lines.push(format!("{{ kind: Preset, name: of-{name}, spec: {{ {} }} }}", std::mem::take(&mut spec)));
+            keys.push(format!("preset: [nothing, of-{name}]"));
+        }
         if slot.is_resource() {
+            let team =
+                format!("for_each: {{ one: {{}} }}, labels: {{ team: '$(each.value.team ?? {})' }}", slot.team());
+            keys.extend(self.has_teams.then_some(team));
             keys.push(format!("connection: {}", self.present_name(document.connection)));
             let earlier = &self.addresses(document)[1..];
             keys.extend((!earlier.is_empty()).then(|| format!("previously: [{}]", earlier.join(", "))));
@@ -209,8 +271,23 @@ impl Specs {
             }
         }
         keys.extend((!slot.depends_on.is_empty()).then(|| format!("depends_on: [{}]", with_names(slot.depends_on))));
-        keys.extend(document.external.then(|| "external: true".into()));
-        keys.extend(document.protect.map(|protect| format!("protect: {protect}")));
-        format!("{{ {}, spec: {{ {spec} }} }}", keys.join(", "))
+        let envelope = [
+            document.external.then(|| "external: true".into()),
+            document.protect.map(|protect| format!("protect: {protect}")),
+            document.exclusive.then(|| "exclusive: true".into()),
+            document.restarts.then(|| "allow_restart: true".into()),
+            (document.generation > 0).then(|| format!("generation: {}", document.generation)),
+        ];
+        let envelope = Vec::from_iter(envelope.into_iter().flatten());
+        if document.is_layered && !envelope.is_empty() {
+            let (kind, set) = (slot.kind, envelope.join(", "));
+            lines.push(format!(
+                "{{ kind: Overlay, name: on-{name}, spec: {{ applies_to: [{kind}/{name}], set: {{ {set} }} }} }}"
+            ));
+        } else {
+            keys.extend(envelope);
+        }
+        lines.push(format!("{{ {}, spec: {{ {spec} }} }}", keys.join(", ")));
+        lines
     }
 }

@@ -6,7 +6,7 @@ use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GRANTED, SERVERS};
 use super::census::Census;
 use super::dice::{Dice, Themes};
 
-const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
+pub const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
 const LINK: &str = "/kafka/v3/clusters/lkc-standby/links/recovery";
 const CONNECTORS: &str = "/connect/v1/environments/env-a/clusters/lkc-a/connectors";
 /// The sandbox tells registries and Ranchers apart by their host.

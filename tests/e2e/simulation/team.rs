@@ -26,6 +26,8 @@ pub struct Record {
     pub id: Option<String>,
     pub protect: bool,
     pub retired: bool,
+    pub exclusive: bool,
+    pub generation: u64,
     pub has_secret: bool,
     applied: String,
 }
@@ -42,6 +44,8 @@ impl Record {
             id: text("id"),
             protect: stored["protect"] == true,
             retired: stored["retired"] == true,
+            exclusive: stored["exclusive"] == true,
+            generation: stored["generation"].as_u64().unwrap_or(0),
             has_secret: !stored["sealed"].is_null(),
             applied: stored["applied"].to_string(),
         }
@@ -49,9 +53,11 @@ impl Record {
 
     /// By id where both have one, and otherwise by name.
     pub fn holds(&self, object: &Object) -> bool {
+        if self.slot.is_acl() {
+            return object.is_entry() && self.applied.contains(&format!(" to {} topic {}", object.part, object.name));
+        }
         self.slot.object() == object.name
             && self.id.as_ref().zip(object.id.as_ref()).is_none_or(|(recorded, real)| recorded == real)
-            && (!self.slot.is_acl() || self.applied.contains(&format!(" to {} topic", object.part)))
     }
 }
 

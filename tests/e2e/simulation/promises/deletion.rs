@@ -4,7 +4,7 @@ use super::Scene;
 use crate::simulation::catalog::{FIRST_PRIMARY, Slot};
 use crate::simulation::census::Object;
 use crate::simulation::request::{MISSPELT, Verb, fits};
-use crate::simulation::specs::Document;
+use crate::simulation::specs::{Document, Removal};
 use crate::simulation::team::Record;
 use crate::simulation::verdict::{Rule, Verdict};
 
@@ -34,7 +34,9 @@ impl Scene<'_> {
             return Some("the command was to change nothing");
         }
         let records = Vec::from_iter(self.before.iter().filter(|record| record.holds(object)));
-        if records.is_empty() && !object.owners.contains(&self.team) {
+        if records.is_empty() && self.is_unwanted(object) {
+            return None;
+        } else if records.is_empty() && !object.owners.contains(&self.team) {
             return Some("it is not ours");
         }
         // An ACL entry may be in two documents and two records, and each has to let go of it.
@@ -46,6 +48,23 @@ impl Scene<'_> {
             let own = Vec::from_iter(records.iter().copied().filter(|record| record.slot.name == slot.name));
             self.objection_of(slot, &own, object)
         })
+    }
+
+    /// An entry that no document names, of a principal whose exclusive document is in the run.
+    pub(super) fn is_unwanted(&self, object: &Object) -> bool {
+        let is_exclusive = |document: &Document| {
+            let records = self.before.iter().filter(|record| record.slot.name == document.slot.name);
+            let mut addresses = Vec::from_iter(records.clone().map(|record| record.address.clone()));
+            addresses.extend(self.specs.addresses(document).into_iter().filter(|_| document.declared));
+            let goes = |record: &Record| {
+                self.request.prune || self.request.verb == Verb::Destroy || self.specs.removal_of(record).is_some()
+            };
+            ((document.declared && document.exclusive) || records.clone().any(|it| it.exclusive && goes(it)))
+                && (self.request.target.is_empty() || fits(&self.request.target, &addresses))
+                && !fits(&self.request.exclude, &addresses[addresses.len() - 1..])
+        };
+        let acls = || self.specs.documents.iter().filter(|document| document.slot.is_acl());
+        object.is_entry() && !acls().any(|it| it.declared && it.names(object)) && acls().any(is_exclusive)
     }
 
     fn objection_of(&self, slot: &Slot, records: &[&Record], object: &Object) -> Option<&'static str> {
@@ -66,15 +85,22 @@ impl Scene<'_> {
         } else if slot.is_acl() && declared && !document.names(object) {
             return None;
         }
-        let replaces = slot.is_replaced() && fits(&request.replace, &addresses);
+        let is_due = records.iter().any(|record| record.generation < document.generation);
+        let replaces = is_due || (slot.is_replaced() && fits(&request.replace, &addresses));
+        let removal = records.iter().find_map(|record| self.specs.removal_of(record));
         if records.iter().any(|record| record.protect) || (declared && document.protect == Some(true)) {
             Some("it is protected")
         } else if declared && !destroys && !replaces {
             Some("it is declared")
-        } else if !declared && !destroys && !request.prune {
+        } else if removal == Some(Removal::Keep) {
+            Some("it is to be kept")
+        } else if !declared && !destroys && !request.prune && removal.is_none() {
             Some("--prune was not given")
+        } else if slot.holds_data() && removal == Some(Removal::IfUnused) {
+            Some("it cannot be seen to be unused")
         } else {
-            (slot.holds_data() && !fits(&request.allow_data_loss, &addresses)).then_some("its data was not to be lost")
+            let is_accepted = removal == Some(Removal::WithData) || fits(&request.allow_data_loss, &addresses);
+            (slot.holds_data() && !is_accepted).then_some("its data was not to be lost")
         }
     }
 
@@ -122,7 +148,9 @@ impl Scene<'_> {
     pub(super) fn only_what_was_reviewed(&self, objects: &[Object], deleted: &[Object]) -> Verdict {
         let Some(reviewed) = &self.request.reviewed else { return Ok(()) };
         let shown = |object: &Object, actions: [&str; 2]| {
-            let mut own = reviewed.iter().filter(|(_, slot)| slot.object() == object.name);
+            let mut own = reviewed
+                .iter()
+                .filter(|(_, slot)| slot.object() == object.name || (slot.is_acl() && object.is_entry()));
             // Entries come and go in an update, and a key whose secret was lost goes in a create.
             own.any(|(action, slot)| actions.contains(&action.as_str()) || slot.is_acl() || slot.is_key())
         };

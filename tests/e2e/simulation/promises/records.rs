@@ -3,7 +3,7 @@
 use super::Scene;
 use crate::simulation::census::Object;
 use crate::simulation::request::Verb;
-use crate::simulation::specs::Document;
+use crate::simulation::specs::{Document, Removal};
 use crate::simulation::team::Team;
 use crate::simulation::verdict::{Rule, Verdict};
 
@@ -16,7 +16,13 @@ impl Scene<'_> {
             let is_released = match &self.request.verb {
                 Verb::Look => false,
                 Verb::Forget(address) => is_forgotten(address),
-                _ => is_external,
+                _ => {
+                    is_external
+                        || self
+                            .before
+                            .iter()
+                            .any(|it| it.holds(object) && self.specs.removal_of(it) == Some(Removal::Keep))
+                }
             };
             let was_owned = object.owners.remove(&self.team);
             return Rule::Records
@@ -44,6 +50,10 @@ impl Scene<'_> {
     fn taken_over_as_asked(&self, object: &Object) -> Verdict {
         // Without an id, nothing tells a recorded object from another that took its name.
         if self.before.iter().any(|record| record.holds(object)) {
+            return Ok(());
+        }
+        // It is recorded just before it is revoked.
+        if self.request.verb != Verb::Look && self.is_unwanted(object) {
             return Ok(());
         }
         let document = self.documents_of(object).find(|document| !document.external);

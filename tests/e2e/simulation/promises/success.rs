@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Scene;
 use crate::simulation::census::Object;
+use crate::simulation::platform::UNDECLARED;
 use crate::simulation::request::Verb;
 use crate::simulation::specs::{Document, Specs};
 use crate::simulation::team::{Record, Team};
@@ -53,6 +54,13 @@ impl Scene<'_> {
         let Some(object) = named.iter().find(|object| object.stored.contains(&expected)) else {
             return Some(format!("the server does not have `{expected}`"));
         };
+        let is_left = |entry: &&Object| entry.is_entry() && !self.after.iter().any(|record| record.holds(entry));
+        let is_whole = document.exclusive && self.request.takes_everything() && self.run.code == Some(0);
+        if let Some(entry) = objects.iter().find(is_left).filter(|_| is_whole && document.slot.is_acl()) {
+            return Some(format!("it is exclusive, and {entry} is left"));
+        } else if is_whole && object.stored.contains(UNDECLARED) {
+            return Some(format!("it is exclusive, and `{UNDECLARED}` is left"));
+        }
         let has_extra_secret =
             document.extra_secret.filter(|_| document.slot.kind == "Connector").is_none_or(|(key, _)| {
                 object.stored.contains(&document.extra_secret_value())

@@ -15,7 +15,7 @@ const FOLDER: &str = ".reconcile/sandbox/state.json.history";
 const PRUNE: &str = "apply --yes --prune --allow-data-loss *";
 
 #[track_caller]
-fn git(project: &Project, arguments: &str) -> String {
+pub fn git(project: &Project, arguments: &str) -> String {
     let mut command = Command::new("git");
     command.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments.split_whitespace());
     let output = command.current_dir(project.path("")).env_clear().output().unwrap();

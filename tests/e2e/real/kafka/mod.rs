@@ -17,3 +17,4 @@ mod sandbox;
 mod security;
 pub mod servers;
 mod topics;
+mod week;

@@ -1,0 +1,4 @@
+kind: KafkaTopic
+name: search.queries
+labels: { team: search }
+preset: topic

@@ -154,11 +154,8 @@ async fn read_parameters(
         }
         other => return server.ensure_ready().and(other).map(|_| None),
     };
-    for parameter in all.iter().map(Parameter).filter(|parameter| target.whole && parameter.is_a_persons()) {
-        let path = format!("{}{}", parameters::PREFIX, name_of(parameter.0));
-        if !paths.iter().any(|own| own.eq_ignore_ascii_case(&path)) {
-            live.fields.insert(path, parameter.seen(None));
-        }
+    if target.whole {
+        read_other_parameters(servers, &all, target, live).await?;
     }
     for path in paths {
         if let Some(parameter) = Parameter::find(&all, &path[parameters::PREFIX.len()..]) {
@@ -167,4 +164,29 @@ async fn read_parameters(
         }
     }
     Ok(Some(all))
+}
+
+/// A replica is made with its source's parameters, and may need them, so those that the source sets too are not its own.
+async fn read_other_parameters(
+    servers: &Servers<'_>,
+    all: &[Value],
+    target: &Target<'_, Spec>,
+    live: &mut Live,
+) -> Result<(), ProviderError> {
+    let paths = target.paths();
+    let path_of = |parameter: &Parameter| format!("{}{}", parameters::PREFIX, name_of(parameter.0));
+    let is_other = |parameter: &Parameter| !paths.iter().any(|own| own.eq_ignore_ascii_case(&path_of(parameter)));
+    let others: Vec<_> = all.iter().map(Parameter).filter(|it| it.is_a_persons() && is_other(it)).collect();
+    live.fields.extend(others.iter().map(|parameter| (path_of(parameter), parameter.seen(None))));
+
+    let source = target.spec.and_then(|spec| ServerId::parse(spec.replica_of.as_ref()?));
+    let Some(source) = source.filter(|_| !others.is_empty()) else { return Ok(()) };
+    // A source that is gone or stopped does not tell, and then any of them may be its.
+    let theirs = match servers.get(&source).await? {
+        Some(source) if source.ensure_ready().is_ok() => servers.children(&source.id, parameters::COLLECTION).await?,
+        _ => Arc::default(),
+    };
+    let is_copied = |own: &&Parameter| Parameter::find(&theirs, name_of(own.0)).is_none_or(Parameter::is_overridden);
+    live.automatic.extend(others.iter().filter(is_copied).map(path_of));
+    Ok(())
 }

@@ -101,6 +101,8 @@ impl TerraformType {
             Some(unsupported) if (unsupported.is_lost)(instance, value) => unsupported.vital,
             Some(_) => return,
             None if accounted().any(names_it) => return,
+            // Early providers have the id itself in the place of a block that holds one.
+            None if value.is_string() && accounted().any(|it| it.strip_suffix(".id") == Some(&path)) => return,
             None if has_members(value) && declared.any(|declared| depth_below(declared, &path).is_some()) => {
                 return self.account_for_members(instance, &path, value, omissions);
             }
@@ -154,7 +156,7 @@ mod tests {
 
     const SERVER: TerraformType = TerraformType {
         names: &["server"],
-        carried: &["name", "tags", "*.size"],
+        carried: &["name", "tags", "*.size", "zone.id"],
         computed: &["id", "disk.used"],
         unsupported: &[
             Unsupported::TIMEOUTS,
@@ -171,7 +173,7 @@ mod tests {
     #[test]
     fn what_is_declared_or_unset_is_not_reported() {
         let attributes = json!({
-            "id": "1", "name": "a", "tags": { "any.key": "b" }, "disk": [{ "size": 1, "used": 1, "later": "" }],
+            "id": "1", "name": "a", "zone": "z", "tags": { "any.key": "b" }, "disk": [{ "size": 1, "used": 1, "later": "" }],
             "cipher": [{ "id": "" }], "login": [{ "open": true }], "timeouts": null, "new": 0, "newer": false, "newest": [],
         });
         assert_eq!(omitted(attributes), []);
@@ -189,6 +191,7 @@ mod tests {
             (json!({ "disk": [{ "encrypted": true }] }), "disk.encrypted", true),
             (json!({ "disk": [{ "extra": [{ "kms_arn": "a" }] }] }), "disk.extra", true),
             (json!({ "disk": "a string now" }), "disk", false),
+            (json!({ "zone": [{ "id": "z", "later": 1 }] }), "zone.later", false),
         ] {
             assert_eq!(omitted(attributes), [(path.to_owned(), vital)]);
         }

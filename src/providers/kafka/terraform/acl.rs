@@ -34,7 +34,7 @@ impl Convertible for KafkaAcl {
                 "host",
                 "operation",
                 "permission",
-                "kafka_cluster",
+                "kafka_cluster.id",
                 "rest_endpoint",
                 "http_endpoint",
                 "credentials.key",

@@ -18,7 +18,7 @@ impl Convertible for KafkaTopic {
                 "topic_name",
                 "partitions_count",
                 "config",
-                "kafka_cluster",
+                "kafka_cluster.id",
                 "rest_endpoint",
                 "http_endpoint",
                 "credentials.key",

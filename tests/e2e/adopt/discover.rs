@@ -140,7 +140,7 @@ fn two_thousand_topics_of_mixed_origin_are_found_in_a_few_requests() {
         batch("x", "", 450),
         batch("_confluent-ksql-", "", 50),
     ];
-    let run = project.run_under(&format!("edits: [{}]", edits.join(", ")), "adopt --discover").succeeds();
+    let run = project.run_under(&format!("speed: 1\nedits: [{}]", edits.join(", ")), "adopt --discover").succeeds();
     assert!(run.requests().len() < 15, "{:?}", run.requests());
     run.changes_nothing().says("1850 adopted");
     let written: Vec<_> = files(&project).into_keys().filter(|path| path.contains("topics")).collect();

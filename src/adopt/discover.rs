@@ -28,6 +28,12 @@ pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> R
     let wanted = engine.specs.connections.values().filter(|connection| !kinds_on(connection).is_empty());
     let opened = join_all(wanted.map(async |connection| (connection, scopes.open(connection).await))).await;
 
+    for (connection, opened) in opened.iter().filter(|(connection, _)| scopes.scope(connection).is_none()) {
+        if let Ok(Ok((_, scope))) = opened {
+            intake.taken.add_declared(engine, &connection.name, scope);
+        }
+    }
+
     let mut searches = Vec::new();
     let mut searched = HashSet::new();
     for (connection, opened) in opened {

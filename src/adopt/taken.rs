@@ -32,11 +32,8 @@ impl Taken {
                 taken.add(place, info, marks, &record.address);
             }
         }
-        for resource in &engine.specs.resources {
-            let Ok(desired) = resource.desire(&Offline) else { continue };
-            let (address, info) = (&resource.address, resource.kind.info());
-            let place = place(by_connection[&address.connection].clone(), &address.connection);
-            taken.add(&place, info, declared_marks(info, &desired, None), address);
+        for connection in engine.specs.connections.keys() {
+            taken.add_declared(engine, connection, &place(by_connection[connection].clone(), connection));
         }
         for resource in resources {
             let (Some(scope), Some(desired)) = (&resource.scope, &resource.desired) else { continue };
@@ -44,6 +41,15 @@ impl Taken {
             taken.add(scope, info, declared_marks(info, desired, id), &resource.address);
         }
         taken
+    }
+
+    /// The documents of a connection. Call it again once the server has told that connection's scope.
+    pub fn add_declared(&mut self, engine: &Engine, connection: &str, place: &str) {
+        for resource in engine.specs.resources.iter().filter(|resource| resource.address.connection == connection) {
+            let Ok(desired) = resource.desire(&Offline) else { continue };
+            let info = resource.kind.info();
+            self.add(place, info, declared_marks(info, &desired, None), &resource.address);
+        }
     }
 
     pub fn add<'m>(&mut self, place: &str, info: &KindInfo, marks: impl Iterator<Item = &'m str>, holder: &Address) {

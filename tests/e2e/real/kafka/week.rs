@@ -104,7 +104,7 @@ fn a_week_by_pull_request() {
     let friday = offboard(&repository);
 
     let runs = repository.ask("history")["runs"].clone();
-    assert_eq!(texts(&runs, "actor"), ["fri", "wed", "wed", "tue", "mon", "mon", "mon"], "{runs:#}");
+    assert_eq!(texts(&runs, "actor"), ["fri", "wed", "wed", "tue", "mon", "mon", "mon", "mon"], "{runs:#}");
     assert_eq!((&runs[0]["commit"], &runs[3]["commit"]), (&friday.into(), &tuesday.into()));
     let of_the_guest = repository.ask("history KafkaAcl/indexer-as-guest")["runs"].clone();
     let changes = of_the_guest.as_array().unwrap().iter().map(|run| run["changes"][0].clone()).collect();
@@ -122,6 +122,8 @@ fn adopt_a_messy_cluster(repository: &Repository) {
     repository.job(APPLY_BY_HAND, "prod").exits(1).says("--adopt");
     repository.0.run_direct("adopt --env prod --write --unmanaged").succeeds().says("2 adopted");
     repository.0.run_direct("adopt --env prod --discover --out inherited").succeeds().says("2 adopted");
+    acls("--add --allow-principal User:CN=etl,O=Shop --operation Read --topic legacy_events");
+    repository.0.run_direct("adopt --env prod --discover --out inherited").succeeds().says("1 adopted");
     repository.merge("mon").1.says("is waived");
     for environment in ENVIRONMENTS {
         repository.job(NIGHTLY, environment).succeeds().says("No changes");

@@ -23,6 +23,7 @@ pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
     let fields = fields.iter().map(|(path, value)| (path.clone(), shown(path, value))).collect();
     let mut facts = variables(&resource.address, name, resource.protect == Some(true), spec, fields);
     (facts["file"], facts["labels"]) = (json!(resource.file), json!(resource.labels));
+    facts["overlays"] = resource.overlays.iter().map(|it| json!({ "name": it.name, "file": it.file })).collect();
     facts
 }
 
@@ -43,6 +44,7 @@ pub fn of_record(address: &Address, record: Option<&Record>) -> Value {
         .collect();
     let name = record.map_or(&address.name, |record| &record.name);
     let mut facts = variables(address, name, record.is_some_and(|record| record.protect), json!({}), fields);
+    facts["overlays"] = json!([]);
     facts["file"] = json!(record.map_or("", |record| &record.file));
     facts["labels"] = record.map_or_else(|| json!({}), |record| json!(record.labels));
     facts

@@ -43,9 +43,14 @@ impl Files {
 
 /// `specs/a/../b` is `specs/b`, or a rule about folders could be fooled.
 fn from_project(path: &Path) -> String {
+    let root = std::env::current_dir().unwrap_or_default();
+    let whole = without_detours(&root.join(path));
+    whole.strip_prefix(&(without_detours(&root) + "/")).map_or_else(|| without_detours(path), String::from)
+}
+
+fn without_detours(path: &Path) -> String {
     let mut parts = Vec::new();
-    for part in std::env::current_dir().ok().and_then(|root| path.strip_prefix(root).ok()).unwrap_or(path).components()
-    {
+    for part in path.components() {
         match part {
             Component::CurDir => {}
             Component::ParentDir if parts.last().is_some_and(|last| last != "..") => drop(parts.pop()),

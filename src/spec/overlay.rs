@@ -40,6 +40,8 @@ pub(super) struct Spec {
 
 pub struct Overlay {
     pub name: String,
+    /// From the project's folder and with `/`.
+    pub file: Arc<str>,
     applies_to: Option<Vec<Pattern>>,
     select: Vec<Selector>,
     /// Its spec, as it is written.
@@ -123,6 +125,7 @@ fn read(
     let select = select.collect();
     let is_chosen = |names: Vec<String>| variables.environment.as_ref().is_some_and(|chosen| names.contains(chosen));
     spec.environments.is_none_or(is_chosen).then(|| Overlay {
+        file: Files::default().of(&document.name_node.span),
         name: document.name.clone(),
         applies_to,
         select,

@@ -77,3 +77,22 @@ fn a_rule_applies_by_the_remote_name_and_sees_an_orphans_labels() {
     project.change(&renamed, "");
     project.run("apply --yes --prune --allow-data-loss *").exits(1).says("gold stays").changes_nothing();
 }
+
+#[test]
+fn in_the_example_project_no_overlay_reaches_into_another_teams_folder() {
+    let project = Project::copy_of("docs/scenarios/platform");
+    project.run_direct("validate --env prod").succeeds().never_says("warning");
+    let overlay = |target: &str| {
+        format!("{{ kind: Overlay, name: o, spec: {{ applies_to: [{target}], set: {{ protect: true }} }} }}")
+    };
+    project.write("specs/search/overlay.yaml", overlay("KafkaAcl/indexer"));
+    project.run_direct("validate --env dev").succeeds();
+    project.write("specs/search/overlay.yaml", overlay("KafkaAcl/indexer-as-guest"));
+    project.run_direct("validate --env dev").exits(1).says("overlays-by-the-owner");
+    let by_a_detour = format!("../{}/specs", project.path("").file_name().unwrap().display());
+    project
+        .run_direct(&format!("validate --env dev -f {by_a_detour}"))
+        .exits(1)
+        .says("overlays-by-the-owner")
+        .never_says("warning");
+}

@@ -17,11 +17,20 @@ spec:
   waivable: false
 ---
 kind: Rule
+name: overlays-by-the-owner
+spec:
+  check: >
+    overlays.all(o, o.file.startsWith('specs/platform/') ||
+      o.file.substring(0, o.file.lastIndexOf('/')) == file.substring(0, file.lastIndexOf('/')))
+  message: only the platform's overlays reach beyond their own folder
+  waivable: false
+---
+kind: Rule
 name: topics-exist
 spec:
   applies_to: [KafkaAcl]
   check: >
-    spec.rules.all(r, r.resource.lowerAscii() != 'topic' || has(r.pattern) ||
+    spec.rules.all(r, r.resource.lowerAscii() != 'topic' || (has(r.pattern) && r.pattern.lowerAscii() == 'prefixed') ||
       resources.exists(t, t.kind == 'KafkaTopic' && t.name == r.name))
   message: it names a topic that the specs do not declare
 ---

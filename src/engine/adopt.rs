@@ -92,6 +92,9 @@ impl<'a> Engine<'a> {
 
     fn with_undeclared(&self, mut adoption: Adoption<'a>, entries: Option<Vec<String>>) -> Adoption<'a> {
         let Adoption { resource, changes, undeclared, .. } = &mut adoption;
+        // A rule cannot say an entry of an earlier principal.
+        let is_its = |path: &String| resource.kind.parties(path, "").into_iter().next() == resource.principal();
+        let entries = entries.map(|entries| entries.into_iter().filter(is_its).collect::<Vec<_>>());
         match (entries, resource.live()) {
             (Some(entries), _) if resource.is_exclusive() => changes.extend(unwanted(resource, &entries)),
             (Some(entries), _) => *undeclared = unwanted(resource, &entries),

@@ -213,7 +213,14 @@ impl Comparison<'_> {
     }
 
     fn drifted(&self, path: &str, live: Option<&str>) -> bool {
-        self.last(path).is_some_and(|last| !live.is_some_and(|live| self.info.same(path, last, live)))
+        // An exclusive object was left with nothing besides what was applied.
+        let was_unset = self.record.is_some_and(|record| {
+            record.exclusive && !record.applied.contains_key(path) && !record.filled_in.contains_key(path)
+        });
+        let is_set =
+            matches!(self.live.fields.get(path), Some(LiveValue::Set(_))) && !self.live.automatic.contains(path);
+        (was_unset && is_set && self.info.is_in_open_map(path))
+            || self.last(path).is_some_and(|last| !live.is_some_and(|live| self.info.same(path, last, live)))
     }
 
     fn shown_live(&self, path: &str, secret: bool) -> Option<String> {

@@ -44,6 +44,9 @@ impl Engine<'_> {
             return said(Condition::Missing, "it is recorded, but has vanished, and another object has its name");
         }
         match (&resource.observation, resource.status()?) {
+            (Some(Observation::Present(_)), _) if resource.record.as_ref().is_some_and(|record| record.retired) => {
+                said(Condition::Pending, "it has been replaced, and works until an apply deletes it")
+            }
             (Some(Observation::Present(live)), _) => {
                 let condition = match self.waits().policy(resource, Phase::Update).level(&live.health) {
                     Level::Ready => Condition::Ready,

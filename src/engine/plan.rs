@@ -269,7 +269,11 @@ impl Plan<'_> {
 
     pub fn is_pending(&self) -> bool {
         let counts_orphans = !self.request.only_drift || self.unmanaged.is_some();
-        self.has_work() || !self.unmanaged().is_empty() || (counts_orphans && self.leaves_access_behind())
+        let is_in_doubt = self.unmanaged.is_some() && self.may_leave_access_behind();
+        self.has_work()
+            || !self.unmanaged().is_empty()
+            || is_in_doubt
+            || (counts_orphans && self.leaves_access_behind())
     }
 
     pub fn unmanaged(&self) -> &[Unmanaged] {
@@ -283,6 +287,13 @@ impl Plan<'_> {
 
     pub fn leaves_access_behind(&self) -> bool {
         self.steps.iter().any(|step| step.grants_access)
+    }
+
+    /// Whether a grant has left the specs, and could not be read.
+    pub fn may_leave_access_behind(&self) -> bool {
+        let orphans = self.steps.iter().map(|step| &step.resource).filter(|it| it.document.is_none() && it.selected);
+        let is_unread = |it: &ResourceState| it.observation.is_none() || it.unreadable().is_some();
+        orphans.filter(|it| it.info().grants_access && !it.is_let_go()).any(is_unread)
     }
 
     /// The orphans that only wait to be asked to go.

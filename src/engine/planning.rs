@@ -18,7 +18,11 @@ impl<'a> Engine<'a> {
     pub async fn plan(&self, request: &Request) -> Result<Plan<'a>, Vec<Diagnostic>> {
         let is_removed = |record: &Arc<Record>| self.specs.removals.of(&record.address).is_some();
         let deletes = request.guards.deletes_orphans() || self.state.records.values().any(is_removed);
-        let orphans = if deletes { Orphans::ForDeleting } else { Orphans::Notable };
+        let orphans = match (deletes, self.reads_whole) {
+            (true, _) => Orphans::ForDeleting,
+            (false, true) => Orphans::All,
+            (false, false) => Orphans::Notable,
+        };
         let snapshot = Snapshot {
             specs: self.specs,
             state: self.state,

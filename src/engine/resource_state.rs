@@ -1,13 +1,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use sha2::{Digest, Sha256};
+
 use crate::address::Address;
 use crate::clock::Moment;
 use crate::resource::{
     AnyKind, AnySpec, Applied, Clients, DIGEST_PREFIX, Desired, Fields, KindInfo, Live, LiveValue, Observation,
     ProviderError, Target,
 };
-use crate::secret::Text;
+use crate::secret::{Text, is_secret};
 use crate::spec::{Removed, Resource};
 use crate::state::{Record, Status, Vault};
 
@@ -192,6 +194,13 @@ impl<'a> ResourceState<'a> {
         differing.next().map(|(path, _)| path.as_str())
     }
 
+    /// An earlier run sent its delete, and the object under its name is not as it was then.
+    pub(super) fn has_changed_since_its_delete(&self) -> bool {
+        let then = self.record.as_ref().and_then(|record| record.outline.as_ref());
+        let now = || outline(self.info(), self.live().filter(|live| !live.going)?);
+        then.is_some_and(|then| now().is_some_and(|now| now != *then))
+    }
+
     /// Whether a create is so recent that absence proves nothing.
     pub(super) fn is_settling(&self, now: Moment) -> bool {
         self.record.as_ref().is_some_and(|record| {
@@ -215,6 +224,20 @@ impl<'a> ResourceState<'a> {
     pub(super) fn query(&self) -> Query {
         Query::new(self.desired.clone().filter(|desired| desired.known_key().is_some()), self.record.clone())
     }
+}
+
+/// For an object with data and no id: a digest of what its maker chose. No secret goes into it.
+pub fn outline(info: &KindInfo, live: &Live) -> Option<String> {
+    let is_chosen =
+        |path: &str| info.is_in_open_map(path) || info.is_immutable(path) || info.set_by_create.contains(&path);
+    let chosen = live.fields.iter().filter_map(|(path, seen)| match seen {
+        LiveValue::Set(value) if is_chosen(path) && !live.automatic.contains(path) && !is_secret(path, value) => {
+            Some(format!("{path}={value}\0"))
+        }
+        _ => None,
+    });
+    (info.holds_data && live.id.is_none())
+        .then(|| Sha256::digest(chosen.collect::<String>()).iter().take(8).map(|byte| format!("{byte:02x}")).collect())
 }
 
 /// Owns what a `Target` borrows.

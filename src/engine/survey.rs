@@ -7,7 +7,7 @@ use super::entries::{Unclaimed, unwanted};
 use super::plan::{Action, Plan, Step, Survey, Unmanaged, Warning};
 use super::runtime::Engine;
 use crate::address::Address;
-use crate::resource::Effect;
+use crate::resource::{Effect, Identity};
 use crate::yaml::Diagnostic;
 
 /// What the connections hold, and neither the specs nor the state have.
@@ -33,6 +33,16 @@ impl Engine<'_> {
         plan.request.selection.narrow_to_known(self.specs, self.state, &addresses, unread.is_empty())?;
         let mut found = self.undeclared_settings(&plan.steps);
         found.extend(self.whole_objects(&plan.steps, strangers));
+        // Discovery takes an object under an orphan's name for the orphan's.
+        let remade =
+            plan.steps.iter().map(|step| &step.resource).filter(|it| it.document.is_none() && it.namesake.is_some());
+        let listed: HashSet<_> = found.iter().map(|it| it.address.clone()).collect();
+        let remade = remade.filter(|it| it.info().identity == Identity::Name && !listed.contains(&it.address));
+        found.extend(remade.map(|it| Unmanaged {
+            address: it.address.clone(),
+            fields: Vec::new(),
+            entries: Vec::new(),
+        }));
         found.sort_by(|one, other| one.address.cmp(&other.address));
         plan.unmanaged = Some(Survey { found, incomplete: !unread.is_empty() });
         let warning = |(what, why)| Warning::general(format!("{what} is not checked for unmanaged objects: {why}"));

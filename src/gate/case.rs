@@ -20,6 +20,8 @@ pub struct Case {
     pub reading: Reading,
     /// Its record is only an intent, and the object differs from that in this field.
     pub unlike_intent: Option<String>,
+    /// An earlier run sent its delete, and the object under its name is not as it was then.
+    pub changed_since_delete: bool,
     /// By its record, or by a document at any of its addresses.
     pub protected: bool,
     pub holds_data: bool,
@@ -157,6 +159,7 @@ impl Case {
             key: key.to_owned(),
             reading,
             unlike_intent: None,
+            changed_since_delete: false,
             protected: false,
             holds_data: false,
             held_by_referrers: false,

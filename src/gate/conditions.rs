@@ -6,7 +6,7 @@ use crate::words::shell_word;
 
 pub type Condition = fn(&Case, Flags) -> Option<Hold>;
 
-pub const CONDITIONS: [(&str, Condition); 17] = [
+pub const CONDITIONS: [(&str, Condition); 18] = [
     ("excluded", excluded),
     ("ambiguous", ambiguous),
     ("unread", unread),
@@ -14,6 +14,7 @@ pub const CONDITIONS: [(&str, Condition); 17] = [
     ("not_proven_gone", not_proven_gone),
     ("perhaps_created", perhaps_created),
     ("not_proven_ours", not_proven_ours),
+    ("perhaps_a_later_object", perhaps_a_later_object),
     ("named", named),
     ("protected", protected),
     ("loses_data", loses_data),
@@ -77,6 +78,16 @@ fn not_proven_ours(case: &Case, _: Flags) -> Option<Hold> {
          run `reconcile adopt`, and otherwise run `reconcile state forget {}`",
         shell_word(&case.address)
     )))
+}
+
+fn perhaps_a_later_object(case: &Case, _: Flags) -> Option<Hold> {
+    (case.changed_since_delete && case.purpose == Purpose::Delete).then(|| {
+        Hold::Orphan(format!(
+            "an earlier run sent its delete, and its settings are other now, so it may be a later object and is kept; \
+             `reconcile state forget {}` drops the record",
+            shell_word(&case.address)
+        ))
+    })
 }
 
 fn named(case: &Case, _: Flags) -> Option<Hold> {

@@ -40,6 +40,7 @@ fn table() -> Vec<Row> {
         ("a create in doubt", Withdraw, Settling, |_| {}, "unknown"),
         ("released unread", Release, Unread, |case| case.protected = true, "forget"),
         ("not what its intent asked for", Delete, Present, |case| case.unlike_intent = Some("region".into()), "blocked"),
+        ("changed since its delete", Delete, Present, |case| case.changed_since_delete = true, "orphan"),
         ("named in a field", Delete, Present, |case| case.named_by = Some(Mention::InField(address("b"))), "blocked"),
         ("named, and gone", Delete, AbsentTwice, |case| case.named_by = Some(Mention::InField(address("b"))), "forget"),
         ("under a second URL", Delete, Present, |case| case.named_by = Some(Mention::ElsewhereAs(address("b"))), "orphan"),

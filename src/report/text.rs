@@ -41,7 +41,7 @@ pub fn plan(plan: &Plan, in_full: bool) -> String {
 /// A `Removed` document for the plan's orphans. It accepts no loss of data, since nobody has asked for that yet.
 pub(super) fn removal_to_paste(plan: &Plan) -> Option<String> {
     let orphans = plan.removable();
-    let addresses: BTreeSet<_> = orphans.iter().map(|orphan| orphan.address.to_string()).collect();
+    let addresses: BTreeSet<_> = orphans.iter().map(|orphan| orphan.address.to_string().replace('*', "\\*")).collect();
     let spec = json!({ "kind": "Removed", "name": orphans.first()?.address.name, "spec": { "addresses": addresses } });
     let mut document = serde_yaml::to_string(&spec).ok()?;
     if orphans.iter().any(|orphan| orphan.info().holds_data) {
@@ -70,6 +70,7 @@ pub fn summary(plan: &Plan) -> String {
         (true, true) => paint(STRONG, "Not everything was checked."),
         (true, _) => format!("{} {phrases}.", paint(STRONG, "Plan:")),
         _ if plan.leaves_access_behind() => format!("{} {phrases}.", paint(STRONG, "Access is left behind:")),
+        _ if plan.may_leave_access_behind() => format!("{} {phrases}.", paint(STRONG, "Access may be left behind:")),
         (false, false) => format!("{} {phrases}.", paint(STRONG, "No changes:")),
         (false, true) => paint(STRONG, "No changes."),
     }

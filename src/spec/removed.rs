@@ -75,7 +75,8 @@ impl Removals {
     }
 
     fn add(&mut self, text: &str, span: &Span, spec: &Spec, registry: &Registry) -> Result<(), Diagnostic> {
-        let Some((kind, name, connection)) = Address::split(text).filter(|_| !text.contains('*')) else {
+        let (literal, is_glob) = (text.replace("\\*", "*"), text.replace("\\*", "").contains('*'));
+        let Some((kind, name, connection)) = Address::split(&literal).filter(|_| !is_glob) else {
             let problem = Diagnostic::at(span, format!("`{text}` is not an exact address"));
             return Err(problem.help("write Kind/name or Kind/name@connection, with no glob"));
         };

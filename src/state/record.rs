@@ -40,6 +40,8 @@ pub struct Record {
     pub unreturned: Vec<String>,
     /// Fields that the server was seen to add by itself, with their values unless those are secret.
     pub filled_in: Applied,
+    /// While it is being deleted, and has no id: a digest of its settings, to tell a later object of its name.
+    pub outline: Option<String>,
     pub outputs: BTreeMap<String, String>,
     pub sealed: BTreeMap<String, String>,
 }
@@ -76,6 +78,7 @@ impl Record {
             applied: Applied::new(),
             unreturned: Vec::new(),
             filled_in: Applied::new(),
+            outline: None,
             outputs: BTreeMap::new(),
             sealed: BTreeMap::new(),
         }
@@ -91,6 +94,9 @@ impl Record {
 
     pub fn advance(&mut self, transition: Transition) {
         self.lifecycle = std::mem::replace(&mut self.lifecycle, Lifecycle::Ready).after(transition);
+        if self.status() != Status::Deleting {
+            self.outline = None;
+        }
     }
 
     pub fn learn_id(&mut self, id: Option<&str>) {
@@ -133,7 +139,7 @@ impl RecordKey {
 }
 
 /// A record as files hold it. Version 1 of the formats lacks `adopted`, `labels`, `file`, `generation`,
-/// `exclusive` and `filled_in`.
+/// `exclusive`, `filled_in` and `outline`.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored<'a> {
@@ -173,6 +179,8 @@ struct Stored<'a> {
     unreturned: Cow<'a, [String]>,
     #[serde(default, skip_serializing_if = "Applied::is_empty")]
     filled_in: Cow<'a, Applied>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    outline: Option<Cow<'a, str>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     outputs: Cow<'a, BTreeMap<String, String>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -200,6 +208,7 @@ impl Serialize for Record {
             generation: Some(self.generation).filter(|generation| *generation > 0),
             exclusive: self.exclusive,
             filled_in: Cow::Borrowed(&self.filled_in),
+            outline: self.outline.as_deref().map(Cow::Borrowed),
             depends_on: Cow::Borrowed(&self.depends_on),
             applied: Cow::Borrowed(&self.applied),
             unreturned: Cow::Borrowed(&self.unreturned),
@@ -237,6 +246,7 @@ impl<'de> Deserialize<'de> for Record {
             generation: stored.generation.unwrap_or_default(),
             exclusive: stored.exclusive,
             filled_in: stored.filled_in.into_owned(),
+            outline: stored.outline.map(Cow::into_owned),
             depends_on: stored.depends_on.into_owned(),
             applied: stored.applied.into_owned(),
             unreturned: stored.unreturned.into_owned(),

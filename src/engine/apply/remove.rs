@@ -7,6 +7,7 @@ use super::run::{Run, Slot};
 use super::task::{Attempts, Task};
 use crate::engine::entries::{Handover, as_recorded};
 use crate::engine::plan::{Action, Removal, Step};
+use crate::engine::resource_state::outline;
 use crate::gate::{DeletePermit, Purpose};
 use crate::resource::{Cause, Change, Health, Job, Level, Live, ProviderError};
 use crate::state::{Record, Transition};
@@ -158,6 +159,7 @@ impl Task<'_, '_> {
         self.amend(|record| {
             record.learn_id(live.id.as_deref().filter(|_| record.id().is_none()));
             record.advance(Transition::DeleteSent(jiff::Timestamp::now()));
+            record.outline = outline(self.info(), &live);
         })
         .await?;
         match (self.try_delete(live, entries, permit).await, before) {

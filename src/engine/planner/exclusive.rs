@@ -25,6 +25,27 @@ impl Draft<'_, '_> {
         self.steps = steps;
     }
 
+    /// Entries that lose their record would be unclaimed, and so go with the next apply.
+    pub(super) fn refuse_to_keep_what_would_be_revoked(&mut self) {
+        for at in 0..self.steps.len() {
+            let Step { resource, action, .. } = &self.steps[at];
+            let is_kept = resource.removed.is_some_and(|removed| removed.keep) && action.is_work();
+            if !is_kept || !resource.live().is_some_and(|live| self.claims.grants_undeclared(resource, live)) {
+                continue;
+            }
+            let Some(principal) = resource.principal() else { continue };
+            let mut exclusive = self.steps.iter().map(|step| &step.resource).filter(|it| it.is_exclusive());
+            let other =
+                exclusive.find(|it| it.place() == resource.place() && it.principal().as_ref() == Some(&principal));
+            if let Some(other) = other.map(|other| other.address.clone()) {
+                self.steps[at].block(format!(
+                    "{other} is exclusive, and would revoke the entries that are to be kept; \
+                     in place of `keep`, declare this one with `external: true`"
+                ));
+            }
+        }
+    }
+
     fn revoke(&self, step: &mut Step, paths: Vec<String>) {
         let resource = &step.resource;
         let (mut case, handovers) = match (step.removal.take(), &resource.record) {

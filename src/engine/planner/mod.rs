@@ -101,6 +101,7 @@ pub fn draft<'s, 'a>(
     }
     draft.steps.extend(left_behind.into_iter().map(|resource| Step::new(resource, Action::Orphan)));
     draft.revoke_unclaimed_entries();
+    draft.refuse_to_keep_what_would_be_revoked();
     draft.mark_same_work();
     draft.warnings.extend(idle_flags::warnings(&draft.steps, request));
     Ok(draft)
@@ -133,6 +134,7 @@ impl<'a> Draft<'_, 'a> {
         self.mark_undoing();
         self.block_stale(&answers.lineages);
         if self.request.only_drift {
+            self.note_access_that_awaits_removal();
             self.steps.iter_mut().for_each(keep_only_drift);
         }
         Plan {
@@ -163,6 +165,7 @@ fn keep_only_drift(step: &mut Step) {
         step.changes.extend(remade(&step.resource));
         if step.changes.is_empty() {
             (step.action, step.reason) = (Action::Unchanged, None);
+            step.notes = step.resource.live().map_or_else(Vec::new, |live| live.notes.clone());
         }
     }
 }

@@ -32,6 +32,7 @@ impl<'a> Draft<'_, 'a> {
             other_addresses: resource.addresses().skip(1).cloned().collect(),
             protected: record.protect || resource.document.is_some_and(|document| document.protect == Some(true)),
             unlike_intent: resource.belies_its_intent().map(String::from),
+            changed_since_delete: resource.has_changed_since_its_delete(),
             holds_data: info.holds_data,
             held_by_referrers: info.held_by_referrers,
             is_grant: info.grants_access && resource.record.is_some() && (info.is_entry_set() || record.id().is_some()),
@@ -153,14 +154,26 @@ impl<'a> Draft<'_, 'a> {
         step
     }
 
+    /// For a plan that does not show the deletes.
+    pub(super) fn note_access_that_awaits_removal(&mut self) {
+        for step in self.steps.iter_mut().filter(|step| matches!(step.action, Action::Delete | Action::Blocked)) {
+            let resource = &step.resource;
+            let is_left = resource.document.is_none() && resource.info().grants_access && !resource.is_let_go();
+            if is_left && resource.live().is_some_and(|live| self.claims.grants_undeclared(resource, live)) {
+                step.grants_access = true;
+                self.warnings.push(Warning::about(resource, "it still grants access, until an apply revokes it"));
+            }
+        }
+    }
+
     fn kept(&mut self, mut step: Step<'a>) -> Step<'a> {
         let orphan = &step.resource;
         if orphan.info().grants_access {
             step.grants_access = orphan.live().is_some_and(|live| self.claims.grants_undeclared(orphan, live));
             let warning = match &orphan.observation {
-                _ if step.grants_access => {
-                    Some("it has left the specs and still grants access; revoke it with --prune")
-                }
+                _ if step.grants_access => Some(
+                    "it has left the specs and still grants access; revoke it with a `Removed` document or --prune",
+                ),
                 Some(Observation::Present(_) | Observation::Absent) => None,
                 _ => Some("it has left the specs, was not read, and may still grant access"),
             };

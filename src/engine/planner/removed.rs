@@ -1,6 +1,6 @@
 //! What a plan says of the `Removed` documents that have nothing left to do.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Draft;
 use crate::engine::plan::Warning;
@@ -15,8 +15,17 @@ impl Draft<'_, '_> {
         let (due, others): (Vec<_>, Vec<_>) = orphans.partition(|orphan| orphan.removed.is_some());
         let due: HashSet<_> = due.iter().filter_map(|orphan| Some(&orphan.removed?.text)).collect();
         let others: Vec<_> = others.iter().map(|orphan| &orphan.address).collect();
+        let renamed =
+            self.steps.iter().map(|step| &step.resource).filter(|it| !all.is_empty() && it.document.is_some());
+        let renamed: HashMap<_, _> = renamed
+            .filter_map(|it| Some((&self.specs.removals.of(&it.record.as_ref()?.address)?.text, &it.address)))
+            .collect();
         let mut notes = Vec::new();
         for removed in all.into_iter().filter(|removed| !due.contains(&removed.text)) {
+            if let Some(address) = renamed.get(&removed.text) {
+                notes.push(format!("{}: {} is now {address}, so it is not removed", removed.span, removed.text));
+                continue;
+            }
             let (kind, name) = removed.text.split_once('/').unwrap_or_default();
             let alike = others.iter().filter(|orphan| orphan.kind == kind).map(|orphan| orphan.name.as_str());
             let place = format!("{}: {} has no record", removed.span, removed.text);

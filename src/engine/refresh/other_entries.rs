@@ -1,6 +1,6 @@
 //! Lists what else the principal of an entry set has, where that matters.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use futures::future::join_all;
 
@@ -36,7 +36,12 @@ pub async fn read(engine: &Engine<'_>, resources: &mut [ResourceState<'_>], orph
             let resource = &mut resources[*at];
             let query = resource.query();
             let own = query.target().paths();
-            let all = resource.principal().and_then(|principal| by_principal.get(&principal)).into_iter().flatten();
+            // A principal that an exclusive document has dropped keeps nothing either.
+            let recorded = resource.record.iter().filter(|it| it.exclusive).flat_map(|record| record.applied.keys());
+            let recorded = recorded.filter(|_| resource.is_exclusive());
+            let earlier = recorded.filter_map(|path| resource.kind.parties(path, "").into_iter().next());
+            let principals: BTreeSet<_> = earlier.chain(resource.principal()).collect();
+            let all = principals.iter().filter_map(|principal| by_principal.get(principal)).flatten();
             resource.other_entries = all.filter(|entry| !own.contains(entry.as_str())).cloned().collect();
             resource.other_entries.sort();
         }

@@ -27,6 +27,13 @@ pub fn play(stage: &mut Stage) -> Verdict {
         forget_intents_for_foreign_objects(stage)?;
         apply = stage.run_calmly(&request.arguments(), &request)?;
     }
+    // By design: without an id, an object that has changed since its delete was sent may be another.
+    if apply.stdout.contains("may be a later object") {
+        for record in stage.records()?.into_iter().filter(|record| record.status == "deleting") {
+            stage
+                .run_calmly(&format!("state forget {}", record.address), &Request::to(Verb::Forget(record.address)))?;
+        }
+    }
     // By design: a change behind a connection whose key was still to be made has been in no plan.
     if apply.stderr.contains("run apply again to review that") {
         apply = stage.run_calmly(&request.arguments(), &request)?;

@@ -51,6 +51,19 @@ fn a_rotation_that_is_left_out_or_refused_is_still_due() {
 }
 
 #[test]
+fn an_old_key_that_could_not_be_deleted_is_no_all_clear() {
+    let project = Project::with(KEY);
+    project.apply();
+    project.change("generation: 1", "generation: 2");
+    project.run_under("faults: [{ method: DELETE, status: 400 }]", "apply --yes").exits(1);
+    project
+        .run("plan --unmanaged --only-drift --detailed-exitcode --target ApiKey/*")
+        .exits(2)
+        .says("Access is left behind");
+    project.run("status").succeeds().says("it has been replaced");
+}
+
+#[test]
 fn a_generation_means_nothing_on_other_kinds() {
     Project::with(&format!("{KEY}---\nkind: ServiceAccount\nname: a\ngeneration: 1"))
         .run("validate")

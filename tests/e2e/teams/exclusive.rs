@@ -91,6 +91,19 @@ fn what_the_cluster_sets_stays() {
 }
 
 #[test]
+fn a_replica_keeps_the_parameters_that_it_was_made_with() {
+    let primary =
+        format!("{{ kind: PostgresServer, name: west, spec: {{ {SERVER}, parameters: {{ work_mem: 8192 }} }} }}");
+    let replica = "{ kind: PostgresServer, name: east, exclusive: true, spec: { resource_group: g, location: eastus2, replica_of: west } }";
+    let project = Project::with(&[AZURE, &primary, replica].join("\n---\n"));
+    project.apply();
+    project.assert_converged();
+    project.change("work_mem: 8192", "");
+    project.apply();
+    project.run("plan --detailed-exitcode").exits(2).says("update PostgresServer/east").says("- parameters.work_mem");
+}
+
+#[test]
 fn a_key_that_the_service_puts_back_is_its_own_until_someone_changes_it() {
     let defaults = "connector_defaults: { errors.tolerance: none }";
     let config = |tolerance: &str| {
@@ -117,6 +130,9 @@ fn a_key_that_the_service_puts_back_is_its_own_until_someone_changes_it() {
 fn adoption_owns_no_undeclared_setting_and_a_saved_plan_resets_only_what_it_showed() {
     let project = applied(&[&exclusive(TOPIC)]);
     set_topic_config(&project, "orders", "segment.ms", "700000");
+    let edited = project.fork();
+    edited.change("retention.ms: 14d", "retention.ms: 14d\n    segment.ms: 1d");
+    edited.run("plan --only-drift --detailed-exitcode").exits(2);
     project.run("plan --out plan.json").succeeds();
     set_topic_config(&project, "orders", "retention.bytes", "1000");
     project.run("apply --plan plan.json").exits(1).says("retention.bytes").changes_nothing();
@@ -150,6 +166,16 @@ fn a_principals_other_entries_are_revoked_whatever_happens() {
         assert_eq!(grants(project), ["ALTER orders", "READ orders", "WRITE theirs"]);
         project.assert_converged();
     });
+}
+
+#[test]
+fn a_principal_that_is_swapped_for_another_keeps_nothing() {
+    let project = applied(&[&exclusive(ACL)]);
+    grant_by_hand(&project, "User:sa-1", "ALL", "*");
+    project.change("User:sa-1", "User:sa-2");
+    project.fork().run("adopt --discover").succeeds().never_says("main.yaml");
+    project.apply();
+    assert_eq!(grants(&project), ["DESCRIBE orders", "READ orders"]);
 }
 
 #[test]
@@ -188,6 +214,9 @@ fn an_entry_that_anything_else_claims_stays() {
     let project = applied(&[&exclusive(ACL), &other]);
     project.specs(&specs(&[&exclusive(ACL)]));
     project.apply().says("still grants access").changes_nothing();
+    project
+        .specs(&specs(&[&exclusive(ACL), "kind: Removed\nname: r\nspec: { addresses: [KafkaAcl/other], keep: true }"]));
+    project.run("apply --yes").exits(1).says("would revoke the entries that are to be kept");
 }
 
 #[test]

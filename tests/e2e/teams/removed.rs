@@ -33,6 +33,14 @@ fn it_deletes_what_it_names_with_no_flag_and_never_a_later_object_of_that_name()
 }
 
 #[test]
+fn after_a_kill_a_topic_that_was_made_again_is_kept() {
+    let project = left("", &removed("addresses: [KafkaTopic/old], allow_data_loss: true"));
+    project.run_under("faults: [{ method: DELETE, effect: kill, when: after }]", "apply --yes");
+    project.by_hand("POST", &format!("{KAFKA}/topics"), &json!({ "topic_name": "old", "partitions_count": 9 }));
+    project.apply().says("it may be a later object").changes_nothing();
+}
+
+#[test]
 fn every_guard_still_holds() {
     for (envelope, spec, message) in [
         ("", "", "give its `Removed` document `allow_data_loss: true`"),
@@ -76,7 +84,10 @@ fn a_renamed_document_keeps_its_object_from_a_removal_of_its_old_address() {
 #[test]
 fn the_document_that_a_plan_prints_removes_its_orphans() {
     let project = left("", "");
-    let plan = project.run("plan").succeeds().says("Access is left behind: 3 orphaned").never_says("No changes");
+    project.write("specs/odd.yaml", ACL.replace("name: app", "name: 'a b@c*'").replace("sa-1", "sa-2"));
+    project.apply();
+    project.write("specs/odd.yaml", "");
+    let plan = project.run("plan").succeeds().says("Access is left behind: 4 orphaned").never_says("No changes");
     let document = plan.stdout.split("\n\n").find(|block| block.starts_with("kind: Removed")).unwrap();
     project.run("plan -o markdown").succeeds().says(document);
     project.write("specs/removed.yaml", document.replace("allow_data_loss: false", "allow_data_loss: true"));

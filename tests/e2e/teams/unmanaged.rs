@@ -66,6 +66,11 @@ fn what_is_external_or_orphaned_is_not_unmanaged_and_left_access_is_no_all_clear
     assert_eq!(listed(&project, ""), [""; 0]);
     project.run(NIGHTLY).exits(2).says("Access is left behind");
     project.run("plan --only-drift --detailed-exitcode").succeeds().never_says("No changes");
+    project.specs(&specs(&["kind: Removed\nname: unapplied\nspec: { addresses: [KafkaAcl/app] }"]));
+    project.run(&format!("{NIGHTLY} --exclude KafkaTopic/*")).exits(2).says("Access is left behind");
+    project.specs(&CONNECTIONS.replace("lkc-a", "lkc-b"));
+    project.run("plan --detailed-exitcode").succeeds().says("Access may be left behind");
+    project.run(NIGHTLY).exits(2);
 }
 
 #[test]
@@ -86,6 +91,8 @@ fn an_object_that_was_made_again_is_drift() {
     let plan = project.run("plan --only-drift --detailed-exitcode -o json").exits(2).json();
     let field = &plan["changes"][0]["fields"][0];
     assert_eq!((&field["path"], &field["drift"]), (&json!("id"), &json!(true)));
+    project.specs(CONNECTIONS);
+    assert_eq!(listed(&project, ""), ["Connector/sink@connect"]);
 }
 
 #[test]

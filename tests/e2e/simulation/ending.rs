@@ -25,6 +25,7 @@ pub fn play(stage: &mut Stage) -> Verdict {
     // By design: only the user can say whose an object is that stands under the name of an interrupted create.
     if apply.stdout.contains("may be someone else's") {
         forget_intents_for_foreign_objects(stage)?;
+        stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
         apply = stage.run_calmly(&request.arguments(), &request)?;
     }
     // By design: without an id, an object that has changed since its delete was sent may be another.

@@ -4,6 +4,7 @@ mod adopt;
 mod ci;
 mod cli;
 mod clock;
+mod cloud_client;
 mod engine;
 mod entra;
 mod environment;

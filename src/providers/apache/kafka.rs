@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 use super::admin::Admin;
 use super::cluster::{Access, Cluster};
 use super::properties::Properties;
-use super::sasl::{Sasl, SaslSpec};
+use super::sasl::{Mechanism, Sasl, SaslSpec};
 use super::socket::Address;
 use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::http::{FixedHeaders, Http};
@@ -31,7 +31,7 @@ pub struct Spec {
     bootstrap_servers: Option<Servers>,
     /// If given, brokers of any other cluster are refused.
     cluster_id: Option<String>,
-    /// `true`, or a client certificate. Left out, TLS is used if there is a `ca_file`.
+    /// `true`, or a client certificate. Left out, TLS is used if there is a `ca_file`, and for AWS_MSK_IAM.
     tls: Option<TlsSpec>,
     sasl: Option<SaslSpec>,
     /// A `client.properties` file. It supplies what this spec leaves out.
@@ -119,9 +119,13 @@ impl Spec {
             Some(servers) => servers.addresses(),
             None => Servers(file.bootstrap_servers()?).addresses(),
         };
-        let sasl = self.sasl.as_ref().map_or_else(|| file.sasl(setup), |sasl| Sasl::new(sasl, setup).map(Some))?;
+        let bootstrap = bootstrap.map_err(ProviderError::refused)?;
+        let sasl = match &self.sasl {
+            Some(sasl) => Some(Sasl::new(sasl, &bootstrap, setup)?),
+            None => file.sasl(&bootstrap, setup)?,
+        };
         Ok(Access {
-            bootstrap: bootstrap.map_err(ProviderError::refused)?,
+            bootstrap,
             tls: self.tls(&file, setup)?.map(Tls::config).transpose()?.map(|config| Arc::new(config).into()),
             sasl,
         })
@@ -129,9 +133,10 @@ impl Spec {
 
     fn tls(&self, file: &Properties, setup: &Setup) -> Result<Option<Tls>, ProviderError> {
         let ca_file = setup.settings.ca_file.as_ref();
+        let is_msk = self.sasl.as_ref().is_some_and(|sasl| sasl.mechanism == Mechanism::AwsMskIam);
         let client = match &self.tls {
             Some(TlsSpec::On(client)) => client,
-            None if file.uses_tls()?.unwrap_or(ca_file.is_some()) => &ClientCertificate::default(),
+            None if file.uses_tls()?.unwrap_or(ca_file.is_some() || is_msk) => &ClientCertificate::default(),
             _ => return Ok(None),
         };
         let trusted = if ca_file.is_some() { Tls::of(&setup.settings)?.trusted } else { file.trusted()? };

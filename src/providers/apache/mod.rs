@@ -12,6 +12,7 @@ mod discovery;
 mod errors;
 mod kafka;
 mod moves;
+mod msk;
 mod oauth;
 mod pool;
 mod properties;

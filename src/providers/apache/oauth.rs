@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
+use super::msk::Signer;
 use crate::http::{Link, Token, TokenSource};
 use crate::resource::ProviderError;
 use crate::secret::Text;
@@ -14,6 +15,7 @@ pub const CLIENT_CREDENTIALS: &str = "client_credentials";
 pub enum Tokens {
     Given(Field),
     Granted(Box<Grant>),
+    Signed(Signer),
 }
 
 pub enum Field {
@@ -59,6 +61,8 @@ impl TokenSource for Tokens {
     async fn fetch(&self) -> Result<Token, ProviderError> {
         match self {
             Self::Given(token) => Ok(Token { value: token.value()?, lifetime: minutes(1) }),
+            // A signature is worth nothing once the credentials behind it have run out, and costs nothing to renew.
+            Self::Signed(signer) => Ok(Token { value: signer.token().await?, lifetime: minutes(1) }),
             Self::Granted(grant) => {
                 let values = grant.form.iter().map(|(_, field)| field.value()).collect::<Result<Vec<_>, _>>()?;
                 let form = Vec::from_iter(grant.form.iter().zip(&values).map(|((name, _), value)| (*name, &**value)));

@@ -12,8 +12,9 @@ use serde::Deserialize;
 
 use super::calls::text;
 use super::errors;
+use super::msk::{Signer, is_region};
 use super::oauth::{CLIENT_CREDENTIALS, Field, Grant, Tokens};
-use super::socket::Socket;
+use super::socket::{Address, Socket};
 use crate::http::{Authenticator, FixedHeaders, Link, RenewingBearer, check_link};
 use crate::resource::{Cause, FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
@@ -28,10 +29,12 @@ pub enum Mechanism {
     ScramSha512,
     #[serde(rename = "oauthbearer")]
     OAuthBearer,
+    #[serde(rename = "aws_msk_iam")]
+    AwsMskIam,
 }
 
 impl Mechanism {
-    pub const ALL: [Self; 4] = [Self::Plain, Self::ScramSha256, Self::ScramSha512, Self::OAuthBearer];
+    pub const ALL: [Self; 5] = [Self::Plain, Self::ScramSha256, Self::ScramSha512, Self::OAuthBearer, Self::AwsMskIam];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -39,6 +42,7 @@ impl Mechanism {
             Self::ScramSha256 => "SCRAM-SHA-256",
             Self::ScramSha512 => "SCRAM-SHA-512",
             Self::OAuthBearer => "OAUTHBEARER",
+            Self::AwsMskIam => "AWS_MSK_IAM",
         }
     }
 }
@@ -59,12 +63,28 @@ pub struct SaslSpec {
     /// For OAUTHBEARER: further keys for the broker, such as `logicalCluster`.
     #[serde(default)]
     pub extensions: BTreeMap<String, String>,
+    /// For AWS_MSK_IAM. Left out, it is taken from the brokers' names, or else from AWS_REGION.
+    pub region: Option<String>,
+    /// For AWS_MSK_IAM: an AWS profile to use in place of the environment's credentials.
+    pub profile: Option<String>,
 }
 
 impl SaslSpec {
     pub fn with_password(mechanism: Mechanism, username: Option<Text>, password: Option<Text>) -> Self {
-        let (token, token_endpoint, client_id, client_secret, scope, extensions) = Default::default();
-        Self { mechanism, username, password, token, token_endpoint, client_id, client_secret, scope, extensions }
+        let (token, token_endpoint, client_id, client_secret, scope, extensions, region, profile) = Default::default();
+        Self {
+            mechanism,
+            username,
+            password,
+            token,
+            token_endpoint,
+            client_id,
+            client_secret,
+            scope,
+            extensions,
+            region,
+            profile,
+        }
     }
 
     pub fn check(&self) -> Option<FieldError> {
@@ -76,6 +96,7 @@ impl SaslSpec {
                 [([false; 2], true, [false; 3]), ([false; 2], false, [true; 3])].contains(&given),
                 "either `token`, or `token_endpoint`, `client_id` and `client_secret`",
             ),
+            Mechanism::AwsMskIam => (given == ([false; 2], false, [false; 3]), "AWS's own credentials"),
             _ => (given == ([true; 2], false, [false; 3]), "`username` and `password`"),
         };
         if !complete {
@@ -83,6 +104,12 @@ impl SaslSpec {
                 "sasl",
                 format!("{} takes {needs}, and no other credential", self.mechanism.name()),
             ));
+        }
+        if self.mechanism != Mechanism::AwsMskIam && (self.region.is_some() || self.profile.is_some()) {
+            return Some(FieldError::new("sasl", "`region` and `profile` are only for AWS_MSK_IAM"));
+        }
+        if self.region.as_deref().is_some_and(|region| !is_region(region)) {
+            return Some(FieldError::new("sasl.region", "an AWS region is written as in `eu-west-1`"));
         }
         check_link("sasl.token_endpoint", self.token_endpoint.as_ref()?)
     }
@@ -99,7 +126,7 @@ enum Credential {
 }
 
 impl Sasl {
-    pub fn new(spec: &SaslSpec, setup: &Setup) -> Result<Self, ProviderError> {
+    pub fn new(spec: &SaslSpec, brokers: &[Address], setup: &Setup) -> Result<Self, ProviderError> {
         let needed = |field: &Option<Text>| -> Result<Text, ProviderError> {
             let value = field.clone().ok_or_else(|| ProviderError::refused("`sasl` is incomplete"))?;
             value.reveal()?;
@@ -112,6 +139,9 @@ impl Sasl {
                 Tokens::Granted(Box::new(grant.with("scope", spec.scope.clone())))
             }
             (Mechanism::OAuthBearer, None) => Tokens::Given(Field::Text(needed(&spec.token)?)),
+            (Mechanism::AwsMskIam, _) => {
+                Tokens::Signed(Signer::new(spec.region.as_deref(), spec.profile.clone(), brokers)?)
+            }
             (mechanism, _) => {
                 let password = needed(&spec.password)?;
                 remember(password.reveal()?);

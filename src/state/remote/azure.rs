@@ -5,7 +5,7 @@ use std::path::Path;
 use object_store::azure::{AzureConfigKey as Setting, AzureCredential, MicrosoftAzureBuilder};
 
 use super::bearer::Bearer;
-use super::settings::{self, Form, Key};
+use crate::cloud_client::settings::{self, Form, Key};
 use crate::entra::{Cloud, Given, SignIn, variable};
 use crate::resource::{ProviderError, Setup};
 use crate::secret::Text;

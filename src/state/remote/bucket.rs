@@ -4,17 +4,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::gcp::{GcpCredential, GoogleCloudStorageBuilder, GoogleConfigKey};
 use object_store::path::Path;
 use object_store::{ObjectStore, RetryConfig};
 
-use super::aws_profile::Profile;
 use super::azure;
 use super::bearer::Bearer;
 use super::google_federation::Federation;
-use super::settings::{self, Form};
-use super::transport::Connector;
+use crate::cloud_client::aws;
+use crate::cloud_client::settings::{self, Form};
+use crate::cloud_client::transport::Connector;
 use crate::environment::{self, variable};
 use crate::secret::remember;
 
@@ -70,15 +69,8 @@ impl Bucket {
     }
 
     fn s3(name: &str, retry: RetryConfig) -> Result<Self, String> {
-        let settings = settings::all()?.into_iter();
-        let builder = settings.fold(AmazonS3Builder::new(), |builder, (key, value)| builder.with_config(key, value));
-        let mut builder = builder.with_bucket_name(name);
-        let has_key = builder.get_config_value(&AmazonS3ConfigKey::AccessKeyId).is_some();
-        if let Some(profile) = settings::one("AWS_PROFILE", Form::Line)?.filter(|_| !has_key) {
-            builder = builder.with_credentials(Arc::new(Profile::new(profile)));
-        }
-        let client =
-            builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
+        let builder = aws::builder()?.with_bucket_name(name);
+        let client = builder.with_retry(retry).build().map_err(|error| error.to_string())?;
         // 3,500 writes a second for a prefix.
         Ok(Self { client: Arc::new(client), write_gap: Duration::from_millis(10), may_ignore_conditions: true })
     }

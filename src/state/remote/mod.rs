@@ -1,6 +1,5 @@
 //! The state as an object in S3, Azure Blob Storage or Google Cloud Storage.
 
-mod aws_profile;
 mod azure;
 mod bearer;
 mod bucket;
@@ -8,8 +7,6 @@ mod folder;
 mod google_federation;
 mod lease;
 mod object;
-mod settings;
-mod transport;
 
 use std::fmt;
 use std::pin::pin;

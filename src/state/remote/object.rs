@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::bucket::Bucket;
-use super::transport::StoreTime;
+use crate::cloud_client::transport::StoreTime;
 use crate::secret::redact;
 use crate::units::seconds;
 

@@ -1,4 +1,4 @@
-//! How a properties file signs in, in the words of Kafka's own client, of librdkafka, or of Strimzi's OAuth library.
+//! How a properties file signs in, in the words of Kafka's own client, of librdkafka, or of Strimzi's and AWS's libraries.
 
 use std::collections::BTreeMap;
 
@@ -9,8 +9,10 @@ use super::Properties;
 use super::syntax::jaas_options;
 use crate::environment::variable;
 use crate::http::{FixedHeaders, Link, check_link};
+use crate::providers::apache::msk::Signer;
 use crate::providers::apache::oauth::{CLIENT_CREDENTIALS, Field, Grant, Tokens};
 use crate::providers::apache::sasl::{Mechanism, Sasl, SaslSpec};
+use crate::providers::apache::socket::Address;
 use crate::resource::{ProviderError, Setup};
 use crate::secret::Text;
 use crate::tls::Tls;
@@ -19,14 +21,21 @@ const TOKEN_URL: &str = "sasl.oauthbearer.token.endpoint.url";
 const JWT_BEARER: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
 
 impl Properties {
-    pub fn sasl(&self, setup: &Setup) -> Result<Option<Sasl>, ProviderError> {
+    pub fn sasl(&self, brokers: &[Address], setup: &Setup) -> Result<Option<Sasl>, ProviderError> {
         if !self.protocol()?.is_some_and(|protocol| protocol.starts_with("SASL")) {
             return Ok(None);
         }
         let given = self.get(&["sasl.mechanism", "sasl.mechanisms"]).unwrap_or_default();
         let mechanism = Mechanism::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(given));
-        let mechanism = mechanism
-            .ok_or_else(|| self.error("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER"))?;
+        let mechanism = mechanism.ok_or_else(|| {
+            self.error("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM")
+        })?;
+        let handler = self.get(&["sasl.login.callback.handler.class"]).unwrap_or_default();
+        if mechanism == Mechanism::AwsMskIam
+            || (mechanism == Mechanism::OAuthBearer && handler.starts_with("software.amazon.msk."))
+        {
+            return Ok(Some(Sasl::bearer(Tokens::Signed(self.signer(brokers)?), BTreeMap::new(), setup)));
+        }
         if mechanism == Mechanism::OAuthBearer {
             return Ok(Some(Sasl::bearer(self.tokens(setup)?, self.extensions(), setup)));
         }
@@ -38,7 +47,7 @@ impl Properties {
         );
         match spec.check() {
             Some(error) => Err(self.error(&format!("the SASL settings do not fit: {}", error.message))),
-            None => Sasl::new(&spec, setup).map(Some),
+            None => Sasl::new(&spec, brokers, setup).map(Some),
         }
     }
 
@@ -64,6 +73,16 @@ impl Properties {
         let listed = self.get(&["sasl.oauthbearer.extensions"]).unwrap_or_default().split(',');
         let extensions = options.chain(listed.filter_map(|pair| pair.trim().split_once('=')));
         extensions.map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    }
+
+    fn signer(&self, brokers: &[Address]) -> Result<Signer, ProviderError> {
+        let mut options = self.jaas();
+        if options.contains_key("awsRoleArn") {
+            return Err(self.error(
+                "the option `awsRoleArn` is not supported; give the role to an AWS profile, and name that in `awsProfileName`",
+            ));
+        }
+        Signer::new(None, options.remove("awsProfileName"), brokers)
     }
 
     fn tokens(&self, setup: &Setup) -> Result<Tokens, ProviderError> {

@@ -44,6 +44,9 @@ fn mistakes_are_found_offline() {
         (format!("{servers}, sasl: {{ mechanism: gssapi }}"), "gssapi"),
         (format!("{servers}, sasl: {{ mechanism: plain, username: a }}"), "PLAIN takes `username` and `password`"),
         (format!("{servers}, sasl: {{ mechanism: oauthbearer, client_id: a }}"), "either `token`, or"),
+        (format!("{servers}, sasl: {{ mechanism: AWS_MSK_IAM, username: a }}"), "takes AWS's own credentials"),
+        (format!("{servers}, sasl: {{ mechanism: AWS_MSK_IAM, region: eu-west-1a }}"), "as in `eu-west-1`"),
+        (format!("{servers}, sasl: {{ mechanism: oauthbearer, token: a, region: eu-west-1 }}"), "only for AWS_MSK_IAM"),
     ] {
         project(&spec).run_direct("validate").exits(1).says(message).says("specs/main.yaml:3");
     }

@@ -70,7 +70,7 @@ impl CredentialProvider for Profile {
         let Exported { access_key_id, secret_access_key, session_token, expiration } =
             self.export().await.map_err(|reason| object_store::Error::Generic {
                 store: "S3",
-                source: format!("the profile `{}` in AWS_PROFILE gave no credentials: {reason}", self.name).into(),
+                source: format!("the profile `{}` gave no credentials: {reason}", self.name).into(),
             })?;
         session_token.iter().chain([&secret_access_key]).for_each(|secret| remember(secret));
         let credential =

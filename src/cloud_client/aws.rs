@@ -1,0 +1,44 @@
+//! AWS's usual credentials, for a state in S3 and for Amazon MSK.
+
+use std::sync::Arc;
+
+use object_store::RetryConfig;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, AwsCredentialProvider};
+
+use super::aws_profile::Profile;
+use super::settings::{self, Form};
+use super::transport::Connector;
+use crate::secret::remember;
+
+/// An S3 client's settings and credentials, from the environment.
+pub fn builder() -> Result<AmazonS3Builder, String> {
+    let settings = settings::all()?.into_iter();
+    let builder = settings.fold(AmazonS3Builder::new(), |builder, (key, value)| builder.with_config(key, value));
+    let has_key = builder.get_config_value(&AmazonS3ConfigKey::AccessKeyId).is_some();
+    let builder = match settings::one("AWS_PROFILE", Form::Line)?.filter(|_| !has_key) {
+        Some(profile) => builder.with_credentials(Arc::new(Profile::new(profile))),
+        None => builder,
+    };
+    Ok(builder.with_http_connector(Connector))
+}
+
+/// The credentials of a profile, or else the environment's. Nothing is contacted yet.
+pub fn credentials(profile: Option<String>, region: &str) -> Result<AwsCredentialProvider, String> {
+    if let Some(profile) = profile {
+        return Ok(Arc::new(Profile::new(profile)));
+    }
+    let builder = builder()?.with_region(region).with_retry(RetryConfig { max_retries: 2, ..RetryConfig::default() });
+    let secrets = [AmazonS3ConfigKey::SecretAccessKey, AmazonS3ConfigKey::Token];
+    secrets.iter().filter_map(|key| builder.get_config_value(key)).for_each(|secret| remember(&secret));
+    // `object_store` hands out its credentials only with a client, which is never used.
+    let client = builder.with_bucket_name("unused").build().map_err(reason)?;
+    Ok(Arc::clone(client.credentials()))
+}
+
+/// Without the words about S3 that `object_store` puts before each error.
+pub fn reason(error: object_store::Error) -> String {
+    match error {
+        object_store::Error::Generic { source, .. } => source.to_string(),
+        other => other.to_string(),
+    }
+}

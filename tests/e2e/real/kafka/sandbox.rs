@@ -13,7 +13,10 @@ const VALUES: [&str; 14] =
 fn assert_same_plan(project: &Project) {
     let summary = |plan: Value| -> Vec<String> {
         let changes = plan["changes"].as_array().unwrap().iter();
-        changes.map(|change| format!("{} {} {}", change["address"], change["action"], change["fields"])).collect()
+        let lines = changes.map(|change| format!("{} {} {}", change["address"], change["action"], change["fields"]));
+        // Each side has a history of its own, and a risk quotes the time of its apply.
+        let is_no_time = |word: &&str| word.parse::<jiff::Timestamp>().is_err();
+        lines.map(|line| Vec::from_iter(line.split(' ').filter(is_no_time)).join(" ")).collect()
     };
     let real = summary(project.run_direct("plan -o json").json());
     let simulated = summary(project.run("plan -o json").json());

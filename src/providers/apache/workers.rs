@@ -12,7 +12,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 use crate::gate::DeletePermit;
 use crate::http::{Http, Reply, Request};
-use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, RunState};
 use crate::providers::kafka::connect_names::{self, survives_forwarding};
 use crate::providers::kafka::connect_replies::{
     Expansion, Info, KeyDefinition, Validation, accepted, password_keys, unexpected, unknown_class_is_refusal,
@@ -20,6 +20,10 @@ use crate::providers::kafka::connect_replies::{
 use crate::resource::{Cause, Context, ProviderError, Setup};
 
 const REBALANCE_POLL: Duration = Duration::from_millis(500);
+
+/// The minor versions of Kafka 3 that brought these.
+const STOPS: u32 = 5;
+const TAKES_INITIAL_STATE: u32 = 7;
 
 pub struct Workers {
     http: Http,
@@ -88,16 +92,25 @@ impl Workers {
         })
     }
 
-    /// Kafka 3.7 brought it, which is Confluent Platform 7.7. A worker that does not tell is taken to be recent.
-    async fn takes_initial_state(&self) -> bool {
+    /// Kafka 3.x is Confluent Platform 7.x. A worker that does not tell is taken to be recent.
+    async fn is_since(&self, minor: u32) -> bool {
         let ask = async || {
             let reply = self.http.request(Method::GET, &[]).once().send().await.ok()?;
             reply.json::<Value>().ok()?["version"].as_str().map(String::from)
         };
         let version = self.version.get_or_init(async || ask().await.unwrap_or_default()).await;
         let mut numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
-        let first = if version.contains("-c") { (7, 7) } else { (3, 7) };
+        let first = if version.contains("-c") { (7, minor) } else { (3, minor) };
         numbers.next().zip(numbers.next()).is_none_or(|version| version >= first)
+    }
+
+    /// `needs` is the start of a sentence.
+    async fn require(&self, minor: u32, needs: &str) -> Result<(), ProviderError> {
+        if self.is_since(minor).await {
+            return Ok(());
+        }
+        let version = self.version.get().map_or("", String::as_str);
+        Err(ProviderError::refused(format!("{needs} a worker of Kafka 3.{minor} or later, and this one is {version}")))
     }
 
     /// The keys that a plugin defines as passwords. Where a worker does not say, keys are judged by their names.
@@ -166,8 +179,8 @@ impl ConnectApi for Workers {
     }
 
     async fn admits(&self, name: &str, with_offsets: bool) -> Result<(), ProviderError> {
-        if with_offsets && !self.takes_initial_state().await {
-            return Err(ProviderError::refused("`offsets` need a worker of Kafka 3.7 or later"));
+        if with_offsets {
+            self.require(TAKES_INITIAL_STATE, "`offsets` need").await?;
         }
         connect_names::check(name)
     }
@@ -177,15 +190,15 @@ impl ConnectApi for Workers {
         name: &str,
         config: &Config<'_>,
         offsets: Option<Value>,
-        paused: bool,
+        state: RunState,
     ) -> Result<bool, ProviderError> {
         let mut body = json!({ "name": name, "config": config });
-        let as_asked = !paused || self.takes_initial_state().await;
+        let as_asked = state == RunState::Running || self.is_since(TAKES_INITIAL_STATE).await;
         if offsets.is_some() {
             body["initial_state"] = "STOPPED".into();
             body["config"][AWAITS_OFFSETS] = "true".into();
-        } else if paused && as_asked {
-            body["initial_state"] = "PAUSED".into();
+        } else if state != RunState::Running && as_asked {
+            body["initial_state"] = state.word().to_uppercase().into();
         }
         let reply = self.send(|| self.http.request(Method::POST, &["connectors"]).json(&body)).await;
         let reply = reply.map_err(|error| match error.status {
@@ -196,19 +209,19 @@ impl ConnectApi for Workers {
         if let Some(offsets) = offsets {
             // It exists by now, so whatever fails here is no clean refusal.
             let in_doubt = |error: ProviderError| error.because(Cause::OutcomeUnknown);
-            self.start_at(name, offsets, paused).await.map_err(in_doubt)?;
+            self.start_at(name, offsets, state).await.map_err(in_doubt)?;
             self.configure(name, config).await.map_err(in_doubt)?;
         }
         Ok(as_asked)
     }
 
-    async fn start_at(&self, name: &str, offsets: Value, paused: bool) -> Result<(), ProviderError> {
+    async fn start_at(&self, name: &str, offsets: Value, state: RunState) -> Result<(), ProviderError> {
         let body = json!({ "offsets": offsets });
         let reply = self.write(Method::PATCH, name, &["offsets"], |request| request.json(&body)).await?;
         if !reply.json::<Value>()?["message"].is_string() {
             return Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets"));
         }
-        self.set_paused(name, paused).await
+        self.set_state(name, state).await
     }
 
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
@@ -230,8 +243,16 @@ impl ConnectApi for Workers {
         }
     }
 
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
-        self.call(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }]).await.and_then(accepted)
+    async fn admits_stop(&self) -> Result<(), ProviderError> {
+        self.require(STOPS, "`state: stopped` needs").await
+    }
+
+    async fn set_state(&self, name: &str, state: RunState) -> Result<(), ProviderError> {
+        accepted(match state {
+            // Only a stop is passed on to the leader.
+            RunState::Stopped => self.write(Method::PUT, name, &[state.verb()], |request| request).await?,
+            _ => self.call(Method::PUT, &["connectors", name, state.verb()]).await?,
+        })
     }
 
     async fn restart(&self, name: &str) -> Result<(), ProviderError> {

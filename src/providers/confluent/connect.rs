@@ -13,7 +13,7 @@ use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::gate::DeletePermit;
 use crate::http::{Http, Request, check_endpoint};
-use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo};
+use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, RunState};
 use crate::providers::kafka::connect_names;
 use crate::providers::kafka::connect_replies::{
     Expansion, Info, Validation, accepted, unexpected, unknown_class_is_refusal,
@@ -170,14 +170,14 @@ impl ConnectApi for Connect {
         name: &str,
         config: &Config<'_>,
         offsets: Option<Value>,
-        paused: bool,
+        state: RunState,
     ) -> Result<bool, ProviderError> {
         let mut body = json!({ "name": name, "config": config });
         if let Some(offsets) = offsets {
             body["offsets"] = offsets;
         }
         match self.request(Method::POST, &["connectors"]).json(&body).send().await {
-            Ok(reply) => Info::written(&reply, name).map(|()| !paused),
+            Ok(reply) => Info::written(&reply, name).map(|()| state == RunState::Running),
             Err(error) if error.status == Some(409) || error.message.contains("already exists") => {
                 Err(error.because(Cause::Exists))
             }
@@ -195,11 +195,15 @@ impl ConnectApi for Connect {
         Info::written(&sent.map_err(unknown_class_is_refusal)?, name)
     }
 
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError> {
-        self.request(Method::PUT, &["connectors", name, if paused { "pause" } else { "resume" }])
-            .send()
-            .await
-            .and_then(accepted)
+    async fn admits_stop(&self) -> Result<(), ProviderError> {
+        match self.environment == SELF_MANAGED {
+            true => Ok(()),
+            false => Err(ProviderError::refused("Confluent Cloud cannot stop a connector; use `state: paused`")),
+        }
+    }
+
+    async fn set_state(&self, name: &str, state: RunState) -> Result<(), ProviderError> {
+        self.request(Method::PUT, &["connectors", name, state.verb()]).send().await.and_then(accepted)
     }
 
     fn heals(&self) -> bool {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::connect_masks::is_mask;
 use crate::gate::DeletePermit;
@@ -32,17 +34,17 @@ pub trait ConnectApi: Send + Sync {
     /// Fails with `Cause::Refused` if a create would go wrong for what a validation of its config does not see.
     async fn admits(&self, name: &str, with_offsets: bool) -> Result<(), ProviderError>;
 
-    /// Fails with `Cause::Exists` if the name is taken. Returns whether `paused` was honoured.
+    /// Fails with `Cause::Exists` if the name is taken. Returns whether `state` was honoured.
     async fn create(
         &self,
         name: &str,
         config: &Config<'_>,
         offsets: Option<serde_json::Value>,
-        paused: bool,
+        state: RunState,
     ) -> Result<bool, ProviderError>;
 
-    /// Gives a stopped connector its offsets, and starts it.
-    async fn start_at(&self, _name: &str, _offsets: serde_json::Value, _paused: bool) -> Result<(), ProviderError> {
+    /// Gives a stopped connector its offsets, and then its state.
+    async fn start_at(&self, _name: &str, _offsets: serde_json::Value, _: RunState) -> Result<(), ProviderError> {
         Err(ProviderError::refused("this service takes offsets only when a connector is created"))
     }
 
@@ -59,7 +61,10 @@ pub trait ConnectApi: Send + Sync {
         Err(ProviderError::refused("this service takes only a whole config"))
     }
 
-    async fn set_paused(&self, name: &str, paused: bool) -> Result<(), ProviderError>;
+    /// Fails with `Cause::Refused` if the service cannot stop a connector.
+    async fn admits_stop(&self) -> Result<(), ProviderError>;
+
+    async fn set_state(&self, name: &str, state: RunState) -> Result<(), ProviderError>;
 
     /// Whether the service restarts what has failed.
     fn heals(&self) -> bool {
@@ -78,6 +83,42 @@ pub trait ConnectApi: Send + Sync {
     /// Whether it may add keys that `adds_key` does not know.
     fn may_add_other_keys(&self) -> bool {
         false
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunState {
+    Running,
+    Paused,
+    Stopped,
+}
+
+impl RunState {
+    /// From the server's word. One that is starting or has failed counts as running.
+    pub fn of(state: &str) -> Self {
+        match state {
+            "PAUSED" => Self::Paused,
+            "STOPPED" => Self::Stopped,
+            _ => Self::Running,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Paused => "paused",
+            Self::Stopped => "stopped",
+        }
+    }
+
+    /// The last segment of the route that leads to it.
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Running => "resume",
+            Self::Paused => "pause",
+            Self::Stopped => "stop",
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo};
+use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, RunState};
 use super::connect_masks::is_mask;
 use super::connect_replies::unexpected;
 use crate::gate::DeletePermit;
@@ -29,7 +29,7 @@ pub struct Connector;
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
     config: BTreeMap<String, OrList<Text>>,
-    /// Left out, pausing and resuming are not managed.
+    /// Left out, pausing, stopping and resuming are not managed.
     state: Option<RunState>,
     /// Where to start. Used at creation only.
     offsets: Option<Vec<Offset>>,
@@ -42,22 +42,6 @@ impl Spec {
 
     fn offsets(&self) -> Option<Value> {
         self.offsets.as_ref().filter(|offsets| !offsets.is_empty()).map(|offsets| serde_json::json!(offsets))
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum RunState {
-    Running,
-    Paused,
-}
-
-impl RunState {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Running => "running",
-            Self::Paused => "paused",
-        }
     }
 }
 
@@ -172,12 +156,13 @@ impl Kind for Connector {
 
     async fn create(&self, api: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let name = job.target.name;
-        let paused = spec.state == Some(RunState::Paused);
+        let state = spec.state.unwrap_or(RunState::Running);
+        admit_state(api, spec).await?;
         api.admits(name, spec.offsets().is_some()).await?;
-        let as_asked = api.create(name, &whole_config(&job.target, spec, None)?, spec.offsets(), paused).await?;
+        let as_asked = api.create(name, &whole_config(&job.target, spec, None)?, spec.offsets(), state).await?;
         if !as_asked {
             job.host.created(Created::default()).await?;
-            api.set_paused(name, true).await.map_err(too_early)?;
+            api.set_state(name, state).await.map_err(too_early)?;
         }
         Ok(Created::default())
     }
@@ -195,12 +180,13 @@ impl Kind for Connector {
         // Until a worker has published that it is stopped, it has no state at all.
         let unstarted = live.fields.contains_key(&offsets_mark()) && matches!(&*live.health.state, "STOPPED" | "NONE");
         if let Some(offsets) = spec.offsets().filter(|_| unstarted) {
-            api.start_at(name, offsets, spec.state == Some(RunState::Paused)).await?;
+            api.start_at(name, offsets, spec.state.unwrap_or(RunState::Running)).await?;
         }
-        // Either way, a connector that is or should be paused never runs with the other config.
-        if new_state == Some(RunState::Paused) {
+        // Either way, a connector that is or should be at rest never runs with the other config.
+        if let Some(state) = new_state.filter(|state| *state != RunState::Running) {
+            admit_state(api, spec).await?;
             let provisioning = live.health.state == "PROVISIONING";
-            api.set_paused(name, true).await.map_err(|error| if provisioning { too_early(error) } else { error })?;
+            api.set_state(name, state).await.map_err(|error| if provisioning { too_early(error) } else { error })?;
         }
         match config {
             Some(config) if api.patches() && !masked_keys(&job.target, live).is_empty() => {
@@ -213,7 +199,7 @@ impl Kind for Connector {
             None => {}
         }
         if new_state == Some(RunState::Running) {
-            api.set_paused(name, false).await?;
+            api.set_state(name, RunState::Running).await?;
         }
         Ok(())
     }
@@ -249,6 +235,7 @@ impl Kind for Connector {
 
 async fn validate(api: &dyn ConnectApi, proposal: &Proposal<'_, Spec>) -> Result<(), ProviderError> {
     let Proposal { target, spec, live, changes, .. } = proposal;
+    admit_state(api, spec).await?;
     match live {
         Some(_) if !reconfigures(changes) => return Ok(()),
         Some(_) => {}
@@ -260,6 +247,10 @@ async fn validate(api: &dyn ConnectApi, proposal: &Proposal<'_, Spec>) -> Result
         Some(key) => ProviderError::new(Cause::Unreachable, format!("without the masked `{key}`, it says {error}")),
         None => error,
     })
+}
+
+async fn admit_state(api: &dyn ConnectApi, spec: &Spec) -> Result<(), ProviderError> {
+    if spec.state == Some(RunState::Stopped) { api.admits_stop().await } else { Ok(()) }
 }
 
 /// Whether a connector that is still starting accepts a pause is not documented.
@@ -375,8 +366,7 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
     }
     live.mark_automatic("config", |key| key == "name" || api.adds_key(key));
     live.fills_in = api.may_add_other_keys();
-    let paused = matches!(info.status.state.as_str(), "PAUSED" | "STOPPED");
-    live.set("state", if paused { RunState::Paused } else { RunState::Running }.word());
+    live.set("state", RunState::of(&info.status.state).word());
     // Offsets move by themselves, so the declared ones are compared with those of the create.
     live.fields.extend(target.declared.contains_key(OFFSETS).then(|| (OFFSETS.to_owned(), LiveValue::Hidden)));
     live.health = health::of(info, target.spec.and_then(|spec| spec.state), !target.proven);

@@ -10,6 +10,8 @@ use crate::sandbox::script::{Timeline, Trigger};
 use crate::units::seconds;
 
 const STARTING: [(&str, Duration); 2] = [("PROVISIONING", seconds(20)), ("RUNNING", Duration::ZERO)];
+/// The environment that stands for self-managed workers. It also has the routes that only they serve.
+const WORKERS: &str = "self-managed";
 const PAUSE_TAKES: Duration = seconds(3);
 const ALTERATION_TAKES: Duration = seconds(5);
 
@@ -21,6 +23,9 @@ struct Connector {
     offsets: Value,
     timeline: Timeline,
     paused: bool,
+    /// It comes before `paused`.
+    #[serde(default)]
+    stopped: bool,
     /// When the last pause or resume takes hold.
     switches_at: i64,
     /// The latest request to change its offsets.
@@ -43,7 +48,7 @@ struct Creation {
     offsets: Value,
 }
 
-pub fn handle(cloud: &mut Cloud, request: &Request, cluster: &str, route: &[&str]) -> Option<Reply> {
+pub fn handle(cloud: &mut Cloud, request: &Request, environment: &str, cluster: &str, route: &[&str]) -> Option<Reply> {
     let mut service = Service { cloud, collection: format!("confluent/{cluster}/connectors") };
     let ok = |body: Value| Reply::json(200, &body);
     let reply = match (request.method.as_str(), route) {
@@ -64,6 +69,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request, cluster: &str, route: &[&str
         ("POST", ["connectors", name, "offsets", "request"]) => service.alter_offsets(name, &request.body),
         ("GET", ["connectors", name, "offsets", "request", "status"]) => service.alteration_status(name).map(ok),
         ("PUT", ["connectors", name, verb @ ("pause" | "resume")]) => service.set_paused(name, *verb == "pause"),
+        ("PUT", ["connectors", name, "stop"]) if environment == WORKERS => service.stop(name),
         ("POST", ["connectors", name, "restart"]) => service.restart(name),
         ("DELETE", ["connectors", name]) => service.find(name).map(|_| {
             service.cloud.remove(&service.collection, name);
@@ -147,7 +153,11 @@ impl Service<'_> {
     fn status(&self, name: &str, connector: &Connector) -> Value {
         let stage = self.cloud.stage(&format!("Connector/{name}"), &connector.timeline);
         let paused = connector.paused == (self.cloud.now >= connector.switches_at);
-        let state = if paused && stage.state != "PROVISIONING" { "PAUSED" } else { stage.state.as_str() };
+        let state = match stage.state.as_str() {
+            _ if connector.stopped => "STOPPED",
+            state if paused && state != "PROVISIONING" => "PAUSED",
+            state => state,
+        };
         let (state, task_state, trace, task_trace) = match state.split_once('/') {
             Some((state, task_state)) => (state, task_state, "", stage.message.as_str()),
             None => (state, state, stage.message.as_str(), ""),
@@ -156,7 +166,7 @@ impl Service<'_> {
         json!({
             "name": name,
             "connector": { "state": state, "worker_id": name, "trace": trace },
-            "tasks": Vec::from_iter((state != "PROVISIONING").then_some(task)),
+            "tasks": Vec::from_iter((!matches!(state, "PROVISIONING" | "STOPPED")).then_some(task)),
             "type": kind_of(connector),
         })
     }
@@ -171,6 +181,7 @@ impl Service<'_> {
             offsets,
             timeline: self.cloud.begin_timeline(&format!("Connector/{name}"), Trigger::Create, &STARTING),
             paused: false,
+            stopped: false,
             switches_at: 0,
             alteration: None,
         };
@@ -191,11 +202,19 @@ impl Service<'_> {
 
     fn set_paused(&mut self, name: &str, paused: bool) -> Result<Reply, Reply> {
         let connector = self.find(name)?;
-        if connector.paused != paused {
+        if connector.stopped {
+            self.cloud.put(&self.collection, name, &Connector { paused, stopped: false, switches_at: 0, ..connector });
+        } else if connector.paused != paused {
             let switches_at = self.cloud.now + self.cloud.real(PAUSE_TAKES);
             self.cloud.put(&self.collection, name, &Connector { paused, switches_at, ..connector });
         }
         Ok(Reply::empty(202))
+    }
+
+    fn stop(&mut self, name: &str) -> Result<Reply, Reply> {
+        let connector = Connector { stopped: true, ..self.find(name)? };
+        self.cloud.put(&self.collection, name, &connector);
+        Ok(Reply::empty(204))
     }
 
     fn pending<'c>(&self, connector: &'c Connector) -> Option<&'c Alteration> {

@@ -39,8 +39,8 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         ["connect", "v1", ..] if anonymous => {
             Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))
         }
-        ["connect", "v1", "environments", _, "clusters", cluster, route @ ..] => {
-            connect::handle(cloud, request, cluster, route)
+        ["connect", "v1", "environments", environment, "clusters", cluster, route @ ..] => {
+            connect::handle(cloud, request, environment, cluster, route)
         }
         _ => control::handle(cloud, request).or_else(|| registry::handle(cloud, request)),
     }

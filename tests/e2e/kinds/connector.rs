@@ -44,6 +44,14 @@ fn it_is_paused_and_resumed_only_when_the_spec_says() {
 }
 
 #[test]
+fn confluent_cloud_cannot_stop_one_and_the_plan_says_so() {
+    for project in [project(&[CONNECTOR]), applied(&[CONNECTOR])] {
+        project.change("  config:", "  state: stopped\n  config:");
+        project.run("apply --yes").exits(1).says("blocked").says("use `state: paused`").changes_nothing();
+    }
+}
+
+#[test]
 fn a_failure_after_it_was_ready_warns_and_never_replaces() {
     let project = applied(&[CONNECTOR]);
     project

@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use serde_json::{Map, Value, json};
 
+use crate::providers::kafka::connect_api::RunState;
 use crate::providers::kafka::connector::Connector;
 use crate::resource::{Adoptable, Draft, Placeholder, ProviderError};
 
@@ -27,6 +28,5 @@ pub fn draft<'a>(name: &str, config: impl Iterator<Item = (&'a str, Value)>, sta
     let mut config: Vec<_> = config.filter(|(key, _)| *key != "name").collect();
     config.sort_by_key(|(key, _)| (*key != "connector.class", *key));
     let config: Map<_, _> = config.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-    let paused = matches!(state, "PAUSED" | "STOPPED");
-    Draft::new(name, json!({ "state": if paused { "paused" } else { "running" }, "config": config }))
+    Draft::new(name, json!({ "state": RunState::of(state).word(), "config": config }))
 }

@@ -1,7 +1,6 @@
 //! How a connector and its tasks are doing.
 
-use super::RunState;
-use crate::providers::kafka::connect_api::{ConnectorInfo, Status};
+use crate::providers::kafka::connect_api::{ConnectorInfo, RunState, Status};
 use crate::resource::{Health, Level};
 use crate::secret::redact;
 
@@ -14,12 +13,13 @@ pub fn of(info: &ConnectorInfo, goal: Option<RunState>, just_written: bool) -> H
         Some(format!("task {number} is {state}. {}", summary(trace)))
     };
     let level = match (state, goal) {
-        ("RUNNING", None | Some(RunState::Running)) | ("PAUSED" | "STOPPED", None | Some(RunState::Paused)) => {
-            Level::Ready
-        }
+        ("RUNNING" | "PAUSED" | "STOPPED", goal) if goal.is_none_or(|goal| goal == RunState::of(state)) => Level::Ready,
         ("FAILED", _) => Level::Failed,
         _ => Level::Pending,
     };
+    if let Some(task) = task_in(&["RUNNING", "PAUSED"]).filter(|_| state == "STOPPED") {
+        return Health::new(Level::Pending, state).saying(task);
+    }
     match (state, task_in(&["FAILED", "USER_ACTIONABLE_ERROR"]), task_in(&["UNASSIGNED", "RESTARTING"])) {
         ("RUNNING", Some(failure), _) => Health::new(Level::Failed, "FAILED").saying(failure),
         ("RUNNING", _, Some(start)) => Health::new(Level::Pending, "STARTING").saying(start),

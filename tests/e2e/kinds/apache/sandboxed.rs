@@ -103,3 +103,21 @@ fn a_failure_that_no_worker_mends_ends_the_wait_early_unless_the_user_allows_lon
         run.exits(1).says(&format!("it stayed failed for {lasted} ")).says("Boom");
     }
 }
+
+#[test]
+fn a_stopped_connector_is_told_from_a_paused_one_in_drift_and_in_discovery() {
+    let project = project(&[&CONNECTOR.replace("  config:", "  state: stopped\n  config:")]);
+    project.apply();
+    project.assert_converged();
+    project.run("status").succeeds().says("STOPPED");
+    for (from, to) in [("stopped", "paused"), ("paused", "running"), ("running", "stopped")] {
+        project.change(from, to);
+        assert_eq!(project.apply().says(&format!("state: {from} → {to}")).writes().len(), 1);
+        project.assert_converged();
+    }
+    project.run("state forget *").succeeds();
+    project.specs(CONNECTIONS);
+    project.run("adopt --discover").succeeds();
+    project.run("render").succeeds().says("state: stopped");
+    project.assert_converged();
+}

@@ -9,10 +9,10 @@ use super::proxy::{Mishap, Protocol, Proxy};
 use super::servers::*;
 use crate::harness::Project;
 
-const PRUNE: &str = "destroy --yes --allow-data-loss *";
+pub const PRUNE: &str = "destroy --yes --allow-data-loss *";
 
 /// A topic of the records a, b and c.
-fn filled_topic() -> String {
+pub fn filled_topic() -> String {
     let name = unique("records");
     with_topics(&topic(&name, "partitions: 1"));
     produce(&name, "a\nb\nc");
@@ -20,7 +20,7 @@ fn filled_topic() -> String {
 }
 
 /// A connector that appends a topic's records to `out/records.txt`. `more` are further entries of its spec.
-fn sink(port: u16, topic: &str, more: &str) -> Project {
+pub fn sink(port: u16, topic: &str, more: &str) -> Project {
     let project = Project::empty();
     project.write("out/records.txt", "");
     let config = format!(
@@ -32,8 +32,14 @@ fn sink(port: u16, topic: &str, more: &str) -> Project {
     project
 }
 
+/// That of a project's one connector.
+pub fn name_of(project: &Project) -> String {
+    let state: Value = serde_json::from_str(&project.read("reconcile.state.json")).unwrap();
+    state["resources"][0]["name"].as_str().unwrap().to_owned()
+}
+
 #[track_caller]
-fn await_records(project: &Project, expected: &str) {
+pub fn await_records(project: &Project, expected: &str) {
     eventually(expected, || project.read("out/records.txt").len() >= expected.len());
     assert_eq!(project.read("out/records.txt"), expected);
 }
@@ -197,4 +203,32 @@ fn a_follower_behind_mutual_tls_never_passes_on_a_name_that_would_become_another
     project.run_direct(PRUNE).succeeds();
     assert_eq!(left(), 1);
     worker("DELETE", &format!("/connectors/{name}"), &Value::Null);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_stopped_connector_keeps_its_offsets_and_a_stop_by_hand_is_drift() {
+    let topic = filled_topic();
+    let offsets =
+        format!("[{{ partition: {{ kafka_topic: {topic}, kafka_partition: 0 }}, offset: {{ kafka_offset: 1 }} }}]");
+    let project = sink(port("WORKER"), &topic, &format!("state: stopped, offsets: {offsets}"));
+    apply(&project);
+    assert_converged(&project);
+    let route = format!("/connectors/{}", name_of(&project));
+    let status = || worker("GET", &format!("{route}/status"), &Value::Null);
+    assert_eq!((&status()["connector"]["state"], &status()["tasks"]), (&json!("STOPPED"), &json!([])));
+    assert_eq!(project.read("out/records.txt"), "");
+
+    project.change("state: stopped", "state: running");
+    apply(&project);
+    await_records(&project, "b\nc\n");
+    project.change("state: running", "state: paused");
+    apply(&project);
+    worker("PUT", &format!("{route}/stop"), &Value::Null);
+    eventually("the stop", || status()["connector"]["state"] == "STOPPED");
+    apply(&project).says("state: stopped → paused  [drift]");
+    project.change("state: paused", "state: stopped");
+    apply(&project);
+    assert_eq!(status()["connector"]["state"], "STOPPED");
+    project.run_direct(PRUNE).succeeds();
 }

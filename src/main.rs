@@ -11,6 +11,7 @@ mod environment;
 mod gate;
 mod history;
 mod http;
+mod offsets;
 #[cfg(test)]
 mod properties;
 mod providers;

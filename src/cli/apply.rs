@@ -87,7 +87,7 @@ pub async fn plan_and_run(
         .await
 }
 
-async fn ask(workspace: &Workspace<'_>, engine: &Engine<'_>, question: &str) -> Answer {
+pub async fn ask(workspace: &Workspace<'_>, engine: &Engine<'_>, question: &str) -> Answer {
     if !workspace.ui.can_ask() {
         return Answer::CannotAsk;
     }

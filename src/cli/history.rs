@@ -27,7 +27,7 @@ pub struct Arguments {
     since: Option<Timestamp>,
 }
 
-fn moment(text: &str) -> Result<Timestamp, String> {
+pub fn moment(text: &str) -> Result<Timestamp, String> {
     let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
     let ago = || Some(Timestamp::now().checked_sub(parse_duration(text).ok()?).unwrap_or(Timestamp::MIN));
     let moment = text.parse().ok().or_else(in_utc).or_else(ago);

@@ -35,24 +35,35 @@ impl<'a> Recorder<'a> {
     pub async fn start(&mut self, command: &str, plan: &Plan<'_>) {
         let changes = chronicle::planned(plan);
         if !changes.is_empty() {
-            let run = Run::new(Stamp::now(command), Ending::Running, changes);
-            let written = async { self.journal()?.start(&run).await }.await;
-            self.started = Some((run, written));
+            self.begin(Run::new(Stamp::now(command), Ending::Running, changes)).await;
         }
     }
 
-    pub async fn finish(mut self, workspace: &Workspace<'_>, store: &dyn Store, outcomes: &[Outcome], exit: Exit) {
+    pub async fn begin(&mut self, run: Run) {
+        let written = async { self.journal()?.start(&run).await }.await;
+        self.started = Some((run, written));
+    }
+
+    pub async fn finish(self, workspace: &Workspace<'_>, store: &dyn Store, outcomes: &[Outcome], exit: Exit) {
+        let conclude = async |run: &mut Run| {
+            chronicle::conclude(&mut run.changes, outcomes);
+            if run.has_gaps()
+                && let Ok(state) = State::load(store, workspace.flags.env.as_deref()).await
+            {
+                run.complete_from(&state);
+            }
+        };
+        self.end(workspace, exit, conclude).await;
+    }
+
+    /// `conclude` gives the run that began its results.
+    pub async fn end(mut self, workspace: &Workspace<'_>, exit: Exit, conclude: impl AsyncFnOnce(&mut Run)) {
         let Some((mut run, started)) = self.started.take() else { return };
         // The history is no longer this run's to write. The next one ends the entry.
         if workspace.lost_lock().is_some() {
             return started.unwrap_or_else(|problem| self.ui.warn(&problem));
         }
-        chronicle::conclude(&mut run.changes, outcomes);
-        if run.has_gaps()
-            && let Ok(state) = State::load(store, workspace.flags.env.as_deref()).await
-        {
-            run.complete_from(&state);
-        }
+        conclude(&mut run).await;
         run.result = match exit {
             Exit::Done | Exit::Pending => Ending::Done,
             Exit::Incomplete => Ending::Incomplete,

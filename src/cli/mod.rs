@@ -12,6 +12,7 @@ mod history_access;
 mod init;
 mod log;
 mod man;
+mod offsets;
 mod output;
 mod plan;
 mod render;
@@ -68,6 +69,9 @@ enum Command {
     History(history::Arguments),
     /// Show who may do what in Kafka, from live ACLs and role bindings
     Access(access::Arguments),
+    /// Show or reset the positions of a connector or a consumer group
+    #[command(subcommand)]
+    Offsets(offsets::Command),
     /// Print one output of a resource, even a secret one
     Output(output::Arguments),
     /// Look into the state, drop records from it, or move it
@@ -136,6 +140,7 @@ async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure
         Command::Status => status::run(&workspace()?).await,
         Command::History(arguments) => history::run(&workspace()?, &arguments).await,
         Command::Access(arguments) => access::run(&workspace()?, &arguments).await,
+        Command::Offsets(command) => offsets::run(&workspace()?, &command).await,
         Command::Output(arguments) => output::run(&workspace()?, &arguments).await,
         Command::State(command) => state::run(&workspace()?, &command).await,
         Command::Render => render::run(&workspace()?),

@@ -14,6 +14,7 @@ mod pending_deletes;
 mod plan;
 mod planner;
 mod planning;
+mod polling;
 mod questions;
 mod reach;
 mod records;

@@ -30,6 +30,9 @@ pub struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     pub changes: Vec<Change>,
+    /// Of a reset of offsets, the positions that take it back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_offsets: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -117,7 +120,14 @@ impl Stamp {
 
 impl Run {
     pub fn new(stamp: Stamp, result: Ending, changes: Vec<Change>) -> Self {
-        Self { id: format!("{:016x}", u64::from_le_bytes(random_bytes())), stamp, result, note: None, changes }
+        Self {
+            id: format!("{:016x}", u64::from_le_bytes(random_bytes())),
+            stamp,
+            result,
+            note: None,
+            changes,
+            previous_offsets: None,
+        }
     }
 
     /// Whether the state has more to tell of it.
@@ -149,6 +159,9 @@ impl Field {
 }
 
 impl Change {
+    /// The action that moves offsets.
+    pub const RESET: &str = "reset";
+
     /// Tells whether a run has touched a record, in what an update or a delete changes.
     pub fn fingerprint(record: &Record) -> String {
         let Record { address, applied, generation, retired, .. } = record;
@@ -166,6 +179,10 @@ impl Change {
     }
 
     fn complete_from(&mut self, records: &[&Record]) {
+        // No record holds offsets, so none tells how far they got.
+        if self.action == Self::RESET && self.result == Outcome::Unknown {
+            self.result = Outcome::Interrupted;
+        }
         let untouched = records.iter().any(|record| self.before == Some(Self::fingerprint(record)));
         let record = records.iter().copied().min_by_key(|record| record.retired);
         if let Some(record) = record {

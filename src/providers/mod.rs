@@ -3,7 +3,7 @@
 mod apache;
 mod azure;
 mod confluent;
-mod kafka;
+pub mod kafka;
 mod rancher;
 
 use crate::resource::Registry;

@@ -24,8 +24,8 @@ pub fn as_json(runs: &[Run]) -> Value {
             "reason": reason,
         })
     };
-    let run = |Run { stamp, result, note, changes, .. }: &Run| {
-        json!({
+    let run = |Run { stamp, result, note, changes, previous_offsets, .. }: &Run| {
+        let mut run = json!({
             "at": stamp.at,
             "command": stamp.command,
             "actor": stamp.actor,
@@ -34,7 +34,11 @@ pub fn as_json(runs: &[Run]) -> Value {
             "result": result,
             "note": note,
             "changes": changes.iter().map(change).collect::<Vec<_>>(),
-        })
+        });
+        if let Some(offsets) = previous_offsets {
+            run["previous_offsets"] = offsets.clone();
+        }
+        run
     };
     document(json!({ "runs": runs.iter().map(run).collect::<Vec<_>>() }))
 }

@@ -6,6 +6,7 @@ mod github;
 pub mod history;
 pub mod json;
 pub mod markdown;
+pub mod offsets;
 mod progress;
 pub mod style;
 pub mod tables;

@@ -7,6 +7,7 @@ mod core;
 mod harness;
 mod history;
 mod kinds;
+mod offsets;
 mod real;
 mod review;
 mod shared_state;

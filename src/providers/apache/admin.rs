@@ -27,7 +27,7 @@ const TOPICS_PER_READ: usize = 500;
 const MOST_PARTITIONS_TO_VALIDATE: u32 = 10_000;
 
 pub struct Admin {
-    cluster: Arc<Cluster>,
+    pub(super) cluster: Arc<Cluster>,
     creations: Checkable<CreatableTopic>,
     alterations: Checkable<AlterConfigsResource>,
     growths: Checkable<CreatePartitionsTopic>,

@@ -136,11 +136,16 @@ impl Cluster {
         self.persist(|| self.attempt(Route::Controller, request, mode == Mode::Write)).await
     }
 
+    /// A write that one broker must take itself, such as a group's coordinator. It is sent once.
+    pub async fn write_to<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, ProviderError> {
+        self.attempt(route, request, true).await
+    }
+
     fn known(&self) -> MutexGuard<'_, Known> {
         locked(&self.known)
     }
 
-    async fn persist<T, F: Future<Output = Result<T, ProviderError>>>(
+    pub async fn persist<T, F: Future<Output = Result<T, ProviderError>>>(
         &self,
         attempt: impl Fn() -> F,
     ) -> Result<T, ProviderError> {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::admin::Admin;
 use super::cluster::{Access, Cluster};
+use super::groups::Groups;
 use super::properties::Properties;
 use super::sasl::{Mechanism, Sasl, SaslSpec};
 use super::socket::Address;
@@ -97,6 +98,7 @@ impl ConnectionType for KafkaConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
+        let mut clients = Clients::default();
         let (admin, id): (Arc<dyn KafkaAdmin>, _) = if setup.context.sandbox.is_some() {
             let first = spec.bootstrap_servers.as_ref().and_then(|servers| servers.0.first());
             let id = spec.cluster_id.clone().unwrap_or_else(|| simulated_id(first.unwrap_or(&setup.name)));
@@ -104,9 +106,11 @@ impl ConnectionType for KafkaConnection {
             (Arc::new(KafkaRest::new(http, id.clone())), id)
         } else {
             let (cluster, id) = Cluster::connect(spec.access(setup)?, spec.cluster_id.as_deref(), setup).await?;
-            (Arc::new(Admin::new(cluster)), id)
+            let admin = Admin::new(cluster);
+            clients = Groups::add_to(clients, &admin.cluster);
+            (Arc::new(admin), id)
         };
-        let mut clients = Clients::default().with(admin);
+        clients = clients.with(admin);
         clients.scope = Some(id);
         Ok(clients)
     }

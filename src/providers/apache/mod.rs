@@ -10,6 +10,7 @@ mod connect;
 mod decode;
 mod discovery;
 mod errors;
+mod groups;
 mod kafka;
 mod moves;
 mod msk;

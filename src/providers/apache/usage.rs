@@ -64,7 +64,7 @@ fn records(name: &str, topic: &MetadataResponseTopic, starts: &Offsets, ends: &O
 }
 
 /// Only a partition's leader knows its offsets.
-async fn offsets(cluster: &Cluster, topics: &Topics, timestamp: i64) -> Offsets {
+pub async fn offsets(cluster: &Cluster, topics: &Topics, timestamp: i64) -> Offsets {
     let mut led: BTreeMap<BrokerId, BTreeMap<&str, Vec<i32>>> = BTreeMap::new();
     for (name, topic) in topics {
         for partition in topic.partitions.iter().filter(|partition| partition.leader_id.0 >= 0) {

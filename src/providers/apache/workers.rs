@@ -1,5 +1,7 @@
 //! Connectors over the REST API of self-managed workers.
 
+mod offsets;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,6 +25,8 @@ const REBALANCE_POLL: Duration = Duration::from_millis(500);
 
 /// The minor versions of Kafka 3 that brought these.
 const STOPS: u32 = 5;
+const SHOWS_OFFSETS: u32 = 5;
+const ALTERS_OFFSETS: u32 = 6;
 const TAKES_INITIAL_STATE: u32 = 7;
 
 pub struct Workers {

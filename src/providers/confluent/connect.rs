@@ -1,5 +1,7 @@
 //! The connection type `confluent-connect`: the managed connectors of one cluster.
 
+mod offsets;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 

@@ -5,6 +5,7 @@ mod control;
 mod credential;
 mod kafka_rest;
 mod kafka_rest_admin;
+mod kafka_rest_groups;
 mod kafka_rest_quota;
 mod kafka_rest_read_only;
 mod kafka_rest_topics;

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::connect_masks::is_mask;
+use super::connect_offsets::ConnectOffsets;
 use crate::gate::DeletePermit;
 use crate::resource::ProviderError;
 use crate::secret::{is_secret, note_password};
@@ -19,7 +20,7 @@ pub type Config<'a> = BTreeMap<&'a str, &'a str>;
 pub const AWAITS_OFFSETS: &str = "reconcile.awaits.offsets";
 
 #[async_trait]
-pub trait ConnectApi: Send + Sync {
+pub trait ConnectApi: ConnectOffsets {
     async fn list(&self) -> Result<BTreeMap<String, ConnectorInfo>, ProviderError>;
 
     /// Asks for one connector by a route that does not depend on the list. Its id and its status stay unknown.

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 
 use super::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, RunState};
 use super::connect_masks::is_mask;
+use super::connect_offsets::UnfinishedReset;
 use super::connect_replies::unexpected;
 use crate::gate::DeletePermit;
 use crate::resource::{
@@ -371,6 +372,14 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
     live.fields.extend(target.declared.contains_key(OFFSETS).then(|| (OFFSETS.to_owned(), LiveValue::Hidden)));
     live.health = health::of(info, target.spec.and_then(|spec| spec.state), !target.proven);
     live.health.lasting = !api.heals();
+    if let Some(reset) =
+        UnfinishedReset::among(target.outputs).filter(|_| UnfinishedReset::may_hold(&info.status.state))
+    {
+        let was = reset.was.word();
+        live.notes
+            .push(format!("an `offsets reset` is unfinished; run it again to finish it and leave the connector {was}"));
+        live.outputs.extend([reset.as_output()]);
+    }
     let user_keys =
         info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| (key.clone(), value.clone()));
     Live { detail: Some(Box::new(UserKeys { values: user_keys.collect(), patches: api.patches() })), ..live }

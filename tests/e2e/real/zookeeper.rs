@@ -98,5 +98,16 @@ fn an_old_worker_makes_a_paused_connector_and_its_lack_of_offsets_shows_in_the_p
     let project = sink("state: paused");
     apply(&project);
     assert_eq!(worker("GET", &format!("/connectors/{name}/status"), &Value::Null)["connector"]["state"], "PAUSED");
+    project
+        .run_direct(&format!("offsets show Connector/{name}"))
+        .exits(1)
+        .says("Kafka 3.5 or later, and this one is 2.8");
+    project
+        .run_direct(&format!("offsets reset Connector/{name} --to earliest --yes"))
+        .exits(1)
+        .says("Kafka 3.6 or later");
+    assert_converged(&project);
+    project.change("paused", "stopped");
+    project.run_direct("apply --yes").exits(1).says("blocked").says("`state: stopped` needs a worker of Kafka 3.5");
     project.run_direct(DESTROY).succeeds();
 }

@@ -4,6 +4,13 @@ use crate::providers::kafka::connect_api::{ConnectorInfo, RunState, Status};
 use crate::resource::{Health, Level};
 use crate::secret::redact;
 
+impl ConnectorInfo {
+    /// After a write that is to leave it in the state `goal`.
+    pub fn health(&self, goal: Option<RunState>) -> Health {
+        of(self, goal, true)
+    }
+}
+
 /// `just_written` is whether an apply has yet to see it ready.
 pub fn of(info: &ConnectorInfo, goal: Option<RunState>, just_written: bool) -> Health {
     let state = info.status.state.as_str();

@@ -34,7 +34,7 @@ pub fn update(target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
     } else if edited_offsets {
         diff.warnings.push(
             "`offsets` count only when a connector is created, so these have no effect; \
-             move it with Connect's offsets API, and remove them from the spec"
+             move it with `reconcile offsets reset`, and remove them from the spec"
                 .into(),
         );
     }

@@ -143,6 +143,8 @@ impl Proxy {
         match request[5] {
             // CreateTopics, CreatePartitions and IncrementalAlterConfigs end with `validate_only` and no tagged fields.
             19 | 37 | 44 => request.ends_with(&[0, 0]),
+            // OffsetCommit and OffsetDelete.
+            8 | 47 => true,
             // DeleteTopics, CreateAcls and DeleteAcls.
             key => [20, 30, 31].contains(&key),
         }

@@ -56,6 +56,7 @@ complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "destroy" -d 'De
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "status" -d 'Show the live health of what is managed'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "history" -d 'Show who changed what, when, and from which commit'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "access" -d 'Show who may do what in Kafka, from live ACLs and role bindings'
+complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "offsets" -d 'Show or reset the positions of a connector or a consumer group'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "output" -d 'Print one output of a resource, even a secret one'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "state" -d 'Look into the state, drop records from it, or move it'
 complete -c reconcile -n "__fish_reconcile_needs_command" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
@@ -295,6 +296,86 @@ never\t''"
 complete -c reconcile -n "__fish_reconcile_using_subcommand access" -l sandbox -d 'Use a simulated cloud, with a state of its own'
 complete -c reconcile -n "__fish_reconcile_using_subcommand access" -s v -l verbose -d 'Log each request, and name every resource in a group'
 complete -c reconcile -n "__fish_reconcile_using_subcommand access" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -f -a "show" -d 'Show the positions of a connector or a consumer group, and the lag'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -f -a "reset" -d 'Show old and new positions, ask, and move them'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and not __fish_seen_subcommand_from show reset help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l group -d 'A consumer group' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l topic -d 'A topic of the group; may be repeated' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l connection -d 'The connection to the cluster of the group or of a sink, if the specs have several' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from show" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l group -d 'A consumer group' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l topic -d 'A topic of the group; may be repeated' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l connection -d 'The connection to the cluster of the group or of a sink, if the specs have several' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l to -d 'earliest, or a file of positions; for a group also latest, a time, or a duration ago such as 2h' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l lock-timeout -d 'How long to wait if another run holds the state\'s lock' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l lock-lease -d 'How long the lock on a shared state outlives this run, should it die' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l env -d 'An environment from reconcile.yaml: its specs, variables and state' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l var -d 'Set a variable' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l target -d 'Work only on these addresses, and on what they depend on' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l select -d 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l exclude -d 'Leave these addresses alone' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l wait -d 'Override one field of every wait policy, such as timeout=10m' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l concurrency -d 'Requests in flight for each connection' -r
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -s o -l output -d 'The format of the result' -r -f -a "text\t''
+json\t''
+markdown\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l scenario -d 'A file of lag, faults and outages for the sandbox' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l traffic-log -d 'Append the sandbox\'s requests and replies to this file' -r -F
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l color -d 'When to use colour' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -s y -l yes -d 'Do not ask before moving them'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -l sandbox -d 'Use a simulated cloud, with a state of its own'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -s v -l verbose -d 'Log each request, and name every resource in a group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from reset" -s h -l help -d 'Print help'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from help" -f -a "show" -d 'Show the positions of a connector or a consumer group, and the lag'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from help" -f -a "reset" -d 'Show old and new positions, ask, and move them'
+complete -c reconcile -n "__fish_reconcile_using_subcommand offsets; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l scope -d 'The record in this scope, where an orphan shares its address with a current resource' -r
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -s f -l specs -d 'A spec file or folder; may be repeated [default: specs]' -r -F
 complete -c reconcile -n "__fish_reconcile_using_subcommand output" -l state -d 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]' -r
@@ -630,23 +711,26 @@ complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "serve" -d 'Serve the simulated cloud on loopback, and print its URL'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "reset" -d 'Delete the simulated cloud and its state'
 complete -c reconcile -n "__fish_reconcile_using_subcommand sandbox; and __fish_seen_subcommand_from help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "init" -d 'Write a starter project'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "validate" -d 'Check the specs offline, with no credentials'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "plan" -d 'Show what apply would do, and change nothing'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "apply" -d 'Plan, ask, and make the changes'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "adopt" -d 'Record declared resources that already exist'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "destroy" -d 'Delete what the state records'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "status" -d 'Show the live health of what is managed'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "history" -d 'Show who changed what, when, and from which commit'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "access" -d 'Show who may do what in Kafka, from live ACLs and role bindings'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "output" -d 'Print one output of a resource, even a secret one'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "state" -d 'Look into the state, drop records from it, or move it'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "man" -d 'Print the man page, or write one for each command'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
-complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access output state render schema completions man sandbox help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "init" -d 'Write a starter project'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "validate" -d 'Check the specs offline, with no credentials'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "plan" -d 'Show what apply would do, and change nothing'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "apply" -d 'Plan, ask, and make the changes'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "adopt" -d 'Record declared resources that already exist'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "destroy" -d 'Delete what the state records'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "status" -d 'Show the live health of what is managed'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "history" -d 'Show who changed what, when, and from which commit'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "access" -d 'Show who may do what in Kafka, from live ACLs and role bindings'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "offsets" -d 'Show or reset the positions of a connector or a consumer group'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "output" -d 'Print one output of a resource, even a secret one'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "state" -d 'Look into the state, drop records from it, or move it'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "render" -d 'Print the specs with variables, presets and for_each worked in'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "schema" -d 'Print a JSON Schema of the specs, for editors'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "man" -d 'Print the man page, or write one for each command'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "sandbox" -d 'Serve or reset the simulated cloud'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and not __fish_seen_subcommand_from init validate plan apply adopt destroy status history access offsets output state render schema completions man sandbox help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from offsets" -f -a "show" -d 'Show the positions of a connector or a consumer group, and the lag'
+complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from offsets" -f -a "reset" -d 'Show old and new positions, ask, and move them'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "list" -d 'List the records'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "show" -d 'Show one record'
 complete -c reconcile -n "__fish_reconcile_using_subcommand help; and __fish_seen_subcommand_from state" -f -a "forget" -d 'Drop records, and leave their objects as they are'

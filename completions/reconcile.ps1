@@ -54,6 +54,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
             [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'Show who changed what, when, and from which commit')
             [CompletionResult]::new('access', 'access', [CompletionResultType]::ParameterValue, 'Show who may do what in Kafka, from live ACLs and role bindings')
+            [CompletionResult]::new('offsets', 'offsets', [CompletionResultType]::ParameterValue, 'Show or reset the positions of a connector or a consumer group')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
             [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, drop records from it, or move it')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
@@ -322,6 +323,108 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;offsets' {
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--select', '--select', [CompletionResultType]::ParameterName, 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show the positions of a connector or a consumer group, and the lag')
+            [CompletionResult]::new('reset', 'reset', [CompletionResultType]::ParameterValue, 'Show old and new positions, ask, and move them')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;offsets;show' {
+            [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'A consumer group')
+            [CompletionResult]::new('--topic', '--topic', [CompletionResultType]::ParameterName, 'A topic of the group; may be repeated')
+            [CompletionResult]::new('--connection', '--connection', [CompletionResultType]::ParameterName, 'The connection to the cluster of the group or of a sink, if the specs have several')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--select', '--select', [CompletionResultType]::ParameterName, 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;offsets;reset' {
+            [CompletionResult]::new('--group', '--group', [CompletionResultType]::ParameterName, 'A consumer group')
+            [CompletionResult]::new('--topic', '--topic', [CompletionResultType]::ParameterName, 'A topic of the group; may be repeated')
+            [CompletionResult]::new('--connection', '--connection', [CompletionResultType]::ParameterName, 'The connection to the cluster of the group or of a sink, if the specs have several')
+            [CompletionResult]::new('--to', '--to', [CompletionResultType]::ParameterName, 'earliest, or a file of positions; for a group also latest, a time, or a duration ago such as 2h')
+            [CompletionResult]::new('-f', '-f', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--specs', '--specs', [CompletionResultType]::ParameterName, 'A spec file or folder; may be repeated [default: specs]')
+            [CompletionResult]::new('--state', '--state', [CompletionResultType]::ParameterName, 'Where the state is kept: a file, or an s3://, az:// or gs:// URL [default: reconcile.state.json]')
+            [CompletionResult]::new('--lock-timeout', '--lock-timeout', [CompletionResultType]::ParameterName, 'How long to wait if another run holds the state''s lock')
+            [CompletionResult]::new('--lock-lease', '--lock-lease', [CompletionResultType]::ParameterName, 'How long the lock on a shared state outlives this run, should it die')
+            [CompletionResult]::new('--env', '--env', [CompletionResultType]::ParameterName, 'An environment from reconcile.yaml: its specs, variables and state')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable')
+            [CompletionResult]::new('--target', '--target', [CompletionResultType]::ParameterName, 'Work only on these addresses, and on what they depend on')
+            [CompletionResult]::new('--select', '--select', [CompletionResultType]::ParameterName, 'Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit')
+            [CompletionResult]::new('--exclude', '--exclude', [CompletionResultType]::ParameterName, 'Leave these addresses alone')
+            [CompletionResult]::new('--wait', '--wait', [CompletionResultType]::ParameterName, 'Override one field of every wait policy, such as timeout=10m')
+            [CompletionResult]::new('--concurrency', '--concurrency', [CompletionResultType]::ParameterName, 'Requests in flight for each connection')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The format of the result')
+            [CompletionResult]::new('--scenario', '--scenario', [CompletionResultType]::ParameterName, 'A file of lag, faults and outages for the sandbox')
+            [CompletionResult]::new('--traffic-log', '--traffic-log', [CompletionResultType]::ParameterName, 'Append the sandbox''s requests and replies to this file')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour')
+            [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask before moving them')
+            [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask before moving them')
+            [CompletionResult]::new('--sandbox', '--sandbox', [CompletionResultType]::ParameterName, 'Use a simulated cloud, with a state of its own')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Log each request, and name every resource in a group')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'reconcile;offsets;help' {
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show the positions of a connector or a consumer group, and the lag')
+            [CompletionResult]::new('reset', 'reset', [CompletionResultType]::ParameterValue, 'Show old and new positions, ask, and move them')
+            [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'reconcile;offsets;help;show' {
+            break
+        }
+        'reconcile;offsets;help;reset' {
+            break
+        }
+        'reconcile;offsets;help;help' {
             break
         }
         'reconcile;output' {
@@ -744,6 +847,7 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'Show the live health of what is managed')
             [CompletionResult]::new('history', 'history', [CompletionResultType]::ParameterValue, 'Show who changed what, when, and from which commit')
             [CompletionResult]::new('access', 'access', [CompletionResultType]::ParameterValue, 'Show who may do what in Kafka, from live ACLs and role bindings')
+            [CompletionResult]::new('offsets', 'offsets', [CompletionResultType]::ParameterValue, 'Show or reset the positions of a connector or a consumer group')
             [CompletionResult]::new('output', 'output', [CompletionResultType]::ParameterValue, 'Print one output of a resource, even a secret one')
             [CompletionResult]::new('state', 'state', [CompletionResultType]::ParameterValue, 'Look into the state, drop records from it, or move it')
             [CompletionResult]::new('render', 'render', [CompletionResultType]::ParameterValue, 'Print the specs with variables, presets and for_each worked in')
@@ -779,6 +883,17 @@ Register-ArgumentCompleter -Native -CommandName 'reconcile' -ScriptBlock {
             break
         }
         'reconcile;help;access' {
+            break
+        }
+        'reconcile;help;offsets' {
+            [CompletionResult]::new('show', 'show', [CompletionResultType]::ParameterValue, 'Show the positions of a connector or a consumer group, and the lag')
+            [CompletionResult]::new('reset', 'reset', [CompletionResultType]::ParameterValue, 'Show old and new positions, ask, and move them')
+            break
+        }
+        'reconcile;help;offsets;show' {
+            break
+        }
+        'reconcile;help;offsets;reset' {
             break
         }
         'reconcile;help;output' {

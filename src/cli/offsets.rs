@@ -188,7 +188,7 @@ async fn ask_and_run(
     let printed = RefCell::new(String::new());
     let observer = |event: Event| match event {
         Event::Began(step) => ui.note(&format!("{address}: {step}")),
-        Event::Waiting(health) => ui.note(&format!("{address}: waiting; it is {health}")),
+        Event::Waiting(health) => ui.note(&format!("waiting  {address} {health}")),
         Event::Replacing(reset) => {
             let text = way_back(reset);
             if printed.replace(text.clone()) != text {

@@ -105,7 +105,8 @@ impl<'a> Connector<'a> {
         let usual = format!("connect-{}", live.and_then(|live| live.id.as_ref()).unwrap_or(&self.name));
         let name = live.and_then(|live| live.value("config.consumer.override.group.id")).unwrap_or(&usual);
         if connection.is_none() && !ConsumerGroup::has_obvious_brokers(self.engine) {
-            view.notes.push(format!("its lag is that of the group {name}; pass --connection with its cluster's"));
+            view.notes
+                .push(format!("its lag is that of the group {name}; to see it, name its cluster with --connection"));
             return Ok(());
         }
         match async { ConsumerGroup::find(self.engine, name, connection).await?.lags().await }.await {

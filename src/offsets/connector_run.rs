@@ -60,7 +60,6 @@ impl Run<'_, '_> {
     }
 
     async fn stop_and_move(&mut self) -> Result<(), ProviderError> {
-        let is_refusal = |error: &ProviderError| matches!(error.cause, Cause::Refused | Cause::Denied);
         let unfinished = |error: ProviderError| error.advising(&format!("it may be left stopped; {FINISH}"));
         if self.plan.connector.api()?.alters_only_when_stopped() {
             match self.switch_to(RunState::Stopped, "stopping it").await {
@@ -71,6 +70,9 @@ impl Run<'_, '_> {
         match self.move_offsets().await {
             Ok(()) => Ok(()),
             Err(error) if is_refusal(&error) && self.is_unmoved().await => Err(self.give_up(error).await),
+            Err(error) if is_refusal(&error) => Err(error.advising(
+                "some offsets may have changed, so it stays stopped until it is reset again, to corrected or to the old positions",
+            )),
             Err(error) => Err(unfinished(error)),
         }
     }
@@ -126,7 +128,7 @@ impl Run<'_, '_> {
     async fn send(&self, alteration: &Alteration) -> Result<Option<Vec<Position>>, ProviderError> {
         let ConnectorReset { connector, wanted, progress, .. } = &*self.plan;
         let (api, name) = (connector.api()?, connector.name.as_str());
-        let (mut accepted, mut lost, mut replaced) = (None, 0, None);
+        let (mut accepted, mut lost, mut replaced, mut has_failed) = (None, 0, None, false);
         let poll = async || {
             // A request that a killed run sent, or whose reply was lost, is waited for and not repeated.
             let ours = api.last_request(name).await?.filter(|last| {
@@ -135,7 +137,10 @@ impl Run<'_, '_> {
             });
             match ours.map(|request| request.progress) {
                 Some(RequestProgress::Pending(phase)) => return Ok(Health::new(Level::Pending, phase)),
-                Some(RequestProgress::Failed(why)) => return Err(ProviderError::refused(why)),
+                Some(RequestProgress::Failed(why)) => {
+                    has_failed = true;
+                    return Err(ProviderError::refused(why));
+                }
                 Some(RequestProgress::Applied(previous)) => {
                     replaced = previous;
                     return Ok(Health::default());
@@ -156,8 +161,13 @@ impl Run<'_, '_> {
                 }
             }
         };
-        connector.engine.wait_for_step(&connector.resource, poll, &|health| self.waiting(health)).await?;
-        Ok(replaced)
+        match connector.engine.wait_for_step(&connector.resource, poll, &|health| self.waiting(health)).await {
+            // What was refused is a later request, and the change may still come.
+            Err(error) if is_refusal(&error) && !has_failed && (accepted.is_some() || lost > 0) => {
+                Err(error.because(Cause::OutcomeUnknown))
+            }
+            outcome => outcome.map(|()| replaced),
+        }
     }
 
     async fn put_back(&mut self) -> Result<(), ProviderError> {
@@ -221,6 +231,10 @@ impl Run<'_, '_> {
         self.record = revised;
         Ok(())
     }
+}
+
+fn is_refusal(error: &ProviderError) -> bool {
+    matches!(error.cause, Cause::Refused | Cause::Denied)
 }
 
 fn masked(positions: &[Position]) -> Vec<Position> {

@@ -55,9 +55,14 @@ pub enum RequestProgress {
 pub fn positions(reply: &Reply) -> Result<Vec<Position>, ProviderError> {
     #[derive(Deserialize)]
     struct Offsets {
-        offsets: Vec<Position>,
+        name: Option<String>,
+        offsets: Option<Vec<Position>>,
     }
-    Ok(tidied(reply.json::<Offsets>()?.offsets))
+    match reply.json()? {
+        Offsets { name: None, offsets: None } => Err(reply.unexpected("holds no offsets")),
+        // Confluent Cloud may leave an empty list out.
+        Offsets { offsets, .. } => Ok(tidied(offsets.unwrap_or_default())),
+    }
 }
 
 /// In order, and only the partitions that have a position.

@@ -107,6 +107,16 @@ fn a_refusal_by_the_server_leaves_it_as_it_was() {
 }
 
 #[test]
+fn a_request_whose_end_cannot_be_read_is_not_taken_for_a_refused_one() {
+    let project = on_cloud();
+    let hidden = "faults: [{ path: '*/request/status', skip: 3, status: 403 }]";
+    let run = project.run_under(hidden, &format!("{RESET} earliest")).exits(1).never_says("no offset was changed");
+    assert_eq!(run.says("run the same command again").writes().len(), 1);
+    project.run(&format!("{RESET} earliest")).succeeds().changes_nothing();
+    assert_eq!(standing(&project), "RUNNING");
+}
+
+#[test]
 fn a_connector_that_fails_at_its_new_position_fails_the_command() {
     let project = on_cloud();
     let broken = "scripts: [{ resource: '*', on: now, states: [{ state: RUNNING/FAILED, message: Boom }] }]";

@@ -33,7 +33,7 @@ fn sink(connections: &str, state: &str) -> Project {
     project
 }
 
-fn on_cloud() -> Project {
+pub fn on_cloud() -> Project {
     sink(CONNECTIONS, "running")
 }
 

@@ -3,6 +3,7 @@
 //! `INSTA_UPDATE=always cargo test --test e2e snapshots` rewrites `expected/`.
 
 mod commands;
+mod offsets;
 mod release;
 
 use crate::harness::{Project, Run};

@@ -66,7 +66,8 @@ impl ConnectOffsets for Connect {
     async fn last_request(&self, name: &str) -> Result<Option<AlterationRequest>, ProviderError> {
         let reply = match self.request(Method::GET, &["connectors", name, "offsets", "request", "status"]).send().await
         {
-            Err(error) if error.has_code("404") => return Ok(None),
+            // Which of the two it gives for a connector that never had a request is not documented.
+            Err(error) if error.has_code("404") || error.has_code("400") => return Ok(None),
             reply => reply?,
         };
         let RequestStatus { request, status: Phase { phase, message }, previous_offsets } = reply.json()?;

@@ -40,6 +40,13 @@ fn a_sink_replays_after_a_reset_and_the_old_positions_can_be_put_back() {
     await_records(&project, "a\nb\nc\na\nb\nc\n");
     await_offsets(&project, &at(&topic, 0, 3));
 
+    // The worker takes the first, and refuses the second.
+    project.write("to.json", json!([at(&topic, 0, 0), at(&topic, 7, 0)]).to_string());
+    let partial = reset(&project, "to.json").exits(1).says("check that each partition exists").says("stays stopped");
+    project.write("back.json", printed_way_back(&partial.stdout));
+    reset(&project, "back.json").succeeds();
+    assert_eq!(state(&project), "RUNNING");
+
     project.change("}, ", "}, state: stopped");
     apply(&project);
     project.write("to.json", json!([at(&topic, 0, 1)]).to_string());
@@ -50,6 +57,7 @@ fn a_sink_replays_after_a_reset_and_the_old_positions_can_be_put_back() {
     project.write("back.json", printed_way_back(&moved.stdout));
     reset(&project, "back.json").succeeds();
     assert_eq!(of_connector(&project, "offsets")["offsets"], json!([at(&topic, 0, 3)]));
+    assert_eq!(project.read("out/records.txt"), "a\nb\nc\na\nb\nc\n");
     assert_converged(&project);
     project.run_direct(PRUNE).succeeds();
 }

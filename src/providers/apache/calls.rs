@@ -56,7 +56,7 @@ calls! {
     ListGroups ListGroupsRequest ListGroupsResponse 0..=5 throttle_time_ms;
     DescribeGroups DescribeGroupsRequest DescribeGroupsResponse 0..=5 throttle_time_ms;
     ConsumerGroupDescribe ConsumerGroupDescribeRequest ConsumerGroupDescribeResponse 0..=1 throttle_time_ms;
-    FindCoordinator FindCoordinatorRequest FindCoordinatorResponse 0..=4 throttle_time_ms;
+    FindCoordinator FindCoordinatorRequest FindCoordinatorResponse 0..=3 throttle_time_ms;
     OffsetFetch OffsetFetchRequest OffsetFetchResponse 2..=7 throttle_time_ms;
     OffsetCommit OffsetCommitRequest OffsetCommitResponse 2..=8 throttle_time_ms;
     OffsetDelete OffsetDeleteRequest OffsetDeleteResponse 0..=0 throttle_time_ms;

@@ -54,17 +54,8 @@ impl Groups {
     }
 
     async fn coordinator(&self, group: &str) -> Result<Route, ProviderError> {
-        let of_many = FindCoordinatorRequest::default().with_coordinator_keys(vec![text(group)]);
-        let reply = match self.0.read(Route::Controller, &of_many).await {
-            // Before Kafka 3.0 the request has one key, in another field.
-            Err(error) if error.cause == Cause::Refused => {
-                self.0.read(Route::Controller, &FindCoordinatorRequest::default().with_key(text(group))).await?
-            }
-            reply => reply?,
-        };
-        let first = reply.coordinators.first();
-        let (code, broker) = first.map_or((reply.error_code, reply.node_id), |it| (it.error_code, it.node_id));
-        checked(code, "describe", group, None).map(|()| Route::Broker(broker))
+        let reply = self.0.read(Route::Controller, &FindCoordinatorRequest::default().with_key(text(group))).await?;
+        checked(reply.error_code, "describe", group, None).map(|()| Route::Broker(reply.node_id))
     }
 
     async fn membership(&self, coordinator: Route, group: &str) -> Result<Membership, ProviderError> {

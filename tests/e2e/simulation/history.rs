@@ -169,6 +169,7 @@ impl History {
         for file in ["state.survey.json", "state.survey.json.backup"] {
             fs::remove_file(stage.project.path(".reconcile/sandbox").join(file)).ok();
         }
+        fs::remove_dir_all(stage.project.path(".reconcile/sandbox/state.survey.json.history")).ok();
         Ok(())
     }
 

@@ -28,7 +28,8 @@ pub struct Arguments {
 }
 
 pub fn moment(text: &str) -> Result<Timestamp, String> {
-    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
+    // The parser would pass over a named zone, as in `[America/New_York]`.
+    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok().filter(|_| !text.contains('['))?).ok();
     let ago = || Some(Timestamp::now().checked_sub(parse_duration(text).ok()?).unwrap_or(Timestamp::MIN));
     let moment = text.parse().ok().or_else(in_utc).or_else(ago);
     moment.ok_or_else(|| {

@@ -1,5 +1,5 @@
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::builder::NonEmptyStringValueParser;
@@ -75,7 +75,13 @@ fn destination(text: &str) -> Result<Destination, &'static str> {
         _ if text.bytes().all(|letter| letter.is_ascii_digit()) => {
             return Err("a bare number could be an offset or a time; put offsets in a file, or give a time its unit");
         }
-        _ => moment(text).map_or_else(|_| Destination::File(text.into()), |time| Destination::Place(Place::At(time))),
+        _ if let Ok(time) = moment(text) => Destination::Place(Place::At(time)),
+        _ if Path::new(text).exists() => Destination::File(text.into()),
+        _ => {
+            return Err(
+                "there is no such file, and it is not earliest, latest, a time such as 2026-03-01T09:30Z, or 2h",
+            );
+        }
     })
 }
 
@@ -129,10 +135,7 @@ impl Planned<'_> {
 }
 
 async fn reset(workspace: &Workspace<'_>, ResetArguments { whose, to, yes }: &ResetArguments) -> Result<Exit, Failure> {
-    if let (Some(connector), Some(_)) = (&whose.connector, &whose.connection) {
-        let problem = Diagnostic::general("--connection is for the reset of a group");
-        return Err(problem.help(format!("write {connector}@CONNECTION")).into());
-    }
+    let connection = whose.connection.as_deref();
     let target = match to {
         Destination::Place(place) => Target::Place(*place),
         Destination::File(path) => Target::read(path)?,
@@ -145,10 +148,10 @@ async fn reset(workspace: &Workspace<'_>, ResetArguments { whose, to, yes }: &Re
             let (connector, group);
             let planned = if let Some(pattern) = &whose.connector {
                 connector = workspace.unless_interrupted(Connector::find(&engine, pattern, &selection).await)?;
-                let plan = workspace.unless_interrupted(connector.plan_reset(&target).await)?;
+                let plan = workspace.unless_interrupted(connector.plan_reset(&target, connection).await)?;
                 Planned::Connector(plan, Writer::start(Arc::clone(&store), &state))
             } else {
-                let (name, connection) = (whose.group.as_deref().unwrap_or_default(), whose.connection.as_deref());
+                let name = whose.group.as_deref().unwrap_or_default();
                 group = workspace.unless_interrupted(ConsumerGroup::find(&engine, name, connection).await)?;
                 Planned::Group(workspace.unless_interrupted(group.plan_reset(&whose.topic, &target, &selection).await)?)
             };
@@ -174,6 +177,9 @@ async fn ask_and_run(
     if !workspace.wants_json() || (!confirmed && ui.can_ask()) {
         show(&reset_as_text(planned.reset()));
     }
+    if ui.lost_result().is_some() {
+        return Err(Diagnostic::general("nothing was changed, as the old positions cannot be printed").into());
+    }
     let answer = if confirmed { Answer::Yes } else { ask(workspace, engine, "Reset these offsets? Type yes:").await };
     let approval = match Approval::of(&answer) {
         Ok(approval) => approval,
@@ -196,7 +202,10 @@ async fn ask_and_run(
             }
         }
     };
-    let outcome = planned.run(approval, &observer).await;
+    // A write that was in flight at the signal may end with any error, and may still take effect.
+    let interrupted =
+        |error: ProviderError| if workspace.is_interrupted() { error.because(Cause::Stopped) } else { error };
+    let outcome = planned.run(approval, &observer).await.map_err(interrupted);
     let (exit, result) = match &outcome {
         Ok(()) => (Exit::Done, "done"),
         Err(error) if error.cause == Cause::Stopped && workspace.is_interrupted() => (Exit::Interrupted, "interrupted"),
@@ -204,7 +213,11 @@ async fn ask_and_run(
     };
     let lost_lock = workspace.lost_lock().map(|error| format!(" ({error})")).unwrap_or_default();
     let problem = outcome.as_ref().err().map(|error| Diagnostic::general(format!("{address}: {error}{lost_lock}")));
-    close(workspace, planned.reset(), result, problem, &paint(GOOD, format!("The offsets of {address} are reset.")));
+    let success = match planned.reset().was_made_earlier {
+        true => format!("The earlier reset of {address} is finished. To move its offsets anew, run the command again."),
+        false => format!("The offsets of {address} are reset."),
+    };
+    close(workspace, planned.reset(), result, problem, &paint(GOOD, success));
     recorder.end(workspace, exit, async |run| planned.reset().conclude(run, &outcome)).await;
     Ok(exit)
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::group::ConsumerGroup;
+use super::group::{ConsumerGroup, OWN_GROUP, group_of_sink};
 use super::reset::problem;
 use super::view::{Row, View};
 use crate::address::Pattern;
 use crate::engine::{Engine, ResourceState, Selection};
 use crate::providers::kafka::connect_api::{ConnectApi, ConnectorInfo};
 use crate::providers::kafka::connect_offsets::UnfinishedReset;
+use crate::providers::kafka::groups::Lags;
 use crate::providers::kafka::position::Position;
 use crate::resource::{Cause, Clients, Observation, ProviderError};
 use crate::yaml::Diagnostic;
@@ -95,27 +96,33 @@ impl<'a> Connector<'a> {
             unread: Vec::new(),
         };
         if positions.iter().any(|position| position.as_kafka().is_some()) {
-            self.add_lag(&mut view, connection).await?;
+            match self.lags(connection).await? {
+                Ok(lags) => view.add_ends(&lags),
+                Err(why) => view.notes.push(why),
+            }
         }
         Ok(view)
     }
 
-    async fn add_lag(&self, view: &mut View, connection: Option<&str>) -> Result<(), Vec<Diagnostic>> {
+    /// Of a sink's group, or why they are not known. Only a `connection` that fails is an error.
+    pub(super) async fn lags(&self, connection: Option<&str>) -> Result<Result<Lags, String>, Vec<Diagnostic>> {
         let live = self.resource.live();
-        let usual = format!("connect-{}", live.and_then(|live| live.id.as_ref()).unwrap_or(&self.name));
-        let name = live.and_then(|live| live.value("config.consumer.override.group.id")).unwrap_or(&usual);
+        let own = live.and_then(|live| live.value(OWN_GROUP));
+        let name = group_of_sink(own, live.and_then(|live| live.id.as_deref()).unwrap_or(&self.name));
         if connection.is_none() && !ConsumerGroup::has_obvious_brokers(self.engine) {
-            view.notes
-                .push(format!("its lag is that of the group {name}; to see it, name its cluster with --connection"));
-            return Ok(());
+            return Ok(Err(format!(
+                "its lag is that of the group {name}; to see it, name its cluster with --connection"
+            )));
         }
-        match async { ConsumerGroup::find(self.engine, name, connection).await?.lags().await }.await {
-            Ok(lags) => view.add_ends(&lags),
-            Err(problems) if connection.is_some() => return Err(problems),
+        match async { ConsumerGroup::find(self.engine, &name, connection).await?.lags().await }.await {
+            Ok(lags) => Ok(Ok(lags)),
+            Err(problems) if connection.is_some() => Err(problems),
             // The connection was only a guess.
-            Err(problems) => view.notes.extend(problems.iter().map(|it| format!("no lag is shown: {}", it.message))),
+            Err(problems) => {
+                let reasons = Vec::from_iter(problems.iter().map(|it| it.message.as_str()));
+                Ok(Err(format!("no lag is shown: {}", reasons.join("; "))))
+            }
         }
-        Ok(())
     }
 }
 
@@ -129,7 +136,12 @@ fn only_one<'r, 'a>(
     named.retain(|resource| resource.document.is_some() || !declared.contains(&resource.address));
     match named[..] {
         [only] => Ok(only),
-        [] => Err(vec![Diagnostic::general(format!("{pattern} has been renamed")).help("use its name in the specs")]),
+        [] => {
+            let was_named = |it: &&ResourceState| it.record.iter().any(|record| pattern.matches(&record.address));
+            let now = resources.iter().find(was_named).map(|it| format!(", {}", it.address)).unwrap_or_default();
+            let problem = Diagnostic::general(format!("{pattern} has been renamed"));
+            Err(vec![problem.help(format!("use its name in the specs{now}"))])
+        }
         _ => {
             let whole: Vec<_> = named.iter().map(|resource| resource.address.to_string()).collect();
             let problem = Diagnostic::general(format!("{pattern} is ambiguous"));

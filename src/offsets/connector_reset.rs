@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::connector::Connector;
 use super::reset::{Move, Reset, problem};
-use super::target::{KAFKA_FORM, Target};
+use super::target::{Target, misshapen};
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, ConnectorInfo, RunState};
 use crate::providers::kafka::connect_offsets::{Alteration, RequestProgress, UnfinishedReset};
 use crate::providers::kafka::groups::Place;
@@ -14,6 +14,7 @@ use crate::providers::kafka::position::{Key, Position};
 use crate::resource::{Cause, ProviderError};
 use crate::secret::{MASK, Text};
 use crate::state::Status;
+use crate::words::shell_word;
 use crate::yaml::Diagnostic;
 
 const STARTS_AT: &str = "consumer.override.auto.offset.reset";
@@ -29,7 +30,12 @@ pub struct ConnectorReset<'a> {
 }
 
 impl<'a> Connector<'a> {
-    pub async fn plan_reset(&'a self, target: &Target) -> Result<ConnectorReset<'a>, Vec<Diagnostic>> {
+    /// A sink's positions are checked on the cluster of `connection`, as its lag is read.
+    pub async fn plan_reset(
+        &'a self,
+        target: &Target,
+        connection: Option<&str>,
+    ) -> Result<ConnectorReset<'a>, Vec<Diagnostic>> {
         let refuse = |why: &str| problem("reset", &self.resource.address, why);
         let wanted = match target {
             Target::Place(Place::Earliest) => None,
@@ -37,27 +43,59 @@ impl<'a> Connector<'a> {
             Target::Place(_) => return Err(refuse("a connector goes to `earliest`, or to the positions in a file")),
         };
         if let Some(objection) = self.objection() {
-            return Err(refuse(objection));
+            return Err(refuse(&objection));
         }
-        self.plan(wanted, target.digest()).await.map_err(|error| refuse(&error.message))
+        let mut plan = self.plan(wanted, target.digest()).await.map_err(|error| refuse(&error.message))?;
+        if !plan.progress.moved {
+            self.check_ends(&mut plan.reset, connection).await?;
+        }
+        Ok(plan)
     }
 
-    fn objection(&self) -> Option<&'static str> {
+    /// A worker takes an offset past a partition's end, and the sink then reads the whole partition again.
+    async fn check_ends(&self, reset: &mut Reset, connection: Option<&str>) -> Result<(), Vec<Diagnostic>> {
+        let forward = |Move { old, new }: &Move| {
+            let (partition, to) = new.as_kafka()?;
+            Some((partition, to.filter(|to| Some(*to) > old.as_kafka().and_then(|it| it.1))?))
+        };
+        let forwards: Vec<_> = reset.moves.iter().filter_map(forward).collect();
+        if forwards.is_empty() {
+            return Ok(());
+        }
+        let ends = self.lags(connection).await?.map(|lags| lags.ends).unwrap_or_default();
+        let mut is_checked = true;
+        for (partition @ (topic, index), to) in &forwards {
+            match ends.get(partition) {
+                Some(Ok(end)) if to > end => {
+                    let why = format!("{topic}:{index} ends at {end}, before the offset {to}");
+                    return Err(problem("reset", &reset.address, why));
+                }
+                end => is_checked &= matches!(end, Some(Ok(_))),
+            }
+        }
+        let unchecked =
+            "the partitions' ends are not checked; from an offset past one, a sink starts as a new one does";
+        reset.notes.extend((!is_checked).then(|| unchecked.to_owned()));
+        Ok(())
+    }
+
+    fn objection(&self) -> Option<String> {
         let resource = &self.resource;
+        let adopt = format!("run `reconcile adopt {}`", shell_word(&resource.address));
         let is_protected = resource.document.is_some_and(|document| document.protect == Some(true))
             || resource.record.as_ref().is_some_and(|record| record.protect);
-        match resource.status() {
-            _ if resource.is_external() => Some("it is external, so it is only read; reset it where it is managed"),
-            None if resource.former.is_some() => Some(
-                "the recorded connector is gone, and another has its name; if that is yours, run `reconcile adopt`",
-            ),
-            None => Some("the state does not record it; if it is yours to manage, run `reconcile adopt`"),
-            _ if is_protected => Some("it is protected; apply `protect: false` first"),
-            Some(Status::Creating | Status::Deleting) => {
-                Some("an earlier create or delete of it is unfinished; run `reconcile apply` first")
+        Some(match resource.status() {
+            _ if resource.is_external() => "it is external, so it is only read; reset it where it is managed".into(),
+            None if resource.former.is_some() => {
+                format!("the recorded connector is gone, and another has its name; if that is yours, {adopt}")
             }
-            Some(_) => None,
-        }
+            None => format!("the state does not record it; if it is yours to manage, {adopt}"),
+            _ if is_protected => "it is protected; apply `protect: false` first".into(),
+            Some(Status::Creating | Status::Deleting) => {
+                "an earlier create or delete of it is unfinished; run `reconcile apply` first".into()
+            }
+            Some(_) => return None,
+        })
     }
 
     async fn plan(
@@ -85,11 +123,17 @@ impl<'a> Connector<'a> {
         let (record, document) = (self.resource.record.as_ref(), self.resource.document);
         let recorded = || record.map(|record| (record.labels.clone(), record.file.clone()));
         let (labels, file) = document.map(|it| (it.labels.clone(), it.file.to_string())).or_else(recorded).unzip();
+        let mut notes = notes(&progress, resumes, wanted.is_none(), api.alters_only_when_stopped());
+        if moves.iter().any(|it| json!(it.old).to_string().contains(MASK)) {
+            notes
+                .push(format!("its old positions hold a secret, so to go back you may have to replace {MASK} by hand"));
+        }
         let reset = Reset {
             address: self.resource.address.clone(),
             scope: self.scope.clone(),
             has_work: resumes || !is_in_place,
-            notes: notes(&progress, resumes, wanted.is_none(), api.alters_only_when_stopped()),
+            was_made_earlier: progress.moved,
+            notes,
             moves,
             key: self.name.clone(),
             labels: labels.unwrap_or_default(),
@@ -153,7 +197,9 @@ impl<'a> Connector<'a> {
 fn notes(progress: &UnfinishedReset, resumes: bool, to_earliest: bool, needs_stop: bool) -> Vec<String> {
     let was = progress.was.word();
     if progress.moved {
-        return vec![format!("an earlier run has moved the offsets, so all that remains is to leave it {was}")];
+        return vec![format!(
+            "an earlier run has moved the offsets as shown, so all that remains is to leave it {was}"
+        )];
     }
     let handling = match progress.was {
         RunState::Stopped => "it is stopped, and stays so".to_owned(),
@@ -209,7 +255,7 @@ fn check(info: &ConnectorInfo, wanted: Option<&[Position]>, now: &[Position]) ->
     let was_read = |topic: &str| now.iter().any(|it| it.as_kafka().is_some_and(|((read, _), _)| read == topic));
     for position in wanted {
         let Some(((topic, _), _)) = position.as_kafka() else {
-            return Err(ProviderError::refused(format!("a sink's position is written {KAFKA_FORM}")));
+            return Err(misshapen("sink", position));
         };
         if topics.is_some_and(|topics| topics.split(',').all(|read| read.trim() != topic)) && !was_read(&topic) {
             return Err(ProviderError::refused(format!("it does not read the topic {topic}")));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::reset::{Approval, Event, Move, Reset, problem};
-use super::target::{KAFKA_FORM, Target};
+use super::target::{Target, misshapen};
 use super::view::{Row, View};
 use crate::address::Address;
 use crate::engine::{Engine, Selection};
@@ -20,12 +20,16 @@ use crate::yaml::Diagnostic;
 const KIND: &str = "ConsumerGroup";
 const BROKERS: &str = "kafka";
 const CONNECTION_TYPES: [&str; 2] = [BROKERS, "kafka-rest"];
+/// The field by which a sink names its own group.
+pub(super) const OWN_GROUP: &str = "config.consumer.override.group.id";
 
 pub struct ConsumerGroup {
     address: Address,
     scope: String,
     clients: Arc<Clients>,
     context: Arc<Context>,
+    /// The protected connector whose offsets it holds.
+    protector: Option<Address>,
 }
 
 pub struct GroupReset<'g> {
@@ -38,6 +42,19 @@ pub struct GroupReset<'g> {
 
 fn clusters<'a>(engine: &Engine<'a>) -> Vec<&'a ConnectionSpec> {
     engine.specs.connections.values().filter(|it| CONNECTION_TYPES.contains(&it.connection_type.name())).collect()
+}
+
+pub(super) fn group_of_sink(own: Option<&str>, id_or_name: &str) -> String {
+    own.map_or_else(|| format!("connect-{id_or_name}"), String::from)
+}
+
+fn protector(engine: &Engine, group: &str) -> Option<Address> {
+    let mut protected = engine.state.records.values().filter(|it| it.protect && it.address.kind == "Connector");
+    let found = protected.find(|record| {
+        let own = record.applied.get(OWN_GROUP).and_then(Option::as_deref);
+        group_of_sink(own, record.id().unwrap_or(&record.name)) == group
+    });
+    found.map(|record| record.address.clone())
 }
 
 impl ConsumerGroup {
@@ -62,7 +79,7 @@ impl ConsumerGroup {
         let address = Address { kind: KIND.into(), name: name.into(), connection: connection.name.clone() };
         let opened = engine.scopes_knowing(connection.references.iter()).await?.open(connection).await?;
         let (clients, scope) = opened.map_err(|error| problem("read", &address, error))?;
-        Ok(Self { address, scope, clients, context: Arc::clone(&engine.context) })
+        Ok(Self { address, scope, clients, context: Arc::clone(&engine.context), protector: protector(engine, name) })
     }
 
     fn client<C: ?Sized + 'static>(&self) -> Result<&C, ProviderError> {
@@ -84,6 +101,12 @@ impl ConsumerGroup {
     /// On these topics, or on all if none is given.
     pub async fn show(&self, topics: &[String]) -> Result<View, Vec<Diagnostic>> {
         let lags = self.lags().await?;
+        // Kafka leaves out the offsets on a hidden topic as it does on one that is not there.
+        let is_unseen = |topic: &&String| lags.group.offsets.keys().all(|(seen, _)| seen != *topic);
+        let unseen = Vec::from_iter(topics.iter().filter(is_unseen).map(String::as_str));
+        if let Some(admin) = self.client::<dyn GroupAdmin>().ok().filter(|_| !unseen.is_empty()) {
+            admin.locate(&unseen, Place::Latest).await.map_err(|error| problem("read", &self.address, error))?;
+        }
         let offsets = lags.group.offsets.iter().filter(|((topic, _), _)| topics.is_empty() || topics.contains(topic));
         let rows = offsets.map(|(partition, at)| Row { position: Position::in_kafka(partition, Some(*at)), end: None });
         let mut view = View {
@@ -108,6 +131,10 @@ impl ConsumerGroup {
         if !selection.selectors.is_empty() || !selection.includes(&self.address) {
             return Err(problem("reset", &self.address, "--target, --select or --exclude leaves it out"));
         }
+        if let Some(connector) = &self.protector {
+            let why = format!("they are those of {connector}, which is protected; apply `protect: false` first");
+            return Err(problem("reset", &self.address, why));
+        }
         self.plan(topics, target).await.map_err(|error| problem("reset", &self.address, error))
     }
 
@@ -127,6 +154,12 @@ impl ConsumerGroup {
         });
         let moves = moves.collect();
         let new: Commits = wanted.into_iter().filter(|(it, new)| offsets.get(it) != new.as_ref()).collect();
+        if new.values().any(Option::is_none) {
+            notes.push(
+                "without an offset, a consumer starts where its `auto.offset.reset` says, which may skip records"
+                    .into(),
+            );
+        }
         if !new.is_empty() {
             admin.admits(name, &new).await?;
         }
@@ -136,6 +169,7 @@ impl ConsumerGroup {
             moves,
             notes,
             has_work: !new.is_empty(),
+            was_made_earlier: false,
             key: name.clone(),
             labels: Labels::new(),
             file: String::new(),
@@ -188,9 +222,8 @@ async fn at_positions(
     positions: &[Position],
     notes: &mut Vec<String>,
 ) -> Result<Commits, ProviderError> {
-    let named: Option<Commits> = positions.iter().map(Position::as_kafka).collect();
-    let mut named =
-        named.ok_or_else(|| ProviderError::refused(format!("a group's position is written {KAFKA_FORM}")))?;
+    let named = positions.iter().map(|position| position.as_kafka().ok_or_else(|| misshapen("group", position)));
+    let mut named = named.collect::<Result<Commits, _>>()?;
     if let Some(topic) = topics.iter().find(|topic| named.keys().all(|(it, _)| it != *topic)) {
         return Err(ProviderError::refused(format!("the file has no position on the topic {topic}")));
     }

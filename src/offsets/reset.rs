@@ -18,6 +18,8 @@ pub struct Reset {
     pub notes: Vec<String>,
     /// Otherwise everything is where it should be.
     pub has_work: bool,
+    /// A run that was cut short has made the moves, and this one only tidies up.
+    pub was_made_earlier: bool,
     pub(super) key: String,
     pub(super) labels: Labels,
     pub(super) file: String,

@@ -1,5 +1,7 @@
 //! What `offsets show` finds.
 
+use std::collections::BTreeSet;
+
 use crate::address::Address;
 use crate::providers::kafka::groups::Lags;
 use crate::providers::kafka::position::Position;
@@ -39,6 +41,14 @@ impl View {
             }
         }
         self.unread.dedup();
+        let shown = BTreeSet::from_iter(self.rows.iter().filter_map(|row| Some(row.position.as_kafka()?.0)));
+        let topics = BTreeSet::from_iter(shown.iter().map(|(topic, _)| topic));
+        let has_records = lags.ends.iter().filter(|(_, end)| matches!(end, Ok(1..))).map(|(partition, _)| partition);
+        let left_out = has_records.filter(|it| topics.contains(&it.0) && !shown.contains(*it));
+        let left_out = Vec::from_iter(left_out.map(|(topic, index)| format!("{topic}:{index}")));
+        if !left_out.is_empty() {
+            self.notes.push(format!("the lag leaves out {}, where there is no offset yet", left_out.join(", ")));
+        }
         self.notes.extend(lags.caveat.map(String::from));
     }
 

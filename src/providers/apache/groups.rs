@@ -173,7 +173,8 @@ impl GroupReader for Groups {
         let Some(group) = self.describe(group).await? else { return Ok(None) };
         let names: BTreeSet<_> = group.offsets.keys().map(|(topic, _)| topic.as_str()).collect();
         let ends = self.places(&Vec::from_iter(names), Place::Latest).await?;
-        let ends = group.offsets.keys().map(|partition| (partition.clone(), ends.of(partition))).collect();
+        let partitions = group.offsets.keys().chain(ends.offsets.keys());
+        let ends = partitions.map(|partition| (partition.clone(), ends.of(partition))).collect();
         Ok(Some(Lags { group, ends, caveat: None }))
     }
 }

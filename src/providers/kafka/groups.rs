@@ -47,7 +47,7 @@ pub struct Group {
 
 pub struct Lags {
     pub group: Group,
-    /// For each partition on which the group has an offset.
+    /// For each partition on which the group has an offset, and where the API tells, for the others of those topics.
     pub ends: BTreeMap<Partition, Result<i64, ProviderError>>,
     /// What this view may leave out.
     pub caveat: Option<&'static str>,

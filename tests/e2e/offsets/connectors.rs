@@ -17,6 +17,7 @@ fn a_reset_shows_both_positions_and_each_of_its_outputs_puts_the_old_ones_back()
         "- { partition: { kafka_partition: '1', kafka_topic: orders }, offset: { kafka_offset: 25 } }",
     );
     let text = project.run(&format!("{RESET} to.yaml")).succeeds().says("~ orders:1: 20 → 25  [skips 5]");
+    assert!(text.stdout.contains("ends are not checked"), "{text}");
     assert_eq!(text.writes(), [format!("POST {CONNECT}/connectors/sink/offsets/request")]);
     assert_eq!(standing(&project), "RUNNING 10 25");
     project.run("history Connector/sink").says("offsets reset by").says("~ orders:1: 20 → 25");
@@ -74,6 +75,9 @@ fn an_unfinished_reset_is_told_of_and_lasts_until_the_connector_is_started() {
     for command in ["plan", "status", "offsets show Connector/sink"] {
         project.run(command).succeeds().says("an `offsets reset` is unfinished");
     }
+
+    let finished = project.fork().run(&format!("{RESET} earliest")).succeeds().never_says("are reset");
+    assert_eq!(finished.says("To move its offsets anew").writes().len(), 1);
 
     // Another target takes over the earlier state and positions.
     let other = project.fork();
@@ -141,6 +145,6 @@ fn a_password_in_a_sources_partition_is_neither_shown_nor_stored() {
     assert_eq!(project.get(&format!("{CONNECT}/connectors/sink/offsets"))["offsets"], position(url, 2));
     project.run("history -o json").says("(secret)").never_says("hush");
 
-    project.run(&format!("{RESET} earliest")).succeeds();
+    project.run(&format!("{RESET} earliest")).succeeds().says("its old positions hold a secret");
     project.run(&format!("{RESET} to.json")).exits(1).says("holds the mask").changes_nothing();
 }

@@ -33,11 +33,14 @@ fn only_a_connector_that_is_ours_and_unprotected_is_reset() {
     protected.change("name: sink", "name: sink\nprotect: true");
     protected.apply();
     protected.specs(CONNECTIONS);
+    let id = protected.record("Connector/sink@connect").unwrap()["id"].as_str().unwrap().to_owned();
+    let by_group = protected.run(&format!("offsets reset --group connect-{id} --topic orders --to earliest --yes"));
+    by_group.exits(1).says("those of Connector/sink@connect, which is protected");
     refused(&protected, "it is protected");
 
     let forgotten = start.fork();
     forgotten.run("state forget *").succeeds();
-    refused(&forgotten, "the state does not record it");
+    refused(&forgotten, "does not record it; if it is yours to manage, run `reconcile adopt Connector/sink@connect`");
     assert_eq!(standing(&forgotten), "RUNNING 10 20");
     forgotten.specs(CONNECTIONS);
     refused(&forgotten, "matches nothing");
@@ -71,10 +74,10 @@ fn a_mistaken_command_or_file_changes_nothing() {
         ("Connector/snk --to earliest", "Connector/sink"),
         ("Connector/sink --to latest", "a connector goes to `earliest`"),
         ("Connector/sink --to 100", "a bare number"),
-        ("Connector/sink --to erliest", "cannot read erliest"),
+        ("Connector/sink --to erliest", "there is no such file"),
+        ("--group g --topic orders --to 2026-07-01T08:00[America/New_York]", "a time such as"),
         ("Connector/sink --to earliest --exclude Connector/*", "leaves it out"),
         ("Connector/sink --to earliest --select team=other", "leaves it out"),
-        ("Connector/sink --to earliest --connection main", "Connector/sink@CONNECTION"),
         ("Connector/sink --to earliest --topic orders", "cannot be used with"),
         ("--to earliest", "required"),
     ] {
@@ -86,7 +89,10 @@ fn a_mistaken_command_or_file_changes_nothing() {
         ("password: [hush".into(), "neither JSON nor YAML"),
         (json!([first, first]).to_string(), "names orders:0 twice"),
         (json!([first]).to_string().replace("\"offset\"", "\"ofset\""), "in entry 1"),
-        (json!([first]).to_string().replace(":1", ":-1"), "a sink's position is written"),
+        (json!([first]).to_string().replace(":1", ":-1"), r#"the file has {"partition""#),
+        (json!([first]).to_string().replace(":1", ":1,\"kafka_offset\":2"), "one key twice"),
+        ("- partition: { kafka_topic: orders }\n  offset:\n  kafka_offset: 3".into(), "check its indentation"),
+        ("- { partition: { file: $(secret.A) }, offset: {} }".into(), "only specs fill in"),
         (json!([at("ordres", 0, 1)]).to_string(), "does not read the topic ordres"),
         (json!([at("orders", 0, None)]).to_string(), "removes all of a connector's offsets or none"),
     ] {
@@ -117,4 +123,14 @@ fn a_reset_holds_the_lock_and_an_interrupt_leaves_it_to_be_finished() {
     assert_eq!(standing(&project), "STOPPED");
     assert_eq!(project.run(&format!("{RESET} earliest")).succeeds().writes().len(), 1);
     assert_eq!(standing(&project), "RUNNING");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nothing_moves_if_the_old_positions_cannot_be_printed() {
+    let project = on_cloud();
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    let run = project.command(&format!("{RESET} earliest --sandbox")).stdout(full).output().unwrap();
+    assert_eq!(run.status.code(), Some(1));
+    assert_eq!(standing(&project), "RUNNING 10 20");
 }

@@ -80,6 +80,14 @@ fn a_group_is_shown_and_moved_as_kafkas_own_tool_sees_it() {
         project.write("to.json", json!([position]).to_string());
         reset(&project, &name, "to.json").exits(1).says(said);
     }
+    project.run_direct(&format!("offsets show --group {name} --topic {name}-x")).exits(1).says("has no topic");
+    project.write("to.json", json!([at(&name, 0, None)]).to_string());
+    reset(&project, &name, "to.json").succeeds().says("`auto.offset.reset`");
+    assert_eq!(
+        view(&project, &name)["notes"],
+        json!([format!("the lag leaves out {name}:0, where there is no offset yet")])
+    );
+    reset(&project, &name, "earliest").succeeds();
     let unyielding = format!("offsets reset --group {name} --to latest");
     project.run_direct(&unyielding).exits(1).says("name the topics with --topic");
     project.run_direct(&format!("{unyielding} --topic {name}-x")).exits(1).says("has no topic");

@@ -54,8 +54,10 @@ fn a_sink_replays_after_a_reset_and_the_old_positions_can_be_put_back() {
     project.write("specs/brokers.yaml", brokers(port("PLAIN"), "").replace("main", "brokers"));
     let view = project.run_direct(&format!("offsets show Connector/{} -o json", name_of(&project))).succeeds().json();
     assert_eq!((&view["state"], &view["lag"]), (&json!("STOPPED"), &json!(2)));
+    project.write("to.json", json!([at(&topic, 0, 4)]).to_string());
+    reset(&project, "to.json").exits(1).says("ends at 3, before the offset 4");
     project.write("back.json", printed_way_back(&moved.stdout));
-    reset(&project, "back.json").succeeds();
+    reset(&project, "back.json").succeeds().never_says("not checked");
     assert_eq!(of_connector(&project, "offsets")["offsets"], json!([at(&topic, 0, 3)]));
     assert_eq!(project.read("out/records.txt"), "a\nb\nc\na\nb\nc\n");
     assert_converged(&project);

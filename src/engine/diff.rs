@@ -1,5 +1,6 @@
 //! The diff: declared and last-applied fields against live ones. Other fields count only under `exclusive`.
 
+use super::generated;
 use super::resource_state::Query;
 use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, KindInfo, Live, LiveValue};
 use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, is_reference, is_secret, redact};
@@ -49,6 +50,8 @@ pub fn compare_resetting(kind: &dyn AnyKind, query: &Query, live: &Live, vault: 
     diff.changes.extend(to_reset.filter_map(|path| comparison.dropped(path)));
     let unowned = resets.iter().filter(|path| !target.applied.contains_key(**path));
     diff.changes.extend(unowned.filter_map(|path| comparison.unwanted(path)));
+    let known = query.desired.as_ref().zip(query.record.as_ref());
+    diff.changes.extend(known.and_then(|(desired, record)| generated::unfinished(info, desired, record)));
     for change in &mut diff.changes {
         change.is_entry = info.is_entry_set();
         if info.is_immutable(&change.path) {

@@ -16,6 +16,7 @@ use crate::yaml::Diagnostic;
 /// The changes that are made in the state alone.
 pub const PROTECT: &str = "protect";
 pub const EXTERNAL: &str = "external";
+pub const GENERATION: &str = "generation";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -155,6 +156,11 @@ impl<'a> Step<'a> {
         let versioned = |change: &Change| self.resource.info().versioned.contains(&change.path.as_str());
         matches!(self.action, Action::Create | Action::Replace)
             || (self.action.is_work() && self.changes.iter().any(versioned))
+    }
+
+    /// Whether it changes its kind's `generated_secret` in place.
+    pub(super) fn renews_secret(&self) -> bool {
+        self.changes.iter().any(|change| Some(change.path.as_str()) == self.resource.info().generated_secret)
     }
 
     /// Whether it is updated to have another parent than the object of `container`.

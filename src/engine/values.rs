@@ -39,6 +39,8 @@ pub struct Values {
 struct Outputs {
     plain: BTreeMap<String, String>,
     sealed: BTreeMap<String, String>,
+    /// The plan gives it new secrets.
+    renewed: bool,
 }
 
 impl Values {
@@ -65,6 +67,11 @@ impl Values {
         }
         outputs.plain.insert("name".into(), name.to_owned());
         self.outputs.insert(address.to_string(), outputs);
+    }
+
+    /// Its secret outputs are known only after the apply. The others stay as they are.
+    pub fn await_secrets(&mut self, address: &Address) {
+        self.outputs.entry(address.to_string()).and_modify(|outputs| outputs.renewed = true);
     }
 
     /// Why a spec cannot be completed now: an output to come, or a sealed secret that will not open.
@@ -95,10 +102,12 @@ impl Lookup for Values {
 
     fn output(&self, reference: &Reference) -> Option<Text> {
         let outputs = self.outputs.get(&reference.resource)?;
-        if reference.secret {
+        if reference.secret && outputs.renewed {
+            None
+        } else if reference.secret {
             let absent = || {
                 Gap::Missing(format!(
-                    "the state holds no `{}` of {}; rotate it with --replace, or use a `$(secret.NAME)` if it is external",
+                    "the state holds no `{}` of {}; rotate it with --replace, or use a `$(secret.NAME)` if it is external or its spec gives one",
                     reference.output, reference.resource
                 ))
             };

@@ -39,7 +39,7 @@ pub struct Target<'a, S: ?Sized> {
     pub applied: &'a Applied,
     /// The outputs in its record.
     pub outputs: &'a BTreeMap<String, String>,
-    /// For a probe: its `issued_secrets`, given to `observe` until it is `proven`.
+    /// For a probe: its `issued_secrets`, given to `observe` until it is `proven`. For a write: its `generated_secret`.
     pub secrets: &'a BTreeMap<String, Text>,
 }
 

@@ -64,6 +64,9 @@ pub struct KindInfo {
     pub fetched_secrets: &'static [&'static str],
     /// Secret outputs that only the reply to a create holds. They are sealed into the state.
     pub issued_secrets: &'static [&'static str],
+    /// The path of a secret that every write carries. Where the spec leaves it out, the engine makes one up, seals it
+    /// as the output of that name, and hands it over in `Target::secrets`. `generation` and `--replace` renew it in place.
+    pub generated_secret: Option<&'static str>,
     /// How long after a create the object may still read as absent.
     pub settling_time: Duration,
     /// How long after a write other calls may still be denied for want of it.
@@ -105,6 +108,7 @@ impl KindInfo {
             urgent: &[],
             fetched_secrets: &[],
             issued_secrets: &[],
+            generated_secret: None,
             settling_time: minutes(1),
             access_lag: Duration::ZERO,
             access_reaches: &[],

@@ -152,14 +152,15 @@ impl<'a> Linker<'a> {
             let problem = Diagnostic::at(span, format!("`{output}` is not stored, so a spec cannot use it"));
             return Err(problem.help(format!("read it with `reconcile output {}.{output}`", address.short())));
         }
-        let known = || info.outputs.iter().chain(info.issued_secrets).copied().chain(["name"]);
+        let known =
+            || info.outputs.iter().chain(info.issued_secrets).copied().chain(info.generated_secret).chain(["name"]);
         if !known().any(|name| name == output) {
             return Err(
                 Diagnostic::at(span, format!("{} has no output `{output}`", info.name)).suggesting(output, known())
             );
         }
         self.references.push(address.clone());
-        let secret = info.issued_secrets.contains(&output);
+        let secret = info.issued_secrets.contains(&output) || info.generated_secret == Some(output);
         Ok(Part::Output(Reference { resource: address.to_string(), output: output.to_owned(), secret }))
     }
 }

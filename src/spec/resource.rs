@@ -182,7 +182,7 @@ fn waivers(node: Option<&Node>, problems: &mut Vec<Diagnostic>) -> BTreeMap<Stri
 }
 
 fn generation(node: &Node, kind: &dyn AnyKind) -> Result<u32, Vec<Diagnostic>> {
-    if !kind.info().rotates {
+    if !kind.info().rotates && kind.info().generated_secret.is_none() {
         let message = format!("a {} is not rotated, so it has no `generation`", kind.info().name);
         return Err(vec![Diagnostic::at(&node.span, message).help("remove it")]);
     }

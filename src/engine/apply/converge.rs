@@ -8,7 +8,9 @@ use crate::engine::diff::{compare_resetting, everything, missing_secret, put_in_
 use crate::engine::entries::without_revocations;
 use crate::engine::plan::{Action, Step};
 use crate::engine::records::{note_applied, note_envelope, note_filled_in, note_live, note_ready};
-use crate::resource::{Change, Desired, Effect, Health, Identity, Job, Level, Live, LiveValue, Phase, ProviderError};
+use crate::resource::{
+    Change, Desired, Effect, Health, Identity, Job, Level, Live, LiveValue, Phase, ProviderError, Target,
+};
 use crate::spec::Wait;
 use crate::state::{Record, Status, Transition};
 
@@ -142,7 +144,10 @@ impl Task<'_, '_> {
             }
             Some(_) => self.amend(|record| note_live(record, &live)).await?,
         }
-        let updated = self.update(live).await?;
+        let updated = match step.action == Action::Update && step.renews_secret() {
+            true => self.renew_secret(desired, live).await?,
+            false => self.update(live).await?,
+        };
         if step.restart {
             self.advance(Transition::UpdateSent).await?;
             self.resource.kind.restart(&self.clients, &self.query().target()).await?;
@@ -195,8 +200,8 @@ impl Task<'_, '_> {
                 changes.iter().for_each(|it| put_in_doubt(&mut record.applied, &it.path, desired.fields.get(&it.path)));
             })
             .await?;
-            let query = self.query();
-            let job = Job { target: query.target(), changes: &changes, host: self };
+            let (query, secrets) = (self.query(), &self.secrets_to_send());
+            let job = Job { target: Target { secrets, ..query.target() }, changes: &changes, host: self };
             let Err(error) = self.resource.kind.update(&self.clients, &live, &job).await else { break };
             if let Err(error) = attempts.after(error).await {
                 if !attempts.in_doubt() {
@@ -216,6 +221,9 @@ impl Task<'_, '_> {
             let resets: Vec<_> = resets.filter_map(|change| record.applied.remove_entry(&change.path)).collect();
             self.note_applied(record, desired);
             record.applied.extend(resets);
+            if changes.iter().any(|change| Some(change.path.as_str()) == self.info().generated_secret) {
+                self.note_secret_sent(record);
+            }
         })
         .await?;
         Ok(true)

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::run::Slot;
 use super::task::{Attempts, Task};
 use crate::engine::diff::{applied, everything, put_in_doubt};
+use crate::engine::generated;
 use crate::engine::records::{inherit_envelope, note_live};
 use crate::gate::{Decision, ForgetPermit, Purpose, Reading};
-use crate::resource::{Cause, Change, Created, Desired, Host, Identity, Job, Live, ProviderError};
+use crate::resource::{Cause, Change, Created, Desired, Host, Identity, Job, Live, ProviderError, Target};
 use crate::secret::random_bytes;
 use crate::state::{Edit, Record, Status, Transition};
 use crate::sync::locked;
@@ -61,6 +62,9 @@ impl Task<'_, '_> {
         let earlier: Vec<_> = record.applied.keys().filter(|_| !self.info().is_entry_set()).cloned().collect();
         earlier.iter().for_each(|path| put_in_doubt(&mut record.applied, path, None));
         record.applied.extend(applied(desired, None, &self.run.engine.vault));
+        if let Some(path) = generated::path(self.info(), desired) {
+            generated::seal_next(record, path, &self.run.engine.vault);
+        }
         record.advance(Transition::CreateSent(jiff::Timestamp::now()));
     }
 
@@ -69,10 +73,13 @@ impl Task<'_, '_> {
         let ours = status.is_some_and(|status| self.info().identity != Identity::Id || status == Status::Creating);
         let mut attempts = Attempts::new(self);
         let error = loop {
-            let query = self.query();
-            let job = Job { target: query.target(), changes, host: self };
+            let (query, secrets) = (self.query(), &self.secrets_to_send());
+            let job = Job { target: Target { secrets, ..query.target() }, changes, host: self };
             let error = match self.resource.kind.create(&self.clients, &job).await {
-                Ok(created) => return self.created(created).await,
+                Ok(created) => {
+                    self.created(created).await?;
+                    return self.amend(|record| self.note_secret_sent(record)).await;
+                }
                 Err(error) if error.cause != Cause::Exists => error,
                 // The object that it replaces is still on its way out.
                 Err(error) if status == Some(Status::Deleting) && !attempts.in_doubt() => error.because(Cause::Busy),
@@ -158,6 +165,7 @@ impl Task<'_, '_> {
                 "the server says that it exists, but it cannot be found; take it in with `reconcile adopt`",
             ));
         }
+        self.amend(|record| self.doubt_given_secret(record)).await?;
         self.created(Created::default()).await?;
         self.complete_create().await
     }

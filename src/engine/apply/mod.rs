@@ -7,6 +7,7 @@ mod outcome;
 mod poller;
 mod removal_order;
 mod remove;
+mod renew;
 mod run;
 mod task;
 mod write_order;

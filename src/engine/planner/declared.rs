@@ -6,7 +6,8 @@ use super::Draft;
 use super::removal::another;
 use crate::engine::diff::{compare, everything, missing_secret};
 use crate::engine::entries::without_revocations;
-use crate::engine::plan::{Action, EXTERNAL, PROTECT, Step, Warning};
+use crate::engine::generated;
+use crate::engine::plan::{Action, EXTERNAL, GENERATION, PROTECT, Step, Warning};
 use crate::engine::resource_state::{Query, ResourceState};
 use crate::gate::{Case, Hold, Mention, Purpose};
 use crate::resource::{Cause, Change, Desired, Diff, Effect, Identity, Level, Live, Observation, Phase};
@@ -81,6 +82,9 @@ impl<'a> Draft<'_, 'a> {
         if let Some(desired) = resource.desired.as_ref().filter(|_| resource.exists() && !step.renews_outputs()) {
             let live = resource.live().map(Arc::as_ref);
             self.values.learn(&resource.address, &desired.name, resource.record.as_deref(), live);
+            if step.action.is_work() && step.renews_secret() && generated::path(resource.info(), desired).is_some() {
+                self.values.await_secrets(&resource.address);
+            }
         }
         step
     }
@@ -176,6 +180,9 @@ impl<'a> Draft<'_, 'a> {
         if let Some(reason) = self.vault.missing_key().filter(|_| !step.resource.info().issued_secrets.is_empty()) {
             step.block(format!("its secret is returned only once and has to be sealed into the state, but {reason}"));
         }
+        if let Some((path, reason)) = generated::path(step.resource.info(), desired).zip(self.vault.missing_key()) {
+            step.block(format!("its {path} is generated and has to be sealed into the state, but {reason}"));
+        }
     }
 
     fn absent(&mut self, step: Step<'a>, document: &Resource, desired: &Desired) -> Step<'a> {
@@ -240,8 +247,10 @@ impl<'a> Draft<'_, 'a> {
         }
         if resource.is_due_to_rotate() {
             let [from, to] = [record.generation, document.generation].map(|generation| generation.to_string());
-            step.changes.push(Change::new("generation", Some(&from), Some(&to)));
+            step.changes.push(Change::new(GENERATION, Some(&from), Some(&to)));
         }
+        self.renew_secret(&mut step, desired, live);
+        let resource = &step.resource;
         let restartable = resource.info().restartable;
         let failed = self.waits.policy(resource, Phase::Update).level(&live.health) == Level::Failed;
         step.restart = failed && restartable && self.request.guards.restart_failed;
@@ -297,6 +306,7 @@ impl<'a> Draft<'_, 'a> {
         } else if let Some(change) = restarting.filter(|_| !guards.may_restart(&step.resource)) {
             step.block(format!("changing `{}` restarts it; pass --allow-restart", change.path));
         }
+        self.check_secret_at_hand(&mut step, desired);
         step
     }
 

@@ -29,7 +29,10 @@ pub fn warnings(steps: &[Step], Request { selection, guards, .. }: &Request) -> 
     });
     warnings.extend(unmatched.map(|pattern| idle("exclude", pattern, &why_idle(pattern))));
     for pattern in &guards.replace {
-        let replaced = |step: &&Step| matches!(step.action, Action::Replace | Action::Blocked);
+        let replaced = |step: &&Step| {
+            matches!(step.action, Action::Replace | Action::Blocked)
+                || (step.action == Action::Update && step.renews_secret())
+        };
         if !steps.iter().filter(replaced).any(|step| pattern.matches(&step.resource.address)) {
             warnings.push(idle("replace", pattern, "nothing that it matches needs replacing"));
         }

@@ -10,6 +10,7 @@ mod idle_flags;
 mod mentions;
 mod removal;
 mod removed;
+mod renewal;
 mod same_work;
 #[cfg(test)]
 mod tests;

@@ -56,8 +56,7 @@ impl<I: Item> Checkable<I> {
 }
 
 impl Admin {
-    pub fn new(cluster: Cluster) -> Self {
-        let cluster = Arc::new(cluster);
+    pub fn new(cluster: Arc<Cluster>) -> Self {
         Self {
             creations: Checkable::new(&cluster),
             alterations: Checkable::new(&cluster),

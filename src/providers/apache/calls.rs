@@ -9,6 +9,8 @@ pub trait Call: Encodable + HeaderVersion + Sync + Sized {
 
     const KEY: m::ApiKey;
     const SPOKEN: VersionRange;
+    /// The first release of Kafka that this client can send it to.
+    const SINCE: &str = "2.4";
 
     /// For how long the broker wants to hear nothing more.
     fn throttle_ms(_response: &Self::Response) -> i32 {
@@ -22,12 +24,13 @@ pub trait Call: Encodable + HeaderVersion + Sync + Sized {
 }
 
 macro_rules! calls {
-    ($($key:ident $request:ident $response:ident $min:literal..=$max:literal $($throttle:ident)?;)*) => {$(
+    ($($key:ident $request:ident $response:ident $min:literal..=$max:literal $($throttle:ident)? $(, $since:literal)?;)*) => {$(
         impl Call for m::$request {
             type Response = m::$response;
 
             const KEY: m::ApiKey = m::ApiKey::$key;
             const SPOKEN: VersionRange = VersionRange { min: $min, max: $max };
+            $(const SINCE: &str = $since;)?
 
             $(fn throttle_ms(response: &Self::Response) -> i32 {
                 response.$throttle
@@ -52,6 +55,10 @@ calls! {
     DescribeAcls DescribeAclsRequest DescribeAclsResponse 1..=3 throttle_time_ms;
     CreateAcls CreateAclsRequest CreateAclsResponse 1..=3 throttle_time_ms;
     DeleteAcls DeleteAclsRequest DeleteAclsResponse 1..=3 throttle_time_ms;
+    DescribeClientQuotas DescribeClientQuotasRequest DescribeClientQuotasResponse 0..=1 throttle_time_ms, "2.6";
+    AlterClientQuotas AlterClientQuotasRequest AlterClientQuotasResponse 0..=1 throttle_time_ms, "2.6";
+    DescribeUserScramCredentials DescribeUserScramCredentialsRequest DescribeUserScramCredentialsResponse 0..=0 throttle_time_ms, "2.7 (with KRaft, 3.5)";
+    AlterUserScramCredentials AlterUserScramCredentialsRequest AlterUserScramCredentialsResponse 0..=0 throttle_time_ms, "2.7 (with KRaft, 3.5)";
     ListOffsets ListOffsetsRequest ListOffsetsResponse 1..=9 throttle_time_ms;
     ListGroups ListGroupsRequest ListGroupsResponse 0..=5 throttle_time_ms;
     DescribeGroups DescribeGroupsRequest DescribeGroupsResponse 0..=5 throttle_time_ms;

@@ -133,7 +133,17 @@ impl Cluster {
 
     /// A write is tried again only if it never left. A validation is a read.
     pub async fn change<C: Call>(&self, request: &C, mode: Mode) -> Result<C::Response, ProviderError> {
-        self.persist(|| self.attempt(Route::Controller, request, mode == Mode::Write)).await
+        self.change_at(Route::Controller, request, mode).await
+    }
+
+    /// A broker's own settings are changed only through that broker.
+    pub async fn change_at<C: Call>(
+        &self,
+        route: Route,
+        request: &C,
+        mode: Mode,
+    ) -> Result<C::Response, ProviderError> {
+        self.persist(|| self.attempt(route, request, mode == Mode::Write)).await
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {

@@ -13,12 +13,18 @@ use serde::{Deserialize, Deserializer};
 use super::admin::Admin;
 use super::cluster::{Access, Cluster};
 use super::properties::Properties;
+use super::quotas::Quotas;
 use super::sasl::{Sasl, SaslSpec};
 use super::socket::Address;
+use super::stand_in::StandIn;
+use super::users::{Users, sign_in};
 use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::KafkaAdmin;
+use crate::providers::kafka::config_admin::ConfigAdmin;
+use crate::providers::kafka::quota_admin::QuotaAdmin;
+use crate::providers::kafka::user_admin::UserAdmin;
 use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::tls::{Identity, Tls};
 use crate::yaml::FilePath;
@@ -97,18 +103,29 @@ impl ConnectionType for KafkaConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let (admin, id): (Arc<dyn KafkaAdmin>, _) = if setup.context.sandbox.is_some() {
+        if setup.context.sandbox.is_some() {
             let first = spec.bootstrap_servers.as_ref().and_then(|servers| servers.0.first());
             let id = spec.cluster_id.clone().unwrap_or_else(|| simulated_id(first.unwrap_or(&setup.name)));
             let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
-            (Arc::new(KafkaRest::new(http, id.clone())), id)
-        } else {
-            let (cluster, id) = Cluster::connect(spec.access(setup)?, spec.cluster_id.as_deref(), setup).await?;
-            (Arc::new(Admin::new(cluster)), id)
-        };
-        let mut clients = Clients::default().with(admin);
-        clients.scope = Some(id);
-        Ok(clients)
+            let rest = Arc::new(KafkaRest::new(http, id.clone()));
+            let sasl = spec.sasl.as_ref();
+            let sign_in = sasl.and_then(|it| sign_in((it.mechanism, it.username.as_ref()?, it.password.as_ref()?)));
+            let stand_in = Arc::new(StandIn { rest: Arc::clone(&rest), sign_in });
+            return Ok(Clients::in_scope(id)
+                .with::<dyn KafkaAdmin>(rest)
+                .with::<dyn UserAdmin>(stand_in.clone())
+                .with::<dyn QuotaAdmin>(stand_in.clone())
+                .with::<dyn ConfigAdmin>(stand_in));
+        }
+        let access = spec.access(setup)?;
+        let sign_in = access.sasl.as_ref().and_then(Sasl::password).and_then(sign_in);
+        let (cluster, id) = Cluster::connect(access, spec.cluster_id.as_deref(), setup).await?;
+        let cluster = Arc::new(cluster);
+        Ok(Clients::in_scope(id)
+            .with::<dyn UserAdmin>(Arc::new(Users::new(&cluster, sign_in)))
+            .with::<dyn QuotaAdmin>(Arc::new(Quotas::new(&cluster)))
+            .with::<dyn ConfigAdmin>(cluster.clone())
+            .with::<dyn KafkaAdmin>(Arc::new(Admin::new(cluster))))
     }
 }
 

@@ -127,9 +127,9 @@ impl Socket {
     pub async fn call<C: Call>(&mut self, request: &C) -> Result<C::Response, ProviderError> {
         let shared = self.versions.get(&(C::KEY as i16)).map(|offered| offered.intersect(&C::SPOKEN));
         let version = shared.filter(|shared| !shared.is_empty()).map(|shared| shared.max).ok_or_else(|| {
-            let (address, name, spoken) = (&self.address, C::KEY, C::SPOKEN);
+            let (address, name, spoken, since) = (&self.address, C::KEY, C::SPOKEN, C::SINCE);
             ProviderError::refused(format!(
-                "{address} does not speak {name:?} in versions {spoken}; it must be a broker of Kafka 2.4 or later"
+                "{address} does not speak {name:?} in versions {spoken}; it must be a broker of Kafka {since} or later"
             ))
         })?;
         self.correlation = self.correlation.wrapping_add(1);

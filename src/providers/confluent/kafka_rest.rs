@@ -16,6 +16,7 @@ use super::kafka_rest_read_only::FixedSettings;
 use super::oauth::Oauth;
 use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint};
 use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode};
+use crate::providers::kafka::config_admin::ConfigAdmin;
 use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
@@ -73,7 +74,10 @@ impl ConnectionType for KafkaRestConnection {
         };
         let root = if spec.endpoint.trim_end_matches('/').ends_with("/v3") { &[] } else { USUAL_ROOT };
         let rest = Arc::new(KafkaRest { root, stands_in: false, ..KafkaRest::new(http, spec.cluster_id.clone()) });
-        Ok(Clients::default().with(Arc::clone(&rest)).with::<dyn KafkaAdmin>(rest))
+        Ok(Clients::default()
+            .with(Arc::clone(&rest))
+            .with::<dyn ConfigAdmin>(rest.clone())
+            .with::<dyn KafkaAdmin>(rest))
     }
 }
 

@@ -5,6 +5,7 @@ mod control;
 mod credential;
 mod kafka_rest;
 mod kafka_rest_admin;
+mod kafka_rest_configs;
 mod kafka_rest_quota;
 mod kafka_rest_read_only;
 mod kafka_rest_topics;
@@ -13,7 +14,7 @@ mod oauth;
 mod registry;
 
 pub use self::connect::Connect;
-pub use self::kafka_rest::KafkaRest;
+pub use self::kafka_rest::{KafkaRest, alterations, send_for_nothing};
 use crate::resource::Registry;
 
 pub fn register(registry: &mut Registry) {

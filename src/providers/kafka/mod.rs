@@ -1,19 +1,25 @@
-//! Topics, ACLs and connectors. Each kind works over any back end that implements its trait.
+//! Topics, ACLs, connectors, users, quotas and brokers' settings. Each kind works over any back end that implements its trait.
 
 mod acl;
 pub mod acl_entry;
 pub mod admin;
 mod adopt;
+mod cluster_config;
+pub mod config_admin;
 pub mod connect_api;
 pub mod connect_masks;
 pub mod connect_names;
 pub mod connect_replies;
 mod connector;
 pub mod principal;
+mod quota;
+pub mod quota_admin;
 pub mod terraform;
 mod topic;
 pub mod topic_config;
 mod topic_keys;
+mod user;
+pub mod user_admin;
 
 use crate::resource::{FieldError, Registry};
 
@@ -21,6 +27,9 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(topic::KafkaTopic);
     registry.add_kind(acl::KafkaAcl);
     registry.add_kind(connector::Connector);
+    registry.add_kind(user::KafkaUser);
+    registry.add_kind(quota::KafkaQuota);
+    registry.add_kind(cluster_config::KafkaClusterConfig);
     registry.grantings.push(&acl::KafkaAcl);
     adopt::register(registry);
 }

@@ -1,6 +1,7 @@
 //! Confluent Cloud. Any cluster that a request names exists, until it is deleted.
 
 mod acls;
+mod broker_configs;
 mod connect;
 mod control;
 mod kafka_rest;
@@ -8,6 +9,7 @@ mod linking;
 mod plugins;
 mod registry;
 mod self_managed;
+mod stand_in;
 mod topic_configs;
 mod topics;
 
@@ -27,6 +29,8 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
             let cluster = kafka_rest::Cluster { id, request };
             topics::handle(cloud, &cluster, route)
                 .or_else(|| acls::handle(cloud, &cluster, route))
+                .or_else(|| broker_configs::handle(cloud, &cluster, route))
+                .or_else(|| stand_in::handle(cloud, &cluster, route))
                 .or_else(|| linking::handle(cloud, request))
         }
         // A standalone REST proxy, which asks for no credentials and has no links.
@@ -35,6 +39,9 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
             topics::handle(cloud, &cluster, route)
                 .or_else(|| acls::handle(cloud, &cluster, route))
                 .or_else(|| Some(kafka_rest::error(404, "HTTP 404 Not Found")))
+        }
+        ["v3", "clusters", id, route @ ..] if route.first().is_some_and(|first| first.starts_with("broker")) => {
+            broker_configs::handle(cloud, &kafka_rest::Cluster { id, request }, route)
         }
         ["connect", "v1", ..] if anonymous => {
             Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))

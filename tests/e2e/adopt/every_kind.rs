@@ -31,9 +31,13 @@ fn unmanaged_estate() -> (Project, Vec<Value>) {
     }
     let records = project.records();
     let blocks = project.run("state forget * --import-blocks").succeeds().stdout;
-    // The examples' registries do not give their ids, which Terraform needs.
+    // The examples' registries do not give their ids, which Terraform needs, and it has no importer for the others.
+    let one_way = ["# Schema/", "# KafkaQuota/", "# KafkaClusterConfig/"];
     assert!(
-        blocks.lines().filter(|line| line.contains("cannot be imported")).all(|line| line.starts_with("# Schema/")),
+        blocks
+            .lines()
+            .filter(|line| line.contains("cannot be imported"))
+            .all(|line| one_way.iter().any(|it| line.starts_with(it))),
         "{blocks}"
     );
     std::fs::remove_dir_all(project.path("specs")).unwrap();

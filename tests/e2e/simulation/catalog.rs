@@ -36,7 +36,7 @@ pub struct Area {
     pub slots: &'static [Slot],
 }
 
-pub const AREAS: &[Area] = &[KAFKA, SCHEMAS, LINKING, ESTATE, RANCHER, AZURE];
+pub const AREAS: &[Area] = &[KAFKA, SCHEMAS, LINKING, ESTATE, RANCHER, AZURE, APACHE];
 
 /// Its partitions go down as well as up, which takes a replace.
 pub const SHRINKING: &str = "shrinking";
@@ -67,6 +67,31 @@ const KAFKA: Area = Area {
         )
         .shows(r#""tasks.max":"<n>""#)
         .contested(),
+    ],
+};
+
+/// The user whose password is generated.
+pub const GENERATED: &str = "fraud";
+
+const APACHE: Area = Area {
+    connections: &[("brokers", "type: kafka, cluster_id: own")],
+    slots: &[
+        slot("KafkaUser", GENERATED, "brokers", &[], "mechanism: SCRAM-SHA-512, iterations: <4096|8192>")
+            .shows(r#""iterations":<4096|8192>"#),
+        slot("KafkaUser", "billing", "brokers", &[], "mechanism: SCRAM-SHA-256, password: <secret>").contested(),
+        slot("KafkaQuota", "metered", "brokers", &[], "client_id: metered, produce: <n>KB, <consume: 5KB|>")
+            .shows(r#"<"consumer_byte_rate":5000.0,|{>"producer_byte_rate":<n>000.0"#)
+            .contested(),
+        slot("KafkaClusterConfig", "cluster", "brokers", &[], "config: { log.roll.ms: <n>s, <num.io.threads: 4|> }")
+            .shows(r#""log.roll.ms":"<n>000"<,"num.io.threads"|}>"#),
+        slot(
+            "KafkaClusterConfig",
+            "broker-2",
+            "brokers",
+            &[],
+            "broker: 2, config: { num.network.threads: <n>, listener.name.tls.ssl.key.password: <secret> }",
+        )
+        .shows(r#""num.network.threads":"<n>""#),
     ],
 };
 
@@ -277,6 +302,11 @@ impl Slot {
         self.kind == "ApiKey"
     }
 
+    /// `generation` and `--replace` give it a new secret.
+    pub fn rotates(&self) -> bool {
+        self.is_key() || self.kind == "KafkaUser"
+    }
+
     pub fn is_resource(&self) -> bool {
         self.kind != "Connection"
     }
@@ -291,7 +321,9 @@ impl Slot {
     /// The manual says that it takes `exclusive`.
     pub fn can_be_exclusive(&self) -> bool {
         let others = ["KafkaTopic", "KafkaAcl", "Connector", "ClusterLink", "ResourceGroup", "PostgresServer"];
-        others.contains(&self.kind) || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
+        others.contains(&self.kind)
+            || ["KafkaQuota", "KafkaClusterConfig"].contains(&self.kind)
+            || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
     }
 
     /// Its label. The two ACL documents are in different teams.
@@ -310,10 +342,10 @@ impl Slot {
         self.is_key() || self.kind == "MirrorTopic" || [SHRINKING, FIRST_REPLICA].contains(&self.name)
     }
 
-    /// Its record may be dropped and the object adopted again. A key would lose its secret, and the manual says
+    /// Its record may be dropped and the object adopted again. A key or a user would lose its secret, and the manual says
     /// that an unmanaged topic is not seen once nothing else is on its connection.
     pub fn may_be_released(&self) -> bool {
-        !(self.lasting || self.is_key() || self.is_acl() || self.connection == "built")
+        !(self.lasting || self.is_key() || self.name == GENERATED || self.is_acl() || self.connection == "built")
     }
 }
 

@@ -148,7 +148,8 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
     let vendor = collection.split('/').next().unwrap_or_default();
     Vec::from_iter(match (vendor, collection.rsplit('/').next().unwrap_or_default()) {
         _ if value.is_null() => None,
-        ("confluent", "topics" | "links") => named(Some(key), None),
+        ("confluent", "topics" | "links" | "settings") => named(Some(key), None),
+        ("confluent", "users" | "quotas") => named(text("/resource_name"), None),
         ("confluent", "connectors") => named(Some(key), text("/id")),
         ("confluent", "acls") => named(text("/resource_name"), None)
             .map(|entry| Object { part: text("/operation").unwrap().to_lowercase(), ..entry }),

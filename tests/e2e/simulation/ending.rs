@@ -1,6 +1,6 @@
 //! The end of a history: the user clears what the manual says is in the way, and one apply must then converge.
 
-use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, SHRINKING};
+use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GENERATED, SHRINKING};
 use super::census::Object;
 use super::promises::exactly_what_is_declared;
 use super::request::{Request, Verb};
@@ -9,6 +9,7 @@ use super::stage::Stage;
 use super::strangers::CONTAINERS;
 use super::team::Team;
 use super::verdict::{Rule, Verdict};
+use crate::kinds::apache::users::accepts;
 
 pub fn play(stage: &mut Stage) -> Verdict {
     stage.census.outlast_the_lag();
@@ -53,7 +54,17 @@ pub fn play(stage: &mut Stage) -> Verdict {
     Rule::Convergence.requires(apply.code == Some(0), || "an apply without trouble failed".into())?;
     let plan = stage.run_calmly("plan --detailed-exitcode", &Request::default())?;
     Rule::Convergence.requires(plan.code == Some(0), || "the plan is not empty after a clean apply".into())?;
+    the_generated_password_works(stage)?;
     exactly_what_is_declared(&stage.main, &stage.census.objects, &stage.records()?)
+}
+
+fn the_generated_password_works(stage: &Stage) -> Verdict {
+    let Some(document) = stage.main.managed().find(|document| document.slot.name == GENERATED) else { return Ok(()) };
+    let password = stage.project.run(&format!("output {}.password", stage.main.address(document))).stdout;
+    let works = |user: &Object| accepts(&serde_json::from_str(&user.stored).unwrap(), password.trim());
+    Rule::Success.requires(stage.census.find(GENERATED).is_some_and(works), || {
+        format!("the password of `{GENERATED}` in the state is not the server's")
+    })
 }
 
 fn is_foreign(object: &Object) -> bool {

@@ -33,7 +33,7 @@ const FIRST_SEED: &str = "RECONCILE_SIMULATION_SEED";
 const COUNT: &str = "RECONCILE_SIMULATION_COUNT";
 const STEP: &str = "RECONCILE_SIMULATION_STEP";
 const SHOW: &str = "RECONCILE_SIMULATION_SHOW";
-const QUICK_COUNT: u64 = 18;
+const QUICK_COUNT: u64 = 21;
 
 fn setting(name: &str, usual: u64) -> u64 {
     std::env::var(name).map_or(usual, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a whole number")))

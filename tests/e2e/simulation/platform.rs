@@ -38,7 +38,7 @@ impl Platform {
                 document.exclusive ^= true;
             }
             if themes.by_review {
-                document.generation += u64::from(document.slot.is_key() && dice.chance(0.3));
+                document.generation += u64::from(document.slot.rotates() && dice.chance(0.3));
                 document.restarts |= document.slot.name == FIRST_PRIMARY && dice.chance(0.2);
             }
         }

@@ -66,7 +66,7 @@ impl Request {
         } else {
             request.adopt = themes.allow_unrecorded_objects() && dice.chance(0.5);
             for document in specs.managed() {
-                let (rotates, is_lost) = (document.slot.is_key(), lost.iter().any(|name| name == document.slot.name));
+                let (rotates, is_lost) = (document.slot.rotates(), lost.iter().any(|name| name == document.slot.name));
                 if (rotates && dice.chance(0.15)) || (is_lost && dice.chance(0.6)) {
                     request.replace.push(specs.address(document));
                 }

@@ -216,7 +216,8 @@ impl Specs {
         let declared = self.area.connections.iter().filter(|(first, _)| self.connections.contains_key(first));
         let text = |(first, spec): &(&str, &str)| {
             let (name, host) = (self.present_name(first), if *first == ALIAS { ALIAS_HOST } else { "127.0.0.1" });
-            format!("{{ kind: Connection, name: {name}, spec: {{ endpoint: 'http://{host}:9', {spec} }} }}")
+            let address = if spec.starts_with("type: kafka,") { "bootstrap_servers: '" } else { "endpoint: 'http://" };
+            format!("{{ kind: Connection, name: {name}, spec: {{ {address}{host}:9', {spec} }} }}")
         };
         declared.map(text).collect()
     }

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GRANTED, SERVERS};
+use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GENERATED, GRANTED, SERVERS};
 use super::census::Census;
 use super::dice::{Dice, Themes};
 
 pub const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
+const STAND_IN: &str = "/kafka/v3/clusters/own/stand-in";
 const LINK: &str = "/kafka/v3/clusters/lkc-standby/links/recovery";
 const CONNECTORS: &str = "/connect/v1/environments/env-a/clusters/lkc-a/connectors";
 /// The sandbox tells registries and Ranchers apart by their host.
@@ -85,6 +86,15 @@ impl Strangers<'_> {
                 format!("{KAFKA}/topics/refunds/configs:alter"),
                 json!({ "data": [{ "name": "cleanup.policy", "value": "compact" }] }),
             ),
+            "metered" => self.removal(name)?,
+            "cluster" => post(
+                "/kafka/v3/clusters/own/broker-configs:alter",
+                json!({ "data": [{ "name": "log.roll.ms", "value": "7" }] }),
+            ),
+            GENERATED => post(
+                format!("{STAND_IN}/users:alter"),
+                json!({ "user": name, "mechanism": "SCRAM-SHA-512", "iterations": 5000 }),
+            ),
             "address" => deed("PUT", format!("{HOST}/config/address"), json!({ "compatibility": "FORWARD" })),
             "clicks" => post(format!("{LINK}/mirrors:failover"), json!({ "mirror_topic_names": ["clicks"] })),
             "front" => deed(
@@ -98,6 +108,16 @@ impl Strangers<'_> {
 
     fn removal(&self, name: &str) -> Option<Deed> {
         self.census.find(name)?;
+        if name == "billing" {
+            let user = json!({ "user": name, "mechanism": "SCRAM-SHA-256", "delete": true });
+            return Some(post(format!("{STAND_IN}/users:alter"), user));
+        } else if name == "metered" {
+            let limits = json!({ "producer_byte_rate": null, "consumer_byte_rate": null });
+            return Some(post(
+                format!("{STAND_IN}/quotas:alter"),
+                json!({ "entity": { "client-id": name }, "limits": limits }),
+            ));
+        }
         Some(delete(match name {
             "audit" => format!("{KAFKA}/topics/audit"),
             "sink" => format!("{CONNECTORS}/sink"),
@@ -125,6 +145,11 @@ impl Strangers<'_> {
                 });
                 post(format!("{KAFKA}/acls"), entry)
             }
+            "billing" => post(format!("{STAND_IN}/users:alter"), json!({ "user": name, "mechanism": "SCRAM-SHA-256" })),
+            "metered" => post(
+                format!("{STAND_IN}/quotas:alter"),
+                json!({ "entity": { "client-id": name }, "limits": { "producer_byte_rate": 7 } }),
+            ),
             "sink" => post(CONNECTORS, connector),
             "scan" => post(
                 format!("{HOST}/subjects/scan/versions"),

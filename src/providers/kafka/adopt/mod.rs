@@ -1,9 +1,12 @@
-//! Specs for the topics, ACLs and connectors that exist already.
+//! Specs for what a cluster holds already.
 
 pub(super) mod acl;
+mod cluster_config;
 pub(super) mod connector;
 mod internal_topics;
+pub(super) mod quota;
 pub(super) mod topic;
+pub(super) mod user;
 
 use crate::resource::Registry;
 
@@ -11,4 +14,7 @@ pub fn register(registry: &mut Registry) {
     registry.add_adoptable(super::topic::KafkaTopic);
     registry.add_adoptable(super::acl::KafkaAcl);
     registry.add_adoptable(super::connector::Connector);
+    registry.add_adoptable(super::user::KafkaUser);
+    registry.add_adoptable(super::quota::KafkaQuota);
+    registry.add_adoptable(super::cluster_config::KafkaClusterConfig);
 }

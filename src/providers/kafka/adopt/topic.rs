@@ -69,7 +69,7 @@ pub fn config<'a>(entries: impl Iterator<Item = (&'a str, &'a str)>) -> Map<Stri
 }
 
 /// With a unit, where that is shorter than the number and reads back as it.
-fn spelled(key: &str, value: &str) -> String {
+pub fn spelled(key: &str, value: &str) -> String {
     let with_unit = value.parse().ok().and_then(|count| match key.rsplit('.').next() {
         Some("ms") => Some(exact_duration(count)),
         Some("bytes") => Some(exact_size(count)),

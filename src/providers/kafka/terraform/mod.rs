@@ -1,9 +1,11 @@
-//! Topics, ACLs and connectors in the states of Confluent's Terraform provider and of Mongey's two.
+//! Kafka's kinds in the states of Confluent's Terraform provider and of Mongey's two.
 
 mod acl;
 pub mod confluent;
 mod connector;
+mod quota;
 mod topic;
+mod user;
 
 use serde_json::json;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::administration::{configured, sealing};
 use super::proxy::{Mishap, Protocol, Proxy};
 use super::servers::*;
 use crate::harness::Project;
@@ -66,6 +67,51 @@ const CONNECTOR: Case = Case {
     },
 };
 
+const USER: Case = Case {
+    protocol: Protocol::Kafka,
+    kind: "KafkaUser",
+    spec: "{ mechanism: SCRAM-SHA-512, iterations: 4096 }",
+    update: ("4096", "8192"),
+    writes: 1,
+    seen: |prefix| configured("--entity-type users", prefix),
+    created: "SCRAM-SHA-512=iterations=4096",
+    updated: "SCRAM-SHA-512=iterations=8192",
+    drift: |name| {
+        kafka_configs(&format!("--alter --user {name} --add-config SCRAM-SHA-512=[iterations=5000,password=by-hand]"));
+    },
+};
+
+const QUOTA: Case = Case {
+    protocol: Protocol::Kafka,
+    kind: "KafkaQuota",
+    spec: "{ client_id: NAME, produce: 1KiB }",
+    update: ("produce: 1KiB", "request_percent: 12.5"),
+    writes: 1,
+    seen: |prefix| configured("--entity-type clients", prefix),
+    created: "producer_byte_rate=1024.0",
+    updated: "request_percentage=12.5",
+    drift: |name| drop(kafka_configs(&format!("--alter --client {name} --add-config request_percentage=99"))),
+};
+
+/// Each resource has a key of its own, for a listener that does not exist.
+const CLUSTER_CONFIG: Case = Case {
+    protocol: Protocol::Kafka,
+    kind: "KafkaClusterConfig",
+    spec: "{ config: { listener.name.NAME.max.connections: 100 } }",
+    update: ("connections: 100", "connections: 200"),
+    writes: 1,
+    seen: |prefix| {
+        let described = kafka_configs("--describe --broker-defaults");
+        let own = described.lines().filter(|line| line.contains(&format!(" listener.name.{prefix}")));
+        own.map(|line| line.trim().split(['=', ' ']).nth(1).unwrap().to_owned()).collect()
+    },
+    created: "100",
+    updated: "200",
+    drift: |name| {
+        kafka_configs(&format!("--alter --broker-defaults --add-config listener.name.{name}.max.connections=5"));
+    },
+};
+
 fn operations(prefix: &str) -> Vec<String> {
     let listed = kafka_acls("--list --topic orders");
     let mut by_principal: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -107,7 +153,7 @@ macro_rules! on_real_servers {
     )*};
 }
 
-on_real_servers!(topic: TOPIC, acl: ACL, connector: CONNECTOR);
+on_real_servers!(topic: TOPIC, acl: ACL, connector: CONNECTOR, user: USER, quota: QUOTA, cluster_config: CLUSTER_CONFIG);
 
 fn prune() -> String {
     format!("apply --yes --prune --allow-data-loss * {BRISK}")
@@ -125,7 +171,7 @@ impl Case {
     fn is_created_updated_adopted_and_deleted(&self) {
         let (proxy, name) = (Proxy::start(self.protocol), unique("life"));
         let connection = self.connection(proxy.port, "");
-        let project = Project::with(&(connection.clone() + &self.document(&name)));
+        let project = sealing(&(connection.clone() + &self.document(&name)));
         let planned = |action: &str| {
             proxy.take_writes();
             let plan = project.run_direct("plan -o json --detailed-exitcode").exits(2);
@@ -169,7 +215,7 @@ impl Case {
         let trials: Vec<_> = (0..)
             .zip(trials)
             .map(|(number, trial)| {
-                (trial, Project::with(&(connection.clone() + &self.document(&format!("{prefix}-{number}")))))
+                (trial, sealing(&(connection.clone() + &self.document(&format!("{prefix}-{number}")))))
             })
             .collect();
         let stage = |edit: &dyn Fn(&Project), expected: Option<&str>| {
@@ -211,7 +257,7 @@ impl Case {
 
     fn is_unknown_while_unreadable(&self) {
         let (proxy, name) = (Proxy::start(self.protocol), unique("unread"));
-        let project = Project::with(&(self.connection(proxy.port, "") + &self.document(&name)));
+        let project = sealing(&(self.connection(proxy.port, "") + &self.document(&name)));
         apply(&project);
         let state = project.read("reconcile.state.json");
         let denied = match self.protocol {

@@ -1,6 +1,7 @@
 //! Tests on a real Apache Kafka broker and Connect worker, which `tests/real/kafka/run` starts.
 
 mod access;
+mod administration;
 mod adopt;
 mod any_input;
 mod cluster;
@@ -12,6 +13,7 @@ mod like_java;
 mod limits;
 mod lookalikes;
 mod moves;
+mod onboarding;
 mod proxy;
 mod sandbox;
 mod security;

@@ -141,10 +141,10 @@ impl Proxy {
             return !request.starts_with(b"GET") && !request.starts_with(b"PUT /connector-plugins");
         }
         match request[5] {
-            // CreateTopics, CreatePartitions and IncrementalAlterConfigs end with `validate_only` and no tagged fields.
-            19 | 37 | 44 => request.ends_with(&[0, 0]),
-            // DeleteTopics, CreateAcls and DeleteAcls.
-            key => [20, 30, 31].contains(&key),
+            // CreateTopics, CreatePartitions, IncrementalAlterConfigs and AlterClientQuotas end with `validate_only` and no tagged fields.
+            19 | 37 | 44 | 49 => request.ends_with(&[0, 0]),
+            // DeleteTopics, CreateAcls, DeleteAcls and AlterUserScramCredentials.
+            key => [20, 30, 31, 51].contains(&key),
         }
     }
 

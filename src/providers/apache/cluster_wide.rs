@@ -1,0 +1,32 @@
+//! What the requests about users, quotas and brokers' settings have in common.
+
+use futures::future::join_all;
+use kafka_protocol::messages::ApiVersionsRequest;
+
+use super::calls::Call;
+use super::cluster::{Cluster, Route};
+use crate::resource::{Cause, ProviderError};
+
+/// The usual broker's reply, and if `widely` then those of a few others. One that is cut off may lack what they have.
+pub async fn read<C: Call>(cluster: &Cluster, request: &C, widely: bool) -> Result<Vec<C::Response>, ProviderError> {
+    let mut replies = vec![cluster.read(Route::Controller, request).await?];
+    if widely {
+        let others: Vec<_> = cluster.witnesses().into_iter().map(|route| cluster.read(route, request)).collect();
+        replies.extend(join_all(others).await.into_iter().flatten());
+    }
+    Ok(replies)
+}
+
+/// Confluent Cloud keeps its accounts and quotas in its own API.
+pub async fn serves<C: Call>(cluster: &Cluster) -> Result<bool, ProviderError> {
+    let offered = cluster.read(Route::Controller, &ApiVersionsRequest::default()).await?.api_keys;
+    Ok(!cluster.is_confluent_cloud() && offered.iter().any(|api| api.api_key == C::KEY as i16))
+}
+
+/// Names the right on the cluster that a denied request lacks.
+pub fn needing(right: &str) -> impl Fn(ProviderError) -> ProviderError {
+    move |error| match error.cause {
+        Cause::Denied => error.advising(&format!("grant it `{right}` on the cluster")),
+        _ => error,
+    }
+}

@@ -1,0 +1,53 @@
+use std::collections::HashSet;
+
+use async_trait::async_trait;
+use futures::future::try_join_all;
+use serde_json::{Map, Value, json};
+
+use super::topic::spelled;
+use crate::providers::kafka::cluster_config::{KafkaClusterConfig, is_automatic, own_settings};
+use crate::providers::kafka::config_admin::{ConfigAdmin, Setting};
+use crate::resource::{
+    Adoptable, Conversion, Convertible, Draft, Import, Instances, Placeholder, ProviderError, Released, TerraformType,
+};
+
+#[async_trait]
+impl Adoptable for KafkaClusterConfig {
+    /// Nothing tells a hosted cluster's own settings from those of its users.
+    async fn discover(&self, admin: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+        if admin.is_hosted() {
+            return Ok(Vec::new());
+        }
+        let levels = admin.broker_ids().await?.into_iter().map(Some).chain([None]);
+        let drafts: Vec<_> = levels.map(|broker| draft(admin, broker)).collect();
+        Ok(try_join_all(drafts).await?.into_iter().flatten().collect())
+    }
+
+    fn spell(&self, path: &str, value: &str) -> Option<Value> {
+        Some(spelled(path, value).into())
+    }
+}
+
+async fn draft(admin: &dyn ConfigAdmin, broker: Option<u32>) -> Result<Option<Draft>, ProviderError> {
+    let settings = own_settings(admin.settings(broker, false).await?, broker).into_iter();
+    let chosen = settings.filter(|(key, setting)| !is_automatic(broker, key, setting.value.as_deref()));
+    let entry = |(key, Setting { value, .. }): (String, Setting)| {
+        let value = value.map_or_else(|| Placeholder::secret(None), |value| spelled(&key, &value).into());
+        (key, value)
+    };
+    let config: Map<_, _> = chosen.map(entry).collect();
+    let name = broker.map_or_else(|| "cluster".to_owned(), |id| format!("broker-{id}"));
+    Ok((!config.is_empty()).then(|| Draft::new(name, json!({ "broker": broker, "config": config }))))
+}
+
+impl Convertible for KafkaClusterConfig {
+    const TYPES: &'static [TerraformType] = &[];
+
+    fn convert(&self, _: &Instances<'_>) -> Vec<Conversion> {
+        Vec::new()
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        Err(format!("reconcile knows no Terraform type for the settings of {}", released.scope))
+    }
+}

@@ -20,6 +20,8 @@ impl Engine<'_> {
         let mut record =
             Record::found(resource.address.clone(), scope, &desired.name, &desired.key, live.id.as_deref());
         inherit_envelope(&mut record, resource);
+        // The intent whose place it takes may hold the only copy of a generated secret.
+        record.sealed = resource.record.as_ref().map(|intent| intent.sealed.clone()).unwrap_or_default();
         note_live(&mut record, live);
         if self.waits().policy(resource, Phase::Create).level(&live.health) == Level::Ready {
             record.advance(Transition::SeenReady);

@@ -144,7 +144,7 @@ impl Task<'_, '_> {
             }
             Some(_) => self.amend(|record| note_live(record, &live)).await?,
         }
-        let updated = match step.action == Action::Update && step.renews_secret() {
+        let updated = match step.renews_secret() && self.run.guards.may_replace(self.resource) {
             true => self.renew_secret(desired, live).await?,
             false => self.update(live).await?,
         };

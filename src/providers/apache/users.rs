@@ -89,7 +89,8 @@ impl Item for Listing {
     }
 
     async fn send(cluster: &Cluster, asked: Vec<Self>, _: Mode) -> Result<Answers<Logins>, ProviderError> {
-        let everyone = DescribeUserScramCredentialsRequest::default().with_users(None);
+        // Null means everyone too, but a broker that denies such a request never answers it.
+        let everyone = DescribeUserScramCredentialsRequest::default().with_users(Some(Vec::new()));
         let mut logins = BTreeMap::new();
         for reply in cluster_wide::read(cluster, &everyone, asked.iter().any(|it| it.widely)).await? {
             of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing("describe"))?;

@@ -5,10 +5,10 @@ use serde::Deserialize;
 use super::user_admin::{Login, Salted, Scram, SignIn, UserAdmin};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue, Observation,
-    ProviderError, Target,
+    Cause, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
+    Observation, ProviderError, Target,
 };
-use crate::secret::Text;
+use crate::secret::{KNOWN_AFTER_APPLY, Text};
 
 /// The least that Kafka takes, and what its own tool uses.
 pub const USUAL_ITERATIONS: u32 = 4096;
@@ -104,6 +104,12 @@ impl Kind for KafkaUser {
             } else if change.path == PASSWORD {
                 change.effect = Effect::Risk("clients with another password can no longer sign in".into());
             }
+        }
+    }
+
+    fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        if !target.declared.contains_key(PASSWORD) {
+            diff.changes.push(Change { unknown: true, ..Change::new(PASSWORD, None, Some(KNOWN_AFTER_APPLY)) });
         }
     }
 

@@ -79,9 +79,11 @@ const APACHE: Area = Area {
         slot("KafkaUser", GENERATED, "brokers", &[], "mechanism: SCRAM-SHA-512, iterations: <4096|8192>")
             .shows(r#""iterations":<4096|8192>"#),
         slot("KafkaUser", "billing", "brokers", &[], "mechanism: SCRAM-SHA-256, password: <secret>").contested(),
-        slot("KafkaQuota", "metered", "brokers", &[], "client_id: metered, produce: <n>KB, <consume: 5KB|>")
-            .shows(r#"<"consumer_byte_rate":5000.0,|{>"producer_byte_rate":<n>000.0"#)
+        slot("KafkaQuota", "metered", "brokers", &[], "client_id: metered, produce: <n>KB")
+            .shows(r#""producer_byte_rate":<n>000.0"#)
             .contested(),
+        slot("KafkaQuota", "capped", "brokers", &[], "user: capped, produce: <n>KB, <consume: 5KB|>")
+            .shows(r#"<"consumer_byte_rate":5000.0,|{>"producer_byte_rate":<n>000.0"#),
         slot("KafkaClusterConfig", "cluster", "brokers", &[], "config: { log.roll.ms: <n>s, <num.io.threads: 4|> }")
             .shows(r#""log.roll.ms":"<n>000"<,"num.io.threads"|}>"#),
         slot(
@@ -343,9 +345,14 @@ impl Slot {
     }
 
     /// Its record may be dropped and the object adopted again. A key or a user would lose its secret, and the manual says
-    /// that an unmanaged topic is not seen once nothing else is on its connection.
+    /// that an unmanaged topic is not seen once nothing else is on its connection. A key of a quota or of the cluster that
+    /// leaves the spec meanwhile would stay, and the census knows only whole objects.
     pub fn may_be_released(&self) -> bool {
-        !(self.lasting || self.is_key() || self.name == GENERATED || self.is_acl() || self.connection == "built")
+        !(self.lasting
+            || self.is_key()
+            || [GENERATED, "capped", "cluster"].contains(&self.name)
+            || self.is_acl()
+            || self.connection == "built")
     }
 }
 

@@ -245,6 +245,17 @@ fn a_user_that_someone_makes_after_the_plan_is_not_overwritten() {
 }
 
 #[test]
+fn adopting_the_user_of_an_interrupted_create_keeps_its_password() {
+    let project = project(&USER.replace("512 }", "512, iterations: 4096 }"));
+    project.run_under("faults: [{ writes: true, effect: kill, when: after }]", "apply --yes");
+    by_hand(&project, "fraud", json!({ "iterations": 5000 }));
+    project.run("apply --yes").exits(1).says("may be someone else's").changes_nothing();
+    project.run("adopt").succeeds();
+    project.apply();
+    working_password(&project);
+}
+
+#[test]
 fn a_discovered_user_keeps_its_password_until_it_is_rotated() {
     let project = Project::with(CONNECTION);
     by_hand(&project, "fraud", json!({}));

@@ -27,7 +27,7 @@ const TOPICS_PER_READ: usize = 500;
 const MOST_PARTITIONS_TO_VALIDATE: u32 = 10_000;
 
 pub struct Admin {
-    pub(super) cluster: Arc<Cluster>,
+    cluster: Arc<Cluster>,
     creations: Checkable<CreatableTopic>,
     alterations: Checkable<AlterConfigsResource>,
     growths: Checkable<CreatePartitionsTopic>,
@@ -56,8 +56,7 @@ impl<I: Item> Checkable<I> {
 }
 
 impl Admin {
-    pub fn new(cluster: Cluster) -> Self {
-        let cluster = Arc::new(cluster);
+    pub fn new(cluster: Arc<Cluster>) -> Self {
         Self {
             creations: Checkable::new(&cluster),
             alterations: Checkable::new(&cluster),

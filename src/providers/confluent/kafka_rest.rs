@@ -16,6 +16,7 @@ use super::kafka_rest_read_only::FixedSettings;
 use super::oauth::Oauth;
 use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint};
 use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode};
+use crate::providers::kafka::config_admin::ConfigAdmin;
 use crate::providers::kafka::groups::GroupReader;
 use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
 use crate::secret::Text;
@@ -77,6 +78,7 @@ impl ConnectionType for KafkaRestConnection {
         Ok(Clients::default()
             .with(Arc::clone(&rest))
             .with::<dyn GroupReader>(rest.clone())
+            .with::<dyn ConfigAdmin>(rest.clone())
             .with::<dyn KafkaAdmin>(rest))
     }
 }

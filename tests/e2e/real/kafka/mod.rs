@@ -1,6 +1,7 @@
 //! Tests on a real Apache Kafka broker and Connect worker, which `tests/real/kafka/run` starts.
 
 mod access;
+mod administration;
 mod adopt;
 mod any_input;
 mod cluster;
@@ -14,6 +15,7 @@ mod limits;
 mod lookalikes;
 mod moves;
 mod offsets;
+mod onboarding;
 mod proxy;
 mod sandbox;
 mod security;

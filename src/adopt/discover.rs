@@ -57,15 +57,18 @@ pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> R
         }
     }
     let listings = searches.iter().map(|(_, _, clients, adoptable, _, managed)| adoptable.discover(clients, managed));
-    for ((connection, scope, _, _, kind, _), listing) in searches.iter().zip(join_all(listings).await) {
+    for ((connection, scope, _, adoptable, kind, _), listing) in searches.iter().zip(join_all(listings).await) {
         match listing {
             Ok(mut drafts) => {
                 drafts.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
                 drafts.into_iter().for_each(|draft| intake.offer(*kind, connection, Some(scope.clone()), draft, None));
             }
             Err(error) => {
-                let what = format!("{}/*@{connection}", kind.info().name);
-                intake.outcomes.push(Outcome::of(what, Standing::Unknown(error.message)));
+                let kind = kind.info().name;
+                let is_named = selection.targets.iter().any(|pattern| pattern.to_string().starts_with(kind));
+                let is_beyond_rights = error.cause == Cause::Denied && adoptable.needs_further_right() && !is_named;
+                let standing = if is_beyond_rights { Standing::Skipped } else { Standing::Unknown };
+                intake.outcomes.push(Outcome::of(format!("{kind}/*@{connection}"), standing(error.message)));
             }
         }
     }

@@ -18,6 +18,10 @@ pub trait Adoptable: Convertible {
     /// `User:sa-abc123` does. Such an id is written as `$(Kind/name.id)`.
     const MENTIONS: &'static [&'static str] = &[];
 
+    /// Listing it takes a right that a credential for the connection's other kinds may well lack. Discovery then
+    /// skips it, unless it was asked for by name.
+    const NEEDS_FURTHER_RIGHT: bool = false;
+
     /// Everything that the client reaches, as a person would declare it: no defaults. What is built in or
     /// internal is not given, or is given as `Draft::left_out`.
     ///
@@ -55,6 +59,7 @@ pub struct Rewrite {
 pub trait AnyAdoptable: Send + Sync {
     fn kind_name(&self) -> &'static str;
     fn mentions(&self) -> &'static [&'static str];
+    fn needs_further_right(&self) -> bool;
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
@@ -69,6 +74,10 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
 
     fn mentions(&self) -> &'static [&'static str] {
         K::MENTIONS
+    }
+
+    fn needs_further_right(&self) -> bool {
+        K::NEEDS_FURTHER_RIGHT
     }
 
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {

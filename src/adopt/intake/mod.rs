@@ -177,7 +177,7 @@ impl<'e> Intake<'e> {
         }
         for Outcome { name, standing, .. } in self.outcomes {
             match (standing, Address::try_from(name.clone())) {
-                (Standing::Skipped(_), Ok(address)) => {
+                (Standing::Skipped(_), Ok(address)) if address.name != "*" => {
                     inventory.strangers.push(Stranger { address, scope: String::new(), entries: Vec::new() })
                 }
                 (Standing::Skipped(why) | Standing::Unknown(why), _) => inventory.unread.push((name, why)),

@@ -13,6 +13,8 @@ use crate::resource::{
 
 #[async_trait]
 impl Adoptable for KafkaClusterConfig {
+    const NEEDS_FURTHER_RIGHT: bool = true;
+
     /// Nothing tells a hosted cluster's own settings from those of its users.
     async fn discover(&self, admin: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         if admin.is_hosted() {

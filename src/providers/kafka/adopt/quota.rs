@@ -9,6 +9,8 @@ use crate::resource::{Adoptable, Draft, ProviderError};
 
 #[async_trait]
 impl Adoptable for KafkaQuota {
+    const NEEDS_FURTHER_RIGHT: bool = true;
+
     async fn discover(&self, admin: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         if !admin.has_quotas().await? {
             return Ok(Vec::new());

@@ -9,6 +9,8 @@ use crate::resource::{Adoptable, Draft, ProviderError};
 
 #[async_trait]
 impl Adoptable for KafkaUser {
+    const NEEDS_FURTHER_RIGHT: bool = true;
+
     /// No password can be read, so the specs have none, and each user keeps its own.
     async fn discover(&self, admin: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         if !admin.has_users().await? {

@@ -95,3 +95,13 @@ fn a_wrong_quota_is_stopped_before_any_write() {
         project.run("apply --yes").exits(1).says(message).changes_nothing();
     }
 }
+
+#[test]
+fn a_credential_for_topics_and_acls_alone_still_discovers_those() {
+    let project =
+        Project::with("kind: Connection\nname: main\nspec: { type: kafka, bootstrap_servers: '127.0.0.1:9' }");
+    let denied = "faults: [{ path: '*/stand-in/*', status: 403 }, { path: '*/broker*', status: 403 }]";
+    project.run_under(denied, "adopt --discover").succeeds().says("skipped").says("KafkaQuota/*@main");
+    project.run_under(denied, "adopt --discover KafkaQuota/*").exits(3).says("unknown");
+    project.run_under(denied, "plan --unmanaged").says("KafkaQuota/*@main is not checked");
+}

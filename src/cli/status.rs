@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
@@ -22,9 +22,7 @@ pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
     rows.sort_by_cached_key(|(resource, _)| resource.address.to_string());
 
     if workspace.wants_json() {
-        let resources = rows.iter().map(|(ResourceState { address, scope, .. }, Checkup { condition, state, message })| {
-            json!({ "address": address, "scope": scope, "health": condition.word(), "state": state, "message": message })
-        });
+        let resources = rows.iter().map(to_json);
         workspace.ui.json(&document(json!({ "resources": resources.collect::<Vec<_>>() })));
     } else if rows.is_empty() {
         workspace.ui.result("Nothing is managed yet.");
@@ -34,18 +32,29 @@ pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
     let exits = rows.iter().map(|(_, checkup)| match checkup.condition {
         Condition::Failed | Condition::Missing => Exit::Failed,
         Condition::Unknown => Exit::Incomplete,
-        Condition::Ready | Condition::Pending | Condition::Orphan => Exit::Done,
+        Condition::Ready | Condition::Degraded | Condition::Pending | Condition::Orphan => Exit::Done,
     });
     Ok(exits.max().unwrap_or(Exit::Done))
 }
 
 type Row<'r> = (&'r ResourceState<'r>, Checkup);
 
+/// To scripts, what is degraded is `ready` and has `symptoms`.
+fn to_json((ResourceState { address, scope, .. }, Checkup { condition, state, message, symptoms }): &Row) -> Value {
+    let health = if *condition == Condition::Degraded { Condition::Ready } else { *condition }.word();
+    let mut row = json!({ "address": address, "scope": scope, "health": health, "state": state, "message": message });
+    if !symptoms.is_empty() {
+        row["symptoms"] = json!(symptoms);
+    }
+    row
+}
+
 /// What needs a look comes first.
-const ORDER: [(Condition, Style); 6] = [
+const ORDER: [(Condition, Style); 7] = [
     (Condition::Failed, BAD),
     (Condition::Missing, BAD),
     (Condition::Unknown, CAUTION),
+    (Condition::Degraded, CAUTION),
     (Condition::Pending, CAUTION),
     (Condition::Orphan, FAINT),
     (Condition::Ready, GOOD),
@@ -72,7 +81,7 @@ fn text(rows: &[Row], in_full: bool) -> String {
 }
 
 fn cells(group: &[&Row], style: Style) -> Vec<String> {
-    let (resource, Checkup { condition, state, message }) = group[0];
+    let (resource, Checkup { condition, state, message, .. }) = group[0];
     let text = |text: &Option<String>| inert(text.as_deref().unwrap_or_default()).into_owned();
     let (mut what, mut detail) = (resource.address.to_string(), text(message));
     if group.len() > 1 {

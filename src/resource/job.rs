@@ -98,6 +98,15 @@ pub enum Verdict {
     Caveat(String),
     Refused(String),
     NotChecked(String),
+    /// The server might take it, but it cannot work as things stand.
+    Blocked(String),
+    /// What the change at `path` costs, which only the server could tell, and the verdict on the write.
+    Weighed {
+        path: &'static str,
+        risk: String,
+        notes: Vec<String>,
+        verdict: Box<Verdict>,
+    },
 }
 
 impl From<Result<(), ProviderError>> for Verdict {
@@ -124,6 +133,9 @@ pub trait Host: Send + Sync {
     /// Records that the object exists, ahead of further steps of a create.
     async fn created(&self, created: Created) -> Result<(), ProviderError>;
 
+    /// Saves the checkpoint ahead of the requests that begin an operation. `follow` must come next, however they end.
+    async fn save_checkpoint(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError>;
+
     /// Saves the checkpoint, and polls `Kind::progress` under the wait policy until the operation
     /// ends. A run that is killed meanwhile resumes it.
     async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError>;
@@ -139,7 +151,7 @@ pub struct Created {
     pub secrets: BTreeMap<String, Text>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Progress {
     Running(String),
     Done,

@@ -41,6 +41,9 @@ pub struct KindInfo {
     pub open_maps: &'static [&'static str],
     /// Paths that only a create sends. The record keeps the value that it was first given.
     pub creation_only: &'static [&'static str],
+    /// A path whose change is a long operation, and the key of the spec that is no field but says how it is run.
+    /// Such a change is made only if the plan showed it, and a saved plan holds that key.
+    pub steering: &'static [(&'static str, &'static str)],
     /// The keys that lead to a required field which an `external` document may leave out, and what stands in for it.
     pub stand_ins: &'static [(&'static [&'static str], &'static str)],
     /// The server may accept a field and never return it, or put back one that was removed.
@@ -93,6 +96,7 @@ impl KindInfo {
             resettable: &[],
             open_maps: &[],
             creation_only: &[],
+            steering: &[],
             stand_ins: &[],
             loose_fields: false,
             same_work: &[],

@@ -47,6 +47,8 @@ pub struct Live {
     pub fills_in: bool,
     pub outputs: BTreeMap<String, String>,
     pub health: Health,
+    /// Counts of what is amiss, by name. With any, an object that is ready is shown as degraded.
+    pub symptoms: BTreeMap<&'static str, usize>,
     /// The server says that it is being deleted.
     pub going: bool,
     /// Why the server would refuse to delete it, and how to lift that.

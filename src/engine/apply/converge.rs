@@ -224,10 +224,17 @@ impl Task<'_, '_> {
     /// Outputs and later reads can reveal changes that the guards never saw.
     fn refuse_unreviewed(&self, changes: &[Change], before: &Record) -> Result<(), ProviderError> {
         let may_restart = self.run.guards.may_restart(self.resource) || before.status() == Status::Created;
+        let is_unseen = |path: &str| {
+            let was_planned = |live: &Arc<Live>| self.differences(live, &[]).iter().any(|change| change.path == path);
+            self.info().steering.iter().any(|it| it.0 == path) && !self.resource.live().is_some_and(was_planned)
+        };
         changes.iter().try_for_each(|change| match &change.effect {
             Effect::Replace(reason) | Effect::Refused(reason) => Err(ProviderError::outdated(reason)),
             Effect::Restart if !may_restart => {
                 Err(ProviderError::refused(format!("changing `{}` restarts it; pass --allow-restart", change.path)))
+            }
+            _ if is_unseen(&change.path) => {
+                Err(ProviderError::outdated(&format!("its `{}` differs, which the plan did not show", change.path)))
             }
             _ => Ok(()),
         })

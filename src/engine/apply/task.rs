@@ -249,8 +249,12 @@ impl Host for Task<'_, '_> {
         .await
     }
 
+    async fn save_checkpoint(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError> {
+        self.advance(Transition::OperationBegan(checkpoint)).await
+    }
+
     async fn follow(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError> {
-        self.advance(Transition::OperationBegan(checkpoint.clone())).await?;
+        self.save_checkpoint(checkpoint.clone()).await?;
         let (mut waiter, mut window) = Waiter::begin(self.prompt_policy(), self.now());
         let ending = loop {
             self.run.engine.context.sleep(window.latest).await?;

@@ -8,7 +8,7 @@ use crate::engine::diff::missing_secret;
 use crate::engine::plan::{Action, Step, Warning};
 use crate::gate::{self, Contents, Decision, Purpose, Reading};
 use crate::history::Lineage;
-use crate::resource::{Cascade, ProviderError, Verdict};
+use crate::resource::{Cascade, Effect, ProviderError, Verdict};
 use crate::rules::{self, PlannedChange, Rules, Violation};
 use crate::spec::Severity;
 
@@ -54,9 +54,21 @@ impl Draft<'_, '_> {
 
     pub(super) fn take_verdicts(&mut self, verdicts: Vec<(usize, Verdict)>) {
         let mut unchecked: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (at, verdict) in verdicts {
+        for (at, mut verdict) in verdicts {
+            while let Verdict::Weighed { path, risk, notes, verdict: rest } = verdict {
+                let step = &mut self.steps[at];
+                if let Some(change) = step.changes.iter_mut().find(|change| change.path == path) {
+                    change.effect = Effect::Risk(risk);
+                }
+                step.notes.extend(notes);
+                verdict = *rest;
+            }
             let reason = match verdict {
-                Verdict::Accepted => continue,
+                Verdict::Accepted | Verdict::Weighed { .. } => continue,
+                Verdict::Blocked(reason) => {
+                    self.steps[at].block(reason);
+                    continue;
+                }
                 Verdict::Caveat(message) => {
                     self.warnings.push(Warning::about(&self.steps[at].resource, message));
                     continue;

@@ -140,6 +140,9 @@ impl<'a> Draft<'_, 'a> {
     pub(super) fn release(&self, mut step: Step<'a>) -> Step<'a> {
         let Some(record) = step.resource.released().cloned() else { return step };
         let effect = match record.sealed.is_empty() {
+            true if record.operation().is_some() => Effect::Risk(
+                "an earlier run left an operation on it unfinished, and no later run clears up after it".into(),
+            ),
             true => Effect::Plain,
             false => Effect::Risk("the state loses its secret".into()),
         };

@@ -106,6 +106,15 @@ fn inputs(step: &Step) -> Option<(Option<String>, Option<String>)> {
             inputs.insert(value.to_string(), mask_typed_secrets(value).to_string());
         }
     }
+    let is_steering = |key: &str| {
+        let mut steered = document.kind.info().steering.iter().filter(|(_, steers)| *steers == key);
+        reviewed_action(step) == Action::Update
+            && steered.any(|(path, _)| step.changes.iter().any(|it| it.path == *path))
+    };
+    for entry in document.spec.entries().iter().filter(|entry| is_steering(&entry.key)) {
+        let value = json!({ &entry.key: entry.node.to_json() }).to_string();
+        inputs.insert(value.clone(), value);
+    }
     let of = |texts: BTreeSet<&String>| digest(&json!(texts).to_string());
     let has_secrets = inputs.iter().any(|(clear, masked)| clear != masked);
     Some((
@@ -167,7 +176,9 @@ impl SavedStep {
         }
         let as_in_version_1 = version_1 && self.inputs.is_some() && self.inputs == fresh.inputs_in_clear;
         if lines.is_empty() && self.inputs != fresh.inputs && !as_in_version_1 {
-            lines.push("its spec differs in `protect`, a secret's name, a reference, or a setting for creation".into());
+            lines.push(
+                "its spec differs in `protect`, a secret's name, a reference, or a setting for this write".into(),
+            );
         }
         let new_hazards = fresh.hazards.difference(&self.hazards).filter(|_| !version_1);
         lines.extend(new_hazards.map(|hazard| format!("{hazard}, which was not so when the plan was saved")));

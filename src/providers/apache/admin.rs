@@ -14,15 +14,15 @@ use kafka_protocol::messages::incremental_alter_configs_request::AlterConfigsRes
 
 use super::batch::{Answers, Batcher, Item};
 use super::cluster::{Cluster, Route};
-use super::{absence, acls, moves, topics, usage};
+use super::moves::Moves;
+use super::{absence, acls, topics, usage};
 use crate::gate::DeletePermit;
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::providers::kafka::admin::{Deleted, Foresight, KafkaAdmin, Mode, Move, NewTopic, Topic, TopicQuery, Usage};
+use crate::providers::kafka::replicas::Mover;
 use crate::resource::{Cause, ProviderError};
 use crate::sync::locked;
 
-/// The configs of this many topics make a reply of some 2 MB, and a broker works on several replies at once.
-const TOPICS_PER_READ: usize = 500;
 /// A controller lays out each partition before it answers, even in a validation.
 const MOST_PARTITIONS_TO_VALIDATE: u32 = 10_000;
 
@@ -37,6 +37,7 @@ pub struct Admin {
     grants: Batcher<AclCreation>,
     revocations: Batcher<DeleteAclsFilter>,
     inquiries: Batcher<usage::Inquiry>,
+    moves: Moves,
 }
 
 /// Validations and writes never share a request.
@@ -68,6 +69,7 @@ impl Admin {
             grants: Batcher::new(&cluster, Mode::Write),
             revocations: Batcher::new(&cluster, Mode::Write),
             inquiries: Batcher::new(&cluster, Mode::ValidateOnly),
+            moves: Moves::new(&cluster),
             cluster,
         }
     }
@@ -101,7 +103,7 @@ impl KafkaAdmin for Admin {
         &self,
         queries: &[TopicQuery<'_>],
     ) -> Result<Vec<Result<Option<Topic>, ProviderError>>, ProviderError> {
-        let reads: Vec<_> = queries.chunks(TOPICS_PER_READ).map(|some| self.describe_some(some)).collect();
+        let reads: Vec<_> = queries.chunks(topics::TOPICS_PER_READ).map(|some| self.describe_some(some)).collect();
         let topics: Vec<_> = try_join_all(reads).await?.into_iter().flatten().collect();
         // A broker shows a second batch of topics only once it has made the logs of the first, which takes seconds.
         self.creations.writes.expect(topics.iter().filter(|topic| matches!(topic, Ok(None))).count());
@@ -133,7 +135,11 @@ impl KafkaAdmin for Admin {
     }
 
     async fn moves(&self) -> Result<HashMap<String, Move>, ProviderError> {
-        moves::list(&self.cluster).await
+        self.moves.factors().await
+    }
+
+    fn mover(&self) -> Option<&dyn Mover> {
+        (!self.is_confluent_cloud()).then_some(&self.moves)
     }
 
     fn batches_validations(&self) -> bool {

@@ -49,11 +49,14 @@ calls! {
     DescribeConfigs DescribeConfigsRequest DescribeConfigsResponse 1..=4 throttle_time_ms;
     IncrementalAlterConfigs IncrementalAlterConfigsRequest IncrementalAlterConfigsResponse 0..=1 throttle_time_ms;
     ListPartitionReassignments ListPartitionReassignmentsRequest ListPartitionReassignmentsResponse 0..=0 throttle_time_ms;
+    AlterPartitionReassignments AlterPartitionReassignmentsRequest AlterPartitionReassignmentsResponse 0..=0 throttle_time_ms;
+    DescribeLogDirs DescribeLogDirsRequest DescribeLogDirsResponse 1..=4 throttle_time_ms;
     DescribeAcls DescribeAclsRequest DescribeAclsResponse 1..=3 throttle_time_ms;
     CreateAcls CreateAclsRequest CreateAclsResponse 1..=3 throttle_time_ms;
     DeleteAcls DeleteAclsRequest DeleteAclsResponse 1..=3 throttle_time_ms;
     ListOffsets ListOffsetsRequest ListOffsetsResponse 1..=9 throttle_time_ms;
     ListGroups ListGroupsRequest ListGroupsResponse 0..=5 throttle_time_ms;
+    OffsetFetch OffsetFetchRequest OffsetFetchResponse 2..=7 throttle_time_ms;
     DescribeGroups DescribeGroupsRequest DescribeGroupsResponse 0..=5 throttle_time_ms;
     ConsumerGroupDescribe ConsumerGroupDescribeRequest ConsumerGroupDescribeResponse 0..=1 throttle_time_ms;
 }

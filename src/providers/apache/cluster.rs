@@ -136,6 +136,11 @@ impl Cluster {
         self.persist(|| self.attempt(Route::Controller, request, mode == Mode::Write)).await
     }
 
+    /// A write that only this broker takes. It is tried once, as the broker may be down for long.
+    pub async fn write_at<C: Call>(&self, broker: BrokerId, request: &C) -> Result<C::Response, ProviderError> {
+        self.attempt(Route::Broker(broker), request, true).await
+    }
+
     fn known(&self) -> MutexGuard<'_, Known> {
         locked(&self.known)
     }

@@ -47,6 +47,11 @@ pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), ProviderErr
     Err(ProviderError { code: Some(code.to_string()), ..ProviderError::new(cause, format!("{message} ({code})")) })
 }
 
+/// Names the right, if it is one that was lacking.
+pub fn needing(right: &'static str) -> impl Fn(ProviderError) -> ProviderError {
+    move |error| if error.cause == Cause::Denied { error.advising(right) } else { error }
+}
+
 pub fn is_unknown_topic(code: i16) -> bool {
     code == Code::UnknownTopicOrPartition.code()
 }

@@ -15,7 +15,7 @@ use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsRe
 use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
 use kafka_protocol::messages::{
-    CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, DescribeConfigsRequest,
+    BrokerId, CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, DescribeConfigsRequest,
     IncrementalAlterConfigsRequest, MetadataRequest,
 };
 use kafka_protocol::protocol::StrBytes;
@@ -23,10 +23,13 @@ use kafka_protocol::protocol::StrBytes;
 use super::batch::{Answers, Item, in_order};
 use super::calls::text;
 use super::cluster::{Cluster, Route};
-use super::errors::{is_unknown_topic, of_read, of_write, unanswered};
+use super::errors::{is_unknown_topic, needing, of_read, of_write, unanswered};
 use crate::providers::kafka::admin::{Mode, NewTopic, Topic, TopicConfig, TopicQuery, same_unit};
+use crate::providers::kafka::replicas::{Broker, Partition};
 use crate::resource::{Cause, ProviderError};
 
+/// The configs of this many topics make a reply of some 2 MB, and a broker works on several replies at once.
+pub const TOPICS_PER_READ: usize = 500;
 const TOPIC_RESOURCE: i8 = 2;
 const SET_ON_TOPIC: i8 = 1;
 const SET: i8 = 0;
@@ -34,7 +37,7 @@ const RESET: i8 = 1;
 const CLUSTER_DEFAULT: i16 = -1;
 
 /// As Kafka's tools print it. Zero stands for none.
-fn id_text(id: &[u8; 16]) -> Option<String> {
+pub fn id_text(id: &[u8; 16]) -> Option<String> {
     (*id != [0; 16]).then(|| BASE64_URL_SAFE_NO_PAD.encode(id))
 }
 
@@ -89,11 +92,8 @@ fn to_topic(
     if is_unknown_topic(topic.error_code) || is_unknown_topic(configs.error_code) {
         return Ok(None);
     }
-    let needs = |right: &'static str| {
-        move |error: ProviderError| if error.cause == Cause::Denied { error.advising(right) } else { error }
-    };
-    of_read(topic.error_code, None).map_err(needs("grant it `describe` and `describe_configs`"))?;
-    of_read(configs.error_code, configs.error_message.as_ref()).map_err(needs("grant it `describe_configs`"))?;
+    of_read(topic.error_code, None).map_err(needing("grant it `describe` and `describe_configs`"))?;
+    of_read(configs.error_code, configs.error_message.as_ref()).map_err(needing("grant it `describe_configs`"))?;
     let wanted = configs
         .configs
         .iter()
@@ -106,9 +106,26 @@ fn to_topic(
         partitions: count(topic.partitions.len()),
         replication_factor: count(replicas.unwrap_or(0)),
         configs: wanted.map(|config| (config.name.to_string(), to_config(config))).collect(),
-        leaderless: topic.partitions.iter().filter(|it| it.leader_id.0 < 0).map(|it| it.partition_index).collect(),
+        layout: layout(topic),
         hides_pins: configs.configs.iter().any(|config| config.name.starts_with("redpanda.")),
     }))
+}
+
+/// In the order of their numbers.
+pub fn layout(topic: &MetadataResponseTopic) -> Vec<Partition> {
+    let partitions = topic.partitions.iter().map(|it| Partition {
+        index: it.partition_index,
+        leader: Some(it.leader_id.0).filter(|leader| *leader >= 0),
+        replicas: numbers(&it.replica_nodes),
+        in_sync: numbers(&it.isr_nodes),
+    });
+    let mut partitions: Vec<_> = partitions.collect();
+    partitions.sort_unstable_by_key(|partition| partition.index);
+    partitions
+}
+
+pub fn numbers(brokers: &[BrokerId]) -> Vec<Broker> {
+    brokers.iter().map(|broker| broker.0).collect()
 }
 
 fn to_config(config: &DescribeConfigsResourceResult) -> TopicConfig {

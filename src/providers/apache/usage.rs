@@ -4,18 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use async_trait::async_trait;
 use futures::future::{join_all, try_join_all};
+use kafka_protocol::ResponseError;
+use kafka_protocol::messages::list_groups_response::ListedGroup;
 use kafka_protocol::messages::list_offsets_request::{ListOffsetsPartition, ListOffsetsTopic};
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
 use kafka_protocol::messages::{
     BrokerId, ConsumerGroupDescribeRequest, ConsumerProtocolSubscription, DescribeGroupsRequest, GroupId,
-    ListGroupsRequest, ListOffsetsRequest,
+    ListGroupsRequest, ListOffsetsRequest, OffsetFetchRequest,
 };
 
 use super::batch::{Answers, Item};
 use super::calls::text;
 use super::cluster::{Cluster, Route};
 use super::decode::decode;
-use super::errors::{of_read, unanswered};
+use super::errors::{needing, of_read, unanswered};
 use super::topics;
 use crate::providers::kafka::admin::{Mode, Usage};
 use crate::resource::{Cause, ProviderError};
@@ -27,8 +29,10 @@ const NOT_A_REPLICA: BrokerId = BrokerId(-1);
 type Topics = HashMap<String, MetadataResponseTopic>;
 /// By topic and partition.
 type Offsets = HashMap<(String, i32), Result<i64, ProviderError>>;
-/// A topic, and a group that has a member on it.
+/// A topic, and a group that has a member or offsets on it.
 type Reader = (String, String);
+/// By topic.
+type Groups = HashMap<String, BTreeSet<String>>;
 
 pub struct Inquiry(pub String);
 
@@ -39,14 +43,14 @@ impl Item for Inquiry {
     async fn send(cluster: &Cluster, inquiries: Vec<Self>, _: Mode) -> Result<Answers<Usage>, ProviderError> {
         let names: Vec<_> = inquiries.iter().map(|inquiry| inquiry.0.as_str()).collect();
         let topics = topics::metadata(cluster, Route::Controller, names.clone().into_iter()).await?;
-        let (starts, ends, readers) =
-            tokio::join!(offsets(cluster, &topics, EARLIEST), offsets(cluster, &topics, LATEST), readers(cluster));
+        let (starts, ends, (active, committed)) =
+            tokio::join!(offsets(cluster, &topics, EARLIEST), offsets(cluster, &topics, LATEST), groups(cluster));
         let usage = |name: &str| {
-            let groups_of =
-                |readers: &HashMap<String, BTreeSet<String>>| readers.get(name).cloned().unwrap_or_default();
+            let groups_of = |groups: &Groups| groups.get(name).cloned().unwrap_or_default();
             Ok(Usage {
                 records: topics.get(name).ok_or_else(unanswered).and_then(|topic| records(name, topic, &starts, &ends)),
-                groups: readers.as_ref().map(groups_of).map_err(ProviderError::clone),
+                groups: active.as_ref().map(groups_of).map_err(ProviderError::clone),
+                committed: committed.as_ref().map(groups_of).map_err(ProviderError::clone),
             })
         };
         Ok(names.into_iter().map(usage).collect())
@@ -101,24 +105,55 @@ async fn offsets_at(cluster: &Cluster, leader: BrokerId, led: &BTreeMap<&str, Ve
     offsets
 }
 
-/// The active groups of each topic. Each broker knows the groups that it coordinates.
-async fn readers(cluster: &Cluster) -> Result<HashMap<String, BTreeSet<String>>, ProviderError> {
-    let asking: Vec<_> = cluster.brokers().into_iter().map(|id| readers_at(cluster, Route::Broker(id))).collect();
-    let mut readers: HashMap<_, BTreeSet<_>> = HashMap::new();
-    for (topic, group) in try_join_all(asking).await?.into_iter().flatten() {
-        readers.entry(topic).or_default().insert(group);
+/// By topic, the groups that are active on it, and those that have offsets on it.
+async fn groups(cluster: &Cluster) -> (Result<Groups, ProviderError>, Result<Groups, ProviderError>) {
+    let listing: Vec<_> = cluster.brokers().into_iter().map(|id| groups_at(cluster, Route::Broker(id))).collect();
+    let listed = match try_join_all(listing).await {
+        Ok(listed) => listed,
+        Err(error) => return (Err(error.clone()), Err(error)),
+    };
+    let (mut active, mut committed) = (Vec::new(), Vec::new());
+    for (broker, groups) in &listed {
+        active.push(readers_at(cluster, *broker, groups));
+        // A group of Connect's workers, or a share group, commits no offsets.
+        let may_commit = |group: &&ListedGroup| matches!(group.protocol_type.as_str(), "" | "consumer" | "streams");
+        committed.extend(groups.iter().filter(may_commit).map(|group| commits(cluster, *broker, &group.group_id)));
     }
-    Ok(readers)
+    let (active, committed) = tokio::join!(try_join_all(active), try_join_all(committed));
+    (active.map(by_topic), committed.map(by_topic))
 }
 
-async fn readers_at(cluster: &Cluster, broker: Route) -> Result<Vec<Reader>, ProviderError> {
+fn by_topic(readers: Vec<Vec<Reader>>) -> Groups {
+    let mut groups = Groups::new();
+    for (topic, group) in readers.into_iter().flatten() {
+        groups.entry(topic).or_default().insert(group);
+    }
+    groups
+}
+
+/// Each broker knows the groups that it coordinates.
+async fn groups_at(cluster: &Cluster, broker: Route) -> Result<(Route, Vec<ListedGroup>), ProviderError> {
     let listed = cluster.read(broker, &ListGroupsRequest::default()).await?;
-    of_read(listed.error_code, None)?;
+    of_read(listed.error_code, None).map(|()| (broker, listed.groups))
+}
+
+/// One request has a group's offsets on all topics.
+async fn commits(cluster: &Cluster, broker: Route, group: &GroupId) -> Result<Vec<Reader>, ProviderError> {
+    let reply =
+        cluster.read(broker, &OffsetFetchRequest::default().with_group_id(group.clone()).with_topics(None)).await?;
+    if reply.error_code != ResponseError::GroupIdNotFound.code() {
+        of_read(reply.error_code, None).map_err(needing("it needs `describe` on the groups"))?;
+    }
+    let topics = reply.topics.iter().filter(|topic| topic.partitions.iter().any(|it| it.committed_offset >= 0));
+    Ok(topics.map(|topic| (topic.name.to_string(), group.to_string())).collect())
+}
+
+async fn readers_at(cluster: &Cluster, broker: Route, groups: &[ListedGroup]) -> Result<Vec<Reader>, ProviderError> {
     let (mut classic, mut modern) = (Vec::new(), Vec::new());
-    for group in listed.groups {
+    for group in groups {
         if group.protocol_type.as_str() == "consumer" && !matches!(group.group_state.as_str(), "Empty" | "Dead") {
             if group.group_type.eq_ignore_ascii_case("consumer") { &mut modern } else { &mut classic }
-                .push(group.group_id);
+                .push(group.group_id.clone());
         }
     }
     let mut readers = Vec::new();

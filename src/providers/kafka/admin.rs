@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use async_trait::async_trait;
 
 use super::acl_entry::AclEntry;
+use super::replicas::{Mover, Partition};
 use crate::gate::DeletePermit;
 use crate::resource::{Cause, ProviderError, Target};
 use crate::sync::locked;
@@ -39,6 +40,11 @@ pub trait KafkaAdmin: Send + Sync {
     /// By topic, the partitions that are being moved between brokers. None if this API cannot tell.
     async fn moves(&self) -> Result<HashMap<String, Move>, ProviderError> {
         Ok(HashMap::new())
+    }
+
+    /// `None` if this API cannot move replicas.
+    fn mover(&self) -> Option<&dyn Mover> {
+        None
     }
 
     /// Touches the named keys only. `None` restores the default.
@@ -142,8 +148,8 @@ pub struct Topic {
     pub replication_factor: u32,
     /// The overrides, and those of the asked keys that the cluster lists.
     pub configs: BTreeMap<String, TopicConfig>,
-    /// The partitions that have no leader, where the API tells.
-    pub leaderless: Vec<i32>,
+    /// Its partitions in order, where the API tells.
+    pub layout: Vec<Partition>,
     /// The cluster may report an override that equals its default as inherited.
     pub hides_pins: bool,
 }
@@ -186,6 +192,8 @@ pub struct Usage {
     pub records: Result<u64, ProviderError>,
     /// The consumer groups that have a member on it.
     pub groups: Result<BTreeSet<String>, ProviderError>,
+    /// The groups that have committed an offset on it, with a member or without.
+    pub committed: Result<BTreeSet<String>, ProviderError>,
 }
 
 pub struct NewTopic<'a> {

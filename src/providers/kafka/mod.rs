@@ -10,6 +10,7 @@ pub mod connect_names;
 pub mod connect_replies;
 mod connector;
 pub mod principal;
+pub mod replicas;
 pub mod terraform;
 mod topic;
 pub mod topic_config;

@@ -1,3 +1,5 @@
+mod factor;
+mod health;
 mod live;
 mod review;
 mod verdicts;
@@ -8,14 +10,16 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use self::factor::{FACTOR, THROTTLE};
 use self::live::Facts;
+pub use self::live::has_uneven_replicas;
 use super::admin::{KafkaAdmin, Mode, NewTopic, Usage};
 use super::topic_config::{CLEANUP_POLICY, canonical, form};
 use super::{check_name, topic_keys};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Change, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
-    Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::seconds;
@@ -27,8 +31,11 @@ pub struct KafkaTopic;
 pub struct Spec {
     /// It can grow, but not shrink.
     partitions: u32,
-    /// Leave it out on Confluent Cloud, where it is always 3.
+    /// Over a `kafka` connection it changes in place. Leave it out on Confluent Cloud, where it is always 3.
     replication_factor: Option<u32>,
+    /// The bytes a second, such as `50MiB`, that each broker may copy while the replication factor is raised.
+    #[schemars(extend("type" = ["string", "integer", "null"]))]
+    reassignment_throttle: Option<String>,
     /// Keys that end in `.ms` take durations such as `7d`, and those in `.bytes` sizes such as `1GiB`.
     #[serde(default)]
     config: BTreeMap<String, OrList<String>>,
@@ -45,10 +52,11 @@ impl Kind for KafkaTopic {
     const INFO: KindInfo = KindInfo {
         holds_data: true,
         remade_if_gone: true,
-        immutable: &["replication_factor"],
         resettable: &["config"],
         open_maps: &["config"],
-        set_by_create: &["partitions"],
+        set_by_create: &["partitions", FACTOR],
+        steering: &[(FACTOR, THROTTLE)],
+        outputs: &["id"],
         stand_ins: &[(&["partitions"], "1")],
         ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"], FORMS)
     };
@@ -63,6 +71,8 @@ impl Kind for KafkaTopic {
                 errors.push(FieldError::new(field, format!("`{field}` must be between 1 and {most}")));
             }
         }
+        let rate = spec.reassignment_throttle.as_deref().map(factor::parse_rate);
+        errors.extend(rate.and_then(Result::err).map(|message| FieldError::new(THROTTLE, message)));
         errors.extend(spec.config.iter().filter_map(|(key, OrList(value))| {
             Some(FieldError::new(format!("config.{key}"), canonical(key, value).err()?))
         }));
@@ -105,7 +115,9 @@ impl Kind for KafkaTopic {
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        verdicts::of(admin, proposals).await
+        let mut verdicts = verdicts::of(admin, proposals).await;
+        factor::weigh(admin, proposals, &mut verdicts).await;
+        verdicts
     }
 
     async fn create(&self, admin: &Self::Client, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -117,12 +129,19 @@ impl Kind for KafkaTopic {
         &self,
         admin: &Self::Client,
         spec: &Spec,
-        _: &Live,
+        live: &Live,
         job: &Job<'_, Spec>,
     ) -> Result<(), ProviderError> {
-        for step in config_steps(job.changes) {
-            admin.alter_configs(job.target.name, &step, Mode::Write).await?;
+        let mut changes = job.changes.to_vec();
+        if let Some((mover, goal)) = admin.mover().zip(factor::goal(job.target.name, spec, live, job.changes)) {
+            factor::check_rights(admin, mover, &goal).await?;
+            // A shorter retention leaves less to copy, but a higher minimum would stop producers until the move ends.
+            let first: Vec<_> = changes.extract_if(.., |change| !review::raises_minimum(change, live)).collect();
+            configure(admin, job.target.name, &first).await?;
+            mover.carry_out(goal, job.host).await?;
         }
+        configure(admin, job.target.name, &changes).await?;
+        // New partitions come last, and so are made with the new factor.
         if job.changes.iter().any(|change| change.path == "partitions") {
             admin.grow_partitions(job.target.name, spec.partitions).await?;
         }
@@ -137,6 +156,11 @@ impl Kind for KafkaTopic {
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
         admin.delete_topic(job.target.name, live.id.as_deref(), permit).await
+    }
+
+    async fn progress(&self, admin: &Self::Client, checkpoint: &serde_json::Value) -> Result<Progress, ProviderError> {
+        let lost = "an earlier run began to move its replicas, and only a `kafka` connection can finish that";
+        admin.mover().ok_or_else(|| ProviderError::refused(lost))?.progress(checkpoint).await
     }
 
     async fn cascade(
@@ -161,26 +185,39 @@ impl Kind for KafkaTopic {
 }
 
 /// What could not be read counts as the worst, so that no later reading of it is news.
-fn hazards(Usage { records, groups }: &Usage) -> BTreeSet<String> {
+fn hazards(Usage { records, groups, committed }: &Usage) -> BTreeSet<String> {
     let holds = (!matches!(records, Ok(0))).then_some("it may hold records");
     let consumed = (!groups.as_ref().is_ok_and(BTreeSet::is_empty)).then_some("a consumer group may be active on it");
-    holds.into_iter().chain(consumed).map(String::from).collect()
+    // An active group may commit at any moment, which is then no news.
+    let may_return = consumed.is_some() || !committed.as_ref().is_ok_and(BTreeSet::is_empty);
+    let remembered = may_return.then_some("a consumer group may have offsets on it");
+    holds.into_iter().chain(consumed).chain(remembered).map(String::from).collect()
 }
 
 /// What could not be read is said, and does not stand in the way: a broken topic must be deletable.
-fn usage_notes(Usage { records, groups }: Usage) -> Vec<String> {
+fn usage_notes(Usage { records, groups, committed }: Usage) -> Vec<String> {
     let records = match records {
         Ok(0) => "it holds no records".to_owned(),
         Ok(1) => "it holds 1 record".to_owned(),
         Ok(count) => format!("it holds {count} records"),
         Err(error) => format!("its records could not be counted: {error}"),
     };
+    let idle = match (committed, &groups) {
+        (Ok(committed), active) => {
+            let is_idle = |group: &String| !active.as_ref().is_ok_and(|active| active.contains(group));
+            let idle: Vec<_> = committed.into_iter().filter(is_idle).collect();
+            let only = if active.is_ok() { "only " } else { "" };
+            (!idle.is_empty()).then(|| format!("consumer groups that {only}have offsets on it: {}", idle.join(", ")))
+        }
+        (Err(error), Ok(_)) => Some(format!("the offsets that groups have on it could not be read: {error}")),
+        (Err(_), Err(_)) => None,
+    };
     let groups = match groups.map(Vec::from_iter) {
         Ok(groups) if groups.is_empty() => "no consumer group is seen to be active on it".to_owned(),
         Ok(groups) => format!("consumer groups active on it: {}", groups.join(", ")),
         Err(error) => format!("its consumer groups could not be read: {error}"),
     };
-    vec![records, groups]
+    [records, groups].into_iter().chain(idle).collect()
 }
 
 fn config_key(path: &str) -> Option<&str> {
@@ -198,6 +235,13 @@ fn new_topic<'a>(target: &Target<'a, Spec>, spec: &Spec) -> NewTopic<'a> {
         replication_factor: spec.replication_factor,
         configs: target.declared.iter().filter_map(|(path, value)| Some((config_key(path)?, value.plain()?))).collect(),
     }
+}
+
+async fn configure(admin: &dyn KafkaAdmin, topic: &str, changes: &[Change]) -> Result<(), ProviderError> {
+    for step in config_steps(changes) {
+        admin.alter_configs(topic, &step, Mode::Write).await?;
+    }
+    Ok(())
 }
 
 /// The requests that make the config changes. Confluent Cloud goes from `delete` to both policies only by way of `compact`.

@@ -88,7 +88,7 @@ fn the_schema_describes_each_kinds_spec() {
     let spec = &topic["then"]["properties"]["spec"]["anyOf"][0];
     assert_eq!(
         spec["properties"].as_object().unwrap().keys().collect::<Vec<_>>(),
-        ["partitions", "replication_factor", "config", "name"]
+        ["partitions", "replication_factor", "reassignment_throttle", "config", "name"]
     );
     assert_eq!(spec["additionalProperties"], false);
 }

@@ -101,7 +101,7 @@ fn each_mistake_has_one_error() {
             "3: unknown expression `$(vars.x)` (did you mean `$(var.x)`?)",
         ),
         (topic("spec: { partitions: 1, config: { a: $(var.x } }"), "3: this `$(` is never closed"),
-        (topic("spec: { partitions: 1, config: { a: $(KafkaTopic/t.id) } }"), "3: KafkaTopic has no output `id`"),
+        (topic("spec: { partitions: 1, config: { a: $(KafkaTopic/t.url) } }"), "3: KafkaTopic has no output `url`"),
         (topic("spec: { partitions: $(each.value) }"), "3: `each` needs a `for_each`"),
         (topic("spec: { name: 'a b', partitions: 1 }"), "3: a topic's name is up to 249"),
         (topic("spec: [1"), "3: this is not valid YAML"),

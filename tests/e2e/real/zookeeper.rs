@@ -54,6 +54,27 @@ fn writes_find_the_controller_wherever_it_is() {
     assert_eq!(described_topics(&name).len(), 0);
 }
 
+#[test]
+#[ignore = "needs the servers of tests/real/zookeeper/run"]
+fn a_replication_factor_changes_and_only_its_own_throttle_goes() {
+    let (_second, name) = (Second::start(), unique("moved"));
+    let spec = "partitions: 2, replication_factor: 1, reassignment_throttle: 50MiB";
+    let project = Project::with(&through(&["SECOND"], &topic(&name, spec)));
+    apply(&project);
+    produce(&name, "a\nb\nc");
+    kafka_configs("--alter --broker 1 --add-config leader.replication.throttled.rate=777777");
+    for (from, to, risk) in [(1, 2, "it copies 2 replicas with"), (2, 1, "it deletes 2 replicas with")] {
+        project.change(&format!("factor: {from}"), &format!("factor: {to}"));
+        apply(&project).says(risk).never_says("not checked");
+        let described = kafka_topics(&format!("--describe --topic {name}"));
+        assert!(described.contains(&format!("Factor: {to}")) && !described.contains("throttled"), "{described}");
+    }
+    let rates = kafka_configs("--describe --entity-type brokers");
+    kafka_configs("--alter --broker 1 --delete-config leader.replication.throttled.rate");
+    assert_eq!(rates.lines().filter(|line| line.contains("throttled")).count(), 1, "{rates}");
+    project.run_direct(DESTROY).succeeds().says("it holds 3 records");
+}
+
 /// ZooKeeper keeps such a topic, marked for deletion, though no broker lists it any more.
 #[test]
 #[ignore = "needs the servers of tests/real/zookeeper/run"]

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::internal_topics::InternalTopics;
 use crate::providers::kafka::admin::{Topic, TopicQuery};
-use crate::providers::kafka::topic::KafkaTopic;
+use crate::providers::kafka::topic::{KafkaTopic, has_uneven_replicas};
 use crate::providers::kafka::topic_config::{canonical, is_set_by_the_cluster};
 use crate::resource::{Adoptable, Change, Draft, Live, LiveValue, ProviderError, Rewrite};
 use crate::units::{exact_duration, exact_size};
@@ -42,6 +42,7 @@ impl Adoptable for KafkaTopic {
     fn rewrite(&self, _: &Self::Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
         let rewrite = |Change { path, desired, .. }: &Change| {
             let value = match live.fields.get(path) {
+                Some(_) if path == "replication_factor" && has_uneven_replicas(live) => return None,
                 Some(LiveValue::Set(value)) => spelled(path, value).into(),
                 Some(LiveValue::Inherited(value)) if Some(value) == desired.as_ref() => return None,
                 Some(LiveValue::Inherited(_)) | None => Value::Null,

@@ -1,5 +1,7 @@
 //! What a topic's changes cost, and what the diff alone cannot tell of them.
 
+use super::factor::FACTOR;
+use super::live::MIN_IN_SYNC_KEY;
 use super::{Facts, Spec, config_key};
 use crate::providers::kafka::topic_config::{CLEANUP_POLICY, risk};
 use crate::resource::{Change, Diff, Effect, Live, LiveValue, Target};
@@ -9,20 +11,25 @@ pub const MIN_IN_SYNC: &str = "config.min.insync.replicas";
 
 pub fn update(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut Diff) {
     pass_over_ignored(target, facts, diff);
-    let replicas = live.value("replication_factor").and_then(count);
+    let moved_to = diff.changes.iter().find(|change| facts.movable && change.path == FACTOR).and_then(Change::known);
+    let replicas = moved_to.or(live.value(FACTOR)).and_then(count);
+    let minimum = diff.changes.iter().find(|change| change.path == MIN_IN_SYNC);
+    let minimum = minimum.map_or(facts.min_in_sync, |change| new_minimum(change, facts));
+    let is_replaced = diff.changes.iter().any(removes_partitions);
     let declared_policy = target.declared.get(&format!("config.{CLEANUP_POLICY}")).and_then(Text::plain);
     let compacts = facts.compacted || declared_policy.is_some_and(|policy| policy.contains("compact"));
     for change in &mut diff.changes {
         let effect = match (change.path.as_str(), change.live.as_deref()) {
-            ("partitions", Some(from)) if change.known().and_then(count) < count(from) => {
+            ("partitions", Some(from)) if removes_partitions(change) => {
                 Some(Effect::Replace(format!("it has {from} partitions, and Kafka cannot remove any")))
             }
             ("partitions", _) if compacts => Some(Effect::Risk(
                 "keys move to other partitions, so compaction never removes their earlier records".into(),
             )),
-            ("replication_factor", Some(from)) => Some(Effect::Replace(format!(
-                "its replication factor is {from}, and only a reassignment of its partitions changes that, \
-                 so run kafka-reassign-partitions first"
+            (FACTOR, _) if facts.movable => (!is_replaced).then(|| move_to(change.known().and_then(count), minimum)),
+            (FACTOR, Some(from)) => Some(Effect::Replace(format!(
+                "its replication factor is {from}, and only a `kafka` connection to self-managed brokers moves replicas, \
+                 though not in the sandbox, so use one or run kafka-reassign-partitions first"
             ))),
             (path, Some(from)) => config_key(path).and_then(|key| {
                 let to = change.desired.as_ref().or(facts.defaults.get(key)).map(String::as_str);
@@ -33,6 +40,29 @@ pub fn update(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut 
         change.effect = effect.unwrap_or(Effect::Plain);
     }
     pin(target, live, facts, diff);
+}
+
+fn removes_partitions(change: &Change) -> bool {
+    change.path == "partitions" && change.known().and_then(count) < change.live.as_deref().and_then(count)
+}
+
+/// The plan puts the moves in the place of this risk, once it has worked them out.
+fn move_to(factor: Option<u32>, minimum: Option<u32>) -> Effect {
+    match factor.zip(minimum) {
+        Some((factor, minimum)) if factor < minimum => Effect::Refused(format!(
+            "a replication factor of {factor} is below its `min.insync.replicas` of {minimum}; lower that in `config` too"
+        )),
+        _ => Effect::Risk("replicas are copied or deleted".into()),
+    }
+}
+
+fn new_minimum(change: &Change, facts: &Facts) -> Option<u32> {
+    count(change.desired.as_ref().or(facts.defaults.get(MIN_IN_SYNC_KEY))?)
+}
+
+pub fn raises_minimum(change: &Change, live: &Live) -> bool {
+    change.path == MIN_IN_SYNC
+        && live.detail().is_some_and(|facts: &Facts| new_minimum(change, facts) > facts.min_in_sync)
 }
 
 pub fn create(target: &Target<'_, Spec>, diff: &mut Diff) {

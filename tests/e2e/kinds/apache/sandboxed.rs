@@ -55,6 +55,16 @@ fn another_replication_factor_is_blocked() {
 }
 
 #[test]
+fn a_throttle_must_be_a_rate_and_is_no_change() {
+    let project = project(&[TOPIC]);
+    project.apply();
+    project.change("partitions: 3", "partitions: 3\n  reassignment_throttle: 50MiB");
+    project.assert_converged();
+    project.change("50MiB", "50");
+    project.run("validate").exits(1).says("must be 1KB or more");
+}
+
+#[test]
 fn a_name_that_collides_with_another_fails_in_the_plan() {
     let project = project(&[&TOPIC.replace("orders", "orders.eu")]);
     project.apply();

@@ -117,3 +117,50 @@ fn a_delete_is_refused_if_records_arrive_while_the_prompt_waits() {
     assert!(rest.contains("it is kept: it may hold records"), "{rest}");
     assert_eq!((described_topics(&name).len(), statuses(&project)), (1, vec!["ready".to_owned()]));
 }
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_group_that_only_has_offsets_is_named_and_counts_as_a_use() {
+    let name = unique("parked");
+    let documents = (0..30).map(|number| topic(&format!("{name}-{number}"), "partitions: 1"));
+    let project = with_topics(&documents.collect::<String>());
+    let removed = format!(
+        "kind: Removed\nname: old\nspec: {{ addresses: [KafkaTopic/{name}-0], allow_data_loss: true, only_if_unused: true }}"
+    );
+    project.specs(&(brokers(port("PLAIN"), "") + &removed));
+    project.run_direct(&format!("plan --out plan.json {PRUNE}")).succeeds().never_says("have offsets");
+
+    let group = |arguments: &str| {
+        let class = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand";
+        output_of(start_tool(class, &format!("--group {name} {arguments}")), "")
+    };
+    group(&format!("--reset-offsets --to-earliest --execute --topic {name}-0 --topic {name}-1"));
+    let named = format!("consumer groups that only have offsets on it: {name}");
+    project.run_direct("apply --yes").exits(1).says("only_if_unused").says("it holds no records").says(&named);
+    project.run_direct("apply --plan plan.json").exits(1).says("may have offsets on it, which was not so");
+    let requests = |flags: &str| {
+        let plan = project.run_direct(&format!("plan -v {PRUNE} {flags}"));
+        (plan.stdout.matches(&named).count(), plan.stderr.matches("OffsetFetch").count())
+    };
+    let (named_for_one, for_one) = requests(&format!("--target KafkaTopic/{name}-1"));
+    assert_eq!((named_for_one, requests("")), (1, (2, for_one)));
+
+    group("--delete");
+    project.run_direct(&format!("apply --yes {PRUNE}")).succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn the_id_is_an_output() {
+    let name = unique("output");
+    let grant = format!(
+        "kind: KafkaAcl\nname: app\nspec:\n  principal: User:{name}\n  \
+         rules: [{{ resource: group, name: 'of-$(KafkaTopic/{name}.id)', operations: [read] }}]\n"
+    );
+    let project = with_topics(&(topic(&name, "partitions: 1") + &grant));
+    let id = id_on_the_broker(&name);
+    project.run_direct(&format!("output KafkaTopic/{name}.id")).succeeds().says(&id);
+    assert!(kafka_acls(&format!("--list --principal User:{name}")).contains(&format!("name=of-{id},")));
+    assert_converged(&project);
+    project.run_direct("destroy --yes --allow-data-loss *").succeeds();
+}

@@ -13,6 +13,8 @@ mod limits;
 mod lookalikes;
 mod moves;
 mod proxy;
+mod racked;
+mod replication;
 mod sandbox;
 mod security;
 pub mod servers;

@@ -41,22 +41,35 @@ struct Script {
 pub struct Proxy {
     pub port: u16,
     protocol: Protocol,
-    upstream: u16,
+    /// Each of its own ports, and the server's port behind it.
+    routes: Vec<(u16, u16)>,
     script: Arc<Mutex<Script>>,
 }
 
 impl Proxy {
     pub fn start(protocol: Protocol) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let upstream = port(if protocol == Protocol::Kafka { "PLAIN" } else { "WORKER" });
-        let proxy = Self { port: listener.local_addr().unwrap().port(), protocol, upstream, script: Arc::default() };
-        let serving = proxy.clone();
-        thread::spawn(move || {
-            for client in listener.incoming().flatten() {
-                let proxy = serving.clone();
-                thread::spawn(move || proxy.relay(&client));
-            }
-        });
+        Self::serving(protocol, &[if protocol == Protocol::Kafka { "PLAIN" } else { "WORKER" }])
+    }
+
+    /// For the listeners of several brokers, whose writes are counted together. `port` leads to the first.
+    pub fn before(listeners: &[&str]) -> Self {
+        Self::serving(Protocol::Kafka, listeners)
+    }
+
+    fn serving(protocol: Protocol, upstreams: &[&str]) -> Self {
+        let listeners: Vec<_> = upstreams.iter().map(|_| TcpListener::bind("127.0.0.1:0").unwrap()).collect();
+        let own = listeners.iter().map(|listener| listener.local_addr().unwrap().port());
+        let routes: Vec<_> = own.zip(upstreams.iter().map(|name| port(name))).collect();
+        let proxy = Self { port: routes[0].0, protocol, routes: routes.clone(), script: Arc::default() };
+        for (listener, (_, upstream)) in listeners.into_iter().zip(routes) {
+            let serving = proxy.clone();
+            thread::spawn(move || {
+                for client in listener.incoming().flatten() {
+                    let proxy = serving.clone();
+                    thread::spawn(move || proxy.relay(&client, upstream));
+                }
+            });
+        }
         proxy
     }
 
@@ -90,8 +103,8 @@ impl Proxy {
         child
     }
 
-    fn relay(&self, mut client: &TcpStream) -> io::Result<()> {
-        let mut server = TcpStream::connect(("127.0.0.1", self.upstream))?;
+    fn relay(&self, mut client: &TcpStream, upstream: u16) -> io::Result<()> {
+        let mut server = TcpStream::connect(("127.0.0.1", upstream))?;
         loop {
             let request = if self.protocol == Protocol::Kafka { frame(client)? } else { http_request(client)? };
             let mut mishap = self.is_write(&request).then(|| self.mishap_of_next_write()).flatten();
@@ -143,6 +156,8 @@ impl Proxy {
         match request[5] {
             // CreateTopics, CreatePartitions and IncrementalAlterConfigs end with `validate_only` and no tagged fields.
             19 | 37 | 44 => request.ends_with(&[0, 0]),
+            // AlterPartitionReassignments, unless its list of topics is empty.
+            45 => !request.ends_with(&[1, 0]),
             // DeleteTopics, CreateAcls and DeleteAcls.
             key => [20, 30, 31].contains(&key),
         }
@@ -151,9 +166,10 @@ impl Proxy {
     /// Puts its own port in the place of the broker's, so that the client stays with it.
     fn advertising_itself(&self, mut reply: Vec<u8>) -> Vec<u8> {
         let address = |port: u16| [b"127.0.0.1".as_slice(), &u32::from(port).to_be_bytes()].concat();
-        let theirs = address(self.upstream);
-        if let Some(at) = reply.windows(theirs.len()).position(|bytes| bytes == theirs) {
-            reply[at..at + theirs.len()].copy_from_slice(&address(self.port));
+        for (own, theirs) in self.routes.iter().map(|(own, upstream)| (address(*own), address(*upstream))) {
+            if let Some(at) = reply.windows(theirs.len()).position(|bytes| bytes == theirs) {
+                reply[at..at + theirs.len()].copy_from_slice(&own);
+            }
         }
         reply
     }

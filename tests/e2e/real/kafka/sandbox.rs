@@ -58,7 +58,6 @@ fn the_same_topics_are_refused() {
     project.apply();
     for (end, spec) in [
         ("_a", "partitions: 1"),
-        (".a", "partitions: 3, replication_factor: 2"),
         (".a", "partitions: 3, config: { cleanup.policy: 'compact,delete', compression.type: zstd }"),
         (".a", "partitions: 2, config: { min.compaction.lag.ms: 2d, max.compaction.lag.ms: 1d }"),
         (".b", "partitions: 2, config: { min.compaction.lag.ms: 2d, max.compaction.lag.ms: 1d }"),

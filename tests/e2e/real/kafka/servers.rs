@@ -85,7 +85,7 @@ pub fn start_tool(class: &str, arguments: &str) -> Child {
     start_tool_at(&format!("127.0.0.1:{}", port("PLAIN")), class, arguments)
 }
 
-fn start_tool_at(server: &str, class: &str, arguments: &str) -> Child {
+pub fn start_tool_at(server: &str, class: &str, arguments: &str) -> Child {
     let mut java = Command::new("java");
     java.args([
         "-Xmx128m",
@@ -106,7 +106,7 @@ pub fn tool_at(server: &str, class: &str, arguments: &str) -> String {
     output_of(start_tool_at(server, class, arguments), "")
 }
 
-fn output_of(mut child: Child, input: &str) -> String {
+pub fn output_of(mut child: Child, input: &str) -> String {
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();

@@ -76,7 +76,7 @@ fn what_the_broker_would_refuse_fails_in_the_plan() {
     let project = with_topics(&topic(&name, "partitions: 2"));
     for (name, spec, message) in [
         (&*name, "partitions: 1", "Kafka cannot remove any"),
-        (&name, "partitions: 2, replication_factor: 2", "run kafka-reassign-partitions first"),
+        (&name, "partitions: 2, replication_factor: 2", "the cluster has 1 live broker"),
         (&name, "partitions: 2, config: { retension.ms: 1 }", "Unknown topic config name: retension.ms"),
         ("never-made", "partitions: 2, config: { compression.type: zip }", "String must be one of"),
         ("never-made", "partitions: 2, replication_factor: 5", "replication factor of 5 cannot be reached"),

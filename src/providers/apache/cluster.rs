@@ -146,7 +146,7 @@ impl Cluster {
         self.persist(|| self.attempt(route, request, mode == Mode::Write)).await
     }
 
-    /// A write that one broker must take itself, such as a group's coordinator. It is sent once.
+    /// A write that one broker must take itself, such as a group's coordinator. It is sent once, as that broker may be down for long.
     pub async fn write_to<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, ProviderError> {
         self.attempt(route, request, true).await
     }

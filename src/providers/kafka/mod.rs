@@ -17,6 +17,7 @@ pub mod position;
 pub mod principal;
 mod quota;
 pub mod quota_admin;
+pub mod replicas;
 pub mod terraform;
 mod topic;
 pub mod topic_config;

@@ -17,6 +17,8 @@ mod moves;
 mod offsets;
 mod onboarding;
 mod proxy;
+mod racked;
+mod replication;
 mod sandbox;
 mod security;
 pub mod servers;

@@ -30,6 +30,8 @@ pub struct ResourceState<'a> {
     pub scope: Option<String>,
     /// The open connection that serves it.
     pub connection: Option<&'a str>,
+    /// It is an orphan whose connection leads to its scope, once something that it uses has been made.
+    pub awaits_connection: bool,
     /// Of the recorded object, if there is a record. `None` if it was not read.
     pub observation: Option<Observation>,
     /// A second, independent read lacked the recorded object too.
@@ -66,6 +68,7 @@ impl<'a> ResourceState<'a> {
             former: None,
             scope: None,
             connection: None,
+            awaits_connection: false,
             observation: None,
             confirmed_absent: false,
             namesake: None,

@@ -18,6 +18,8 @@ pub struct Case {
     pub scope: String,
     pub key: String,
     pub reading: Reading,
+    /// It is unread only until something that its connection uses has been made.
+    pub awaits_connection: bool,
     /// Its record is only an intent, and the object differs from that in this field.
     pub unlike_intent: Option<String>,
     /// An earlier run sent its delete, and the object under its name is not as it was then.
@@ -158,6 +160,7 @@ impl Case {
             scope: scope.to_owned(),
             key: key.to_owned(),
             reading,
+            awaits_connection: false,
             unlike_intent: None,
             changed_since_delete: false,
             protected: false,

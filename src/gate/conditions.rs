@@ -47,6 +47,9 @@ fn ambiguous(case: &Case, _: Flags) -> Option<Hold> {
 fn unread(case: &Case, _: Flags) -> Option<Hold> {
     match &case.reading {
         _ if case.purpose == Purpose::Release => None,
+        Reading::Unread if case.awaits_connection => Some(Hold::Orphan(
+            "its connection uses something that is still to be made, so it is kept until a later apply".into(),
+        )),
         Reading::Unread => Some(Hold::Orphan(format!(
             "no connection in the specs reaches {}, so it is kept; `reconcile state forget` drops the record",
             case.scope

@@ -31,6 +31,7 @@ impl<'a> Draft<'_, 'a> {
             kind: record.address.kind.clone(),
             other_addresses: resource.addresses().skip(1).cloned().collect(),
             protected: record.protect || resource.document.is_some_and(|document| document.protect == Some(true)),
+            awaits_connection: resource.awaits_connection,
             unlike_intent: resource.belies_its_intent().map(String::from),
             changed_since_delete: resource.has_changed_since_its_delete(),
             holds_data: info.holds_data,

@@ -282,6 +282,7 @@ impl<'a> Refresh<'_, 'a> {
                 scope: access.scope.or_else(|| Some(record.scope.clone())),
                 connection: access.open,
                 observation: access.error.map(Observation::Unknown),
+                awaits_connection: access.to_come,
                 removed,
                 ..ResourceState::orphan(record, kind)
             };
@@ -310,7 +311,10 @@ impl<'a> Refresh<'_, 'a> {
                 return Ok(access);
             }
         }
-        Ok(Access::default())
+        let own = self.accesses.get(record.address.connection.as_str());
+        let may_return =
+            |own: &Access| own.to_come && own.scope.as_ref().is_some_and(|it| scope::is_within(it, &record.scope));
+        Ok(Access { to_come: own.is_some_and(may_return), ..Access::default() })
     }
 
     async fn read(&mut self) {

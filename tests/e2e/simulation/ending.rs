@@ -37,7 +37,7 @@ pub fn play(stage: &mut Stage) -> Verdict {
         }
     }
     // By design: a change behind a connection whose key was still to be made has been in no plan.
-    if apply.stderr.contains("run apply again to review that") {
+    if apply.stderr.contains("run apply again to review that") || apply.stdout.contains("kept until a later apply") {
         apply = stage.run_calmly(&request.arguments(), &request)?;
     }
     // By design: a switchover and half a destroy leave a primary that only a replace makes a replica again.

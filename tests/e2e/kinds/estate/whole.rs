@@ -142,3 +142,25 @@ survives! {
     survives_a_kill_after_each_write: "effect: kill, when: after",
     survives_each_lost_reply: "effect: drop, when: after",
 }
+
+#[test]
+fn an_orphan_whose_connection_awaits_a_key_goes_in_the_next_apply() {
+    let project = Project::with(
+        "kind: Connection\nname: cloud\nspec: { type: confluent-cloud, endpoint: 'http://127.0.0.1:9', api_key: a, api_secret: $(secret.A) }\n---\n\
+         kind: ConfluentEnvironment\nname: production\nspec: {}\n---\n\
+         kind: KafkaCluster\nname: payments\nspec: { environment: production, type: basic, cloud: aws, region: eu-west-1 }\n---\n\
+         kind: ServiceAccount\nname: ledger\nspec: {}\n---\n\
+         kind: RoleBinding\nname: admin\nspec: { service_account: ledger, role: CloudClusterAdmin, environment: production, cluster: payments }\n---\n\
+         kind: ApiKey\nname: key\ndepends_on: [RoleBinding/admin]\nspec: { owner: ledger, resource: { id: payments, environment: production } }\n---\n\
+         kind: Connection\nname: built\nspec: { type: kafka-rest, endpoint: 'http://127.0.0.1:9', cluster_id: $(KafkaCluster/payments.id), \
+         api_key: $(ApiKey/key.id), api_secret: $(ApiKey/key.secret) }",
+    );
+    let run = |command: &str| project.run_under(FAST, &format!("{command} --wait timeout=24h")).succeeds();
+    project.write("specs/topic.yaml", "kind: KafkaTopic\nname: balances\nspec: { partitions: 1 }");
+    run("apply --yes");
+    project.write("specs/topic.yaml", "");
+    run(&format!("{DESTROY} --target ApiKey/key"));
+    let prune = "apply --yes --prune --allow-data-loss *";
+    run(prune).says("kept until a later apply").never_says("state forget");
+    run(prune).says("deleted  KafkaTopic/balances@built");
+}

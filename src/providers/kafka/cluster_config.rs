@@ -10,10 +10,11 @@ use serde::Deserialize;
 
 use self::keys::{MIN_IN_SYNC, canonical, form, is_sensitive, is_throttle, risk};
 use super::config_admin::{Alteration, ConfigAdmin, Settings, Source};
+use super::replicas::REPLICAS_QUEUE;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
-    Observation, Proposal, ProviderError, Target, Verdict,
+    Observation, Proposal, ProviderError, Target, Turn, Verdict,
 };
 use crate::secret::{MASK, Text, is_reference};
 use crate::yaml::OrList;
@@ -39,6 +40,7 @@ impl Kind for KafkaClusterConfig {
 
     const INFO: KindInfo = KindInfo {
         remade_if_gone: true,
+        shares_turns: true,
         resettable: &["config"],
         open_maps: &["config"],
         ..KindInfo::new("KafkaClusterConfig", &["kafka", "kafka-rest"], FORMS)
@@ -114,6 +116,14 @@ impl Kind for KafkaClusterConfig {
                 key_of(&change.path).and_then(|key| risk(key, change.live.as_deref(), change.desired.as_deref()));
             change.effect = risk.map_or(Effect::Plain, Effect::Risk);
         }
+    }
+
+    fn turns(&self, _: &Target<'_, Spec>, _: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
+        let raises = |change: &Change| {
+            key_of(&change.path) == Some(MIN_IN_SYNC)
+                && risk(MIN_IN_SYNC, change.live.as_deref(), change.known()).is_some()
+        };
+        Vec::from_iter(changes.iter().any(raises).then(|| Turn { queue: REPLICAS_QUEUE.into(), rank: 1 }))
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::resource::{Host, Progress, ProviderError};
 
+/// Replicas are moved before the brokers' `min.insync.replicas` rises, which would stop producers until then.
+pub const REPLICAS_QUEUE: &str = "replicas";
+
 pub type Broker = i32;
 /// By topic and partition.
 pub type Reassignments = HashMap<String, BTreeMap<i32, Reassignment>>;

@@ -17,9 +17,10 @@ use super::admin::{KafkaAdmin, Mode, NewTopic, Usage};
 use super::topic_config::{CLEANUP_POLICY, canonical, form};
 use super::{check_name, topic_keys};
 use crate::gate::DeletePermit;
+use crate::providers::kafka::replicas::REPLICAS_QUEUE;
 use crate::resource::{
     Cascade, Change, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
-    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Progress, Proposal, ProviderError, Target, Turn, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::seconds;
@@ -56,6 +57,7 @@ impl Kind for KafkaTopic {
         open_maps: &["config"],
         set_by_create: &["partitions", FACTOR],
         steering: &[(FACTOR, THROTTLE)],
+        shares_turns: true,
         outputs: &["id"],
         stand_ins: &[(&["partitions"], "1")],
         ..KindInfo::new("KafkaTopic", &["kafka-rest", "kafka"], FORMS)
@@ -112,6 +114,11 @@ impl Kind for KafkaTopic {
 
     fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
         review::create(target, diff);
+    }
+
+    fn turns(&self, _: &Target<'_, Spec>, live: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
+        let moves = live.is_some() && changes.iter().any(|change| change.path == FACTOR);
+        Vec::from_iter(moves.then(|| Turn { queue: REPLICAS_QUEUE.into(), rank: 0 }))
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {

@@ -4,9 +4,10 @@ use futures::future::join_all;
 use indicatif::HumanBytes;
 
 use super::Spec;
+use super::review::MIN_IN_SYNC;
 use crate::providers::kafka::admin::{KafkaAdmin, Mode};
 use crate::providers::kafka::replicas::{Broker, Goal, Mover, Preview, Shift};
-use crate::resource::{Cause, Change, Live, Proposal, ProviderError, Verdict};
+use crate::resource::{Cause, Change, Live, LiveValue, Proposal, ProviderError, Verdict};
 use crate::units::{exact_size, parse_size};
 use crate::words::counted;
 
@@ -57,6 +58,7 @@ pub async fn weigh(admin: &dyn KafkaAdmin, writes: &[Proposal<'_, Spec>], verdic
             (_, more) => more.into(),
         };
         verdicts[at] = match preview {
+            _ if let Some(why) = below_the_clusters_next_minimum(&writes[at]) => Verdict::Blocked(why),
             Ok(preview) => Verdict::Weighed {
                 path: FACTOR,
                 risk: risk(&preview),
@@ -67,6 +69,25 @@ pub async fn weigh(admin: &dyn KafkaAdmin, writes: &[Proposal<'_, Spec>], verdic
             Err(error) => besides(Err(error)),
         };
     }
+}
+
+/// A `KafkaClusterConfig` of the same plan may raise the minimum that the topic inherits.
+fn below_the_clusters_next_minimum(write: &Proposal<'_, Spec>) -> Option<String> {
+    let keeps_own = matches!(write.live?.fields.get(MIN_IN_SYNC), Some(LiveValue::Set(_)))
+        && write.changes.iter().all(|change| change.path != MIN_IN_SYNC);
+    if keeps_own || write.target.declared.contains_key(MIN_IN_SYNC) {
+        return None;
+    }
+    let factor = write.spec.replication_factor?;
+    write.neighbours.iter().filter(|it| it.address.kind == "KafkaClusterConfig").find_map(|settings| {
+        let change = settings.changes.iter().find(|change| change.path == MIN_IN_SYNC)?;
+        let minimum = change.known()?.parse::<u32>().ok().filter(|minimum| factor < *minimum)?;
+        Some(format!(
+            "a replication factor of {factor} is below the `min.insync.replicas` of {minimum} that {} sets; \
+             give the topic a lower one in `config`",
+            settings.address
+        ))
+    })
 }
 
 fn risk(Preview { shifts, sizes, rate, .. }: &Preview) -> String {

@@ -24,7 +24,7 @@ pub fn of(
         partitions.iter().filter(|it| test(it)).map(|it| it.index).collect()
     };
     let offline = those(&|it| it.leader.is_none());
-    let under_minimum = those(&|it| it.leader.is_some() && it.in_sync.len() < least.min(expected(it)));
+    let under_minimum = those(&|it| it.leader.is_some() && it.in_sync.len() < least.min(it.replicas.len()));
     let under_replicated = those(&|it| it.leader.is_some() && moving.is_some() && it.in_sync.len() < expected(it));
 
     let too_few = format!("fewer in-sync replicas than the minimum of {least}, so writes with acks=all are refused");
@@ -70,6 +70,7 @@ mod tests {
             (&[1, 2], None, 2, "ready", Level::Ready, 0),
             (&[1], Some(&still), 2, "UNDER_MIN_ISR", Level::Ready, 2),
             (&[1], Some(&adding), 1, "MOVING", Level::Ready, 0),
+            (&[1], Some(&adding), 2, "UNDER_MIN_ISR", Level::Ready, 1),
             (&[], Some(&still), 2, "OFFLINE", Level::Failed, 1),
         ] {
             let leader = in_sync.first().copied();

@@ -39,6 +39,16 @@ pub fn update(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut 
         };
         change.effect = effect.unwrap_or(Effect::Plain);
     }
+    // Kafka 4 caps the minimum at the number of replicas, among which it counts those that are still being copied.
+    if let (Some(from), Some(to), Some(least)) =
+        (live.value(FACTOR).and_then(count), replicas, facts.min_in_sync.min(minimum))
+        && from < to.min(least)
+    {
+        diff.warnings.push(format!(
+            "its `min.insync.replicas` of {least} is above its present replicas, so writes with acks=all are refused \
+             until the new ones have caught up; to avoid that, set it to {from} in `config` for the move"
+        ));
+    }
     pin(target, live, facts, diff);
 }
 
@@ -50,7 +60,7 @@ fn removes_partitions(change: &Change) -> bool {
 fn move_to(factor: Option<u32>, minimum: Option<u32>) -> Effect {
     match factor.zip(minimum) {
         Some((factor, minimum)) if factor < minimum => Effect::Refused(format!(
-            "a replication factor of {factor} is below its `min.insync.replicas` of {minimum}; lower that in `config` too"
+            "a replication factor of {factor} is below its `min.insync.replicas` of {minimum}; lower that in `config` too, or the cluster's in an earlier apply"
         )),
         _ => Effect::Risk("replicas are copied or deleted".into()),
     }

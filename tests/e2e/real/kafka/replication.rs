@@ -196,6 +196,25 @@ fn a_move_keeps_to_its_plan_its_rights_and_its_own_throttle() {
     other_changes_go_with_it(&proxy);
     a_missing_right_or_request_changes_nothing(&cluster, &proxy);
     others_moves_and_throttles_are_let_be(&proxy);
+    the_clusters_minimum_counts_and_rises_last();
+}
+
+fn the_clusters_minimum_counts_and_rises_last() {
+    let late = |factor: u8| direct(&topic("late", &format!("partitions: 1, replication_factor: {factor}")));
+    let minimum = "kind: KafkaClusterConfig\nname: all\nspec: { config: { min.insync.replicas: 2 } }";
+    let project = Project::with(&late(2));
+    apply(&project);
+    project.specs(&(late(1) + minimum));
+    project.run_direct("apply --yes --adopt").exits(1).says("of 2 that KafkaClusterConfig/all@main sets");
+    project.specs(&(late(3) + minimum));
+    let run = project.run_direct(&format!("apply --yes --adopt {BRISK}")).succeeds().never_says("have caught up");
+    let ended = |address: &str| run.stderr.find(&format!("{address}@main in ")).unwrap();
+    assert!(ended("KafkaTopic/late") < ended("KafkaClusterConfig/all"), "{run}");
+
+    let thin = Project::with(&direct(&topic("thin", "partitions: 1, replication_factor: 1")));
+    apply(&thin);
+    thin.change("factor: 1", "factor: 2");
+    eventually("the warning", || thin.run_direct("plan").to_string().contains("until the new ones have caught up"));
 }
 
 fn several_topics_share_the_brokers() {

@@ -143,6 +143,10 @@ impl Kind for KafkaQuota {
     }
 
     fn review_create(&self, target: &Target<'_, Spec>, diff: &mut Diff) {
+        // `cautions` does not see what a reference such as `$(KafkaUser/NAME.principal)` gives.
+        if let Some(user) = target.spec.and_then(|spec| spec.user.as_ref()?.strip_prefix("User:")) {
+            diff.warnings.push(format!("it does not limit the user {user}, as `user` takes a name and no principal"));
+        }
         if entity_of(target.key).values().all(Option::is_none) {
             let new = |change: &&mut Change| LIMIT_PATHS.contains(&change.path.as_str()) && change.live.is_none();
             for change in diff.changes.iter_mut().filter(new) {

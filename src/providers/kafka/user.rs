@@ -103,6 +103,8 @@ impl Kind for KafkaUser {
                 change.effect = Effect::Refused(OWN_PASSWORD.into());
             } else if change.path == PASSWORD {
                 change.effect = Effect::Risk("clients with another password can no longer sign in".into());
+            } else if given.is_some() {
+                change.effect = Effect::Risk("the spec's password is sent with it, and replaces any other".into());
             }
         }
     }

@@ -8,6 +8,9 @@ use crate::units::{parse_duration, parse_size};
 /// Since Kafka 4.1 the controller sets this for the cluster, and refuses to remove it.
 pub const MIN_IN_SYNC: &str = "min.insync.replicas";
 
+/// Kafka's default for `message.max.bytes`.
+const USUAL_MESSAGE_BYTES: &str = "1048588";
+
 /// A reassignment sets these while it runs.
 pub fn is_throttle(key: &str) -> bool {
     key.ends_with(".replication.throttled.rate") || key == "replica.alter.log.dirs.io.max.bytes.per.second"
@@ -43,6 +46,12 @@ pub fn canonical(key: &str, value: &str) -> Result<String, String> {
     }
 }
 
+/// False if either is not known, or is no number.
+fn is_raised(from: Option<&str>, to: Option<&str>) -> bool {
+    let [from, to] = [from, to].map(|value| value?.parse::<i64>().ok());
+    from.zip(to).is_some_and(|(from, to)| from <= to)
+}
+
 /// What speaks against a change. `None` is a value that comes from elsewhere, and is not known.
 pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
     let risk = match (key, from, to) {
@@ -61,10 +70,44 @@ pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
         (MIN_IN_SYNC, _, Some(to)) if to.parse::<u32>().ok() > from.unwrap_or("1").parse().ok() => {
             Some("writes with acks=all may be refused where fewer replicas are in sync")
         }
+        ("message.max.bytes", _, _)
+            if !is_raised(from.or(Some(USUAL_MESSAGE_BYTES)), to.or(Some(USUAL_MESSAGE_BYTES))) =>
+        {
+            Some("larger records are refused")
+        }
+        ("log.message.timestamp.before.max.ms" | "log.message.timestamp.after.max.ms", _, Some(_))
+            if !is_raised(from, to) =>
+        {
+            Some("records whose timestamps are further off are refused")
+        }
+        (_, _, Some(_)) if key.starts_with("max.connection") && !is_raised(from, to) => {
+            return Some("it limits connections, which may cut off clients, this connection among them".into());
+        }
         _ if key.starts_with("listener") || key == "advertised.listeners" => {
             return Some("it changes a listener, which may cut off clients, this connection among them".into());
         }
         _ => None,
     };
     risk.map(|risk| format!("{risk}, in every topic that has no setting of its own"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tighter_limit_on_records_or_connections_is_a_risk() {
+        for (key, from, to, is_risk) in [
+            ("message.max.bytes", None, Some("1024"), true),
+            ("message.max.bytes", None, Some("2097152"), false),
+            ("message.max.bytes", Some("10485760"), None, true),
+            ("log.message.timestamp.before.max.ms", None, Some("1000"), true),
+            ("max.connections", None, Some("1"), true),
+            ("max.connections.per.ip", Some("10"), Some("20"), false),
+            ("max.connections.per.ip.overrides", None, Some("127.0.0.1:0"), true),
+            ("max.connection.creation.rate", Some("10"), None, false),
+        ] {
+            assert_eq!(risk(key, from, to).is_some(), is_risk, "{key}: {from:?} to {to:?}");
+        }
+    }
 }

@@ -105,3 +105,12 @@ fn a_credential_for_topics_and_acls_alone_still_discovers_those() {
     project.run_under(denied, "adopt --discover KafkaQuota/*").exits(3).says("unknown");
     project.run_under(denied, "plan --unmanaged").says("KafkaQuota/*@main is not checked");
 }
+
+#[test]
+fn a_quota_on_a_users_principal_is_warned_of() {
+    let project = applied(
+        "kind: KafkaUser\nname: fraud\nspec: { mechanism: SCRAM-SHA-512 }\n---\n\
+         kind: KafkaQuota\nname: fraud\nspec: { user: $(KafkaUser/fraud.principal), produce: 1MiB }",
+    );
+    project.run("plan").says("it does not limit the user fraud");
+}

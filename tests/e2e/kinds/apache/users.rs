@@ -327,3 +327,10 @@ fn what_kafka_would_refuse_is_an_error_in_the_spec() {
         project(&format!("kind: KafkaUser\nname: a\nspec: {{ {spec} }}")).run("validate").exits(1).says(message);
     }
 }
+
+#[test]
+fn other_iterations_are_a_risk_where_they_send_the_specs_password() {
+    let project = applied(GIVEN);
+    project.change("mechanism: SCRAM", "iterations: 8192, mechanism: SCRAM");
+    project.run("plan").succeeds().says("replaces any other");
+}

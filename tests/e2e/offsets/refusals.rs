@@ -40,7 +40,7 @@ fn only_a_connector_that_is_ours_and_unprotected_is_reset() {
 
     let forgotten = start.fork();
     forgotten.run("state forget *").succeeds();
-    refused(&forgotten, "does not record it; if it is yours to manage, run `reconcile adopt Connector/sink@connect`");
+    refused(&forgotten, "does not record it; if it is yours to manage, run `reconcile adopt 'Connector/sink@connect'`");
     assert_eq!(standing(&forgotten), "RUNNING 10 20");
     forgotten.specs(CONNECTIONS);
     refused(&forgotten, "matches nothing");

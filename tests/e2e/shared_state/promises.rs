@@ -140,8 +140,8 @@ pub fn a_holder_that_lost_its_lease_sends_no_more_writes(backend: Backend) {
 
     let (versions, writes) = (team.store.accepted(".json"), team.cloud.writes());
     sleeper.signal(Signal::CONT);
-    // It ran out or, if the stop fell within a renewal, could not be renewed.
-    sleeper.await_stderr(" lease ");
+    // It finds its lease gone or, if the stop fell within a write, the state changed.
+    sleeper.await_stderr("cannot write the state");
     assert_eq!(sleeper.finish().0, Some(1));
     assert_eq!((team.store.accepted(".json"), team.cloud.writes()), (versions, writes));
     second.run_direct(APPLY).succeeds();

@@ -39,6 +39,10 @@ fn a_restart_in_the_middle_of_an_apply_loses_nothing() {
     stop_server("broker", Signal::KILL);
     start_server("broker");
     assert!(applying.wait().unwrap().success());
+    // A broker of 4.1 that replays a log with deleted users may come up without the others, which later tests need.
+    for size in [256, 512] {
+        kafka_configs(&format!("--alter --user admin --add-config SCRAM-SHA-{size}=[password=scram-{size}-password]"));
+    }
     assert_eq!(statuses(&project), ["ready"; 20]);
     assert_eq!(described_topics(&prefix), ["1"; 20]);
     assert_converged(&project);

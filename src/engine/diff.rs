@@ -2,12 +2,13 @@
 
 use super::generated;
 use super::resource_state::Query;
-use crate::resource::{AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, KindInfo, Live, LiveValue};
+use crate::resource::{
+    AnyKind, Applied, Change, DIGEST_PREFIX, Desired, Diff, Effect, KindInfo, Live, LiveValue, NEVER_APPLIED,
+};
 use crate::secret::{Gap, KNOWN_AFTER_APPLY, MASK, Text, is_reference, is_secret, redact};
 use crate::state::{Record, Status, Vault};
 
-/// These follow `DIGEST_PREFIX` where a secret's value is not known, so that the field is still known to be secret.
-const NEVER_APPLIED: &str = "never-applied";
+/// Like `NEVER_APPLIED`, it follows `DIGEST_PREFIX`, so that the field is still known to be secret.
 const IN_DOUBT: &str = "in-doubt";
 
 /// What a write must change for `live` to meet the query's spec.

@@ -12,6 +12,9 @@ pub type Applied = BTreeMap<String, Option<String>>;
 /// Marks an applied value as the digest of a secret.
 pub const DIGEST_PREFIX: &str = "argon2id:";
 
+/// Follows `DIGEST_PREFIX` for a secret that was not at hand when its object was adopted.
+pub const NEVER_APPLIED: &str = "never-applied";
+
 /// An entry of an entry set is all in its path; this is the value of every one.
 pub const PRESENT: &str = "present";
 

@@ -24,7 +24,7 @@ pub use any_kind::AnyKind;
 pub use connection::{AnyConnectionType, Clients, ConnectionType, SANDBOX_CREDENTIAL, Settings, Setup};
 pub use context::Context;
 pub use desired::{AnySpec, Desired};
-pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields, PRESENT};
+pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields, NEVER_APPLIED, PRESENT};
 pub use draft::{Draft, Output, Placeholder};
 pub use error::{Cause, ProviderError};
 pub use form::{Form, Forms};

@@ -54,10 +54,14 @@ fn mask(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(mask),
         Value::Object(fields) => {
             let names_a_secret = fields.get("name").and_then(Value::as_str).is_some_and(is_secret_name);
+            let holds_credentials = fields.get("kind").is_some_and(|kind| kind == "PlaintextProvider");
             for (key, field) in fields {
                 match field {
                     Value::String(text)
-                        if (names_a_secret && key == "value") || is_secret_name(key) || is_secret(key, text) =>
+                        if (names_a_secret && key == "value")
+                            || (holds_credentials && key == "data")
+                            || is_secret_name(key)
+                            || is_secret(key, text) =>
                     {
                         *text = "*".repeat(16)
                     }

@@ -13,12 +13,17 @@ use super::{MASK, Text, remember};
 /// Fields of this tool's own specs that say which credential is meant. Its secret is in the field beside them.
 const CREDENTIAL_IDS: [&str; 3] = ["api_key", "source.api_key", "aws.access_key"];
 
+/// Begins the properties of a Flink statement that hold secrets.
+const FLINK_SECRETS: &str = "sql.secrets.";
+
 /// By value, the keys under which a server treats it as a password.
 static PASSWORDS: RwLock<BTreeMap<String, BTreeSet<String>>> = RwLock::new(BTreeMap::new());
 
 /// Whether the value at this path of a spec or of a live object must be neither shown nor stored.
 pub fn is_secret(path: &str, value: &str) -> bool {
-    let is_named = (is_secret_name(path) && !CREDENTIAL_IDS.contains(&path)) || is_noted(path, value);
+    let is_named = (is_secret_name(path) && !CREDENTIAL_IDS.contains(&path))
+        || path.trim_start_matches("properties.").starts_with(FLINK_SECRETS)
+        || is_noted(path, value);
     let has_form = || !in_any_spelling(value, &secrets_by_form).is_empty() || holds_secret_header(path, value);
     (is_named && !only_points(path, value)) || (!is_formless(value) && has_form())
 }

@@ -125,6 +125,8 @@ impl<'a> WayBack<'a> {
     fn word(&self, record: &Record, origin: &Origin) -> Result<String, String> {
         let address = &record.address;
         match *origin {
+            Origin::Known(ref value) => Ok(shell_word(value)),
+            Origin::Asked(what) => Err(what.to_owned()),
             Origin::Issued(output) => self.opening(record, output).ok_or(format!("the `{output}` of {address}")),
             Origin::Connection(field, usual) => {
                 let spec = self.specs.and_then(|specs| specs.connections.get(&address.connection)).map(|it| &it.spec);

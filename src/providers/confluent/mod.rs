@@ -3,6 +3,7 @@
 mod connect;
 mod control;
 mod credential;
+mod flink;
 mod kafka_rest;
 mod kafka_rest_admin;
 mod kafka_rest_configs;
@@ -13,6 +14,7 @@ mod kafka_rest_topics;
 mod linking;
 mod oauth;
 mod registry;
+mod rest;
 
 pub use self::connect::Connect;
 pub use self::kafka_rest::{KafkaRest, alterations, send_for_nothing};
@@ -24,4 +26,5 @@ pub fn register(registry: &mut Registry) {
     control::register(registry);
     registry::register(registry);
     linking::register(registry);
+    flink::register(registry);
 }

@@ -41,6 +41,10 @@ pub enum Origin {
     Spec(&'static str),
     /// One of the resource's `issued_secrets`.
     Issued(&'static str),
+    /// The value itself, which is no secret.
+    Known(String),
+    /// Only the user has it, and this says what it is.
+    Asked(&'static str),
 }
 
 impl Import {

@@ -4,10 +4,12 @@ mod acls;
 mod broker_configs;
 mod connect;
 mod control;
+mod flink;
 mod kafka_rest;
 mod linking;
 mod plugins;
 mod registry;
+mod replies;
 mod self_managed;
 mod stand_in;
 mod topic_configs;
@@ -43,6 +45,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         ["v3", "clusters", id, route @ ..] if route.first().is_some_and(|first| first.starts_with("broker")) => {
             broker_configs::handle(cloud, &kafka_rest::Cluster { id, request }, route)
         }
+        ["sql", ..] => flink::handle(cloud, request),
         ["connect", "v1", ..] if anonymous => {
             Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))
         }

@@ -5,6 +5,7 @@ pub mod apache;
 pub mod azure;
 mod connector;
 pub mod estate;
+pub mod flink;
 pub mod kafka;
 mod kafka_rest;
 pub mod linking;

@@ -36,7 +36,7 @@ pub struct Area {
     pub slots: &'static [Slot],
 }
 
-pub const AREAS: &[Area] = &[KAFKA, SCHEMAS, LINKING, ESTATE, RANCHER, AZURE, APACHE];
+pub const AREAS: &[Area] = &[KAFKA, SCHEMAS, LINKING, ESTATE, RANCHER, AZURE, APACHE, STREAMS];
 
 /// Its partitions go down as well as up, which takes a replace.
 pub const SHRINKING: &str = "shrinking";
@@ -192,6 +192,36 @@ const ESTATE: Area = Area {
     ],
 };
 
+const STREAMS: Area = Area {
+    connections: &[(
+        "flink",
+        "type: confluent-flink, organization: org, environment: env-a, api_key: key, api_secret: $(secret.API)",
+    )],
+    slots: &[
+        slot("FlinkStatement", "define", "flink", &[], "statement: CREATE TABLE b (id INT)"),
+        slot(
+            "FlinkStatement",
+            "copy",
+            "flink",
+            &["define"],
+            "statement: INSERT INTO b SELECT 1, stopped: <false|true>",
+        )
+        .shows(r#""stopped":<false|true>"#)
+        .after("FlinkStatement/%define%"),
+        slot("FlinkStatement", "enrich", "flink", &[], "statement: INSERT INTO c SELECT 1, stopped: <true|false>")
+            .shows(r#""stopped":<true|false>"#)
+            .contested(),
+        slot(
+            "FlinkConnection",
+            "model",
+            "flink",
+            &[],
+            "type: mongodb, endpoint: 'mongodb://db.invalid', username: app, password: <secret>",
+        )
+        .contested(),
+    ],
+};
+
 /// A connection to the same Rancher under another URL, and the project that moves between the two.
 pub const ALIAS: &str = "alias";
 pub const ALIAS_HOST: &str = "localhost";
@@ -317,7 +347,7 @@ impl Slot {
     pub fn holds_data(&self) -> bool {
         let confluent = ["KafkaTopic", "MirrorTopic", "Connector", "Schema", "ConfluentEnvironment", "KafkaCluster"];
         let others = ["RancherCluster", "RancherProject", "RancherNamespace", "PostgresServer", "PostgresDatabase"];
-        confluent.contains(&self.kind) || others.contains(&self.kind)
+        confluent.contains(&self.kind) || others.contains(&self.kind) || self.kind == "FlinkStatement"
     }
 
     /// The manual says that it takes `exclusive`.

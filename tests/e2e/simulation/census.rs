@@ -151,6 +151,7 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("confluent", "topics" | "links" | "settings") => named(Some(key), None),
         ("confluent", "users" | "quotas") => named(text("/resource_name"), None),
         ("confluent", "connectors") => named(Some(key), text("/id")),
+        ("confluent", "statements" | "connections") if value["gone_at"].is_null() => named(Some(key), text("/uid")),
         ("confluent", "acls") => named(text("/resource_name"), None)
             .map(|entry| Object { part: text("/operation").unwrap().to_lowercase(), ..entry }),
         ("registry", "subjects") => {

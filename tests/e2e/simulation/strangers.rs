@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GENERATED, GRANTED, SERVERS};
 use super::census::Census;
 use super::dice::{Dice, Themes};
+use crate::kinds::flink::STATEMENTS;
 
 pub const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
 const STAND_IN: &str = "/kafka/v3/clusters/own/stand-in";
@@ -95,6 +96,7 @@ impl Strangers<'_> {
                 format!("{STAND_IN}/users:alter"),
                 json!({ "user": name, "mechanism": "SCRAM-SHA-512", "iterations": 5000 }),
             ),
+            "copy" => deed("PUT", format!("{STATEMENTS}/copy"), json!({ "spec": { "stopped": true } })),
             "address" => deed("PUT", format!("{HOST}/config/address"), json!({ "compatibility": "FORWARD" })),
             "clicks" => post(format!("{LINK}/mirrors:failover"), json!({ "mirror_topic_names": ["clicks"] })),
             "front" => deed(
@@ -121,6 +123,7 @@ impl Strangers<'_> {
         Some(delete(match name {
             "audit" => format!("{KAFKA}/topics/audit"),
             "sink" => format!("{CONNECTORS}/sink"),
+            "enrich" => format!("{STATEMENTS}/enrich"),
             "scan" => format!("{HOST}/subjects/scan"),
             "auditor" => format!("/iam/v2/service-accounts/{}", self.id(name)?),
             "throttle" => format!("/kafka-quotas/v1/client-quotas/{}", self.id(name)?),
@@ -151,6 +154,7 @@ impl Strangers<'_> {
                 json!({ "entity": { "client-id": name }, "limits": { "producer_byte_rate": 7 } }),
             ),
             "sink" => post(CONNECTORS, connector),
+            "enrich" => post(STATEMENTS, json!({ "name": name, "spec": { "statement": "INSERT INTO c SELECT 1" } })),
             "scan" => post(
                 format!("{HOST}/subjects/scan/versions"),
                 json!({ "schemaType": "PROTOBUF", "schema": "message Scan { string by_hand = 99; }" }),

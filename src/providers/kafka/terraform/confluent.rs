@@ -69,7 +69,7 @@ impl<'a> Places<'a> {
         Some(environment.map_or_else(|| name.to_owned(), |environment| format!("{environment} {name}")))
     }
 
-    fn environment_name(&self, id: &str) -> Option<&str> {
+    pub fn environment_name(&self, id: &str) -> Option<&str> {
         self.state.find(ENVIRONMENT_TYPE, id)?.text("display_name")
     }
 
@@ -139,7 +139,13 @@ impl<'a> Places<'a> {
     }
 
     /// A resource that has an endpoint of its own and no key was made under the provider's `oauth`.
-    fn signed_in(&self, mut site: Site, instance: &Instance, key: Option<(&str, &str)>, has_endpoint: bool) -> Site {
+    pub fn signed_in(
+        &self,
+        mut site: Site,
+        instance: &Instance,
+        key: Option<(&str, &str)>,
+        has_endpoint: bool,
+    ) -> Site {
         if let Some((key, secret)) = key {
             site.spec["api_key"] = Placeholder::secret(Some(key));
             site.spec["api_secret"] = Placeholder::secret(Some(secret));
@@ -184,7 +190,7 @@ pub fn registry_variables() -> Vec<(String, Origin)> {
     variables("IMPORT_SCHEMA_REGISTRY", REGISTRY_KEY)
 }
 
-fn variables(prefix: &str, key: &[Credential]) -> Vec<(String, Origin)> {
+pub fn variables(prefix: &str, key: &[Credential]) -> Vec<(String, Origin)> {
     let endpoint = (format!("{prefix}_REST_ENDPOINT"), Origin::Connection("endpoint", None));
     let key = key.iter().map(|(field, usual)| {
         (format!("{prefix}_{}", field.to_uppercase()), Origin::Connection(field, usual.first().copied()))

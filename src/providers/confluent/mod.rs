@@ -15,6 +15,7 @@ mod linking;
 mod oauth;
 mod registry;
 mod rest;
+mod tableflow;
 
 pub use self::connect::Connect;
 pub use self::kafka_rest::{KafkaRest, alterations, send_for_nothing};
@@ -27,4 +28,5 @@ pub fn register(registry: &mut Registry) {
     registry::register(registry);
     linking::register(registry);
     flink::register(registry);
+    tableflow::register(registry);
 }

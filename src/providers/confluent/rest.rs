@@ -40,7 +40,7 @@ impl<'a> Rest<'a> {
         self.http.request(method, &self.path.iter().map(String::as_str).chain(name).collect::<Vec<_>>())
     }
 
-    pub fn placed(&self, method: Method, name: Option<&str>) -> Request<'a> {
+    fn placed(&self, method: Method, name: Option<&str>) -> Request<'a> {
         self.query.iter().fold(self.request(method, name), |request, (name, value)| request.query(name, value))
     }
 
@@ -88,11 +88,26 @@ impl<'a> Rest<'a> {
     }
 
     /// A 404 means absent, so ask only where the list has answered.
-    pub async fn get(&self, name: &str) -> Result<Option<Value>, ProviderError> {
+    async fn get(&self, name: &str) -> Result<Option<Value>, ProviderError> {
         match self.placed(Method::GET, Some(name)).send().await {
             Ok(reply) => self.object(&reply).map(Some),
             Err(error) if error.status == Some(404) => Ok(None),
             Err(error) => Err(error),
+        }
+    }
+
+    /// Asks for what a whole list has lacked. Confluent answers 403 for much that is gone.
+    pub async fn unlisted(&self, name: &str) -> Result<Option<Value>, ProviderError> {
+        self.get(name).await.or_else(|error| if error.status == Some(403) { Ok(None) } else { Err(error) })
+    }
+
+    /// Where a 403 leaves it open, the whole list decides.
+    async fn find(&self, name: &str) -> Result<Option<Value>, ProviderError> {
+        match self.get(name).await {
+            Err(error) if error.status == Some(403) => {
+                Ok(self.list().await?.into_iter().find(|object| text(object, self.key) == Some(name)))
+            }
+            found => found,
         }
     }
 
@@ -108,7 +123,7 @@ impl<'a> Rest<'a> {
             async |target: &Target<'_, S>| match objects.iter().find(|it| text(it, self.key) == Some(target.name)) {
                 Some(object) => Ok(Some(read(object, target))),
                 None if next.is_none() && !target.confirming => Ok(None),
-                None => Ok(self.get(target.name).await?.map(|object| read(&object, target))),
+                None => Ok(self.find(target.name).await?.map(|object| read(&object, target))),
             };
         let reads: Vec<Result<_, ProviderError>> = join_all(targets.iter().map(observe).collect::<Vec<_>>()).await;
         Ok(reads.into_iter().map(Observation::from).collect())
@@ -145,6 +160,6 @@ impl<'a> Rest<'a> {
     }
 }
 
-pub fn on_conflict(error: ProviderError, cause: Cause) -> ProviderError {
+fn on_conflict(error: ProviderError, cause: Cause) -> ProviderError {
     if error.status == Some(409) { error.because(cause) } else { error }
 }

@@ -12,6 +12,7 @@ mod registry;
 mod replies;
 mod self_managed;
 mod stand_in;
+mod tableflow;
 mod topic_configs;
 mod topics;
 
@@ -45,6 +46,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         ["v3", "clusters", id, route @ ..] if route.first().is_some_and(|first| first.starts_with("broker")) => {
             broker_configs::handle(cloud, &kafka_rest::Cluster { id, request }, route)
         }
+        ["tableflow", ..] => tableflow::handle(cloud, request),
         ["sql", ..] => flink::handle(cloud, request),
         ["connect", "v1", ..] if anonymous => {
             Some(Reply::json(401, &json!({ "error": { "code": 401, "message": "Unauthorized" } })))

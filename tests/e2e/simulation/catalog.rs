@@ -193,10 +193,10 @@ const ESTATE: Area = Area {
 };
 
 const STREAMS: Area = Area {
-    connections: &[(
-        "flink",
-        "type: confluent-flink, organization: org, environment: env-a, api_key: key, api_secret: $(secret.API)",
-    )],
+    connections: &[
+        ("flink", "type: confluent-flink, organization: org, environment: env-a, api_key: key, api_secret: $(secret.API)"),
+        ("lake", "type: confluent-tableflow, environment: env-a, cluster_id: lkc-a"),
+    ],
     slots: &[
         slot("FlinkStatement", "define", "flink", &[], "statement: CREATE TABLE b (id INT)"),
         slot(
@@ -219,6 +219,17 @@ const STREAMS: Area = Area {
             "type: mongodb, endpoint: 'mongodb://db.invalid', username: app, password: <secret>",
         )
         .contested(),
+        slot("TableflowTopic", "visits", "lake", &[], "retention_ms: <n>00000000")
+            .shows(r#""retention_ms":"<n>00000000""#)
+            .contested(),
+        slot(
+            "CatalogIntegration",
+            "unity",
+            "lake",
+            &[],
+            "unity: { workspace_endpoint: 'https://unity.invalid', catalog_name: edit <n>., client_id: app, client_secret: <secret> }",
+        )
+        .shows("edit <n>."),
     ],
 };
 
@@ -347,7 +358,9 @@ impl Slot {
     pub fn holds_data(&self) -> bool {
         let confluent = ["KafkaTopic", "MirrorTopic", "Connector", "Schema", "ConfluentEnvironment", "KafkaCluster"];
         let others = ["RancherCluster", "RancherProject", "RancherNamespace", "PostgresServer", "PostgresDatabase"];
-        confluent.contains(&self.kind) || others.contains(&self.kind) || self.kind == "FlinkStatement"
+        confluent.contains(&self.kind)
+            || others.contains(&self.kind)
+            || ["FlinkStatement", "TableflowTopic"].contains(&self.kind)
     }
 
     /// The manual says that it takes `exclusive`.
@@ -365,7 +378,7 @@ impl Slot {
 
     /// The manual says that a new `spec.name` renames the object in place.
     pub fn renames_in_place(&self) -> bool {
-        let confluent = ["ConfluentEnvironment", "KafkaCluster", "ServiceAccount", "ClientQuota"];
+        let confluent = ["ConfluentEnvironment", "KafkaCluster", "ServiceAccount", "ClientQuota", "CatalogIntegration"];
         confluent.contains(&self.kind) || ["RancherCredential", "RancherCluster", "RancherProject"].contains(&self.kind)
     }
 

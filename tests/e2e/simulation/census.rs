@@ -152,6 +152,8 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("confluent", "users" | "quotas") => named(text("/resource_name"), None),
         ("confluent", "connectors") => named(Some(key), text("/id")),
         ("confluent", "statements" | "connections") if value["gone_at"].is_null() => named(Some(key), text("/uid")),
+        ("confluent", "tableflow-topics") => named(Some(key), None),
+        ("confluent", "catalog-integrations") => named(text("/resource_name"), Some(key)),
         ("confluent", "acls") => named(text("/resource_name"), None)
             .map(|entry| Object { part: text("/operation").unwrap().to_lowercase(), ..entry }),
         ("registry", "subjects") => {

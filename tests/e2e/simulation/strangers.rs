@@ -6,6 +6,7 @@ use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GENERATED, GRANTED, SERVERS};
 use super::census::Census;
 use super::dice::{Dice, Themes};
 use crate::kinds::flink::STATEMENTS;
+use crate::kinds::tableflow::{PLACE, TOPICS, placed};
 
 pub const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
 const STAND_IN: &str = "/kafka/v3/clusters/own/stand-in";
@@ -124,6 +125,7 @@ impl Strangers<'_> {
             "audit" => format!("{KAFKA}/topics/audit"),
             "sink" => format!("{CONNECTORS}/sink"),
             "enrich" => format!("{STATEMENTS}/enrich"),
+            "visits" => format!("{TOPICS}/visits?{PLACE}"),
             "scan" => format!("{HOST}/subjects/scan"),
             "auditor" => format!("/iam/v2/service-accounts/{}", self.id(name)?),
             "throttle" => format!("/kafka-quotas/v1/client-quotas/{}", self.id(name)?),
@@ -154,6 +156,7 @@ impl Strangers<'_> {
                 json!({ "entity": { "client-id": name }, "limits": { "producer_byte_rate": 7 } }),
             ),
             "sink" => post(CONNECTORS, connector),
+            "visits" => post(TOPICS, placed(json!({ "display_name": name, "storage": { "kind": "Managed" } }))),
             "enrich" => post(STATEMENTS, json!({ "name": name, "spec": { "statement": "INSERT INTO c SELECT 1" } })),
             "scan" => post(
                 format!("{HOST}/subjects/scan/versions"),

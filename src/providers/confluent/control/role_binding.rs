@@ -148,7 +148,14 @@ impl Kind for RoleBinding {
         looked_up: &[SERVICE_ACCOUNT.path],
         outputs: &["id", "crn"],
         access_lag: minutes(5),
-        access_reaches: &["kafka-rest", "kafka", "confluent-connect", "schema-registry", "confluent-flink"],
+        access_reaches: &[
+            "kafka-rest",
+            "kafka",
+            "confluent-connect",
+            "schema-registry",
+            "confluent-flink",
+            "confluent-tableflow",
+        ],
         ..KindInfo::new("RoleBinding", CONNECTIONS, FORMS)
     };
 

@@ -155,7 +155,7 @@ impl<'a> Places<'a> {
     }
 
     /// Managed connectors are served by the control plane, and so reached as it is.
-    pub(super) fn connect(&self, instance: &Instance) -> Result<Site, String> {
+    pub fn connect(&self, instance: &Instance) -> Result<Site, String> {
         let cluster_id = instance.require("kafka_cluster.id")?;
         let environment = Output::identifying("ConfluentEnvironment", "id", instance.require("environment.id")?);
         let spec = json!({ "environment": Value::from(environment), "cluster_id": Value::from(cluster(cluster_id)) });

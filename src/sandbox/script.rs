@@ -22,6 +22,7 @@ pub enum Trigger {
     Create,
     Update,
     Restart,
+    Delete,
     /// As the scenario is first used.
     Now,
 }

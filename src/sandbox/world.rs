@@ -139,7 +139,14 @@ impl World {
 }
 
 fn is_named(name: &Option<String>, key: &str, value: &Value) -> bool {
-    const NAMES: [&str; 4] = ["/resource_name", "/body/display_name", "/body/spec/display_name", "/fields/name"];
+    const NAMES: [&str; 6] = [
+        "/resource_name",
+        "/body/group_name",
+        "/body/filter_name",
+        "/body/display_name",
+        "/body/spec/display_name",
+        "/fields/name",
+    ];
     name.as_deref()
         .is_some_and(|name| key == name || NAMES.iter().filter_map(|at| value.pointer(at)).any(|own| own == name))
 }

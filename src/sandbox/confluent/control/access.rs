@@ -3,7 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use super::collections::{Collection, Stored, all, is_deleted};
+use super::estate::{BINDINGS, KEYS, sort_of};
+use super::store::{Stored, all, is_deleted};
 use super::tokens::{EXCHANGED, IDENTITY, is_good};
 use super::{error, forbidden};
 use crate::sandbox::cloud::{Cloud, View};
@@ -21,12 +22,15 @@ enum Plane<'r> {
     Control,
     Kafka(&'r str),
     Registry,
+    Flink,
+    Tableflow,
 }
 
 impl Plane<'_> {
     fn unauthorized(self) -> Reply {
         match self {
             Self::Control => error(401, "invalid API key: make sure you're using a Cloud API Key"),
+            Self::Flink | Self::Tableflow => error(401, "Unauthorized"),
             Self::Kafka(_) => Reply::html(401, "Unauthorized"),
             Self::Registry => Reply::json(401, &json!({ "error_code": 401, "message": "Unauthorized" })),
         }
@@ -34,7 +38,7 @@ impl Plane<'_> {
 
     fn forbidden(self) -> Reply {
         match self {
-            Self::Control => forbidden(),
+            Self::Control | Self::Flink | Self::Tableflow => forbidden(),
             _ => Reply::json(403, &json!({ "error_code": 40301, "message": "Authorization failed." })),
         }
     }
@@ -42,8 +46,8 @@ impl Plane<'_> {
 
 fn admits_token(cloud: &Cloud, request: &Request, plane: Plane, token: &str) -> bool {
     let (sort, headers): (_, &[&str]) = match plane {
-        Plane::Control => (EXCHANGED, &[]),
-        Plane::Kafka(_) => (IDENTITY, &["confluent-identity-pool-id"]),
+        Plane::Control | Plane::Tableflow => (EXCHANGED, &[]),
+        Plane::Kafka(_) | Plane::Flink => (IDENTITY, &["confluent-identity-pool-id"]),
         Plane::Registry => (IDENTITY, &["confluent-identity-pool-id", "target-sr-cluster"]),
     };
     let addressed = headers.iter().all(|name| request.header(name).is_some());
@@ -62,6 +66,9 @@ pub fn refusal(cloud: &Cloud, request: &Request) -> Option<Reply> {
         }
         ["kafka", "v3", "clusters", cluster, ..] => Plane::Kafka(cluster),
         ["org" | "cmk" | "iam" | "srcm" | "kafka-quotas" | "connect", ..] => Plane::Control,
+        ["networking" | "fcpm" | "ksqldbcm" | "pim" | "byok", ..] => Plane::Control,
+        ["sql", ..] => Plane::Flink,
+        ["tableflow", ..] => Plane::Tableflow,
         ["subjects" | "schemas" | "config" | "compatibility", ..] => Plane::Registry,
         _ => return None,
     };
@@ -74,20 +81,22 @@ pub fn refusal(cloud: &Cloud, request: &Request) -> Option<Reply> {
     if is_deleted(cloud, id) {
         return Some(plane.unauthorized());
     }
-    let key: Stored = cloud.get(Collection::Keys.path(), id, View::Current)?;
+    let key: Stored = cloud.get(KEYS.path, id, View::Current)?;
     let resource = key.text("/spec/resource/id");
     let fits = match plane {
+        _ if resource == "global" => true,
         Plane::Control => resource == "cloud",
         Plane::Kafka(cluster) => resource == cluster,
         Plane::Registry => resource.starts_with("lsrc-"),
+        Plane::Flink => sort_of(resource).1 == "Region",
+        Plane::Tableflow => resource == "tableflow",
     };
-    if !fits || secret != secret_of(id) || key.stage(cloud, Collection::Keys).state != WORKING {
+    if !fits || secret != secret_of(id) || key.stage(cloud, &KEYS).state != WORKING {
         return Some(plane.unauthorized());
     }
     // Without a right, a list is merely empty.
     let principal = format!("User:{}", key.text("/spec/owner/id"));
-    let spreading = |binding: Stored| {
-        binding.text("/principal") == principal && binding.stage(cloud, Collection::Bindings).state != WORKING
-    };
-    (request.method != "GET" && all(cloud, Collection::Bindings).any(spreading)).then(|| plane.forbidden())
+    let spreading =
+        |binding: Stored| binding.text("/principal") == principal && binding.stage(cloud, &BINDINGS).state != WORKING;
+    (request.method != "GET" && all(cloud, &BINDINGS).any(spreading)).then(|| plane.forbidden())
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod conformance;
+mod control_plane;
 mod grants;
 mod keys;
 mod limits;

@@ -8,6 +8,7 @@ mod cloud_client;
 mod engine;
 mod entra;
 mod environment;
+mod expression;
 mod gate;
 mod history;
 mod http;

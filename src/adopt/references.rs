@@ -125,7 +125,7 @@ impl<'a> Directory<'a> {
         if let Some(parent) = parents.find_map(|parent| self.parent(address, parent, text)) {
             return literal(&parent.name);
         }
-        let mentions = self.registry.adoptable(&address.kind).is_some_and(|kind| kind.mentions().contains(&path));
+        let mentions = self.registry.adoptable(&address.kind).is_some_and(|kind| kind.mentions(path));
         if mentions && !text.contains('$') { self.with_references(address, text) } else { literal(text) }
     }
 

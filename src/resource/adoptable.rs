@@ -36,14 +36,7 @@ pub trait Adoptable: Convertible {
 
     /// The edits that make a spec say what is live. Override it only where fields are not the spec's own paths.
     fn rewrite(&self, _spec: &Self::Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
-        let rewrite = |Change { path, .. }: &Change| {
-            let value = match live.fields.contains_key(path) {
-                true => self.spell(path, live.value(path)?)?,
-                false => Value::Null,
-            };
-            Some(Rewrite { path: path.clone(), value })
-        };
-        changes.iter().filter_map(rewrite).collect()
+        Rewrite::each(live, changes, |path, value| self.spell(path, value))
     }
 }
 
@@ -54,11 +47,25 @@ pub struct Rewrite {
     pub value: Value,
 }
 
+impl Rewrite {
+    /// For a kind whose fields are the spec's own paths. `spell` is as `Adoptable::spell`.
+    pub fn each(live: &Live, changes: &[Change], spell: impl Fn(&str, &str) -> Option<Value>) -> Vec<Self> {
+        let rewrite = |Change { path, .. }: &Change| {
+            let value = match live.fields.contains_key(path) {
+                true => spell(path, live.value(path)?)?,
+                false => Value::Null,
+            };
+            Some(Self { path: path.clone(), value })
+        };
+        changes.iter().filter_map(rewrite).collect()
+    }
+}
+
 /// `Adoptable`, with its types erased.
 #[async_trait]
 pub trait AnyAdoptable: Send + Sync {
     fn kind_name(&self) -> &'static str;
-    fn mentions(&self) -> &'static [&'static str];
+    fn mentions(&self, path: &str) -> bool;
     fn needs_further_right(&self) -> bool;
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
@@ -72,8 +79,8 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
         K::INFO.name
     }
 
-    fn mentions(&self) -> &'static [&'static str] {
-        K::MENTIONS
+    fn mentions(&self, path: &str) -> bool {
+        K::MENTIONS.contains(&path)
     }
 
     fn needs_further_right(&self) -> bool {
@@ -85,7 +92,7 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
-        super::terraform::convert(&self.0, state)
+        super::Instances::convert_all(state, K::TYPES, |instances| self.0.convert(instances))
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {

@@ -15,7 +15,7 @@ use crate::gate::DeletePermit;
 use crate::secret::{MASK, Text};
 use crate::yaml::{Diagnostic, Lookup, Node, decode_with};
 
-/// `Kind`, with its types erased.
+/// `Kind`, with its types erased. A kind whose spec is described by data implements it directly.
 #[async_trait]
 pub trait AnyKind: Send + Sync {
     fn info(&self) -> &'static KindInfo;
@@ -23,13 +23,21 @@ pub trait AnyKind: Send + Sync {
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>>;
     fn check(&self, desired: &Desired) -> Vec<FieldError>;
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff);
-    fn review_create(&self, target: &Target<'_, AnySpec>, diff: &mut Diff);
-    fn cautions(&self, desired: &Desired) -> Vec<FieldError>;
-    fn turns(&self, target: &Target<'_, AnySpec>, live: Option<&Live>, changes: &[Change]) -> Vec<Turn>;
-    fn parties(&self, path: &str, value: &str) -> Vec<String>;
+    fn review_create(&self, _target: &Target<'_, AnySpec>, _diff: &mut Diff) {}
+    fn cautions(&self, _desired: &Desired) -> Vec<FieldError> {
+        Vec::new()
+    }
+    fn turns(&self, _target: &Target<'_, AnySpec>, _live: Option<&Live>, _changes: &[Change]) -> Vec<Turn> {
+        Vec::new()
+    }
+    fn parties(&self, _path: &str, _value: &str) -> Vec<String> {
+        vec![String::new()]
+    }
     fn wait_policy(&self, desired: Option<&Desired>, phase: Phase) -> WaitPolicy;
     async fn observe(&self, clients: &Clients, targets: &[Target<'_, AnySpec>]) -> Vec<Observation>;
-    async fn entries(&self, clients: &Clients) -> Result<Vec<String>, ProviderError>;
+    async fn entries(&self, _clients: &Clients) -> Result<Vec<String>, ProviderError> {
+        Ok(Vec::new())
+    }
     async fn preflight(&self, clients: &Clients, proposals: &[Proposal<'_, AnySpec>]) -> Vec<Verdict>;
     async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError>;
     async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError>;
@@ -40,8 +48,12 @@ pub trait AnyKind: Send + Sync {
         job: &Job<'_, AnySpec>,
         permit: &DeletePermit,
     ) -> Result<(), ProviderError>;
-    async fn restart(&self, clients: &Clients, target: &Target<'_, AnySpec>) -> Result<(), ProviderError>;
-    async fn progress(&self, clients: &Clients, checkpoint: &serde_json::Value) -> Result<Progress, ProviderError>;
+    async fn restart(&self, _clients: &Clients, _target: &Target<'_, AnySpec>) -> Result<(), ProviderError> {
+        Err(ProviderError::refused("this kind cannot be restarted"))
+    }
+    async fn progress(&self, _clients: &Clients, _checkpoint: &serde_json::Value) -> Result<Progress, ProviderError> {
+        Ok(Progress::Done)
+    }
     async fn cascade(
         &self,
         clients: &Clients,
@@ -50,10 +62,12 @@ pub trait AnyKind: Send + Sync {
     ) -> Result<Cascade, ProviderError>;
     async fn fetch_secret(
         &self,
-        clients: &Clients,
-        target: &Target<'_, AnySpec>,
+        _clients: &Clients,
+        _target: &Target<'_, AnySpec>,
         output: &str,
-    ) -> Result<Text, ProviderError>;
+    ) -> Result<Text, ProviderError> {
+        Err(ProviderError::refused(format!("it has no secret output `{output}`")))
+    }
 }
 
 pub(super) struct Erased<K>(pub K);
@@ -113,7 +127,6 @@ impl<K: Kind> AnyKind for Erased<K> {
         let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
         let fields = self.0.fields(name, &spec);
         debug_assert!(fields.keys().all(|path| Form::at(K::INFO.forms, path).is_some()), "a field declares no form");
-        fields.iter().for_each(|(path, value)| value.remember_if_secret(path));
         Ok(Desired::new(name, self.0.key(name, &spec), fields, Box::new(spec)))
     }
 

@@ -26,7 +26,8 @@ struct Unknown {
 }
 
 impl Desired {
-    pub(super) fn new(name: &str, key: String, fields: Fields, spec: Box<AnySpec>) -> Self {
+    pub fn new(name: &str, key: String, fields: Fields, spec: Box<AnySpec>) -> Self {
+        fields.iter().for_each(|(path, value)| value.remember_if_secret(path));
         Self { name: name.to_owned(), key, fields, spec, exclusive: false, unknown: None }
     }
 

@@ -20,6 +20,13 @@ impl Registry {
         self.adoptables.push(Box::leak(Box::new(Erased(kind))));
     }
 
+    /// For a kind whose spec is described by data, and which therefore has no types to erase.
+    pub fn add_untyped(&mut self, kind: impl AnyKind + AnyAdoptable + 'static) {
+        let kind = &*Box::leak(Box::new(kind));
+        self.kinds.push(kind);
+        self.adoptables.push(kind);
+    }
+
     pub fn adoptable(&self, kind: &str) -> Option<&'static dyn AnyAdoptable> {
         self.adoptables.iter().copied().find(|adoptable| adoptable.kind_name() == kind)
     }

@@ -1,7 +1,5 @@
 //! The variables that a rule sees. None holds the value of a secret.
 
-use std::collections::HashMap;
-
 use serde_json::{Map, Value, json};
 
 use super::PlannedChange;
@@ -91,18 +89,4 @@ fn canonical(node: &yaml::Node, path: &str, fields: &Fields) -> Value {
 
 fn shown(path: &str, value: &Text) -> Value {
     typed_scalar(if value.is_secret_at(path) { MASK } else { value.shown() })
-}
-
-/// Whole numbers are `int`, as a literal in an expression is.
-pub fn to_cel(value: &Value) -> cel::Value {
-    match value {
-        Value::Null => cel::Value::Null,
-        Value::Bool(flag) => cel::Value::Bool(*flag),
-        Value::Number(number) => number.as_i64().map_or(cel::Value::Null, cel::Value::Int),
-        Value::String(text) => text.as_str().into(),
-        Value::Array(items) => items.iter().map(to_cel).collect::<Vec<_>>().into(),
-        Value::Object(fields) => {
-            fields.iter().map(|(key, value)| (key.clone(), to_cel(value))).collect::<HashMap<_, _>>().into()
-        }
-    }
 }

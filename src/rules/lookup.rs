@@ -248,8 +248,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::rules::facts::to_cel;
-    use crate::spec::LANGUAGE;
+    use crate::expression::{LANGUAGE, to_cel};
 
     /// The result for each of a few names, and whether the list is still read for each.
     fn results(text: &str, sped_up: bool) -> (Vec<Option<Value>>, bool) {

@@ -10,9 +10,10 @@ use serde_json::Value;
 
 use self::lookup::Lookups;
 use crate::address::Address;
+use crate::expression::{LANGUAGE, to_cel};
 use crate::resource::{Change, Desired};
 use crate::secret::redact;
-use crate::spec::{CHANGE, LANGUAGE, Resource, Rule, Severity, Specs};
+use crate::spec::{CHANGE, Resource, Rule, Severity, Specs};
 use crate::state::Record;
 use crate::yaml::{Diagnostic, Offline, Span};
 
@@ -65,7 +66,7 @@ impl<'a> Rules<'a> {
         shared.add_variable_from_value("env", environment.unwrap_or_default());
         let mut expressions: Vec<_> = specs.rules.iter().map(|rule| (rule.when.clone(), rule.check.clone())).collect();
         if specs.rules.iter().any(|rule| rule.sees_all) {
-            let facts = |it: &Resource| facts::to_cel(&facts::of_neighbour(it, it.desire(&Offline).ok().as_deref()));
+            let facts = |it: &Resource| to_cel(&facts::of_neighbour(it, it.desire(&Offline).ok().as_deref()));
             let declared = specs.resources.iter().filter(|resource| !resource.implied);
             let mut lookups = Lookups::new(&mut shared, declared.map(facts).collect());
             let all = expressions.iter_mut().flat_map(|(when, check)| when.iter_mut().chain([check]));
@@ -123,7 +124,7 @@ impl<'a> Rules<'a> {
         }
         let mut context = self.shared.new_inner_scope();
         for (name, value) in facts().as_object().into_iter().flatten() {
-            context.add_variable_from_value(name, facts::to_cel(value));
+            context.add_variable_from_value(name, to_cel(value));
         }
         let violation = |(rule, (when, check)): (&Rule, &(Option<IdedExpr>, IdedExpr))| {
             let message = match passes(when.as_ref(), check, &context) {

@@ -32,7 +32,7 @@ pub use project::Project;
 pub use removed::{Removals, Removed};
 pub use render::{mask_typed_secrets, render};
 pub use resource::Resource;
-pub use rule::{CHANGE, LANGUAGE, RESOURCES, Rule, Severity};
+pub use rule::{CHANGE, RESOURCES, Rule, Severity};
 pub use schema::json_schema;
 pub use wait::{Wait, overrides_from_text};
 

@@ -1,33 +1,23 @@
 //! `Rule` documents: a team's own checks, in the Common Expression Language.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
 
-use cel::{Env, IdedExpr};
+use cel::IdedExpr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, RULE, declared_twice};
 use super::noting;
 use crate::address::{Address, Pattern};
+use crate::expression::{DEEPEST_EXPRESSION, LANGUAGE, LONGEST_EXPRESSION};
 use crate::resource::Registry;
 use crate::yaml::{Diagnostic, Node, Span, decode};
-
-const LONGEST_EXPRESSION: usize = 4096;
-const DEEPEST_EXPRESSION: u16 = 32;
 
 /// The variable that makes a rule one about planned changes.
 pub const CHANGE: &str = "change";
 
 /// The variable that lists every declared resource.
 pub const RESOURCES: &str = "resources";
-
-/// The standard definitions, and the string functions.
-pub static LANGUAGE: LazyLock<Arc<Env>> = LazyLock::new(|| {
-    let mut language = Env::stdlib();
-    language.add_extension(cel::extensions::strings).expect("the string functions are added only once");
-    Arc::new(language)
-});
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Spec {

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fmt::Display;
+use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -99,9 +100,19 @@ pub fn decode_with<T: DeserializeOwned>(
     lookup: &dyn Lookup,
     other_keys: &[&str],
 ) -> Result<T, Vec<Diagnostic>> {
+    decode_seed(PhantomData, node, lookup, other_keys)
+}
+
+/// As `decode_with`, for a shape that is data and not a type.
+pub fn decode_seed<T, S: for<'de> DeserializeSeed<'de, Value = T> + Copy>(
+    seed: S,
+    node: &Node,
+    lookup: &dyn Lookup,
+    other_keys: &[&str],
+) -> Result<T, Vec<Diagnostic>> {
     let pass = Pass { lookup, root: node, other_keys, set_aside: RefCell::default(), problems: RefCell::default() };
     loop {
-        let mistake = match (Decoder { node, pass: &pass }).run(T::deserialize) {
+        let mistake = match (Decoder { node, pass: &pass }).run(|decoder| seed.deserialize(decoder)) {
             Ok(value) if pass.set_aside.borrow().is_empty() => return Ok(value),
             Ok(_) => break,
             Err(mistake) => mistake,

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use schemars::JsonSchema;
@@ -71,6 +72,10 @@ impl Oauth {
         Ok(InPool { bearer: RenewingBearer::new(self.issuer(setup)?, setup.context.clock), headers })
     }
 
+    pub fn identity(&self, setup: &Setup) -> Result<PoolIdentity, ProviderError> {
+        Ok(PoolIdentity { pool: self.identity_pool.clone(), issuer: self.issuer(setup)? })
+    }
+
     fn issuer(&self, setup: &Setup) -> Result<Issuer, ProviderError> {
         match (&self.token_file, &self.token_url, &self.client_id, &self.client_secret) {
             (Some(_), ..) if setup.context.sandbox.is_some() => Ok(Issuer::StandIn),
@@ -83,6 +88,20 @@ impl Oauth {
             }
             _ => Err(ProviderError::refused("`oauth` has neither a `token_file` nor whole client credentials")),
         }
+    }
+}
+
+/// Who a connection is to Confluent.
+pub struct PoolIdentity {
+    pub pool: String,
+    issuer: Issuer,
+}
+
+impl PoolIdentity {
+    /// What its token says, if that is a JWT.
+    pub async fn claims(&self) -> Option<serde_json::Value> {
+        let token = self.issuer.fetch().await.ok()?.value;
+        serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()
     }
 }
 

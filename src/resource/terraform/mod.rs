@@ -46,17 +46,21 @@ impl<'a> Instances<'a> {
     pub fn convert_each(&self, mut convert: impl FnMut(&Instance) -> Result<(Site, Draft), String>) -> Vec<Conversion> {
         self.iter().map(|instance| instance.converted(&mut convert)).collect()
     }
-}
 
-/// The kind's conversions, each with the attributes that it leaves behind.
-pub(super) fn convert<K: Convertible>(kind: &K, state: &TerraformState) -> Vec<Conversion> {
-    let own = K::TYPES.iter().flat_map(|declared| declared.names).flat_map(|name| state.managed(name));
-    let mut conversions = kind.convert(&Instances { own: own.collect(), state });
-    for (_, draft) in conversions.iter_mut().flatten() {
-        for instance in draft.sources.iter().filter_map(|address| state.at(address)) {
-            let declared = K::TYPES.iter().find(|declared| declared.names.contains(&instance.resource_type.as_str()));
-            draft.omissions.extend(declared.unwrap_or(&TerraformType::UNDECLARED).omissions(instance));
+    /// The conversions of these types, each with the attributes that it leaves behind.
+    pub fn convert_all(
+        state: &'a TerraformState,
+        types: &[TerraformType],
+        convert: impl FnOnce(&Self) -> Vec<Conversion>,
+    ) -> Vec<Conversion> {
+        let own = types.iter().flat_map(|declared| declared.names).flat_map(|name| state.managed(name));
+        let mut conversions = convert(&Self { own: own.collect(), state });
+        for (_, draft) in conversions.iter_mut().flatten() {
+            for instance in draft.sources.iter().filter_map(|address| state.at(address)) {
+                let declared = types.iter().find(|declared| declared.names.contains(&instance.resource_type.as_str()));
+                draft.omissions.extend(declared.unwrap_or(&TerraformType::UNDECLARED).omissions(instance));
+            }
         }
+        conversions
     }
-    conversions
 }

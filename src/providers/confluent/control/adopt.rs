@@ -6,25 +6,11 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::api_key::{self, ApiKey, CLOUD};
-use super::client::{
-    ACCOUNTS, BINDINGS, CLUSTERS, Collection, ControlPlane, ENVIRONMENTS, KEYS, Listing, QUOTAS, REGISTRIES,
-};
-use super::client_quota::{self, ClientQuota};
+use super::client::{BINDINGS, CLUSTERS, Collection, ControlPlane, ENVIRONMENTS, KEYS, Listing, REGISTRIES};
 use super::cluster::{self, KafkaCluster};
-use super::environment::{ConfluentEnvironment, PACKAGE};
 use super::object::Object;
 use super::role_binding::{RoleBinding, spec_of_binding};
-use super::service_account::ServiceAccount;
-use crate::resource::{Adoptable, Cause, Draft, Live, ProviderError, Registry};
-
-pub fn register(registry: &mut Registry) {
-    registry.add_adoptable(ConfluentEnvironment);
-    registry.add_adoptable(KafkaCluster);
-    registry.add_adoptable(ServiceAccount);
-    registry.add_adoptable(RoleBinding);
-    registry.add_adoptable(ApiKey);
-    registry.add_adoptable(ClientQuota);
-}
+use crate::resource::{Adoptable, Draft, Live, ProviderError};
 
 async fn all_of(cloud: &ControlPlane, listings: Vec<Listing>) -> Result<Vec<Object>, ProviderError> {
     let listed = cloud.list_each(listings).await.into_values().collect::<Result<Vec<_>, _>>()?;
@@ -54,17 +40,6 @@ fn drafted(kind: &impl Adoptable, object: &Object, live: &Live, paths: &[&str]) 
 }
 
 #[async_trait]
-impl Adoptable for ConfluentEnvironment {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let draft = |object: &Object| {
-            let package = object.text(PACKAGE).map(str::to_lowercase);
-            Draft::new(object.name(), json!({ "stream_governance": package })).with_id(&object.id)
-        };
-        Ok(cloud.list(&ENVIRONMENTS.all()).await?.iter().map(draft).collect())
-    }
-}
-
-#[async_trait]
 impl Adoptable for KafkaCluster {
     async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let draft = |object: &Object| {
@@ -80,16 +55,6 @@ impl Adoptable for KafkaCluster {
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
         let is_text = !matches!(path, "cku" | "max_ecku" | "deletion_protection");
         if is_text { Some(value.into()) } else { value.parse().ok() }
-    }
-}
-
-#[async_trait]
-impl Adoptable for ServiceAccount {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let draft = |object: &Object| {
-            Draft::new(object.name(), json!({ "description": object.text("/description") })).with_id(&object.id)
-        };
-        Ok(cloud.list(&ACCOUNTS.all()).await?.iter().map(draft).collect())
     }
 }
 
@@ -168,31 +133,5 @@ impl Adoptable for ApiKey {
         let mut drafts: Vec<_> = keys.iter().filter(|key| !cloud.signs_in_with(&key.id)).map(draft).collect();
         name_apart(drafts.iter_mut());
         Ok(drafts)
-    }
-}
-
-#[async_trait]
-impl Adoptable for ClientQuota {
-    async fn discover(&self, cloud: &ControlPlane, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let of_cluster = |cluster: &Object| {
-            let environment = cluster.text("/spec/environment/id").unwrap_or_default();
-            QUOTAS.of_environment(environment).with("spec.cluster", &cluster.id)
-        };
-        let listings: Vec<_> = in_every_environment(cloud, CLUSTERS).await?.iter().map(of_cluster).collect();
-        let paths = ["environment", "cluster", "principals", "ingress", "egress", "description"];
-        let mut drafts = Vec::new();
-        for (listing, quotas) in cloud.list_each(listings).await {
-            // Some types of cluster have no quotas.
-            let quotas =
-                quotas.or_else(|error| if error.cause == Cause::Refused { Ok(Vec::new()) } else { Err(error) })?;
-            drafts
-                .extend(quotas.iter().map(|quota| drafted(self, quota, &client_quota::read(quota, &listing), &paths)));
-        }
-        drafts.sort_by(|a, b| a.id.cmp(&b.id));
-        Ok(drafts)
-    }
-
-    fn spell(&self, path: &str, value: &str) -> Option<Value> {
-        Some(if path == "principals" { value.split(", ").collect() } else { value.into() })
     }
 }

@@ -28,6 +28,7 @@ const FEW: usize = 3;
 
 const FIELDS: [(&str, &str); 2] = [("name", "/spec/display_name"), ("owner", "/spec/owner/id")];
 
+#[derive(Default)]
 pub struct ApiKey;
 
 #[derive(Deserialize, JsonSchema)]
@@ -160,7 +161,7 @@ impl Kind for ApiKey {
             "owner": { "id": spec.owner },
             "resource": (spec.resource_id() != CLOUD).then_some(resource),
         }});
-        let key = cloud.post(KEYS, body).await?;
+        let key = cloud.post(&KEYS.all(), body).await?;
         let no_secret = || ProviderError::new(Cause::OutcomeUnknown, "the reply that made the key held no secret");
         let secret = Text::secret(key.text("/spec/secret").ok_or_else(no_secret)?);
         Ok(Created { id: Some(key.id), secrets: [("secret".to_owned(), secret)].into() })

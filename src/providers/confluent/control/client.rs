@@ -9,85 +9,16 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 use url::Url;
 
+pub use super::collection::*;
 use super::key_probe::KeyProbes;
 use super::object::{Object, whereabouts, without_nulls};
 use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Request};
+use crate::providers::confluent::oauth::PoolIdentity;
 use crate::resource::{Cause, Created, Live, Observation, ProviderError, Setup, Target};
 use crate::secret::Text;
 
 const LARGEST_PAGE: &str = "100";
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Collection {
-    path: &'static str,
-    /// A predefined role that lets a principal change it.
-    role: &'static str,
-}
-
-const ORGANIZATIONS: Collection = Collection { path: "org/v2/organizations", role: "any role in the organisation" };
-pub const ENVIRONMENTS: Collection = Collection { path: "org/v2/environments", role: "OrganizationAdmin" };
-pub const CLUSTERS: Collection = Collection { path: "cmk/v2/clusters", role: "EnvironmentAdmin on the environment" };
-pub const REGISTRIES: Collection = Collection { path: "srcm/v3/clusters", role: "EnvironmentAdmin on the environment" };
-pub const ACCOUNTS: Collection = Collection { path: "iam/v2/service-accounts", role: "OrganizationAdmin" };
-pub const BINDINGS: Collection = Collection { path: "iam/v2/role-bindings", role: "an admin role on what is bound" };
-pub const KEYS: Collection =
-    Collection { path: "iam/v2/api-keys", role: "OrganizationAdmin, or ResourceOwner on the key's service account" };
-pub const QUOTAS: Collection =
-    Collection { path: "kafka-quotas/v1/client-quotas", role: "an admin role that covers the cluster" };
-
-impl Collection {
-    pub fn all(self) -> Listing {
-        Listing { collection: self, filters: Vec::new(), environment: None, optional: false }
-    }
-
-    pub fn of_environment(self, environment: &str) -> Listing {
-        self.all().with("environment", environment).inside(environment)
-    }
-
-    fn explain(self, error: ProviderError) -> ProviderError {
-        match error.status {
-            Some(402) => error.advising("delete one that is not needed, or ask Confluent for a higher quota"),
-            Some(403) => error.advising(&format!("managing these takes {}", self.role)),
-            _ => error,
-        }
-    }
-}
-
-/// A collection under filters.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Listing {
-    collection: Collection,
-    filters: Vec<(&'static str, String)>,
-    environment: Option<String>,
-    optional: bool,
-}
-
-impl Listing {
-    pub fn with(mut self, filter: &'static str, value: &str) -> Self {
-        self.filters.push((filter, value.to_owned()));
-        self
-    }
-
-    /// All that it lists goes when this environment does.
-    pub fn inside(self, environment: &str) -> Self {
-        Self { environment: Some(environment.to_owned()), ..self }
-    }
-
-    /// A deleted environment and a revoked role look the same, so only a person can conclude that it is gone.
-    fn explain(&self, error: ProviderError) -> ProviderError {
-        let error = self.collection.explain(error);
-        match self.environment.as_ref().filter(|_| matches!(error.status, Some(403 | 404))) {
-            Some(id) => error.advising(&format!("if {id} has been deleted, `reconcile state forget` what was in it")),
-            None => error,
-        }
-    }
-
-    /// The caller can do without it, so a failure is not waited out.
-    pub fn optional(self) -> Self {
-        Self { optional: true, ..self }
-    }
-}
 
 pub type Listed = HashMap<Listing, Result<Vec<Object>, ProviderError>>;
 
@@ -101,21 +32,48 @@ struct Page {
 pub struct ControlPlane {
     http: Http,
     organization: OnceCell<String>,
+    environments: OnceCell<Vec<Object>>,
     own_key: Option<Text>,
+    /// How it signs in, if by OAuth.
+    pub identity: Option<PoolIdentity>,
     pub probes: KeyProbes,
 }
 
 impl ControlPlane {
-    pub fn new(http: Http, setup: &Setup, endpoint: &str, own_key: Option<Text>) -> Self {
-        Self { http, organization: OnceCell::new(), own_key, probes: KeyProbes::new(setup, endpoint) }
+    pub fn new(
+        http: Http,
+        setup: &Setup,
+        endpoint: &str,
+        own_key: Option<Text>,
+        identity: Option<PoolIdentity>,
+    ) -> Self {
+        Self {
+            http,
+            organization: OnceCell::new(),
+            environments: OnceCell::new(),
+            own_key,
+            identity,
+            probes: KeyProbes::new(setup, endpoint),
+        }
     }
 
     pub fn signs_in_with(&self, key: &str) -> bool {
         self.own_key.as_ref().is_some_and(|own| own.reveal() == Ok(key))
     }
 
-    fn request(&self, method: Method, collection: Collection, id: Option<&str>) -> Request<'_> {
-        self.http.request(method, &collection.path.split('/').chain(id).collect::<Vec<_>>())
+    fn request(&self, method: Method, listing: &Listing, id: Option<&str>) -> Request<'_> {
+        let names_it =
+            id.is_some() && listing.collection.needs_environment && matches!(method, Method::GET | Method::DELETE);
+        let request = self.http.request(method, &listing.route().chain(id).collect::<Vec<_>>());
+        match listing.holder().filter(|_| names_it) {
+            Some(environment) => request.query("environment", environment),
+            None => request,
+        }
+    }
+
+    /// Read once for all the kinds that discovery looks for.
+    pub async fn environments_to_search(&self) -> Result<&[Object], ProviderError> {
+        self.environments.get_or_try_init(async || self.list(&ENVIRONMENTS.all()).await).await.map(Vec::as_slice)
     }
 
     /// Each distinct listing once, all at the same time.
@@ -132,7 +90,7 @@ impl ControlPlane {
         let mut pages = PageCount::default();
         loop {
             pages.turn(listing.collection.path)?;
-            let mut request = self.request(Method::GET, listing.collection, None).query("page_size", LARGEST_PAGE);
+            let mut request = self.request(Method::GET, listing, None).query("page_size", LARGEST_PAGE);
             for (name, value) in listing.filters.iter().cloned().chain(token.map(|token| ("page_token", token))) {
                 request = request.query(name, &value);
             }
@@ -153,7 +111,7 @@ impl ControlPlane {
     }
 
     pub async fn get(&self, collection: Collection, id: &str, environment: &str) -> Result<Object, ProviderError> {
-        self.request(Method::GET, collection, Some(id)).query("environment", environment).once().send().await?.json()
+        self.request(Method::GET, &collection.of_environment(environment), Some(id)).once().send().await?.json()
     }
 
     /// Asks by id for each object that the lists lacked and whose record hangs on that.
@@ -163,14 +121,22 @@ impl ControlPlane {
         targets: &[Target<'_, S>],
         listed: Vec<Observation>,
     ) -> Vec<Observation> {
+        self.confirm_in(|target| collection.of_environment(whereabouts(target, "environment")), targets, listed).await
+    }
+
+    /// As `confirm`, where the route depends on the target.
+    pub async fn confirm_in<S: ?Sized>(
+        &self,
+        listing: impl Fn(&Target<'_, S>) -> Listing,
+        targets: &[Target<'_, S>],
+        listed: Vec<Observation>,
+    ) -> Vec<Observation> {
         let confirm = async |(target, observation): (&Target<'_, S>, Observation)| {
             let (Observation::Absent, true, Some(id)) = (&observation, target.confirming, target.id) else {
                 return observation;
             };
-            let request = || match self.request(Method::GET, collection, Some(id)) {
-                request if collection == CLUSTERS => request.query("environment", whereabouts(target, "environment")),
-                request => request,
-            };
+            let listing = listing(target);
+            let request = || self.request(Method::GET, &listing, Some(id));
             // A 403 is the expected answer, and is not to be waited out as lag.
             let reply = match request().once().send().await {
                 Err(error) if error.cause == Cause::Unreachable => request().send().await,
@@ -182,7 +148,7 @@ impl ControlPlane {
                     Cause::Unreachable,
                     format!(
                         "the list of /{} lacks {id}, which can still be read by its id; try again",
-                        collection.path
+                        Vec::from_iter(listing.route()).join("/")
                     ),
                 )),
                 Err(error) if matches!(error.status, Some(403 | 404)) => observation,
@@ -198,22 +164,30 @@ impl ControlPlane {
         self.http.request(Method::GET, &route).send().await?.json()
     }
 
-    pub async fn post(&self, collection: Collection, body: Value) -> Result<Object, ProviderError> {
-        match self.request(Method::POST, collection, None).json(&without_nulls(body)).send().await {
+    pub async fn post(&self, listing: &Listing, body: Value) -> Result<Object, ProviderError> {
+        match self.request(Method::POST, listing, None).json(&without_nulls(body)).send().await {
             Ok(reply) => reply.json(),
             Err(error) if error.status == Some(409) => Err(error.because(Cause::Exists)),
-            Err(error) => Err(collection.explain(error)),
+            Err(error) => Err(listing.collection.explain(error)),
         }
     }
 
     pub async fn create(&self, collection: Collection, body: Value) -> Result<Created, ProviderError> {
-        Ok(Created { id: Some(self.post(collection, body).await?.id), ..Created::default() })
+        self.create_in(&collection.all(), body).await
+    }
+
+    pub async fn create_in(&self, listing: &Listing, body: Value) -> Result<Created, ProviderError> {
+        Ok(Created { id: Some(self.post(listing, body).await?.id), ..Created::default() })
     }
 
     pub async fn patch(&self, live: &Live, body: Value) -> Result<(), ProviderError> {
-        let (Listing { collection, .. }, id) = origin_of(live)?;
-        let request = self.request(Method::PATCH, *collection, Some(id)).json(&without_nulls(body));
-        request.send().await.map_err(|error| collection.explain(error))?.json::<Object>().map(drop)
+        self.alter(Method::PATCH, live, body).await
+    }
+
+    pub async fn alter(&self, method: Method, live: &Live, body: Value) -> Result<(), ProviderError> {
+        let (listing, id) = origin_of(live)?;
+        let request = self.request(method, listing, Some(id)).json(&without_nulls(body));
+        request.send().await.map_err(|error| listing.collection.explain(error))?.json::<Object>().map(drop)
     }
 
     /// Deletes a grant, which may be known only from its record.
@@ -224,7 +198,7 @@ impl ControlPlane {
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
         let (None, Some(id)) = (live.detail::<Listing>(), &live.id) else { return self.delete(live, permit).await };
-        match self.request(Method::DELETE, collection, Some(id)).once().send().await {
+        match self.request(Method::DELETE, &collection.all(), Some(id)).once().send().await {
             Err(error) if error.cause == Cause::Unreachable => Err(error.because(Cause::Busy)),
             // Two lists lacked it, so this 403 means "gone".
             Err(error) if !matches!(error.status, Some(403 | 404)) => Err(collection.explain(error)),
@@ -234,13 +208,7 @@ impl ControlPlane {
 
     pub async fn delete(&self, live: &Live, _: &DeletePermit) -> Result<(), ProviderError> {
         let (listing, id) = origin_of(live)?;
-        let request = || {
-            let request = self.request(Method::DELETE, listing.collection, Some(id));
-            match listing.environment.as_ref().filter(|_| listing.collection == CLUSTERS) {
-                Some(environment) => request.query("environment", environment),
-                None => request,
-            }
-        };
+        let request = || self.request(Method::DELETE, listing, Some(id));
         let sent = match request().once().send().await {
             // A 403 means "gone" as well as "forbidden", so it is waited out as lag only for what is still listed.
             Err(error) if matches!(error.cause, Cause::Denied | Cause::Unreachable) => {

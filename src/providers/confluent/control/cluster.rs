@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::CONNECTIONS;
-use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, QUOTAS, objects_of};
+use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, objects_of};
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
+use super::table::contents::{self, Leaving, or_none};
+use super::table::{Row, Table};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind,
@@ -15,6 +17,12 @@ use crate::resource::{
 use crate::units::{minutes, seconds};
 
 pub const PARENT: Parent = Parent { path: "cluster", kind: "KafkaCluster", output: "id" };
+
+/// Tells the delete of a network or of a key which clusters it would break.
+pub static PARENTS: Table = Table {
+    rows: &[Row::within("network", "ConfluentNetwork"), Row::uses("byok", "EncryptionKey", "")],
+    ..Table::in_environment(PARENT.kind, "a cluster", CLUSTERS.path)
+};
 
 const FIELDS: [(&str, &str); 8] = [
     ("name", "/spec/display_name"),
@@ -27,6 +35,7 @@ const FIELDS: [(&str, &str); 8] = [
     ("deletion_protection", "/spec/deletion_protection"),
 ];
 
+#[derive(Default)]
 pub struct KafkaCluster;
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,9 +53,9 @@ pub struct Spec {
     cku: Option<u32>,
     /// How far a cluster of any other type may scale.
     max_ecku: Option<u32>,
-    /// The id of an existing network, such as `n-abc123`.
+    /// The name of a `ConfluentNetwork`, or an id such as `n-abc123`.
     network: Option<String>,
-    /// The id of an existing encryption key, such as `cck-abc123`.
+    /// The name of an `EncryptionKey`, or an id such as `cck-abc123`.
     byok: Option<String>,
     /// Makes Confluent refuse to delete it, whoever asks.
     deletion_protection: Option<bool>,
@@ -143,7 +152,11 @@ impl Kind for KafkaCluster {
         holds_data: true,
         immutable: &["environment", "cloud", "region", "network", "byok"],
         set_by_create: &["availability"],
-        parents: &[environment::PARENT],
+        parents: &[
+            environment::PARENT,
+            Parent { path: "network", kind: "ConfluentNetwork", output: "id" },
+            Parent { path: "byok", kind: "EncryptionKey", output: "id" },
+        ],
         outputs: &[
             "id",
             "environment",
@@ -323,25 +336,18 @@ impl Kind for KafkaCluster {
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (id, environment) = (live.id.as_deref().unwrap_or_default(), live.value("environment").unwrap_or_default());
-        let (keys, quotas) =
-            (KEYS.all().with("spec.resource", id), QUOTAS.of_environment(environment).with("spec.cluster", id));
-        let (keys, quotas, connectors) =
-            tokio::join!(cloud.list(&keys), cloud.list(&quotas), cloud.connector_names(environment, id));
-        // Some types of cluster have no quotas, and a cluster that never came up has no connectors either.
-        fn or_none<T>(listed: Result<Vec<T>, ProviderError>) -> Result<Vec<T>, ProviderError> {
-            listed.or_else(|error| {
-                if error.cause == Cause::Refused && error.status.is_some() { Ok(Vec::new()) } else { Err(error) }
-            })
-        }
-        let mut objects: Vec<_> = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
-        objects.extend(or_none(quotas)?.iter().map(|quota| quota.dependent("ClientQuota")));
-        let connectors = or_none(connectors)?.into_iter();
-        objects.extend(connectors.map(|name| Dependent { kind: "Connector", id: name.clone(), name }));
-        objects.extend(
-            super::role_binding::bound_on(cloud, &format!("environment={environment}/cloud-cluster={id}")).await?,
-        );
+        let keys = KEYS.all().with("spec.resource", id);
+        let (keys, connectors) = tokio::join!(cloud.list(&keys), cloud.connector_names(environment, id));
+        let objects = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
         let notes = vec!["every topic on it goes too".to_owned()];
-        Ok(Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() })
+        let mut cascade = Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() };
+        contents::add(cloud, Leaving { kind: PARENT.kind, id, environment: Some(environment) }, &mut cascade).await?;
+        // A cluster that never came up has no connectors.
+        let connectors = or_none(connectors)?.into_iter();
+        cascade.objects.extend(connectors.map(|name| Dependent { kind: "Connector", id: name.clone(), name }));
+        let scope = format!("environment={environment}/cloud-cluster={id}");
+        cascade.objects.extend(super::role_binding::bound_on(cloud, &scope).await?);
+        Ok(cascade)
     }
 
     fn wait_policy(&self, spec: Option<&Spec>, _: Phase) -> WaitPolicy {

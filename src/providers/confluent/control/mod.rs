@@ -5,11 +5,20 @@ mod api_key;
 mod client;
 mod client_quota;
 mod cluster;
+mod collection;
+mod compute_pool;
+mod encryption_key;
 mod environment;
+mod identity;
 mod key_probe;
+mod ksql_cluster;
+mod networking;
 mod object;
+mod provider_integration;
 mod role_binding;
+mod rows;
 mod service_account;
+mod table;
 mod terraform;
 
 use std::sync::Arc;
@@ -19,24 +28,71 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::client::ControlPlane;
+use self::table::{Table, TableKind};
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::check_endpoint;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Registry, Setup};
+use crate::resource::{Adoptable, Clients, ConnectionType, FieldError, ProviderError, Registry, Setup};
 use crate::secret::Text;
 
 const CONNECTIONS: &[&str] = &[CloudConnection::NAME];
 
+enum Entry {
+    Table(&'static Table),
+    /// A kind that implements `Kind` itself.
+    Whole(fn(&mut Registry)),
+}
+
+static KINDS: &[Entry] = &[
+    Entry::Table(&environment::TABLE),
+    Entry::Whole(add::<cluster::KafkaCluster>),
+    Entry::Table(&service_account::TABLE),
+    Entry::Whole(add::<role_binding::RoleBinding>),
+    Entry::Whole(add::<api_key::ApiKey>),
+    Entry::Table(&client_quota::TABLE),
+    Entry::Table(&identity::provider::TABLE),
+    Entry::Table(&identity::pool::TABLE),
+    Entry::Table(&identity::group_mapping::TABLE),
+    Entry::Table(&identity::certificate_authority::TABLE),
+    Entry::Table(&identity::certificate_pool::TABLE),
+    Entry::Table(&identity::ip_group::TABLE),
+    Entry::Table(&identity::ip_filter::TABLE),
+    Entry::Table(&networking::network::TABLE),
+    Entry::Table(&networking::peering::TABLE),
+    Entry::Table(&networking::transit_gateway_attachment::TABLE),
+    Entry::Table(&networking::private_link_access::TABLE),
+    Entry::Table(&networking::private_link_attachment::TABLE),
+    Entry::Table(&networking::private_link_connection::TABLE),
+    Entry::Table(&networking::link_service::TABLE),
+    Entry::Table(&networking::link_endpoint::TABLE),
+    Entry::Table(&networking::gateway::TABLE),
+    Entry::Table(&networking::access_point::TABLE),
+    Entry::Table(&networking::dns_forwarder::TABLE),
+    Entry::Table(&networking::dns_record::TABLE),
+    Entry::Table(&compute_pool::TABLE),
+    Entry::Table(&ksql_cluster::TABLE),
+    Entry::Table(&provider_integration::TABLE),
+    Entry::Table(&encryption_key::TABLE),
+];
+
+fn add<K: Adoptable + Default>(registry: &mut Registry) {
+    registry.add_kind(K::default());
+    registry.add_adoptable(K::default());
+}
+
+fn tables() -> impl Iterator<Item = &'static Table> {
+    KINDS.iter().filter_map(|entry| if let Entry::Table(table) = entry { Some(*table) } else { None })
+}
+
 pub fn register(registry: &mut Registry) {
     registry.add_connection_type(CloudConnection);
-    registry.add_kind(environment::ConfluentEnvironment);
-    registry.add_kind(cluster::KafkaCluster);
-    registry.add_kind(service_account::ServiceAccount);
-    registry.add_kind(role_binding::RoleBinding);
-    registry.add_kind(api_key::ApiKey);
-    registry.add_kind(client_quota::ClientQuota);
+    for entry in KINDS {
+        match entry {
+            Entry::Table(table) => TableKind::register(table, registry),
+            Entry::Whole(add) => add(registry),
+        }
+    }
     registry.grantings.push(&role_binding::RoleBinding);
-    adopt::register(registry);
 }
 
 struct CloudConnection;
@@ -79,7 +135,8 @@ impl ConnectionType for CloudConnection {
         let endpoint = spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT);
         let http = spec.credential().for_control_plane(setup, endpoint)?;
         let own_key = setup.optional_credential(spec.api_key.as_ref(), &["CONFLUENT_CLOUD_API_KEY"]);
-        let cloud = ControlPlane::new(http, setup, endpoint, own_key);
+        let identity = spec.oauth.as_ref().map(|oauth| oauth.identity(setup)).transpose()?;
+        let cloud = ControlPlane::new(http, setup, endpoint, own_key, identity);
         let organization = cloud.organization().await?.rsplit('=').next().unwrap_or_default();
         Ok(Clients::in_scope(format!("{}/{organization}", Self::NAME)).with(Arc::new(cloud)))
     }

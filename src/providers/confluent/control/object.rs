@@ -37,13 +37,17 @@ impl Object {
     }
 
     pub fn dependent(&self, kind: &'static str) -> Dependent {
-        let name = if self.name().is_empty() { self.id.clone() } else { format!("{} ({})", self.name(), self.id) };
+        self.dependent_named(kind, Some(self.name()).filter(|name| !name.is_empty()))
+    }
+
+    pub fn dependent_named(&self, kind: &'static str, name: Option<&str>) -> Dependent {
+        let name = name.map_or_else(|| self.id.clone(), |name| format!("{name} ({})", self.id));
         Dependent { kind, id: self.id.clone(), name }
     }
 }
 
 /// The object with the target's id or, where that is not known, the only one that `fits`.
-pub fn find<'o, S>(
+pub fn find<'o, S: ?Sized>(
     objects: &'o [Object],
     target: &Target<'_, S>,
     fits: impl Fn(&Object) -> bool,
@@ -62,7 +66,7 @@ pub fn find<'o, S>(
 }
 
 /// An immutable field that says where the object is. The state knows that better than a spec that may have changed.
-pub fn whereabouts<'t, S>(target: &Target<'t, S>, path: &str) -> &'t str {
+pub fn whereabouts<'t, S: ?Sized>(target: &Target<'t, S>, path: &str) -> &'t str {
     let recorded = target.applied.get(path).and_then(Option::as_deref);
     let seen = || target.outputs.get(path).map(String::as_str);
     recorded.or_else(seen).or_else(|| target.declared.get(path)?.plain()).unwrap_or_default()

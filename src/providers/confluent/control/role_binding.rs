@@ -24,6 +24,7 @@ const ORGANIZATION: &str = "organization";
 /// Up to this many scopes in one environment are each read by themselves.
 const FEW: usize = 3;
 
+#[derive(Default)]
 pub struct RoleBinding;
 
 #[derive(Deserialize, JsonSchema)]

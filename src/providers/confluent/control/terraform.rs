@@ -5,11 +5,8 @@ use serde_json::{Value, json};
 
 use super::adopt::{binding, key_spec, name_apart};
 use super::api_key::ApiKey;
-use super::client_quota::{ClientQuota, canonical_rate};
 use super::cluster::{KafkaCluster, canonical_availability};
-use super::environment::ConfluentEnvironment;
 use super::role_binding::RoleBinding;
-use super::service_account::ServiceAccount;
 use crate::providers::kafka::terraform::confluent::{Places, registry};
 use crate::resource::{
     Conversion, Convertible, Draft, Import, Instance, Instances, Origin, Released, TerraformType, Unsupported,
@@ -38,26 +35,6 @@ fn import(resource_type: &'static str, released: &Released) -> Result<Vec<Import
     let id = released.known_id()?;
     let id = released.outputs.get("environment").map_or(id.to_owned(), |environment| format!("{environment}/{id}"));
     Ok(vec![Import::new(resource_type, id)])
-}
-
-impl Convertible for ConfluentEnvironment {
-    const TYPES: &'static [TerraformType] = &[TerraformType {
-        names: &["confluent_environment", "confluentcloud_environment"],
-        carried: &["id", "display_name", "stream_governance.package"],
-        computed: &["resource_name"],
-        unsupported: &[],
-    }];
-
-    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
-        convert(instances, |instance, _| {
-            let package = instance.text("stream_governance.package").map(str::to_lowercase);
-            Ok(Draft::new(instance.require("display_name")?, json!({ "stream_governance": package })))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_environment", released)
-    }
 }
 
 impl Convertible for KafkaCluster {
@@ -128,25 +105,6 @@ impl Convertible for KafkaCluster {
     }
 }
 
-impl Convertible for ServiceAccount {
-    const TYPES: &'static [TerraformType] = &[TerraformType {
-        names: &["confluent_service_account", "confluentcloud_service_account"],
-        carried: &["id", "display_name", "description"],
-        computed: &["api_version", "kind"],
-        unsupported: &[],
-    }];
-
-    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
-        convert(instances, |instance, _| {
-            Ok(Draft::new(instance.require("display_name")?, json!({ "description": instance.text("description") })))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_service_account", released)
-    }
-}
-
 impl Convertible for RoleBinding {
     const TYPES: &'static [TerraformType] = &[TerraformType {
         names: &["confluent_role_binding", "confluentcloud_role_binding"],
@@ -204,41 +162,5 @@ impl Convertible for ApiKey {
         let mut imports = import("confluent_api_key", released)?;
         imports[0].variables.push(("API_KEY_SECRET".into(), Origin::Issued("secret")));
         Ok(imports)
-    }
-}
-
-impl Convertible for ClientQuota {
-    const TYPES: &'static [TerraformType] = &[TerraformType {
-        names: &["confluent_kafka_client_quota"],
-        carried: &[
-            "id",
-            "display_name",
-            "description",
-            "principals",
-            "environment.id",
-            "kafka_cluster.id",
-            "throughput.ingress_byte_rate",
-            "throughput.egress_byte_rate",
-        ],
-        computed: &[],
-        unsupported: &[],
-    }];
-
-    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
-        convert(instances, |instance, _| {
-            let spec = json!({
-                "environment": instance.require("environment.id")?,
-                "cluster": instance.require("kafka_cluster.id")?,
-                "principals": instance.get("principals"),
-                "ingress": canonical_rate(instance.require("throughput.ingress_byte_rate")?),
-                "egress": canonical_rate(instance.require("throughput.egress_byte_rate")?),
-                "description": instance.text("description"),
-            });
-            Ok(Draft::new(instance.require("display_name")?, spec))
-        })
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        import("confluent_kafka_client_quota", released)
     }
 }

@@ -1,0 +1,61 @@
+//! A private network of Confluent's, in which dedicated clusters run.
+
+use serde_json::json;
+
+use crate::providers::confluent::control::rows::{CLOUD, ENVIRONMENT, REGION};
+use crate::providers::confluent::control::table::{CRN, Codec, Row, States, Table, Type};
+
+/// Ranges by zone, which the API has as a list.
+const ZONE_RANGES: Codec = Codec {
+    write: |ranges| {
+        let ranges = ranges.as_object().into_iter().flatten();
+        ranges.map(|(zone, range)| json!({ "zone_id": zone, "cidr": range })).collect()
+    },
+    read: |zones| {
+        let zones = zones.as_array().into_iter().flatten();
+        zones
+            .filter_map(|zone| Some((zone["zone_id"].as_str()?, zone["cidr"].as_str().filter(|it| !it.is_empty())?)))
+            .collect()
+    },
+};
+
+pub static TABLE: Table = Table {
+    rows: &[
+        ENVIRONMENT,
+        CLOUD,
+        REGION,
+        Row::new("connection_types", Type::Word(&["privatelink", "peering", "transitgateway"]), "")
+            .set()
+            .required()
+            .fixed()
+            .limited(1, usize::MAX),
+        Row::new("cidr", Type::Cidr, "Its range, a /16, for peering and transit gateways.").fixed(),
+        Row::new("reserved_cidr", Type::Cidr, "A /24 that Confluent keeps for itself, on AWS.").fixed(),
+        Row::text("zones", "The cloud's ids of its zones.").set().fixed().limited(3, 3),
+        Row::new("zone_info", Type::Map, "In place of `cidr`: a /27 for each zone, by the zone's id.")
+            .at("zones_info")
+            .through(ZONE_RANGES)
+            .fixed()
+            .limited(3, 3),
+        Row::new("dns_config.resolution", Type::Word(&["chased_private", "private"]), "").fixed(),
+    ],
+    outputs: &[
+        CRN,
+        ("gateway", "/spec/gateway/id"),
+        ("dns_domain", "/status/dns_domain"),
+        ("endpoint_suffix", "/status/endpoint_suffix"),
+        ("zonal_subdomains", "/status/zonal_subdomains"),
+        ("account", "/status/cloud/account"),
+        ("vpc", "/status/cloud/vpc"),
+        ("private_link_endpoint_service", "/status/cloud/private_link_endpoint_service"),
+        ("subscription", "/status/cloud/subscription"),
+        ("vnet", "/status/cloud/vnet"),
+        ("private_link_service_aliases", "/status/cloud/private_link_service_aliases"),
+        ("project", "/status/cloud/project"),
+        ("vpc_network", "/status/cloud/vpc_network"),
+        ("private_service_connect_service_attachments", "/status/cloud/private_service_connect_service_attachments"),
+    ],
+    states: Some(States::NETWORKING),
+    terraform: &["confluent_network"],
+    ..Table::in_environment("ConfluentNetwork", "a network", "networking/v1/networks")
+};

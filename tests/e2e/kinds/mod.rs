@@ -11,4 +11,5 @@ mod kafka_rest;
 pub mod linking;
 pub mod rancher;
 pub mod schema;
+mod tables;
 mod topic;

@@ -1,5 +1,7 @@
 //! The resources that a history can declare. Every kind is among them.
 
+mod cloud;
+
 /// One document, and the object that it stands for.
 pub struct Slot {
     pub kind: &'static str,
@@ -36,7 +38,19 @@ pub struct Area {
     pub slots: &'static [Slot],
 }
 
-pub const AREAS: &[Area] = &[KAFKA, SCHEMAS, LINKING, ESTATE, RANCHER, AZURE, APACHE, STREAMS];
+pub const AREAS: &[Area] = &[
+    KAFKA,
+    SCHEMAS,
+    LINKING,
+    ESTATE,
+    RANCHER,
+    AZURE,
+    APACHE,
+    cloud::IDENTITY,
+    cloud::NETWORKS,
+    cloud::SERVERLESS,
+    STREAMS,
+];
 
 /// Its partitions go down as well as up, which takes a replace.
 pub const SHRINKING: &str = "shrinking";
@@ -347,7 +361,10 @@ impl Slot {
     pub fn holds_data(&self) -> bool {
         let confluent = ["KafkaTopic", "MirrorTopic", "Connector", "Schema", "ConfluentEnvironment", "KafkaCluster"];
         let others = ["RancherCluster", "RancherProject", "RancherNamespace", "PostgresServer", "PostgresDatabase"];
-        confluent.contains(&self.kind) || others.contains(&self.kind) || self.kind == "FlinkStatement"
+        confluent.contains(&self.kind)
+            || others.contains(&self.kind)
+            || self.kind == "FlinkStatement"
+            || ["FlinkComputePool", "KsqlCluster"].contains(&self.kind)
     }
 
     /// The manual says that it takes `exclusive`.
@@ -366,7 +383,11 @@ impl Slot {
     /// The manual says that a new `spec.name` renames the object in place.
     pub fn renames_in_place(&self) -> bool {
         let confluent = ["ConfluentEnvironment", "KafkaCluster", "ServiceAccount", "ClientQuota"];
-        confluent.contains(&self.kind) || ["RancherCredential", "RancherCluster", "RancherProject"].contains(&self.kind)
+        let tables = [cloud::IDENTITY, cloud::NETWORKS, cloud::SERVERLESS].into_iter().flat_map(|area| area.slots);
+        let mut tables = tables.filter(|slot| !["KsqlCluster", "ProviderIntegration"].contains(&slot.kind));
+        tables.any(|slot| slot.kind == self.kind)
+            || confluent.contains(&self.kind)
+            || ["RancherCredential", "RancherCluster", "RancherProject"].contains(&self.kind)
     }
 
     /// Some history gives `--replace` a cause.

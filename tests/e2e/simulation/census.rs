@@ -68,6 +68,8 @@ pub struct Census {
     area: &'static Area,
     pub objects: Vec<Object>,
     entries: BTreeMap<(String, String), Vec<Object>>,
+    /// Some objects linger in the journal after their delete.
+    deleted: BTreeSet<String>,
     lines_read: usize,
     /// When the last write reaches clients' reads, in microseconds since the epoch.
     visible_at: u64,
@@ -75,7 +77,14 @@ pub struct Census {
 
 impl Census {
     pub fn new(area: &'static Area) -> Self {
-        Self { area, objects: Vec::new(), entries: BTreeMap::new(), lines_read: 0, visible_at: 0 }
+        Self {
+            area,
+            objects: Vec::new(),
+            entries: BTreeMap::new(),
+            deleted: BTreeSet::new(),
+            lines_read: 0,
+            visible_at: 0,
+        }
     }
 
     pub fn find(&self, name: &str) -> Option<&Object> {
@@ -116,11 +125,13 @@ impl Census {
         if entry.collection == "confluent/deleted" {
             // The journal keeps what was on a deleted cluster, out of everyone's reach.
             self.entries.retain(|(collection, _), _| !collection.starts_with(&format!("confluent/{}/", entry.key)));
+            self.entries.retain(|(_, key), _| *key != entry.key);
+            self.deleted.insert(entry.key.clone());
         }
         // Leaves out what the cloud makes for itself, such as a cluster's default project.
         let counts = |name: &str| name.contains(THEIRS) || self.area.slots.iter().any(|slot| slot.object() == name);
         let mut objects = objects_in(&entry);
-        objects.retain(|object| counts(&object.name));
+        objects.retain(|object| counts(&object.name) && !self.deleted.contains(&entry.key));
         // Every write of a connector's config begins a timeline, and a pause does not.
         let is_connector = entry.collection.ends_with("/connectors");
         let revision = if is_connector { entry.value["timeline"].to_string() } else { self.lines_read.to_string() };
@@ -158,8 +169,9 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
             value["versions"].as_array().and_then(|all| all.last()).map(|latest| object(key, None, latest))
         }
         ("iam", "role-bindings") => named(text("/body/crn_pattern").and_then(|crn| crn.rsplit('=').next()), Some(key)),
-        ("org" | "cmk" | "iam" | "kafka-quotas", _) => {
-            named(text("/body/display_name").or(text("/body/spec/display_name")), Some(key))
+        ("org" | "cmk" | "iam" | "kafka-quotas" | "networking" | "fcpm" | "ksqldbcm" | "pim" | "byok", _) => {
+            let names = ["/body/display_name", "/body/spec/display_name", "/body/group_name", "/body/filter_name"];
+            named(names.into_iter().find_map(text), Some(key))
         }
         ("rancher", _) if !value["gone_at"].is_null() => None,
         ("rancher", "projectRoleTemplateBindings") => named(text("/fields/userId"), None),

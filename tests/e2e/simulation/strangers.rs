@@ -34,7 +34,10 @@ fn delete(target: String) -> Deed {
 }
 
 /// The slot that holds each object that no document declares.
-pub const CONTAINERS: [(&str, &str); 9] = [
+pub const CONTAINERS: [(&str, &str); 12] = [
+    ("theirs-pool", "issuer"),
+    ("theirs-access", "linked"),
+    ("theirs-flink", "shared"),
     ("theirs-mirror", "recovery"),
     ("theirs-cluster", "production"),
     ("theirs-key", "ledger"),
@@ -127,6 +130,8 @@ impl Strangers<'_> {
             "scan" => format!("{HOST}/subjects/scan"),
             "auditor" => format!("/iam/v2/service-accounts/{}", self.id(name)?),
             "throttle" => format!("/kafka-quotas/v1/client-quotas/{}", self.id(name)?),
+            "analysts" => format!("/iam/v2/sso/group-mappings/{}", self.id(name)?),
+            "ad-hoc" => format!("/fcpm/v2/compute-pools/{}?environment={}", self.id(name)?, self.id("shared")?),
             "lab" => format!("{HOST}/v3/projects/{}", self.id(name)?),
             "checkout" => format!("{HOST}/v3/cluster/{}/namespaces/checkout", self.id("eks")?),
             _ => return None,
@@ -183,6 +188,27 @@ impl Strangers<'_> {
             "theirs-connector" => {
                 let (environment, cluster) = (self.id("production")?, self.id("payments")?);
                 post(format!("/connect/v1/environments/{environment}/clusters/{cluster}/connectors"), connector)
+            }
+            "analysts" => post(
+                "/iam/v2/sso/group-mappings",
+                json!({ "display_name": name, "description": "", "filter": "false" }),
+            ),
+            "theirs-pool" => post(
+                format!("/iam/v2/identity-providers/{}/identity-pools", self.id("issuer")?),
+                json!({ "display_name": name, "description": "", "identity_claim": "claims.sub", "filter": "true" }),
+            ),
+            "theirs-access" => {
+                let spec = json!({
+                    "display_name": name, "environment": { "id": self.id("shared")? }, "network": { "id": self.id("linked")? },
+                    "cloud": { "kind": "AwsPrivateLinkAccess", "account": "210987654321" },
+                });
+                post("/networking/v1/private-link-accesses", json!({ "spec": spec }))
+            }
+            "ad-hoc" | "theirs-flink" => {
+                let spec = json!({
+                    "display_name": name, "environment": { "id": self.id("shared")? }, "cloud": "AWS", "region": "eu-west-1", "max_cfu": 20,
+                });
+                post("/fcpm/v2/compute-pools", json!({ "spec": spec }))
             }
             "lab" => rancher("projects", json!({ "name": name, "clusterId": "local" })),
             "theirs-project" => rancher("projects", json!({ "name": name, "clusterId": self.id("eks")? })),

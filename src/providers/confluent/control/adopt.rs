@@ -101,7 +101,7 @@ pub fn key_spec(
 pub fn name_apart<'d>(keys: impl Iterator<Item = &'d mut Draft>) {
     let mut taken = HashSet::new();
     for key in keys {
-        let identity = json!([key.name, key.spec["owner"], key.spec["resource"]["id"]]).to_string();
+        let identity = json!([key.name, key.spec["owner"], key.spec["resource"]]).to_string();
         if key.name.trim().is_empty() || !taken.insert(identity) {
             key.name = key.id.clone().unwrap_or_default();
         }
@@ -125,7 +125,8 @@ impl Adoptable for ApiKey {
         let draft = |key: &Object| {
             let live = api_key::read(key, &every_key);
             let resource = live.value("resource.id").unwrap_or(CLOUD);
-            let environment = key.text("/spec/resource/environment").or_else(|| *environments.get(resource)?);
+            let environment = live.value("resource.environment").or_else(|| key.text("/spec/resource/environment"));
+            let environment = environment.or_else(|| *environments.get(resource)?);
             let spec = key_spec(live.value("owner"), Some(resource), environment, live.value("description"));
             Draft::new(key.name(), spec).with_id(&key.id)
         };

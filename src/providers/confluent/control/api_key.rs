@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::client::{ControlPlane, KEYS, Listing, objects_of};
 use super::key_probe::Lock;
@@ -21,6 +21,8 @@ use crate::units::{minutes, seconds};
 
 /// What a key without a resource reads back as.
 pub const CLOUD: &str = "cloud";
+/// It opens the control plane, and every cluster too.
+pub const GLOBAL: &str = "global";
 /// Ends a new key's description, with the marker and a `]`.
 const MARKER_OPENING: &str = "[reconcile:";
 /// The keys of up to this many owners are read by owner, without listing the organisation's.
@@ -42,7 +44,8 @@ pub struct Spec {
 
 #[derive(Deserialize, JsonSchema)]
 struct Resource {
-    /// The name of a `KafkaCluster`, or an id such as `lkc-abc123` or `lsrc-abc123`.
+    /// The name of a `KafkaCluster` or a `KsqlCluster`, an id such as `lkc-abc123` or `lsrc-abc123`, a Flink region
+    /// such as `aws.eu-west-1`, `tableflow` or `global`.
     #[schemars(with = "String")]
     id: Text,
     /// The name of the `ConfluentEnvironment` that it is in, or its id.
@@ -57,10 +60,29 @@ impl Spec {
     fn environment(&self) -> Option<&str> {
         self.resource.as_ref()?.environment.as_deref()
     }
+
+    /// A region is the same in every environment, so there the environment is part of what the key opens.
+    fn flink_environment(&self) -> Option<&str> {
+        self.environment().filter(|_| is_flink_region(self.resource_id()))
+    }
+
+    /// As Terraform's provider tells the sorts apart.
+    fn resource_reference(&self) -> Option<Value> {
+        let (kind, api_version) = match self.resource_id() {
+            CLOUD => return None,
+            GLOBAL => ("Global", Some("global/v1")),
+            "tableflow" => ("Tableflow", Some("tableflow/v1")),
+            region if is_flink_region(region) => ("Region", Some("fcpm/v2")),
+            _ => ("Cluster", None),
+        };
+        Some(
+            json!({ "id": self.resource_id(), "kind": kind, "api_version": api_version, "environment": self.environment() }),
+        )
+    }
 }
 
 const FORMS: Forms =
-    &[("name", Form::Text), ("owner", Form::Text), ("resource.id", Form::Text), ("description", Form::Text)];
+    &[("name", Form::Text), ("owner", Form::Text), ("resource", Form::Text), ("description", Form::Text)];
 
 #[async_trait]
 impl Kind for ApiKey {
@@ -76,6 +98,7 @@ impl Kind for ApiKey {
         parents: &[
             Parent { path: "owner", ..SERVICE_ACCOUNT },
             Parent { path: "resource.id", ..cluster::PARENT },
+            Parent { path: "resource.id", kind: "KsqlCluster", output: "id" },
             Parent { path: "resource.environment", ..environment::PARENT },
         ],
         outputs: &["id"],
@@ -96,8 +119,10 @@ impl Kind for ApiKey {
         if id.is_some_and(Text::is_secret) {
             errors.push(FieldError::new("resource.id", "this field is shown and stored, so it cannot hold a secret"));
         }
-        let in_environment =
-            id.is_some_and(Text::is_unknown) || resource.starts_with("lkc-") || resource.starts_with("lsrc-");
+        let in_environment = id.is_some_and(Text::is_unknown)
+            || is_flink_region(resource)
+            || resource.starts_with("lkc-")
+            || resource.starts_with("lsrc-");
         if in_environment && spec.environment().is_none() {
             errors.push(FieldError::new("resource", "`resource` needs the `environment` that it is in"));
         }
@@ -105,7 +130,8 @@ impl Kind for ApiKey {
     }
 
     fn key(&self, name: &str, spec: &Spec) -> String {
-        format!("{}/{}/{name}", spec.owner, spec.resource_id())
+        let environment = spec.flink_environment().map(|id| format!("{id}.")).unwrap_or_default();
+        format!("{}/{environment}{}/{name}", spec.owner, spec.resource_id())
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {
@@ -113,6 +139,7 @@ impl Kind for ApiKey {
             ("name", Some(name.to_owned())),
             ("owner", Some(spec.owner.clone())),
             ("resource.id", Some(spec.resource_id().to_owned())),
+            ("resource.environment", spec.flink_environment().map(String::from)),
             ("description", spec.description.clone()),
         ])
     }
@@ -140,6 +167,13 @@ impl Kind for ApiKey {
             }
             let environment = target.spec.and_then(Spec::environment).map(String::from);
             let environment = environment.or_else(|| target.outputs.get("environment").cloned());
+            if let (Some(id), None) =
+                (target.spec.and_then(Spec::flink_environment), live.value("resource.environment"))
+            {
+                // The reply does not always say, and then the record has to.
+                live.set("resource.environment", target.outputs.get("environment").map_or(id, String::as_str));
+            }
+            let environment = live.value("resource.environment").map(String::from).or(environment);
             live.outputs.extend(environment.map(|id| ("environment".to_owned(), id)));
             if let (false, Some(spec), Some(secret)) = (target.proven, target.spec, target.secrets.get("secret")) {
                 let lock = Lock { resource: resource_of(key), environment: spec.environment().unwrap_or_default() };
@@ -154,12 +188,12 @@ impl Kind for ApiKey {
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let marker = job.target.marker.unwrap_or_default();
         let description = format!("{} {MARKER_OPENING}{marker}]", spec.description.as_deref().unwrap_or_default());
-        let resource = json!({ "id": spec.resource_id(), "environment": spec.environment() });
+        let owner_kind = if spec.owner.starts_with("u-") { "User" } else { "ServiceAccount" };
         let body = json!({ "spec": {
             "display_name": job.target.name,
             "description": description.strip_prefix(' ').filter(|_| spec.description.is_none()).unwrap_or(&description),
-            "owner": { "id": spec.owner },
-            "resource": (spec.resource_id() != CLOUD).then_some(resource),
+            "owner": { "id": spec.owner, "kind": owner_kind },
+            "resource": spec.resource_reference(),
         }});
         let key = cloud.post(&KEYS.all(), body).await?;
         let no_secret = || ProviderError::new(Cause::OutcomeUnknown, "the reply that made the key held no secret");
@@ -199,7 +233,20 @@ impl Kind for ApiKey {
 }
 
 fn resource_of(key: &Object) -> &str {
-    key.text("/spec/resource/id").unwrap_or(CLOUD)
+    place_of(key).1
+}
+
+/// The environment, if the reply has it, and the resource. An older Flink key has both in its id.
+fn place_of(key: &Object) -> (Option<&str>, &str) {
+    let id = key.text("/spec/resource/id").unwrap_or(CLOUD);
+    match id.split_once('.').filter(|_| id.starts_with("env-")) {
+        Some((environment, region)) => (Some(environment), region),
+        None => (key.text("/spec/resource/environment"), id),
+    }
+}
+
+fn is_flink_region(id: &str) -> bool {
+    ["aws.", "azure.", "gcp."].iter().any(|cloud| id.starts_with(cloud))
 }
 
 /// The description as the user wrote it, and the marker.
@@ -217,11 +264,15 @@ fn is_meant(key: &Object, target: &Target<'_, Spec>) -> bool {
     (key.name() == target.name || key.id == target.name)
         && key.text("/spec/owner/id") == Some(whereabouts(target, "owner"))
         && resource_of(key) == whereabouts(target, "resource.id")
+        && place_of(key).0.is_none_or(|id| ["", id].contains(&whereabouts(target, "resource.environment")))
 }
 
 pub fn read(key: &Object, listing: &Listing) -> Live {
     let mut live = key.live(listing, &FIELDS);
     live.set("resource.id", resource_of(key));
+    if let (Some(environment), true) = (place_of(key).0, is_flink_region(resource_of(key))) {
+        live.set("resource.environment", environment);
+    }
     let (description, _) = description_of(key);
     if !description.is_empty() {
         live.set("description", description);

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::CONNECTIONS;
+use super::addresses;
 use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, objects_of};
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
@@ -14,6 +15,7 @@ use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind,
     KindInfo, Level, Live, LiveValue, Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
 };
+use crate::secret::Text;
 use crate::units::{minutes, seconds};
 
 pub const PARENT: Parent = Parent { path: "cluster", kind: "KafkaCluster", output: "id" };
@@ -57,6 +59,8 @@ pub struct Spec {
     network: Option<String>,
     /// The name of an `EncryptionKey`, or an id such as `cck-abc123`.
     byok: Option<String>,
+    /// The name of an `AccessPoint`, or the id of any way in. The outputs then give the addresses through it.
+    access_point: Option<String>,
     /// Makes Confluent refuse to delete it, whoever asks.
     deletion_protection: Option<bool>,
 }
@@ -139,6 +143,7 @@ const FORMS: Forms = &[
     ("max_ecku", Form::Integer),
     ("network", Form::Text),
     ("byok", Form::Text),
+    ("access_point", Form::Text),
     ("deletion_protection", Form::Boolean),
 ];
 
@@ -156,6 +161,7 @@ impl Kind for KafkaCluster {
             environment::PARENT,
             Parent { path: "network", kind: "ConfluentNetwork", output: "id" },
             Parent { path: "byok", kind: "EncryptionKey", output: "id" },
+            Parent { path: "access_point", kind: "AccessPoint", output: "id" },
         ],
         outputs: &[
             "id",
@@ -163,6 +169,8 @@ impl Kind for KafkaCluster {
             "crn",
             "rest_endpoint",
             "bootstrap_servers",
+            "endpoints",
+            "zones",
             "schema_registry_id",
             "schema_registry_endpoint",
         ],
@@ -206,6 +214,7 @@ impl Kind for KafkaCluster {
             ("max_ecku", spec.max_ecku.map(|limit| limit.to_string())),
             ("network", spec.network.clone()),
             ("byok", spec.byok.clone()),
+            ("access_point", spec.access_point.clone()),
             ("deletion_protection", spec.deletion_protection.map(|on| on.to_string())),
         ])
     }
@@ -231,6 +240,9 @@ impl Kind for KafkaCluster {
             Ok(found.map(|cluster| {
                 let mut live = read(cluster, &listing);
                 note_registry(&mut live, target, &listed, environment);
+                if let Some(chosen) = target.declared.get("access_point").and_then(Text::plain) {
+                    addresses::choose(cluster, chosen, &mut live);
+                }
                 if is_new(target) && live.health.level == Level::Ready && awaits_registry(&listed, environment) {
                     live.health = Health::new(Level::Pending, "AWAITING_REGISTRY")
                         .saying("it is provisioned, and the Schema Registry of its environment is not yet");
@@ -369,14 +381,12 @@ pub fn read(cluster: &Object, listing: &Listing) -> Live {
             .into()
     });
 
-    let bootstrap = endpoint(cluster, "kafka_bootstrap_endpoint");
+    addresses::note(cluster, &mut live);
     let crn = cluster.text("/metadata/resource_name");
     let outputs = [
         ("environment", cluster.text("/spec/environment/id")),
         // Roles on the whole cluster are bound one level above its Kafka.
         ("crn", crn.and_then(|crn| crn.split("/kafka=").next())),
-        ("rest_endpoint", endpoint(cluster, "http_endpoint")),
-        ("bootstrap_servers", bootstrap.and_then(|address| address.rsplit("://").next())),
     ];
     live.outputs.extend(outputs.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))));
 
@@ -390,14 +400,6 @@ pub fn read(cluster: &Object, listing: &Listing) -> Live {
         (phase, _) => Health::new(Level::Pending, phase),
     };
     live
-}
-
-/// The cluster's main address of this sort, or else that of its first access point.
-pub fn endpoint<'c>(cluster: &'c Object, field: &str) -> Option<&'c str> {
-    let access_points = || cluster.body.pointer("/spec/endpoints")?.as_object();
-    cluster
-        .text(&format!("/spec/{field}"))
-        .or_else(|| access_points()?.values().find_map(|point| point[field].as_str()))
 }
 
 /// The first cluster of a governed environment brings its registry, whose address is among the outputs.

@@ -56,6 +56,7 @@ impl Hooks for Environment {
         let clusters = cloud.list(&CLUSTERS.of_environment(id)).await?;
         cascade.objects.extend(clusters.iter().map(|cluster| cluster.dependent("KafkaCluster")));
         cascade.objects.extend(super::role_binding::bound_on(cloud, &format!("environment={id}")).await?);
+        cascade.objects.extend(super::identity::ip_filter::scoped_to(cloud, id).await?);
         for registry in cloud.list(&REGISTRIES.of_environment(id)).await? {
             let keys = cloud.list(&KEYS.all().with("spec.resource", &registry.id)).await?;
             cascade.objects.extend(keys.iter().map(|key| key.dependent("ApiKey")));

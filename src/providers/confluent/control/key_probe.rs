@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use reqwest::Method;
 
-use super::api_key::CLOUD;
+use super::addresses::endpoint;
+use super::api_key::{CLOUD, GLOBAL};
 use super::client::{CLUSTERS, ControlPlane, REGISTRIES};
-use super::cluster::endpoint;
 use super::environment::registry_endpoint;
 use crate::http::{FixedHeaders, Http};
 use crate::resource::{Health, Level, ProviderError, Setup};
@@ -38,7 +38,7 @@ impl KeyProbes {
 
     pub async fn try_key(&self, cloud: &ControlPlane, id: &str, secret: &Text, lock: Lock<'_>) -> Health {
         let route: &[&str] = match lock.resource {
-            CLOUD => &["org", "v2", "environments"],
+            CLOUD | GLOBAL => &["org", "v2", "environments"],
             cluster if cluster.starts_with("lkc-") => &["kafka", "v3", "clusters", cluster, "topics"],
             registry if registry.starts_with("lsrc-") => &["subjects"],
             _ => return Health::default(),
@@ -78,7 +78,7 @@ impl KeyProbes {
             return Ok(Arc::clone(http));
         }
         let Lock { resource, environment } = lock;
-        let address = if resource == CLOUD {
+        let address = if matches!(resource, CLOUD | GLOBAL) {
             Some(self.control_plane.clone())
         } else if resource.starts_with("lkc-") {
             endpoint(&cloud.get(CLUSTERS, resource, environment).await?, "http_endpoint").map(String::from)

@@ -1,5 +1,6 @@
 //! The connection type `confluent-cloud`, and the kinds of Confluent Cloud's control plane.
 
+mod addresses;
 mod adopt;
 mod api_key;
 mod client;

@@ -38,5 +38,7 @@ pub fn handle(cloud: &Cloud, request: &Request) -> Option<Reply> {
 /// False only for a token issued here that has expired or is of another sort.
 pub fn is_good(cloud: &Cloud, token: &str, wanted: &str) -> bool {
     let issued = token.split_once('.').filter(|(sort, _)| [IDENTITY, EXCHANGED].contains(sort));
-    issued.is_none_or(|(sort, expiry)| sort == wanted && expiry.parse().is_ok_and(|expiry: i64| cloud.now < expiry))
+    // Claims may stand between the sort and the expiry, where a JWT has them.
+    let expiry = token.rsplit('.').next().unwrap_or_default();
+    issued.is_none_or(|(sort, _)| sort == wanted && expiry.parse().is_ok_and(|expiry: i64| cloud.now < expiry))
 }

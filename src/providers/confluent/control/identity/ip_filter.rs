@@ -1,8 +1,9 @@
 //! Admits only certain IP groups to some of Confluent's APIs.
 
 use super::own_address::Filter;
-use crate::providers::confluent::control::client::Collection;
+use crate::providers::confluent::control::client::{Collection, ControlPlane};
 use crate::providers::confluent::control::table::{Codec, NAME, Place, Row, Table, Type, Update};
+use crate::resource::{Dependent, ProviderError};
 
 const FILTERS: Collection = Collection::new("iam/v2/ip-filters", "OrganizationAdmin, or EnvironmentAdmin on its scope");
 
@@ -24,3 +25,11 @@ pub static TABLE: Table = Table {
     hooks: &Filter,
     ..Table::new("IpFilter", "an IP filter", FILTERS)
 };
+
+/// The filters that go with an environment.
+pub async fn scoped_to(cloud: &ControlPlane, environment: &str) -> Result<Vec<Dependent>, ProviderError> {
+    let scope = format!("{}/environment={environment}", cloud.organization().await?);
+    let filters = cloud.list(&FILTERS.all().with("resource_scope", &scope)).await?;
+    let own = filters.iter().filter(|filter| filter.text("/resource_scope") == Some(&scope));
+    Ok(own.map(|filter| filter.dependent_named(TABLE.kind, filter.text("/filter_name"))).collect())
+}

@@ -48,7 +48,7 @@ async fn referrers(
     };
     let mut found: Vec<(Listing, Object)> = if row.relation == Relation::Within {
         let listing = table.listing(|key| if key == row.key { leaving.id } else { own.unwrap_or_default() });
-        or_none(cloud.list(&listing).await)?.into_iter().map(|object| (listing.clone(), object)).collect()
+        table.tolerating(cloud.list(&listing).await)?.into_iter().map(|object| (listing.clone(), object)).collect()
     } else {
         table.everywhere(cloud, &environments).await?
     };

@@ -64,11 +64,16 @@ impl Table {
         }
         let mut found = Vec::new();
         for (listing, objects) in cloud.list_each(listings).await {
-            found.extend(or_none(objects)?.into_iter().map(|object| (listing.clone(), object)));
+            found.extend(self.tolerating(objects)?.into_iter().map(|object| (listing.clone(), object)));
         }
         found.sort_by(|(_, a), (_, b)| a.id.cmp(&b.id));
         found.dedup_by(|(_, a), (_, b)| a.id == b.id);
         Ok(found)
+    }
+
+    /// Some types of cluster cannot have such objects.
+    pub(super) fn tolerating(&self, listed: Result<Vec<Object>, ProviderError>) -> Result<Vec<Object>, ProviderError> {
+        if self.place == Place::Cluster { or_none(listed) } else { listed }
     }
 
     /// Those that lie in no environment.

@@ -26,6 +26,6 @@ struct Integration;
 
 impl Hooks for Integration {
     fn finish(&self, body: &mut Value) {
-        body["provider"] = "aws".into();
+        body["provider"] = "AWS".into();
     }
 }

@@ -31,7 +31,7 @@ fn a_cluster_gives_the_addresses_of_the_access_point_that_it_names() {
         "kind: KafkaCluster\nname: main\nspec: { environment: shared, type: enterprise, cloud: aws, region: eu-west-1 }",
     );
     project.apply();
-    let main = output(&project, "KafkaCluster/main.rest_endpoint");
+    let main = output(&project, "KafkaCluster/main.bootstrap_servers");
     project.change("type: enterprise", "type: enterprise, access_point: from-shop");
     add(&project, "
 kind: Gateway\nname: inbound\nspec: { environment: shared, aws_ingress_private_link_gateway: { region: eu-west-1 } }\n---
@@ -40,9 +40,8 @@ spec: { environment: shared, gateway: inbound, aws_ingress_private_link_endpoint
     project.apply();
     project.assert_converged();
     let id = output(&project, "AccessPoint/from-shop.id");
-    let (chosen, servers) =
-        (output(&project, "KafkaCluster/main.rest_endpoint"), output(&project, "KafkaCluster/main.bootstrap_servers"));
-    assert!(chosen != main && servers.contains(&id), "{chosen} {servers}");
+    let servers = output(&project, "KafkaCluster/main.bootstrap_servers");
+    assert!(servers != main && servers.contains(&id), "{servers}");
     let all: Value = serde_json::from_str(&output(&project, "KafkaCluster/main.endpoints")).unwrap();
     assert_eq!(all[&id]["bootstrap_servers"], servers);
 

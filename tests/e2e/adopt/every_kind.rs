@@ -21,9 +21,10 @@ fn unmanaged_estate() -> (Project, Vec<Value>) {
     for mut document in rendered["documents"].as_array().unwrap().clone() {
         if document["kind"] == "Connection" {
             for value in document["spec"].as_object_mut().unwrap().values_mut() {
-                let expression = value.as_str().and_then(|text| text.strip_prefix("$(")?.strip_suffix(')'));
-                if let Some(output) = expression.filter(|expression| expression.contains('/')) {
-                    *value = project.run(&format!("output {output}")).succeeds().stdout.trim().into();
+                let expression = value.as_str().and_then(|text| text.strip_suffix(')')?.split_once("$("));
+                if let Some((start, output)) = expression.filter(|(_, expression)| expression.contains('/')) {
+                    let end = project.run(&format!("output {output}")).succeeds().stdout;
+                    *value = format!("{start}{}", end.trim()).into();
                 }
             }
             connections.push(document.to_string());

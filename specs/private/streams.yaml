@@ -37,6 +37,6 @@ spec:
   compute_pool: trading
   principal: trading-deployer
   properties:
-    sql.current-catalog: $(ConfluentEnvironment/trading.id)
-    sql.current-database: $(KafkaCluster/trades.id)
+    sql.current-catalog: trading
+    sql.current-database: trades
   statement: INSERT INTO `trades.large` SELECT * FROM `trades.all` WHERE cents > 1000000;

@@ -12,4 +12,5 @@ pub mod linking;
 pub mod rancher;
 pub mod schema;
 pub mod tableflow;
+mod tables;
 mod topic;

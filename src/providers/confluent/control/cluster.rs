@@ -4,17 +4,27 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::CONNECTIONS;
-use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, QUOTAS, objects_of};
+use super::addresses;
+use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, objects_of};
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
+use super::table::contents::{self, Leaving, or_none};
+use super::table::{Row, Table};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind,
     KindInfo, Level, Live, LiveValue, Observation, Parent, Phase, ProviderError, Target, WaitPolicy,
 };
+use crate::secret::Text;
 use crate::units::{minutes, seconds};
 
 pub const PARENT: Parent = Parent { path: "cluster", kind: "KafkaCluster", output: "id" };
+
+/// Tells the delete of a network or of a key which clusters it would break.
+pub static PARENTS: Table = Table {
+    rows: &[Row::within("network", "ConfluentNetwork"), Row::uses("byok", "EncryptionKey", "")],
+    ..Table::in_environment(PARENT.kind, "a cluster", CLUSTERS.path)
+};
 
 const FIELDS: [(&str, &str); 8] = [
     ("name", "/spec/display_name"),
@@ -27,6 +37,7 @@ const FIELDS: [(&str, &str); 8] = [
     ("deletion_protection", "/spec/deletion_protection"),
 ];
 
+#[derive(Default)]
 pub struct KafkaCluster;
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,10 +55,12 @@ pub struct Spec {
     cku: Option<u32>,
     /// How far a cluster of any other type may scale.
     max_ecku: Option<u32>,
-    /// The id of an existing network, such as `n-abc123`.
+    /// The name of a `ConfluentNetwork`, or an id such as `n-abc123`.
     network: Option<String>,
-    /// The id of an existing encryption key, such as `cck-abc123`.
+    /// The name of an `EncryptionKey`, or an id such as `cck-abc123`.
     byok: Option<String>,
+    /// The name of an `AccessPoint`, or the id of any way in. The outputs then give the addresses through it.
+    access_point: Option<String>,
     /// Makes Confluent refuse to delete it, whoever asks.
     deletion_protection: Option<bool>,
 }
@@ -130,6 +143,7 @@ const FORMS: Forms = &[
     ("max_ecku", Form::Integer),
     ("network", Form::Text),
     ("byok", Form::Text),
+    ("access_point", Form::Text),
     ("deletion_protection", Form::Boolean),
 ];
 
@@ -143,13 +157,20 @@ impl Kind for KafkaCluster {
         holds_data: true,
         immutable: &["environment", "cloud", "region", "network", "byok"],
         set_by_create: &["availability"],
-        parents: &[environment::PARENT],
+        parents: &[
+            environment::PARENT,
+            Parent { path: "network", kind: "ConfluentNetwork", output: "id" },
+            Parent { path: "byok", kind: "EncryptionKey", output: "id" },
+            Parent { path: "access_point", kind: "AccessPoint", output: "id" },
+        ],
         outputs: &[
             "id",
             "environment",
             "crn",
             "rest_endpoint",
             "bootstrap_servers",
+            "endpoints",
+            "zones",
             "schema_registry_id",
             "schema_registry_endpoint",
         ],
@@ -193,6 +214,7 @@ impl Kind for KafkaCluster {
             ("max_ecku", spec.max_ecku.map(|limit| limit.to_string())),
             ("network", spec.network.clone()),
             ("byok", spec.byok.clone()),
+            ("access_point", spec.access_point.clone()),
             ("deletion_protection", spec.deletion_protection.map(|on| on.to_string())),
         ])
     }
@@ -218,6 +240,9 @@ impl Kind for KafkaCluster {
             Ok(found.map(|cluster| {
                 let mut live = read(cluster, &listing);
                 note_registry(&mut live, target, &listed, environment);
+                if let Some(chosen) = target.declared.get("access_point").and_then(Text::plain) {
+                    addresses::choose(cluster, chosen, &mut live);
+                }
                 if is_new(target) && live.health.level == Level::Ready && awaits_registry(&listed, environment) {
                     live.health = Health::new(Level::Pending, "AWAITING_REGISTRY")
                         .saying("it is provisioned, and the Schema Registry of its environment is not yet");
@@ -323,25 +348,18 @@ impl Kind for KafkaCluster {
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (id, environment) = (live.id.as_deref().unwrap_or_default(), live.value("environment").unwrap_or_default());
-        let (keys, quotas) =
-            (KEYS.all().with("spec.resource", id), QUOTAS.of_environment(environment).with("spec.cluster", id));
-        let (keys, quotas, connectors) =
-            tokio::join!(cloud.list(&keys), cloud.list(&quotas), cloud.connector_names(environment, id));
-        // Some types of cluster have no quotas, and a cluster that never came up has no connectors either.
-        fn or_none<T>(listed: Result<Vec<T>, ProviderError>) -> Result<Vec<T>, ProviderError> {
-            listed.or_else(|error| {
-                if error.cause == Cause::Refused && error.status.is_some() { Ok(Vec::new()) } else { Err(error) }
-            })
-        }
-        let mut objects: Vec<_> = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
-        objects.extend(or_none(quotas)?.iter().map(|quota| quota.dependent("ClientQuota")));
-        let connectors = or_none(connectors)?.into_iter();
-        objects.extend(connectors.map(|name| Dependent { kind: "Connector", id: name.clone(), name }));
-        objects.extend(
-            super::role_binding::bound_on(cloud, &format!("environment={environment}/cloud-cluster={id}")).await?,
-        );
+        let keys = KEYS.all().with("spec.resource", id);
+        let (keys, connectors) = tokio::join!(cloud.list(&keys), cloud.connector_names(environment, id));
+        let objects = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
         let notes = vec!["every topic on it goes too".to_owned()];
-        Ok(Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() })
+        let mut cascade = Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() };
+        contents::add(cloud, Leaving { kind: PARENT.kind, id, environment: Some(environment) }, &mut cascade).await?;
+        // A cluster that never came up has no connectors.
+        let connectors = or_none(connectors)?.into_iter();
+        cascade.objects.extend(connectors.map(|name| Dependent { kind: "Connector", id: name.clone(), name }));
+        let scope = format!("environment={environment}/cloud-cluster={id}");
+        cascade.objects.extend(super::role_binding::bound_on(cloud, &scope).await?);
+        Ok(cascade)
     }
 
     fn wait_policy(&self, spec: Option<&Spec>, _: Phase) -> WaitPolicy {
@@ -363,14 +381,12 @@ pub fn read(cluster: &Object, listing: &Listing) -> Live {
             .into()
     });
 
-    let bootstrap = endpoint(cluster, "kafka_bootstrap_endpoint");
+    addresses::note(cluster, &mut live);
     let crn = cluster.text("/metadata/resource_name");
     let outputs = [
         ("environment", cluster.text("/spec/environment/id")),
         // Roles on the whole cluster are bound one level above its Kafka.
         ("crn", crn.and_then(|crn| crn.split("/kafka=").next())),
-        ("rest_endpoint", endpoint(cluster, "http_endpoint")),
-        ("bootstrap_servers", bootstrap.and_then(|address| address.rsplit("://").next())),
     ];
     live.outputs.extend(outputs.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))));
 
@@ -384,14 +400,6 @@ pub fn read(cluster: &Object, listing: &Listing) -> Live {
         (phase, _) => Health::new(Level::Pending, phase),
     };
     live
-}
-
-/// The cluster's main address of this sort, or else that of its first access point.
-pub fn endpoint<'c>(cluster: &'c Object, field: &str) -> Option<&'c str> {
-    let access_points = || cluster.body.pointer("/spec/endpoints")?.as_object();
-    cluster
-        .text(&format!("/spec/{field}"))
-        .or_else(|| access_points()?.values().find_map(|point| point[field].as_str()))
 }
 
 /// The first cluster of a governed environment brings its registry, whose address is among the outputs.

@@ -9,7 +9,7 @@ const LARGEST: usize = 1 << 30;
 /// An announced length is only a claim, so no more than this is set aside for it.
 const MOST_RESERVED: usize = 8 << 20;
 /// In bytes a second. A reply that keeps this pace has as long as it needs.
-const SLOWEST_PACE: f64 = 16384.0;
+pub(super) const SLOWEST_PACE: f64 = 16384.0;
 
 pub struct Body {
     response: reqwest::Response,

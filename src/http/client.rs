@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::Method;
-use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
+use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use url::{Position, Url};
 
@@ -76,6 +76,10 @@ impl Http {
             queue: tokio::sync::Mutex::default(),
             condition: Mutex::new(Condition { pacer, last_accepted: Duration::ZERO, silence: None }),
         })
+    }
+
+    pub fn is_encrypted(&self) -> bool {
+        self.base.scheme() == "https"
     }
 
     pub fn concurrency(&self) -> usize {
@@ -239,6 +243,10 @@ impl Http {
         outgoing = outgoing.header(ACCEPT, "application/json").headers(credentials);
         if let Some((content_type, bytes)) = &request.body {
             outgoing = outgoing.header(CONTENT_TYPE, *content_type).body(bytes.clone());
+        }
+        if let Some(upload) = request.upload {
+            outgoing = outgoing.header(CONTENT_TYPE, &upload.content_type).header(CONTENT_LENGTH, upload.length());
+            outgoing = outgoing.body(upload.body());
         }
         outgoing = outgoing.headers(request.headers.clone());
         let mut response = outgoing.send().await.map_err(BodyError::Lost)?;

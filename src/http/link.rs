@@ -3,7 +3,7 @@
 use reqwest::Method;
 use url::{Position, Url};
 
-use super::{Authenticator, Http, Request, parse_endpoint};
+use super::{Authenticator, Http, Request, Upload, parse_endpoint};
 use crate::resource::{FieldError, ProviderError, Setup};
 use crate::tls::Tls;
 
@@ -29,6 +29,11 @@ impl Link {
 
     pub fn get(&self) -> Request<'_> {
         self.http.follow(Method::GET, self.url.as_str())
+    }
+
+    /// Puts a file in a place that is its own, so that sending it again does no harm.
+    pub fn upload<'a>(&'a self, method: Method, upload: &'a Upload) -> Request<'a> {
+        Request { upload: Some(upload), ..self.http.follow(method, self.url.as_str()).reading() }
     }
 
     /// One that changes nothing, as a request for a token does not.

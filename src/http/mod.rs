@@ -12,6 +12,7 @@ mod request;
 pub mod rows;
 mod token;
 mod transport;
+mod upload;
 
 pub use auth::{Authenticator, FixedHeaders};
 pub use body::{Body, BodyError};
@@ -23,3 +24,4 @@ pub use reply::Reply;
 pub use request::Request;
 pub use token::{RenewingBearer, Token, TokenSource};
 pub use transport::{client_builder, is_loopback};
+pub use upload::Upload;

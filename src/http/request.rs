@@ -4,7 +4,7 @@ use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use url::Url;
 
-use super::{Http, Reply};
+use super::{Http, Reply, Upload};
 use crate::resource::ProviderError;
 
 type Receiver<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
@@ -17,6 +17,7 @@ pub struct Request<'a> {
     pub(super) url: Result<Url, ProviderError>,
     pub(super) headers: HeaderMap,
     pub(super) body: Option<(&'static str, Vec<u8>)>,
+    pub(super) upload: Option<&'a Upload>,
     pub(super) writes: bool,
     pub(super) retries: bool,
     pub(super) receiver: Option<Mutex<Receiver<'a>>>,
@@ -31,6 +32,7 @@ impl<'a> Request<'a> {
             url,
             headers: HeaderMap::new(),
             body: None,
+            upload: None,
             retries: true,
             receiver: None,
         }

@@ -12,6 +12,7 @@ mod server;
 mod simulator;
 mod tls;
 mod traffic;
+mod upload;
 mod world;
 
 use std::path::{Path, PathBuf};

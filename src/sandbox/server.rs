@@ -18,6 +18,7 @@ use url::Url;
 
 use super::exchange::{Reply, Request};
 use super::simulator::{Fate, Simulator};
+use super::upload;
 use crate::sync::locked;
 
 const LARGEST_BODY: usize = 64 << 20;
@@ -90,11 +91,15 @@ async fn respond(
 
 async fn read(scheme: &str, incoming: hyper::Request<Incoming>) -> io::Result<Request> {
     let (head, body) = incoming.into_parts();
-    let bytes = Limited::new(body, LARGEST_BODY).collect().await.map_err(io::Error::other)?.to_bytes();
+    let is_upload = head.uri.path().split('/').nth(1) == Some(upload::ROUTE);
+    let largest = if is_upload { upload::LARGEST } else { LARGEST_BODY };
+    let bytes = Limited::new(body, largest).collect().await.map_err(io::Error::other)?.to_bytes();
     let header = |name: &str| head.headers.get(name).and_then(|value| value.to_str().ok());
     let host = header("x-forwarded-host").or(header("host")).unwrap_or_default();
     let origin = format!("{}://{host}", header("x-forwarded-proto").unwrap_or(scheme));
-    let body = if header("content-type").is_some_and(|media| media.contains("x-www-form-urlencoded")) {
+    let body = if is_upload {
+        upload::describe(header("content-type").unwrap_or_default(), &bytes)
+    } else if header("content-type").is_some_and(|media| media.contains("x-www-form-urlencoded")) {
         url::form_urlencoded::parse(&bytes).collect::<Value>()
     } else {
         serde_json::from_slice(&bytes).unwrap_or_default()

@@ -10,6 +10,7 @@ use crate::gate::{self, Contents, Decision, Purpose, Reading};
 use crate::history::Lineage;
 use crate::resource::{Cascade, Effect, ProviderError, Verdict};
 use crate::rules::{self, PlannedChange, Rules, Violation};
+use crate::scope::wider;
 use crate::spec::Severity;
 
 /// By the positions of steps.
@@ -171,9 +172,9 @@ impl Draft<'_, '_> {
             let is_inside = |Step { resource, action, .. }: &Step| {
                 let scope = resource.record.as_ref().map(|record| resource.scope.as_ref().unwrap_or(&record.scope));
                 let foreign = resource.is_external() || resource.former.is_some() || resource.namesake.is_some();
-                scope
-                    .or(resource.scope.as_ref().filter(|_| foreign || action.is_work()))
-                    .is_some_and(|scope| cascade.scopes.contains(scope))
+                scope.or(resource.scope.as_ref().filter(|_| foreign || action.is_work())).is_some_and(|scope| {
+                    cascade.scopes.iter().any(|gone| gone == scope || Some(&**gone) == wider(scope))
+                })
             };
             contains.extend((0..self.steps.len()).filter(|inner| is_inside(&self.steps[*inner])));
         }

@@ -14,3 +14,4 @@ pub mod schema;
 pub mod tableflow;
 mod tables;
 mod topic;
+mod uploads;

@@ -74,6 +74,35 @@ conformance!(
 );
 
 #[test]
+fn its_key_its_cluster_and_its_role_can_come_from_the_same_apply() {
+    let control = "
+kind: Connection
+name: cloud
+spec: { type: confluent-cloud, endpoint: 'http://127.0.0.1:9' }
+---
+kind: KafkaCluster
+name: main
+spec: { environment: env-a, type: basic, cloud: aws, region: eu-west-1 }
+---
+kind: ProviderIntegration
+name: role
+spec: { environment: env-a, aws: { customer_role_arn: arn } }
+---
+kind: ApiKey
+name: lake
+spec: { owner: sa-1, resource: { id: tableflow } }
+";
+    let project = Project::with(&[control, TABLEFLOW, &TOPIC.replace("cspi-1", "role")].join("\n---\n"));
+    project.change("lkc-a", "$(KafkaCluster/main.id), api_key: $(ApiKey/lake.id), api_secret: $(ApiKey/lake.secret)");
+    project.run("apply --yes --wait timeout=24h").succeeds();
+    project.assert_converged();
+    let topic = project.get(&format!("{TOPICS}/orders?environment=env-a&spec.kafka_cluster=lkc-000001"));
+    assert_eq!(topic["spec"]["storage"]["provider_integration_id"], "cspi-000001");
+    let deletes = project.run("destroy --yes --allow-data-loss *").succeeds().writes();
+    assert_eq!((deletes.len(), &deletes[0]), (4, &format!("DELETE {TOPICS}/orders")));
+}
+
+#[test]
 fn other_storage_takes_both_guards() {
     let project = applied(&[TOPIC]);
     project.change("byob_aws: { bucket_name: lake, provider_integration: cspi-1 }, ", "");

@@ -50,6 +50,7 @@ pub const AREAS: &[Area] = &[
     cloud::NETWORKS,
     cloud::SERVERLESS,
     STREAMS,
+    cloud::UPLOADS,
 ];
 
 /// Its partitions go down as well as up, which takes a replace.
@@ -393,7 +394,14 @@ impl Slot {
 
     /// The manual says that a new `spec.name` renames the object in place.
     pub fn renames_in_place(&self) -> bool {
-        let confluent = ["ConfluentEnvironment", "KafkaCluster", "ServiceAccount", "ClientQuota", "CatalogIntegration"];
+        let confluent = [
+            "ConfluentEnvironment",
+            "KafkaCluster",
+            "ServiceAccount",
+            "ClientQuota",
+            "CatalogIntegration",
+            "ConnectorPlugin",
+        ];
         let tables = [cloud::IDENTITY, cloud::NETWORKS, cloud::SERVERLESS].into_iter().flat_map(|area| area.slots);
         let mut tables = tables.filter(|slot| !["KsqlCluster", "ProviderIntegration"].contains(&slot.kind));
         tables.any(|slot| slot.kind == self.kind)

@@ -175,6 +175,10 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
             let names = ["/body/display_name", "/body/spec/display_name", "/body/group_name", "/body/filter_name"];
             named(names.into_iter().find_map(text), Some(key))
         }
+        ("artifact" | "cam" | "ccpm" | "connect", _) => named(
+            ["/body/display_name", "/body/spec/display_name", "/body/spec/version"].into_iter().find_map(text),
+            Some(key),
+        ),
         ("rancher", _) if !value["gone_at"].is_null() => None,
         ("rancher", "projectRoleTemplateBindings") => named(text("/fields/userId"), None),
         ("rancher", "namespaces") => named(text("/fields/name"), None),

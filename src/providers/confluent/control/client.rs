@@ -37,6 +37,8 @@ pub struct ControlPlane {
     /// How it signs in, if by OAuth.
     pub identity: Option<PoolIdentity>,
     pub probes: KeyProbes,
+    /// For clients of other hosts.
+    pub setup: Setup,
 }
 
 impl ControlPlane {
@@ -54,7 +56,12 @@ impl ControlPlane {
             own_key,
             identity,
             probes: KeyProbes::new(setup, endpoint),
+            setup: setup.clone(),
         }
+    }
+
+    pub fn http(&self) -> &Http {
+        &self.http
     }
 
     pub fn signs_in_with(&self, key: &str) -> bool {
@@ -64,7 +71,14 @@ impl ControlPlane {
     fn request(&self, method: Method, listing: &Listing, id: Option<&str>) -> Request<'_> {
         let names_it =
             id.is_some() && listing.collection.needs_environment && matches!(method, Method::GET | Method::DELETE);
+        let repeated = match (id, &method) {
+            (Some(_), _) => listing.collection.repeated_by_id,
+            (None, &Method::POST) => listing.collection.repeated_by_create,
+            (None, _) => &[],
+        };
+        let filters = listing.filters.iter().filter(|(name, _)| repeated.contains(name));
         let request = self.http.request(method, &listing.route().chain(id).collect::<Vec<_>>());
+        let request = filters.fold(request, |request, (name, value)| request.query(name, value));
         match listing.holder().filter(|_| names_it) {
             Some(environment) => request.query("environment", environment),
             None => request,

@@ -10,6 +10,9 @@ pub struct Collection {
     role: &'static str,
     /// A read or a delete by id has to name the environment.
     pub needs_environment: bool,
+    /// The filters of its list that a request by id has to repeat, and those that a create has to.
+    pub repeated_by_id: &'static [&'static str],
+    pub repeated_by_create: &'static [&'static str],
 }
 
 pub const ADMIN: &str = "OrganizationAdmin";
@@ -25,11 +28,20 @@ pub const KEYS: Collection =
 
 impl Collection {
     pub const fn new(path: &'static str, role: &'static str) -> Self {
-        Self { path, role, needs_environment: false }
+        Self { path, role, needs_environment: false, repeated_by_id: &[], repeated_by_create: &[] }
     }
 
     pub const fn in_environment(path: &'static str) -> Self {
-        Self { path, role: ENVIRONMENT_ADMIN, needs_environment: true }
+        Self { needs_environment: true, ..Self::new(path, ENVIRONMENT_ADMIN) }
+    }
+
+    /// Its route holds a parent's id, and its requests name the environment besides.
+    pub const fn of_parent_in_environment(path: &'static str) -> Self {
+        Self::new(path, ENVIRONMENT_ADMIN).repeating(&["environment"], &[])
+    }
+
+    pub const fn repeating(self, by_id: &'static [&'static str], by_create: &'static [&'static str]) -> Self {
+        Self { repeated_by_id: by_id, repeated_by_create: by_create, ..self }
     }
 
     pub fn all(self) -> Listing {

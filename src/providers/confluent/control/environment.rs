@@ -53,6 +53,8 @@ impl Hooks for Environment {
     }
 
     async fn cascade(&self, cloud: &ControlPlane, id: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {
+        // Each of its Flink regions is a scope under this one.
+        cascade.scopes.push(id.to_owned());
         let clusters = cloud.list(&CLUSTERS.of_environment(id)).await?;
         cascade.objects.extend(clusters.iter().map(|cluster| cluster.dependent("KafkaCluster")));
         cascade.objects.extend(super::role_binding::bound_on(cloud, &format!("environment={id}")).await?);

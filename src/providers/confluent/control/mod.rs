@@ -21,6 +21,7 @@ mod rows;
 mod service_account;
 mod table;
 mod terraform;
+mod uploads;
 
 use std::sync::Arc;
 
@@ -29,7 +30,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::client::ControlPlane;
-use self::table::{Table, TableKind};
+use self::table::{Either, Table, TableKind};
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::check_endpoint;
@@ -40,6 +41,8 @@ const CONNECTIONS: &[&str] = &[CloudConnection::NAME];
 
 enum Entry {
     Table(&'static Table),
+    /// One kind, without and with an `environment`.
+    Either([&'static Table; 2]),
     /// A kind that implements `Kind` itself.
     Whole(fn(&mut Registry)),
 }
@@ -74,6 +77,10 @@ static KINDS: &[Entry] = &[
     Entry::Table(&ksql_cluster::TABLE),
     Entry::Table(&provider_integration::TABLE),
     Entry::Table(&encryption_key::TABLE),
+    Entry::Table(&uploads::flink_artifact::TABLE),
+    Entry::Table(&uploads::connect_artifact::TABLE),
+    Entry::Either([&uploads::plugin::OF_ORGANIZATION, &uploads::plugin::OF_ENVIRONMENT]),
+    Entry::Table(&uploads::plugin_version::TABLE),
 ];
 
 fn add<K: Adoptable + Default>(registry: &mut Registry) {
@@ -82,7 +89,12 @@ fn add<K: Adoptable + Default>(registry: &mut Registry) {
 }
 
 fn tables() -> impl Iterator<Item = &'static Table> {
-    KINDS.iter().filter_map(|entry| if let Entry::Table(table) = entry { Some(*table) } else { None })
+    let of_entry = |entry: &'static Entry| match entry {
+        Entry::Table(table) => std::slice::from_ref(table),
+        Entry::Either(tables) => tables.as_slice(),
+        Entry::Whole(_) => &[],
+    };
+    KINDS.iter().flat_map(of_entry).copied()
 }
 
 pub fn register(registry: &mut Registry) {
@@ -90,6 +102,7 @@ pub fn register(registry: &mut Registry) {
     for entry in KINDS {
         match entry {
             Entry::Table(table) => TableKind::register(table, registry),
+            Entry::Either(tables) => Either::register(*tables, registry),
             Entry::Whole(add) => add(registry),
         }
     }

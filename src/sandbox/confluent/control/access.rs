@@ -66,7 +66,7 @@ pub fn refusal(cloud: &Cloud, request: &Request) -> Option<Reply> {
         }
         ["kafka", "v3", "clusters", cluster, ..] => Plane::Kafka(cluster),
         ["org" | "cmk" | "iam" | "srcm" | "kafka-quotas" | "connect", ..] => Plane::Control,
-        ["networking" | "fcpm" | "ksqldbcm" | "pim" | "byok", ..] => Plane::Control,
+        ["networking" | "fcpm" | "ksqldbcm" | "pim" | "byok" | "artifact" | "cam" | "ccpm", ..] => Plane::Control,
         ["sql", ..] => Plane::Flink,
         ["tableflow", ..] => Plane::Tableflow,
         ["subjects" | "schemas" | "config" | "compatibility", ..] => Plane::Registry,

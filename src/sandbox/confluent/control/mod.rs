@@ -7,9 +7,11 @@ mod identity;
 mod networking;
 mod services;
 mod shapes;
+mod storage;
 mod store;
 mod table;
 mod tokens;
+mod uploads;
 
 use serde_json::{Value, json};
 
@@ -20,7 +22,7 @@ use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::{Reply, Request};
 
 pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
-    if let Some(reply) = tokens::handle(cloud, request) {
+    if let Some(reply) = tokens::handle(cloud, request).or_else(|| storage::handle(cloud, request)) {
         return Some(reply);
     }
     let (method, route) = (request.method.as_str(), request.route());

@@ -52,7 +52,7 @@ impl Stored {
 
 /// A binding has no name, so a script picks it by its role.
 pub fn scripted_as(collection: &Collection, body: &Value) -> String {
-    let names = ["/display_name", "/spec/display_name", "/role_name", "/group_name", "/filter_name"];
+    let names = ["/display_name", "/spec/display_name", "/role_name", "/group_name", "/filter_name", "/spec/version"];
     format!("{}/{}", collection.scripted_as, names.map(|pointer| text(body, pointer)).concat())
 }
 

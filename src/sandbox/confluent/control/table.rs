@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::shapes::Showing;
 use super::store::Stored;
-use super::{estate, identity, networking, services};
+use super::{estate, identity, networking, services, uploads};
 use crate::sandbox::cloud::Cloud;
 use crate::sandbox::exchange::Reply;
 
@@ -126,7 +126,7 @@ pub const PLAIN: Collection = Collection {
 };
 
 pub fn collections() -> impl Iterator<Item = &'static Collection> {
-    [estate::ROWS, identity::ROWS, networking::ROWS, services::ROWS].into_iter().flatten().copied()
+    [estate::ROWS, identity::ROWS, networking::ROWS, services::ROWS, uploads::ROWS].into_iter().flatten().copied()
 }
 
 impl Collection {

@@ -166,6 +166,12 @@ fn its_connection_can_come_from_an_environment_of_the_same_apply() {
     let statements = format!("/sql/v1/organizations/{organization}/environments/env-000001/statements");
     assert_eq!(project.apply().writes()[1], format!("POST {statements}"));
     project.assert_converged();
+    // The environment would take the statement with it, even if no document tied the two.
+    let untied = project.fork();
+    untied.specs(&[FLINK, cloud, COPY].join("\n---\n").replace("env-a", "env-000001"));
+    untied.apply();
+    untied.run("apply --yes --prune --allow-data-loss *").exits(1).says("FlinkStatement/copy").changes_nothing();
+
     let destroyed = project.run("destroy --yes --allow-data-loss *").succeeds().writes();
     assert_eq!(destroyed, [format!("DELETE {statements}/copy"), "DELETE /org/v2/environments/env-000001".into()]);
 }

@@ -142,3 +142,64 @@ pub const SERVERLESS: Area = Area {
         ),
     ],
 };
+
+macro_rules! with_file {
+    ($spec:literal) => {
+        concat!($spec, ": '", env!("CARGO_MANIFEST_DIR"), "/specs/uploads/placeholder.zip'")
+    };
+}
+
+pub const UPLOADS: Area = Area {
+    connections: CLOUD,
+    slots: &[
+        slot("ConfluentEnvironment", "shared", "cloud", &[], "stream_governance: essentials"),
+        slot(
+            "FlinkComputePool",
+            "functions",
+            "cloud",
+            &["shared"],
+            "environment: %shared%, cloud: aws, region: eu-west-1, max_cfu: 5",
+        ),
+        slot(
+            "FlinkArtifact",
+            "scoring",
+            "cloud",
+            &["shared", "functions"],
+            with_file!("environment: %shared%, cloud: aws, region: eu-west-1, artifact_file"),
+        )
+        .after("FlinkComputePool/%functions%"),
+        slot(
+            "ConnectArtifact",
+            "masking",
+            "cloud",
+            &["shared"],
+            with_file!("environment: %shared%, cloud: gcp, artifact_file"),
+        )
+        .contested(),
+        slot(
+            "ConnectorPlugin",
+            "mainframe",
+            "cloud",
+            &[],
+            with_file!("connector_class: a.B, connector_type: sink, description: edit <n>., filename"),
+        )
+        .shows("edit <n>.")
+        .contested(),
+        slot(
+            "ConnectorPlugin",
+            "warehouse",
+            "cloud",
+            &["shared"],
+            "environment: %shared%, cloud: azure, description: edit <n>.",
+        )
+        .shows("edit <n>."),
+        slot(
+            "ConnectorPluginVersion",
+            "v1",
+            "cloud",
+            &["warehouse"],
+            with_file!("environment: %shared%, plugin: %warehouse%, connector_classes: { a.B: sink }, filename"),
+        )
+        .contested(),
+    ],
+};

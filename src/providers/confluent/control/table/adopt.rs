@@ -36,6 +36,10 @@ impl Table {
             let is_unset = row.default.map_or(value == false || value == 0, |default| default == text);
             match row.of {
                 Type::Secret => Some(Placeholder::secret(Some(&text))),
+                Type::Archive => {
+                    let path = std::path::absolute(&text).ok().filter(|path| path.is_file())?;
+                    Some(Placeholder::File(path.to_str()?).into())
+                }
                 _ => row.spelt(&text).filter(|_| !is_unset),
             }
         };
@@ -44,7 +48,11 @@ impl Table {
         }
         let output = |name: &str| instance.text(name).or_else(|| instance.text(&format!("{name}.id")));
         let outputs = self.outputs.iter().filter_map(|(name, _)| Some(((*name).to_owned(), output(name)?.to_owned())));
-        Ok(self.draft(instance.require("id")?, value_of, outputs.collect()))
+        let mut draft = self.draft(instance.require("id")?, value_of, outputs.collect());
+        // Terraform's path begins at its own folder, which need not be this one.
+        let is_lost = |row: &&Row| instance.text(row.key).is_some() && value_of(row).is_none();
+        self.archive().filter(is_lost).into_iter().for_each(|row| draft.omit(instance, row.key));
+        Ok(draft)
     }
 
     fn terraform_type(&self) -> TerraformType {
@@ -128,7 +136,9 @@ impl AnyAdoptable for TableKind {
         let outermost = table.rows.first().filter(|_| matches!(table.place, Place::Environment | Place::Under(_)));
         let outermost = outermost.and_then(|row| released.applied.get(row.key)?.as_deref());
         let id = Vec::from_iter(outermost.into_iter().chain([released.known_id()?])).join("/");
-        Ok(table.terraform.iter().take(1).map(|name| Import::new(name, &id)).collect())
+        let mut imports = Vec::from_iter(table.terraform.first().map(|name| Import::new(name, id)));
+        imports.iter_mut().for_each(|import| table.hooks.import(import, released));
+        Ok(imports)
     }
 
     fn rewrite(&self, _: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite> {

@@ -46,12 +46,13 @@ async fn referrers(
         None if matches!(table.place, Place::Organization | Place::Under(_)) => Vec::new(),
         None => cloud.list(&ENVIRONMENTS.all()).await?,
     };
-    let mut found: Vec<(Listing, Object)> = if row.relation == Relation::Within {
-        let listing = table.listing(|key| if key == row.key { leaving.id } else { own.unwrap_or_default() });
-        table.tolerating(cloud.list(&listing).await)?.into_iter().map(|object| (listing.clone(), object)).collect()
-    } else {
-        table.everywhere(cloud, &environments).await?
-    };
+    let mut found: Vec<(Listing, Object)> =
+        if row.relation == Relation::Within && !matches!(table.place, Place::Cloud | Place::Region) {
+            let listing = table.listing(|key| if key == row.key { leaving.id } else { own.unwrap_or_default() });
+            table.tolerating(cloud.list(&listing).await)?.into_iter().map(|object| (listing.clone(), object)).collect()
+        } else {
+            table.everywhere(cloud, &environments).await?
+        };
     found.retain(|(listing, object)| {
         table.read(object, listing).value(row.key).is_some_and(|ids| ids.split(", ").any(|id| id == leaving.id))
     });

@@ -1,12 +1,23 @@
 //! What a table cannot say.
 
+use std::path::Path;
+
 use async_trait::async_trait;
 use serde_json::Value;
 
 use super::Spec;
 use crate::providers::confluent::control::client::ControlPlane;
 use crate::providers::confluent::control::object::Object;
-use crate::resource::{AnySpec, Cascade, Diff, FieldError, Live, Proposal, ProviderError, Target, Verdict};
+use crate::resource::{
+    AnySpec, Cascade, Diff, FieldError, Import, Live, Proposal, ProviderError, Released, Target, Verdict,
+};
+
+/// The file of a row of `Type::Archive`, and its digest as the plan had it.
+#[derive(Clone, Copy)]
+pub struct Archive<'a> {
+    pub path: &'a Path,
+    pub digest: &'a str,
+}
 
 /// Each adds to what the table's kind has done. They are named as in `Kind`.
 #[async_trait]
@@ -34,6 +45,25 @@ pub trait Hooks: Sync {
 
     /// Completes the body of a create or an update.
     fn finish(&self, _body: &mut Value) {}
+
+    /// Sends the table's archive ahead of a create, and names it in the body.
+    async fn upload(
+        &self,
+        _cloud: &ControlPlane,
+        _spec: &Spec,
+        _file: Archive<'_>,
+        _body: &mut Value,
+    ) -> Result<(), ProviderError> {
+        Ok(())
+    }
+
+    /// As `Live::undeletable`.
+    fn undeletable(&self, _object: &Object) -> Option<String> {
+        None
+    }
+
+    /// Completes the block that gives it back to Terraform.
+    fn import(&self, _import: &mut Import, _released: &Released<'_>) {}
 
     async fn cascade(&self, _cloud: &ControlPlane, _id: &str, _cascade: &mut Cascade) -> Result<(), ProviderError> {
         Ok(())

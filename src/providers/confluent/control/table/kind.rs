@@ -7,7 +7,7 @@ use schemars::{Schema, SchemaGenerator};
 
 use super::contents::{self, Leaving};
 use super::spec::{self, Block, Keys};
-use super::{Row, Spec, Table, Type, Update};
+use super::{Archive, Place, Row, Spec, Table, Type, Update};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::control::client::{ControlPlane, ENVIRONMENTS, objects_of};
 use crate::providers::confluent::control::object::{Object, find, whereabouts};
@@ -16,6 +16,7 @@ use crate::resource::{
     AnyKind, AnySpec, Cascade, Clients, Created, Desired, Diff, Effect, FieldError, Identity, Job, KindInfo, Live,
     Observation, Parent, Phase, Proposal, ProviderError, Registry, Target, Verdict, WaitPolicy,
 };
+use crate::secret::Text;
 use crate::yaml::{Diagnostic, Lookup, Node, decode_seed};
 
 pub struct TableKind {
@@ -25,9 +26,12 @@ pub struct TableKind {
 }
 
 impl TableKind {
+    pub(super) fn new(table: &'static Table) -> Self {
+        Self { table, info: Box::leak(Box::new(info(table))), keys: Box::leak(Box::new(spec::keys(table))) }
+    }
+
     pub fn register(table: &'static Table, registry: &mut Registry) {
-        let (info, keys) = (Box::leak(Box::new(info(table))), Box::leak(Box::new(spec::keys(table))));
-        registry.add_untyped(Self { table, info, keys });
+        registry.add_untyped(Self::new(table));
     }
 
     /// Without an id it is told by its name and by what it lies in. One that has no name is named by its id.
@@ -54,7 +58,7 @@ impl Table {
     }
 }
 
-fn info(table: &'static Table) -> KindInfo {
+pub(super) fn info(table: &'static Table) -> KindInfo {
     let parents = table.rows.iter().filter_map(|row| Some((row.key, row.parent?))).flat_map(|(path, kind)| {
         let bringer = tables().find(|other| other.kind == kind).and_then(|other| other.comes_with);
         [(kind, "id")].into_iter().chain(bringer).map(move |(kind, output)| Parent { path, kind, output })
@@ -93,7 +97,10 @@ impl AnyKind for TableKind {
         let mut spec = decode_seed(Block { table, keys, name: "" }, spec, lookup, &["name"])?;
         spec.values.insert("name", name.into());
         let holder = table.holder().and_then(|holder| spec.get(holder.key).as_str());
-        let key = holder.map_or_else(|| name.to_owned(), |holder| format!("{holder}/{name}"));
+        let within: &[&str] =
+            if matches!(table.place, Place::Cloud | Place::Region) { &["cloud", "region"] } else { &[] };
+        let within = within.iter().filter_map(|key| spec.get(key).as_str());
+        let key = Vec::from_iter(holder.into_iter().chain(within).chain([name])).join("/");
         Ok(Desired::new(name, key, spec.fields(table), Box::new(spec)))
     }
 
@@ -101,7 +108,7 @@ impl AnyKind for TableKind {
         desired.spec.downcast_ref().map_or_else(Vec::new, |spec: &Spec| spec.check(self.table))
     }
 
-    fn review(&self, _: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff) {
+    fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff) {
         let table = self.table;
         let is_live = |block: &str| live.fields.keys().any(|path| path.split('.').next() == Some(block));
         for change in &mut diff.changes {
@@ -115,6 +122,11 @@ impl AnyKind for TableKind {
             }
         }
         table.hooks.review(live, diff);
+        table.require_archive(target, diff, false);
+    }
+
+    fn review_create(&self, target: &Target<'_, AnySpec>, diff: &mut Diff) {
+        self.table.require_archive(target, diff, true);
     }
 
     fn wait_policy(&self, _: Option<&Desired>, phase: Phase) -> WaitPolicy {
@@ -137,6 +149,7 @@ impl AnyKind for TableKind {
             if object.id == target.name {
                 live.set("name", target.name);
             }
+            table.note_archive(target, &mut live);
             table.hooks.observe(cloud, target, &mut live).await;
             Ok(Some(live))
         };
@@ -154,7 +167,13 @@ impl AnyKind for TableKind {
     async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError> {
         let (cloud, spec): (&ControlPlane, _) = (clients.client()?, spec_of(&job.target)?);
         let listing = self.table.listing(|key| spec.get(key).as_str().unwrap_or_default());
-        cloud.create_in(&listing, self.table.creation(spec)?).await
+        let mut body = self.table.creation(spec)?;
+        if let Some(Row { key, .. }) = self.table.archive() {
+            let file = spec.path(key).zip(job.target.declared.get(*key).and_then(Text::plain));
+            let (path, digest) = file.ok_or_else(|| ProviderError::outdated(&format!("its `{key}` cannot be read")))?;
+            self.table.hooks.upload(cloud, spec, Archive { path, digest }, &mut body).await?;
+        }
+        cloud.create_in(&listing, body).await
     }
 
     async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError> {

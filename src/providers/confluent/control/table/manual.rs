@@ -8,7 +8,7 @@ use super::{Row, Table, Type};
 use crate::providers::confluent::control::tables;
 use crate::units::format_duration;
 
-const PAGES: [&str; 3] = ["confluent-identity.md", "confluent-networks.md", "confluent-services.md"];
+const PAGES: [&str; 4] = ["confluent-identity.md", "confluent-networks.md", "confluent-services.md", "uploads.md"];
 const END: &str = "<!-- end -->";
 
 fn quoted<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
@@ -62,7 +62,8 @@ fn the_manual_has_each_kind_as_its_table_says() {
         let written = fs::read_to_string(&path).unwrap();
         let mut derived = written.clone();
         missing.retain(|table| {
-            let opening = format!("<!-- {} -->\n", table.kind);
+            let is_one_of_two = tables().filter(|other| other.kind == table.kind).count() > 1;
+            let opening = format!("<!-- {} -->\n", if is_one_of_two { table.noun } else { table.kind });
             let Some(start) = derived.find(&opening).map(|at| at + opening.len()) else { return true };
             let end = start + derived[start..].find(END).unwrap();
             derived.replace_range(start..end, &entry(table));

@@ -1,7 +1,9 @@
 //! A kind that is one object of the control plane, as a table. `TableKind` derives all that the engine asks of it.
 
 mod adopt;
+pub mod archive;
 pub mod contents;
+mod either;
 mod hooks;
 mod kind;
 #[cfg(test)]
@@ -12,7 +14,8 @@ mod spec;
 mod states;
 mod wire;
 
-pub use self::hooks::Hooks;
+pub use self::either::Either;
+pub use self::hooks::{Archive, Hooks};
 pub use self::kind::TableKind;
 pub use self::route::Place;
 pub use self::row::{Codec, Row, Type};

@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use super::Table;
 use crate::providers::confluent::control::client::{CLUSTERS, Collection, ControlPlane, Listing};
 use crate::providers::confluent::control::object::Object;
-use crate::providers::confluent::control::tables;
+use crate::providers::confluent::control::{compute_pool, tables};
 use crate::resource::{Cause, Live, ProviderError};
+
+const CLOUDS: [&str; 3] = ["aws", "azure", "gcp"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Place {
@@ -17,6 +19,12 @@ pub enum Place {
     Cluster,
     /// Its route holds the id of an object of that collection.
     Under(Collection),
+    /// The same, where that object is in the `environment` that its rows begin with.
+    UnderInEnvironment(Collection),
+    /// Its rows begin with `environment` and `cloud`.
+    Cloud,
+    /// Its rows begin with `environment`, `cloud` and `region`. It is looked for where an environment has compute pools.
+    Region,
     /// The organisation, or the environment whose CRN is its `resource_scope`.
     Scope,
 }
@@ -29,6 +37,17 @@ impl Table {
             Place::Environment => collection.of_environment(field("environment")),
             Place::Cluster => collection.of_environment(field("environment")).with("spec.cluster", field("cluster")),
             Place::Under(_) => collection.all().inside(self.holder().map_or("", |holder| field(holder.key))),
+            Place::UnderInEnvironment(_) => {
+                collection.of_environment(field("environment")).inside(self.holder().map_or("", |it| field(it.key)))
+            }
+            Place::Cloud => {
+                collection.of_environment(field("environment")).with("spec.cloud", &field("cloud").to_uppercase())
+            }
+            Place::Region => {
+                let in_cloud =
+                    collection.of_environment(field("environment")).with("cloud", &field("cloud").to_uppercase());
+                in_cloud.with("region", &field("region").to_lowercase())
+            }
             Place::Scope if field("resource_scope").contains("/environment=") => {
                 collection.all().with("resource_scope", field("resource_scope"))
             }
@@ -53,12 +72,27 @@ impl Table {
             Place::Under(holders) => {
                 listings.extend(cloud.list(&holders.all()).await?.iter().map(|it| self.listing(|_| &it.id)));
             }
-            Place::Cluster => {
-                let of_each = environments.iter().map(|environment| CLUSTERS.of_environment(&environment.id));
-                for (listing, clusters) in cloud.list_each(of_each.collect::<Vec<_>>()).await {
-                    let environment = listing.holder().unwrap_or_default();
-                    let of = |id: &str| self.listing(|key| if key == "cluster" { id } else { environment });
-                    listings.extend(clusters?.iter().map(|cluster| of(&cluster.id)));
+            Place::Cloud => {
+                for (environment, cloud) in environments.iter().flat_map(|it| CLOUDS.map(|cloud| (&it.id, cloud))) {
+                    listings.push(self.listing(|key| if key == "cloud" { cloud } else { environment }));
+                }
+            }
+            Place::Cluster | Place::Region | Place::UnderInEnvironment(_) => {
+                let guides = match self.place {
+                    Place::UnderInEnvironment(holders) => holders,
+                    Place::Region => compute_pool::TABLE.collection,
+                    _ => CLUSTERS,
+                };
+                let of_each = environments.iter().map(|environment| guides.of_environment(&environment.id));
+                for (listing, guides) in cloud.list_each(of_each.collect::<Vec<_>>()).await {
+                    let near = |guide: &Object| {
+                        self.listing(|key| match key {
+                            "environment" => listing.holder().unwrap_or_default(),
+                            "cloud" | "region" => guide.text(&format!("/spec/{key}")).unwrap_or_default(),
+                            _ => &guide.id,
+                        })
+                    };
+                    listings.extend(guides?.iter().map(near));
                 }
             }
         }
@@ -71,9 +105,9 @@ impl Table {
         Ok(found)
     }
 
-    /// Some types of cluster cannot have such objects.
+    /// Some types of cluster, and some clouds, cannot have such objects.
     pub(super) fn tolerating(&self, listed: Result<Vec<Object>, ProviderError>) -> Result<Vec<Object>, ProviderError> {
-        if self.place == Place::Cluster { or_none(listed) } else { listed }
+        if matches!(self.place, Place::Cluster | Place::Cloud) { or_none(listed) } else { listed }
     }
 
     /// Those that lie in no environment.

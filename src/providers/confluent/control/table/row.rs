@@ -47,6 +47,8 @@ pub enum Type {
     Crn,
     /// The server never returns it.
     Secret,
+    /// A file that is uploaded. Its field is its digest.
+    Archive,
     /// Texts by texts.
     Map,
 }
@@ -213,7 +215,7 @@ impl Row {
             (_, Type::Boolean) => Form::Boolean,
             (_, Type::Size) => Form::Size,
             (_, Type::Map) => Form::Json,
-            (_, Type::Text | Type::Cidr | Type::Crn | Type::Secret) => Form::Text,
+            (_, Type::Text | Type::Cidr | Type::Crn | Type::Secret | Type::Archive) => Form::Text,
         }
     }
 
@@ -234,7 +236,7 @@ impl Row {
         match (self.count, self.of) {
             (Count::Set, _) => Some(text.split(", ").filter(|item| !item.is_empty()).collect()),
             (_, Type::Integer | Type::Boolean | Type::Map) => text.parse().ok(),
-            (_, Type::Secret) => None,
+            (_, Type::Secret | Type::Archive) => None,
             _ => Some(text.into()),
         }
     }

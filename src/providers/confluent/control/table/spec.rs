@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::Path;
 
 use ipnet::IpNet;
 use serde::Deserialize;
@@ -9,9 +10,10 @@ use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqA
 use serde_json::{Value, json};
 
 use super::row::{Count, bytes};
-use super::{Row, Table, Type};
+use super::{Row, Table, Type, archive};
 use crate::resource::{FieldError, Fields};
 use crate::secret::{KNOWN_AFTER_APPLY, Text};
+use crate::yaml::FilePath;
 
 /// What is declared, by the rows' keys.
 #[derive(Default)]
@@ -29,6 +31,10 @@ impl Spec {
         self.values.get(key).unwrap_or(&Value::Null)
     }
 
+    pub(super) fn path(&self, key: &str) -> Option<&Path> {
+        self.get(key).as_str().map(Path::new)
+    }
+
     /// The items of a list, or the one text.
     pub fn texts(&self, key: &str) -> impl Iterator<Item = &str> {
         let value = self.get(key);
@@ -38,6 +44,7 @@ impl Spec {
     pub(super) fn fields(&self, table: &Table) -> Fields {
         let field = |row: &Row| match self.secrets.get(row.key) {
             Some(secret) => Some(secret.concealed()),
+            None if row.of == Type::Archive => archive::digest(self.path(row.key)?).ok().map(Text::from),
             None => {
                 let value = self.values.get(row.key).filter(|value| **value != "")?;
                 // As it will read back.
@@ -87,6 +94,7 @@ impl Spec {
                 Some(format!("`{text}` has a comma; give each of `{key}` as an item of its own"))
             }
             Type::Size => bytes(text).err(),
+            Type::Archive => archive::digest(Path::new(text)).err(),
             Type::Cidr => {
                 text.parse::<IpNet>().is_err().then(|| format!("`{text}` is not a range such as 10.1.0.0/16"))
             }
@@ -178,6 +186,7 @@ impl<'de> DeserializeSeed<'de> for Row {
             _ if self.count == Count::Set => decoder.deserialize_seq(self),
             Type::Word(words) => decoder.deserialize_enum("Word", words, self),
             Type::Integer => u32::deserialize(decoder).map(Value::from),
+            Type::Archive => FilePath::deserialize(decoder).map(|path| path.0.to_string_lossy().into()),
             Type::Boolean => bool::deserialize(decoder).map(Value::from),
             Type::Map => BTreeMap::<String, String>::deserialize(decoder).map(|map| json!(map)),
             _ => String::deserialize(decoder).map(Value::from),

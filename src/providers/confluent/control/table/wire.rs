@@ -29,7 +29,7 @@ impl Table {
         value_of: impl Fn(&Row) -> Result<Option<Value>, ProviderError>,
     ) -> Result<Value, ProviderError> {
         let (mut body, chosen) = (json!({}), spec.variants(self));
-        for row in self.all_rows().filter(|row| !self.is_in_route(row)) {
+        for row in self.all_rows().filter(|row| !self.is_in_route(row) && row.of != Type::Archive) {
             let variant = self.variant_of(row);
             if variant.is_some_and(|variant| !chosen.contains(&variant)) {
                 continue;
@@ -45,7 +45,8 @@ impl Table {
     }
 
     fn is_in_route(&self, row: &Row) -> bool {
-        matches!(self.place, Place::Under(_)) && self.holder().is_some_and(|holder| holder.key == row.key)
+        matches!(self.place, Place::Under(_) | Place::UnderInEnvironment(_))
+            && self.holder().is_some_and(|holder| holder.key == row.key)
     }
 
     fn kind_pointer(&self) -> String {
@@ -58,7 +59,7 @@ impl Table {
     }
 
     pub(super) fn read(&self, object: &Object, listing: &Listing) -> Live {
-        let mut live = object.live(listing, &[]);
+        let mut live = Live { undeletable: self.hooks.undeletable(object), ..object.live(listing, &[]) };
         let variant = self.variant_in(object);
         for row in self.all_rows().filter(|row| self.variant_of(row).is_none_or(|(_, kind)| Some(kind) == variant)) {
             let seen = match self.is_in_route(row) {

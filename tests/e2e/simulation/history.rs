@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::catalog::AREAS;
+use super::catalog::{AREAS, Area};
 use super::census::Object;
 use super::dice::{Dice, Themes};
 use super::edits::{Editor, may_release};
@@ -19,6 +19,7 @@ use super::trouble::Trouble;
 use super::verdict::{Finding, Rule, Verdict};
 use crate::harness::Project;
 
+const KIND: &str = "RECONCILE_SIMULATION_KIND";
 const THEMES: &str = "RECONCILE_SIMULATION_THEMES";
 const FAST: u32 = 3000;
 /// Slow enough for lag and settling times to reach from one run into the next.
@@ -33,10 +34,17 @@ pub struct History {
     round: usize,
 }
 
+/// A new area moves the seeds to other areas, and naming a kind brings an earlier history back.
+fn area_of(seed: u64) -> &'static Area {
+    let Ok(kind) = std::env::var(KIND) else { return &AREAS[(seed % AREAS.len() as u64) as usize] };
+    let holds_it = |area: &&Area| area.slots.iter().any(|slot| slot.kind == kind);
+    AREAS.iter().find(holds_it).unwrap_or_else(|| panic!("{KIND} must be a kind, such as KafkaTopic"))
+}
+
 impl History {
     pub fn new(seed: u64, sabotage: fn(&Project)) -> Self {
         let (mut dice, mut platform_dice) = (Dice::new(seed), Dice::new(!seed));
-        let area = &AREAS[(seed % AREAS.len() as u64) as usize];
+        let area = area_of(seed);
         let mut themes = Themes::random(&mut dice, &mut platform_dice, std::env::var(THEMES).ok().as_deref());
         themes.two_urls &= area.slots.iter().any(|slot| slot.kind == "RancherProject");
         let mut stage = Stage::new(area, themes.two_urls, if dice.chance(0.15) { SLOW } else { FAST }, sabotage);

@@ -2,7 +2,7 @@
 //!
 //! The delete may never have left, or may be under way. Until that is clear, neither an update nor a create can be planned.
 
-use super::plan::{Action, Plan};
+use super::plan::{Action, Plan, Step};
 use super::request::{Request, Selection};
 use super::runtime::Engine;
 use super::wait::Waiter;
@@ -17,10 +17,14 @@ impl<'a> Engine<'a> {
         request: &Request,
         waiting_for: impl Fn(&Address),
     ) -> Result<Plan<'a>, Vec<Diagnostic>> {
+        let began = self.context.clock.moment();
         let plan = self.plan(request).await?;
-        let pending =
-            plan.steps.iter().filter(|step| step.action == Action::Unknown && step.resource.is_half_deleted());
-        let pending: Vec<_> = pending.map(|step| step.resource.address.clone()).collect();
+        let is_pending = |step: &&Step| match step.action {
+            Action::Unknown => step.resource.is_half_deleted(),
+            Action::Unchanged | Action::Update | Action::Wait => step.resource.may_be_going_late(began),
+            _ => false,
+        };
+        let pending: Vec<_> = plan.steps.iter().filter(is_pending).map(|step| step.resource.address.clone()).collect();
         if pending.is_empty() || request.guards.destroy || self.context.is_stopped() {
             return Ok(plan);
         }
@@ -34,9 +38,13 @@ impl<'a> Engine<'a> {
         let (selection, clock) = (Selection::kinds_of(addresses.iter()), self.context.clock);
         let mut waiter = None;
         loop {
+            // A read is as old as its start.
+            let now = clock.moment();
             let resources = self.observe(&selection).await?;
             let mut awaited = resources.iter().filter(|resource| addresses.contains(&resource.address));
-            let Some(resource) = awaited.find(|resource| resource.may_be_going(clock.moment())) else { return Ok(()) };
+            let Some(resource) = awaited.find(|it| it.may_be_going(now) || it.may_be_going_late(now)) else {
+                return Ok(());
+            };
             let policy = || self.waits().policy(resource, Phase::Delete);
             let waiter = waiter.get_or_insert_with(|| Waiter::begin(policy(), clock.now()).0);
             match waiter.saw(&Health::new(Level::Pending, "still there"), clock.now()) {

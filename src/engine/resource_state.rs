@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
@@ -12,6 +13,10 @@ use crate::resource::{
 use crate::secret::{Text, is_secret};
 use crate::spec::{Removed, Resource};
 use crate::state::{Record, Status, Vault};
+use crate::units::minutes;
+
+/// How long rate limits, outages and spreading grants can hold one request back.
+pub(super) const LONGEST_HOLD_UP: Duration = minutes(30);
 
 /// One resource as the specs, the state and the server each have it.
 #[derive(Clone)]
@@ -224,6 +229,15 @@ impl<'a> ResourceState<'a> {
         self.is_half_deleted() && (recent || self.live().is_some_and(|live| live.going))
     }
 
+    /// That delete may have left long after it was recorded, though not after this run began.
+    pub(super) fn may_be_going_late(&self, now: Moment) -> bool {
+        let since = self.record.as_ref().and_then(|record| record.lifecycle().deleting_since());
+        let settling_time = self.info().settling_time;
+        self.is_half_deleted()
+            && now.into_run < settling_time
+            && since.is_some_and(|since| now.is_within(LONGEST_HOLD_UP + settling_time, since))
+    }
+
     pub(super) fn query(&self) -> Query {
         Query::new(self.desired.clone().filter(|desired| desired.known_key().is_some()), self.record.clone())
     }
@@ -300,7 +314,7 @@ impl Query {
 pub struct Found {
     /// Of the recorded object, if there is a record.
     pub observation: Observation,
-    /// An object that has its name and another id.
+    /// An object that has its name and is another.
     pub other: Option<Arc<Live>>,
 }
 
@@ -319,7 +333,7 @@ pub async fn observe(kind: &dyn AnyKind, clients: &Clients, queries: &[Query], v
     let is_another = |live: &Live, target: &Target<AnySpec>| {
         // Format 1 of the state kept some ids only among the outputs.
         let recorded = target.id.or(target.outputs.get("id").map(String::as_str));
-        kind.info().tells_apart(recorded, live.id.as_deref())
+        live.is_another || kind.info().tells_apart(recorded, live.id.as_deref())
     };
     let found = |(observation, target): (Observation, &Target<AnySpec>)| match observation {
         Observation::Present(live) if is_another(&live, target) => {

@@ -39,6 +39,8 @@ impl From<Result<Option<Live>, ProviderError>> for Observation {
 pub struct Live {
     /// The id that the server picked, if it picks one. Also the output `id`.
     pub id: Option<String>,
+    /// It has no id, and the kind can still tell that it is not what the record stands for.
+    pub is_another: bool,
     /// By the same paths, and in the same canonical form, as `Kind::fields`.
     pub fields: BTreeMap<String, LiveValue>,
     /// The fields that the server or another program set, and that are therefore never an undeclared setting.

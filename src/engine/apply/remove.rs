@@ -10,7 +10,7 @@ use crate::engine::plan::{Action, Removal, Step};
 use crate::engine::resource_state::outline;
 use crate::gate::{DeletePermit, Purpose};
 use crate::resource::{Cause, Change, Health, Job, Level, Live, ProviderError};
-use crate::state::{Record, Transition};
+use crate::state::{Record, Status, Transition};
 use crate::sync::locked;
 use crate::units::seconds;
 
@@ -199,6 +199,11 @@ impl Task<'_, '_> {
                 // A grant is revoked until the server says so itself.
                 None if self.info().grants_access => {}
                 None => return Ok(()),
+            }
+            // The settling time counts from the last attempt.
+            if self.current().is_some_and(|record| record.status() == Status::Deleting) {
+                let sending = self.advance(Transition::DeleteSent(jiff::Timestamp::now()));
+                sending.await.map_err(|error| (error, attempts.in_doubt()))?;
             }
         }
     }

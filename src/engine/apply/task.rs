@@ -9,7 +9,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::outcome::Event;
 use super::run::{Run, Slot};
 use crate::engine::connections::Prepared;
-use crate::engine::resource_state::{Query, ResourceState};
+use crate::engine::resource_state::{LONGEST_HOLD_UP, Query, ResourceState};
 use crate::engine::wait::{Waiter, Window};
 use crate::gate::{self, Case, Decision, Flags, ForgetPermit, Purpose, Reading};
 use crate::resource::{
@@ -18,11 +18,7 @@ use crate::resource::{
 };
 use crate::state::{Edit, Record, Status, Transition};
 use crate::sync::locked;
-use crate::units::minutes;
 use crate::yaml::Diagnostic;
-
-/// How long rate limits, outages and spreading grants can hold one request back.
-const LONGEST_HOLD_UP: Duration = minutes(30);
 
 pub struct Task<'t, 'a> {
     pub run: &'t Run<'t, 'a>,

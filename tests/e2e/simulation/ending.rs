@@ -47,6 +47,10 @@ pub fn play(stage: &mut Stage) -> Verdict {
     }
     // By design: a mirror that was failed over, and has lost its link since, is a plain topic.
     if apply.stdout.contains("cannot become a mirror") {
+        // If no run saw it as a mirror, nothing shows that the topic is ours.
+        if apply.stdout.contains("cannot become a mirror; it is not in the state either") {
+            stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
+        }
         let mirrors = stage.main.managed().filter(|document| document.slot.kind == "MirrorTopic");
         request.replace.extend(mirrors.map(|document| stage.main.address(document)));
         apply = stage.run_calmly(&request.arguments(), &request)?;

@@ -76,6 +76,18 @@ fn a_delete_that_was_cut_short_settles_before_its_resource_is_planned() {
 }
 
 #[test]
+fn a_delete_that_left_long_after_it_was_recorded_settles_too() {
+    let project = kafka::applied(&[TOPIC]);
+    let faults =
+        "{ method: DELETE, times: 1, status: 429, retry_after: 70s }, { method: DELETE, effect: kill, when: after }";
+    let scenario = format!("{{ {LAGGING}, faults: [{faults}] }}");
+    assert_eq!(project.run_under(&scenario, "destroy --yes --allow-data-loss *").code, None);
+    let apply = project.run_under("speed: 20", "apply --yes").succeeds();
+    assert_eq!(apply.writes().len(), 1, "{apply}");
+    project.assert_converged();
+}
+
+#[test]
 fn an_object_that_is_merely_not_ready_is_not_taken_to_be_going() {
     let project = kafka::applied(&[TOPIC, &CONNECTOR.replace("  config:", "  state: paused\n  config:")]);
     kill_at_the_first_write(&project, "speed: 200", "before", "destroy --yes --allow-data-loss *");
@@ -123,5 +135,21 @@ fn a_create_that_left_long_after_its_intent_is_not_made_twice() {
         assert_eq!(project.run_under(&scenario, "apply --yes").code, None);
         let apply = project.run_under("speed: 20", "apply --yes").succeeds();
         assert!(apply.writes().is_empty(), "{apply}");
+    }
+}
+
+#[test]
+fn destroying_an_acl_revokes_an_orphans_entry_only_if_it_is_that_acl_renamed() {
+    let acl = |name: &str, operations: &str| {
+        let rule = format!("{{ resource: topic, name: orders, operations: [{operations}] }}");
+        format!(
+            "\n{{ kind: KafkaAcl, name: {name}, labels: {{ team: {name} }}, spec: {{ principal: 'User:sa-1', rules: [{rule}] }} }}\n"
+        )
+    };
+    for (operations, left) in [("read", &[][..]), ("read, write", &["READ orders"])] {
+        let project = kafka::applied(&[&acl("readers", "read")]);
+        project.specs(&kafka::specs(&[&acl("writers", operations)]));
+        project.run("destroy --yes --select team=writers").succeeds();
+        assert_eq!(grants(&project), left);
     }
 }

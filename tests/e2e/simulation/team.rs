@@ -1,5 +1,6 @@
 //! The two states that share the cloud, and what their files record.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use serde_json::Value;
@@ -49,6 +50,12 @@ impl Record {
             has_secret: !stored["sealed"].is_null(),
             applied: stored["applied"].to_string(),
         }
+    }
+
+    /// Whether these are all of an ACL's operations.
+    pub fn has_just(&self, operations: &BTreeSet<&str>) -> bool {
+        self.applied.matches(" topic ").count() == operations.len()
+            && operations.iter().all(|it| self.applied.contains(&format!(" to {it} topic {}", self.slot.object())))
     }
 
     /// By id where both have one, and otherwise by name.

@@ -132,7 +132,7 @@ impl Kind for MirrorTopic {
             async move {
                 match (row, topic.unwrap_or(Ok(None))?) {
                     (Some(row), _) => Ok(Some(mirror(row, target.spec.and_then(|spec| spec.state)))),
-                    (None, Some(_)) => unlisted_topic(rest, target).await,
+                    (None, Some(_)) => unlisted_topic(rest, target).await.map(Some),
                     (None, None) => Ok(None),
                 }
             }
@@ -265,7 +265,7 @@ fn mirror(row: &MirrorRow, wanted: Option<State>) -> Live {
 }
 
 /// One list that lacks a mirror does not prove that it is gone, or that it needs no failover, so it is asked for by name.
-async fn unlisted_topic(rest: &KafkaRest, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
+async fn unlisted_topic(rest: &KafkaRest, target: &Target<'_, Spec>) -> Result<Live, ProviderError> {
     let applied = |path: &str| target.applied.get(path)?.as_deref();
     let wanted = target.spec.and_then(|spec| spec.state);
     let is_to_stop =
@@ -275,19 +275,19 @@ async fn unlisted_topic(rest: &KafkaRest, target: &Target<'_, Spec>) -> Result<O
         Some(link) => rest.mirror(link, target.name).await?,
         None => None,
     };
-    Ok(row.map(|row| mirror(&row, wanted)).or_else(|| ordinary_topic(target)))
+    Ok(row.map_or_else(|| ordinary_topic(target), |row| mirror(&row, wanted)))
 }
 
 /// What to make of a topic of the target's name that no link lists.
-fn ordinary_topic(target: &Target<'_, Spec>) -> Option<Live> {
+fn ordinary_topic(target: &Target<'_, Spec>) -> Live {
     // Only a sighting as a mirror records this output.
     let seen_on = target.outputs.get(LINK);
     let declared_on = target.spec.filter(|spec| spec.state.is_some_and(State::is_final)).map(|spec| &spec.link);
     if let Some(link) = seen_on.or(declared_on) {
         let outputs = [(LINK.to_owned(), link.clone())].into();
-        return Some(Live { health: Health::new(Level::Ready, STOPPED), outputs, ..Live::default() });
+        return Live { health: Health::new(Level::Ready, STOPPED), outputs, ..Live::default() };
     }
     // The topic of a mirror that is being made may show before the mirror does, or be someone else's.
     let being_made = target.applied.get(LINK).is_some_and(Option::is_some);
-    (!being_made).then(Live::default)
+    Live { is_another: being_made, ..Live::default() }
 }

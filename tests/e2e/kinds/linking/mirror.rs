@@ -4,6 +4,7 @@ use super::*;
 use crate::harness::conformance::{Case, conformance};
 use crate::harness::crash::{KILLS, LOST_REPLIES, at_every_write};
 
+const ADDRESS: &str = "MirrorTopic/orders@standby";
 const EVERY_FLAG: &str = "apply --yes --prune --replace MirrorTopic/* --allow-data-loss *";
 const TOPIC: &str = "\nkind: KafkaTopic\nname: orders\nspec: { partitions: 6 }\n";
 
@@ -108,6 +109,31 @@ fn a_topic_becomes_a_mirror_only_by_a_replace_that_accepts_the_loss() {
     project.specs(&[LINKED, MIRROR].join("---"));
     project.run("apply --yes").exits(1).says("cannot become a mirror").changes_nothing();
     project.run("apply --yes --replace *").exits(1).says("--allow-data-loss").changes_nothing();
+    project.run(EVERY_FLAG).succeeds();
+    assert_eq!(status(&project), "ACTIVE");
+    project.assert_converged();
+}
+
+#[test]
+fn a_plain_topic_under_the_name_of_an_interrupted_create_is_reported_and_kept() {
+    let project = applied(&[LINKED]);
+    project.specs(&[LINKED, MIRROR].join("---"));
+    let kill = "faults: [{ method: POST, path: '*/mirrors', effect: kill, when: before }]";
+    assert_eq!(project.run_under(kill, "apply --yes").code, None);
+    project.by_hand("POST", &format!("{STANDBY}/topics"), &json!({ "topic_name": "orders" }));
+
+    // Until the create has settled, the topic may be the first sign of the mirror.
+    project.run_under("speed: 1", "plan").exits(3).says("another object has its name");
+    let (state, sent_at) = (".reconcile/sandbox/state.json", &project.record(ADDRESS).unwrap()["sent_at"]);
+    project.write(state, project.read(state).replace(sent_at.as_str().unwrap(), "2020-01-01T00:00:00Z"));
+    project.run(EVERY_FLAG).exits(1).says("cannot become a mirror").says("`reconcile adopt` first").changes_nothing();
+
+    let pruned = project.fork();
+    pruned.specs(LINKED);
+    pruned.run(EVERY_FLAG).succeeds().changes_nothing();
+    assert!(pruned.record(ADDRESS).is_none());
+
+    project.run("adopt").succeeds();
     project.run(EVERY_FLAG).succeeds();
     assert_eq!(status(&project), "ACTIVE");
     project.assert_converged();

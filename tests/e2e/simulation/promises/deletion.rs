@@ -73,14 +73,18 @@ impl Scene<'_> {
         let mut addresses = if declared { self.specs.addresses(document) } else { Vec::new() };
         addresses.extend(records.iter().map(|record| record.address.clone()));
 
+        let is_target = request.target.is_empty()
+            || fits(&request.target, &addresses)
+            || records.iter().filter_map(|it| self.heir(it)).any(|it| fits(&request.target, &self.specs.addresses(it)))
+            || self.is_needed_by_a_target(slot);
+
         if declared && document.external {
             return Some("it is external");
         } else if fits(&request.exclude, &addresses) {
             return Some("it is excluded");
         } else if self.is_spare_key(slot, object) {
             return None;
-        } else if !request.target.is_empty() && !fits(&request.target, &addresses) && !self.is_needed_by_a_target(slot)
-        {
+        } else if !is_target {
             return Some("it is no target");
         } else if slot.is_acl() && declared && !document.names(object) {
             return None;
@@ -102,6 +106,15 @@ impl Scene<'_> {
             let is_accepted = removal == Some(Removal::WithData) || fits(&request.allow_data_loss, &addresses);
             (slot.holds_data() && !is_accepted).then_some("its data was not to be lost")
         }
+    }
+
+    /// The manual says that an unrecorded ACL with just the entries of one that left the specs is that one, renamed.
+    fn heir(&self, record: &Record) -> Option<&Document> {
+        let has_left = record.slot.is_acl() && !self.specs.document(record.slot.name).declared;
+        let is_unrecorded = |document: &Document| self.before.iter().all(|it| it.slot.name != document.slot.name);
+        self.specs
+            .managed()
+            .find(|it| has_left && it.slot.is_acl() && is_unrecorded(it) && record.has_just(&it.operations))
     }
 
     /// A key goes unasked if an earlier run was asked to rotate it, or if its secret never arrived.

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::is_asked_to_go;
-use crate::address::Address;
+use crate::address::{Address, Pattern};
 use crate::engine::request::Request;
 use crate::engine::resource_state::ResourceState;
 use crate::gate::Mention;
 use crate::resource::{Identity, Observation};
 use crate::spec::{Resource, Specs};
+use crate::state::Record;
 
 #[derive(Default)]
 pub struct Mentions {
@@ -65,6 +66,8 @@ struct Index<'r> {
     /// By scope and family: an unselected document that could not be read.
     unread: HashMap<(&'r str, &'r str), &'r Address>,
     url_connections: HashSet<&'r str>,
+    /// By family and id or key: the protected or excluded orphans whose scope is a URL.
+    guarded: HashMap<(&'r str, &'r str), Vec<&'r Record>>,
 }
 
 impl<'r> Index<'r> {
@@ -85,6 +88,16 @@ impl<'r> Index<'r> {
         }
         for resource in resources.iter().filter(|resource| !is_asked_to_go(resource, request)) {
             index.add_existing(resource);
+        }
+        for orphan in resources.iter().filter(|resource| resource.document.is_none()) {
+            let is_guarded =
+                |record: &&Record| record.protect || Pattern::any_matches(request.flags().excludes, &record.address);
+            let Some(record) = orphan.record.as_deref().filter(|it| is_at_a_url(it)).filter(is_guarded) else {
+                continue;
+            };
+            for mark in record.id().into_iter().chain([record.key.as_str()]) {
+                index.guarded.entry((orphan.info().family, mark)).or_default().push(record);
+            }
         }
         index
     }
@@ -142,7 +155,7 @@ impl<'r> Index<'r> {
             return Some(Mention::InField(user.clone()));
         }
         let marks = id.into_iter().chain([record.key.as_str()]);
-        let mut others = marks.filter_map(|mark| self.by_mark.get(&(info.family, mark))).flatten();
+        let mut others = marks.clone().filter_map(|mark| self.by_mark.get(&(info.family, mark))).flatten();
         if let Some(other) = others.find(|other| self.is_same_object(leaving, other)) {
             let mention = if other.scope == leaving.scope && other.is_external() {
                 Mention::InField
@@ -150,6 +163,16 @@ impl<'r> Index<'r> {
                 Mention::ElsewhereAs
             };
             return Some(mention(other.address.clone()));
+        }
+        // A move to a second URL leaves a record behind, and what guards that guards the object.
+        let is_twin = |other: &&&Record| {
+            let own_ids = id.zip(other.id()).filter(|_| !info.derived_id);
+            is_at_a_url(record)
+                && other.scope != record.scope
+                && own_ids.map_or(record.adopted || other.adopted, |(one, another)| one == another)
+        };
+        if let Some(twin) = marks.filter_map(|mark| self.guarded.get(&(info.family, mark))).flatten().find(is_twin) {
+            return Some(Mention::ElsewhereAs(twin.address.clone()));
         }
         let unread = self.unread.get(&leaving.place()?).filter(|_| leaving.document.is_none() && id.is_some())?;
         Some(Mention::Possibly((*unread).clone()))
@@ -168,4 +191,8 @@ impl<'r> Index<'r> {
             && !matches!(other.observation, Some(Observation::Absent))
             && own_ids.map_or(was_there, |(one, another)| one == another)
     }
+}
+
+fn is_at_a_url(record: &Record) -> bool {
+    record.scope.contains("://")
 }

@@ -29,7 +29,7 @@ pub struct Stage {
     pub patience: u32,
     /// For the sandbox, in the runs to come.
     pub scripts: String,
-    /// The slots whose objects someone else has deleted, and those that someone else has written.
+    /// The slots whose objects someone else has deleted, or that went by another URL, and those that someone else has written.
     pub lost: Vec<String>,
     pub touched: Vec<String>,
     pub lists: Lists,
@@ -106,6 +106,9 @@ impl Stage {
         let deleted = self.census.catch_up(&self.project, Some(team));
         if team == Team::Other {
             self.note_the_work_of_others(&deleted);
+        } else {
+            self.lost
+                .extend(deleted.iter().filter(|it| went_by_another_url(it, &before, &after)).map(|it| it.name.clone()));
         }
         let specs = if team == Team::Main { &self.main } else { &self.other };
         let scene = Scene { team, specs, request, trouble, began_in_lag, run: &run, before: &before, after: &after };
@@ -123,4 +126,10 @@ impl Stage {
     pub fn run_calmly(&mut self, arguments: &str, request: &Request) -> Verdict<Run> {
         self.run(Team::Main, &Trouble::none(self.speed), arguments, request)
     }
+}
+
+/// It was recorded under both URLs of one server, and to the record that is left it has vanished.
+fn went_by_another_url(deleted: &Object, before: &[Record], after: &[Record]) -> bool {
+    let mut left = after.iter().filter(|record| record.holds(deleted));
+    left.any(|left| before.iter().any(|record| record.holds(deleted) && record.scope != left.scope))
 }

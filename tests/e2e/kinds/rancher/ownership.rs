@@ -6,17 +6,20 @@ const TEAM: &str = "{ kind: RancherProject, name: team, connection: rancher, spe
 const NAMESPACE: &str = "{ kind: RancherNamespace, name: app, connection: rancher, spec: { project: team } }";
 const ALL: &str = "apply --yes --adopt --prune --allow-data-loss *";
 
-#[test]
-fn what_moves_to_a_second_url_of_the_server_is_kept() {
-    let project = Project::empty();
-    let server = project.serve("{}");
+fn two_connections_to(url: &str) -> String {
     let connection = |name: &str, url: &str| {
         format!(
             "{{ kind: Connection, name: {name}, spec: {{ type: rancher, endpoint: '{url}', token: 'token-a:s3cret' }} }}\n---\n"
         )
     };
-    let connections =
-        connection("rancher", &server.url) + &connection("second", &server.url.replace("127.0.0.1", "localhost"));
+    connection("rancher", url) + &connection("second", &url.replace("127.0.0.1", "localhost"))
+}
+
+#[test]
+fn what_moves_to_a_second_url_of_the_server_is_kept() {
+    let project = Project::empty();
+    let server = project.serve("{}");
+    let connections = two_connections_to(&server.url);
     let declare = |documents: &str| project.specs(&format!("{connections}{documents}"));
     let both = format!("{TEAM}\n---\n{NAMESPACE}");
     declare(&both);
@@ -29,6 +32,29 @@ fn what_moves_to_a_second_url_of_the_server_is_kept() {
         assert!(project.take_traffic("served.jsonl").iter().all(|line| line["method"] == "GET"), "with `{flags}`");
     }
     project.run_direct(ALL).succeeds().says("it seems to be the same object as RancherProject/team@second");
+}
+
+#[test]
+fn what_guards_the_record_at_the_first_url_guards_the_object() {
+    for (envelope, flags, deletes) in [(", protect: true", "", 0), ("", " --exclude */*@rancher", 0), ("", "", 1)] {
+        let project = Project::empty();
+        let server = project.serve("{}");
+        let connections = two_connections_to(&server.url);
+        let declare = |documents: &str| project.specs(&format!("{connections}{documents}"));
+        declare(&TEAM.replace("connection: rancher", &format!("connection: rancher{envelope}")));
+        project.run_direct("apply --yes").succeeds();
+        declare(&TEAM.replace("connection: rancher", "connection: second"));
+        project.run_direct("adopt").succeeds();
+
+        declare(
+            "{ kind: Removed, name: old, spec: { addresses: [RancherProject/team@second], allow_data_loss: true } }",
+        );
+        project.take_traffic("served.jsonl");
+        let apply = project.run_direct(&format!("apply --yes{flags}")).succeeds();
+        let sent = project.take_traffic("served.jsonl").iter().filter(|line| line["method"] == "DELETE").count();
+        assert_eq!(sent, deletes, "{apply}");
+        assert_eq!(apply.stdout.contains("the same object as RancherProject/team@rancher"), deletes == 0, "{apply}");
+    }
 }
 
 #[test]

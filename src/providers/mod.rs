@@ -5,6 +5,7 @@ mod azure;
 mod confluent;
 pub mod kafka;
 mod rancher;
+mod table;
 
 use crate::resource::Registry;
 

@@ -7,18 +7,17 @@ mod kind;
 #[cfg(test)]
 mod manual;
 mod route;
-mod row;
-mod spec;
 mod states;
 mod wire;
 
 pub use self::hooks::Hooks;
 pub use self::kind::TableKind;
 pub use self::route::Place;
-pub use self::row::{Codec, Row, Type};
-pub use self::spec::Spec;
 pub use self::states::States;
 use super::client::Collection;
+pub use crate::providers::table::{Codec, Row, Spec, Type};
+use crate::providers::table::{Layout, row, spec};
+use crate::resource::FieldError;
 
 /// Start from `Table::new`.
 pub struct Table {
@@ -121,10 +120,8 @@ impl Table {
         self.rows.iter().rfind(|row| row.relation == row::Relation::Within)
     }
 
-    /// The block that the row is in, if that is one of the variants.
     fn variant_of(&self, row: &Row) -> Option<(&'static str, &'static str)> {
-        let (block, _) = row.key.split_once('.')?;
-        self.variants.kinds.iter().copied().find(|(key, _)| *key == block)
+        Layout::variant_of(self, row)
     }
 
     fn is_fixed(&self, row: &Row) -> bool {
@@ -138,5 +135,27 @@ impl Table {
         };
         let own = row.at.map_or_else(|| key.replace('.', "/") + row.if_reference("/id"), String::from);
         format!("{}{block}/{own}", self.root)
+    }
+}
+
+impl Layout for Table {
+    fn noun(&self) -> &'static str {
+        self.noun
+    }
+
+    fn rows(&self) -> &[Row] {
+        self.rows
+    }
+
+    fn name(&self) -> Option<&Row> {
+        Some(&self.name)
+    }
+
+    fn variants(&self) -> &'static [(&'static str, &'static str)] {
+        self.variants.kinds
+    }
+
+    fn mistakes(&self, spec: &Spec) -> Vec<FieldError> {
+        self.hooks.check(spec)
     }
 }

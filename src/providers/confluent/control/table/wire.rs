@@ -6,6 +6,7 @@ use super::row::Count;
 use super::{Place, Row, Spec, Table, Type, Update};
 use crate::providers::confluent::control::client::Listing;
 use crate::providers::confluent::control::object::Object;
+pub use crate::providers::table::place;
 use crate::resource::{Change, Live, LiveValue, ProviderError};
 
 impl Table {
@@ -92,9 +93,4 @@ fn declared(spec: &Spec, row: &Row) -> Result<Option<Value>, ProviderError> {
         Some(secret) => Ok(Some(secret.reveal()?.into())),
         None => Ok(spec.values.get(row.key).cloned()),
     }
-}
-
-/// Makes the objects that lead to it.
-pub fn place<'v>(body: &'v mut Value, pointer: &str) -> &'v mut Value {
-    pointer.split('/').skip(1).fold(body, |value, key| &mut value[key])
 }

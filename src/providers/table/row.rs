@@ -14,21 +14,21 @@ pub struct Row {
     /// For the manual and for editors.
     pub about: &'static str,
     pub of: Type,
-    pub(super) count: Count,
-    pub(super) at: Option<&'static str>,
-    pub(super) terraform: Option<&'static str>,
-    pub(super) codec: Option<Codec>,
-    pub(super) required: bool,
-    pub(super) fixed: bool,
-    pub(super) resettable: bool,
-    pub(super) repeated: bool,
-    pub(super) default: Option<&'static str>,
+    pub count: Count,
+    pub at: Option<&'static str>,
+    pub terraform: Option<&'static str>,
+    pub codec: Option<Codec>,
+    pub required: bool,
+    pub fixed: bool,
+    pub resettable: bool,
+    pub repeated: bool,
+    pub default: Option<&'static str>,
     /// The least and the most characters of a text, or items of a list.
-    pub(super) limits: (usize, usize),
-    pub(super) risk: Option<&'static str>,
+    pub limits: (usize, usize),
+    pub risk: Option<&'static str>,
     /// The kind whose name it takes in place of an id.
-    pub(super) parent: Option<&'static str>,
-    pub(super) relation: Relation,
+    pub parent: Option<&'static str>,
+    pub relation: Relation,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +49,8 @@ pub enum Type {
     Secret,
     /// Texts by texts.
     Map,
+    /// Texts by texts, to which others may add. Each entry is a field of its own, such as `tags.team`.
+    OpenMap,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -162,6 +164,11 @@ impl Row {
         Self { codec: Some(codec), ..self }
     }
 
+    /// The server has its words as the spec does.
+    pub const fn verbatim(self) -> Self {
+        Self { codec: None, ..self }
+    }
+
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
     }
@@ -196,15 +203,15 @@ impl Row {
     }
 
     /// A single parent is an object with an id, on the wire and in Terraform.
-    pub(super) fn if_reference(&self, suffix: &'static str) -> &'static str {
+    pub fn if_reference(&self, suffix: &'static str) -> &'static str {
         if self.parent.is_some() && self.count == Count::One { suffix } else { "" }
     }
 
-    pub(super) fn attribute(&self) -> String {
+    pub fn attribute(&self) -> String {
         self.terraform.map_or_else(|| format!("{}{}", self.key, self.if_reference(".id")), String::from)
     }
 
-    pub(super) fn form(&self) -> Form {
+    pub fn form(&self) -> Form {
         match (self.count, self.of) {
             (Count::Set, Type::Caseless | Type::Word(_)) => Form::Set(&Form::Caseless),
             (Count::Set, _) => Form::Set(&Form::Text),
@@ -212,13 +219,14 @@ impl Row {
             (_, Type::Integer) => Form::Integer,
             (_, Type::Boolean) => Form::Boolean,
             (_, Type::Size) => Form::Size,
+            (_, Type::OpenMap) => Form::Text,
             (_, Type::Map) => Form::Json,
             (_, Type::Text | Type::Cidr | Type::Crn | Type::Secret) => Form::Text,
         }
     }
 
     /// A spec's value as plans and records have it.
-    pub(super) fn shown(&self, value: &Value) -> String {
+    pub fn shown(&self, value: &Value) -> String {
         match value {
             Value::String(text) if self.of == Type::Size => exact(text),
             Value::String(text) => text.clone(),
@@ -230,7 +238,7 @@ impl Row {
     }
 
     /// The reverse of `shown`.
-    pub(super) fn spelt(&self, text: &str) -> Option<Value> {
+    pub fn spelt(&self, text: &str) -> Option<Value> {
         match (self.count, self.of) {
             (Count::Set, _) => Some(text.split(", ").filter(|item| !item.is_empty()).collect()),
             (_, Type::Integer | Type::Boolean | Type::Map) => text.parse().ok(),
@@ -239,12 +247,12 @@ impl Row {
         }
     }
 
-    pub(super) fn written(&self, value: &Value) -> Value {
+    pub fn written(&self, value: &Value) -> Value {
         self.codec.map_or_else(|| value.clone(), |codec| (codec.write)(value))
     }
 
     /// The server's or Terraform's value as a spec has it, unless it is empty, which for both means "not set".
-    pub(super) fn read(&self, value: &Value) -> Option<Value> {
+    pub fn read(&self, value: &Value) -> Option<Value> {
         let value = self.codec.map_or_else(|| value.clone(), |codec| (codec.read)(value));
         (![json!(null), json!(""), json!([]), json!({})].contains(&value)).then_some(value)
     }

@@ -9,15 +9,15 @@ use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqA
 use serde_json::{Value, json};
 
 use super::row::{Count, bytes};
-use super::{Row, Table, Type};
+use super::{Layout, Row, Type};
 use crate::resource::{FieldError, Fields};
 use crate::secret::{KNOWN_AFTER_APPLY, Text};
 
 /// What is declared, by the rows' keys.
 #[derive(Default)]
 pub struct Spec {
-    pub(super) values: BTreeMap<&'static str, Value>,
-    pub(super) secrets: BTreeMap<&'static str, Text>,
+    pub values: BTreeMap<&'static str, Value>,
+    pub secrets: BTreeMap<&'static str, Text>,
 }
 
 impl Spec {
@@ -35,7 +35,7 @@ impl Spec {
         value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
     }
 
-    pub(super) fn fields(&self, table: &Table) -> Fields {
+    pub fn fields(&self, table: &dyn Layout) -> Fields {
         let field = |row: &Row| match self.secrets.get(row.key) {
             Some(secret) => Some(secret.concealed()),
             None => {
@@ -44,28 +44,34 @@ impl Spec {
                 Some(row.shown(row.read(&row.written(value)).as_ref().unwrap_or(value)).into())
             }
         };
-        table.all_rows().filter_map(|row| Some((row.key.to_owned(), field(row)?))).collect()
+        let (maps, others): (Vec<&Row>, Vec<&Row>) =
+            table.every_row().into_iter().partition(|row| row.of == Type::OpenMap);
+        let entries = maps.into_iter().flat_map(|row| {
+            let entries = self.get(row.key).as_object().into_iter().flatten();
+            entries.map(move |(key, value)| (format!("{}.{key}", row.key), value.as_str().unwrap_or_default().into()))
+        });
+        others.into_iter().filter_map(|row| Some((row.key.to_owned(), field(row)?))).chain(entries).collect()
     }
 
     /// The blocks among the variants that are given.
-    pub(super) fn variants(&self, table: &Table) -> BTreeSet<(&'static str, &'static str)> {
-        table.rows.iter().filter(|row| self.has(row.key)).filter_map(|row| table.variant_of(row)).collect()
+    pub fn variants(&self, table: &dyn Layout) -> BTreeSet<(&'static str, &'static str)> {
+        table.rows().iter().filter(|row| self.has(row.key)).filter_map(|row| table.variant_of(row)).collect()
     }
 
-    pub(super) fn check(&self, table: &Table) -> Vec<FieldError> {
-        let mut errors: Vec<_> = table.all_rows().filter_map(|row| self.mistake(table, row)).collect();
-        let (blocks, given) = (Vec::from_iter(table.variants.kinds.iter().map(|(key, _)| *key)), self.variants(table));
+    pub fn check(&self, table: &dyn Layout) -> Vec<FieldError> {
+        let mut errors: Vec<_> = table.every_row().into_iter().filter_map(|row| self.mistake(table, row)).collect();
+        let (blocks, given) = (Vec::from_iter(table.variants().iter().map(|(key, _)| *key)), self.variants(table));
         if !blocks.is_empty() && given.len() != 1 {
-            let message = format!("{} needs exactly one of `{}`", table.noun, blocks.join("`, `"));
+            let message = format!("{} needs exactly one of `{}`", table.noun(), blocks.join("`, `"));
             errors.push(FieldError::new(given.last().map_or("", |(key, _)| key), message));
         }
-        errors.extend(table.hooks.check(self));
+        errors.extend(table.mistakes(self));
         errors
     }
 
-    fn mistake(&self, table: &Table, row: &Row) -> Option<FieldError> {
+    fn mistake(&self, table: &dyn Layout, row: &Row) -> Option<FieldError> {
         let Row { key, limits: (least, most), .. } = *row;
-        let whose = format!("the `{key}` of {}", table.noun);
+        let whose = format!("the `{key}` of {}", table.noun());
         let known = || self.texts(key).filter(|text| !text.contains(KNOWN_AFTER_APPLY));
         let outside = |length: usize, unit: &str| match length {
             _ if (least..=most).contains(&length) => None,
@@ -104,9 +110,9 @@ fn split(row: &Row) -> (&'static str, &'static str) {
     row.key.split_once('.').unwrap_or(("", row.key))
 }
 
-pub fn keys(table: &Table) -> Keys {
+pub fn keys(table: &dyn Layout) -> Keys {
     let mut keys = Keys::from([("", Vec::new())]);
-    for (block, key) in table.rows.iter().map(split) {
+    for (block, key) in table.rows().iter().map(split) {
         if !keys.contains_key(block) {
             keys.entry("").or_default().push(block);
         }
@@ -118,7 +124,7 @@ pub fn keys(table: &Table) -> Keys {
 /// Decodes the spec, or one block of it.
 #[derive(Clone, Copy)]
 pub struct Block {
-    pub table: &'static Table,
+    pub table: &'static dyn Layout,
     pub keys: &'static Keys,
     pub name: &'static str,
 }
@@ -139,7 +145,7 @@ impl<'de> Visitor<'de> for Block {
     }
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Spec, M::Error> {
-        let rows = || self.table.rows.iter().filter(|row| split(row).0 == self.name);
+        let rows = || self.table.rows().iter().filter(|row| split(row).0 == self.name);
         let mut spec = Spec::default();
         while let Some(key) = map.next_key::<String>()? {
             let block = self.keys.keys().find(|block| self.name.is_empty() && !key.is_empty() && **block == key);
@@ -162,7 +168,7 @@ impl<'de> Visitor<'de> for Block {
             block if block == self.name => true,
             _ => self.name.is_empty() && self.table.variant_of(row).is_none(),
         };
-        match self.table.rows.iter().filter(is_due).find(|row| row.required && !spec.has(row.key)) {
+        match self.table.rows().iter().filter(is_due).find(|row| row.required && !spec.has(row.key)) {
             Some(row) if split(row).0 == self.name => Err(de::Error::missing_field(split(row).1)),
             Some(row) => Err(de::Error::missing_field(split(row).0)),
             None => Ok(spec),
@@ -179,7 +185,7 @@ impl<'de> DeserializeSeed<'de> for Row {
             Type::Word(words) => decoder.deserialize_enum("Word", words, self),
             Type::Integer => u32::deserialize(decoder).map(Value::from),
             Type::Boolean => bool::deserialize(decoder).map(Value::from),
-            Type::Map => BTreeMap::<String, String>::deserialize(decoder).map(|map| json!(map)),
+            Type::Map | Type::OpenMap => BTreeMap::<String, String>::deserialize(decoder).map(|map| json!(map)),
             _ => String::deserialize(decoder).map(Value::from),
         }
     }
@@ -244,14 +250,14 @@ pub fn described(row: &Row) -> String {
     }
 }
 
-pub fn json_schema(table: &Table) -> Value {
+pub fn json_schema(table: &dyn Layout) -> Value {
     let mut schema = json!({ "type": "object", "properties": {} });
-    for row in table.rows {
+    for row in table.rows() {
         let mut own = match row.of {
             Type::Word(words) => json!({ "type": "string", "enum": words }),
             Type::Integer => json!({ "type": "integer", "minimum": 0 }),
             Type::Boolean => json!({ "type": "boolean" }),
-            Type::Map => json!({ "type": "object", "additionalProperties": { "type": "string" } }),
+            Type::Map | Type::OpenMap => json!({ "type": "object", "additionalProperties": { "type": "string" } }),
             _ => json!({ "type": "string" }),
         };
         if row.count == Count::Set {

@@ -1,0 +1,51 @@
+//! What every vendor's tables share: rows, the spec that they describe, and the manual's tables of fields.
+
+#[cfg(test)]
+pub mod manual;
+pub mod row;
+pub mod spec;
+
+use serde_json::Value;
+
+pub use self::row::{Codec, Row, Type};
+pub use self::spec::Spec;
+use crate::resource::FieldError;
+
+/// What a vendor's table says of its spec.
+pub trait Layout: Sync {
+    /// For messages, such as "a service account".
+    fn noun(&self) -> &'static str;
+
+    fn rows(&self) -> &[Row];
+
+    /// The remote name, where that is a field.
+    fn name(&self) -> Option<&Row> {
+        None
+    }
+
+    /// Blocks of which exactly one is given: the spec's key, and the API's word for it.
+    fn variants(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    /// Mistakes that no single row can tell.
+    fn mistakes(&self, _spec: &Spec) -> Vec<FieldError> {
+        Vec::new()
+    }
+
+    /// The name, and then the rows.
+    fn every_row(&self) -> Vec<&Row> {
+        self.name().into_iter().chain(self.rows()).collect()
+    }
+
+    /// The block that the row is in, if that is one of the variants.
+    fn variant_of(&self, row: &Row) -> Option<(&'static str, &'static str)> {
+        let (block, _) = row.key.split_once('.')?;
+        self.variants().iter().copied().find(|(key, _)| *key == block)
+    }
+}
+
+/// Makes the objects that lead to it.
+pub fn place<'v>(body: &'v mut Value, pointer: &str) -> &'v mut Value {
+    pointer.split('/').skip(1).fold(body, |value, key| &mut value[key])
+}

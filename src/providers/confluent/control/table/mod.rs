@@ -1,7 +1,7 @@
 //! A kind that is one object of the control plane, as a table. `TableKind` derives all that the engine asks of it.
 
 mod adopt;
-pub mod archive;
+mod archive;
 pub mod contents;
 mod either;
 mod hooks;
@@ -9,8 +9,6 @@ mod kind;
 #[cfg(test)]
 mod manual;
 mod route;
-mod row;
-mod spec;
 mod states;
 mod wire;
 
@@ -18,10 +16,11 @@ pub use self::either::Either;
 pub use self::hooks::{Archive, Hooks};
 pub use self::kind::TableKind;
 pub use self::route::Place;
-pub use self::row::{Codec, Row, Type};
-pub use self::spec::Spec;
 pub use self::states::States;
 use super::client::Collection;
+pub use crate::providers::table::{Codec, Row, Spec, Type};
+use crate::providers::table::{Layout, row, spec};
+use crate::resource::FieldError;
 
 /// Start from `Table::new`.
 pub struct Table {
@@ -124,10 +123,8 @@ impl Table {
         self.rows.iter().rfind(|row| row.relation == row::Relation::Within)
     }
 
-    /// The block that the row is in, if that is one of the variants.
     fn variant_of(&self, row: &Row) -> Option<(&'static str, &'static str)> {
-        let (block, _) = row.key.split_once('.')?;
-        self.variants.kinds.iter().copied().find(|(key, _)| *key == block)
+        Layout::variant_of(self, row)
     }
 
     fn is_fixed(&self, row: &Row) -> bool {
@@ -141,5 +138,27 @@ impl Table {
         };
         let own = row.at.map_or_else(|| key.replace('.', "/") + row.if_reference("/id"), String::from);
         format!("{}{block}/{own}", self.root)
+    }
+}
+
+impl Layout for Table {
+    fn noun(&self) -> &'static str {
+        self.noun
+    }
+
+    fn rows(&self) -> &[Row] {
+        self.rows
+    }
+
+    fn name(&self) -> Option<&Row> {
+        Some(&self.name)
+    }
+
+    fn variants(&self) -> &'static [(&'static str, &'static str)] {
+        self.variants.kinds
+    }
+
+    fn mistakes(&self, spec: &Spec) -> Vec<FieldError> {
+        self.hooks.check(spec)
     }
 }

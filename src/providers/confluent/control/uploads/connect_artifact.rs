@@ -7,7 +7,8 @@ use super::{SHORT_DESCRIPTION, SHORT_NAME, archive, storage};
 use crate::providers::confluent::control::client::{Collection, ControlPlane};
 use crate::providers::confluent::control::object::Object;
 use crate::providers::confluent::control::rows::{CLOUD, ENVIRONMENT};
-use crate::providers::confluent::control::table::{self, Archive, Hooks, Place, Spec, States, Table, Update};
+use crate::providers::confluent::control::table::{Archive, Hooks, Place, Spec, States, Table, Update};
+use crate::providers::table::archive::format;
 use crate::resource::{Import, ProviderError, Released};
 use crate::units::minutes;
 
@@ -44,7 +45,7 @@ impl Hooks for Artifact {
     ) -> Result<(), ProviderError> {
         let spec = &mut body["spec"];
         let request = json!({ "cloud": spec["cloud"], "environment": spec["environment"] });
-        spec["content_format"] = table::archive::format(file.path).into();
+        spec["content_format"] = format(file.path).into();
         spec["upload_source"] = storage::upload(cloud, "cam", request, file).await?;
         Ok(())
     }

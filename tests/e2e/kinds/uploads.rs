@@ -73,13 +73,16 @@ fn count(project: &Project, list: &str) -> usize {
     project.get(list)["data"].as_array().unwrap().len()
 }
 
-fn case(document: &str, address: &'static str, reads: &'static str, count: fn(&Project) -> usize) -> Case {
+fn case_of(document: &str, address: &'static str, reads: &'static str, count: fn(&Project) -> usize) -> Case {
     let document = document.replace("code.zip", &format!("'{PLACEHOLDER}'")).leak();
     Case { base: CLOUD, document, address, update: None, drift: None, reads, count }
 }
 
-conformance!(flink_artifact, case(FLINK, "FlinkArtifact/udf@cloud", "/artifact/*", |it| count(it, FLINK_ARTIFACTS)));
-conformance!(connect_artifact, case(CONNECT, "ConnectArtifact/smt@cloud", "/cam/*", |it| count(it, CONNECT_ARTIFACTS)));
+conformance!(flink_artifact, case_of(FLINK, "FlinkArtifact/udf@cloud", "/artifact/*", |it| count(it, FLINK_ARTIFACTS)));
+conformance!(
+    connect_artifact,
+    case_of(CONNECT, "ConnectArtifact/smt@cloud", "/cam/*", |it| count(it, CONNECT_ARTIFACTS))
+);
 
 conformance!(
     custom_plugin,
@@ -90,7 +93,7 @@ conformance!(
             &format!("{CUSTOM_PLUGINS}/ccp-000001"),
             &json!({ "display_name": "other" })
         ))),
-        ..case(CUSTOM, "ConnectorPlugin/custom@cloud", CUSTOM_PLUGINS, |it| count(it, CUSTOM_PLUGINS))
+        ..case_of(CUSTOM, "ConnectorPlugin/custom@cloud", CUSTOM_PLUGINS, |it| count(it, CUSTOM_PLUGINS))
     }
 );
 
@@ -102,7 +105,7 @@ conformance!(
             let spec = json!({ "description": "other", "environment": { "id": "env-a" } });
             project.by_hand("PATCH", "/ccpm/v1/plugins/ccp-000001", &json!({ "spec": spec }));
         }),
-        ..case(PLUGIN, "ConnectorPlugin/newer@cloud", "/ccpm/v1/plugins", |it| count(it, PLUGINS))
+        ..case_of(PLUGIN, "ConnectorPlugin/newer@cloud", "/ccpm/v1/plugins", |it| count(it, PLUGINS))
     }
 );
 
@@ -110,7 +113,7 @@ conformance!(
     version,
     Case {
         base: format!("{CLOUD}\n---\n{PLUGIN}").leak(),
-        ..case(VERSION, "ConnectorPluginVersion/v1.0.0@cloud", "/ccpm/*/versions", |it| count(it, VERSIONS))
+        ..case_of(VERSION, "ConnectorPluginVersion/v1.0.0@cloud", "/ccpm/*/versions", |it| count(it, VERSIONS))
     }
 );
 

@@ -104,7 +104,10 @@ impl ControlPlane {
         let mut pages = PageCount::default();
         loop {
             pages.turn(listing.collection.path)?;
-            let mut request = self.request(Method::GET, listing, None).query("page_size", LARGEST_PAGE);
+            let mut request = self.request(Method::GET, listing, None);
+            if listing.collection.takes_page_size {
+                request = request.query("page_size", LARGEST_PAGE);
+            }
             for (name, value) in listing.filters.iter().cloned().chain(token.map(|token| ("page_token", token))) {
                 request = request.query(name, &value);
             }

@@ -13,6 +13,7 @@ pub struct Collection {
     /// The filters of its list that a request by id has to repeat, and those that a create has to.
     pub repeated_by_id: &'static [&'static str],
     pub repeated_by_create: &'static [&'static str],
+    pub takes_page_size: bool,
 }
 
 pub const ADMIN: &str = "OrganizationAdmin";
@@ -28,7 +29,14 @@ pub const KEYS: Collection =
 
 impl Collection {
     pub const fn new(path: &'static str, role: &'static str) -> Self {
-        Self { path, role, needs_environment: false, repeated_by_id: &[], repeated_by_create: &[] }
+        Self {
+            path,
+            role,
+            needs_environment: false,
+            repeated_by_id: &[],
+            repeated_by_create: &[],
+            takes_page_size: true,
+        }
     }
 
     pub const fn in_environment(path: &'static str) -> Self {
@@ -38,6 +46,10 @@ impl Collection {
     /// Its route holds a parent's id, and its requests name the environment besides.
     pub const fn of_parent_in_environment(path: &'static str) -> Self {
         Self::new(path, ENVIRONMENT_ADMIN).repeating(&["environment"], &[])
+    }
+
+    pub const fn without_page_size(self) -> Self {
+        Self { takes_page_size: false, ..self }
     }
 
     pub const fn repeating(self, by_id: &'static [&'static str], by_create: &'static [&'static str]) -> Self {

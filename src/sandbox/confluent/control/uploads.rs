@@ -90,6 +90,7 @@ const VERSIONS: Collection = Collection {
     scripted_as: "ConnectorPluginVersion",
     prefix: "ver-",
     environment: Some(ENVIRONMENT),
+    page: (usize::MAX, usize::MAX),
     required: &["/spec/version"],
     unique: Some((&[PARENT, "/spec/version"], "The plugin has this version")),
     uses: &[PARENT],

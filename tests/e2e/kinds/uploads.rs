@@ -172,7 +172,7 @@ fn a_saved_plan_holds_the_files_content() {
     let project = project(&[FLINK]);
     project.run("plan --out plan.json").succeeds();
     project.write("specs/code.zip", content(1));
-    project.run("apply --plan plan.json").exits(1).changes_nothing();
+    project.run("apply --plan plan.json").exits(1).says("differ from the saved plan").changes_nothing();
 }
 
 #[test]

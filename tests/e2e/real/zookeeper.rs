@@ -4,6 +4,7 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use super::kafka::servers::*;
+use super::kafka::wire::Client;
 use crate::harness::Project;
 
 const DESTROY: &str = "destroy --yes --allow-data-loss *";
@@ -14,6 +15,7 @@ struct Second;
 impl Second {
     fn start() -> Self {
         start_server("second");
+        await_brokers(&["PLAIN", "SECOND"]);
         Self
     }
 }
@@ -24,6 +26,13 @@ impl Drop for Second {
             stop_server("second", Signal::TERM);
         }
     }
+}
+
+/// Returns once each of these lists just these. The controller tells them of a change in its own time.
+fn await_brokers(names: &[&str]) {
+    eventually("the brokers' word", || {
+        names.iter().all(|name| Client::at(&listener(name)).brokers().len() == names.len())
+    });
 }
 
 fn through(listeners: &[&str], documents: &str) -> String {
@@ -45,6 +54,7 @@ fn writes_find_the_controller_wherever_it_is() {
     project.specs(&through(&["PLAIN", "SECOND"], &topic(&name, "partitions: 1, config: { retention.ms: 1d }")));
     let without_the_first = project.run_direct(&format!("apply --yes {BRISK}"));
     start_server("broker");
+    await_brokers(&["PLAIN", "SECOND"]);
     without_the_first.succeeds();
 
     project.change("partitions: 1", "partitions: 2");
@@ -83,6 +93,7 @@ fn a_name_whose_delete_waits_for_a_dead_broker_is_used_again_once_that_is_back()
     let project = Project::with(&through(&["PLAIN"], &topic(&name, "partitions: 1, replication_factor: 2")));
     apply(&project);
     drop(second);
+    await_brokers(&["PLAIN"]);
     project.run_direct(DESTROY).succeeds();
     project.change("partitions: 1, replication_factor: 2", "partitions: 3");
     project.run_direct("apply --yes --wait timeout=2s").exits(1).says("marked for deletion");

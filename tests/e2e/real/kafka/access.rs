@@ -1,20 +1,18 @@
 //! `access` against the broker's authorizer. For random ACLs, each principal signs in and tries each operation.
 
 use std::cell::Cell;
-use std::io::{Read, Write};
-use std::net::TcpStream;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use bytes::Bytes;
 use kafka_protocol::ResponseError;
 use kafka_protocol::messages::*;
-use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, StrBytes};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 use super::servers::*;
+use super::wire::{Client, text};
 use crate::harness::Project;
 
 const HERE: &str = "127.0.0.1";
@@ -26,50 +24,9 @@ const ON_A_GROUP: [&str; 5] = ["read", "delete", "describe", "describe_configs",
 const ASKED: [(&str, &str); 5] =
     [("topic", "acc.a"), ("topic", "acc.ab"), ("topic", "acc.b"), ("group", "acc.a"), ("group", "acc.ab")];
 
-fn text(text: &str) -> StrBytes {
-    StrBytes::from_string(text.to_owned())
-}
-
-/// The crate pairs requests with replies only if it is built for brokers too.
-trait Request: Encodable + HeaderVersion {
-    const KEY: i16;
-    type Response: Decodable + HeaderVersion;
-}
-
-macro_rules! requests {
-    ($($key:ident $request:ident $response:ident)*) => {$(
-        impl Request for $request {
-            const KEY: i16 = ApiKey::$key as i16;
-            type Response = $response;
-        }
-    )*};
-}
-
-requests! {
-    SaslHandshake SaslHandshakeRequest SaslHandshakeResponse
-    SaslAuthenticate SaslAuthenticateRequest SaslAuthenticateResponse
-    DescribeConfigs DescribeConfigsRequest DescribeConfigsResponse
-    IncrementalAlterConfigs IncrementalAlterConfigsRequest IncrementalAlterConfigsResponse
-    Heartbeat HeartbeatRequest HeartbeatResponse
-    DeleteGroups DeleteGroupsRequest DeleteGroupsResponse
-    DescribeGroups DescribeGroupsRequest DescribeGroupsResponse
-    Fetch FetchRequest FetchResponse
-    Produce ProduceRequest ProduceResponse
-    CreateTopics CreateTopicsRequest CreateTopicsResponse
-    DeleteRecords DeleteRecordsRequest DeleteRecordsResponse
-    CreatePartitions CreatePartitionsRequest CreatePartitionsResponse
-    Metadata MetadataRequest MetadataResponse
-    DescribeAcls DescribeAclsRequest DescribeAclsResponse
-    CreateAcls CreateAclsRequest CreateAclsResponse
-    DeleteAcls DeleteAclsRequest DeleteAclsResponse
-}
-
-/// A connection that shares no code with the executable's.
-struct Client(TcpStream);
-
 impl Client {
-    fn to(listener: &str) -> Self {
-        Self(TcpStream::connect((HERE, port(listener))).unwrap())
+    fn to(name: &str) -> Self {
+        Self::at(&listener(name))
     }
 
     /// The broker takes an unsigned token's subject for the user's name.
@@ -82,21 +39,6 @@ impl Client {
         let greeting = Bytes::from(format!("n,,\x01auth=Bearer {token}\x01\x01"));
         assert_eq!(client.send(1, &SaslAuthenticateRequest::default().with_auth_bytes(greeting)).error_code, 0);
         client
-    }
-
-    fn send<R: Request>(&self, version: i16, request: &R) -> R::Response {
-        let mut frame = Vec::new();
-        let header = RequestHeader::default().with_request_api_key(R::KEY).with_request_api_version(version);
-        header.encode(&mut frame, R::header_version(version)).unwrap();
-        request.encode(&mut frame, version).unwrap();
-        (&self.0).write_all(&[&(frame.len() as u32).to_be_bytes()[..], &frame].concat()).unwrap();
-        let mut length = [0; 4];
-        (&self.0).read_exact(&mut length).unwrap();
-        let mut reply = vec![0; u32::from_be_bytes(length) as usize];
-        (&self.0).read_exact(&mut reply).unwrap();
-        let mut reply = Bytes::from(reply);
-        ResponseHeader::decode(&mut reply, R::Response::header_version(version)).unwrap();
-        R::Response::decode(&mut reply, version).unwrap()
     }
 
     /// Sends a request that takes this operation and no other, and changes nothing.

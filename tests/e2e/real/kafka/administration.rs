@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::proxy::{Protocol, Proxy};
 use super::servers::*;
+use super::wire::catch_up;
 use crate::harness::Project;
 
 const STATE_KEY: &str = "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA=";
@@ -32,6 +33,7 @@ fn signed_in(user: &str, mechanism: &str, password: &str) -> String {
 }
 
 fn signs_in(user: &str, mechanism: &str, password: &str) -> bool {
+    catch_up(&listener("PLAIN"));
     let project = Project::with(&(signed_in(user, mechanism, password) + &topic("unseen", "partitions: 1")));
     let run = project.run_direct("plan");
     assert!(run.stdout.contains("cannot sign in") || run.stdout.contains("is hidden from"), "{run}");
@@ -56,7 +58,7 @@ fn both_mechanisms_sign_in_and_a_rotation_ends_the_old_password() {
 
     project.change(&format!("name: {name}\n"), &format!("name: {name}\ngeneration: 1\n"));
     apply(&project);
-    eventually("the new password", || signs_in(&name, "SCRAM-SHA-512", &password()));
+    assert!(signs_in(&name, "SCRAM-SHA-512", &password()));
     assert!(!signs_in(&name, "SCRAM-SHA-512", &first));
 
     let finder = Project::with(&brokers(port("PLAIN"), ""));
@@ -98,6 +100,7 @@ fn a_missing_right_is_named_and_nothing_changes() {
             + &document("KafkaAcl", &user, &acl)
     };
     let granting = with_topics(&grant("describe, describe_configs"));
+    catch_up(&listener("PLAIN"));
     for (kind, spec, to_read, to_write) in [
         ("KafkaUser", "mechanism: SCRAM-SHA-512".to_owned(), "describe", "alter"),
         ("KafkaQuota", format!("user: {name}-a, produce: 1MiB"), "describe_configs", "alter_configs"),

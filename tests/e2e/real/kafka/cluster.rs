@@ -4,6 +4,7 @@ use rustix::process::Signal;
 
 use super::proxy::{Mishap, Protocol, Proxy};
 use super::servers::*;
+use super::wire::catch_up;
 use crate::harness::Project;
 
 const CLUSTER_ID: &str = "cmVjb25jaWxlLXRlc3RzAQ";
@@ -52,6 +53,7 @@ fn a_restart_in_the_middle_of_an_apply_loses_nothing() {
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn leaders_are_asked_for_their_records_and_a_dead_server_is_passed_over() {
     start_server("second");
+    catch_up(&listener("PLAIN"));
     let name = unique("spread");
     let servers = format!("127.0.0.1:{}, 127.0.0.1:{}", port("SECOND"), port("PLAIN"));
     let connection =
@@ -62,6 +64,7 @@ fn leaders_are_asked_for_their_records_and_a_dead_server_is_passed_over() {
     produce(&name, "a\nb\nc\nd\ne\nf\ng\nh\ni\nj\nk\nl");
     let counted = project.run_direct("destroy");
     stop_server("second", Signal::TERM);
+    catch_up(&listener("PLAIN"));
     assert!(
         ["Leader: 1", "Leader: 2", "ReplicationFactor: 2"].iter().all(|fact| described.contains(fact)),
         "{described}"

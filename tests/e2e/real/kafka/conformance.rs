@@ -125,7 +125,13 @@ fn operations(prefix: &str) -> Vec<String> {
 }
 
 fn connectors(prefix: &str) -> Vec<String> {
-    let all = worker("GET", "/connectors?expand=info&expand=status", &Value::Null);
+    let mut all = Value::Null;
+    // A new config restarts a connector, which the worker may begin only after the apply has seen its old state.
+    eventually("connectors at rest", || {
+        all = worker("GET", "/connectors?expand=info&expand=status", &Value::Null);
+        let mut own = all.as_object().unwrap().iter().filter(|(name, _)| name.starts_with(prefix));
+        own.all(|(_, found)| found["status"]["connector"]["state"] != "UNASSIGNED")
+    });
     let summary = |connector: &Value| {
         let words = ["/status/connector/state", "/info/config/batch.size"];
         words.map(|word| connector.pointer(word).unwrap().as_str().unwrap()).join(" ")

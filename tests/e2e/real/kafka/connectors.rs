@@ -166,9 +166,9 @@ fn a_broken_connector_can_be_paused_and_its_status_stays_failed() {
 #[test]
 #[ignore = "needs the servers of tests/real/kafka/run"]
 fn a_follower_behind_mutual_tls_never_passes_on_a_name_that_would_become_anothers() {
-    let free = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let follower = port("FOLLOWER");
     let settings = format!(
-        "listeners=https://127.0.0.1:{free}\nrest.advertised.listener=https\nlisteners.https.ssl.client.auth=required\n\
+        "listeners=https://127.0.0.1:{follower}\nrest.advertised.listener=https\nlisteners.https.ssl.client.auth=required\n\
          listeners.https.ssl.truststore.type=PKCS12\nlisteners.https.ssl.truststore.location=trust.pkcs12\n\
          listeners.https.ssl.truststore.password=store-password\n"
     );
@@ -186,7 +186,7 @@ fn a_follower_behind_mutual_tls_never_passes_on_a_name_that_would_become_another
     start_server("worker2");
     let at_follower = |settings: &str, arguments: &str| {
         let settings = format!("retry_for: 2s, ca_file: {}, {settings}", file("ca.pem").display());
-        project.specs(&(workers(free, &settings).replace("http:", "https:") + &connector));
+        project.specs(&(workers(follower, &settings).replace("http:", "https:") + &connector));
         project.run_direct(arguments)
     };
     let tls =

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -11,6 +12,7 @@ use rustix::process::Signal;
 
 use super::proxy::frame;
 use super::servers::*;
+use super::wire::{Client, catch_up};
 use crate::harness::Project;
 
 const PRUNE: &str = "apply --yes --prune --allow-data-loss * -v";
@@ -50,11 +52,13 @@ impl Cable {
         Ok(())
     }
 
-    /// Returns once the controller has fenced the broker.
+    /// Returns once the controller has fenced the broker, whose picture stays that of this moment.
     fn cut(&self, broker: u8) {
+        catch_up(&address(1));
         let before = fencings(broker);
         self.0.lock().unwrap().remove(&broker).unwrap().iter().for_each(|near| drop(near.shutdown(Shutdown::Both)));
         eventually("the fencing", || fencings(broker) > before);
+        catch_up(&address(1));
     }
 }
 
@@ -73,7 +77,7 @@ impl Drop for Trio {
 }
 
 fn address(broker: u8) -> String {
-    format!("127.0.0.1:{}", port(&format!("TRIO{broker}")))
+    listener(&format!("TRIO{broker}"))
 }
 
 /// A project with the topic `<name>-old`, and a grant to read.
@@ -94,7 +98,7 @@ impl Team {
     fn declare(&self, bootstrap: &[u8], more: bool) {
         let (name, servers) = (&self.name, Vec::from_iter(bootstrap.iter().copied().map(address)).join(","));
         let mut specs = format!(
-            "kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: '{servers}', request_timeout: 5s }}\n---\n\
+            "kind: Connection\nname: main\nspec: {{ type: kafka, bootstrap_servers: '{servers}', request_timeout: 5s, retry_for: 5m }}\n---\n\
              kind: KafkaAcl\nname: app\nspec:\n  principal: User:{name}\n  rules: [{{ resource: topic, name: a, operations: [{}] }}]\n---\n",
             if more { "read, write" } else { "read" }
         );
@@ -120,6 +124,19 @@ impl Team {
         apply(&self.project);
         assert_eq!(self.has_more(), [true; 4]);
     }
+
+    /// Broker 1 stands still until the run has chosen whom to talk to, or else it might answer first. Returns the log.
+    fn prune_beginning_with_a_stale_broker(&self) -> String {
+        let log = || self.project.read("prune.log");
+        let mut command = self.project.command(PRUNE);
+        command.stdout(Stdio::null()).stderr(fs::File::create(self.project.path("prune.log")).unwrap());
+        signal_server("trio1", Signal::STOP);
+        let mut pruning = command.spawn().unwrap();
+        eventually("the choice", || log().contains("talks to") || pruning.try_wait().unwrap().is_some());
+        signal_server("trio1", Signal::CONT);
+        assert!(pruning.wait().unwrap().success(), "{}", log());
+        log()
+    }
 }
 
 /// Broker 3, the first bootstrap server, is killed. The others list it until it is fenced. It is back at the end.
@@ -132,6 +149,7 @@ fn live_with_a_dead_broker() {
     );
     let project = Project::with(&specs);
     apply(&project);
+    catch_up(&address(1));
     let before = fencings(3);
     stop_server("trio3", Signal::KILL);
     assert_converged(&project);
@@ -140,9 +158,11 @@ fn live_with_a_dead_broker() {
     apply(&project);
 
     eventually("the fencing", || fencings(3) > before);
+    catch_up(&address(1));
     assert_converged(&project);
     project.specs(&(specs + &topic(&format!("{name}-late"), "partitions: 3, replication_factor: 3")));
     apply(&project);
+    catch_up(&address(1));
     assert_converged(&project);
     let seen = || {
         let acls = tool_at(&address(1), "org.apache.kafka.tools.AclCommand", "--list");
@@ -162,6 +182,7 @@ fn a_dead_broker_stops_nothing_and_a_fenced_one_makes_no_grant_or_topic_pass_for
     let _trio = Trio;
     let cable = Cable::lay();
     thread::scope(|scope| ["trio1", "trio2", "trio3"].map(|name| scope.spawn(move || start_server(name))).map(drop));
+    catch_up(&address(1));
     live_with_a_dead_broker();
     let team = Team::new();
 
@@ -176,21 +197,19 @@ fn a_dead_broker_stops_nothing_and_a_fenced_one_makes_no_grant_or_topic_pass_for
 
     // One stale broker vouches for the other, so the first read is wrong, and the controller has to be asked.
     cable.cut(3);
-    let began_with_a_stale_broker = |_| {
-        team.add_more_through_a_sound_broker();
-        team.declare(&[2], false);
-        let run = team.project.run_direct(PRUNE).succeeds();
-        assert_eq!(team.has_more(), [false; 4]);
-        run.stderr.contains(&format!("IncrementalAlterConfigs {}", address(3)))
-    };
-    // On a busy machine, the sound broker may be the first to answer.
-    assert!((0..5).any(began_with_a_stale_broker));
+    assert!(Client::at(&address(2)).brokers().contains(&address(3)));
+    team.add_more_through_a_sound_broker();
+    team.declare(&[2], false);
+    let log = team.prune_beginning_with_a_stale_broker();
+    let went_unanswered = |broker| log.contains(&format!("IncrementalAlterConfigs {} -> no reply", address(broker)));
+    assert!([2, 3].into_iter().any(went_unanswered), "{log}");
+    assert_eq!(team.has_more(), [false; 4]);
 
     // With the controller gone, only stale brokers answer, and nothing can be proven.
     team.add_more_through_a_sound_broker();
     stop_server("trio1", Signal::KILL);
     team.declare(&[2, 3, 1], false);
-    team.project.change("request_timeout: 5s", "request_timeout: 1s, retry_for: 0s");
+    team.project.change("request_timeout: 5s, retry_for: 5m", "request_timeout: 1s, retry_for: 0s");
     let run = team.project.run_direct(&format!("{PRUNE} --wait timeout=3s"));
     assert!(matches!(run.code, Some(1 | 3)), "{run}");
     let state = team.project.read("reconcile.state.json");

@@ -24,3 +24,4 @@ mod security;
 pub mod servers;
 mod topics;
 mod week;
+pub mod wire;

@@ -1,32 +1,18 @@
 //! Topics whose replicas are on a broker that is down, or on their way to it.
 
-use std::io::Write;
-use std::net::TcpStream;
-
+use kafka_protocol::messages::AlterPartitionReassignmentsRequest;
 use kafka_protocol::messages::alter_partition_reassignments_request::{ReassignablePartition, ReassignableTopic};
-use kafka_protocol::messages::{AlterPartitionReassignmentsRequest, ApiKey, RequestHeader};
-use kafka_protocol::protocol::{Encodable, StrBytes};
 use rustix::process::Signal;
 
-use super::proxy::frame;
 use super::servers::*;
+use super::wire::{Client, catch_up, text};
 use crate::harness::Project;
 
 /// Kafka's own tool refuses a broker that is down, though the controller takes it.
 fn move_to_second_broker(topic: &str) {
     let partition = ReassignablePartition::default().with_replicas(Some(vec![2.into()]));
-    let topic = ReassignableTopic::default()
-        .with_name(StrBytes::from_string(topic.to_owned()).into())
-        .with_partitions(vec![partition]);
-    let mut request = Vec::new();
-    RequestHeader::default()
-        .with_request_api_key(ApiKey::AlterPartitionReassignments as i16)
-        .encode(&mut request, 2)
-        .unwrap();
-    AlterPartitionReassignmentsRequest::default().with_topics(vec![topic]).encode(&mut request, 0).unwrap();
-    let mut broker = TcpStream::connect(("127.0.0.1", port("PLAIN"))).unwrap();
-    broker.write_all(&[&u32::try_from(request.len()).unwrap().to_be_bytes()[..], &request].concat()).unwrap();
-    frame(&broker).unwrap();
+    let topic = ReassignableTopic::default().with_name(text(topic).into()).with_partitions(vec![partition]);
+    Client::at(&listener("PLAIN")).send(0, &AlterPartitionReassignmentsRequest::default().with_topics(vec![topic]));
 }
 
 #[test]
@@ -39,6 +25,7 @@ fn a_move_is_no_change_and_a_partition_without_a_leader_is_not_ready() {
     let stranded = Project::with(&(brokers(port("PLAIN"), "") + &topic(&offline, "partitions: 2")));
     let healthy = [stranded.run_direct("adopt"), stranded.run_direct("status")];
     stop_server("second", Signal::TERM);
+    catch_up(&listener("PLAIN"));
     healthy.into_iter().for_each(|run| drop(run.succeeds()));
     stranded.run_direct("status").exits(1).says("partition 1 has no leader");
     stranded.run_direct("destroy --yes --allow-data-loss * --wait timeout=1m").succeeds();

@@ -7,6 +7,7 @@ use rustix::process::Signal;
 
 use super::administration::sealing;
 use super::servers::*;
+use super::wire::catch_up;
 use crate::harness::Project;
 
 const BROKERS: [&str; 3] = ["trio-signing1", "trio-signing2", "trio-signing3"];
@@ -35,12 +36,8 @@ impl Drop for Trio {
     }
 }
 
-fn address(listener: &str) -> String {
-    format!("127.0.0.1:{}", port(listener))
-}
-
 /// Sends one record that is more than the quota's whole window. Returns whether it was written, and the client's log.
-fn produce_with(project: &Project, listener: &str, properties: &str) -> (bool, String) {
+fn produce_with(project: &Project, server: &str, properties: &str) -> (bool, String) {
     project.write("producer.properties", properties);
     let mut java = Command::new("java");
     java.args([
@@ -51,7 +48,7 @@ fn produce_with(project: &Project, listener: &str, properties: &str) -> (bool, S
     ]);
     java.arg("-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients.NetworkClient=trace");
     java.arg("-cp").arg(file("../libs/*")).arg("org.apache.kafka.tools.ConsoleProducer");
-    java.args(["--bootstrap-server", &address(listener), "--topic", "alerts", "--sync", "--producer.config"]);
+    java.args(["--bootstrap-server", &listener(server), "--topic", "alerts", "--sync", "--producer.config"]);
     java.arg(project.path("producer.properties")).stdin(Stdio::piped()).stdout(Stdio::null());
     let mut producer = java.stderr(std::fs::File::create(project.path("producer.log")).unwrap()).spawn().unwrap();
     producer.stdin.take().unwrap().write_all(("x".repeat(200_000) + "\n").as_bytes()).unwrap();
@@ -72,10 +69,11 @@ fn one_apply_onboards_a_service_which_is_throttled_and_cannot_sign_in_after_offb
         + &topic("alerts", "partitions: 1, replication_factor: 3")
         + &(1..=3).map(own_setting).collect::<String>();
     let project = sealing(&(platform.clone() + SERVICE));
-    eventually("all three brokers", || project.run_direct("plan").code == Some(0));
+    catch_up(&listener("SIGNING1"));
     apply(&project);
+    catch_up(&listener("SIGNING1"));
     assert_converged(&project);
-    let configs = |arguments| tool_at(&address("SIGNING3"), "kafka.admin.ConfigCommand", arguments);
+    let configs = |arguments| tool_at(&listener("SIGNING3"), "kafka.admin.ConfigCommand", arguments);
     assert!(configs("--describe --broker 3").contains("log.roll.ms=259200000"));
 
     let password = project.run_direct("output KafkaUser/fraud.password").succeeds().stdout;

@@ -8,6 +8,7 @@ use std::thread;
 use rustix::process::Signal;
 
 use super::servers::*;
+use super::wire::catch_up;
 
 /// It borrows the ports of the other cluster of three, and stops however the test ends.
 pub struct Racked {
@@ -32,6 +33,7 @@ impl Racked {
                 });
             }
         });
+        catch_up(&address(1));
         cluster
     }
 
@@ -70,6 +72,7 @@ impl Racked {
 
     pub fn stop_broker(&self, broker: usize) {
         stop_server(&self.server(broker), Signal::TERM);
+        catch_up(&address(1));
     }
 }
 
@@ -81,7 +84,7 @@ impl Drop for Racked {
 }
 
 pub fn address(broker: usize) -> String {
-    format!("127.0.0.1:{}", port(Racked::LISTENERS[broker - 1]))
+    listener(Racked::LISTENERS[broker - 1])
 }
 
 /// One of the classes in Kafka's package of tools.

@@ -10,13 +10,22 @@ use serde_json::json;
 
 use super::proxy::{Mishap, Proxy};
 use super::racked::{Racked, address, configs, replicas, throttles, tool};
-use super::servers::*;
-use crate::harness::{Process, Project};
+use super::servers::{self, *};
+use super::wire::catch_up;
+use crate::harness::{Process, Project, Run};
 
 const NONE: [&str; 0] = [];
 const DESTROY: &str = "destroy --yes --allow-data-loss *";
 /// Three rates, the topic's lists, the move, the lists again and the rates again.
 const WRITES_OF_A_MOVE: usize = 9;
+
+/// The next command may talk to another broker.
+#[track_caller]
+fn apply(project: &Project) -> Run {
+    let run = servers::apply(project);
+    catch_up(&address(1));
+    run
+}
 
 fn create(name: &str, assignment: &str) {
     tool("TopicCommand", &format!("--create --topic {name} --replica-assignment {assignment}"));
@@ -29,9 +38,6 @@ fn direct(documents: &str) -> String {
 /// Of topics that exist.
 fn adopted(specs: &str) -> Project {
     let project = Project::with(specs);
-    eventually("the topics", || {
-        project.run_direct("plan -o json").actions().iter().all(|it| !it.starts_with("create"))
-    });
     project.run_direct("adopt").succeeds();
     project
 }
@@ -123,6 +129,7 @@ fn a_factor_changes_under_a_producer_through_kills_and_a_restart_and_loses_nothi
             apply(&project);
         } else {
             assert!(applying.wait().unwrap().success(), "{write} {mishap:?}");
+            catch_up(&address(1));
         }
         assert_converged(&project);
         assert_eq!(statuses(&project), ["ready"]);

@@ -10,6 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 
+use super::wire::catch_up;
 use crate::harness::{Project, Run};
 
 /// Connectors are taken at their word sooner than in production.
@@ -24,6 +25,10 @@ pub fn file(name: &str) -> PathBuf {
 pub fn port(listener: &str) -> u16 {
     let ports = fs::read_to_string(file("ports")).unwrap();
     ports.lines().find_map(|line| line.strip_prefix(listener)?.strip_prefix('=')).unwrap().parse().unwrap()
+}
+
+pub fn listener(name: &str) -> String {
+    format!("127.0.0.1:{}", port(name))
 }
 
 /// A name that no earlier test or run has used on these servers.
@@ -82,7 +87,7 @@ pub fn statuses(project: &Project) -> Vec<String> {
 
 /// Starts one of Kafka's command-line tools. `arguments` are split at spaces.
 pub fn start_tool(class: &str, arguments: &str) -> Child {
-    start_tool_at(&format!("127.0.0.1:{}", port("PLAIN")), class, arguments)
+    start_tool_at(&listener("PLAIN"), class, arguments)
 }
 
 pub fn start_tool_at(server: &str, class: &str, arguments: &str) -> Child {
@@ -98,12 +103,12 @@ pub fn start_tool_at(server: &str, class: &str, arguments: &str) -> Child {
     java.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
 }
 
-fn tool(class: &str, arguments: &str, input: &str) -> String {
-    output_of(start_tool(class, arguments), input)
-}
-
+/// The tool sees all earlier writes, and whatever runs next sees the tool's.
 pub fn tool_at(server: &str, class: &str, arguments: &str) -> String {
-    output_of(start_tool_at(server, class, arguments), "")
+    catch_up(server);
+    let output = output_of(start_tool_at(server, class, arguments), "");
+    catch_up(server);
+    output
 }
 
 pub fn output_of(mut child: Child, input: &str) -> String {
@@ -115,21 +120,22 @@ pub fn output_of(mut child: Child, input: &str) -> String {
 }
 
 pub fn kafka_topics(arguments: &str) -> String {
-    tool("org.apache.kafka.tools.TopicCommand", arguments, "")
+    tool_at(&listener("PLAIN"), "org.apache.kafka.tools.TopicCommand", arguments)
 }
 
 pub fn kafka_configs(arguments: &str) -> String {
-    tool("kafka.admin.ConfigCommand", arguments, "")
+    tool_at(&listener("PLAIN"), "kafka.admin.ConfigCommand", arguments)
 }
 
 pub fn kafka_acls(arguments: &str) -> String {
-    tool("org.apache.kafka.tools.AclCommand", arguments, "")
+    tool_at(&listener("PLAIN"), "org.apache.kafka.tools.AclCommand", arguments)
 }
 
 /// Each line is a record, and its own key.
 pub fn produce(topic: &str, lines: &str) {
     let keyed: String = lines.lines().map(|line| format!("{line}\t{line}\n")).collect();
-    tool("org.apache.kafka.tools.ConsoleProducer", &format!("--topic {topic} --property parse.key=true"), &keyed);
+    let arguments = format!("--topic {topic} --property parse.key=true");
+    output_of(start_tool("org.apache.kafka.tools.ConsoleProducer", &arguments), &keyed);
 }
 
 /// `PARTITIONS CONFIGS` for each topic whose name begins so, as `kafka-topics` describes it.
@@ -168,14 +174,19 @@ pub fn start_server(name: &str) {
     assert!(Command::new(script).arg(file("")).arg(name).status().unwrap().success());
 }
 
+/// Returns the server's process id.
+pub fn signal_server(name: &str, signal: Signal) -> i32 {
+    let pid = fs::read_to_string(file(&format!("{name}.pid"))).unwrap().trim().parse().unwrap();
+    kill_process(Pid::from_raw(pid).unwrap(), signal).unwrap();
+    pid
+}
+
 /// Returns once the server has ended.
 pub fn stop_server(name: &str, signal: Signal) {
-    let pid_file = file(&format!("{name}.pid"));
-    let pid: i32 = fs::read_to_string(&pid_file).unwrap().trim().parse().unwrap();
-    kill_process(Pid::from_raw(pid).unwrap(), signal).unwrap();
+    let pid = signal_server(name, signal);
     // Where nothing reaps orphans, it lingers as a zombie of one thread.
     eventually("the server's end", || fs::read_dir(format!("/proc/{pid}/task")).map_or(0, Iterator::count) <= 1);
-    fs::remove_file(pid_file).unwrap();
+    fs::remove_file(file(&format!("{name}.pid"))).unwrap();
 }
 
 #[track_caller]

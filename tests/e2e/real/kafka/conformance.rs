@@ -71,7 +71,7 @@ const USER: Case = Case {
     protocol: Protocol::Kafka,
     kind: "KafkaUser",
     spec: "{ mechanism: SCRAM-SHA-512, iterations: 4096 }",
-    update: ("4096", "8192"),
+    update: ("iterations: 4096", "iterations: 8192"),
     writes: 1,
     seen: |prefix| configured("--entity-type users", prefix),
     created: "SCRAM-SHA-512=iterations=4096",

@@ -31,9 +31,12 @@ pub fn listener(name: &str) -> String {
     format!("127.0.0.1:{}", port(name))
 }
 
-/// A name that no earlier test or run has used on these servers.
+/// A name that no earlier test or run has used on these servers. Its end is all consonants, so that an edit of the
+/// specs, such as of `1d`, never meets it.
 pub fn unique(prefix: &str) -> String {
-    format!("{prefix}-{:x}", SystemTime::UNIX_EPOCH.elapsed().unwrap().as_micros())
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_micros();
+    let letter = |place: u32| char::from(b"bcdfghjklmnpqvwx"[(now >> (4 * place)) as usize % 16]);
+    format!("{prefix}-{}", String::from_iter((0..13).rev().map(letter)))
 }
 
 /// A connection to a port of the broker. `settings` are further entries of a flow map.

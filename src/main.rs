@@ -5,6 +5,7 @@ mod ci;
 mod cli;
 mod clock;
 mod cloud_client;
+mod digest;
 mod engine;
 mod entra;
 mod environment;

@@ -1,10 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
-
 use crate::address::Address;
 use crate::clock::Moment;
+use crate::digest;
 use crate::resource::{
     AnyKind, AnySpec, Applied, Clients, DIGEST_PREFIX, Desired, Fields, KindInfo, Live, LiveValue, Observation,
     ProviderError, Target,
@@ -239,8 +238,7 @@ pub fn outline(info: &KindInfo, live: &Live) -> Option<String> {
         }
         _ => None,
     });
-    (info.holds_data && live.id.is_none())
-        .then(|| Sha256::digest(chosen.collect::<String>()).iter().take(8).map(|byte| format!("{byte:02x}")).collect())
+    (info.holds_data && live.id.is_none()).then(|| digest::short(chosen.collect::<String>()))
 }
 
 /// Owns what a `Target` borrows.

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::address::Address;
+use crate::digest;
 use crate::resource::DIGEST_PREFIX;
 use crate::secret::{KNOWN_AFTER_APPLY, MASK, is_secret, random_bytes};
 use crate::selector::Labels;
@@ -166,7 +166,7 @@ impl Change {
     pub fn fingerprint(record: &Record) -> String {
         let Record { address, applied, generation, retired, .. } = record;
         let facts = serde_json::json!([address, record.id(), record.status(), applied, generation, retired]);
-        Sha256::digest(facts.to_string()).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+        digest::short(facts.to_string())
     }
 
     pub fn has_taken_effect(&self) -> bool {

@@ -4,7 +4,7 @@ use url::Url;
 use crate::resource::FieldError;
 
 /// All but a URL's unreserved characters. Servers give the others meanings of their own: Jetty ends a name at `;`.
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+pub const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// A base URL from a spec.
 pub fn parse_endpoint(text: &str) -> Result<Url, String> {

@@ -16,7 +16,7 @@ mod transport;
 pub use auth::{Authenticator, FixedHeaders};
 pub use body::{Body, BodyError};
 pub use client::{Http, TIMED_OUT};
-pub use endpoint::{canonical_endpoint, check_endpoint, parse_endpoint};
+pub use endpoint::{ESCAPED, canonical_endpoint, check_endpoint, parse_endpoint};
 pub use link::{Link, check_link};
 pub use paging::PageCount;
 pub use reply::Reply;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+use crate::digest;
 use crate::providers::kafka::groups::Place;
 use crate::providers::kafka::position::Position;
 use crate::resource::ProviderError;
@@ -48,7 +48,7 @@ impl Target {
             Self::Positions(positions) => positions.iter().map(Position::masked).collect(),
             Self::Place(_) => Vec::new(),
         };
-        Sha256::digest(json!(named).to_string()).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+        digest::short(json!(named).to_string())
     }
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 
 use super::{Record, RecordKey, StateError, Store};
+use crate::digest;
 use crate::secret::random_bytes;
 
 pub const FORMAT_VERSION: u64 = 2;
@@ -57,7 +57,7 @@ impl State {
 
     /// Tells it from every other state, wherever it moves, without giving its salt away. `None` until it is first written.
     pub fn id(&self) -> Option<String> {
-        (self.serial > 0).then(|| Sha256::digest(&self.salt).iter().take(8).map(|byte| format!("{byte:02x}")).collect())
+        (self.serial > 0).then(|| digest::short(&self.salt))
     }
 
     /// Reads the state, and refuses one that belongs to another environment.

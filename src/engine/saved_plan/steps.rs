@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::address::Address;
+use crate::digest;
 use crate::engine::plan::{Action, Plan, Step};
 use crate::resource::{Change, LiveValue};
 use crate::secret::{MASK, Text, is_secret, is_secret_name, redact_forms};
@@ -115,16 +115,12 @@ fn inputs(step: &Step) -> Option<(Option<String>, Option<String>)> {
         let value = json!({ &entry.key: entry.node.to_json() }).to_string();
         inputs.insert(value.clone(), value);
     }
-    let of = |texts: BTreeSet<&String>| digest(&json!(texts).to_string());
+    let of = |texts: BTreeSet<&String>| digest::whole(json!(texts).to_string());
     let has_secrets = inputs.iter().any(|(clear, masked)| clear != masked);
     Some((
         (!inputs.is_empty()).then(|| of(inputs.values().collect())),
         has_secrets.then(|| of(inputs.keys().collect())),
     ))
-}
-
-fn digest(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// One line for each. Version 1 kept no hazards, fewer ids and wider scopes.
@@ -200,7 +196,7 @@ impl SavedField {
         Self {
             live: live.clone(),
             desired: desired.clone(),
-            outline: outline.filter(|_| !is_secret_name(path)).as_deref().map(digest),
+            outline: outline.filter(|_| !is_secret_name(path)).map(digest::whole),
             unmasked_live,
             unmasked_desired: typed.cloned(),
         }

@@ -5,7 +5,12 @@ use kafka_protocol::messages::ApiVersionsRequest;
 
 use super::calls::Call;
 use super::cluster::{Cluster, Route};
-use crate::resource::{Cause, ProviderError};
+use crate::resource::ProviderError;
+
+pub const DESCRIBE: &str = "grant it `describe` on the cluster";
+pub const ALTER: &str = "grant it `alter` on the cluster";
+pub const DESCRIBE_CONFIGS: &str = "grant it `describe_configs` on the cluster";
+pub const ALTER_CONFIGS: &str = "grant it `alter_configs` on the cluster";
 
 /// The usual broker's reply, and if `widely` then those of a few others. One that is cut off may lack what they have.
 pub async fn read<C: Call>(cluster: &Cluster, request: &C, widely: bool) -> Result<Vec<C::Response>, ProviderError> {
@@ -21,12 +26,4 @@ pub async fn read<C: Call>(cluster: &Cluster, request: &C, widely: bool) -> Resu
 pub async fn serves<C: Call>(cluster: &Cluster) -> Result<bool, ProviderError> {
     let offered = cluster.read(Route::Controller, &ApiVersionsRequest::default()).await?.api_keys;
     Ok(!cluster.is_confluent_cloud() && offered.iter().any(|api| api.api_key == C::KEY as i16))
-}
-
-/// Names the right on the cluster that a denied request lacks.
-pub fn needing(right: &str) -> impl Fn(ProviderError) -> ProviderError {
-    move |error| match error.cause {
-        Cause::Denied => error.advising(&format!("grant it `{right}` on the cluster")),
-        _ => error,
-    }
 }

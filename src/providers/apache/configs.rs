@@ -3,12 +3,15 @@
 use async_trait::async_trait;
 use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::DescribeConfigsResourceResult;
-use kafka_protocol::messages::{BrokerId, DescribeConfigsRequest, IncrementalAlterConfigsRequest};
+use kafka_protocol::messages::{
+    BrokerId, DescribeConfigsRequest, DescribeConfigsResponse, IncrementalAlterConfigsRequest,
+    IncrementalAlterConfigsResponse,
+};
 
 use super::calls::text;
 use super::cluster::{Cluster, Route};
-use super::cluster_wide::{self, needing};
-use super::errors::{of_read, of_write, unanswered};
+use super::cluster_wide::{self, ALTER_CONFIGS, DESCRIBE_CONFIGS};
+use super::errors::{needing, of_read, of_write, unanswered};
 use super::topics::alteration;
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::config_admin::{Alteration, ConfigAdmin, Setting, Settings, Source, no_such_broker};
@@ -29,22 +32,15 @@ impl ConfigAdmin for Cluster {
     }
 
     async fn settings(&self, broker: Option<u32>, widely: bool) -> Result<Settings, ProviderError> {
-        let resource = DescribeConfigsResource::default()
-            .with_resource_type(BROKER_RESOURCE)
-            .with_resource_name(text(&resource_name(broker)))
-            .with_configuration_keys(None);
-        let request = DescribeConfigsRequest::default().with_resources(vec![resource]).with_include_synonyms(true);
+        let request = description(broker, None);
         let replies = match route(self, broker).await? {
             Route::Controller => cluster_wide::read(self, &request, widely).await?,
             route => vec![self.read(route, &request).await?],
         };
         let mut settings = Settings::new();
-        for reply in replies {
-            let result = reply.results.first().ok_or_else(|| unanswered().because(Cause::Unreachable))?;
-            of_read(result.error_code, result.error_message.as_ref()).map_err(needing("describe_configs"))?;
-            for config in &result.configs {
-                settings.entry(config.name.to_string()).or_insert_with(|| to_setting(config));
-            }
+        // The usual broker's word comes first, and stands.
+        for reply in replies.iter().rev() {
+            settings.extend(settings_in(reply).map_err(needing(DESCRIBE_CONFIGS))?);
         }
         Ok(settings)
     }
@@ -75,6 +71,21 @@ async fn route(cluster: &Cluster, broker: Option<u32>) -> Result<Route, Provider
     }
 }
 
+/// Of these keys, or else of all.
+pub fn description(broker: Option<u32>, keys: Option<&[&str]>) -> DescribeConfigsRequest {
+    let resource = DescribeConfigsResource::default()
+        .with_resource_type(BROKER_RESOURCE)
+        .with_resource_name(text(&resource_name(broker)))
+        .with_configuration_keys(keys.map(|keys| keys.iter().copied().map(text).collect()));
+    DescribeConfigsRequest::default().with_resources(vec![resource]).with_include_synonyms(true)
+}
+
+pub fn settings_in(reply: &DescribeConfigsResponse) -> Result<Settings, ProviderError> {
+    let result = reply.results.first().ok_or_else(|| unanswered().because(Cause::Unreachable))?;
+    of_read(result.error_code, result.error_message.as_ref())?;
+    Ok(result.configs.iter().map(|config| (config.name.to_string(), to_setting(config))).collect())
+}
+
 /// The first synonym has the value as it was sent, before the broker parsed it.
 fn to_setting(config: &DescribeConfigsResourceResult) -> Setting {
     let sent = config.synonyms.first().filter(|synonym| synonym.name == config.name);
@@ -96,10 +107,17 @@ async fn alter(
     changes: &[Alteration<'_>],
     mode: Mode,
 ) -> Result<(), ProviderError> {
-    let request = IncrementalAlterConfigsRequest::default()
+    let reply = cluster.change_at(route(cluster, broker).await?, &change(broker, changes, mode), mode).await?;
+    outcome_of(&reply).map_err(needing(ALTER_CONFIGS))
+}
+
+pub fn change(broker: Option<u32>, changes: &[Alteration<'_>], mode: Mode) -> IncrementalAlterConfigsRequest {
+    IncrementalAlterConfigsRequest::default()
         .with_resources(vec![alteration(&resource_name(broker), changes).with_resource_type(BROKER_RESOURCE)])
-        .with_validate_only(mode == Mode::ValidateOnly);
-    let results = cluster.change_at(route(cluster, broker).await?, &request, mode).await?.responses;
-    let result = results.first().ok_or_else(unanswered)?;
-    of_write(result.error_code, result.error_message.as_ref()).map_err(needing("alter_configs"))
+        .with_validate_only(mode == Mode::ValidateOnly)
+}
+
+pub fn outcome_of(reply: &IncrementalAlterConfigsResponse) -> Result<(), ProviderError> {
+    let result = reply.responses.first().ok_or_else(unanswered)?;
+    of_write(result.error_code, result.error_message.as_ref())
 }

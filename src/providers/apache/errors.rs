@@ -47,6 +47,32 @@ pub fn of_write(code: i16, message: Option<&StrBytes>) -> Result<(), ProviderErr
     Err(ProviderError { code: Some(code.to_string()), ..ProviderError::new(cause, format!("{message} ({code})")) })
 }
 
+pub fn lacks(right: &str, noun: &str, name: &str) -> ProviderError {
+    ProviderError::new(Cause::Denied, format!("the connection's principal lacks `{right}` on the {noun} {name}"))
+}
+
+/// The outcome of a request about a consumer group. `right` is the one that it needs.
+pub fn of_group(code: i16, right: &str, group: &str, topic: Option<&str>) -> Result<(), ProviderError> {
+    match (Code::try_from_code(code), topic) {
+        (Some(Code::GroupAuthorizationFailed), _) => Err(lacks(right, "group", group)),
+        (Some(Code::TopicAuthorizationFailed), Some(topic)) => Err(lacks(right, "topic", topic)),
+        (_, Some(topic)) if is_unknown_topic(code) || code == Code::InvalidTopicException.code() => {
+            Err(ProviderError::refused(format!("the cluster has no topic {topic}")))
+        }
+        (
+            Some(
+                Code::UnknownMemberId
+                | Code::RebalanceInProgress
+                | Code::NonEmptyGroup
+                | Code::GroupSubscribedToTopic
+                | Code::StaleMemberEpoch,
+            ),
+            _,
+        ) => Err(ProviderError::refused("a member has joined the group; stop its consumers")),
+        _ => of_read(code, None),
+    }
+}
+
 /// Names the right, if it is one that was lacking.
 pub fn needing(right: &'static str) -> impl Fn(ProviderError) -> ProviderError {
     move |error| if error.cause == Cause::Denied { error.advising(right) } else { error }

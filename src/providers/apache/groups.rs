@@ -11,12 +11,12 @@ use kafka_protocol::messages::offset_commit_request::{OffsetCommitRequestPartiti
 use kafka_protocol::messages::offset_delete_request::{OffsetDeleteRequestPartition, OffsetDeleteRequestTopic};
 use kafka_protocol::messages::{
     ConsumerGroupDescribeRequest, DescribeGroupsRequest, FindCoordinatorRequest, MetadataRequest, OffsetCommitRequest,
-    OffsetDeleteRequest, OffsetFetchRequest,
+    OffsetDeleteRequest,
 };
 
 use super::calls::text;
 use super::cluster::{Cluster, Route};
-use super::errors::{is_unknown_topic, of_read, unanswered};
+use super::errors::{lacks, of_group, unanswered};
 use super::{topics, usage};
 use crate::providers::kafka::groups::{Commits, Group, GroupAdmin, GroupReader, Lags, Place};
 use crate::providers::kafka::position::Partition;
@@ -55,14 +55,14 @@ impl Groups {
 
     async fn coordinator(&self, group: &str) -> Result<Route, ProviderError> {
         let reply = self.0.read(Route::Controller, &FindCoordinatorRequest::default().with_key(text(group))).await?;
-        checked(reply.error_code, "describe", group, None).map(|()| Route::Broker(reply.node_id))
+        of_group(reply.error_code, "describe", group, None).map(|()| Route::Broker(reply.node_id))
     }
 
     async fn membership(&self, coordinator: Route, group: &str) -> Result<Membership, ProviderError> {
         let request =
             DescribeGroupsRequest::default().with_groups(vec![text(group)]).with_include_authorized_operations(true);
         let classic = self.0.read(coordinator, &request).await?.groups.pop().ok_or_else(unanswered)?;
-        checked(classic.error_code, "describe", group, None)?;
+        of_group(classic.error_code, "describe", group, None)?;
         let absent = Membership { state: None, members: 0, rights: classic.authorized_operations };
         if classic.group_state.as_str() != "Dead" {
             let state = Some(classic.group_state.to_string());
@@ -77,24 +77,8 @@ impl Groups {
         if [Code::GroupIdNotFound.code(), Code::UnsupportedVersion.code()].contains(&modern.error_code) {
             return Ok(absent);
         }
-        checked(modern.error_code, "describe", group, Some("that the group reads"))?;
+        of_group(modern.error_code, "describe", group, Some("that the group reads"))?;
         Ok(Membership { state: Some(modern.group_state.to_string()), members: modern.members.len(), ..absent })
-    }
-
-    async fn committed(&self, coordinator: Route, group: &str) -> Result<BTreeMap<Partition, i64>, ProviderError> {
-        let request = OffsetFetchRequest::default().with_group_id(text(group)).with_topics(None);
-        let reply = self.0.read(coordinator, &request).await?;
-        checked(reply.error_code, "describe", group, None)?;
-        let mut offsets = BTreeMap::new();
-        for topic in &reply.topics {
-            for partition in &topic.partitions {
-                checked(partition.error_code, "describe", group, Some(topic.name.as_str()))?;
-                if partition.committed_offset >= 0 {
-                    offsets.insert((topic.name.to_string(), partition.partition_index), partition.committed_offset);
-                }
-            }
-        }
-        Ok(offsets)
     }
 
     /// A place in each partition of the topics, or why a topic cannot be asked.
@@ -123,7 +107,7 @@ impl Groups {
         let request = OffsetCommitRequest::default().with_group_id(text(group)).with_topics(topics.collect());
         for topic in self.0.write_to(coordinator, &request).await.map_err(repeatable)?.topics {
             for partition in &topic.partitions {
-                checked(partition.error_code, READ.0, group, Some(topic.name.as_str()))?;
+                of_group(partition.error_code, READ.0, group, Some(topic.name.as_str()))?;
                 due.remove(&(topic.name.to_string(), partition.partition_index));
             }
         }
@@ -142,9 +126,9 @@ impl Groups {
         });
         let request = OffsetDeleteRequest::default().with_group_id(text(group)).with_topics(topics.collect());
         let reply = self.0.write_to(coordinator, &request).await.map_err(repeatable)?;
-        checked(reply.error_code, DELETE.0, group, None)?;
+        of_group(reply.error_code, DELETE.0, group, None)?;
         reply.topics.iter().try_for_each(|topic| {
-            topic.partitions.iter().try_for_each(|it| checked(it.error_code, READ.0, group, Some(topic.name.as_str())))
+            topic.partitions.iter().try_for_each(|it| of_group(it.error_code, READ.0, group, Some(topic.name.as_str())))
         })
     }
 }
@@ -157,7 +141,7 @@ struct Places {
 impl Places {
     fn topic(&self, name: &str) -> Result<&MetadataResponseTopic, ProviderError> {
         let topic = self.topics.get(name).ok_or_else(unanswered)?;
-        checked(topic.error_code, "describe", "", Some(name)).map(|()| topic)
+        of_group(topic.error_code, "describe", "", Some(name)).map(|()| topic)
     }
 
     fn of(&self, partition @ (name, index): &Partition) -> Result<i64, ProviderError> {
@@ -184,7 +168,7 @@ impl GroupAdmin for Groups {
     async fn describe(&self, group: &str) -> Result<Option<Group>, ProviderError> {
         self.at_coordinator(group, |coordinator| async move {
             let Membership { state, members, .. } = self.membership(coordinator, group).await?;
-            let offsets = self.committed(coordinator, group).await?;
+            let offsets = usage::committed(&self.0, coordinator, group).await?;
             let state = state.or_else(|| (!offsets.is_empty()).then(|| "Unknown".to_owned()));
             Ok(state.map(|state| Group { state, members, offsets }))
         })
@@ -248,30 +232,4 @@ fn repeatable(error: ProviderError) -> ProviderError {
 /// A broker that does not tell the rights gives no positive number.
 fn holds(rights: i32, (word, bit): Right, noun: &str, name: &str) -> Result<(), ProviderError> {
     if rights <= 0 || rights & bit != 0 { Ok(()) } else { Err(lacks(word, noun, name)) }
-}
-
-fn lacks(right: &str, noun: &str, name: &str) -> ProviderError {
-    ProviderError::new(Cause::Denied, format!("the connection's principal lacks `{right}` on the {noun} {name}"))
-}
-
-/// `right` is the one that the request needs.
-fn checked(code: i16, right: &str, group: &str, topic: Option<&str>) -> Result<(), ProviderError> {
-    match (Code::try_from_code(code), topic) {
-        (Some(Code::GroupAuthorizationFailed), _) => Err(lacks(right, "group", group)),
-        (Some(Code::TopicAuthorizationFailed), Some(topic)) => Err(lacks(right, "topic", topic)),
-        (_, Some(topic)) if is_unknown_topic(code) || code == Code::InvalidTopicException.code() => {
-            Err(ProviderError::refused(format!("the cluster has no topic {topic}")))
-        }
-        (
-            Some(
-                Code::UnknownMemberId
-                | Code::RebalanceInProgress
-                | Code::NonEmptyGroup
-                | Code::GroupSubscribedToTopic
-                | Code::StaleMemberEpoch,
-            ),
-            _,
-        ) => Err(ProviderError::refused("a member has joined the group; stop its consumers")),
-        _ => of_read(code, None),
-    }
 }

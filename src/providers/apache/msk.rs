@@ -8,18 +8,18 @@ use aws_sigv4::http_request::{SignableBody, SignableRequest, SignatureLocation, 
 use aws_sigv4::sign::v4::SigningParams;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use object_store::aws::{AwsCredential, AwsCredentialProvider};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 
 use super::socket::Address;
 use crate::cloud_client::aws;
 use crate::environment::variable;
+use crate::http::ESCAPED;
 use crate::resource::ProviderError;
 use crate::secret::remember;
 use crate::units::minutes;
 
 const VALID_FOR: Duration = minutes(15);
 const USER_AGENT: &str = concat!("reconcile/", env!("CARGO_PKG_VERSION"));
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub struct Signer {
     region: String,
@@ -79,7 +79,7 @@ fn token(credential: &AwsCredential, region: &str, now: SystemTime, agent: &str)
     // In the order of AWS's own signer. The agent's name is not signed.
     query.sort_by_key(|(name, _)| *name == "X-Amz-Signature");
     query.push(("User-Agent", agent.to_owned().into()));
-    url.extend(query.iter().map(|(name, value)| format!("&{name}={}", utf8_percent_encode(value, RESERVED))));
+    url.extend(query.iter().map(|(name, value)| format!("&{name}={}", utf8_percent_encode(value, ESCAPED))));
     Ok(BASE64_URL_SAFE_NO_PAD.encode(url))
 }
 

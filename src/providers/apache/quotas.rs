@@ -11,8 +11,8 @@ use kafka_protocol::protocol::StrBytes;
 use super::batch::{Answers, Batcher, Item};
 use super::calls::text;
 use super::cluster::Cluster;
-use super::cluster_wide::{self, needing};
-use super::errors::{of_read, of_write, unanswered};
+use super::cluster_wide::{self, ALTER_CONFIGS, DESCRIBE_CONFIGS};
+use super::errors::{needing, of_read, of_write, unanswered};
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::quota_admin::{Entity, Limits, QuotaAdmin};
 use crate::resource::ProviderError;
@@ -44,7 +44,7 @@ impl QuotaAdmin for Quotas {
     async fn quotas(&self, widely: bool) -> Result<BTreeMap<Entity, Limits>, ProviderError> {
         let mut quotas = BTreeMap::<Entity, Limits>::new();
         for reply in cluster_wide::read(&self.cluster, &DescribeClientQuotasRequest::default(), widely).await? {
-            of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing("describe_configs"))?;
+            of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing(DESCRIBE_CONFIGS))?;
             for entry in reply.entries.iter().flatten() {
                 let entity = entry.entity.iter().map(|it| part(&it.entity_type, &it.entity_name)).collect();
                 let limits = quotas.entry(entity).or_default();
@@ -89,7 +89,7 @@ impl Item for EntryData {
         }
         let answer = |entry: &Self| {
             let entity: Entity = entry.entity.iter().map(|it| part(&it.entity_type, &it.entity_name)).collect();
-            answers.get(&entity).cloned().unwrap_or_else(|| Err(unanswered())).map_err(needing("alter_configs"))
+            answers.get(&entity).cloned().unwrap_or_else(|| Err(unanswered())).map_err(needing(ALTER_CONFIGS))
         };
         Ok(request.entries.iter().map(answer).collect())
     }

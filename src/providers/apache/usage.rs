@@ -17,9 +17,10 @@ use super::batch::{Answers, Item};
 use super::calls::text;
 use super::cluster::{Cluster, Route};
 use super::decode::decode;
-use super::errors::{needing, of_read, unanswered};
+use super::errors::{of_group, of_read, unanswered};
 use super::topics;
 use crate::providers::kafka::admin::{Mode, Usage};
+use crate::providers::kafka::position::Partition;
 use crate::resource::{Cause, ProviderError};
 
 const LATEST: i64 = -1;
@@ -138,14 +139,30 @@ async fn groups_at(cluster: &Cluster, broker: Route) -> Result<(Route, Vec<Liste
 }
 
 /// One request has a group's offsets on all topics.
-async fn commits(cluster: &Cluster, broker: Route, group: &GroupId) -> Result<Vec<Reader>, ProviderError> {
-    let reply =
-        cluster.read(broker, &OffsetFetchRequest::default().with_group_id(group.clone()).with_topics(None)).await?;
+pub async fn committed(
+    cluster: &Cluster,
+    coordinator: Route,
+    group: &str,
+) -> Result<BTreeMap<Partition, i64>, ProviderError> {
+    let request = OffsetFetchRequest::default().with_group_id(text(group)).with_topics(None);
+    let reply = cluster.read(coordinator, &request).await?;
     if reply.error_code != ResponseError::GroupIdNotFound.code() {
-        of_read(reply.error_code, None).map_err(needing("it needs `describe` on the groups"))?;
+        of_group(reply.error_code, "describe", group, None)?;
     }
-    let topics = reply.topics.iter().filter(|topic| topic.partitions.iter().any(|it| it.committed_offset >= 0));
-    Ok(topics.map(|topic| (topic.name.to_string(), group.to_string())).collect())
+    let mut offsets = BTreeMap::new();
+    for topic in &reply.topics {
+        for partition in &topic.partitions {
+            of_group(partition.error_code, "describe", group, Some(topic.name.as_str()))?;
+            if partition.committed_offset >= 0 {
+                offsets.insert((topic.name.to_string(), partition.partition_index), partition.committed_offset);
+            }
+        }
+    }
+    Ok(offsets)
+}
+
+async fn commits(cluster: &Cluster, broker: Route, group: &str) -> Result<Vec<Reader>, ProviderError> {
+    Ok(committed(cluster, broker, group).await?.into_keys().map(|(topic, _)| (topic, group.to_owned())).collect())
 }
 
 async fn readers_at(cluster: &Cluster, broker: Route, groups: &[ListedGroup]) -> Result<Vec<Reader>, ProviderError> {

@@ -13,8 +13,8 @@ use kafka_protocol::messages::{AlterUserScramCredentialsRequest, DescribeUserScr
 use super::batch::{Answers, Batcher, Item, in_order};
 use super::calls::text;
 use super::cluster::Cluster;
-use super::cluster_wide::{self, needing};
-use super::errors::{of_read, of_write};
+use super::cluster_wide::{self, ALTER, DESCRIBE};
+use super::errors::{needing, of_read, of_write};
 use super::sasl::Mechanism;
 use crate::gate::DeletePermit;
 use crate::providers::kafka::admin::Mode;
@@ -93,7 +93,7 @@ impl Item for Listing {
         let everyone = DescribeUserScramCredentialsRequest::default().with_users(Some(Vec::new()));
         let mut logins = BTreeMap::new();
         for reply in cluster_wide::read(cluster, &everyone, asked.iter().any(|it| it.widely)).await? {
-            of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing("describe"))?;
+            of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing(DESCRIBE))?;
             for user in reply.results.iter().filter(|user| user.error_code != Code::ResourceNotFound.code()) {
                 of_read(user.error_code, user.error_message.as_ref())?;
                 for info in &user.credential_infos {
@@ -156,7 +156,7 @@ async fn alter(cluster: &Cluster, edits: &[&Edit]) -> Result<Answers<()>, Provid
     }
     let results = cluster.change(&request, Mode::Write).await?.results;
     let answered = results.iter().map(|result| {
-        (result.user.as_str(), of_write(result.error_code, result.error_message.as_ref()).map_err(needing("alter")))
+        (result.user.as_str(), of_write(result.error_code, result.error_message.as_ref()).map_err(needing(ALTER)))
     });
     Ok(in_order(edits.iter().map(|edit| edit.login.user.as_str()), answered))
 }

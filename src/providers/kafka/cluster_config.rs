@@ -8,9 +8,10 @@ use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::keys::{MIN_IN_SYNC, canonical, form, is_sensitive, is_throttle, risk};
+use self::keys::{canonical, form, is_sensitive, is_throttle, risk};
 use super::config_admin::{Alteration, ConfigAdmin, Settings, Source};
 use super::replicas::REPLICAS_QUEUE;
+use super::topic_config::MIN_IN_SYNC_KEY;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
@@ -120,8 +121,8 @@ impl Kind for KafkaClusterConfig {
 
     fn turns(&self, _: &Target<'_, Spec>, _: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
         let raises = |change: &Change| {
-            key_of(&change.path) == Some(MIN_IN_SYNC)
-                && risk(MIN_IN_SYNC, change.live.as_deref(), change.known()).is_some()
+            key_of(&change.path) == Some(MIN_IN_SYNC_KEY)
+                && risk(MIN_IN_SYNC_KEY, change.live.as_deref(), change.known()).is_some()
         };
         Vec::from_iter(changes.iter().any(raises).then(|| Turn { queue: REPLICAS_QUEUE.into(), rank: 1 }))
     }
@@ -184,13 +185,13 @@ fn broker_of(target: &Target<'_, Spec>) -> Option<u32> {
     target.key.parse().ok()
 }
 
-/// Whether the setting is never removed.
+/// Whether the setting is never removed. Since Kafka 4.1 the controller sets this one, and refuses to remove it.
 fn stays(target: &Target<'_, Spec>, path: &str) -> bool {
-    target.key == CLUSTER && key_of(path) == Some(MIN_IN_SYNC)
+    target.key == CLUSTER && key_of(path) == Some(MIN_IN_SYNC_KEY)
 }
 
 fn keeps_its_value() -> String {
-    format!("`{MIN_IN_SYNC}` keeps its value, since Kafka 4.1 and later do not let a cluster go without it")
+    format!("`{MIN_IN_SYNC_KEY}` keeps its value, since Kafka 4.1 and later do not let a cluster go without it")
 }
 
 fn removed_keys<'t>(target: &'t Target<'_, Spec>, live: &'t Live) -> impl Iterator<Item = &'t str> {
@@ -215,7 +216,7 @@ pub fn own_settings(mut settings: Settings, broker: Option<u32>) -> Settings {
 
 /// Nobody chose it: a reassignment set it, or it is the controller's own first value.
 pub fn is_automatic(broker: Option<u32>, key: &str, value: Option<&str>) -> bool {
-    is_throttle(key) || (broker, key, value) == (None, MIN_IN_SYNC, Some("1"))
+    is_throttle(key) || (broker, key, value) == (None, MIN_IN_SYNC_KEY, Some("1"))
 }
 
 /// A level that has only other people's settings is not this resource.

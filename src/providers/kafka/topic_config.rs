@@ -5,6 +5,8 @@ use super::topic_keys::{Values, values};
 use crate::units::{parse_duration, parse_size};
 
 pub const CLEANUP_POLICY: &str = "cleanup.policy";
+/// A key of topics and of brokers alike.
+pub const MIN_IN_SYNC_KEY: &str = "min.insync.replicas";
 
 /// The value as it is sent, which is also how Kafka reports it.
 pub fn canonical(key: &str, value: &str) -> Result<String, String> {

@@ -5,26 +5,23 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures::future::join_all;
-use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
+use kafka_protocol::messages::BrokerId;
 use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig};
-use kafka_protocol::messages::{BrokerId, DescribeConfigsRequest, IncrementalAlterConfigsRequest};
 use serde::{Deserialize, Serialize};
 
 use super::reads::Lag;
 use crate::providers::apache::batch::{Answers, Item};
 use crate::providers::apache::calls::text;
 use crate::providers::apache::cluster::{Cluster, Route};
-use crate::providers::apache::errors::{needing, of_read, of_write, unanswered};
+use crate::providers::apache::configs;
+use crate::providers::apache::errors::{needing, unanswered};
 use crate::providers::apache::topics::alteration;
 use crate::providers::kafka::admin::{Mode, Topic};
+use crate::providers::kafka::config_admin::Source;
 use crate::providers::kafka::replicas::{Broker, Shift};
 use crate::resource::{Cause, ProviderError};
 
 const NEEDS: &str = "a throttle needs `describe_configs` and `alter_configs` on the cluster";
-const BROKER_RESOURCE: i8 = 4;
-const SET_ON_BROKER: i8 = 2;
-const SET_ON_CLUSTER: i8 = 3;
-const SET: i8 = 0;
 const RESET: i8 = 1;
 const APPEND: i8 = 2;
 const SUBTRACT: i8 = 3;
@@ -232,19 +229,14 @@ impl Rates {
 }
 
 async fn rates_at(cluster: &Cluster, broker: Broker) -> Result<[Found; 2], ProviderError> {
-    let resource = DescribeConfigsResource::default()
-        .with_resource_type(BROKER_RESOURCE)
-        .with_resource_name(text(&broker.to_string()))
-        .with_configuration_keys(Some(Side::BOTH.map(|side| text(side.rate_key())).to_vec()));
-    let request = DescribeConfigsRequest::default().with_resources(vec![resource]);
+    let request = configs::description(Some(broker.unsigned_abs()), Some(&Side::BOTH.map(Side::rate_key)));
     let reply = cluster.read(Route::Witness(BrokerId(broker)), &request).await.map_err(on(broker))?;
-    let result = reply.results.first().ok_or_else(|| unanswered().because(Cause::Unreachable))?;
-    of_read(result.error_code, result.error_message.as_ref()).map_err(needing(NEEDS))?;
+    let settings = configs::settings_in(&reply).map_err(needing(NEEDS))?;
     Ok(Side::BOTH.map(|side| {
-        let config = result.configs.iter().find(|config| config.name.as_str() == side.rate_key());
-        match config.map(|it| (it.config_source, it.value.as_ref().and_then(|value| value.parse().ok()))) {
-            Some((SET_ON_BROKER, bytes)) => Found::Set(bytes),
-            Some((SET_ON_CLUSTER, Some(bytes))) => Found::Inherited(bytes),
+        let setting = settings.get(side.rate_key());
+        match setting.map(|it| (it.source, it.value.as_ref().and_then(|value| value.trim().parse().ok()))) {
+            Some((Source::Broker, bytes)) => Found::Set(bytes),
+            Some((Source::Cluster, Some(bytes))) => Found::Inherited(bytes),
             _ => Found::Unset,
         }
     }))
@@ -295,14 +287,11 @@ async fn alter_rates_at(
     broker: Broker,
     edits: &BTreeMap<Side, Option<u64>>,
 ) -> Result<(), ProviderError> {
-    let configs = edits.iter().map(|(side, bytes)| match bytes {
-        Some(bytes) => edit(side.rate_key(), SET, Some(&bytes.to_string())),
-        None => edit(side.rate_key(), RESET, None),
-    });
-    let request = broker_alteration(&broker.to_string(), configs.collect());
+    let values: Vec<_> = edits.iter().map(|(side, bytes)| (side.rate_key(), bytes.map(|it| it.to_string()))).collect();
+    let changes: Vec<_> = values.iter().map(|(key, value)| (*key, value.as_deref())).collect();
+    let request = configs::change(Some(broker.unsigned_abs()), &changes, Mode::Write);
     let reply = cluster.write_to(Route::Broker(BrokerId(broker)), &request).await.map_err(on(broker))?;
-    let result = reply.responses.first().ok_or_else(unanswered)?;
-    of_write(result.error_code, result.error_message.as_ref()).map_err(needing(NEEDS)).map_err(on(broker))?;
+    configs::outcome_of(&reply).map_err(needing(NEEDS)).map_err(on(broker))?;
     let lags = |found: [Found; 2]| {
         edits.iter().any(|(side, bytes)| bytes.is_some() != matches!(found[*side as usize], Found::Set(_)))
     };
@@ -313,20 +302,12 @@ async fn alter_rates_at(
 
 /// Whether the principal may read and change the brokers' settings. Changes nothing.
 pub async fn probe(cluster: &Cluster) -> Result<(), ProviderError> {
-    let defaults = DescribeConfigsResource::default().with_resource_type(BROKER_RESOURCE).with_configuration_keys(None);
-    let read =
-        cluster.read(Route::Controller, &DescribeConfigsRequest::default().with_resources(vec![defaults])).await?;
-    let no_change = broker_alteration("", Vec::new()).with_validate_only(true);
-    let written = cluster.change(&no_change, Mode::ValidateOnly).await?;
-    let codes = read.results.iter().map(|it| it.error_code).chain(written.responses.iter().map(|it| it.error_code));
+    let read = cluster.read(Route::Controller, &configs::description(None, None)).await?;
+    let written = cluster.change(&configs::change(None, &[], Mode::ValidateOnly), Mode::ValidateOnly).await?;
+    let objections = [configs::settings_in(&read).err(), configs::outcome_of(&written).err()];
     // Any other objection is to the probe itself.
-    let denial = codes.filter_map(|code| of_read(code, None).err()).find(|error| error.cause == Cause::Denied);
+    let denial = objections.into_iter().flatten().find(|error| error.cause == Cause::Denied);
     denial.map_or(Ok(()), |error| Err(error.advising(NEEDS)))
-}
-
-fn broker_alteration(name: &str, configs: Vec<AlterableConfig>) -> IncrementalAlterConfigsRequest {
-    let resource = AlterConfigsResource::default().with_resource_type(BROKER_RESOURCE).with_resource_name(text(name));
-    IncrementalAlterConfigsRequest::default().with_resources(vec![resource.with_configs(configs)])
 }
 
 fn edit(key: &str, operation: i8, value: Option<&str>) -> AlterableConfig {

@@ -1,12 +1,9 @@
 //! What a broker's settings mean.
 
-use crate::providers::kafka::topic_config;
+use crate::providers::kafka::topic_config::{self, MIN_IN_SYNC_KEY};
 use crate::resource::Form;
 use crate::secret::is_secret_name;
 use crate::units::{parse_duration, parse_size};
-
-/// Since Kafka 4.1 the controller sets this for the cluster, and refuses to remove it.
-pub const MIN_IN_SYNC: &str = "min.insync.replicas";
 
 /// Kafka's default for `message.max.bytes`.
 const USUAL_MESSAGE_BYTES: &str = "1048588";
@@ -67,7 +64,7 @@ pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
         ("unclean.leader.election.enable", _, Some(to)) if to.eq_ignore_ascii_case("true") => {
             Some("a replica that is behind may become the leader, which loses acknowledged records")
         }
-        (MIN_IN_SYNC, _, Some(to)) if to.parse::<u32>().ok() > from.unwrap_or("1").parse().ok() => {
+        (MIN_IN_SYNC_KEY, _, Some(to)) if to.parse::<u32>().ok() > from.unwrap_or("1").parse().ok() => {
             Some("writes with acks=all may be refused where fewer replicas are in sync")
         }
         ("message.max.bytes", _, _)

@@ -7,10 +7,8 @@ use super::health::{self, Moving};
 use super::{Spec, canonical_or_same, config_key};
 use crate::providers::kafka::admin::{KafkaAdmin, Topic, TopicQuery};
 use crate::providers::kafka::replicas::{Mover, Partition, Reassignments};
-use crate::providers::kafka::topic_config::{CLEANUP_POLICY, is_set_by_the_cluster};
+use crate::providers::kafka::topic_config::{CLEANUP_POLICY, MIN_IN_SYNC_KEY, is_set_by_the_cluster};
 use crate::resource::{Live, LiveValue, Observation, ProviderError, Target};
-
-pub const MIN_IN_SYNC_KEY: &str = "min.insync.replicas";
 
 /// What the review of a change needs, besides the fields.
 #[derive(Default)]

@@ -1,9 +1,8 @@
 //! What a topic's changes cost, and what the diff alone cannot tell of them.
 
 use super::factor::FACTOR;
-use super::live::MIN_IN_SYNC_KEY;
 use super::{Facts, Spec, config_key};
-use crate::providers::kafka::topic_config::{CLEANUP_POLICY, risk};
+use crate::providers::kafka::topic_config::{CLEANUP_POLICY, MIN_IN_SYNC_KEY, risk};
 use crate::resource::{Change, Diff, Effect, Live, LiveValue, Target};
 use crate::secret::Text;
 

@@ -9,6 +9,7 @@ mod digest;
 mod engine;
 mod entra;
 mod environment;
+mod expression;
 mod gate;
 mod history;
 mod http;

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GENERATED, GRANTED, SERVERS};
 use super::census::Census;
 use super::dice::{Dice, Themes};
+use crate::kinds::flink::STATEMENTS;
 
 pub const KAFKA: &str = "/kafka/v3/clusters/lkc-a";
 const STAND_IN: &str = "/kafka/v3/clusters/own/stand-in";
@@ -33,7 +34,10 @@ fn delete(target: String) -> Deed {
 }
 
 /// The slot that holds each object that no document declares.
-pub const CONTAINERS: [(&str, &str); 9] = [
+pub const CONTAINERS: [(&str, &str); 12] = [
+    ("theirs-pool", "issuer"),
+    ("theirs-access", "linked"),
+    ("theirs-flink", "shared"),
     ("theirs-mirror", "recovery"),
     ("theirs-cluster", "production"),
     ("theirs-key", "ledger"),
@@ -95,6 +99,7 @@ impl Strangers<'_> {
                 format!("{STAND_IN}/users:alter"),
                 json!({ "user": name, "mechanism": "SCRAM-SHA-512", "iterations": 5000 }),
             ),
+            "copy" => deed("PUT", format!("{STATEMENTS}/copy"), json!({ "spec": { "stopped": true } })),
             "address" => deed("PUT", format!("{HOST}/config/address"), json!({ "compatibility": "FORWARD" })),
             "clicks" => post(format!("{LINK}/mirrors:failover"), json!({ "mirror_topic_names": ["clicks"] })),
             "front" => deed(
@@ -121,9 +126,12 @@ impl Strangers<'_> {
         Some(delete(match name {
             "audit" => format!("{KAFKA}/topics/audit"),
             "sink" => format!("{CONNECTORS}/sink"),
+            "enrich" => format!("{STATEMENTS}/enrich"),
             "scan" => format!("{HOST}/subjects/scan"),
             "auditor" => format!("/iam/v2/service-accounts/{}", self.id(name)?),
             "throttle" => format!("/kafka-quotas/v1/client-quotas/{}", self.id(name)?),
+            "analysts" => format!("/iam/v2/sso/group-mappings/{}", self.id(name)?),
+            "ad-hoc" => format!("/fcpm/v2/compute-pools/{}?environment={}", self.id(name)?, self.id("shared")?),
             "lab" => format!("{HOST}/v3/projects/{}", self.id(name)?),
             "checkout" => format!("{HOST}/v3/cluster/{}/namespaces/checkout", self.id("eks")?),
             _ => return None,
@@ -151,6 +159,7 @@ impl Strangers<'_> {
                 json!({ "entity": { "client-id": name }, "limits": { "producer_byte_rate": 7 } }),
             ),
             "sink" => post(CONNECTORS, connector),
+            "enrich" => post(STATEMENTS, json!({ "name": name, "spec": { "statement": "INSERT INTO c SELECT 1" } })),
             "scan" => post(
                 format!("{HOST}/subjects/scan/versions"),
                 json!({ "schemaType": "PROTOBUF", "schema": "message Scan { string by_hand = 99; }" }),
@@ -179,6 +188,27 @@ impl Strangers<'_> {
             "theirs-connector" => {
                 let (environment, cluster) = (self.id("production")?, self.id("payments")?);
                 post(format!("/connect/v1/environments/{environment}/clusters/{cluster}/connectors"), connector)
+            }
+            "analysts" => post(
+                "/iam/v2/sso/group-mappings",
+                json!({ "display_name": name, "description": "", "filter": "false" }),
+            ),
+            "theirs-pool" => post(
+                format!("/iam/v2/identity-providers/{}/identity-pools", self.id("issuer")?),
+                json!({ "display_name": name, "description": "", "identity_claim": "claims.sub", "filter": "true" }),
+            ),
+            "theirs-access" => {
+                let spec = json!({
+                    "display_name": name, "environment": { "id": self.id("shared")? }, "network": { "id": self.id("linked")? },
+                    "cloud": { "kind": "AwsPrivateLinkAccess", "account": "210987654321" },
+                });
+                post("/networking/v1/private-link-accesses", json!({ "spec": spec }))
+            }
+            "ad-hoc" | "theirs-flink" => {
+                let spec = json!({
+                    "display_name": name, "environment": { "id": self.id("shared")? }, "cloud": "AWS", "region": "eu-west-1", "max_cfu": 20,
+                });
+                post("/fcpm/v2/compute-pools", json!({ "spec": spec }))
             }
             "lab" => rancher("projects", json!({ "name": name, "clusterId": "local" })),
             "theirs-project" => rancher("projects", json!({ "name": name, "clusterId": self.id("eks")? })),

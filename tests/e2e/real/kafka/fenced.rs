@@ -89,8 +89,12 @@ struct Team {
 impl Team {
     fn new() -> Self {
         let team = Self { name: unique("team"), project: Project::empty() };
+        // On a broker that is cut off it would be offline. A run then first asks the controller about moves, and so
+        // leaves a stale broker before it has doubted any topic.
+        let pinned = format!("--create --topic {}-old --replica-assignment 1", team.name);
+        tool_at(&address(1), "org.apache.kafka.tools.TopicCommand", &pinned);
         team.declare(&[2, 3, 1], false);
-        apply(&team.project);
+        team.project.run_direct(&format!("apply --yes --adopt {BRISK}")).succeeds();
         team
     }
 

@@ -11,7 +11,8 @@ use super::names::{is_compound_name, is_secret_name};
 use super::{MASK, Text, remember};
 
 /// Fields of this tool's own specs that say which credential is meant. Its secret is in the field beside them.
-const CREDENTIAL_IDS: [&str; 3] = ["api_key", "source.api_key", "aws.access_key"];
+const CREDENTIAL_IDS: [&str; 5] =
+    ["api_key", "source.api_key", "destination.api_key", "local.api_key", "aws.access_key"];
 
 /// By value, the keys under which a server treats it as a password.
 static PASSWORDS: RwLock<BTreeMap<String, BTreeSet<String>>> = RwLock::new(BTreeMap::new());

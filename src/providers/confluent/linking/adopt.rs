@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::api::STOPPED;
 use super::link::{self, ClusterLink};
-use super::link_spec::{CLUSTER_ID, JAAS_KEY, KEY_SECURITY, LINK_MODE_KEY, MODES, SERVERS};
+use super::link_spec::{FROM_SOURCE, KEYS, KeyPaths, LINK_MODE_KEY, LOCAL, MODES, Peer};
 use super::mirror::{LINK, MirrorTopic, SOURCE_TOPIC, STATE};
 use crate::providers::confluent::kafka_rest::KafkaRest;
 use crate::resource::{Adoptable, Draft, Live, LiveValue, Placeholder, ProviderError};
@@ -19,9 +19,7 @@ impl Adoptable for ClusterLink {
         let mut rows = rest.unless_unserved(rest.links().await).await?;
         rows.retain(|row| !managed.contains(&row.link_name));
         let links = try_join_all(rows.iter().map(|row| link::read(rest, row)).collect::<Vec<_>>()).await?;
-        let inward = |live: &Live| live.value(&format!("config.{LINK_MODE_KEY}")) != Some("SOURCE");
-        let declarable = rows.iter().zip(&links).filter(|(_, live)| inward(live));
-        Ok(declarable.map(|(row, live)| Draft::new(&row.link_name, live_link(live))).collect())
+        Ok(rows.iter().zip(&links).map(|(row, live)| Draft::new(&row.link_name, live_link(live))).collect())
     }
 }
 
@@ -47,17 +45,19 @@ pub fn mirror(name: &str, link: &str, source: &str, status: &str) -> Draft {
     Draft::new(name, json!({ LINK: link, SOURCE_TOPIC: Some(source).filter(|source| *source != name), STATE: state }))
 }
 
-/// Without what a create sends anyway.
-pub fn link_spec(source: Value, mut config: BTreeMap<&str, Value>) -> Value {
-    let keyed = !source["api_key"].is_null();
-    let implied = MODES.iter().chain(KEY_SECURITY.iter().filter(|_| keyed));
-    config.retain(|key, value| !implied.clone().any(|(other, usual)| key == other && value == usual));
-    json!({ "source": source, "config": config })
+/// `blocks` are the spec without its `config`, which loses what a create sends anyway.
+pub fn link_spec(mut blocks: Value, mut config: BTreeMap<String, Value>) -> Value {
+    let keys = KEYS.iter().filter(|key| key.id.split('.').fold(&blocks, |value, step| &value[step]).is_object());
+    let modes = MODES.into_iter().chain([(LINK_MODE_KEY, FROM_SOURCE)]).map(|(key, usual)| (key.to_owned(), usual));
+    let implied: Vec<_> = modes.chain(keys.flat_map(|key| key.security())).collect();
+    config.retain(|key, value| !implied.iter().any(|(other, usual)| key == other && value == usual));
+    blocks["config"] = json!(config);
+    blocks
 }
 
 fn live_link(live: &Live) -> Value {
     let overrides = live.fields.iter().filter_map(|(path, seen)| {
-        let key = path.strip_prefix("config.")?;
+        let key = path.strip_prefix("config.")?.to_owned();
         match seen {
             LiveValue::Set(value) => Some((key, value.as_str().into())),
             LiveValue::Hidden | LiveValue::Secret(_) => Some((key, Placeholder::secret(None))),
@@ -65,13 +65,17 @@ fn live_link(live: &Live) -> Value {
         }
     });
     let mut config: BTreeMap<_, _> = overrides.collect();
-    let keyed = config.get("sasl.mechanism").is_some_and(|mechanism| mechanism == "PLAIN");
-    let credential = keyed.then(|| config.remove(JAAS_KEY)).flatten();
-    let source = json!({
-        "cluster_id": live.value(CLUSTER_ID),
-        "bootstrap_servers": live.value(SERVERS),
-        "api_key": credential,
-        "api_secret": credential,
+    let mut credential = |key: &KeyPaths| {
+        let is_plain = config.get(&format!("{}sasl.mechanism", key.prefix)).is_some_and(|it| it == "PLAIN");
+        is_plain.then(|| config.remove(&key.jaas())).flatten()
+    };
+    let peer = Peer::in_mode(live.value(&format!("config.{LINK_MODE_KEY}")));
+    let (theirs, own) = (credential(&peer.key), credential(&LOCAL));
+    let cluster = json!({
+        "cluster_id": live.value(peer.cluster_id),
+        "bootstrap_servers": live.value(peer.servers),
+        "api_key": theirs,
+        "api_secret": theirs,
     });
-    link_spec(source, config)
+    link_spec(json!({ peer.block: cluster, "local": { "api_key": own, "api_secret": own } }), config)
 }

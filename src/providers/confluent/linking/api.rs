@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::link_spec::Configs;
 use crate::gate::DeletePermit;
 use crate::http::Request;
 use crate::providers::confluent::kafka_rest::{
@@ -20,6 +21,7 @@ pub struct LinkRow {
     pub link_name: String,
     pub cluster_link_id: Option<String>,
     pub source_cluster_id: Option<String>,
+    pub destination_cluster_id: Option<String>,
     pub remote_cluster_id: Option<String>,
     pub link_state: Option<String>,
     pub link_error_message: Option<String>,
@@ -146,14 +148,10 @@ impl KafkaRest {
     }
 
     /// `None` restores the default.
-    pub(super) async fn alter_link(
-        &self,
-        link: &str,
-        configs: &[(&str, Option<String>)],
-        mode: Mode,
-    ) -> Result<(), ProviderError> {
+    pub(super) async fn alter_link(&self, link: &str, configs: &Configs, mode: Mode) -> Result<(), ProviderError> {
+        let configs = Vec::from_iter(configs.iter().map(|(key, value)| (key.as_str(), value.as_ref())));
         let request = in_mode(self.request(Method::PUT, &["links", link, "configs"]).verb("alter"), mode);
-        send_for_nothing(request.json(&alterations(configs)), mode).await
+        send_for_nothing(request.json(&alterations(&configs)), mode).await
     }
 
     pub(super) async fn delete_link(&self, link: &str, _: &DeletePermit) -> Result<(), ProviderError> {

@@ -5,8 +5,7 @@ use futures::future::join_all;
 
 use super::api::{LinkRow, STOPPED};
 use super::link_spec::{
-    API_KEY, API_SECRET, CLUSTER_ID, JAAS_KEY, PREFIX, SERVERS, SERVERS_KEY, Spec, canonical_servers, canonical_value,
-    form,
+    DESTINATION, KEYS, LINK_MODE_KEY, PREFIX, Peer, SERVERS_KEY, SOURCE, Spec, canonical_servers, canonical_value, form,
 };
 use super::mirror::MirrorTopic;
 use crate::gate::DeletePermit;
@@ -23,7 +22,14 @@ pub struct ClusterLink;
 /// The mirrors that the link itself names.
 struct Mirrors(Vec<String>);
 
-const FORMS: Forms = &[("source", Form::Text), (SERVERS, Form::Set(&Form::Caseless)), ("config", Form::ByKey(form))];
+const FORMS: Forms = &[
+    ("source", Form::Text),
+    (SOURCE.servers, Form::Set(&Form::Caseless)),
+    ("destination", Form::Text),
+    (DESTINATION.servers, Form::Set(&Form::Caseless)),
+    ("local", Form::Text),
+    ("config", Form::ByKey(form)),
+];
 
 #[async_trait]
 impl Kind for ClusterLink {
@@ -31,7 +37,7 @@ impl Kind for ClusterLink {
     type Client = KafkaRest;
 
     const INFO: KindInfo = KindInfo {
-        immutable: &[CLUSTER_ID, "config.link.mode", "config.connection.mode", PREFIX],
+        immutable: &[SOURCE.cluster_id, DESTINATION.cluster_id, "config.link.mode", "config.connection.mode", PREFIX],
         resettable: &["config"],
         open_maps: &["config"],
         outputs: &["id"],
@@ -127,9 +133,9 @@ async fn find(rest: &KafkaRest, listed: &[LinkRow], target: &Target<'_, Spec>) -
                     live.fields.insert(path, LiveValue::Inherited(usual.into()));
                 }
             }
-            // `source.api_key` stands for this key.
-            let keyed = target.paths().contains(API_KEY);
-            live.mark_automatic("config", |key| keyed && key == JAAS_KEY);
+            // An API key stands for its JAAS setting.
+            let keys = KEYS.iter().filter(|key| target.paths().contains(key.id));
+            live.mark_automatic("config", |name| keys.clone().any(|key| key.jaas() == name));
             Ok(Some(live))
         }
         _ => Ok(None),
@@ -147,17 +153,18 @@ pub(super) async fn read(rest: &KafkaRest, row: &LinkRow) -> Result<Live, Provid
     let mirrors = Mirrors(row.topic_names.clone().unwrap_or_default());
     let mut live = Live { id: row.id().map(String::from), health, detail: Some(Box::new(mirrors)), ..Live::default() };
     live.outputs.extend(row.cluster_link_id.clone().map(|id| ("id".to_owned(), id)));
-    if let Some(source) =
-        [&row.source_cluster_id, &row.remote_cluster_id].into_iter().flatten().find(|id| !id.is_empty())
-    {
-        live.set(CLUSTER_ID, source);
+    let configs = rest.link_configs(&row.link_name).await?;
+    let peer = Peer::in_mode(configs.iter().find(|it| it.name == LINK_MODE_KEY).and_then(|it| it.value.as_deref()));
+    let named = if peer.block == SOURCE.block { &row.source_cluster_id } else { &row.destination_cluster_id };
+    if let Some(id) = [named, &row.remote_cluster_id].into_iter().flatten().find(|id| !id.is_empty()) {
+        live.set(peer.cluster_id, id);
     }
-    live.fields.extend([API_KEY, API_SECRET].map(|path| (path.to_owned(), LiveValue::Hidden)));
-    for config in rest.link_configs(&row.link_name).await? {
+    live.fields.extend(KEYS.iter().flat_map(|key| [key.id, key.secret]).map(|path| (path.into(), LiveValue::Hidden)));
+    for config in configs {
         let overridden = config.source == "DYNAMIC_CLUSTER_LINK_CONFIG";
         let seen = match config.value.filter(|_| !config.is_sensitive) {
             Some(value) if config.name == SERVERS_KEY => {
-                live.set(SERVERS, canonical_servers(&value));
+                live.set(peer.servers, canonical_servers(&value));
                 continue;
             }
             Some(value) if overridden => LiveValue::Set(canonical_value(&config.name, &value)),

@@ -10,39 +10,95 @@ use crate::resource::{Change, FieldError, Fields, Form, ProviderError};
 use crate::secret::{Text, is_secret};
 use crate::units::{parse_duration, parse_size};
 
-pub const CLUSTER_ID: &str = "source.cluster_id";
-pub const SERVERS: &str = "source.bootstrap_servers";
-pub const API_KEY: &str = "source.api_key";
-pub const API_SECRET: &str = "source.api_secret";
+/// The paths of the block that describes the cluster at a link's other end.
+pub struct Peer {
+    pub block: &'static str,
+    pub cluster_id: &'static str,
+    pub servers: &'static str,
+    pub key: KeyPaths,
+}
+
+/// The paths of an API key, and what the names of the configs that it stands for begin with.
+pub struct KeyPaths {
+    pub id: &'static str,
+    pub secret: &'static str,
+    pub prefix: &'static str,
+}
+
+pub const SOURCE: Peer = Peer {
+    block: "source",
+    cluster_id: "source.cluster_id",
+    servers: "source.bootstrap_servers",
+    key: KeyPaths { id: "source.api_key", secret: "source.api_secret", prefix: "" },
+};
+pub const DESTINATION: Peer = Peer {
+    block: "destination",
+    cluster_id: "destination.cluster_id",
+    servers: "destination.bootstrap_servers",
+    key: KeyPaths { id: "destination.api_key", secret: "destination.api_secret", prefix: "" },
+};
+pub const LOCAL: KeyPaths = KeyPaths { id: "local.api_key", secret: "local.api_secret", prefix: "local." };
+pub const KEYS: [&KeyPaths; 3] = [&SOURCE.key, &DESTINATION.key, &LOCAL];
 pub const PREFIX: &str = "config.cluster.link.prefix";
 
 pub const SERVERS_KEY: &str = "bootstrap.servers";
 pub const JAAS_KEY: &str = "sasl.jaas.config";
 pub const LINK_MODE_KEY: &str = "link.mode";
+/// The mode of the source's half of a source-initiated link.
+pub const FROM_SOURCE: &str = "SOURCE";
 /// Sent with a create unless `config` says otherwise.
 pub const MODES: [(&str, &str); 2] = [(LINK_MODE_KEY, "DESTINATION"), ("connection.mode", "OUTBOUND")];
 /// Sent with an API key unless `config` says otherwise.
-pub const KEY_SECURITY: [(&str, &str); 2] = [("security.protocol", "SASL_SSL"), ("sasl.mechanism", "PLAIN")];
+const KEY_SECURITY: [(&str, &str); 2] = [("security.protocol", "SASL_SSL"), ("sasl.mechanism", "PLAIN")];
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
     /// The cluster that it copies from. The connection names the one that it copies to.
-    source: Source,
+    source: Option<Cluster>,
+    /// In place of `source`, for the source's half of a source-initiated link. The connection then names the source.
+    destination: Option<Cluster>,
+    /// A key of the connection's own cluster, for a link that dials out and sends that cluster's records.
+    local: Option<LocalKey>,
     /// Such as `consumer.offset.sync.enable`. Keys that end in `.ms` take durations.
     #[serde(default)]
     config: BTreeMap<String, Text>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "LinkSource")]
-struct Source {
+#[schemars(rename = "LinkedCluster")]
+struct Cluster {
     /// Such as `lkc-abc123`.
     cluster_id: String,
     /// `host:port`, or several with commas.
     bootstrap_servers: Option<String>,
-    /// A key of the source cluster.
+    /// A key of that cluster.
     api_key: Option<Text>,
     api_secret: Option<Text>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct LocalKey {
+    api_key: Text,
+    api_secret: Text,
+}
+
+/// `None` resets one.
+pub type Configs = BTreeMap<String, Option<String>>;
+
+impl Peer {
+    pub fn in_mode(link_mode: Option<&str>) -> &'static Self {
+        if link_mode == Some(FROM_SOURCE) { &DESTINATION } else { &SOURCE }
+    }
+}
+
+impl KeyPaths {
+    pub fn jaas(&self) -> String {
+        format!("{}{JAAS_KEY}", self.prefix)
+    }
+
+    pub fn security(&self) -> [(String, &'static str); 2] {
+        KEY_SECURITY.map(|(key, usual)| (format!("{}{key}", self.prefix), usual))
+    }
 }
 
 pub fn canonical_servers(servers: &str) -> String {
@@ -91,102 +147,124 @@ impl Spec {
         Some(canonical_value(LINK_MODE_KEY, self.config.get(LINK_MODE_KEY)?.plain()?))
     }
 
+    fn peer(&self) -> Option<(&'static Peer, &Cluster)> {
+        let source = self.source.as_ref().map(|cluster| (&SOURCE, cluster));
+        source.or(self.destination.as_ref().map(|cluster| (&DESTINATION, cluster)))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = (&'static KeyPaths, &Text, &Text)> {
+        let peer = self.peer().and_then(|(peer, it)| Some((&peer.key, it.api_key.as_ref()?, it.api_secret.as_ref()?)));
+        peer.into_iter().chain(self.local.as_ref().map(|key| (&LOCAL, &key.api_key, &key.api_secret)))
+    }
+
+    fn modes(&self) -> [(&'static str, &'static str); 2] {
+        let [link, connection] = MODES;
+        [if self.destination.is_some() { (LINK_MODE_KEY, FROM_SOURCE) } else { link }, connection]
+    }
+
     /// The configs that it stands for without naming them.
-    pub fn implied(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let security = KEY_SECURITY.into_iter().filter(|_| self.source.api_key.is_some());
-        MODES.into_iter().chain(security).filter(|(key, _)| !self.config.contains_key(*key))
+    pub fn implied(&self) -> BTreeMap<String, &'static str> {
+        let modes = self.modes().map(|(key, usual)| (key.to_owned(), usual));
+        let security = self.keys().flat_map(|(paths, ..)| paths.security());
+        modes.into_iter().chain(security).filter(|(key, _)| !self.config.contains_key(key)).collect()
     }
 
     pub fn errors(&self) -> Vec<FieldError> {
-        let Source { cluster_id, bootstrap_servers, api_key, api_secret } = &self.source;
+        let one_peer = self.peer().filter(|_| self.source.is_none() || self.destination.is_none());
+        let Some((peer, Cluster { cluster_id, bootstrap_servers, api_key, api_secret })) = one_peer else {
+            let message = "give `source`, or for the source's half of a source-initiated link `destination`";
+            return vec![FieldError::new("", message)];
+        };
+        let (block, from_source) = (peer.block, self.destination.is_some());
         let inbound =
             self.config.get("connection.mode").is_some_and(|mode| mode.shown().eq_ignore_ascii_case("inbound"));
         let rules = [
-            (bootstrap_servers.is_none() && !inbound, "source", "`source` needs `bootstrap_servers`"),
-            (api_key.is_some() != api_secret.is_some(), "source", "give both `api_key` and `api_secret`, or neither"),
+            (bootstrap_servers.is_none() && !inbound, block, format!("`{block}` needs `bootstrap_servers`")),
+            (
+                api_key.is_some() != api_secret.is_some(),
+                block,
+                "give both `api_key` and `api_secret`, or neither".into(),
+            ),
             (
                 self.config.contains_key(SERVERS_KEY),
                 "config.bootstrap.servers",
-                "give it as `source.bootstrap_servers`",
+                format!("give it as `{}`", peer.servers),
             ),
             (
-                api_key.is_some() && self.config.contains_key(JAAS_KEY),
-                "config.sasl.jaas.config",
-                "give this or `source.api_key`, not both",
-            ),
-            (
-                self.link_mode().as_deref() == Some("SOURCE"),
+                self.link_mode().is_some_and(|mode| (mode == FROM_SOURCE) != from_source),
                 "config.link.mode",
-                "the source's half of a source-initiated link is not supported",
+                "a link has the mode SOURCE if it has `destination` in place of `source`, and only then".into(),
             ),
         ];
         let broken = rules.into_iter().filter(|rule| rule.0).map(|(_, path, message)| FieldError::new(path, message));
+        let doubled = self.keys().filter(|(paths, ..)| self.config.contains_key(&paths.jaas())).map(|(paths, ..)| {
+            FieldError::new(format!("config.{}", paths.jaas()), format!("give this or `{}`, not both", paths.id))
+        });
         let values = self
             .config
             .iter()
             .filter_map(|(key, value)| Some(FieldError::new(format!("config.{key}"), mistake(key, value.plain()?)?)));
-        broken.chain(values).chain(FieldError::if_blank(CLUSTER_ID, cluster_id)).collect()
+        broken.chain(doubled).chain(values).chain(FieldError::if_blank(peer.cluster_id, cluster_id)).collect()
     }
 
     pub fn fields(&self) -> Fields {
-        let Source { cluster_id, bootstrap_servers, api_key, api_secret } = &self.source;
-        let source = [
-            (CLUSTER_ID, Some(cluster_id.as_str().into())),
-            (SERVERS, bootstrap_servers.as_deref().map(|servers| canonical_servers(servers).into())),
-            (API_KEY, api_key.clone()),
-            (API_SECRET, api_secret.as_ref().map(Text::concealed)),
-        ];
-        let config = self.config.iter().map(|(key, value)| {
+        let mut fields = Fields::new();
+        if let Some((peer, Cluster { cluster_id, bootstrap_servers, .. })) = self.peer() {
+            fields.insert(peer.cluster_id.into(), cluster_id.as_str().into());
+            fields.extend(bootstrap_servers.as_deref().map(|it| (peer.servers.into(), canonical_servers(it).into())));
+        }
+        for (paths, id, secret) in self.keys() {
+            fields.extend([(paths.id.into(), id.clone()), (paths.secret.into(), secret.concealed())]);
+        }
+        for (key, value) in &self.config {
             let path = format!("config.{key}");
             let value = match value.plain() {
                 Some(plain) if !is_secret(&path, plain) => canonical_value(key, plain).into(),
                 _ => value.clone(),
             };
-            (path, value)
-        });
-        source.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?))).chain(config).collect()
+            fields.insert(path, value);
+        }
+        fields
     }
 
-    /// The link configs that give these fields their declared values. `None` resets one.
-    fn configs<'p>(
-        &self,
-        paths: impl Iterator<Item = &'p str>,
-    ) -> Result<BTreeMap<&'p str, Option<String>>, ProviderError> {
-        let fields = self.fields();
+    /// The link configs that give these fields their declared values.
+    fn configs<'p>(&self, paths: impl Iterator<Item = &'p str>) -> Result<Configs, ProviderError> {
+        let (fields, implied) = (self.fields(), self.implied());
         let value = |path: &str| fields.get(path).map(Text::reveal).transpose();
-        let mut configs = BTreeMap::new();
+        let mut configs = Configs::new();
         for path in paths {
-            if let Some(key) = path.strip_prefix("config.").or((path == SERVERS).then_some(SERVERS_KEY)) {
-                let slot: &mut Option<String> = configs.entry(key).or_default();
-                let implied = self.implied().find(|(other, _)| *other == key).map(|(_, usual)| usual);
-                *slot = value(path)?.or(implied).map(String::from).or(slot.take());
-            } else if let (API_KEY | API_SECRET, Some(key), Some(secret)) = (path, value(API_KEY)?, value(API_SECRET)?)
-            {
+            let is_servers = [SOURCE.servers, DESTINATION.servers].contains(&path);
+            if let Some(key) = path.strip_prefix("config.").or(is_servers.then_some(SERVERS_KEY)) {
+                let slot = configs.entry(key.to_owned()).or_default();
+                *slot = value(path)?.or(implied.get(key).copied()).map(String::from).or(slot.take());
+            } else if let Some((key, id, secret)) = self.keys().find(|(key, ..)| [key.id, key.secret].contains(&path)) {
                 let module = "org.apache.kafka.common.security.plain.PlainLoginModule";
-                let jaas = format!("{module} required username={} password={};", json!(key), json!(secret));
-                configs.insert(JAAS_KEY, Some(jaas));
-                for (key, usual) in KEY_SECURITY.into_iter().filter(|(key, _)| !self.config.contains_key(*key)) {
-                    configs.insert(key, Some(usual.to_owned()));
-                }
+                let (id, secret) = (json!(id.reveal()?), json!(secret.reveal()?));
+                configs.insert(key.jaas(), Some(format!("{module} required username={id} password={secret};")));
+                let security = key.security().into_iter().filter(|(key, _)| implied.contains_key(key));
+                configs.extend(security.map(|(key, usual)| (key, Some(usual.to_owned()))));
             }
         }
         Ok(configs)
     }
 
-    pub fn alterations<'c>(&self, changes: &'c [Change]) -> Result<Vec<(&'c str, Option<String>)>, ProviderError> {
-        Ok(self.configs(changes.iter().map(|change| change.path.as_str()))?.into_iter().collect())
+    pub fn alterations(&self, changes: &[Change]) -> Result<Configs, ProviderError> {
+        self.configs(changes.iter().map(|change| change.path.as_str()))
     }
 
     /// The body of a create.
     pub fn creation(&self) -> Result<Value, ProviderError> {
         let fields = self.fields();
         let mut configs = self.configs(fields.keys().map(String::as_str))?;
-        for (key, usual) in MODES {
-            configs.entry(key).or_insert_with(|| Some(usual.to_owned()));
+        for (key, usual) in self.modes() {
+            configs.entry(key.to_owned()).or_insert_with(|| Some(usual.to_owned()));
         }
         let configs: Vec<_> = configs.iter().map(|(name, value)| json!({ "name": name, "value": value })).collect();
-        let both_ways = self.link_mode().as_deref() == Some("BIDIRECTIONAL");
-        let peer = if both_ways { "remote_cluster_id" } else { "source_cluster_id" };
-        Ok(json!({ peer: self.source.cluster_id, "configs": configs }))
+        let peer = match self.link_mode().as_deref() {
+            _ if self.destination.is_some() => "destination_cluster_id",
+            Some("BIDIRECTIONAL") => "remote_cluster_id",
+            _ => "source_cluster_id",
+        };
+        Ok(json!({ peer: self.peer().map(|(_, cluster)| &cluster.cluster_id), "configs": configs }))
     }
 }

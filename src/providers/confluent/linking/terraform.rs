@@ -6,12 +6,11 @@ use serde_json::{Value, json};
 
 use super::adopt::{link_spec, mirror};
 use super::link::ClusterLink;
-use super::link_spec::{API_KEY, API_SECRET, CLUSTER_ID, JAAS_KEY, KEY_SECURITY, MODES, SERVERS, canonical_servers};
+use super::link_spec::{DESTINATION, FROM_SOURCE, JAAS_KEY, LOCAL, MODES, Peer, canonical_servers};
 use super::mirror::{LINK, MirrorTopic};
-use crate::providers::kafka::terraform::confluent::{KEY_TYPE, Places, cluster, kafka_variables};
+use crate::providers::kafka::terraform::confluent::{Places, cluster, kafka_variables};
 use crate::resource::{
-    Conversion, Convertible, Draft, Import, Instance, Instances, Origin, Placeholder, Released, Site, TerraformState,
-    TerraformType,
+    Conversion, Convertible, Draft, Import, Instance, Instances, Origin, Placeholder, Released, Site, TerraformType,
 };
 
 const LINK_TYPE: &str = "confluent_cluster_link";
@@ -39,21 +38,25 @@ impl Convertible for ClusterLink {
 
     fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
         let places = Places::of(instances.state);
-        instances.convert_each(|instance| convert_link(instance, &places, instances.state))
+        instances.convert_each(|instance| convert_link(instance, &places))
     }
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
         let applied = |path: &str| released.applied.get(path).and_then(Option::as_deref);
         let [link_mode, connection_mode] = MODES.map(|(key, usual)| applied(&format!("config.{key}")).unwrap_or(usual));
-        let source = applied(CLUSTER_ID).ok_or("its source cluster is not recorded")?;
+        let link_mode = if applied(DESTINATION.cluster_id).is_some() { FROM_SOURCE } else { link_mode };
+        let peer = Peer::in_mode(Some(link_mode));
+        let theirs = applied(peer.cluster_id).ok_or("the cluster at its other end is not recorded")?;
         let ((first, second), (own, other)) = match link_mode {
-            BOTH_WAYS => ((released.scope, source), ("LOCAL", "REMOTE")),
-            _ => ((source, released.scope), ("DESTINATION", "SOURCE")),
+            BOTH_WAYS => ((released.scope, theirs), ("LOCAL", "REMOTE")),
+            FROM_SOURCE => ((released.scope, theirs), ("SOURCE", "DESTINATION")),
+            _ => ((theirs, released.scope), ("DESTINATION", "SOURCE")),
         };
         let mut variables = kafka_variables(&format!("IMPORT_{own}_KAFKA"));
-        for (ending, path) in [("BOOTSTRAP_ENDPOINT", SERVERS), ("API_KEY", API_KEY), ("API_SECRET", API_SECRET)] {
+        let paths = [("BOOTSTRAP_ENDPOINT", peer.servers), ("API_KEY", peer.key.id), ("API_SECRET", peer.key.secret)];
+        for (ending, path) in paths {
             let variable = (format!("IMPORT_{other}_KAFKA_{ending}"), Origin::Spec(path));
-            variables.extend((connection_mode != "INBOUND" || path == SERVERS).then_some(variable));
+            variables.extend((connection_mode != "INBOUND" || path == peer.servers).then_some(variable));
         }
         let id = format!("{}/{link_mode}/{connection_mode}/{first}/{second}", released.name);
         Ok(vec![Import::new(LINK_TYPE, id).through(variables)])
@@ -99,44 +102,52 @@ fn site(places: &Places, instance: &Instance, block: &str) -> Result<Site, Strin
     Ok(places.kafka_rest(instance.require(&format!("{block}.id"))?, instance, block))
 }
 
-fn convert_link(instance: &Instance, places: &Places, state: &TerraformState) -> Result<(Site, Draft), String> {
-    let (from, to) = match instance.text("link_mode") {
-        Some("SOURCE") => return Err("the source's half of a source-initiated link is not supported".into()),
+fn convert_link(instance: &Instance, places: &Places) -> Result<(Site, Draft), String> {
+    let link_mode = instance.text("link_mode");
+    let (theirs, own) = match link_mode {
+        Some(FROM_SOURCE) => ("destination_kafka_cluster", "source_kafka_cluster"),
         Some(BOTH_WAYS) => ("remote_kafka_cluster", "local_kafka_cluster"),
         _ => ("source_kafka_cluster", "destination_kafka_cluster"),
     };
     let key_of = |block: &str| {
         instance.text(&format!("{block}.credentials.key")).zip(instance.text(&format!("{block}.credentials.secret")))
     };
+    let hidden = |(id, secret): (&str, &str)| (Placeholder::secret(Some(id)), Placeholder::secret(Some(secret)));
     let dials_out = instance.text("connection_mode") != Some("INBOUND");
-    // The provider then puts its own OAuth client into the link's settings, and not into the state.
-    if dials_out && key_of(from).is_none() && instance.map("config").all(|(key, _)| key != JAAS_KEY) {
-        return Err(format!(
-            "it has no `{from}.credentials`, so it signs in with the provider's OAuth client, which the state does not hold"
-        ));
-    }
-    let source_id = instance.require(&format!("{from}.id"))?;
-    let servers = instance.text(&format!("{from}.bootstrap_endpoint")).map(canonical_servers);
-    let source = json!({
-        "cluster_id": Value::from(cluster(source_id)),
-        "bootstrap_servers": servers.map(|servers| Value::from(cluster(source_id).sibling("bootstrap_servers", &servers))),
-        "api_key": key_of(from).map(|(key, _)| Placeholder::secret(Some(key))),
-        "api_secret": key_of(from).map(|(_, secret)| Placeholder::secret(Some(secret))),
-    });
+    let sends = dials_out && matches!(link_mode, Some(FROM_SOURCE | BOTH_WAYS));
     let modes = MODES.into_iter().filter_map(|(key, _)| Some((key, instance.text(&key.replace('.', "_"))?)));
-    let own =
-        key_of(to).filter(|(key, _)| dials_out && from.starts_with("remote") && state.find(KEY_TYPE, key).is_some());
-    let own = own.map(local_sign_in).unwrap_or_default();
-    let config =
-        own.iter().map(|(key, value)| (key.as_str(), value.as_str())).chain(instance.map("config")).chain(modes);
-    let spec = link_spec(source, config.map(|(key, value)| (key, value.into())).collect());
-    Ok((site(places, instance, to)?, Draft::new(instance.require("link_name")?, spec)))
+    let mut config: BTreeMap<_, Value> =
+        instance.map("config").chain(modes).map(|(key, value)| (key.to_owned(), value.into())).collect();
+    // Without a key, the provider puts its own OAuth client into the link's settings, and not into the state.
+    if dials_out && key_of(theirs).is_none() && !config.contains_key(JAAS_KEY) {
+        let prefixes = [""].into_iter().chain(sends.then_some(LOCAL.prefix));
+        config = prefixes.flat_map(oauth_settings).chain(config).collect();
+    }
+    let peer_id = instance.require(&format!("{theirs}.id"))?;
+    let servers = instance.text(&format!("{theirs}.bootstrap_endpoint")).map(canonical_servers);
+    let (api_key, api_secret) = key_of(theirs).map(hidden).unzip();
+    let peer = json!({
+        "cluster_id": Value::from(cluster(peer_id)),
+        "bootstrap_servers": servers.map(|servers| Value::from(cluster(peer_id).sibling("bootstrap_servers", &servers))),
+        "api_key": api_key,
+        "api_secret": api_secret,
+    });
+    let (api_key, api_secret) =
+        key_of(own).filter(|_| sends && !config.contains_key(&LOCAL.jaas())).map(hidden).unzip();
+    let blocks =
+        json!({ Peer::in_mode(link_mode).block: peer, "local": { "api_key": api_key, "api_secret": api_secret } });
+    Ok((site(places, instance, own)?, Draft::new(instance.require("link_name")?, link_spec(blocks, config))))
 }
 
-/// A link that dials out and runs both ways holds the key of its own cluster too, which a rotation has to reach.
-fn local_sign_in((key, secret): (&str, &str)) -> BTreeMap<String, String> {
-    let module = "org.apache.kafka.common.security.plain.PlainLoginModule";
-    let jaas = format!("{module} required username=\"{key}\" password=\"{secret}\";");
-    let settings = KEY_SECURITY.into_iter().chain([(JAAS_KEY, jaas.as_str())]);
-    settings.map(|(key, value)| (format!("local.{key}"), value.to_owned())).collect()
+/// The token's URL is a stand-in: as with any value that differs, the adoption puts the live one in its place.
+fn oauth_settings(prefix: &str) -> [(String, Value); 5] {
+    let handler = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler";
+    [
+        ("security.protocol", "SASL_SSL".into()),
+        ("sasl.mechanism", "OAUTHBEARER".into()),
+        ("sasl.login.callback.handler.class", handler.into()),
+        ("sasl.oauthbearer.token.endpoint.url", "https://oauth.invalid".into()),
+        (JAAS_KEY, Placeholder::secret(None)),
+    ]
+    .map(|(key, value)| (format!("{prefix}{key}"), value))
 }

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod drill;
+mod half;
 mod link;
 mod mirror;
 mod proof;

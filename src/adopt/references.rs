@@ -64,9 +64,12 @@ impl<'a> Directory<'a> {
         (!name.contains(['(', ')', '$'])).then(|| format!("$({name}.{output})"))
     }
 
-    /// A reference if a resource has this output with this value, and else the value.
-    pub fn output(&self, Output { kind, found_by, name, value }: Output) -> String {
-        let has_it = |owner: &&Address| owner.kind == kind && self.holders(name, value).contains(owner);
+    /// A reference if a resource has this output with this value, and else the value. One of the user's own kind
+    /// counts only on the user's connection, since another may have a namesake.
+    pub fn output(&self, user: &Address, Output { kind, found_by, name, value }: Output) -> String {
+        let is_in_reach = |owner: &Address| owner.kind != user.kind || owner.connection == user.connection;
+        let has_it =
+            |owner: &&Address| owner.kind == kind && is_in_reach(owner) && self.holders(name, value).contains(owner);
         let owner = self.holders(found_by.0, found_by.1).iter().filter(has_it).min();
         owner.and_then(|owner| self.reference(owner, name)).unwrap_or_else(|| literal(value))
     }

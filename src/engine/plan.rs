@@ -153,7 +153,7 @@ impl<'a> Step<'a> {
 
     /// Whether its outputs will be other than they are now.
     pub(super) fn renews_outputs(&self) -> bool {
-        let versioned = |change: &Change| self.resource.info().versioned.contains(&change.path.as_str());
+        let versioned = |change: &Change| self.resource.info().is_versioned(&change.path);
         matches!(self.action, Action::Create | Action::Replace)
             || (self.action.is_work() && self.changes.iter().any(versioned))
     }

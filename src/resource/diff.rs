@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use crate::secret::Text;
+use super::{Live, Target};
+use crate::secret::{MASK, Text};
 
 /// The declared fields of a resource: a path such as `config.retention.ms`, and a canonical value.
 pub type Fields = BTreeMap<String, Text>;
@@ -77,4 +78,15 @@ pub enum Effect {
 pub struct Diff {
     pub changes: Vec<Change>,
     pub warnings: Vec<String>,
+}
+
+impl Diff {
+    /// For a server that lists every secret that is set, if only masked: one that it does not list is a change.
+    pub fn add_unset_secrets<S>(&mut self, target: &Target<'_, S>, live: &Live) {
+        for (path, _) in target.declared.iter().filter(|(_, value)| matches!(value, Text::Secret(_))) {
+            if !live.fields.contains_key(path) && self.changes.iter().all(|change| change.path != *path) {
+                self.changes.push(Change { drift: target.recorded, ..Change::new(path, None, Some(MASK)) });
+            }
+        }
+    }
 }

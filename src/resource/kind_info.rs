@@ -55,7 +55,7 @@ pub struct KindInfo {
     pub looked_up: &'static [&'static str],
     /// Besides `name`, which every kind has.
     pub outputs: &'static [&'static str],
-    /// Paths whose change makes a new version, with outputs that are known only after the apply.
+    /// Paths, or parents of paths, whose change makes a new version, with outputs that are known only after the apply.
     pub versioned: &'static [&'static str],
     /// `preflight` is also given specs that wait for an output, to say that they were not checked.
     pub preflights_incomplete: bool,
@@ -140,6 +140,10 @@ impl KindInfo {
 
     pub fn is_in_open_map(&self, path: &str) -> bool {
         is_under(path, self.open_maps) && !self.is_immutable(path)
+    }
+
+    pub fn is_versioned(&self, path: &str) -> bool {
+        is_under(path, self.versioned)
     }
 
     pub fn is_immutable(&self, path: &str) -> bool {

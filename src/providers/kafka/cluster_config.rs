@@ -16,10 +16,10 @@ use crate::resource::{
     Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
     Observation, Proposal, ProviderError, Target, Turn, Verdict,
 };
-use crate::secret::{MASK, Text, is_reference};
+use crate::secret::{Text, is_reference};
 use crate::yaml::OrList;
 
-const CLUSTER: &str = "cluster";
+pub const CLUSTER: &str = "cluster";
 
 pub struct KafkaClusterConfig;
 
@@ -96,12 +96,7 @@ impl Kind for KafkaClusterConfig {
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        // A secret is hidden, but listed, so one that is not listed is not set.
-        for (path, _) in target.declared.iter().filter(|(_, value)| matches!(value, Text::Secret(_))) {
-            if !live.fields.contains_key(path) && diff.changes.iter().all(|change| change.path != *path) {
-                diff.changes.push(Change { drift: target.recorded, ..Change::new(path, None, Some(MASK)) });
-            }
-        }
+        diff.add_unset_secrets(target, live);
         let is_pinned = |change: &Change| change.desired.is_none() && stays(target, &change.path);
         if diff.changes.iter().any(is_pinned) {
             diff.changes.retain(|change| !is_pinned(change));

@@ -32,7 +32,7 @@ fn unmanaged_estate() -> (Project, Vec<Value>) {
     let records = project.records();
     let blocks = project.run("state forget * --import-blocks").succeeds().stdout;
     // The examples' registries do not give their ids, which Terraform needs, and it has no importer for the others.
-    let one_way = ["# Schema/", "# KafkaQuota/", "# KafkaClusterConfig/"];
+    let one_way = ["# Schema", "# RegistryConfig/", "# KafkaQuota/", "# KafkaClusterConfig/"];
     assert!(
         blocks
             .lines()

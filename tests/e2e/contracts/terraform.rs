@@ -62,20 +62,8 @@ fn confluents_estate_is_adopted_whole_and_then_rotated_and_destroyed() {
 #[ignore = "needs ../shared/contracts"]
 fn confluents_edge_cases_are_converted_or_named() {
     let report = preview("confluent/terraform/edge");
-    let staying = ["confluent_subject_config.alone", "confluent_schema.contract", "confluent_subject_config.contract"];
-    assert_eq!(
-        (instances(&report, "adopted").len(), instances(&report, "skipped")),
-        (10, staying.into()),
-        "{report:#}"
-    );
-    let named = [
-        "contract metadata",
-        "contract ruleset",
-        "v1 recreate_on_update",
-        "v1 schema",
-        "v2 hard_delete",
-        "v2 recreate_on_update",
-    ];
+    assert_eq!((instances(&report, "adopted").len(), instances(&report, "skipped")), (13, vec![]), "{report:#}");
+    let named = ["v1 recreate_on_update", "v1 schema", "v2 hard_delete", "v2 recreate_on_update"];
     assert_eq!(not_carried(&report), named.map(|it| format!("confluent_schema.{it}")));
 }
 

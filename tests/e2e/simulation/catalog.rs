@@ -119,6 +119,17 @@ const SCHEMAS: Area = Area {
         slot("Schema", "scan", "registry", &[], "format: protobuf, schema: 'message Scan { string id = <n>; }'")
             .shows("<n>;")
             .contested(),
+        slot("RegistryConfig", "staging", "registry", &[], "context: staging, compatibility_group: edit <n>., mode: <readwrite|import>")
+            .shows("edit <n>."),
+        slot("SchemaKek", "personal", "registry", &[], "kms_type: aws-kms, kms_key_id: a, doc: edit <n>.").shows("edit <n>.").contested(),
+        slot(
+            "SchemaExporter",
+            "outbound",
+            "registry",
+            &["address"],
+            "subjects: [address, 'edit <n>.'], state: <running|running|paused>, destination: { rest_endpoint: 'http://127.0.0.1:9', api_key: key, api_secret: <secret> }",
+        )
+        .shows("edit <n>."),
     ],
 };
 
@@ -317,14 +328,14 @@ impl Slot {
     pub fn holds_data(&self) -> bool {
         let confluent = ["KafkaTopic", "MirrorTopic", "Connector", "Schema", "ConfluentEnvironment", "KafkaCluster"];
         let others = ["RancherCluster", "RancherProject", "RancherNamespace", "PostgresServer", "PostgresDatabase"];
-        confluent.contains(&self.kind) || others.contains(&self.kind)
+        confluent.contains(&self.kind) || others.contains(&self.kind) || self.kind == "SchemaKek"
     }
 
     /// The manual says that it takes `exclusive`.
     pub fn can_be_exclusive(&self) -> bool {
         let others = ["KafkaTopic", "KafkaAcl", "Connector", "ClusterLink", "ResourceGroup", "PostgresServer"];
         others.contains(&self.kind)
-            || ["KafkaQuota", "KafkaClusterConfig"].contains(&self.kind)
+            || ["KafkaQuota", "KafkaClusterConfig", "SchemaKek", "SchemaExporter"].contains(&self.kind)
             || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
     }
 

@@ -123,7 +123,12 @@ impl Census {
         objects.retain(|object| counts(&object.name));
         // Every write of a connector's config begins a timeline, and a pause does not.
         let is_connector = entry.collection.ends_with("/connectors");
-        let revision = if is_connector { entry.value["timeline"].to_string() } else { self.lines_read.to_string() };
+        let own = if is_connector {
+            entry.value.get("timeline")
+        } else {
+            entry.value.get("revision").filter(|_| entry.collection.ends_with("/exporters"))
+        };
+        let revision = own.map_or_else(|| self.lines_read.to_string(), Value::to_string);
         objects.iter_mut().for_each(|object| object.revision.clone_from(&revision));
         self.entries.insert((entry.collection, entry.key), objects);
     }
@@ -153,6 +158,12 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("confluent", "connectors") => named(Some(key), text("/id")),
         ("confluent", "acls") => named(text("/resource_name"), None)
             .map(|entry| Object { part: text("/operation").unwrap().to_lowercase(), ..entry }),
+        ("registry", "subjects") if key.ends_with(':') => {
+            let is_set = !value["settings"].is_null() || !value["mode"].is_null();
+            named(is_set.then(|| key.trim_matches([':', '.'])), None)
+        }
+        ("registry", "keks") => named((value["deleted"] == false).then_some(key.as_str()), None),
+        ("registry", "exporters") => named(Some(key), None),
         ("registry", "subjects") => {
             value["versions"].as_array().and_then(|all| all.last()).map(|latest| object(key, None, latest))
         }

@@ -96,6 +96,9 @@ impl Strangers<'_> {
                 json!({ "user": name, "mechanism": "SCRAM-SHA-512", "iterations": 5000 }),
             ),
             "address" => deed("PUT", format!("{HOST}/config/address"), json!({ "compatibility": "FORWARD" })),
+            "staging" => deed("PUT", format!("{HOST}/config/:.staging:"), json!({ "compatibilityGroup": "by hand" })),
+            "personal" => deed("PUT", format!("{HOST}/dek-registry/v1/keks/personal"), json!({ "doc": "by hand" })),
+            "outbound" => deed("PUT", format!("{HOST}/exporters/outbound/pause"), Value::Null),
             "clicks" => post(format!("{LINK}/mirrors:failover"), json!({ "mirror_topic_names": ["clicks"] })),
             "front" => deed(
                 "PATCH",

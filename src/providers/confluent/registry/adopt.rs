@@ -1,14 +1,16 @@
 //! Specs for subjects that exist already.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
 use super::client::{SchemaRegistry, Version, lacks_route};
+use super::contract::{PROPERTIES, RULESET};
+use super::reading::Subject;
 use super::schema::Schema;
-use super::spec::{COMPATIBILITY, REFERENCES, SCHEMA, Spec};
+use super::spec::{COMPATIBILITY, FORMAT, REFERENCES, SCHEMA, Spec};
 use super::subject;
 use crate::resource::{Adoptable, Change, Draft, Live, ProviderError, Rewrite};
 
@@ -23,28 +25,34 @@ impl Adoptable for Schema {
             Err(error) if lacks_route(&error) => one_by_one(registry).await?,
             subjects => subjects?,
         };
-        subjects.retain(|name, _| !managed.contains(name) && !subject::split(name).1.starts_with("_confluent"));
+        subjects.retain(|name, _| !managed.contains(name) && !subject::is_internal(name));
         let drafts = subjects.iter().map(|(name, latest)| async move {
             let (content, settings) = (&latest.content, registry.settings(name).await?);
-            let spec = spec(&content.format, &content.schema, json!(content.references), settings.level.as_deref());
+            let mut spec = spec(&content.format, &content.schema, json!(content.references), settings.level.as_deref());
+            latest.contract.write_into(&mut spec);
             // An alias hides the versions that are listed under its name.
             Ok::<_, ProviderError>(settings.redirection().is_none().then(|| Draft::new(name, spec)))
         });
         Ok(try_join_all(drafts.collect::<Vec<_>>()).await?.into_iter().flatten().collect())
     }
 
-    /// Where the text is in a file of its own, only the level is written.
+    /// A text that is in a file of its own is not written.
     fn rewrite(&self, spec: &Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
-        let writable = changes.iter().filter(|change| spec.is_inline() || change.path == COMPATIBILITY);
-        let rewrite = |Change { path, .. }: &Change| {
-            let value = live.value(path).map_or(Value::Null, |value| match path.as_str() {
+        let paths = changes.iter().map(|change| change.path.as_str());
+        let (of_rules, paths): (BTreeSet<_>, BTreeSet<_>) = paths.partition(|path| path.starts_with(RULESET));
+        let writable =
+            paths.into_iter().filter(|path| spec.is_inline() || ![FORMAT, SCHEMA, REFERENCES].contains(path));
+        let rewrite = |path: &str| {
+            let value = live.value(path).map_or(Value::Null, |value| match path {
                 SCHEMA => laid_out(value).into(),
-                REFERENCES => serde_json::from_str(value).unwrap_or_default(),
-                _ => value.into(),
+                FORMAT | COMPATIBILITY => value.into(),
+                _ if path.starts_with(PROPERTIES) => value.into(),
+                _ => serde_json::from_str(value).unwrap_or_default(),
             });
-            Rewrite { path: path.clone(), value }
+            (path.to_owned(), value)
         };
-        writable.map(rewrite).collect()
+        let rules = live.detail::<Subject>().into_iter().flat_map(|it| spec.ruleset.as_live(&it.contract, &of_rules));
+        writable.map(rewrite).chain(rules).map(|(path, value)| Rewrite { path, value }).collect()
     }
 }
 

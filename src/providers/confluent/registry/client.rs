@@ -1,6 +1,6 @@
 //! The registry's routes for subjects and their versions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Mutex;
 
 use reqwest::Method;
@@ -10,7 +10,7 @@ use tokio::sync::OnceCell;
 
 use super::subject;
 use crate::gate::DeletePermit;
-use crate::http::{Http, PageCount};
+use crate::http::{Http, PageCount, Reply, Request};
 use crate::resource::ProviderError;
 
 const PAGE_SIZE: usize = 1000;
@@ -29,6 +29,8 @@ pub struct SchemaRegistry {
     pub(super) http: Http,
     /// By subject, the level that this run took out from among other settings.
     pub(super) cleared: Mutex<HashMap<String, String>>,
+    /// The subjects whose level some document declares.
+    pub(super) declared_levels: Mutex<HashSet<String>>,
     /// Every version that refers to another, listed when a delete first needs their names.
     pub(super) referring: OnceCell<Vec<Version>>,
 }
@@ -52,7 +54,7 @@ fn format<'de, D: Deserializer<'de>>(value: D) -> Result<String, D::Error> {
 }
 
 /// Karapace sends null where Confluent's registry leaves a field out.
-fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
+pub fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value: D) -> Result<T, D::Error> {
     Ok(Option::deserialize(value)?.unwrap_or_default())
 }
 
@@ -64,7 +66,7 @@ pub struct Reference {
     pub version: i64,
 }
 
-/// What a version may carry besides its schema. The specs leave it alone, and a new version inherits it.
+/// What a version may carry besides its schema. A new version inherits each part that it is not sent with.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Contract {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -125,9 +127,30 @@ pub fn lacks_route(error: &ProviderError) -> bool {
     matches!(error.status, Some(404 | 405)) && error.code.as_deref().is_none_or(|code| code.len() == 3)
 }
 
+/// A registry that lacks the route has nothing to list.
+pub fn unless_unserved<T>(list: Result<Vec<T>, ProviderError>) -> Result<Vec<T>, ProviderError> {
+    list.or_else(|error| if lacks_route(&error) { Ok(Vec::new()) } else { Err(error) })
+}
+
+/// For a write that is answered without a body, which tells the registry's reply from a proxy's.
+pub fn nothing(reply: &Reply) -> Result<(), ProviderError> {
+    if reply.body.trim_ascii().is_empty() { Ok(()) } else { Err(reply.unexpected("should be empty")) }
+}
+
 impl SchemaRegistry {
     pub fn new(http: Http) -> Self {
-        Self { http, cleared: Mutex::default(), referring: OnceCell::new() }
+        Self { http, cleared: Mutex::default(), declared_levels: Mutex::default(), referring: OnceCell::new() }
+    }
+
+    /// A request about the `config` or the `mode` of a subject, a context or the registry.
+    pub(super) fn about(&self, method: Method, what: &str, place: &str) -> Request<'_> {
+        let route = [what, place];
+        self.http.request(method, if place == subject::REGISTRY { &route[..1] } else { &route })
+    }
+
+    /// Such as `.staging`. The default one is `.`.
+    pub async fn contexts(&self) -> Result<Vec<String>, ProviderError> {
+        unless_unserved(self.http.request(Method::GET, &["contexts"]).send().await.and_then(|reply| reply.json()))
     }
 
     /// The reply may be about another subject: an alias's target, or a namesake in another context.
@@ -145,7 +168,7 @@ impl SchemaRegistry {
         Ok(numbers)
     }
 
-    /// The names in the default context.
+    /// Of every context, where the registry has those.
     pub async fn subjects(&self) -> Result<Vec<String>, ProviderError> {
         unless(&[], self.http.request(Method::GET, &["subjects"]).send().await)?.map_or(Ok(Vec::new()), |it| it.json())
     }
@@ -227,8 +250,13 @@ impl SchemaRegistry {
         }))
     }
 
-    pub async fn register(&self, subject: &str, content: &Content) -> Result<(), ProviderError> {
-        let request = self.http.request(Method::POST, &["subjects", subject, "versions"]).json(&json!(content));
+    /// A schema that an earlier version has stays where it is, unless it is registered `again`.
+    pub async fn register(&self, subject: &str, candidate: &Candidate<'_>, again: bool) -> Result<(), ProviderError> {
+        let mut body = json!(candidate);
+        if again {
+            body["version"] = json!(-1);
+        }
+        let request = self.http.request(Method::POST, &["subjects", subject, "versions"]).json(&body);
         request.send().await?.json::<Registered>().map(drop)
     }
 
@@ -236,6 +264,12 @@ impl SchemaRegistry {
     pub async fn delete(&self, subject: &str, _: &DeletePermit) -> Result<(), ProviderError> {
         let reply = self.http.request(Method::DELETE, &["subjects", subject]).send().await;
         unless(&[NO_SUBJECT, DELETED_ALREADY], reply)?.map_or(Ok(()), |reply| reply.json::<Vec<u32>>().map(drop))
+    }
+
+    /// Only what has been deleted softly can be deleted for good.
+    pub async fn erase(&self, subject: &str, _: &DeletePermit) -> Result<(), ProviderError> {
+        let reply = self.http.request(Method::DELETE, &["subjects", subject]).query("permanent", "true").send().await;
+        unless(&[NO_SUBJECT], reply)?.map_or(Ok(()), |reply| reply.json::<Vec<u32>>().map(drop))
     }
 
     pub async fn delete_version(&self, subject: &str, number: u32, _: &DeletePermit) -> Result<(), ProviderError> {

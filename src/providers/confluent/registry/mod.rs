@@ -3,7 +3,14 @@
 mod adopt;
 mod client;
 mod comments;
+mod config;
 mod connection;
+mod contract;
+mod exporter;
+mod hard_delete;
+mod kek;
+mod mode;
+mod order;
 mod preflight;
 mod reading;
 mod removal;
@@ -19,4 +26,10 @@ pub fn register(registry: &mut Registry) {
     registry.add_connection_type(connection::RegistryConnection);
     registry.add_kind(schema::Schema);
     registry.add_adoptable(schema::Schema);
+    registry.add_kind(config::RegistryConfig);
+    registry.add_adoptable(config::RegistryConfig);
+    registry.add_kind(exporter::SchemaExporter);
+    registry.add_adoptable(exporter::SchemaExporter);
+    registry.add_kind(kek::SchemaKek);
+    registry.add_adoptable(kek::SchemaKek);
 }

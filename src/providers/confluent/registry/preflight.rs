@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use futures::future::join_all;
 
-use super::client::{Candidate, Objection, SchemaRegistry};
+use super::client::{Candidate, Contract, Objection, SchemaRegistry};
+use super::config::preflight::{Planned, two_owners};
+use super::mode::is_read_only;
 use super::reading::Subject;
 use super::schema::{registers, sets_level};
-use super::settings::{Settings, UNCHECKED, is_read_only, unless_denied};
+use super::settings::{Settings, UNCHECKED, unless_denied};
 use super::spec::Spec;
 use super::subject;
 use crate::resource::{Live, Proposal, ProviderError, Verdict};
@@ -17,6 +19,7 @@ struct Others<'a> {
     /// Those that get a version, with the latest that each has now.
     growing: HashMap<&'a str, Option<u32>>,
     going: HashSet<&'a str>,
+    configs: Planned<'a>,
 }
 
 pub async fn verdicts(registry: &SchemaRegistry, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
@@ -24,7 +27,8 @@ pub async fn verdicts(registry: &SchemaRegistry, proposals: &[Proposal<'_, Spec>
     let growing = growing.map(|it| (subject::canonical(it.target.name), detail(it.live).map(|subject| subject.latest)));
     let going = proposals.iter().take(1).flat_map(|proposal| proposal.neighbours).filter(|neighbour| neighbour.goes);
     let going = going.filter_map(|neighbour| Some(detail(neighbour.live)?.name.as_str()));
-    let others = Others { growing: growing.collect(), going: going.collect() };
+    let configs = Planned::among(proposals.first().map_or(&[], |proposal| proposal.neighbours));
+    let others = Others { growing: growing.collect(), going: going.collect(), configs };
     let answers = join_all(proposals.iter().map(|proposal| judge(registry, proposal, &others)).collect::<Vec<_>>());
     answers.await.into_iter().map(|answer| answer.unwrap_or_else(|error| Err(error).into())).collect()
 }
@@ -44,12 +48,19 @@ async fn judge(
     if !grows && !sets_level(changes) {
         return Ok(Verdict::Accepted);
     }
+    if let Some(owner) = others.configs.level_owner(name).filter(|_| sets_level(changes)) {
+        return Ok(two_owners(owner));
+    }
+    if let Some(owner) = others.configs.alias_owner(name) {
+        return Ok(Verdict::Blocked(format!("{owner} makes the subject an alias; declare its target instead")));
+    }
     let settings = if live.is_some() { registry.settings_in_force(name).await } else { registry.settings(name).await };
     let settings = unless_denied(settings)?;
     if let Some(redirection) = settings.redirection() {
         return Ok(Verdict::Refused(format!("{redirection}; declare that subject instead")));
     }
-    if let Some(mode) = registry.unusual_mode(name).await?.filter(|mode| grows || is_read_only(mode)) {
+    let mode = registry.unusual_mode(name).await?.filter(|_| !others.configs.opens(name));
+    if let Some(mode) = mode.filter(|mode| grows || is_read_only(mode)) {
         return Ok(Verdict::Refused(format!("the subject's mode is {mode}; set it to READWRITE first")));
     }
     if !grows {
@@ -59,8 +70,12 @@ async fn judge(
     let verdict = match spec.content().filter(|_| target.complete && !refers_ahead) {
         None => Verdict::NotChecked("it refers to a schema that this plan registers first".into()),
         Some(content) => {
-            let contract = detail(*live).map(|subject| settings.contract_after(&subject.contract)).unwrap_or_default();
-            let new_level = live.is_some() && sets_level(changes);
+            let after = |Subject { contract: latest, .. }: &Subject| {
+                let metadata = spec.contract(latest, &target.paths()).ok().and_then(|sent| sent.metadata);
+                settings.contract_after(&Contract { metadata: metadata.or(latest.metadata.clone()), rules: None })
+            };
+            let contract = detail(*live).map(after).unwrap_or_default();
+            let new_level = live.is_some() && (sets_level(changes) || others.configs.alters_checks(name));
             match registry.objection(name, &Candidate { content: &content, contract: &contract }).await? {
                 Some(Objection::Invalid(reason)) => {
                     return Err(ProviderError::refused(format!("the schema is invalid: {reason}")));
@@ -76,7 +91,10 @@ async fn judge(
             }
         }
     };
-    let Some(level) = settings.chosen_level().filter(|_| live.is_none() && spec.level().is_none()) else {
+    let Some(level) = settings
+        .chosen_level()
+        .filter(|_| live.is_none() && spec.level().is_none() && !registry.is_level_declared(name))
+    else {
         return Ok(verdict);
     };
     Ok(Verdict::Caveat(match is_left_unchecked(registry, name, &settings).await? {
@@ -94,7 +112,9 @@ pub async fn is_left_unchecked(
     name: &str,
     settings: &Settings,
 ) -> Result<bool, ProviderError> {
-    Ok(settings.level.as_deref() == Some(UNCHECKED) && !registry.numbers(name, true).await?.is_empty())
+    Ok(settings.level.as_deref() == Some(UNCHECKED)
+        && !registry.is_level_declared(name)
+        && !registry.numbers(name, true).await?.is_empty())
 }
 
 /// Whether a version that it refers to comes with this plan. One that the plan rules out is an error.

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use futures::future::join_all;
 
 use super::client::{Candidate, Content, Contract, SchemaRegistry, Version, lacks_route};
+use super::contract::{METADATA, RULESET};
+use super::hard_delete;
 use super::settings::unless_denied;
 use super::spec::{COMPATIBILITY, Spec};
 use super::subject;
@@ -22,6 +24,8 @@ pub struct Subject {
     pub contract: Contract,
     /// `None` without a complete spec.
     pub standing: Option<Standing>,
+    /// The earlier version that the declared schema, metadata and rules are those of.
+    pub twin: Option<u32>,
     /// Known where the level was read.
     pub has_other_settings: bool,
 }
@@ -58,14 +62,18 @@ async fn read(
         Some(listed) => Some(listed.clone()),
         None => registry.latest(name).await?,
     };
-    let Some(mut latest) = latest else { return Ok(None) };
+    if target.declared.contains_key(COMPATIBILITY) {
+        registry.note_declared_level(name);
+    }
+    let Some(mut latest) = latest else { return half_deleted(registry, target).await };
     let mut live = Live::default();
+    hard_delete::mirror(target, &mut live);
     let answered_for = subject::canonical(&latest.subject).to_owned();
     if answered_for != name {
         let reason = match unless_denied(registry.settings(name).await)?.redirection() {
             Some(redirection) => redirection,
             // The registry found nothing under the name, and went on to its other contexts.
-            None if subject::split(&answered_for).1 == name => return Ok(None),
+            None if subject::split(&answered_for).1 == name => return half_deleted(registry, target).await,
             None => format!("the registry answers for it with `{answered_for}`"),
         };
         live.undeletable = Some(format!("{reason}; let go of it with `reconcile state forget`"));
@@ -74,9 +82,23 @@ async fn read(
         // Release 0.1.0 kept `:.:` in a key, and a document that leaves it out does not match that record.
         live.undeletable = Some(format!("it is `{name}` under another spelling; adopt that, and forget this record"));
     }
-    let mut standing = None;
-    if let Some(declared) = target.spec.and_then(Spec::content) {
-        standing = Some(place(registry, &answered_for, declared, &mut latest).await?);
+    let (mut standing, mut twin) = (None, None);
+    if let Some((spec, declared)) = target.spec.and_then(|spec| Some((spec, spec.content()?))) {
+        let sent = spec.contract(&latest.contract, &target.paths()).unwrap_or_default();
+        standing = Some(place(registry, &answered_for, declared, &sent, &mut latest).await?);
+        latest.contract.describe(target, &mut live);
+        twin = match standing {
+            Some(Standing::Superseded { version }) => Some(version),
+            Some(Standing::Latest) if !sent.is_empty() && lacks_contract(target, &live) => {
+                let found = registry
+                    .look_up(&answered_for, &Candidate { content: &latest.content, contract: &sent }, false)
+                    .await?;
+                found.map(|found| found.version).filter(|version| *version < latest.version)
+            }
+            _ => None,
+        };
+    } else {
+        latest.contract.describe(target, &mut live);
     }
     latest.content.fields().into_iter().for_each(|(path, value)| live.set(path, value));
     live.outputs = [("id".into(), latest.id.to_string()), (VERSION.into(), latest.version.to_string())].into();
@@ -90,8 +112,25 @@ async fn read(
         }
     }
     let Version { version, contract, .. } = latest;
-    let subject = Subject { name: name.to_owned(), latest: version, contract, standing, has_other_settings };
+    let subject = Subject { name: name.to_owned(), latest: version, contract, standing, twin, has_other_settings };
     Ok(Some(Live { detail: Some(Box::new(subject)), ..live }))
+}
+
+/// What is left of a subject between its soft delete and its permanent one.
+async fn half_deleted(registry: &SchemaRegistry, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
+    let remains =
+        hard_delete::is_under_way(target) && !registry.numbers(subject::canonical(target.name), true).await?.is_empty();
+    Ok(remains.then(|| Live { going: true, ..Live::default() }))
+}
+
+/// Whether the latest version differs in the metadata or the rules that the target owns.
+fn lacks_contract(target: &Target<'_, Spec>, live: &Live) -> bool {
+    let seen = |path: &str| match live.fields.get(path) {
+        Some(LiveValue::Secret(value)) => value.reveal().ok(),
+        _ => live.value(path),
+    };
+    let mut paths = target.paths().into_iter().filter(|path| path.starts_with(METADATA) || path.starts_with(RULESET));
+    paths.any(|path| seen(path) != target.declared.get(path).and_then(|value| value.reveal().ok()))
 }
 
 /// Where the declared schema stands among the versions. If it is the latest, that takes its spelling.
@@ -99,14 +138,15 @@ async fn place(
     registry: &SchemaRegistry,
     name: &str,
     declared: Content,
+    sent: &Contract,
     latest: &mut Version,
 ) -> Result<Standing, ProviderError> {
     if declared.fields() == latest.content.fields() {
         return Ok(Standing::Latest);
     }
-    let (plain, inherited) = (Contract::default(), latest.contract.clone());
+    let inherited = latest.contract.clone();
     // A later version may add only metadata or rules, and whoever registered it may have had it normalised.
-    let contracts = [Some(&inherited).filter(|it| it.metadata.is_some() || it.rules.is_some()), Some(&plain)];
+    let contracts = [Some(&inherited).filter(|it| !it.is_empty()), Some(sent)];
     let mut standing = Standing::Unregistered;
     for normalize in [false, true] {
         for contract in contracts.into_iter().flatten() {

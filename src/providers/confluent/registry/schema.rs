@@ -2,26 +2,38 @@
 
 use async_trait::async_trait;
 
-use super::client::{Content, SchemaRegistry};
+use super::client::{Candidate, Content, Contract, SchemaRegistry};
+use super::contract::{METADATA, PROPERTIES, RULESET, is_rule};
+use super::hard_delete::{self, FOR_GOOD, HARD_DELETE};
+use super::mode::is_read_only;
+use super::order::{self, Rank};
 use super::preflight::{self, is_left_unchecked};
 use super::reading::{self, Standing, Subject, VERSION};
-use super::settings::{Settings, is_read_only, unless_denied};
+use super::settings::{Settings, unless_denied};
 use super::spec::{COMPATIBILITY, FORMAT, REFERENCES, SCHEMA, Spec};
 use super::subject;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation,
-    Parent, Proposal, ProviderError, Target, Verdict,
+    Parent, Proposal, ProviderError, Target, Turn, Verdict,
 };
 
-/// The fields that make a version.
+/// The fields that make a schema.
 const CONTENT: &[&str] = &[FORMAT, SCHEMA, REFERENCES];
 
 pub struct Schema;
 
 /// Only the registry can tell whether two texts are one schema, so a read gives the latest version its declared text.
-const FORMS: Forms =
-    &[(FORMAT, Form::Caseless), (SCHEMA, Form::Text), (REFERENCES, Form::Json), (COMPATIBILITY, Form::Caseless)];
+const FORMS: Forms = &[
+    (FORMAT, Form::Caseless),
+    (SCHEMA, Form::Text),
+    (REFERENCES, Form::Json),
+    (COMPATIBILITY, Form::Caseless),
+    (METADATA, Form::Json),
+    (PROPERTIES, Form::Text),
+    (RULESET, Form::Json),
+    (HARD_DELETE, Form::Boolean),
+];
 
 #[async_trait]
 impl Kind for Schema {
@@ -31,10 +43,11 @@ impl Kind for Schema {
     const INFO: KindInfo = KindInfo {
         holds_data: true,
         held_by_referrers: true,
-        resettable: &[REFERENCES, COMPATIBILITY],
+        resettable: &[REFERENCES, COMPATIBILITY, METADATA, RULESET, HARD_DELETE],
         parents: &[Parent { path: "references.subject", kind: "Schema", output: "name" }],
         outputs: &["id", VERSION],
-        versioned: CONTENT,
+        versioned: &[FORMAT, SCHEMA, REFERENCES, METADATA, RULESET],
+        shares_turns: true,
         preflights_incomplete: true,
         ..KindInfo::new("Schema", &["schema-registry"], FORMS)
     };
@@ -64,7 +77,7 @@ impl Kind for Schema {
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        let Some(Subject { standing, has_other_settings, .. }) = live.detail() else { return };
+        let Some(Subject { standing, twin, has_other_settings, .. }) = live.detail() else { return };
         if *has_other_settings
             && diff.changes.iter().any(|change| change.path == COMPATIBILITY && change.desired.is_none())
         {
@@ -74,8 +87,13 @@ impl Kind for Schema {
                     .into(),
             );
         }
+        diff.add_unset_secrets(target, live);
+        for change in diff.changes.iter_mut().filter(|change| is_rule(&change.path) && change.desired.is_none()) {
+            change.effect = Effect::Risk("clients no longer run this rule".into());
+        }
         let Some(standing) = standing else { return };
-        if *standing != Standing::Latest && !registers(&diff.changes) {
+        let is_content = |change: &Change| CONTENT.contains(&change.path.as_str());
+        if *standing != Standing::Latest && !diff.changes.iter().any(is_content) {
             // All that is left to differ is references that were never declared.
             diff.changes.push(Change::new(REFERENCES, live.value(REFERENCES), None));
         }
@@ -84,15 +102,23 @@ impl Kind for Schema {
         let drift = target.proven && target.outputs.get(VERSION).is_some_and(|recorded| recorded != latest);
         // A reference that is still to be registered makes it a new schema.
         let complete = target.spec.is_some() && target.complete;
-        for change in diff.changes.iter_mut().filter(|change| CONTENT.contains(&change.path.as_str())) {
+        for change in diff.changes.iter_mut().filter(|change| is_content(change)) {
             change.drift = drift;
-            if let (Standing::Superseded { version }, true) = (standing, complete) {
-                change.effect = Effect::Refused(format!(
-                    "this schema is version {version} of the subject, and the latest is {latest}; registering it again \
-                     would not make it the latest, so declare version {latest}, or change the schema (a `doc` is enough)"
-                ));
-            }
+            let Some(version) = twin.filter(|_| complete) else { continue };
+            change.effect = match drift {
+                true => Effect::Refused(format!(
+                    "this schema is version {version} of the subject, and the latest is {latest}, which someone else \
+                     registered; take that in with `reconcile adopt --write`, and then go back if you mean to"
+                )),
+                false => {
+                    Effect::Risk(format!("it goes back to the schema of version {version}, and the latest is {latest}"))
+                }
+            };
         }
+    }
+
+    fn turns(&self, target: &Target<'_, Spec>, _: Option<&Live>, _: &[Change]) -> Vec<Turn> {
+        order::turns(subject::canonical(target.name), Rank::Write)
     }
 
     async fn preflight(&self, registry: &SchemaRegistry, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
@@ -111,7 +137,8 @@ impl Kind for Schema {
         if spec.level().is_none() && is_left_unchecked(registry, name, &settings).await? {
             registry.clear_level(name, &settings).await?;
         }
-        registry.register(name, &content).await?;
+        let contract = spec.contract(&Contract::default(), &job.target.paths())?;
+        registry.register(name, &Candidate { content: &content, contract: &contract }, false).await?;
         if let Some(level) = spec.level() {
             job.host.created(Created::default()).await?;
             registry.set_level(name, level).await?;
@@ -123,10 +150,10 @@ impl Kind for Schema {
         &self,
         registry: &SchemaRegistry,
         spec: &Spec,
-        _: &Live,
+        live: &Live,
         job: &Job<'_, Spec>,
     ) -> Result<(), ProviderError> {
-        let name = subject::canonical(job.target.name);
+        let (name, latest) = (subject::canonical(job.target.name), live.detail::<Subject>());
         let settings = own_settings(registry, name).await?;
         match spec.level() {
             _ if !sets_level(job.changes) => {}
@@ -134,7 +161,10 @@ impl Kind for Schema {
             None => registry.clear_level(name, &settings).await?,
         }
         if registers(job.changes) {
-            registry.register(name, &complete(spec)?).await?;
+            let contract =
+                spec.contract(&latest.map(|it| it.contract.clone()).unwrap_or_default(), &job.target.paths())?;
+            let again = latest.is_some_and(|latest| latest.twin.is_some());
+            registry.register(name, &Candidate { content: &complete(spec)?, contract: &contract }, again).await?;
         }
         Ok(())
     }
@@ -152,7 +182,11 @@ impl Kind for Schema {
         if job.target.applied.contains_key(COMPATIBILITY) {
             registry.clear_level(name, &settings).await?;
         }
-        registry.remove(name, permit).await
+        registry.remove(name, permit).await?;
+        if hard_delete::is_asked(&job.target) {
+            registry.erase(name, permit).await?;
+        }
+        Ok(())
     }
 
     async fn cascade(
@@ -173,7 +207,12 @@ impl Kind for Schema {
         if refusal.is_some() {
             return Ok(Cascade { refusal, ..Cascade::default() });
         }
-        registry.referrers(name).await
+        let mut cascade = registry.referrers(name).await?;
+        if hard_delete::is_asked(target) {
+            cascade.notes.push(FOR_GOOD.into());
+            cascade.hazards.insert(FOR_GOOD.into());
+        }
+        Ok(cascade)
     }
 }
 
@@ -184,7 +223,7 @@ async fn own_settings(registry: &SchemaRegistry, name: &str) -> Result<Settings,
 }
 
 pub fn registers(changes: &[Change]) -> bool {
-    changes.iter().any(|change| CONTENT.contains(&change.path.as_str()))
+    changes.iter().any(|change| Schema::INFO.is_versioned(&change.path))
 }
 
 pub fn sets_level(changes: &[Change]) -> bool {

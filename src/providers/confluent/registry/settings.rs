@@ -1,17 +1,20 @@
-//! A subject's settings, of which the specs own only the compatibility level, and its mode.
+//! The settings of a subject, of a context and of the registry.
 
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::client::{Contract, NO_SUBJECT, SchemaRegistry, unless};
-use crate::resource::{Cause, ProviderError};
+use super::subject::REGISTRY;
+use crate::resource::ProviderError;
 use crate::sync::locked;
 
 const NO_SETTINGS: &str = "40408";
 /// The level of a registry whose properties name no other.
-const BUILT_IN_LEVEL: &str = "BACKWARD";
+pub const BUILT_IN_LEVEL: &str = "BACKWARD";
 pub const UNCHECKED: &str = "NONE";
+/// What a write calls the level.
+pub const LEVEL_KEY: &str = "compatibility";
 
 #[derive(Default, Deserialize)]
 pub struct Settings {
@@ -22,17 +25,11 @@ pub struct Settings {
     others: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
-struct NewLevel {
-    compatibility: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Mode {
-    mode: String,
-}
-
 impl Settings {
+    pub fn other(&self, key: &str) -> Option<&Value> {
+        self.others.get(key)
+    }
+
     pub fn has_others(&self) -> bool {
         self.others.values().any(|value| !value.is_null())
     }
@@ -66,7 +63,7 @@ pub fn unless_denied(settings: Result<Settings, ProviderError>) -> Result<Settin
 impl SchemaRegistry {
     /// Those on the subject itself.
     pub async fn settings(&self, subject: &str) -> Result<Settings, ProviderError> {
-        let reply = self.http.request(Method::GET, &["config", subject]).send().await;
+        let reply = self.about(Method::GET, "config", subject).send().await;
         let Some(reply) = unless(&[NO_SUBJECT, NO_SETTINGS], reply)? else { return Ok(Settings::default()) };
         let settings: Settings = reply.json()?;
         if settings.level.is_none() && !settings.has_others() {
@@ -83,25 +80,59 @@ impl SchemaRegistry {
     }
 
     pub async fn set_level(&self, subject: &str, level: &str) -> Result<(), ProviderError> {
-        self.put_level(subject, Some(level)).await
+        self.put_settings(subject, Map::from_iter([(LEVEL_KEY.into(), level.into())])).await
     }
 
-    async fn put_level(&self, subject: &str, level: Option<&str>) -> Result<(), ProviderError> {
-        let request = self.http.request(Method::PUT, &["config", subject]).json(&json!({ "compatibility": level }));
-        let reply = request.send().await?;
-        let is_set = reply.json::<NewLevel>()?.compatibility.as_deref() == level;
-        if is_set { Ok(()) } else { Err(reply.unexpected("has another level")) }
+    /// Null removes a setting. The reply has the request's values, and may have the others too.
+    async fn put_settings(&self, place: &str, settings: Map<String, Value>) -> Result<(), ProviderError> {
+        let reply = self.about(Method::PUT, "config", place).json(&json!(settings)).send().await?;
+        let echo: Map<String, Value> = reply.json()?;
+        match settings.iter().find(|(key, value)| echo.get(*key).unwrap_or(&Value::Null) != *value) {
+            Some((key, _)) => Err(reply.unexpected(&format!("has another `{key}`"))),
+            None => Ok(()),
+        }
     }
 
-    /// `settings` are the subject's, freshly read. A delete would take all of them, rule sets included.
+    /// `settings` are the subject's, freshly read.
     pub async fn clear_level(&self, subject: &str, settings: &Settings) -> Result<(), ProviderError> {
-        let Some(level) = &settings.level else { return Ok(()) };
-        if settings.has_others() {
-            self.put_level(subject, None).await?;
-            locked(&self.cleared).insert(subject.to_owned(), level.clone());
+        self.remove_settings(subject, Map::from_iter([(LEVEL_KEY.into(), Value::Null)]), settings).await
+    }
+
+    /// Null removes a setting, and whatever is not named stays.
+    pub async fn alter_settings(&self, place: &str, changes: Map<String, Value>) -> Result<(), ProviderError> {
+        if changes.is_empty() {
             return Ok(());
         }
-        let reply = self.http.request(Method::DELETE, &["config", subject]).send().await;
+        match changes.values().any(Value::is_null) {
+            true => self.remove_settings(place, changes, &self.settings(place).await?).await,
+            false => self.put_settings(place, changes).await,
+        }
+    }
+
+    /// A delete takes all settings, rule sets included. Without one, the place would not follow the level above it again.
+    async fn remove_settings(
+        &self,
+        place: &str,
+        changes: Map<String, Value>,
+        now: &Settings,
+    ) -> Result<(), ProviderError> {
+        let drops_level = changes.get(LEVEL_KEY).is_some_and(Value::is_null);
+        let keeps_level = !drops_level && (now.chosen_level().is_some() || self.is_level_declared(place));
+        let keeps_others = now.others.iter().any(|(key, value)| !value.is_null() && !changes.contains_key(key));
+        let keeps_some = keeps_level || keeps_others || changes.values().any(|value| !value.is_null());
+        match keeps_some {
+            true => self.put_settings(place, changes).await?,
+            false if now.level.is_none() && !now.has_others() => return Ok(()),
+            false => self.delete_settings(place).await?,
+        }
+        if let Some(level) = now.level.as_ref().filter(|_| drops_level && (keeps_some || place == REGISTRY)) {
+            locked(&self.cleared).insert(place.to_owned(), level.clone());
+        }
+        Ok(())
+    }
+
+    async fn delete_settings(&self, place: &str) -> Result<(), ProviderError> {
+        let reply = self.about(Method::DELETE, "config", place).send().await;
         let Some(reply) = unless(&[NO_SUBJECT, NO_SETTINGS], reply)? else { return Ok(()) };
         // Registries answer with a level, or with the settings.
         match reply.json()? {
@@ -109,6 +140,15 @@ impl SchemaRegistry {
             Value::Object(settings) if !settings.is_empty() => Ok(()),
             _ => Err(reply.unexpected("names no level")),
         }
+    }
+
+    /// Keeps one kind from removing, in passing, the level that a document of the other kind declares.
+    pub fn note_declared_level(&self, subject: &str) {
+        locked(&self.declared_levels).insert(subject.to_owned());
+    }
+
+    pub fn is_level_declared(&self, subject: &str) -> bool {
+        locked(&self.declared_levels).contains(subject)
     }
 
     /// Whether `level` is only the default that is reported in place of a level that this run has cleared.
@@ -120,17 +160,4 @@ impl SchemaRegistry {
         let global: Settings = self.http.request(Method::GET, &["config"]).send().await?.json()?;
         Ok(global.level.as_deref() == Some(level))
     }
-
-    /// The subject's mode, unless it is the usual one. Not every registry or credential can tell.
-    pub async fn unusual_mode(&self, subject: &str) -> Result<Option<String>, ProviderError> {
-        let request = self.http.request(Method::GET, &["mode", subject]).query("defaultToGlobal", "true");
-        match request.once().send().await.and_then(|reply| reply.json::<Mode>()) {
-            Err(error) if error.cause == Cause::Stopped => Err(error),
-            answer => Ok(answer.ok().map(|it| it.mode).filter(|mode| mode != "READWRITE")),
-        }
-    }
-}
-
-pub fn is_read_only(mode: &str) -> bool {
-    mode.starts_with("READONLY")
 }

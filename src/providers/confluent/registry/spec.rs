@@ -1,15 +1,18 @@
 //! A `Schema` document, and the canonical form of its fields.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::client::{self, Content};
+use super::client::{self, Content, Contract};
 use super::comments;
+use super::contract::{Metadata, Ruleset};
+use super::hard_delete;
 use crate::resource::{FieldError, Fields};
+use crate::secret::Gap;
 use crate::yaml::{FilePath, Source};
 
 pub const FORMAT: &str = "format";
@@ -31,6 +34,15 @@ pub struct Spec {
     pub references: Vec<Reference>,
     /// The subject's own level. Without it, the registry's applies.
     compatibility: Option<Level>,
+    /// Keys that it does not name are handed on from the latest version.
+    #[serde(default)]
+    metadata: Metadata,
+    /// Rules that it does not name are handed on from the latest version.
+    #[serde(default)]
+    pub ruleset: Ruleset,
+    /// A delete is permanent, so that records which carry the subject's ids can no longer be read.
+    #[serde(default)]
+    hard_delete: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -42,9 +54,9 @@ enum Format {
     Json,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Level {
+pub enum Level {
     Backward,
     BackwardTransitive,
     Forward,
@@ -124,8 +136,14 @@ impl Spec {
         Some(Content { schema: self.text().into_owned(), format: self.format().to_owned(), references })
     }
 
+    /// The metadata and rules to send with a version that follows one with `latest`.
+    pub fn contract(&self, latest: &Contract, owned: &BTreeSet<&str>) -> Result<Contract, Gap> {
+        latest.successor(&self.metadata, &self.ruleset, owned)
+    }
+
     pub fn errors(&self) -> Vec<FieldError> {
-        let mut errors = Vec::from_iter(self.error_in_text());
+        let mut errors = Vec::from_iter(self.error_in_text().into_iter().chain(self.metadata.errors()));
+        errors.extend(self.ruleset.errors());
         let mut names = HashSet::new();
         for (at, reference) in self.references.iter().enumerate() {
             let path = |field: &str| format!("{REFERENCES}.{at}.{field}");
@@ -169,7 +187,12 @@ impl Spec {
         });
         let level = self.level().map(|level| (COMPATIBILITY, level.to_ascii_lowercase()));
         let fields = canonical_fields(self.format(), &self.text(), references.collect());
-        fields.into_iter().chain(level).map(|(path, value)| (path.to_owned(), value.into())).collect()
+        let fields = fields.into_iter().chain(level).map(|(path, value)| (path.to_owned(), value.into()));
+        fields
+            .chain(self.metadata.fields())
+            .chain(self.ruleset.fields())
+            .chain(hard_delete::field(self.hard_delete))
+            .collect()
     }
 }
 

@@ -1,5 +1,8 @@
 //! The names of subjects. `:.staging:orders` is `orders` in the context `.staging`.
 
+/// The default context, whose settings are the registry's own.
+pub const REGISTRY: &str = ":.:";
+
 /// As the registry reports it, which is without `:.:` for the default context.
 pub fn canonical(name: &str) -> &str {
     name.strip_prefix(":.:").filter(|rest| !is_qualified(rest)).unwrap_or(name)
@@ -16,6 +19,15 @@ pub fn split(name: &str) -> (&str, &str) {
         Some(rest) => name.split_at(rest.find(':').map_or(name.len(), |colon| colon + 3)),
         None => ("", name),
     }
+}
+
+/// `staging` of `:.staging:`, if the name is that of a whole context.
+pub fn context_name(name: &str) -> Option<&str> {
+    name.strip_prefix(":.")?.strip_suffix(':').filter(|context| !context.contains(':'))
+}
+
+pub fn is_internal(name: &str) -> bool {
+    split(name).1.starts_with("_confluent")
 }
 
 /// The subject that a reference in `referrer` means. Without a context of its own, it is in the referrer's.

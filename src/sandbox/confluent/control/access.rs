@@ -62,7 +62,10 @@ pub fn refusal(cloud: &Cloud, request: &Request) -> Option<Reply> {
         }
         ["kafka", "v3", "clusters", cluster, ..] => Plane::Kafka(cluster),
         ["org" | "cmk" | "iam" | "srcm" | "kafka-quotas" | "connect", ..] => Plane::Control,
-        ["subjects" | "schemas" | "config" | "compatibility", ..] => Plane::Registry,
+        [
+            "subjects" | "schemas" | "config" | "compatibility" | "mode" | "contexts" | "exporters" | "dek-registry",
+            ..,
+        ] => Plane::Registry,
         _ => return None,
     };
     let (scheme, credential) = request.header("authorization")?.split_once(' ')?;

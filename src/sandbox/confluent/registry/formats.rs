@@ -1,7 +1,7 @@
 //! How much of each schema format the simulated registry understands.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::avro;
 
@@ -36,12 +36,18 @@ impl Content {
             Some("PROTOBUF") => protobuf(&self.schema)?,
             Some(other) => return Err(format!("Invalid schema type {other}")),
         };
-        Ok(Self { schema, format, ..self })
+        Ok(Self { schema, format, metadata: self.metadata.map(filled), rules: self.rules.map(filled), ..self })
     }
 
     pub fn avro(&self) -> Option<Value> {
         serde_json::from_str(&self.schema).ok().filter(|_| self.format.is_none())
     }
+}
+
+/// Without its empty members.
+fn filled(mut part: Value) -> Value {
+    part.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| *value != json!([]) && *value != json!({})));
+    part
 }
 
 /// Avro and Protobuf both take `//` and `/* */` outside strings.

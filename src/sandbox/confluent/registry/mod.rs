@@ -2,7 +2,9 @@
 
 mod avro;
 mod deletes;
+mod exporters;
 mod formats;
+mod keks;
 mod reads;
 mod registration;
 mod settings;
@@ -13,10 +15,20 @@ use crate::sandbox::exchange::{Reply, Request};
 use store::{Registry, canonical};
 
 pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
+    let answer = match request.route().as_slice() {
+        ["exporters", route @ ..] => exporters::handle(cloud, request, route),
+        ["dek-registry", "v1", "keks", route @ ..] => keks::handle(cloud, request, route),
+        _ => return about_subjects(cloud, request),
+    };
+    Some(answer?.unwrap_or_else(|refusal| refusal))
+}
+
+fn about_subjects(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
     let mut registry = Registry::new(cloud, request);
     let method = request.method.as_str();
     let answer = match (method, request.route().as_slice()) {
         ("GET", ["schemas"]) => Ok(registry.list_versions()),
+        ("GET", ["contexts"]) => Ok(registry.list_contexts()),
         ("GET", ["subjects"]) => Ok(registry.list_subjects()),
         (_, ["subjects", name, route @ ..]) => {
             let name = &registry.behind_alias(name);
@@ -40,6 +52,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
                 ("DELETE", "config") => registry.delete_config(name),
                 ("GET", "mode") => registry.read_mode(name),
                 ("PUT", "mode") => registry.set_mode(name),
+                ("DELETE", "mode") if !name.is_empty() => registry.delete_mode(name),
                 _ => return None,
             }
         }

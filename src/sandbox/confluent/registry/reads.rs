@@ -1,5 +1,7 @@
 //! Lists, and reads of one version.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::store::{Answer, Registry, Subject, Version, canonical, context_of, no_subject, no_version};
@@ -24,6 +26,13 @@ impl Registry<'_> {
             .filter(|(_, subject)| !subject.versions(self.flag("deleted")).is_empty())
             .map(|(name, _)| name)
             .collect()
+    }
+
+    /// A context begins with its first schema, and not with its settings.
+    pub fn list_contexts(&self) -> Value {
+        let used = self.all(View::Lagging).into_iter().filter(|(_, subject)| subject.last_number > 0);
+        let contexts = used.map(|(name, _)| context_of(&name).trim_matches(':').to_owned()).filter(|it| !it.is_empty());
+        BTreeSet::from_iter(contexts.chain([".".into()])).into_iter().collect()
     }
 
     pub fn list_versions(&self) -> Value {

@@ -9,6 +9,9 @@ use crate::sandbox::cloud::View;
 use crate::sandbox::confluent::kafka_rest::{error, parse};
 use crate::sandbox::exchange::Reply;
 
+/// The metadata property that tells a version which was asked for as the latest from an earlier one with its schema.
+const OWN_NUMBER: &str = "confluent:version";
+
 fn invalid(reason: &str) -> String {
     format!("Invalid schema, details: {reason}")
 }
@@ -27,8 +30,29 @@ fn completed(content: &Content, subject: &Subject, config: &Value) -> Content {
     Content { metadata, rules, ..content.clone() }
 }
 
+fn own_number(content: &Content) -> Option<&Value> {
+    content.metadata.as_ref()?["properties"].get(OWN_NUMBER)
+}
+
+fn numbered(content: &Content, number: u32) -> Content {
+    let mut metadata = content.metadata.clone().filter(Value::is_object).unwrap_or_else(|| json!({}));
+    let mut properties = metadata["properties"].as_object().cloned().unwrap_or_default();
+    properties.insert(OWN_NUMBER.into(), number.to_string().into());
+    metadata["properties"] = properties.into();
+    Content { metadata: Some(metadata), ..content.clone() }
+}
+
+/// A schema without a number of its own also stands for a version that has one.
+fn is_version(content: &Content, version: &Version) -> bool {
+    version.content == *content
+        || (own_number(content).is_none() && version.content == numbered(content, version.number))
+}
+
 fn matching<'s>(content: &Content, subject: &'s Subject, config: &Value) -> Option<&'s Version> {
-    let find = |content: &Content| subject.versions.iter().rfind(|version| version.content == *content);
+    let find = |content: &Content| {
+        let exact = subject.versions.iter().rfind(|version| version.content == *content);
+        exact.or_else(|| subject.versions.iter().rfind(|version| is_version(content, version)))
+    };
     find(content).or_else(|| find(&completed(content, subject, config)))
 }
 
@@ -106,14 +130,19 @@ impl Registry<'_> {
         let (mut subject, content) = (self.subject(name, View::Current), self.valid_content(name)?);
         let config = self.config_in_force(name, View::Current);
         // An older version is accepted, and stays where it is unless the request asks for the latest place.
-        let stays = |found: &&Version| {
-            self.request.body["version"] != -1 || subject.versions.last().is_some_and(|it| it.number == found.number)
+        let as_latest = self.request.body["version"] == -1;
+        let found = match as_latest {
+            true => subject.versions.last().filter(|it| is_version(&completed(&content, &subject, &config), it)),
+            false => matching(&content, &subject, &config),
         };
-        if let Some(version) = matching(&content, &subject, &config).filter(stays) {
+        if let Some(version) = found {
             return Ok(json!({ "id": version.id }));
         }
         self.require_mode(name, |mode| mode == "READWRITE")?;
-        let content = completed(&content, &subject, &config);
+        let mut content = completed(&content, &subject, &config);
+        if as_latest || own_number(&content).is_some() {
+            content = numbered(&content, subject.last_number + 1);
+        }
         let details = objections(&content, &subject, &config).join(", ");
         if !details.is_empty() {
             let message = "Schema being registered is incompatible with an earlier schema for subject";

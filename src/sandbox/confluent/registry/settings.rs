@@ -80,14 +80,16 @@ impl Registry<'_> {
     /// Every setting goes. Confluent Cloud answers with the level alone.
     pub fn delete_config(&mut self, name: &str) -> Answer {
         self.require_mode(name, is_writable)?;
-        let before = config(self.subject(name, View::Current)).ok_or_else(|| no_subject(name))?;
+        let built_in = name.is_empty().then(|| json!({ "compatibilityLevel": DEFAULT_LEVEL }));
+        let before = config(self.subject(name, View::Current)).or(built_in).ok_or_else(|| no_subject(name))?;
         self.save(name, &Subject { level: None, settings: None, ..self.subject(name, View::Current) });
         Ok(before["compatibilityLevel"].clone())
     }
 
     fn mode_in_force(&self, name: &str) -> String {
         let nearest = [name, context_of(name)].into_iter().find_map(|name| self.subject(name, View::Current).mode);
-        nearest.unwrap_or_else(|| DEFAULT_MODE.into())
+        let overriding = self.subject("", View::Current).mode.filter(|mode| mode == "READONLY_OVERRIDE");
+        overriding.or(nearest).unwrap_or_else(|| DEFAULT_MODE.into())
     }
 
     pub fn require_mode(&self, name: &str, allows: fn(&str) -> bool) -> Result<(), Reply> {
@@ -109,7 +111,30 @@ impl Registry<'_> {
         let mode = self.request.body["mode"].as_str();
         let mode = mode.filter(|mode| matches!(*mode, "READWRITE" | "READONLY" | "READONLY_OVERRIDE" | "IMPORT"));
         let mode = mode.ok_or_else(|| error(42204, "Invalid mode"))?;
+        if mode == "IMPORT" && self.mode_in_force(name) != mode && !self.flag("force") {
+            self.make_room_for_import(name)?;
+        }
         self.save(name, &Subject { mode: Some(mode.to_owned()), ..self.subject(name, View::Current) });
+        Ok(json!({ "mode": mode }))
+    }
+
+    /// Live versions stand in the way, and soft-deleted ones are erased.
+    fn make_room_for_import(&mut self, name: &str) -> Result<(), Reply> {
+        let mut within = self.all(View::Current);
+        within.retain(|(other, _)| other == name || (context_of(name) == name && other.starts_with(name)));
+        if within.iter().any(|(_, subject)| !subject.versions.is_empty()) {
+            return Err(error(42205, "Cannot import since found existing subjects"));
+        }
+        for (other, subject) in within.into_iter().filter(|(_, subject)| !subject.deleted.is_empty()) {
+            self.save(&other, &Subject { deleted: Vec::new(), last_number: 0, ..subject });
+        }
+        Ok(())
+    }
+
+    pub fn delete_mode(&mut self, name: &str) -> Answer {
+        let mut subject = self.subject(name, View::Current);
+        let mode = subject.mode.take().ok_or_else(|| no_subject(name))?;
+        self.save(name, &subject);
         Ok(json!({ "mode": mode }))
     }
 }

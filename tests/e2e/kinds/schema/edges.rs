@@ -229,7 +229,8 @@ fn a_later_version_with_only_metadata_is_the_declared_one(registry: Registry) {
     assert_eq!(registry.numbers("~a"), json!([1, 2]));
     registry.declare(&[("~a", spec(&text.replace("1; ", "1; int32 n = 2; ")))]).settles();
     assert_eq!(registry.get("/subjects/~a/versions/3")["metadata"], metadata);
-    registry.declare(&[("~a", spec(text))]).is_blocked("the latest is 3");
+    registry.declare(&[("~a", spec(text))]).settles().says("the latest is 3");
+    assert_eq!(registry.numbers("~a"), json!([1, 2, 3, 4]));
 }
 
 fn a_compatibility_group_is_heeded_in_the_plan(registry: Registry) {

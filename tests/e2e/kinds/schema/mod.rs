@@ -1,13 +1,21 @@
 //! Schemas, in the simulated registry.
 
 mod adopt;
+mod config;
+mod contract;
 mod edges;
+mod exporter;
+mod kek;
 mod other_registries;
+mod terraform;
+
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
 use crate::harness::Project;
 use crate::harness::conformance::{Case, conformance};
+use crate::harness::crash::{KILLS, LOST_REPLIES, at_every_write};
 
 const HOST: &str = "127.0.0.1:9";
 const CONNECTION: &str = "
@@ -131,16 +139,34 @@ fn a_new_level_alone_leaves_what_refers_to_it_alone() {
 }
 
 #[test]
-fn going_back_to_an_older_version_is_blocked() {
+fn going_back_to_an_older_schema_registers_it_again_whatever_befalls_the_write() {
     let project = applied(&[ORDER]);
     project.change(END, OPTIONAL_FIELD);
     project.apply();
-    project.change(OPTIONAL_FIELD, END);
-    let reason = "version 1 of the subject, and the latest is 2";
-    project.run("apply --yes --replace * --allow-data-loss *").exits(1).says(reason).changes_nothing();
-    project.change(r#""name": "Order","#, r#""name": "Order", "doc": "Without the note","#);
-    project.apply();
-    assert_eq!(latest(&project, "order")["version"], 3);
+    for (version, from, to) in [(3, OPTIONAL_FIELD, END), (4, END, OPTIONAL_FIELD)] {
+        project.change(from, to);
+        at_every_write(&project, "apply --yes", &[&KILLS[..], &LOST_REPLIES].concat(), |project| {
+            assert_eq!(latest(project, "order")["version"], version);
+            project.assert_converged();
+        });
+        project.apply().says(&format!("goes back to the schema of version {}", version - 2));
+    }
+}
+
+#[test]
+fn a_schema_alone_asks_for_nothing_of_the_other_kinds() {
+    let project = declared(&[ORDER]);
+    let requests = BTreeSet::from_iter([project.apply(), project.run("plan")].iter().flat_map(|run| run.requests()));
+    let usual = [
+        "GET /config/order",
+        "GET /mode/order",
+        "GET /subjects/order/versions/latest",
+        "POST /compatibility/subjects/order/versions",
+        "POST /subjects/order",
+        "POST /subjects/order/versions",
+        "PUT /config/order",
+    ];
+    assert_eq!(Vec::from_iter(requests), usual);
 }
 
 #[test]

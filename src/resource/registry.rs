@@ -9,6 +9,8 @@ pub struct Registry {
     adoptables: Vec<&'static dyn AnyAdoptable>,
     pub grantings: Vec<&'static dyn Granting>,
     pub connection_types: Vec<&'static dyn AnyConnectionType>,
+    /// Terraform's types that have no kind on purpose, with the reason.
+    pub staying: Vec<(&'static [&'static str], &'static str)>,
 }
 
 impl Registry {

@@ -61,7 +61,12 @@ pub fn convert<'e>(
     let converted = drafts.iter().flat_map(|(_, _, draft)| &draft.sources);
     let known: HashSet<_> = converted.chain(refusals.iter().flat_map(|outcome| &outcome.sources)).cloned().collect();
     for instance in tfstate.state.instances().iter().filter(|instance| !known.contains(&instance.address)) {
-        refusals.push(skipped(&instance.address, &format!("reconcile has no kind for `{}`", instance.resource_type)));
+        let staying = engine.registry.staying.iter().find(|(types, _)| types.contains(&&*instance.resource_type));
+        let reason = match staying {
+            Some((_, reason)) => format!("it stays with Terraform: {reason}"),
+            None => format!("reconcile has no kind for `{}`", instance.resource_type),
+        };
+        refusals.push(skipped(&instance.address, &reason));
     }
     intake.outcomes.extend(refusals);
 

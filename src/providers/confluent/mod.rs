@@ -13,6 +13,7 @@ mod kafka_rest_topics;
 mod linking;
 mod oauth;
 mod registry;
+mod staying;
 
 pub use self::connect::Connect;
 pub use self::kafka_rest::{KafkaRest, alterations, send_for_nothing};
@@ -24,4 +25,5 @@ pub fn register(registry: &mut Registry) {
     control::register(registry);
     registry::register(registry);
     linking::register(registry);
+    registry.staying.extend(staying::TYPES);
 }

@@ -7,9 +7,7 @@ use serde_json::{Map, Value, json};
 use super::topic::spelled;
 use crate::providers::kafka::cluster_config::{KafkaClusterConfig, is_automatic, own_settings};
 use crate::providers::kafka::config_admin::{ConfigAdmin, Setting};
-use crate::resource::{
-    Adoptable, Conversion, Convertible, Draft, Import, Instances, Placeholder, ProviderError, Released, TerraformType,
-};
+use crate::resource::{Adoptable, Draft, Placeholder, ProviderError};
 
 #[async_trait]
 impl Adoptable for KafkaClusterConfig {
@@ -40,16 +38,4 @@ async fn draft(admin: &dyn ConfigAdmin, broker: Option<u32>) -> Result<Option<Dr
     let config: Map<_, _> = chosen.map(entry).collect();
     let name = broker.map_or_else(|| "cluster".to_owned(), |id| format!("broker-{id}"));
     Ok((!config.is_empty()).then(|| Draft::new(name, json!({ "broker": broker, "config": config }))))
-}
-
-impl Convertible for KafkaClusterConfig {
-    const TYPES: &'static [TerraformType] = &[];
-
-    fn convert(&self, _: &Instances<'_>) -> Vec<Conversion> {
-        Vec::new()
-    }
-
-    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
-        Err(format!("reconcile knows no Terraform type for the settings of {}", released.scope))
-    }
 }

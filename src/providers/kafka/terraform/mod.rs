@@ -1,6 +1,7 @@
 //! Kafka's kinds in the states of Confluent's Terraform provider and of Mongey's two.
 
 mod acl;
+mod cluster_config;
 pub mod confluent;
 mod connector;
 mod quota;

@@ -53,8 +53,6 @@ fn what_bears_on_security_or_data_keeps_the_resource_with_terraform() {
         ),
         (server, json!({ "identity": [{ "type": "SystemAssigned" }] }), "identity"),
         (server, json!({ "cluster": [{ "size": 2 }] }), "cluster"),
-        ("confluent_schema", json!({ "ruleset": [{ "domain_rules": [{ "type": "ENCRYPT" }] }] }), "ruleset"),
-        ("confluent_schema", json!({ "metadata": [{ "sensitive": ["ssn"] }] }), "metadata"),
         (
             "confluent_kafka_cluster",
             json!({ "dedicated": [{ "cku": 1, "encryption_key": "k" }] }),
@@ -73,7 +71,7 @@ fn anything_else_that_is_set_is_named() {
     let throttle = "leader.replication.throttled.replicas";
     let limits = json!([{ "project_limit": [{ "extended": { "requests.gpu": "1" } }] }]);
     for (resource_type, more, attribute) in [
-        ("confluent_schema", json!({ "hard_delete": true }), "hard_delete"),
+        ("confluent_schema", json!({ "recreate_on_update": true }), "recreate_on_update"),
         ("confluent_kafka_cluster", json!({ "timeouts": { "create": "5h" } }), "timeouts"),
         ("confluent_kafka_topic", json!({ "colour": "private-value" }), "colour"),
         ("confluent_kafka_topic", json!({ "config": { throttle: "*" } }), &format!("config.{throttle}")),
@@ -106,20 +104,38 @@ fn a_real_run_names_them_and_hands_off_only_the_rest() {
 }
 
 #[test]
-fn a_link_that_was_made_under_oauth_stays_with_terraform() {
-    let link = |name: &str, mode: &str| {
-        let attributes = json!({
-            "id": format!("lkc-b/{name}"), "link_name": name, "link_mode": "DESTINATION", "connection_mode": mode,
-            "source_kafka_cluster": [{ "id": "lkc-a", "bootstrap_endpoint": "a.invalid:9092", "credentials": [] }],
-            "destination_kafka_cluster": [{ "id": "lkc-b", "rest_endpoint": "http://127.0.0.1:9", "credentials": [] }],
-        });
-        resource("confluent_cluster_link", name, &[attributes])
-    };
+fn a_type_that_has_no_kind_on_purpose_says_why() {
+    let types = "tag tag_binding business_metadata business_metadata_binding catalog_entity_attributes schema_registry_dek \
+        invitation rtce_topic flink_materialized_table flink_compute_pool_config provider_integration_setup \
+        provider_integration_authorization tf_importer";
+    let resources = types.split(' ').map(|name| resource(&format!("confluent_{name}"), "it", &[json!({ "id": "a" })]));
     let project = Project::empty();
-    project.write("terraform.tfstate", tfstate(&[link("dials", "OUTBOUND"), link("listens", "INBOUND")]));
-    (project.run(&format!("{ADOPT} --dry-run")).succeeds())
-        .says("would adopt ClusterLink/listens")
-        .says("skipped confluent_cluster_link.dials\n    it has no `source_kafka_cluster.credentials`");
+    project.write("terraform.tfstate", tfstate(&Vec::from_iter(resources)));
+    let run = project.run(&format!("{ADOPT} --dry-run -o json")).succeeds().says("the data catalog");
+    assert_eq!(run.stdout.matches("it stays with Terraform: ").count(), 13, "{run}");
+    assert_eq!(run.json()["hand_off"], json!([]));
+}
+
+#[test]
+fn a_clusters_settings_are_adopted_and_go_back() {
+    let project = Project::empty();
+    let settings = json!({ "data": [{ "name": "log.retention.ms", "value": "604800000" }] });
+    project.by_hand("POST", "/kafka/v3/clusters/lkc-a/broker-configs:alter", &settings);
+    let attributes = json!({
+        "id": "lkc-a", "config": { "log.retention.ms": "604800000" }, "kafka_cluster": [{ "id": "lkc-a" }],
+        "rest_endpoint": "http://127.0.0.1:9", "credentials": [{ "key": "KEY", "secret": "private-value" }],
+    });
+    project.write("terraform.tfstate", tfstate(&[resource("confluent_kafka_cluster_config", "it", &[attributes])]));
+    project
+        .run(ADOPT)
+        .succeeds()
+        .says("adopted KafkaClusterConfig/cluster")
+        .never_says("not carried")
+        .changes_nothing();
+    project.run("render").succeeds().says("log.retention.ms: 7d");
+    project.assert_converged();
+    (project.run("state forget * --import-blocks").succeeds())
+        .says("to = confluent_kafka_cluster_config.cluster\n  id = \"lkc-a\"");
 }
 
 #[test]

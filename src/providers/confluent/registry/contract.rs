@@ -260,27 +260,35 @@ impl Ruleset {
         Ok(ruleset.into())
     }
 
-    /// The path and the new value of each list that `changed` touches. One that holds a secret is left as it is.
+    /// The edits that give the rules at the `changed` paths their live members, and a list there its live order.
     pub fn as_live(&self, latest: &Contract, changed: &BTreeSet<&str>) -> Vec<(String, Value)> {
-        let rewritten = |((list, member), rules): ((&str, &str), &Vec<Rule>)| {
-            let live = Vec::from_iter(latest.rules.iter().flat_map(|rules| items(&rules[member])));
+        let mut edits = Vec::new();
+        for ((list, member), rules) in self.lists() {
+            let live = Vec::from_iter(latest.rules.iter().flat_map(|rules| items(&rules[member])).map(tidied));
             let place = |name: &str| live.iter().position(|rule| name_of(rule) == name);
-            let (path, is_changed) =
-                (format!("{RULESET}.{list}"), |rule: &Rule| changed.contains(&*rule_path(list, &rule.name)));
-            let reordered = changed.contains(&*path);
-            if rules.iter().any(Rule::has_secret) || !(reordered || rules.iter().any(is_changed)) {
-                return None;
-            }
-            let rule = |rule: &Rule| {
-                if is_changed(rule) { Some(tidied(live[place(&rule.name)?])) } else { rule.written().ok() }
+            let now = |rule: &Rule| match changed.contains(&*rule_path(list, &rule.name)) {
+                true => Some(live[place(&rule.name)?].clone()),
+                false => rule.written().ok(),
             };
-            let mut rules: Vec<_> = rules.iter().filter_map(rule).collect();
-            if reordered {
-                rules.sort_by_key(|rule| place(name_of(rule)));
+            let path = format!("{RULESET}.{list}");
+            if changed.contains(&*path) && !rules.iter().filter_map(|rule| place(&rule.name)).is_sorted() {
+                let mut whole: Vec<_> = rules.iter().filter_map(now).collect();
+                whole.sort_by_key(|rule| place(name_of(rule)));
+                edits.extend((!rules.iter().any(Rule::has_secret)).then(|| (path, whole.into())));
+                continue;
             }
-            Some((path, if rules.is_empty() { Value::Null } else { rules.into() }))
-        };
-        self.lists().filter_map(rewritten).collect()
+            for (at, rule) in rules.iter().enumerate() {
+                match (rule.written(), now(rule)) {
+                    (Err(_), _) => {}
+                    (Ok(_), None) => edits.push((format!("{path}.{at}"), Value::Null)),
+                    (Ok(declared), Some(now)) => {
+                        let differing = MEMBERS.into_iter().filter(|(key, _)| declared[key] != now[key]);
+                        edits.extend(differing.map(|(key, _)| (format!("{path}.{at}.{key}"), now[key].clone())));
+                    }
+                }
+            }
+        }
+        edits
     }
 }
 

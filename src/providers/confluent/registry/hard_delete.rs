@@ -10,23 +10,19 @@ pub fn field(is_on: bool) -> Option<(String, Text)> {
     is_on.then(|| (HARD_DELETE.to_owned(), "true".into()))
 }
 
-/// Whether a delete is permanent. A spec outweighs the record.
-pub fn is_asked<S>(target: &Target<'_, S>) -> bool {
-    if target.spec.is_some() { target.declared.contains_key(HARD_DELETE) } else { is_applied(target) }
+/// Whether a delete is permanent.
+pub fn is_applied<S>(target: &Target<'_, S>) -> bool {
+    target.applied.get(HARD_DELETE).is_some_and(Option::is_some)
 }
 
 /// Whether a run may have ended between the soft delete and the permanent one.
 pub fn is_under_way<S>(target: &Target<'_, S>) -> bool {
-    target.deleting && is_asked(target)
-}
-
-fn is_applied<S>(target: &Target<'_, S>) -> bool {
-    target.applied.get(HARD_DELETE).is_some_and(Option::is_some)
+    target.deleting && is_applied(target)
 }
 
 /// Gives the object the recorded value, so that an edit shows in the plan.
 pub fn mirror<S>(target: &Target<'_, S>, live: &mut Live) {
-    if is_applied(target) || (!target.recorded && is_asked(target)) {
+    if is_applied(target) || (!target.recorded && target.declared.contains_key(HARD_DELETE)) {
         live.set(HARD_DELETE, "true");
     }
 }

@@ -120,7 +120,7 @@ async fn read(
 async fn half_deleted(registry: &SchemaRegistry, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let remains =
         hard_delete::is_under_way(target) && !registry.numbers(subject::canonical(target.name), true).await?.is_empty();
-    Ok(remains.then(|| Live { going: true, ..Live::default() }))
+    Ok(remains.then(Live::default))
 }
 
 /// Whether the latest version differs in the metadata or the rules that the target owns.

@@ -183,7 +183,7 @@ impl Kind for Schema {
             registry.clear_level(name, &settings).await?;
         }
         registry.remove(name, permit).await?;
-        if hard_delete::is_asked(&job.target) {
+        if hard_delete::is_applied(&job.target) {
             registry.erase(name, permit).await?;
         }
         Ok(())
@@ -208,7 +208,7 @@ impl Kind for Schema {
             return Ok(Cascade { refusal, ..Cascade::default() });
         }
         let mut cascade = registry.referrers(name).await?;
-        if hard_delete::is_asked(target) {
+        if hard_delete::is_applied(target) {
             cascade.notes.push(FOR_GOOD.into());
             cascade.hazards.insert(FOR_GOOD.into());
         }

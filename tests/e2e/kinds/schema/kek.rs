@@ -71,10 +71,31 @@ fn another_kms_key_takes_a_permanent_delete() {
     let replace = "apply --yes --replace * --allow-data-loss *";
     project.change("key-1", "key-2");
     project.run(replace).exits(1).says("a deleted key keeps its name").changes_nothing();
-    project.change("doc: first", "hard_delete: true");
+    project.change("key-2", "key-1\n  hard_delete: true");
+    project.apply().changes_nothing();
+    project.change("key-1", "key-2");
     project.run(replace).succeeds().says("deleted for good");
     assert_eq!(project.get(&format!("{KEKS}/pii"))["kmsKeyId"], "key-2");
     project.assert_converged();
+}
+
+#[test]
+fn a_run_that_dies_between_the_two_deletes_is_finished_or_taken_back() {
+    let order = ORDER.replace("compatibility: backward", "hard_delete: true");
+    let key = format!("{KEK}  hard_delete: true\n");
+    for (document, list) in [(key, KEKS.to_owned()), (order, format!("{HOST}/subjects"))] {
+        let project = applied(&[&document]);
+        let kill = "faults: [{ method: DELETE, effect: kill, when: after }]";
+        assert_eq!(project.run_under(kill, DESTROY).code, None);
+        let count = |project: &Project, query: &str| project.get(&format!("{list}{query}")).as_array().unwrap().len();
+        assert_eq!((count(&project, ""), count(&project, "?deleted=true")), (0, 1));
+        let finished = project.fork();
+        finished.run(DESTROY).succeeds();
+        assert_eq!(count(&finished, "?deleted=true"), 0);
+        project.apply();
+        assert_eq!(count(&project, ""), 1);
+        project.assert_converged();
+    }
 }
 
 #[test]

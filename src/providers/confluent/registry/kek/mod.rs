@@ -16,8 +16,8 @@ use super::client::SchemaRegistry;
 use super::hard_delete::{self, FOR_GOOD, HARD_DELETE};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
-    Observation, Proposal, ProviderError, Target, Verdict,
+    Cascade, Cause, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live,
+    LiveValue, Observation, Proposal, ProviderError, Target, Verdict,
 };
 use crate::secret::Text;
 
@@ -122,12 +122,16 @@ impl Kind for SchemaKek {
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         diff.add_unset_secrets(target, live);
+        // It is declared again between its soft delete and its permanent one.
+        if live.detail::<Kek>().is_some_and(|kek| kek.deleted) {
+            diff.changes.push(Change::new("deleted", Some("true"), Some("false")));
+        }
         self.review_create(target, diff);
         for change in diff.changes.iter_mut().filter(|change| matches!(change.effect, Effect::Replace(_))) {
-            if !hard_delete::is_asked(target) {
+            if !hard_delete::is_applied(target) {
                 change.effect = Effect::Refused(format!(
                     "`{}` cannot be changed, and a deleted key keeps its name; declare a key with another name, or \
-                     set `hard_delete: true` and pass --replace",
+                     apply `hard_delete: true` first and then pass --replace",
                     change.path
                 ));
             }
@@ -190,6 +194,9 @@ impl Kind for SchemaKek {
         let Some(kek) = live.detail::<Kek>().filter(|_| job.changes.iter().any(|it| it.path != HARD_DELETE)) else {
             return Ok(());
         };
+        if kek.deleted {
+            registry.restore_kek(job.target.name).await?;
+        }
         let stays = |path: &str| job.changes.iter().all(|change| change.path != path);
         let properties = BTreeMap::from_iter(kek.kms_props.iter().filter(|(key, _)| stays(&property(key))));
         let base = json!({
@@ -208,7 +215,7 @@ impl Kind for SchemaKek {
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
         registry.delete_kek(job.target.name, false, permit).await?;
-        if hard_delete::is_asked(&job.target) {
+        if hard_delete::is_applied(&job.target) {
             registry.delete_kek(job.target.name, true, permit).await?;
         }
         Ok(())
@@ -220,7 +227,7 @@ impl Kind for SchemaKek {
         target: &Target<'_, Spec>,
         _: &Live,
     ) -> Result<Cascade, ProviderError> {
-        let is_hard = hard_delete::is_asked(target);
+        let is_hard = hard_delete::is_applied(target);
         let users = registry.kek_users(target.name, is_hard).await?;
         let refusal = users.first().map(|subject| {
             format!("it protects data keys, such as that of `{subject}`; delete those first, or let go of it with `reconcile state forget`")
@@ -241,7 +248,7 @@ const NAME_IS_HELD: &str =
 
 async fn read(registry: &SchemaRegistry, target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {
     let Some(kek) = registry.kek(target.name, hard_delete::is_under_way(target)).await? else { return Ok(None) };
-    let mut live = Live { going: kek.deleted, ..Live::default() };
+    let mut live = Live::default();
     live.set(KMS_TYPE, &kek.kms_type);
     live.set(KMS_KEY_ID, &kek.kms_key_id);
     kek.kms_props.iter().for_each(|(key, value)| live.set(property(key), value));

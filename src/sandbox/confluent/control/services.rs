@@ -109,7 +109,8 @@ const INTEGRATIONS: Collection = Collection {
     prefix: "cspi-",
     environment: Some("/environment/id"),
     filters: &[("provider", "/provider", false)],
-    choices: &[("/provider", &["AWS"])],
+    // The vendor's own client writes it in lower case.
+    choices: &[("/provider", &["AWS", "aws"])],
     longest: &[("/display_name", 60)],
     unique: Some((&["/environment/id", "/config/customer_iam_role_arn"], "The role is in use by another integration")),
     variants: Some(Variants {
@@ -126,7 +127,7 @@ const INTEGRATIONS: Collection = Collection {
         )],
     }),
     admit: |_, _, body| {
-        set_default(body, "/provider", "AWS");
+        set(body, "/provider", "AWS");
         set(body, "/usages", json!([]));
         Ok(())
     },

@@ -15,6 +15,7 @@ mod linking;
 mod oauth;
 mod registry;
 mod rest;
+mod staying;
 mod tableflow;
 
 pub use self::connect::Connect;
@@ -29,4 +30,5 @@ pub fn register(registry: &mut Registry) {
     linking::register(registry);
     flink::register(registry);
     tableflow::register(registry);
+    registry.staying.extend(staying::TYPES);
 }

@@ -70,6 +70,7 @@ pub fn refusal(cloud: &Cloud, request: &Request) -> Option<Reply> {
         ["sql", ..] => Plane::Flink,
         ["tableflow", ..] => Plane::Tableflow,
         ["subjects" | "schemas" | "config" | "compatibility", ..] => Plane::Registry,
+        ["mode" | "contexts" | "exporters" | "dek-registry", ..] => Plane::Registry,
         _ => return None,
     };
     let (scheme, credential) = request.header("authorization")?.split_once(' ')?;

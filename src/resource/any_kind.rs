@@ -21,6 +21,10 @@ pub trait AnyKind: Send + Sync {
     fn info(&self) -> &'static KindInfo;
     fn schema(&self, generator: &mut SchemaGenerator) -> Schema;
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>>;
+    /// For a document that is `external`, and so need not describe its object.
+    fn desire_external(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
+        self.desire(name, spec, lookup)
+    }
     fn check(&self, desired: &Desired) -> Vec<FieldError>;
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff);
     fn review_create(&self, _target: &Target<'_, AnySpec>, _diff: &mut Diff) {}

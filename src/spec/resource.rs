@@ -83,7 +83,14 @@ impl Resource {
             return Ok(Arc::clone(desired));
         }
         let spec = self.with_stand_ins();
-        let under = |lookup| self.kind.desire(&decode_with::<String>(&self.remote_name, lookup, &[])?, &spec, lookup);
+        let under = |lookup| {
+            let name: String = decode_with(&self.remote_name, lookup, &[])?;
+            if self.external {
+                self.kind.desire_external(&name, &spec, lookup)
+            } else {
+                self.kind.desire(&name, &spec, lookup)
+            }
+        };
         let (mut desired, other) = (under(lookup)?, OtherPlaceholder(lookup));
         if [&self.spec, &self.remote_name].iter().any(|node| node.any(&mut |node| lookup.lacks_output_for(node))) {
             desired = desired.unknown_where_unlike(&under(&other)?);

@@ -32,6 +32,7 @@ pub static TABLE: Table = Table {
     ],
     terraform: &["confluent_kafka_client_quota"],
     is_optional: false,
+    may_go_by_id: false,
     hooks: &Quota,
     ..Table::new("ClientQuota", "a quota", QUOTAS)
 };

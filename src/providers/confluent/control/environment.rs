@@ -22,6 +22,7 @@ pub static TABLE: Table = Table {
     holds_data: true,
     terraform: &["confluent_environment", "confluentcloud_environment"],
     is_optional: false,
+    may_go_by_id: false,
     hooks: &Environment,
     ..Table::new(PARENT.kind, "an environment", ENVIRONMENTS)
 };

@@ -12,6 +12,7 @@ pub static TABLE: Table = Table {
     is_principal: true,
     terraform: &["confluent_service_account", "confluentcloud_service_account"],
     is_optional: false,
+    may_go_by_id: false,
     hooks: &Account,
     ..Table::new("ServiceAccount", "a service account", Collection::new("iam/v2/service-accounts", ADMIN))
 };

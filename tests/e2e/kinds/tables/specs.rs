@@ -151,3 +151,36 @@ fn a_project_without_these_kinds_asks_for_none_of_them() {
     ];
     assert_eq!(requests.iter().find(|request| !old.iter().any(|route| request.contains(route))), None);
 }
+
+#[test]
+fn an_external_document_says_only_where_its_object_is() {
+    let project = applied(&["to-shop"]);
+    let id = output(&project, "Peering/to-shop.id");
+    project.run("state forget *").succeeds();
+    project.specs(&format!(
+        "{CONNECTION}---
+{{ kind: ConfluentEnvironment, name: shared, external: true }}\n---
+{{ kind: ConfluentNetwork, name: routed, external: true, spec: {{ environment: shared }} }}\n---
+{{ kind: Peering, name: to-shop, external: true, spec: {{ environment: shared, network: routed }} }}\n---
+{{ kind: ServiceAccount, name: app, spec: {{ description: 'over $(Peering/to-shop.id)' }} }}"
+    ));
+    project.apply().says(&format!("over {id}"));
+    project.change(", network: routed", "");
+    project.run("validate").exits(1).says("`network` is missing here");
+}
+
+#[test]
+fn one_that_shares_its_name_goes_by_its_id_and_is_not_renamed() {
+    let project = Project::with(CONNECTION);
+    for range in ["192.0.2.1/32", "192.0.2.2/32"] {
+        let group = serde_json::json!({ "group_name": "twin", "cidr_blocks": [range] });
+        project.by_hand("POST", "/iam/v2/ip-groups", &group);
+    }
+    project.run("adopt --discover --target IpGroup/* --out specs/found").succeeds().says("IpGroup/ipg-000002@");
+    let file = fs::read_dir(project.path("specs/found")).unwrap().next().unwrap().unwrap().path();
+    project.write(&file, fs::read_to_string(&file).unwrap().replace("192.0.2.2/", "192.0.2.3/"));
+    project.apply();
+    project.assert_converged();
+    let group = project.get("/iam/v2/ip-groups/ipg-000002");
+    assert_eq!([&group["group_name"], &group["cidr_blocks"][0]], ["twin", "192.0.2.3/32"]);
+}

@@ -70,7 +70,7 @@ impl Table {
     /// One that its name does not tell from another in the same place goes by its id.
     fn name_apart<'d>(&self, drafts: impl Iterator<Item = &'d mut Draft>) {
         let mut taken = HashSet::new();
-        for draft in drafts.filter(|_| self.is_optional) {
+        for draft in drafts.filter(|_| self.may_go_by_id) {
             if !taken.insert((draft.name.clone(), self.holder().map(|holder| draft.spec[holder.key].to_string()))) {
                 draft.name = draft.id.clone().unwrap_or_default();
             }

@@ -78,6 +78,10 @@ impl AnyKind for Either {
         self.by(spec.get(MARK).is_some()).desire(name, spec, lookup)
     }
 
+    fn desire_external(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
+        self.by(spec.get(MARK).is_some()).desire_external(name, spec, lookup)
+    }
+
     fn check(&self, desired: &Desired) -> Vec<FieldError> {
         let is_marked = desired.spec.downcast_ref().is_some_and(|spec: &spec::Spec| spec.has(MARK));
         self.by(is_marked).check(desired)

@@ -6,15 +6,18 @@ use reqwest::Method;
 use schemars::{Schema, SchemaGenerator};
 
 use super::contents::{self, Leaving};
+use super::external::{External, Locator};
 use super::spec::{self, Block, Keys};
+use super::wire::OWN_NAME;
 use super::{Archive, Place, Row, Spec, Table, Type, Update};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::control::client::{ControlPlane, ENVIRONMENTS, objects_of};
 use crate::providers::confluent::control::object::{Object, find, whereabouts};
 use crate::providers::confluent::control::{CONNECTIONS, role_binding, tables};
+use crate::providers::table::Layout;
 use crate::resource::{
     AnyKind, AnySpec, Cascade, Clients, Created, Desired, Diff, Effect, FieldError, Identity, Job, KindInfo, Live,
-    Observation, Parent, Phase, Proposal, ProviderError, Registry, Target, Verdict, WaitPolicy,
+    LiveValue, Observation, Parent, Phase, Proposal, ProviderError, Registry, Target, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::yaml::{Diagnostic, Lookup, Node, decode_seed};
@@ -23,22 +26,47 @@ pub struct TableKind {
     pub(super) table: &'static Table,
     info: &'static KindInfo,
     keys: &'static Keys,
+    locator: &'static Locator,
 }
 
 impl TableKind {
     pub(super) fn new(table: &'static Table) -> Self {
-        Self { table, info: Box::leak(Box::new(info(table))), keys: Box::leak(Box::new(spec::keys(table))) }
+        let (info, keys) = (Box::leak(Box::new(info(table))), Box::leak(Box::new(spec::keys(table))));
+        Self { table, info, keys, locator: Box::leak(Box::new(Locator::of(table))) }
     }
 
     pub fn register(table: &'static Table, registry: &mut Registry) {
         registry.add_untyped(Self::new(table));
     }
 
+    fn decode(
+        &self,
+        layout: &'static dyn Layout,
+        name: &str,
+        spec: &Node,
+        lookup: &dyn Lookup,
+        boxed: fn(Spec) -> Box<AnySpec>,
+    ) -> Result<Desired, Vec<Diagnostic>> {
+        let Self { table, keys, .. } = *self;
+        let mut spec = decode_seed(Block { table: layout, keys, name: "" }, spec, lookup, &["name"])?;
+        spec.values.insert("name", name.into());
+        let holder = table.holder().and_then(|holder| spec.get(holder.key).as_str());
+        let within: &[&str] =
+            if matches!(table.place, Place::Cloud | Place::Region) { &["cloud", "region"] } else { &[] };
+        let within = within.iter().filter_map(|key| spec.get(key).as_str());
+        let key = Vec::from_iter(holder.into_iter().chain(within).chain([name])).join("/");
+        Ok(Desired::new(name, key, spec.fields(table), boxed(spec)))
+    }
+
+    fn goes_by_id(&self, object: &Object, target: &Target<'_, AnySpec>) -> bool {
+        self.table.may_go_by_id && object.id == target.name
+    }
+
     /// Without an id it is told by its name and by what it lies in. One that has no name is named by its id.
     fn is_meant(&self, object: &Object, target: &Target<'_, AnySpec>) -> bool {
         let text = |row: &Row| object.text(&self.table.pointer(row));
         let is_elsewhere = |holder: &Row| text(holder).is_some_and(|id| id != whereabouts(target, holder.key));
-        (text(&self.table.name) == Some(target.name) || object.id == target.name)
+        (text(&self.table.name) == Some(target.name) || self.goes_by_id(object, target))
             && !self.table.holder().is_some_and(is_elsewhere)
     }
 }
@@ -93,19 +121,18 @@ impl AnyKind for TableKind {
     }
 
     fn desire(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
-        let Self { table, keys, .. } = *self;
-        let mut spec = decode_seed(Block { table, keys, name: "" }, spec, lookup, &["name"])?;
-        spec.values.insert("name", name.into());
-        let holder = table.holder().and_then(|holder| spec.get(holder.key).as_str());
-        let within: &[&str] =
-            if matches!(table.place, Place::Cloud | Place::Region) { &["cloud", "region"] } else { &[] };
-        let within = within.iter().filter_map(|key| spec.get(key).as_str());
-        let key = Vec::from_iter(holder.into_iter().chain(within).chain([name])).join("/");
-        Ok(Desired::new(name, key, spec.fields(table), Box::new(spec)))
+        self.decode(self.table, name, spec, lookup, |spec| Box::new(spec))
+    }
+
+    fn desire_external(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
+        self.decode(self.locator, name, spec, lookup, |spec| Box::new(External(spec)))
     }
 
     fn check(&self, desired: &Desired) -> Vec<FieldError> {
-        desired.spec.downcast_ref().map_or_else(Vec::new, |spec: &Spec| spec.check(self.table))
+        match desired.spec.downcast_ref() {
+            Some(External(spec)) => spec.check(self.locator),
+            None => desired.spec.downcast_ref().map_or_else(Vec::new, |spec: &Spec| spec.check(self.table)),
+        }
     }
 
     fn review(&self, target: &Target<'_, AnySpec>, live: &Live, diff: &mut Diff) {
@@ -146,8 +173,9 @@ impl AnyKind for TableKind {
             let found = find(objects_of(&listed, &listing)?, target, |object| self.is_meant(object, target))?;
             let Some(object) = found else { return Ok(None) };
             let mut live = table.read(object, &listing);
-            if object.id == target.name {
-                live.set("name", target.name);
+            if self.goes_by_id(object, target) {
+                let own = live.fields.insert("name".into(), LiveValue::Set(object.id.clone()));
+                live.fields.extend(own.map(|own| (OWN_NAME.to_owned(), own)));
             }
             table.note_archive(target, &mut live);
             table.hooks.observe(cloud, target, &mut live).await;

@@ -4,6 +4,7 @@ mod adopt;
 mod archive;
 pub mod contents;
 mod either;
+mod external;
 mod hooks;
 mod kind;
 #[cfg(test)]
@@ -52,6 +53,8 @@ pub struct Table {
     pub computed: &'static [&'static str],
     /// Listing it takes a right or a feature that an organisation may lack, so discovery can do without it.
     pub is_optional: bool,
+    /// One that has no name, or shares it, is adopted under its id.
+    pub may_go_by_id: bool,
     pub hooks: &'static dyn Hooks,
 }
 
@@ -99,6 +102,7 @@ impl Table {
             terraform: &[],
             computed: &[],
             is_optional: true,
+            may_go_by_id: true,
             hooks: &(),
         }
     }

@@ -9,6 +9,9 @@ use crate::providers::confluent::control::object::Object;
 pub use crate::providers::table::place;
 use crate::resource::{Change, Live, LiveValue, ProviderError};
 
+/// Holds the name of an object that goes by its id, so that an update does not rename it.
+pub const OWN_NAME: &str = "own name";
+
 impl Table {
     pub(super) fn creation(&self, spec: &Spec) -> Result<Value, ProviderError> {
         self.body(spec, |row| Ok(declared(spec, row)?.or_else(|| row.spelt(row.default?))))
@@ -18,6 +21,9 @@ impl Table {
         self.body(spec, |row| {
             let changes = changes.iter().any(|change| change.path == row.key);
             let is_sent = changes || row.repeated || (self.update != Update::Changed && !row.fixed);
+            if row.key == "name" && !changes && spec.get("name").as_str() == live.id.as_deref() && self.may_go_by_id {
+                return Ok(live.value(OWN_NAME).filter(|_| is_sent).map(Value::from));
+            }
             // What a whole object leaves out would be lost, so someone else's value is sent back.
             let kept = || row.spelt(if changes { row.default.unwrap_or_default() } else { live.value(row.key)? });
             Ok(if is_sent { declared(spec, row)?.or_else(kept) } else { None })

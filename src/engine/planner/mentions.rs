@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::is_asked_to_go;
-use crate::address::{Address, Pattern};
+use crate::address::Address;
 use crate::engine::request::Request;
 use crate::engine::resource_state::ResourceState;
 use crate::gate::Mention;
@@ -90,8 +90,9 @@ impl<'r> Index<'r> {
             index.add_existing(resource);
         }
         for orphan in resources.iter().filter(|resource| resource.document.is_none()) {
-            let is_guarded =
-                |record: &&Record| record.protect || Pattern::any_matches(request.flags().excludes, &record.address);
+            let is_left_out = |address: &Address| request.selection.leaves_out(address);
+            let is_excluded = is_left_out(&orphan.address) || orphan.reached_as().is_some_and(|it| is_left_out(&it));
+            let is_guarded = |record: &&Record| record.protect || is_excluded;
             let Some(record) = orphan.record.as_deref().filter(|it| is_at_a_url(it)).filter(is_guarded) else {
                 continue;
             };

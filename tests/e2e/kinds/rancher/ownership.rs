@@ -36,7 +36,9 @@ fn what_moves_to_a_second_url_of_the_server_is_kept() {
 
 #[test]
 fn what_guards_the_record_at_the_first_url_guards_the_object() {
-    for (envelope, flags, deletes) in [(", protect: true", "", 0), ("", " --exclude */*@rancher", 0), ("", "", 1)] {
+    let cases =
+        [(", protect: true", "", 0), ("", " --exclude */*@rancher", 0), ("", " --exclude */*@renamed", 0), ("", "", 1)];
+    for (envelope, flags, deletes) in cases {
         let project = Project::empty();
         let server = project.serve("{}");
         let connections = two_connections_to(&server.url);
@@ -49,6 +51,7 @@ fn what_guards_the_record_at_the_first_url_guards_the_object() {
         declare(
             "{ kind: Removed, name: old, spec: { addresses: [RancherProject/team@second], allow_data_loss: true } }",
         );
+        project.change("name: rancher,", "name: renamed,");
         project.take_traffic("served.jsonl");
         let apply = project.run_direct(&format!("apply --yes{flags}")).succeeds();
         let sent = project.take_traffic("served.jsonl").iter().filter(|line| line["method"] == "DELETE").count();

@@ -61,7 +61,10 @@ pub async fn discover<'e>(engine: &'e Engine<'e>, selection: &'e Selection) -> R
         match listing {
             Ok(mut drafts) => {
                 drafts.sort_by(|a, b| (&a.name, &a.id).cmp(&(&b.name, &b.id)));
-                drafts.into_iter().for_each(|draft| intake.offer(*kind, connection, Some(scope.clone()), draft, None));
+                for mut draft in drafts {
+                    let obstacle = draft.unread.take().map(Standing::Unknown);
+                    intake.offer(*kind, connection, Some(scope.clone()), draft, obstacle);
+                }
             }
             Err(error) => {
                 let kind = kind.info().name;

@@ -52,6 +52,9 @@ async fn forget(
     if let Some(writer) = writer {
         writer.commit(edits).await?;
     }
+    for (record, leftovers) in forgotten.iter().filter_map(|record| Some((record, record.leftovers()?))) {
+        workspace.ui.warn(&format!("{}: without its record, {leftovers} stays until you remove it", record.address));
+    }
     if workspace.wants_json() {
         let forgotten: Vec<_> = forgotten.iter().map(|record| summary(record)).collect();
         workspace

@@ -56,6 +56,7 @@ impl Engine<'_> {
             }
             (Some(Observation::Present(live)), _) => {
                 let condition = match self.waits().policy(resource, Phase::Update).level(&live.health) {
+                    Level::Ready if live.left_halfway => Condition::Pending,
                     Level::Ready if live.symptoms.is_empty() => Condition::Ready,
                     Level::Ready => Condition::Degraded,
                     Level::Pending => Condition::Pending,

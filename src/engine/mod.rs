@@ -10,6 +10,7 @@ mod entries;
 mod generated;
 mod health;
 mod import;
+mod lockouts;
 mod named_records;
 mod pending_deletes;
 mod plan;

@@ -8,7 +8,7 @@ use super::planner::{self, Draft, Snapshot};
 use super::refresh::Orphans;
 use super::request::Request;
 use super::runtime::Engine;
-use super::{questions, reach};
+use super::{lockouts, questions, reach};
 use crate::history::{Checkout, Journal, Lineage};
 use crate::state::Record;
 use crate::yaml::Diagnostic;
@@ -33,6 +33,7 @@ impl<'a> Engine<'a> {
         };
         let mut draft = planner::draft(snapshot, request, self.context.clock.moment())?;
         let mut answers = questions::ask(self, draft.steps(), draft.questions()).await;
+        answers.verdicts.extend(lockouts::find(self, &draft).await);
         answers.lineages = self.consult_history(&mut draft, request).await;
         let mut plan = draft.finish(answers, self.state.environment.as_deref());
         reach::note(self, &mut plan.steps).await;

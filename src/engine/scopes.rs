@@ -9,7 +9,7 @@ use super::resource_state::ResourceState;
 use super::runtime::Engine;
 use super::values::Values;
 use crate::address::Address;
-use crate::resource::{Clients, Desired, ProviderError};
+use crate::resource::{Clients, Desired, ProviderError, SignedInAs};
 use crate::spec::{ConnectionSpec, Resource};
 use crate::yaml::Diagnostic;
 
@@ -62,6 +62,11 @@ impl Scopes<'_> {
     /// As far as it is known without a request.
     pub fn scope(&self, connection: &ConnectionSpec) -> Option<String> {
         Prepared::new(connection, &self.values).ok()?.scope
+    }
+
+    pub fn signed_in_as(&self, connection: &ConnectionSpec) -> Option<SignedInAs> {
+        let (spec, _) = connection.resolve(&self.values).ok()?;
+        connection.connection_type.signed_in_as(spec.as_ref(), &self.engine.context)
     }
 
     pub fn desire(&self, document: &Resource) -> Result<Arc<Desired>, Vec<Diagnostic>> {

@@ -37,9 +37,21 @@ pub trait ConnectionType: Send + Sync + 'static {
     /// The place that it manages. `None` if only the server can say, in `Clients::scope`.
     fn scope(&self, spec: &Self::Spec) -> Option<String>;
 
+    /// The user as which it signs in, if a kind manages such users. It sends no request.
+    fn signed_in_as(&self, _spec: &Self::Spec, _context: &Context) -> Option<SignedInAs> {
+        None
+    }
+
     /// Builds the clients. `Cause::Refused` means a mistake of the user's, and ends the command;
     /// any other error makes what the connection serves unknown.
     async fn connect(&self, spec: &Self::Spec, setup: &Setup) -> Result<Clients, ProviderError>;
+}
+
+/// An object of a kind that has a `generated_secret`, and what a connection takes that secret to be.
+pub struct SignedInAs {
+    pub kind: &'static str,
+    pub key: String,
+    pub secret: Text,
 }
 
 /// The fields that every connection takes.
@@ -138,6 +150,7 @@ pub trait AnyConnectionType: Send + Sync {
     fn check(&self, spec: &AnySpec) -> Vec<FieldError>;
     fn cautions(&self, spec: &AnySpec) -> Vec<FieldError>;
     fn scope(&self, spec: &AnySpec) -> Option<String>;
+    fn signed_in_as(&self, spec: &AnySpec, context: &Context) -> Option<SignedInAs>;
     async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError>;
 }
 
@@ -169,6 +182,10 @@ impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
 
     fn scope(&self, spec: &AnySpec) -> Option<String> {
         self.0.scope(spec.downcast_ref()?)
+    }
+
+    fn signed_in_as(&self, spec: &AnySpec, context: &Context) -> Option<SignedInAs> {
+        self.0.signed_in_as(spec.downcast_ref()?, context)
     }
 
     async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError> {

@@ -30,6 +30,8 @@ pub struct Draft {
     pub never_waits: bool,
     /// Whose object it is, if discovery is to list it and not adopt it.
     pub kept_by: Option<&'static str>,
+    /// Why discovery cannot tell whether there is such an object.
+    pub unread: Option<String>,
 }
 
 impl Draft {

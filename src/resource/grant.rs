@@ -1,5 +1,7 @@
 //! Access to a Kafka cluster in one form, whether an ACL or a role gives it.
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 
 use super::{Change, Clients, Desired, ProviderError};
@@ -79,6 +81,11 @@ pub trait Granting: Send + Sync {
 
     /// Those that these changes add, as far as the spec alone tells.
     fn added(&self, desired: &Desired, changes: &[Change]) -> Vec<Grant>;
+
+    /// Of all the plan's changes in one scope: by path, why one would leave this connection unable to take it back.
+    async fn lockouts(&self, _clients: &Clients, _changes: &[&Change]) -> HashMap<String, String> {
+        HashMap::new()
+    }
 
     /// The cluster's topics, if it `is_in_cluster`.
     async fn topics(&self, _clients: &Clients) -> Result<Vec<String>, ProviderError> {

@@ -134,6 +134,8 @@ pub trait Host: Send + Sync {
     async fn created(&self, created: Created) -> Result<(), ProviderError>;
 
     /// Saves the checkpoint ahead of the requests that begin an operation. `follow` must come next, however they end.
+    ///
+    /// If `Kind::progress` clears up after the operation, the text under the key `leftovers` says what would stay without it.
     async fn save_checkpoint(&self, checkpoint: serde_json::Value) -> Result<(), ProviderError>;
 
     /// Saves the checkpoint, and polls `Kind::progress` under the wait policy until the operation

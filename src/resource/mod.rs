@@ -21,7 +21,7 @@ mod write_gate;
 
 pub use adoptable::{Adoptable, AnyAdoptable, Rewrite};
 pub use any_kind::AnyKind;
-pub use connection::{AnyConnectionType, Clients, ConnectionType, SANDBOX_CREDENTIAL, Settings, Setup};
+pub use connection::{AnyConnectionType, Clients, ConnectionType, SANDBOX_CREDENTIAL, Settings, Setup, SignedInAs};
 pub use context::Context;
 pub use desired::{AnySpec, Desired};
 pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields, NEVER_APPLIED, PRESENT};

@@ -51,6 +51,8 @@ pub struct Live {
     pub symptoms: BTreeMap<&'static str, usize>,
     /// The server says that it is being deleted.
     pub going: bool,
+    /// A command was cut short, and left it as it is. `status` does not call that ready.
+    pub left_halfway: bool,
     /// Why the server would refuse to delete it, and how to lift that.
     pub undeletable: Option<String>,
     /// Live facts that the plan mentions although they call for no change.

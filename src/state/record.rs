@@ -125,6 +125,11 @@ impl Record {
         self.lifecycle.operation()
     }
 
+    /// What its unfinished operation has set on the server, and only takes away when it is followed to its end.
+    pub fn leftovers(&self) -> Option<&str> {
+        self.operation()?.get("leftovers")?.as_str()
+    }
+
     pub fn record_key(&self) -> RecordKey {
         let id = self.id.clone().or_else(|| self.marker.clone());
         RecordKey { kind: self.address.kind.clone(), key: self.key.clone(), scope: self.scope.clone(), id }

@@ -30,7 +30,13 @@ impl Run<'_, '_> {
         let step = &self.steps[at];
         self.engine.context.may_write().await?;
         let permit = step.forget_permit().ok_or_else(not_permitted)?;
-        self.forget(&Slot::new(step.resource.released().cloned()), permit, None).await?;
+        let slot = Slot::new(step.resource.released().cloned());
+        if step.resource.released().is_some_and(|record| record.leftovers().is_some()) {
+            let cleared = async { self.task(at).await?.deleting(&slot).resume().await };
+            let advice = "its record stays until that is cleared up; `reconcile state forget` drops it as it is";
+            cleared.await.map_err(|error| error.advising(advice))?;
+        }
+        self.forget(&slot, permit, None).await?;
         Ok(vec!["its record is dropped".into()])
     }
 
@@ -128,8 +134,8 @@ impl Task<'_, '_> {
             _ if revocations.is_empty() => {}
             Action::Delete => self.delete(live, &revocations, permit).await?,
             _ => {
-                self.try_delete(live, &revocations, permit).await.map_err(|(error, _)| error)?;
-                self.await_gone(&revocations).await?;
+                let answered = self.try_delete(live, &revocations, permit).await.map_err(|(error, _)| error)?;
+                self.await_gone(&revocations, answered).await?;
             }
         }
         let (handed, kept): (Vec<_>, Vec<_>) = step.handovers().iter().partition(|it| self.run.is_handed_over(it));
@@ -163,7 +169,7 @@ impl Task<'_, '_> {
         })
         .await?;
         match (self.try_delete(live, entries, permit).await, before) {
-            (Ok(()), _) => self.await_gone(entries).await,
+            (Ok(answered), _) => self.await_gone(entries, answered).await,
             (Err((error, false)), Some(before)) if self.run.state_takes_writes() => {
                 self.advance(Transition::Unchanged(before)).await.and(Err(error))
             }
@@ -171,21 +177,23 @@ impl Task<'_, '_> {
         }
     }
 
-    /// An error comes with whether the server may have acted.
+    /// Returns whether the server said that it is done. An error comes with whether the server may have acted.
     async fn try_delete(
         &self,
         mut live: Arc<Live>,
         entries: &[Change],
         permit: &DeletePermit,
-    ) -> Result<(), (ProviderError, bool)> {
+    ) -> Result<bool, (ProviderError, bool)> {
         let mut attempts = Attempts::new(self);
         loop {
             let query = self.query();
             let job = Job { target: query.target(), changes: entries, host: self };
-            let Err(error) = self.resource.kind.delete(&self.clients, &live, &job, permit).await else { return Ok(()) };
+            let Err(error) = self.resource.kind.delete(&self.clients, &live, &job, permit).await else {
+                return Ok(true);
+            };
             // Some servers deny a delete of what is gone, as it may be by now.
             if error.cause == Cause::Denied && attempts.in_doubt() {
-                return Ok(());
+                return Ok(false);
             }
             let looked = async {
                 attempts.after(error).await?;
@@ -198,17 +206,21 @@ impl Task<'_, '_> {
                 Some(still_there) => live = still_there,
                 // A grant is revoked until the server says so itself.
                 None if self.info().grants_access => {}
-                None => return Ok(()),
+                None => return Ok(false),
             }
         }
     }
 
-    async fn await_gone(&self, entries: &[Change]) -> Result<(), ProviderError> {
+    async fn await_gone(&self, entries: &[Change], answered: bool) -> Result<(), ProviderError> {
         let remains = |live: &&Live| entries.is_empty() || entries.iter().any(|it| live.fields.contains_key(&it.path));
         let health = |live: Option<&Live>| match live.filter(remains) {
             Some(live) => Health { message: live.health.message.clone(), ..Health::new(Level::Pending, "still there") },
             None => Health::default(),
         };
-        self.watch(self.prompt_policy(), health).await.map(drop)
+        match self.watch(self.prompt_policy(), health).await {
+            // The entries may have been what let the connection read them.
+            Err(error) if error.cause == Cause::Denied && answered && !entries.is_empty() => Ok(()),
+            watched => watched.map(drop),
+        }
     }
 }

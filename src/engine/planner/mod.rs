@@ -32,7 +32,8 @@ use super::wait::WaitLayers;
 use crate::address::Address;
 use crate::clock::Moment;
 use crate::resource::Change;
-use crate::spec::Specs;
+use crate::secret::Gap;
+use crate::spec::{ConnectionSpec, Specs};
 use crate::state::{State, Vault};
 use crate::yaml::Diagnostic;
 
@@ -121,6 +122,18 @@ fn is_asked_to_go(resource: &ResourceState, request: &Request) -> bool {
 impl<'a> Draft<'_, 'a> {
     pub fn steps(&self) -> &[Step<'a>] {
         &self.steps
+    }
+
+    /// Whether anything is managed through the connection, during this run or after it.
+    pub fn still_needs(&self, connection: &ConnectionSpec) -> bool {
+        let mut own =
+            self.steps.iter().map(|step| &step.resource).filter(|it| it.address.connection == connection.name);
+        own.any(|resource| resource.record.is_some() || !self.request.guards.destroy)
+    }
+
+    /// Whether the connection is made of an output that this plan renews.
+    pub fn rebuilds(&self, connection: &ConnectionSpec) -> bool {
+        self.values.gap_in(&connection.spec) == Some(Gap::Later)
     }
 
     /// `environment` is the name that rules see.

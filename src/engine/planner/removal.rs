@@ -141,7 +141,7 @@ impl<'a> Draft<'_, 'a> {
     pub(super) fn release(&self, mut step: Step<'a>) -> Step<'a> {
         let Some(record) = step.resource.released().cloned() else { return step };
         let effect = match record.sealed.is_empty() {
-            true if record.operation().is_some() => Effect::Risk(
+            true if record.operation().is_some() && record.leftovers().is_none() => Effect::Risk(
                 "an earlier run left an operation on it unfinished, and no later run clears up after it".into(),
             ),
             true => Effect::Plain,
@@ -152,6 +152,9 @@ impl<'a> Draft<'_, 'a> {
             .because(Action::Update, "it is managed elsewhere now, so its record is dropped and the object is kept");
         step.notes.extend(
             (record.protect && step.resource.is_external()).then(|| "its protection ends with its record".to_owned()),
+        );
+        step.notes.extend(
+            record.leftovers().map(|it| format!("an earlier run left {it}, which is waited out and removed first")),
         );
         let case = self.case(Purpose::Release, &step.resource, &record);
         self.consult_gate(&mut step, case).into_iter().for_each(|hold| step.hold(hold));
@@ -182,6 +185,10 @@ impl<'a> Draft<'_, 'a> {
                 _ => Some("it has left the specs, was not read, and may still grant access"),
             };
             self.warnings.extend(warning.map(|message| Warning::about(orphan, message)));
+        }
+        if let Some(leftovers) = orphan.record.as_deref().and_then(Record::leftovers) {
+            let message = format!("{leftovers} stays until it is declared again, or named in a `Removed` document");
+            self.warnings.push(Warning::about(orphan, message));
         }
         let reason = match self.specs.position(&orphan.address) {
             Some(_) => format!(

@@ -1,8 +1,9 @@
 //! Rotating a secret in place, for a kind that has a `generated_secret`.
 
 use super::Draft;
+use crate::engine::diff::missing_secret;
 use crate::engine::generated;
-use crate::engine::plan::{Action, GENERATION, Step};
+use crate::engine::plan::{Action, GENERATION, Step, Warning};
 use crate::engine::resource_state::Query;
 use crate::resource::{Change, Desired, Diff, Live};
 use crate::secret::MASK;
@@ -31,10 +32,16 @@ impl Draft<'_, '_> {
     }
 
     /// Every write of such a kind carries the secret.
-    pub(super) fn check_secret_at_hand(&self, step: &mut Step, desired: &Desired) {
-        let Some(path) = generated::path(step.resource.info(), desired) else { return };
+    pub(super) fn check_secret_at_hand(&mut self, step: &mut Step, desired: &Desired) {
+        let Some(path) = step.resource.info().generated_secret else { return };
         if !matches!(step.action, Action::Update | Action::Adopt) || !step.writes() {
             return;
+        }
+        // As with a create, a plan may be made without the secrets of the apply.
+        if desired.fields.contains_key(path) {
+            let message = |reason| format!("the change needs its {path}, so it cannot be applied while {reason}");
+            let warning = missing_secret(desired).map(|reason| Warning::about(&step.resource, message(reason)));
+            return self.warnings.extend(warning);
         }
         let is_sealed = |record: &Record| record.sealed.contains_key(path);
         let is_known = step.renews_secret() || step.resource.record.as_deref().is_some_and(is_sealed);

@@ -1,11 +1,13 @@
 //! Reading and changing the dynamic settings of the cluster and of its brokers.
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::DescribeConfigsResourceResult;
 use kafka_protocol::messages::{
     BrokerId, DescribeConfigsRequest, DescribeConfigsResponse, IncrementalAlterConfigsRequest,
-    IncrementalAlterConfigsResponse,
+    IncrementalAlterConfigsResponse, MetadataRequest,
 };
 
 use super::calls::text;
@@ -29,6 +31,15 @@ impl ConfigAdmin for Cluster {
 
     async fn broker_ids(&self) -> Result<Vec<u32>, ProviderError> {
         Ok(self.brokers().into_iter().map(|id| id.0.unsigned_abs()).collect())
+    }
+
+    async fn stopped_brokers(&self) -> Result<Vec<u32>, ProviderError> {
+        let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
+        let reply = self.read(Route::Controller, &request).await?;
+        let partitions = reply.topics.iter().flat_map(|topic| &topic.partitions);
+        let mut holders: BTreeSet<_> = partitions.flat_map(|partition| &partition.replica_nodes).collect();
+        holders.retain(|holder| reply.brokers.iter().all(|broker| broker.node_id != **holder));
+        Ok(holders.into_iter().map(|id| id.0.unsigned_abs()).collect())
     }
 
     async fn settings(&self, broker: Option<u32>, widely: bool) -> Result<Settings, ProviderError> {

@@ -22,11 +22,11 @@ use super::users::{Users, sign_in};
 use super::{SIMULATED_ENDPOINT, simulated_id};
 use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
-use crate::providers::kafka::admin::KafkaAdmin;
+use crate::providers::kafka::admin::{KafkaAdmin, OwnPrincipal};
 use crate::providers::kafka::config_admin::ConfigAdmin;
 use crate::providers::kafka::quota_admin::QuotaAdmin;
 use crate::providers::kafka::user_admin::UserAdmin;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Context, FieldError, ProviderError, Setup, SignedInAs};
 use crate::tls::{Identity, Tls};
 use crate::yaml::FilePath;
 
@@ -103,26 +103,33 @@ impl ConnectionType for KafkaConnection {
         spec.cluster_id.clone()
     }
 
+    fn signed_in_as(&self, spec: &Spec, context: &Context) -> Option<SignedInAs> {
+        sign_in(&spec.user(context)?).map(SignedInAs::from)
+    }
+
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
+        let user = spec.user(&setup.context);
+        let sign_in = user.as_ref().and_then(sign_in);
+        let in_scope = |id| match user.as_ref().and_then(|user| user.username.as_ref()?.reveal().ok()) {
+            Some(name) => Clients::in_scope(id).with(Arc::new(OwnPrincipal(format!("User:{name}")))),
+            None => Clients::in_scope(id),
+        };
         if setup.context.sandbox.is_some() {
             let first = spec.bootstrap_servers.as_ref().and_then(|servers| servers.0.first());
             let id = spec.cluster_id.clone().unwrap_or_else(|| simulated_id(first.unwrap_or(&setup.name)));
             let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
             let rest = Arc::new(KafkaRest::new(http, id.clone()));
-            let sasl = spec.sasl.as_ref();
-            let sign_in = sasl.and_then(|it| sign_in((it.mechanism, it.username.as_ref()?, it.password.as_ref()?)));
             let stand_in = Arc::new(StandIn { rest: Arc::clone(&rest), sign_in });
-            return Ok(Clients::in_scope(id)
+            return Ok(in_scope(id)
                 .with::<dyn KafkaAdmin>(rest)
                 .with::<dyn UserAdmin>(stand_in.clone())
                 .with::<dyn QuotaAdmin>(stand_in.clone())
                 .with::<dyn ConfigAdmin>(stand_in));
         }
         let access = spec.access(setup)?;
-        let sign_in = access.sasl.as_ref().and_then(Sasl::password).and_then(sign_in);
         let (cluster, id) = Cluster::connect(access, spec.cluster_id.as_deref(), setup).await?;
         let cluster = Arc::new(cluster);
-        Ok(Groups::add_to(Clients::in_scope(id), &cluster)
+        Ok(Groups::add_to(in_scope(id), &cluster)
             .with::<dyn UserAdmin>(Arc::new(Users::new(&cluster, sign_in)))
             .with::<dyn QuotaAdmin>(Arc::new(Quotas::new(&cluster)))
             .with::<dyn ConfigAdmin>(cluster.clone())
@@ -131,6 +138,12 @@ impl ConnectionType for KafkaConnection {
 }
 
 impl Spec {
+    /// The sandbox takes no password from a file. One that cannot be read is reported by `access`.
+    fn user(&self, context: &Context) -> Option<SaslSpec> {
+        let file = self.properties_file.as_ref().filter(|_| context.sandbox.is_none());
+        self.sasl.clone().or_else(|| Properties::read(&file?.0).ok()?.user())
+    }
+
     fn access(&self, setup: &Setup) -> Result<Access, ProviderError> {
         let file = self.properties_file.as_ref().map(|file| Properties::read(&file.0)).transpose()?.unwrap_or_default();
         let bootstrap = match &self.bootstrap_servers {

@@ -54,6 +54,8 @@ pub struct Checkpoint {
     id: Option<String>,
     shifts: Vec<Shift>,
     throttle: Throttle,
+    /// The throttle in words, for whoever drops the record.
+    leftovers: Option<String>,
     /// The controller is known to have taken all of it.
     accepted: bool,
 }

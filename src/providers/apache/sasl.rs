@@ -159,12 +159,6 @@ impl Sasl {
         Self { mechanism: Mechanism::OAuthBearer, credential: Credential::Bearer { tokens, extensions } }
     }
 
-    /// The mechanism, the user and the password, if it signs in with those.
-    pub fn password(&self) -> Option<(Mechanism, &Text, &Text)> {
-        let Credential::Password { username, password } = &self.credential else { return None };
-        Some((self.mechanism, username, password))
-    }
-
     pub async fn sign_in(&self, socket: &mut Socket) -> Result<(), ProviderError> {
         let name = self.mechanism.name();
         let handshake = socket.call(&SaslHandshakeRequest::default().with_mechanism(text(name))).await?;

@@ -15,12 +15,11 @@ use super::calls::text;
 use super::cluster::Cluster;
 use super::cluster_wide::{self, ALTER, DESCRIBE};
 use super::errors::{needing, of_read, of_write};
-use super::sasl::Mechanism;
+use super::sasl::SaslSpec;
 use crate::gate::DeletePermit;
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::user_admin::{Login, Logins, Salted, Scram, SignIn, UserAdmin};
 use crate::resource::ProviderError;
-use crate::secret::Text;
 
 pub struct Users {
     cluster: Arc<Cluster>,
@@ -37,8 +36,9 @@ impl Users {
 }
 
 /// `None` unless the mechanism is SCRAM.
-pub fn sign_in((mechanism, user, password): (Mechanism, &Text, &Text)) -> Option<SignIn> {
-    let login = Login { user: user.reveal().ok()?.to_owned(), mechanism: Scram::named(mechanism.name())? };
+pub fn sign_in(sasl: &SaslSpec) -> Option<SignIn> {
+    let (user, password) = sasl.username.as_ref().zip(sasl.password.as_ref())?;
+    let login = Login { user: user.reveal().ok()?.to_owned(), mechanism: Scram::named(sasl.mechanism.name())? };
     Some(SignIn { login, password: password.clone() })
 }
 

@@ -1,5 +1,6 @@
 mod cautions;
 mod grants;
+mod lockout;
 
 use std::collections::HashSet;
 

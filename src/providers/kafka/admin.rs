@@ -88,6 +88,9 @@ pub trait KafkaAdmin: Send + Sync {
     async fn delete_acl(&self, entry: &AclEntry, _: &DeletePermit) -> Result<(), ProviderError>;
 }
 
+/// Among a connection's clients, if it signs in with a user's name: whom the brokers take it for.
+pub struct OwnPrincipal(pub String);
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
     Write,

@@ -8,7 +8,7 @@ use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::keys::{canonical, form, is_sensitive, is_throttle, risk};
+use self::keys::{canonical, form, is_sensitive, is_throttle, raises_minimum, risk};
 use super::config_admin::{Alteration, ConfigAdmin, Settings, Source};
 use super::replicas::REPLICAS_QUEUE;
 use super::topic_config::MIN_IN_SYNC_KEY;
@@ -120,11 +120,9 @@ impl Kind for KafkaClusterConfig {
     }
 
     fn turns(&self, _: &Target<'_, Spec>, _: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
-        let raises = |change: &Change| {
-            key_of(&change.path) == Some(MIN_IN_SYNC_KEY)
-                && risk(MIN_IN_SYNC_KEY, change.live.as_deref(), change.known()).is_some()
-        };
-        Vec::from_iter(changes.iter().any(raises).then(|| Turn { queue: REPLICAS_QUEUE.into(), rank: 1 }))
+        let minimum = changes.iter().find(|change| key_of(&change.path) == Some(MIN_IN_SYNC_KEY));
+        let rank = minimum.map(|change| if raises_minimum(change.live.as_deref(), change.known()) { 1 } else { -1 });
+        Vec::from_iter(rank.map(|rank| Turn { queue: REPLICAS_QUEUE.into(), rank }))
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {

@@ -36,6 +36,11 @@ pub trait ConfigAdmin: Send + Sync {
     /// Those that are up.
     async fn broker_ids(&self) -> Result<Vec<u32>, ProviderError>;
 
+    /// Those that hold replicas and are not up, if this API can tell.
+    async fn stopped_brokers(&self) -> Result<Vec<u32>, ProviderError> {
+        Ok(Vec::new())
+    }
+
     /// A broker lists every key that it knows, and the cluster those that are set. `widely` adds what a few other
     /// brokers know of the cluster.
     async fn settings(&self, broker: Option<u32>, widely: bool) -> Result<Settings, ProviderError>;

@@ -379,6 +379,7 @@ fn to_live(api: &dyn ConnectApi, info: &ConnectorInfo, target: &Target<Spec>) ->
         live.notes
             .push(format!("an `offsets reset` is unfinished; run it again to finish it and leave the connector {was}"));
         live.outputs.extend([reset.as_output()]);
+        live.left_halfway = true;
     }
     let user_keys =
         info.config.iter().filter(|(key, _)| !api.adds_key(key)).map(|(key, value)| (key.clone(), value.clone()));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::resource::{Host, Progress, ProviderError};
 
-/// Replicas are moved before the brokers' `min.insync.replicas` rises, which would stop producers until then.
+/// Replicas are moved after the brokers' `min.insync.replicas` falls and before it rises, so that producers go on.
 pub const REPLICAS_QUEUE: &str = "replicas";
 
 pub type Broker = i32;

@@ -142,6 +142,7 @@ impl Kind for KafkaTopic {
         let mut changes = job.changes.to_vec();
         if let Some((mover, goal)) = admin.mover().zip(factor::goal(job.target.name, spec, live, job.changes)) {
             factor::check_rights(admin, mover, &goal).await?;
+            factor::check_minimum(admin, live, job).await?;
             // A shorter retention leaves less to copy, but a higher minimum would stop producers until the move ends.
             let first: Vec<_> = changes.extract_if(.., |change| !review::raises_minimum(change, live)).collect();
             configure(admin, job.target.name, &first).await?;

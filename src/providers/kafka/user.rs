@@ -2,7 +2,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::user_admin::{Login, Salted, Scram, SignIn, UserAdmin};
+use super::user_admin::{KIND, Login, Salted, Scram, SignIn, UserAdmin};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cause, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
@@ -45,7 +45,7 @@ impl Kind for KafkaUser {
         set_by_create: &["iterations"],
         outputs: &["principal"],
         generated_secret: Some(PASSWORD),
-        ..KindInfo::new("KafkaUser", &["kafka"], FORMS)
+        ..KindInfo::new(KIND, &["kafka"], FORMS)
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {

@@ -10,8 +10,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::gate::DeletePermit;
-use crate::resource::ProviderError;
+use crate::resource::{ProviderError, SignedInAs};
 use crate::secret::{Text, random_bytes};
+
+pub const KIND: &str = "KafkaUser";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 pub enum Scram {
@@ -59,6 +61,12 @@ impl Login {
 pub struct SignIn {
     pub login: Login,
     pub password: Text,
+}
+
+impl From<SignIn> for SignedInAs {
+    fn from(SignIn { login, password }: SignIn) -> Self {
+        Self { kind: KIND, key: login.key(), secret: password }
+    }
 }
 
 /// What a broker is sent in place of a password. RFC 5802.

@@ -75,6 +75,7 @@ fn an_unfinished_reset_is_told_of_and_lasts_until_the_connector_is_started() {
     for command in ["plan", "status", "offsets show Connector/sink"] {
         project.run(command).succeeds().says("an `offsets reset` is unfinished");
     }
+    assert_eq!(project.run("status -o json").json()["resources"][0]["health"], "pending");
 
     let finished = project.fork().run(&format!("{RESET} earliest")).succeeds().never_says("are reset");
     assert_eq!(finished.says("To move its offsets anew").writes().len(), 1);

@@ -168,7 +168,14 @@ impl Item for Wish {
                 Some((rate, topic)) => Throttle::lacking(rate, &shifts, &topic, &rates)?,
                 None => Throttle::default(),
             };
-            Ok(Checkpoint { topic: goal.topic.clone(), id: goal.id.clone(), shifts, throttle, accepted: false })
+            Ok(Checkpoint {
+                topic: goal.topic.clone(),
+                id: goal.id.clone(),
+                shifts,
+                leftovers: throttle.in_words(),
+                throttle,
+                accepted: false,
+            })
         });
         let answer = |wish: &Wish| {
             let checkpoint = if ongoing.contains_key(&wish.1.topic) { None } else { checkpoints.next() };

@@ -128,8 +128,14 @@ mod tests {
     #[test]
     fn no_replica_is_dropped_while_one_that_stays_is_behind_or_silent() {
         let shifts = vec![Shift { partition: 0, from: vec![1, 2, 3], to: vec![1, 2] }];
-        let checkpoint =
-            Checkpoint { topic: "t".into(), id: None, shifts, throttle: Default::default(), accepted: false };
+        let checkpoint = Checkpoint {
+            topic: "t".into(),
+            id: None,
+            shifts,
+            throttle: Default::default(),
+            leftovers: None,
+            accepted: false,
+        };
         for (replicas, in_sync, silent, fits) in [
             (&[1, 2, 3][..], &[1, 2, 3][..], &[][..], true),
             (&[1, 2, 3], &[1], &[2], true),

@@ -128,6 +128,20 @@ impl Throttle {
         Ok(throttle)
     }
 
+    /// `None` if it sets nothing.
+    pub fn in_words(&self) -> Option<String> {
+        let rates = Side::BOTH.into_iter().filter_map(|side| {
+            let brokers = self.rates.iter().filter(|rate| rate.side == side).map(|rate| rate.broker.to_string());
+            let brokers = Vec::from_iter(brokers).join(",");
+            (!brokers.is_empty()).then(|| format!("`{}` on brokers {brokers}", side.rate_key()))
+        });
+        let lists = self.lists.iter().map(|list| {
+            format!("{}`{}` on the topic", if list.was_set { "its entries of " } else { "" }, list.side.list_key())
+        });
+        let parts = Vec::from_iter(rates.chain(lists)).join(", ");
+        (!parts.is_empty()).then(|| format!("the throttle of its move ({parts})"))
+    }
+
     /// Those whose rates it sets.
     pub fn brokers(&self) -> impl Iterator<Item = Broker> {
         self.rates.iter().map(|rate| rate.broker)

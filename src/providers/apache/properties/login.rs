@@ -22,14 +22,7 @@ const JWT_BEARER: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer
 
 impl Properties {
     pub fn sasl(&self, brokers: &[Address], setup: &Setup) -> Result<Option<Sasl>, ProviderError> {
-        if !self.protocol()?.is_some_and(|protocol| protocol.starts_with("SASL")) {
-            return Ok(None);
-        }
-        let given = self.get(&["sasl.mechanism", "sasl.mechanisms"]).unwrap_or_default();
-        let mechanism = Mechanism::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(given));
-        let mechanism = mechanism.ok_or_else(|| {
-            self.error("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM")
-        })?;
+        let Some(mechanism) = self.mechanism()? else { return Ok(None) };
         let handler = self.get(&["sasl.login.callback.handler.class"]).unwrap_or_default();
         if mechanism == Mechanism::AwsMskIam
             || (mechanism == Mechanism::OAuthBearer && handler.starts_with("software.amazon.msk."))
@@ -39,16 +32,34 @@ impl Properties {
         if mechanism == Mechanism::OAuthBearer {
             return Ok(Some(Sasl::bearer(self.tokens(setup)?, self.extensions(), setup)));
         }
-        let username = self.setting(&["sasl.username"], "username").map(Text::from);
-        let spec = SaslSpec::with_password(
-            mechanism,
-            username,
-            self.setting(&["sasl.password"], "password").map(Text::secret),
-        );
+        let spec = self.with_password(mechanism);
         match spec.check() {
             Some(error) => Err(self.error(&format!("the SASL settings do not fit: {}", error.message))),
             None => Sasl::new(&spec, brokers, setup).map(Some),
         }
+    }
+
+    /// Its user and password, if it signs in with those.
+    pub fn user(&self) -> Option<SaslSpec> {
+        let is_by_token = |mechanism: &Mechanism| matches!(mechanism, Mechanism::OAuthBearer | Mechanism::AwsMskIam);
+        Some(self.with_password(self.mechanism().ok()?.filter(|it| !is_by_token(it))?))
+    }
+
+    /// `None` without SASL.
+    fn mechanism(&self) -> Result<Option<Mechanism>, ProviderError> {
+        if !self.protocol()?.is_some_and(|protocol| protocol.starts_with("SASL")) {
+            return Ok(None);
+        }
+        let given = self.get(&["sasl.mechanism", "sasl.mechanisms"]).unwrap_or_default();
+        let mechanism = Mechanism::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(given));
+        mechanism.map(Some).ok_or_else(|| {
+            self.error("`sasl.mechanism` must be PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER or AWS_MSK_IAM")
+        })
+    }
+
+    fn with_password(&self, mechanism: Mechanism) -> SaslSpec {
+        let username = self.setting(&["sasl.username"], "username").map(Text::from);
+        SaslSpec::with_password(mechanism, username, self.setting(&["sasl.password"], "password").map(Text::secret))
     }
 
     /// The option that does so, for a token endpoint.

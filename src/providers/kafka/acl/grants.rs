@@ -1,10 +1,12 @@
 //! ACL entries as `access` and a plan's counts of topics see them.
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 
-use super::{KafkaAcl, Spec};
+use super::{KafkaAcl, Spec, lockout};
 use crate::providers::kafka::acl_entry::AclEntry;
-use crate::providers::kafka::admin::KafkaAdmin;
+use crate::providers::kafka::admin::{KafkaAdmin, OwnPrincipal};
 use crate::resource::grant::{Grant, Granting, Grants};
 use crate::resource::{Change, Clients, Desired, Kind, ProviderError};
 
@@ -39,6 +41,29 @@ impl Granting for KafkaAcl {
     fn added(&self, _: &Desired, changes: &[Change]) -> Vec<Grant> {
         let added = changes.iter().filter(|change| change.live.is_none() && change.desired.is_some());
         added.filter_map(|change| AclEntry::parse(&change.path)).map(grant).collect()
+    }
+
+    async fn lockouts(&self, clients: &Clients, changes: &[&Change]) -> HashMap<String, String> {
+        let (Ok(OwnPrincipal(principal)), Ok(admin)) = (clients.client(), clients.client::<dyn KafkaAdmin>()) else {
+            return HashMap::new();
+        };
+        if !lockout::is_possible(principal, changes) {
+            return HashMap::new();
+        }
+        let start = format!("the connection is signed in as {principal}");
+        let culprits = match admin.list_acls().await {
+            Ok(existing) => lockout::culprits(principal, &existing, changes),
+            Err(error) => {
+                let doubted = changes.iter().filter(|change| lockout::is_possible(principal, &[change]));
+                let reason = format!("{start}, and whether this locks it out could not be read: {error}");
+                return doubted.map(|change| (change.path.clone(), reason.clone())).collect();
+            }
+        };
+        let reason = |entry: &AclEntry| {
+            let how = if entry.permission == "DENY" { "with" } else { "without" };
+            format!("{start}, which could no longer manage ACLs {how} `{entry}`; sign in as another to do this")
+        };
+        culprits.iter().map(|entry| (entry.to_string(), reason(entry))).collect()
     }
 
     async fn topics(&self, clients: &Clients) -> Result<Vec<String>, ProviderError> {

@@ -16,13 +16,18 @@ impl Adoptable for KafkaClusterConfig {
     const NEEDS_FURTHER_RIGHT: bool = true;
 
     /// Nothing tells a hosted cluster's own settings from those of its users.
-    async fn discover(&self, admin: &Self::Client, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+    async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         if admin.is_hosted() {
             return Ok(Vec::new());
         }
         let levels = admin.broker_ids().await?.into_iter().map(Some).chain([None]);
         let drafts: Vec<_> = levels.map(|broker| draft(admin, broker)).collect();
-        Ok(try_join_all(drafts).await?.into_iter().flatten().collect())
+        let (drafts, stopped) = tokio::try_join!(try_join_all(drafts), admin.stopped_brokers())?;
+        let unread = stopped.into_iter().filter(|id| !managed.contains(&id.to_string())).map(|id| Draft {
+            unread: Some(format!("the broker {id} is down, and only it can tell its own settings")),
+            ..Draft::new(name(Some(id)), json!({ "broker": id }))
+        });
+        Ok(drafts.into_iter().flatten().chain(unread).collect())
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
@@ -38,8 +43,11 @@ async fn draft(admin: &dyn ConfigAdmin, broker: Option<u32>) -> Result<Option<Dr
         (key, value)
     };
     let config: Map<_, _> = chosen.map(entry).collect();
-    let name = broker.map_or_else(|| "cluster".to_owned(), |id| format!("broker-{id}"));
-    Ok((!config.is_empty()).then(|| Draft::new(name, json!({ "broker": broker, "config": config }))))
+    Ok((!config.is_empty()).then(|| Draft::new(name(broker), json!({ "broker": broker, "config": config }))))
+}
+
+fn name(broker: Option<u32>) -> String {
+    broker.map_or_else(|| "cluster".to_owned(), |id| format!("broker-{id}"))
 }
 
 impl Convertible for KafkaClusterConfig {

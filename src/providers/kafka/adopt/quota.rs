@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
+use crate::digest;
 use crate::providers::kafka::quota::{KafkaQuota, LIMITS, PARTS, fields_of};
 use crate::providers::kafka::quota_admin::{DEFAULT, Entity, Limits};
 use crate::resource::{Adoptable, Draft, ProviderError};
@@ -30,12 +31,19 @@ pub fn draft(entity: &Entity, limits: &Limits) -> Option<Draft> {
     let words = PARTS.iter().filter_map(|(_, word)| {
         Some(match entity.get(*word)? {
             None => format!("default-{word}"),
-            Some(name) if *word == "user" => name.clone(),
-            Some(name) => format!("{word}-{name}"),
+            Some(name) if *word == "user" => label(name),
+            Some(name) => format!("{word}-{}", label(name)),
         })
     });
-    let name = Vec::from_iter(words).join("-").replace(|it: char| !it.is_ascii_alphanumeric() && it != '.', "-");
+    let name = Vec::from_iter(words).join("-");
     let spec: Map<_, _> =
         fields_of(entity, limits).map(|(path, value)| (path.to_owned(), Value::from(value))).collect();
     Some(Draft::new(name, spec.into()))
+}
+
+/// The words of a user, a client id or an address. One that has none is known by its digest.
+fn label(name: &str) -> String {
+    let words = name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+    let words: Vec<_> = words.map(|word| word.trim_matches('.')).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { digest::short(name)[..8].to_owned() } else { words.join("-") }
 }

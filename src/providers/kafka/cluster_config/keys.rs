@@ -49,6 +49,11 @@ fn is_raised(from: Option<&str>, to: Option<&str>) -> bool {
     from.zip(to).is_some_and(|(from, to)| from <= to)
 }
 
+/// One that the cluster does not set is taken to be Kafka's default.
+pub fn raises_minimum(from: Option<&str>, to: Option<&str>) -> bool {
+    to.and_then(|to| to.parse::<u32>().ok()) > from.unwrap_or("1").parse().ok()
+}
+
 /// What speaks against a change. `None` is a value that comes from elsewhere, and is not known.
 pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
     let risk = match (key, from, to) {
@@ -64,7 +69,7 @@ pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
         ("unclean.leader.election.enable", _, Some(to)) if to.eq_ignore_ascii_case("true") => {
             Some("a replica that is behind may become the leader, which loses acknowledged records")
         }
-        (MIN_IN_SYNC_KEY, _, Some(to)) if to.parse::<u32>().ok() > from.unwrap_or("1").parse().ok() => {
+        (MIN_IN_SYNC_KEY, ..) if raises_minimum(from, to) => {
             Some("writes with acks=all may be refused where fewer replicas are in sync")
         }
         ("message.max.bytes", _, _)

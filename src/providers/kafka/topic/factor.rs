@@ -4,10 +4,12 @@ use futures::future::join_all;
 use indicatif::HumanBytes;
 
 use super::Spec;
-use super::review::MIN_IN_SYNC;
+use super::live::observe;
+use super::review::{MIN_IN_SYNC, inherits_minimum, minimum_after};
 use crate::providers::kafka::admin::{KafkaAdmin, Mode};
+use crate::providers::kafka::cluster_config::keys::raises_minimum;
 use crate::providers::kafka::replicas::{Broker, Goal, Mover, Preview, Shift};
-use crate::resource::{Cause, Change, Live, LiveValue, Proposal, ProviderError, Verdict};
+use crate::resource::{Cause, Change, Job, Live, Observation, Proposal, ProviderError, Verdict};
 use crate::units::{exact_size, parse_size};
 use crate::words::counted;
 
@@ -71,23 +73,42 @@ pub async fn weigh(admin: &dyn KafkaAdmin, writes: &[Proposal<'_, Spec>], verdic
     }
 }
 
-/// A `KafkaClusterConfig` of the same plan may raise the minimum that the topic inherits.
+/// A `KafkaClusterConfig` of the same plan may raise or lower the minimum that the topic inherits.
 fn below_the_clusters_next_minimum(write: &Proposal<'_, Spec>) -> Option<String> {
-    let keeps_own = matches!(write.live?.fields.get(MIN_IN_SYNC), Some(LiveValue::Set(_)))
-        && write.changes.iter().all(|change| change.path != MIN_IN_SYNC);
-    if keeps_own || write.target.declared.contains_key(MIN_IN_SYNC) {
-        return None;
-    }
+    let live = write.live.filter(|live| inherits_minimum(&write.target, live, write.changes))?;
     let factor = write.spec.replication_factor?;
-    write.neighbours.iter().filter(|it| it.address.kind == "KafkaClusterConfig").find_map(|settings| {
-        let change = settings.changes.iter().find(|change| change.path == MIN_IN_SYNC)?;
-        let minimum = change.known()?.parse::<u32>().ok().filter(|minimum| factor < *minimum)?;
-        Some(format!(
-            "a replication factor of {factor} is below the `min.insync.replicas` of {minimum} that {} sets; \
-             give the topic a lower one in `config`",
-            settings.address
-        ))
-    })
+    let mut falls_first = false;
+    for settings in write.neighbours.iter().filter(|it| it.address.kind == "KafkaClusterConfig") {
+        let Some(change) = settings.changes.iter().find(|change| change.path == MIN_IN_SYNC) else { continue };
+        let Some(minimum) = change.known().and_then(|it| it.parse::<u32>().ok()) else { continue };
+        if factor < minimum {
+            return Some(format!(
+                "a replication factor of {factor} is below the `min.insync.replicas` of {minimum} that {} sets; \
+                 give the topic a lower one in `config`",
+                settings.address
+            ));
+        }
+        let is_of_the_cluster = settings.declared.is_some_and(|fields| !fields.contains_key("broker"));
+        falls_first |= is_of_the_cluster && !raises_minimum(change.live.as_deref(), change.known());
+    }
+    below_the_minimum(factor, live, write.changes).filter(|_| !falls_first)
+}
+
+fn below_the_minimum(factor: u32, live: &Live, changes: &[Change]) -> Option<String> {
+    let minimum = minimum_after(live.detail()?, changes).filter(|minimum| factor < *minimum)?;
+    Some(format!(
+        "a replication factor of {factor} is below the cluster's `min.insync.replicas` of {minimum}; \
+         lower that in a `KafkaClusterConfig`, or give the topic its own in `config`"
+    ))
+}
+
+/// The plan counted on the cluster's minimum to fall, which the brokers may take a moment to show.
+pub async fn check_minimum(admin: &dyn KafkaAdmin, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+    let obstacle = |live: &Live| below_the_minimum(job.target.spec?.replication_factor?, live, job.changes);
+    let Some(as_planned) = obstacle(live) else { return Ok(()) };
+    let now = observe(admin, std::slice::from_ref(&job.target)).await?;
+    let still = now.first().and_then(Observation::live).map_or(Some(as_planned), |live| obstacle(live));
+    still.map_or(Ok(()), |why| Err(ProviderError::new(Cause::Busy, why)))
 }
 
 fn risk(Preview { shifts, sizes, rate, .. }: &Preview) -> String {

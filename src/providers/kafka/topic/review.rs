@@ -12,8 +12,9 @@ pub fn update(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut 
     pass_over_ignored(target, facts, diff);
     let moved_to = diff.changes.iter().find(|change| facts.movable && change.path == FACTOR).and_then(Change::known);
     let replicas = moved_to.or(live.value(FACTOR)).and_then(count);
-    let minimum = diff.changes.iter().find(|change| change.path == MIN_IN_SYNC);
-    let minimum = minimum.map_or(facts.min_in_sync, |change| new_minimum(change, facts));
+    let minimum = minimum_after(facts, &diff.changes);
+    // The same plan may change the cluster's, so that one is weighed with the neighbours.
+    let own_minimum = minimum.filter(|_| !inherits_minimum(target, live, &diff.changes));
     let is_replaced = diff.changes.iter().any(removes_partitions);
     let declared_policy = target.declared.get(&format!("config.{CLEANUP_POLICY}")).and_then(Text::plain);
     let compacts = facts.compacted || declared_policy.is_some_and(|policy| policy.contains("compact"));
@@ -25,7 +26,9 @@ pub fn update(target: &Target<'_, Spec>, live: &Live, facts: &Facts, diff: &mut 
             ("partitions", _) if compacts => Some(Effect::Risk(
                 "keys move to other partitions, so compaction never removes their earlier records".into(),
             )),
-            (FACTOR, _) if facts.movable => (!is_replaced).then(|| move_to(change.known().and_then(count), minimum)),
+            (FACTOR, _) if facts.movable => {
+                (!is_replaced).then(|| move_to(change.known().and_then(count), own_minimum))
+            }
             (FACTOR, Some(from)) => Some(Effect::Replace(format!(
                 "its replication factor is {from}, and only a `kafka` connection to self-managed brokers moves replicas, \
                  though not in the sandbox, so use one or run kafka-reassign-partitions first"
@@ -59,7 +62,7 @@ fn removes_partitions(change: &Change) -> bool {
 fn move_to(factor: Option<u32>, minimum: Option<u32>) -> Effect {
     match factor.zip(minimum) {
         Some((factor, minimum)) if factor < minimum => Effect::Refused(format!(
-            "a replication factor of {factor} is below its `min.insync.replicas` of {minimum}; lower that in `config` too, or the cluster's in an earlier apply"
+            "a replication factor of {factor} is below its `min.insync.replicas` of {minimum}; lower that in `config` too"
         )),
         _ => Effect::Risk("replicas are copied or deleted".into()),
     }
@@ -67,6 +70,18 @@ fn move_to(factor: Option<u32>, minimum: Option<u32>) -> Effect {
 
 fn new_minimum(change: &Change, facts: &Facts) -> Option<u32> {
     count(change.desired.as_ref().or(facts.defaults.get(MIN_IN_SYNC_KEY))?)
+}
+
+/// Whether the topic has no `min.insync.replicas` of its own after these changes.
+pub fn inherits_minimum(target: &Target<'_, Spec>, live: &Live, changes: &[Change]) -> bool {
+    let is_set = matches!(live.fields.get(MIN_IN_SYNC), Some(LiveValue::Set(_)));
+    !target.declared.contains_key(MIN_IN_SYNC) && (!is_set || changes.iter().any(|change| change.path == MIN_IN_SYNC))
+}
+
+/// The `min.insync.replicas` that these changes leave it with, while the cluster's stays as it is.
+pub fn minimum_after(facts: &Facts, changes: &[Change]) -> Option<u32> {
+    let change = changes.iter().find(|change| change.path == MIN_IN_SYNC);
+    change.map_or(facts.min_in_sync, |change| new_minimum(change, facts))
 }
 
 pub fn raises_minimum(change: &Change, live: &Live) -> bool {

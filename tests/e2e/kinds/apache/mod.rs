@@ -2,6 +2,7 @@
 
 mod cluster_config;
 mod connection;
+mod lockouts;
 mod msk;
 mod quotas;
 mod sandboxed;

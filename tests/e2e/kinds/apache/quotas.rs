@@ -114,3 +114,16 @@ fn a_quota_on_a_users_principal_is_warned_of() {
     );
     project.run("plan").says("it does not limit the user fraud");
 }
+
+#[test]
+fn a_discovered_quota_is_named_by_the_words_of_its_entity() {
+    let project = Project::with(CONNECTION);
+    for entity in [json!({ "user": "CN=a, O=b" }), json!({ "ip": "::1" }), json!({ "user": "*", "client-id": "?" })] {
+        let key = if entity["ip"].is_null() { "producer_byte_rate" } else { "connection_creation_rate" };
+        let quota = json!({ "entity": entity, "limits": { key: 9 } });
+        project.by_hand("POST", &format!("{CLUSTER}/stand-in/quotas:alter"), &quota);
+    }
+    let run = project.run("adopt --discover").succeeds();
+    run.says("KafkaQuota/CN-a-O-b@").says("KafkaQuota/ip-1@").says("KafkaQuota/684888c0-client-id-8a8de823@");
+    project.assert_converged();
+}

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::proxy::{Protocol, Proxy};
+use super::security::token_of;
 use super::servers::*;
 use super::wire::catch_up;
 use crate::harness::Project;
@@ -115,6 +116,79 @@ fn a_missing_right_is_named_and_nothing_changes() {
         assert_eq!(project.run_direct("plan -o json").actions(), [format!("create {kind}/{name}-a@main")]);
     }
     granting.run_direct("destroy --yes").succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_connection_keeps_its_right_to_manage_acls() {
+    let name = unique("operator");
+    let user = document("KafkaUser", &name, "mechanism: SCRAM-SHA-256, password: operator-password");
+    let granting = with_topics(&user);
+    kafka_acls(&format!("--add --allow-principal User:{name} --operation All --cluster"));
+    let acl = format!("principal: 'User:{name}', rules: [{{ resource: cluster, operations: [all] }}]");
+    let acl = document("KafkaAcl", "own", &acl);
+    let project = Project::with(&(signed_in(&name, "SCRAM-SHA-256", "operator-password") + &acl));
+    project.run_direct("adopt").succeeds();
+    project.run_direct("destroy --yes").exits(1).says("could no longer manage ACLs");
+    project.change("[all]", "[alter]");
+    apply(&project);
+
+    // A token does not tell its principal, so nothing stands in the way, and the read after the delete is denied.
+    let token = format!("sasl: {{ mechanism: oauthbearer, token: {} }}", token_of(&name, 3600));
+    project.specs(&brokers(port("SASL"), &token));
+    project.run_direct("destroy --yes").succeeds();
+    assert!(!kafka_acls(&format!("--list --principal User:{name}")).contains("host="));
+    assert_eq!(statuses(&project).len(), 0);
+    granting.run_direct("destroy --yes").succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn another_connection_follows_a_rotation_or_stops_it() {
+    let name = unique("tenant");
+    let rules = format!("principal: 'User:{name}', rules: [{{ resource: topic, name: {name}, operations: [all] }}]");
+    let platform = brokers(port("PLAIN"), "")
+        + &document("KafkaUser", &name, "mechanism: SCRAM-SHA-512")
+        + &document("KafkaAcl", &name, &rules);
+    let project = sealing(&platform.replace("kind: Kafka", "connection: main\nkind: Kafka"));
+    apply(&project);
+    catch_up(&listener("PLAIN"));
+    let output = format!("KafkaUser/{name}.password");
+    let password = || project.run_direct(&format!("output {output}")).succeeds().stdout.trim().to_owned();
+    let declare = |password: &str| {
+        let connection = signed_in(&name, "SCRAM-SHA-512", password).replace("name: main", "name: tenant");
+        project.write("specs/tenant.yaml", connection + "connection: tenant\n" + &topic(&name, "partitions: 1"));
+    };
+    let first = password();
+    declare(&first);
+    apply(&project);
+    let rotate = format!("apply --yes {BRISK} --replace KafkaUser/{name}");
+    project.run_direct(&format!("{rotate} --target KafkaUser/*")).exits(1).says("the connection `tenant` is signed in");
+
+    declare(&format!("$({output})"));
+    project.run_direct(&format!("{rotate} --target KafkaUser/*")).succeeds();
+    catch_up(&listener("PLAIN"));
+    assert_ne!(password(), first);
+    assert_converged(&project);
+    project.run_direct("destroy --yes --allow-data-loss * --target KafkaTopic/*").succeeds();
+    project.run_direct("destroy --yes").succeeds();
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_plan_says_that_other_iterations_need_the_password() {
+    let user = document("KafkaUser", &unique("salted"), "mechanism: SCRAM-SHA-512, password: $(secret.GIVEN)");
+    let project = Project::with(&(brokers(port("PLAIN"), "") + &user));
+    let without = || {
+        let plan = project.command("plan").env_remove("GIVEN").output().unwrap();
+        String::from_utf8([plan.stdout, plan.stderr].concat()).unwrap()
+    };
+    project.set_env("GIVEN", "given-password");
+    apply(&project);
+    assert!(!without().contains("cannot be applied"));
+    project.change("mechanism:", "iterations: 8192, mechanism:");
+    assert!(without().contains("the change needs its password, so it cannot be applied while"), "{}", without());
+    project.run_direct("destroy --yes").succeeds();
 }
 
 /// The proxy takes the request out of those that the broker offers.

@@ -180,6 +180,9 @@ fn live_without_broker_3(project: &Project) {
         .says("partition 0 and 1 more have a replica that is out")
         .says("1 degraded.");
     assert_converged(project);
+    let finder = Project::with(&direct(""));
+    finder.run_direct("adopt --discover KafkaClusterConfig/cluster --dry-run").succeeds().never_says("is down");
+    finder.run_direct("adopt --discover KafkaClusterConfig/* --dry-run").exits(3).says("the broker 3 is down");
     declare("replication_factor: 3, config: { min.insync.replicas: 3 }");
     apply(project);
     assert_eq!(status()["symptoms"], json!({ "under_min_isr_partitions": 2, "under_replicated_partitions": 2 }));
@@ -202,6 +205,7 @@ fn a_move_keeps_to_its_plan_its_rights_and_its_own_throttle() {
     several_topics_share_the_brokers();
     other_changes_go_with_it(&proxy);
     a_missing_right_or_request_changes_nothing(&cluster, &proxy);
+    letting_go_of_a_topic_takes_its_throttle_away(&proxy);
     others_moves_and_throttles_are_let_be(&proxy);
     the_clusters_minimum_counts_and_rises_last();
 }
@@ -222,6 +226,16 @@ fn the_clusters_minimum_counts_and_rises_last() {
     apply(&thin);
     thin.change("factor: 1", "factor: 2");
     eventually("the warning", || thin.run_direct("plan").to_string().contains("until the new ones have caught up"));
+
+    // On the way down, it falls first.
+    project.specs(&(late(1) + minimum));
+    project.run_direct("apply --yes").exits(1).says("below the cluster's `min.insync.replicas` of 2");
+    project.change("replicas: 2", "replicas: 1");
+    project.run_direct("plan --target KafkaTopic/late").exits(1).says("below the cluster's");
+    let run = apply(&project);
+    let ended = |address: &str| run.stderr.find(&format!("{address}@main in ")).unwrap();
+    assert!(ended("KafkaClusterConfig/all") < ended("KafkaTopic/late"), "{run}");
+    assert_eq!(replicas("late")[0].len(), 1);
 }
 
 fn several_topics_share_the_brokers() {
@@ -338,6 +352,31 @@ fn a_missing_right_or_request_changes_nothing(cluster: &Racked, proxy: &Proxy) {
     eventually("the rights", || !project.run_direct("plan").to_string().contains("not checked"));
     apply(&project);
     assert_eq!(replicas("guarded")[0].len(), 2);
+}
+
+fn letting_go_of_a_topic_takes_its_throttle_away(proxy: &Proxy) {
+    let connection = brokers(proxy.port, "request_timeout: 5m");
+    let kept = "{ kind: Removed, name: it, spec: { addresses: [KafkaTopic/kept], keep: true } }";
+    for (name, letting_go) in [("kept", kept), ("lent", "{ kind: KafkaTopic, name: lent, external: true }")] {
+        let spec = "partitions: 1, replication_factor: 1, reassignment_throttle: 50MiB";
+        let project = Project::with(&(connection.clone() + &topic(name, spec)));
+        apply(&project);
+        project.change("factor: 1", "factor: 2");
+        // Two rates, the topic's lists, and the move.
+        proxy.break_write(3, Mishap::Hang { after: true });
+        let mut applying = proxy.run_until_struck(&project, "apply --yes");
+        applying.kill().unwrap();
+        applying.wait().unwrap();
+        proxy.release();
+
+        let leftovers = "the throttle of its move (`leader.replication.throttled.rate` on brokers ";
+        project.fork().run_direct("state forget *").succeeds().says(leftovers).says("until you remove it");
+        project.specs(&connection);
+        project.run_direct("plan").succeeds().says(leftovers).says("until it is declared again");
+        project.specs(&(connection.clone() + letting_go));
+        apply(&project).says("removed first");
+        assert_eq!((throttles(), statuses(&project), replicas(name)[0].len()), (vec![], vec![], 2));
+    }
 }
 
 fn others_moves_and_throttles_are_let_be(proxy: &Proxy) {

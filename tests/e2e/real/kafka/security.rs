@@ -34,10 +34,14 @@ fn login(mechanism: &str, password: &str) -> String {
     format!("sasl: {{ mechanism: {mechanism}, username: admin, password: {password} }}")
 }
 
-/// The broker's default validator takes unsigned tokens.
 pub fn token(seconds_left: i64) -> String {
+    token_of("admin", seconds_left)
+}
+
+/// The broker's default validator takes unsigned tokens.
+pub fn token_of(user: &str, seconds_left: i64) -> String {
     let now = i64::try_from(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs()).unwrap();
-    let parts = [json!({ "alg": "none" }), json!({ "sub": "admin", "iat": now - 7200, "exp": now + seconds_left })];
+    let parts = [json!({ "alg": "none" }), json!({ "sub": user, "iat": now - 7200, "exp": now + seconds_left })];
     parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()) + ".").concat()
 }
 

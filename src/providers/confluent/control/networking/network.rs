@@ -1,9 +1,9 @@
 //! A private network of Confluent's, in which dedicated clusters run.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::providers::confluent::control::rows::{CLOUD, ENVIRONMENT, REGION};
-use crate::providers::confluent::control::table::{CRN, Codec, Row, States, Table, Type};
+use crate::providers::confluent::control::table::{CRN, Codec, Hooks, Row, States, Table, Type};
 
 /// Ranges by zone, which the API has as a list.
 const ZONE_RANGES: Codec = Codec {
@@ -57,5 +57,19 @@ pub static TABLE: Table = Table {
     ],
     states: Some(States::NETWORKING),
     terraform: &["confluent_network"],
+    hooks: &Network,
     ..Table::in_environment("ConfluentNetwork", "a network", "networking/v1/networks")
 };
+
+struct Network;
+
+impl Hooks for Network {
+    fn filled_in(&self, spec: &Value) -> Vec<&'static str> {
+        let has_ranges = spec.get("zone_info").is_some();
+        let unasked = [
+            ("cidr", has_ranges || spec["connection_types"] == json!(["privatelink"])),
+            ("zones", has_ranges || spec["cloud"] == "azure"),
+        ];
+        unasked.into_iter().filter_map(|(key, is_unasked)| is_unasked.then_some(key)).collect()
+    }
+}

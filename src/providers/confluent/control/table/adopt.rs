@@ -24,6 +24,9 @@ impl Table {
             let Some(value) = value_of(row) else { continue };
             *place(&mut spec, &format!("/{}", row.key.replace('.', "/"))) = value;
         }
+        for key in self.hooks.filled_in(&spec) {
+            spec.as_object_mut().and_then(|fields| fields.shift_remove(key));
+        }
         let name = value_of(&self.name);
         Draft { outputs, ..Draft::new(name.as_ref().and_then(Value::as_str).unwrap_or(id), spec).with_id(id) }
     }

@@ -39,6 +39,11 @@ pub trait Hooks: Sync {
         Ok(())
     }
 
+    /// Keys that an adopted spec leaves out, since Confluent has filled them in and a create does not take them.
+    fn filled_in(&self, _spec: &Value) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Confluent has made it, so discovery leaves it out.
     fn is_built_in(&self, _object: &Object) -> bool {
         false

@@ -39,6 +39,8 @@ impl From<Result<Option<Live>, ProviderError>> for Observation {
 pub struct Live {
     /// The id that the server picked, if it picks one. Also the output `id`.
     pub id: Option<String>,
+    /// It has no id, and the kind can still tell that it is not what the record stands for.
+    pub is_another: bool,
     /// By the same paths, and in the same canonical form, as `Kind::fields`.
     pub fields: BTreeMap<String, LiveValue>,
     /// The fields that the server or another program set, and that are therefore never an undeclared setting.
@@ -51,6 +53,8 @@ pub struct Live {
     pub symptoms: BTreeMap<&'static str, usize>,
     /// The server says that it is being deleted.
     pub going: bool,
+    /// A command was cut short, and left it as it is. `status` does not call that ready.
+    pub left_halfway: bool,
     /// Why the server would refuse to delete it, and how to lift that.
     pub undeletable: Option<String>,
     /// Live facts that the plan mentions although they call for no change.

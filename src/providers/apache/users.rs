@@ -13,14 +13,13 @@ use kafka_protocol::messages::{AlterUserScramCredentialsRequest, DescribeUserScr
 use super::batch::{Answers, Batcher, Item, in_order};
 use super::calls::text;
 use super::cluster::Cluster;
-use super::cluster_wide::{self, needing};
-use super::errors::{of_read, of_write};
-use super::sasl::Mechanism;
+use super::cluster_wide::{self, ALTER, DESCRIBE};
+use super::errors::{needing, of_read, of_write};
+use super::sasl::SaslSpec;
 use crate::gate::DeletePermit;
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::user_admin::{Login, Logins, Salted, Scram, SignIn, UserAdmin};
 use crate::resource::ProviderError;
-use crate::secret::Text;
 
 pub struct Users {
     cluster: Arc<Cluster>,
@@ -37,8 +36,9 @@ impl Users {
 }
 
 /// `None` unless the mechanism is SCRAM.
-pub fn sign_in((mechanism, user, password): (Mechanism, &Text, &Text)) -> Option<SignIn> {
-    let login = Login { user: user.reveal().ok()?.to_owned(), mechanism: Scram::named(mechanism.name())? };
+pub fn sign_in(sasl: &SaslSpec) -> Option<SignIn> {
+    let (user, password) = sasl.username.as_ref().zip(sasl.password.as_ref())?;
+    let login = Login { user: user.reveal().ok()?.to_owned(), mechanism: Scram::named(sasl.mechanism.name())? };
     Some(SignIn { login, password: password.clone() })
 }
 
@@ -93,7 +93,7 @@ impl Item for Listing {
         let everyone = DescribeUserScramCredentialsRequest::default().with_users(Some(Vec::new()));
         let mut logins = BTreeMap::new();
         for reply in cluster_wide::read(cluster, &everyone, asked.iter().any(|it| it.widely)).await? {
-            of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing("describe"))?;
+            of_read(reply.error_code, reply.error_message.as_ref()).map_err(needing(DESCRIBE))?;
             for user in reply.results.iter().filter(|user| user.error_code != Code::ResourceNotFound.code()) {
                 of_read(user.error_code, user.error_message.as_ref())?;
                 for info in &user.credential_infos {
@@ -156,7 +156,7 @@ async fn alter(cluster: &Cluster, edits: &[&Edit]) -> Result<Answers<()>, Provid
     }
     let results = cluster.change(&request, Mode::Write).await?.results;
     let answered = results.iter().map(|result| {
-        (result.user.as_str(), of_write(result.error_code, result.error_message.as_ref()).map_err(needing("alter")))
+        (result.user.as_str(), of_write(result.error_code, result.error_message.as_ref()).map_err(needing(ALTER)))
     });
     Ok(in_order(edits.iter().map(|edit| edit.login.user.as_str()), answered))
 }

@@ -8,18 +8,19 @@ use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::keys::{MIN_IN_SYNC, canonical, form, is_sensitive, is_throttle, risk};
+use self::keys::{canonical, form, is_sensitive, is_throttle, raises_minimum, risk};
 use super::config_admin::{Alteration, ConfigAdmin, Settings, Source};
 use super::replicas::REPLICAS_QUEUE;
+use super::topic_config::MIN_IN_SYNC_KEY;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Change, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, LiveValue,
     Observation, Proposal, ProviderError, Target, Turn, Verdict,
 };
-use crate::secret::{MASK, Text, is_reference};
+use crate::secret::{Text, is_reference};
 use crate::yaml::OrList;
 
-const CLUSTER: &str = "cluster";
+pub const CLUSTER: &str = "cluster";
 
 pub struct KafkaClusterConfig;
 
@@ -96,12 +97,7 @@ impl Kind for KafkaClusterConfig {
     }
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
-        // A secret is hidden, but listed, so one that is not listed is not set.
-        for (path, _) in target.declared.iter().filter(|(_, value)| matches!(value, Text::Secret(_))) {
-            if !live.fields.contains_key(path) && diff.changes.iter().all(|change| change.path != *path) {
-                diff.changes.push(Change { drift: target.recorded, ..Change::new(path, None, Some(MASK)) });
-            }
-        }
+        diff.add_unset_secrets(target, live);
         let is_pinned = |change: &Change| change.desired.is_none() && stays(target, &change.path);
         if diff.changes.iter().any(is_pinned) {
             diff.changes.retain(|change| !is_pinned(change));
@@ -119,11 +115,9 @@ impl Kind for KafkaClusterConfig {
     }
 
     fn turns(&self, _: &Target<'_, Spec>, _: Option<&Live>, changes: &[Change]) -> Vec<Turn> {
-        let raises = |change: &Change| {
-            key_of(&change.path) == Some(MIN_IN_SYNC)
-                && risk(MIN_IN_SYNC, change.live.as_deref(), change.known()).is_some()
-        };
-        Vec::from_iter(changes.iter().any(raises).then(|| Turn { queue: REPLICAS_QUEUE.into(), rank: 1 }))
+        let minimum = changes.iter().find(|change| key_of(&change.path) == Some(MIN_IN_SYNC_KEY));
+        let rank = minimum.map(|change| if raises_minimum(change.live.as_deref(), change.known()) { 1 } else { -1 });
+        Vec::from_iter(rank.map(|rank| Turn { queue: REPLICAS_QUEUE.into(), rank }))
     }
 
     async fn preflight(&self, admin: &Self::Client, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
@@ -184,13 +178,13 @@ fn broker_of(target: &Target<'_, Spec>) -> Option<u32> {
     target.key.parse().ok()
 }
 
-/// Whether the setting is never removed.
+/// Whether the setting is never removed. Since Kafka 4.1 the controller sets this one, and refuses to remove it.
 fn stays(target: &Target<'_, Spec>, path: &str) -> bool {
-    target.key == CLUSTER && key_of(path) == Some(MIN_IN_SYNC)
+    target.key == CLUSTER && key_of(path) == Some(MIN_IN_SYNC_KEY)
 }
 
 fn keeps_its_value() -> String {
-    format!("`{MIN_IN_SYNC}` keeps its value, since Kafka 4.1 and later do not let a cluster go without it")
+    format!("`{MIN_IN_SYNC_KEY}` keeps its value, since Kafka 4.1 and later do not let a cluster go without it")
 }
 
 fn removed_keys<'t>(target: &'t Target<'_, Spec>, live: &'t Live) -> impl Iterator<Item = &'t str> {
@@ -215,7 +209,7 @@ pub fn own_settings(mut settings: Settings, broker: Option<u32>) -> Settings {
 
 /// Nobody chose it: a reassignment set it, or it is the controller's own first value.
 pub fn is_automatic(broker: Option<u32>, key: &str, value: Option<&str>) -> bool {
-    is_throttle(key) || (broker, key, value) == (None, MIN_IN_SYNC, Some("1"))
+    is_throttle(key) || (broker, key, value) == (None, MIN_IN_SYNC_KEY, Some("1"))
 }
 
 /// A level that has only other people's settings is not this resource.

@@ -1,12 +1,9 @@
 //! What a broker's settings mean.
 
-use crate::providers::kafka::topic_config;
+use crate::providers::kafka::topic_config::{self, MIN_IN_SYNC_KEY};
 use crate::resource::Form;
 use crate::secret::is_secret_name;
 use crate::units::{parse_duration, parse_size};
-
-/// Since Kafka 4.1 the controller sets this for the cluster, and refuses to remove it.
-pub const MIN_IN_SYNC: &str = "min.insync.replicas";
 
 /// Kafka's default for `message.max.bytes`.
 const USUAL_MESSAGE_BYTES: &str = "1048588";
@@ -52,6 +49,11 @@ fn is_raised(from: Option<&str>, to: Option<&str>) -> bool {
     from.zip(to).is_some_and(|(from, to)| from <= to)
 }
 
+/// One that the cluster does not set is taken to be Kafka's default.
+pub fn raises_minimum(from: Option<&str>, to: Option<&str>) -> bool {
+    to.and_then(|to| to.parse::<u32>().ok()) > from.unwrap_or("1").parse().ok()
+}
+
 /// What speaks against a change. `None` is a value that comes from elsewhere, and is not known.
 pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
     let risk = match (key, from, to) {
@@ -67,7 +69,7 @@ pub fn risk(key: &str, from: Option<&str>, to: Option<&str>) -> Option<String> {
         ("unclean.leader.election.enable", _, Some(to)) if to.eq_ignore_ascii_case("true") => {
             Some("a replica that is behind may become the leader, which loses acknowledged records")
         }
-        (MIN_IN_SYNC, _, Some(to)) if to.parse::<u32>().ok() > from.unwrap_or("1").parse().ok() => {
+        (MIN_IN_SYNC_KEY, ..) if raises_minimum(from, to) => {
             Some("writes with acks=all may be refused where fewer replicas are in sync")
         }
         ("message.max.bytes", _, _)

@@ -10,13 +10,22 @@ use serde_json::json;
 
 use super::proxy::{Mishap, Proxy};
 use super::racked::{Racked, address, configs, replicas, throttles, tool};
-use super::servers::*;
-use crate::harness::{Process, Project};
+use super::servers::{self, *};
+use super::wire::catch_up;
+use crate::harness::{Process, Project, Run};
 
 const NONE: [&str; 0] = [];
 const DESTROY: &str = "destroy --yes --allow-data-loss *";
 /// Three rates, the topic's lists, the move, the lists again and the rates again.
 const WRITES_OF_A_MOVE: usize = 9;
+
+/// The next command may talk to another broker.
+#[track_caller]
+fn apply(project: &Project) -> Run {
+    let run = servers::apply(project);
+    catch_up(&address(1));
+    run
+}
 
 fn create(name: &str, assignment: &str) {
     tool("TopicCommand", &format!("--create --topic {name} --replica-assignment {assignment}"));
@@ -29,9 +38,6 @@ fn direct(documents: &str) -> String {
 /// Of topics that exist.
 fn adopted(specs: &str) -> Project {
     let project = Project::with(specs);
-    eventually("the topics", || {
-        project.run_direct("plan -o json").actions().iter().all(|it| !it.starts_with("create"))
-    });
     project.run_direct("adopt").succeeds();
     project
 }
@@ -123,6 +129,7 @@ fn a_factor_changes_under_a_producer_through_kills_and_a_restart_and_loses_nothi
             apply(&project);
         } else {
             assert!(applying.wait().unwrap().success(), "{write} {mishap:?}");
+            catch_up(&address(1));
         }
         assert_converged(&project);
         assert_eq!(statuses(&project), ["ready"]);
@@ -173,6 +180,9 @@ fn live_without_broker_3(project: &Project) {
         .says("partition 0 and 1 more have a replica that is out")
         .says("1 degraded.");
     assert_converged(project);
+    let finder = Project::with(&direct(""));
+    finder.run_direct("adopt --discover KafkaClusterConfig/cluster --dry-run").succeeds().never_says("is down");
+    finder.run_direct("adopt --discover KafkaClusterConfig/* --dry-run").exits(3).says("the broker 3 is down");
     declare("replication_factor: 3, config: { min.insync.replicas: 3 }");
     apply(project);
     assert_eq!(status()["symptoms"], json!({ "under_min_isr_partitions": 2, "under_replicated_partitions": 2 }));
@@ -195,6 +205,7 @@ fn a_move_keeps_to_its_plan_its_rights_and_its_own_throttle() {
     several_topics_share_the_brokers();
     other_changes_go_with_it(&proxy);
     a_missing_right_or_request_changes_nothing(&cluster, &proxy);
+    letting_go_of_a_topic_takes_its_throttle_away(&proxy);
     others_moves_and_throttles_are_let_be(&proxy);
     the_clusters_minimum_counts_and_rises_last();
 }
@@ -215,6 +226,16 @@ fn the_clusters_minimum_counts_and_rises_last() {
     apply(&thin);
     thin.change("factor: 1", "factor: 2");
     eventually("the warning", || thin.run_direct("plan").to_string().contains("until the new ones have caught up"));
+
+    // On the way down, it falls first.
+    project.specs(&(late(1) + minimum));
+    project.run_direct("apply --yes").exits(1).says("below the cluster's `min.insync.replicas` of 2");
+    project.change("replicas: 2", "replicas: 1");
+    project.run_direct("plan --target KafkaTopic/late").exits(1).says("below the cluster's");
+    let run = apply(&project);
+    let ended = |address: &str| run.stderr.find(&format!("{address}@main in ")).unwrap();
+    assert!(ended("KafkaClusterConfig/all") < ended("KafkaTopic/late"), "{run}");
+    assert_eq!(replicas("late")[0].len(), 1);
 }
 
 fn several_topics_share_the_brokers() {
@@ -331,6 +352,31 @@ fn a_missing_right_or_request_changes_nothing(cluster: &Racked, proxy: &Proxy) {
     eventually("the rights", || !project.run_direct("plan").to_string().contains("not checked"));
     apply(&project);
     assert_eq!(replicas("guarded")[0].len(), 2);
+}
+
+fn letting_go_of_a_topic_takes_its_throttle_away(proxy: &Proxy) {
+    let connection = brokers(proxy.port, "request_timeout: 5m");
+    let kept = "{ kind: Removed, name: it, spec: { addresses: [KafkaTopic/kept], keep: true } }";
+    for (name, letting_go) in [("kept", kept), ("lent", "{ kind: KafkaTopic, name: lent, external: true }")] {
+        let spec = "partitions: 1, replication_factor: 1, reassignment_throttle: 50MiB";
+        let project = Project::with(&(connection.clone() + &topic(name, spec)));
+        apply(&project);
+        project.change("factor: 1", "factor: 2");
+        // Two rates, the topic's lists, and the move.
+        proxy.break_write(3, Mishap::Hang { after: true });
+        let mut applying = proxy.run_until_struck(&project, "apply --yes");
+        applying.kill().unwrap();
+        applying.wait().unwrap();
+        proxy.release();
+
+        let leftovers = "the throttle of its move (`leader.replication.throttled.rate` on brokers ";
+        project.fork().run_direct("state forget *").succeeds().says(leftovers).says("until you remove it");
+        project.specs(&connection);
+        project.run_direct("plan").succeeds().says(leftovers).says("until it is declared again");
+        project.specs(&(connection.clone() + letting_go));
+        apply(&project).says("removed first");
+        assert_eq!((throttles(), statuses(&project), replicas(name)[0].len()), (vec![], vec![], 2));
+    }
 }
 
 fn others_moves_and_throttles_are_let_be(proxy: &Proxy) {

@@ -26,6 +26,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
     }
     let anonymous = request.header("authorization").is_none();
     match request.route().as_slice() {
+        ["tableflow", "v1", "regions"] => control::handle(cloud, request),
         ["kafka", "v3", ..] if anonymous => Some(Reply::html(401, "Unauthorized")),
         ["kafka", "v3", "clusters", id, route @ ..] => {
             let cluster = kafka_rest::Cluster { id, request };

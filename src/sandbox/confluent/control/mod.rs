@@ -32,6 +32,8 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
             return Some(Reply::json(200, &shapes::organization(request)));
         }
         ("GET", ["org", "v2", "organizations", ..]) => return Some(forbidden()),
+        // The vendor's own client asks only to see whether a new key works.
+        ("GET", ["tableflow", "v1", "regions"]) => return Some(page("tableflow/v1", "Region", json!({}), Vec::new())),
         ("GET", ["fcpm", "v2", "regions"]) => {
             return Some(page("fcpm/v2", "Region", json!({}), services::flink_regions(request)));
         }

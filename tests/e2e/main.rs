@@ -6,6 +6,7 @@ mod contracts;
 mod core;
 mod harness;
 mod history;
+mod judge;
 mod kinds;
 mod offsets;
 mod real;

@@ -2,5 +2,5 @@
 
 mod kafka;
 mod stores;
-mod terraform;
+pub mod terraform;
 mod zookeeper;

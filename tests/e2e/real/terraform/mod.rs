@@ -4,4 +4,4 @@ mod azure;
 mod migration;
 mod opentofu;
 mod rancher;
-mod workspace;
+pub mod workspace;

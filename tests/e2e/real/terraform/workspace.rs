@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::harness::{Project, Run, Server};
@@ -25,7 +25,11 @@ impl Terraform {
         let server = Server::start(
             project.command("sandbox serve --tls ca.pem --scenario served.yaml --traffic-log served.jsonl"),
         );
-        let mirror = prefix.join("plugins");
+        Self::against(server, project, prefix.join("bin/terraform"), &prefix.join("plugins"))
+    }
+
+    /// With a sandbox that is served already, and a filesystem mirror of providers.
+    pub fn against(server: Server, project: Project, program: PathBuf, mirror: &Path) -> Self {
         project.write(
             "terraformrc",
             format!("provider_installation {{\n  filesystem_mirror {{\n    path = {mirror:?}\n  }}\n}}\n"),
@@ -44,7 +48,7 @@ impl Terraform {
             ("HTTPS_PROXY", server.url.clone()),
         ];
         let environment = environment.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        Self { project, url: server.url.clone(), program: prefix.join("bin/terraform"), environment, _server: server }
+        Self { project, url: server.url.clone(), program, environment, _server: server }
     }
 
     /// From now on, OpenTofu from this folder beside Terraform's runs in its place.

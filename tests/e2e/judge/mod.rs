@@ -30,19 +30,13 @@ const STAYING: &[&str] = &[
     "tf_importer",
 ];
 
-/// The types that no configuration here makes yet.
-const UNJUDGED: &[&str] = &[
-    "catalog_integration",
-    "connect_artifact",
-    "custom_connector_plugin",
-    "custom_connector_plugin_version",
-    "flink_artifact",
-    "plugin",
-    "tableflow_topic",
-];
-
 /// The secrets in the configurations, by how their fields' names end.
-const SECRETS: [(&str, &str); 2] = [("api_key", "any-made-up-key"), ("secret", "the-far-registrys-secret")];
+const SECRETS: [(&str, &str); 4] = [
+    ("client_id", "the-catalogs-id"),
+    ("client_secret", "the-catalogs-secret"),
+    ("api_key", "any-made-up-key"),
+    ("secret", "the-far-registrys-secret"),
+];
 
 macro_rules! configurations {
     ($($name:ident),*) => {
@@ -57,7 +51,7 @@ macro_rules! configurations {
     };
 }
 
-configurations!(identity, networks, gateways, services, kafka, registry, flink);
+configurations!(identity, networks, gateways, services, kafka, registry, flink, uploads, tableflow);
 
 fn read(file: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/e2e/judge/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -78,6 +72,8 @@ fn workspace(configuration: &str) -> Terraform {
 
     let authority = rcgen::generate_simple_self_signed(["tills.example.com".to_owned()]).unwrap().cert.pem();
     project.write("terraform/authority.pem", authority);
+    // Import looks for the file from where it runs.
+    ["terraform/code.jar", "code.jar"].into_iter().for_each(|path| project.write(path, "PK, and then the code"));
     project.write("terraform/base.tf", read("base.tf"));
     let server = project.serve("speed: 100000");
     let mut terraform = Terraform::against(server, project, program.expect("terraform is on the PATH"), &mirror);
@@ -143,12 +139,10 @@ fn explained(name: &str) -> Vec<String> {
 
 #[test]
 #[ignore = "needs Confluent's provider in RECONCILE_TEST_CONFLUENT_PROVIDER"]
-fn every_type_is_made_or_listed() {
+fn every_type_is_made_or_known_to_stay() {
     let schemas = workspace("").run("providers schema -json").succeeds().json();
     let types = &schemas["provider_schemas"]["registry.terraform.io/confluentinc/confluent"]["resource_schemas"];
     let all: String = CONFIGURATIONS.iter().map(|name| read(&format!("{name}.tf"))).collect();
     let unmade = types.as_object().unwrap().keys().filter(|name| !all.contains(&format!("resource \"{name}\"")));
-    let mut listed = [STAYING, UNJUDGED].concat();
-    listed.sort_unstable();
-    assert_eq!(unmade.map(|name| name.trim_start_matches("confluent_")).collect::<Vec<_>>(), listed);
+    assert_eq!(unmade.map(|name| name.trim_start_matches("confluent_")).collect::<Vec<_>>(), STAYING);
 }

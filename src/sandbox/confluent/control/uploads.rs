@@ -27,7 +27,10 @@ const FLINK_ARTIFACTS: Collection = Collection {
         set_default(body, "/runtime_language", "JAVA");
         take_upload(cloud, body)
     },
-    show: |it, object| object["versions"] = json!([{ "version": it.fill("ver-{number}") }]),
+    show: |it, object| {
+        let source = json!({ "location": "PRESIGNED_URL_LOCATION", "upload_id": it.fill("upload-{number}") });
+        object["versions"] = json!([{ "version": it.fill("ver-{number}"), "upload_source": source }]);
+    },
     ..PLAIN
 };
 

@@ -19,13 +19,13 @@ pub fn play(stage: &mut Stage) -> Verdict {
     stage.write_specs(Team::Main);
     put_the_records_right(stage)?;
 
-    let mut request = Request::apply(&stage.main, true);
-    let lost = stage.main.managed().filter(|document| stage.lost.iter().any(|name| name == document.slot.name));
-    request.replace.extend(lost.map(|document| stage.main.address(document)));
+    let mut request = last_request(stage);
     let mut apply = stage.run_calmly(&request.arguments(), &request)?;
     // By design: only the user can say whose an object is that stands under the name of an interrupted create.
     if apply.stdout.contains("may be someone else's") {
         forget_intents_for_foreign_objects(stage)?;
+        declare_our_blocked_intents(stage, &apply.stdout)?;
+        request = last_request(stage);
         stage.run_calmly("adopt", &Request::to(Verb::Adopt))?;
         apply = stage.run_calmly(&request.arguments(), &request)?;
     }
@@ -62,6 +62,13 @@ pub fn play(stage: &mut Stage) -> Verdict {
     exactly_what_is_declared(&stage.main, &stage.census.objects, &stage.records()?)
 }
 
+fn last_request(stage: &Stage) -> Request {
+    let mut request = Request::apply(&stage.main, true);
+    let lost = stage.main.managed().filter(|document| stage.lost.iter().any(|name| name == document.slot.name));
+    request.replace.extend(lost.map(|document| stage.main.address(document)));
+    request
+}
+
 fn the_generated_password_works(stage: &Stage) -> Verdict {
     let Some(document) = stage.main.managed().find(|document| document.slot.name == GENERATED) else { return Ok(()) };
     let password = stage.project.run(&format!("output {}.password", stage.main.address(document))).stdout;
@@ -80,6 +87,18 @@ fn forget_intents_for_foreign_objects(stage: &mut Stage) -> Verdict {
         if stage.census.objects.iter().any(|object| object.name == record.slot.name && is_foreign(object)) {
             stage
                 .run_calmly(&format!("state forget {}", record.address), &Request::to(Verb::Forget(record.address)))?;
+        }
+    }
+    Ok(())
+}
+
+/// Our create went through and someone has changed the object since, so the plan asks to declare and adopt it.
+fn declare_our_blocked_intents(stage: &mut Stage, plan: &str) -> Verdict {
+    for record in stage.records()?.into_iter().filter(|record| record.status == "creating") {
+        if plan.contains(&format!("blocked {}\n", record.address)) && !stage.main.document(record.slot.name).declared {
+            stage.main.declare(record.slot.name);
+            stage.main.drop_removals_of_the_declared();
+            stage.write_specs(Team::Main);
         }
     }
     Ok(())

@@ -302,7 +302,7 @@ impl<'a> Refresh<'_, 'a> {
         let may_fit = |access: &Access| {
             access.scope.as_ref().is_none_or(|it| scope::is_within(it, &record.scope)) && !access.to_come
         };
-        for connection in serving {
+        for &connection in &serving {
             if !self.accesses.get(connection.name.as_str()).is_some_and(may_fit) {
                 continue;
             }
@@ -311,10 +311,12 @@ impl<'a> Refresh<'_, 'a> {
                 return Ok(access);
             }
         }
-        let own = self.accesses.get(record.address.connection.as_str());
-        let may_return =
-            |own: &Access| own.to_come && own.scope.as_ref().is_some_and(|it| scope::is_within(it, &record.scope));
-        Ok(Access { to_come: own.is_some_and(may_return), ..Access::default() })
+        // Its connection may have been renamed, so any of them may be the one.
+        let mut accesses = serving.iter().filter_map(|connection| self.accesses.get(connection.name.as_str()));
+        let may_return = |access: &Access| {
+            access.to_come && access.scope.as_ref().is_some_and(|it| scope::is_within(it, &record.scope))
+        };
+        Ok(Access { to_come: accesses.any(may_return), ..Access::default() })
     }
 
     async fn read(&mut self) {

@@ -161,6 +161,9 @@ fn an_orphan_whose_connection_awaits_a_key_goes_in_the_next_apply() {
     project.write("specs/topic.yaml", "");
     run(&format!("{DESTROY} --target ApiKey/key"));
     let prune = "apply --yes --prune --allow-data-loss *";
+    let renamed = project.fork();
+    renamed.change("name: built", "name: rebuilt");
+    renamed.run("plan --prune").succeeds().says("kept until a later apply").never_says("state forget");
     run(prune).says("kept until a later apply").never_says("state forget");
     run(prune).says("deleted  KafkaTopic/balances@built");
 }

@@ -82,6 +82,9 @@ impl Spec {
             _ => Some(format!("{whose} has at most {most} {unit}")),
         };
         let limit = match self.values.get(key)? {
+            Value::Number(size) => {
+                (size.as_u64() < Some(least as u64)).then(|| format!("`{key}` must be {least} or more"))
+            }
             Value::Array(items) => outside(items.len(), "items"),
             Value::Object(entries) => outside(entries.len(), "entries"),
             _ => known().find_map(|text| outside(text.chars().count(), "characters")),

@@ -13,7 +13,7 @@ pub static TABLE: Table = Table {
         ENVIRONMENT,
         CLOUD,
         REGION,
-        Row::new("max_cfu", Type::Integer, "How far it may scale, such as `10`.").required(),
+        Row::new("max_cfu", Type::Integer, "How far it may scale, such as `10`.").required().limited(1, usize::MAX),
         Row::new("default_pool", Type::Boolean, "Statements that name no pool run on it.").or("false"),
     ],
     outputs: &[CRN],

@@ -46,7 +46,30 @@ fn a_group_in_such_a_filter_may_grow_freely_and_never_lose_its_last_public_range
         "kind: IpGroup\nname: more\nspec: { cidr_blocks: [198.51.100.0/24] }\n---
 kind: IpFilter\nname: second\nspec: { resource_group: management, ip_groups: [more] }",
     );
-    project.run("plan").succeeds().says(MAY);
+    project.run("plan").exits(1).says("until this plan's other filters are in place");
+    project.run("apply --yes --target IpFilter/second").succeeds();
+    project.apply().says(MAY);
+}
+
+#[test]
+fn the_last_public_filter_comes_before_a_private_one_and_goes_after_it() {
+    let project = filtered("203.0.113.0/24");
+    let private = "kind: IpFilter\nname: inner\nspec: { resource_group: management, ip_groups: [ipg-none] }";
+    add(&project, private);
+    project.run("apply --yes").exits(1).says("until this plan's other filters are in place").changes_nothing();
+    project.run("apply --yes --target IpFilter/gate").succeeds();
+    project.apply();
+
+    project.run("destroy --yes --target IpFilter/gate").exits(1).says(SHUT).changes_nothing();
+    let moved = project.fork();
+    moved.change("management, ip_groups: [ours]", "multiple, operation_groups: [schema], ip_groups: [ours]");
+    moved.run("apply --yes").exits(1).says(SHUT).changes_nothing();
+    project.run("destroy --yes --target IpFilter/inner").succeeds();
+
+    // A private filter takes the place of the public one.
+    project.specs(&format!("{CONNECTION}---\n{private}"));
+    project.run("apply --yes --prune").exits(1).says(SHUT).changes_nothing();
+    project.run("destroy --yes").succeeds();
 }
 
 #[test]

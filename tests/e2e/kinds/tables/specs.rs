@@ -33,6 +33,9 @@ fn a_mistake_is_named_at_its_line() {
         ),
         ("from-offices", "  operation_groups: [schema, flink]\n", "", "`multiple` needs `operation_groups`"),
         ("from-offices", "$(ConfluentEnvironment/shared.crn)", "env-abc", "is a CRN"),
+        ("from-offices", "flink]", "managment]", "did you mean `management`?"),
+        ("routed", "10.10.0.0/16", "10.10.0.0/24", "`cidr` is a /16"),
+        ("ad-hoc", "max_cfu: 5", "max_cfu: 0", "`max_cfu` must be 1 or more"),
         ("ad-hoc", "max_cfu: 5", "max_cfu: -5", "expected a whole number"),
     ] {
         let project = project(&[name]);

@@ -10,11 +10,14 @@ use super::{ip_filter, ip_group};
 use crate::providers::confluent::control::client::ControlPlane;
 use crate::providers::confluent::control::object::Object;
 use crate::providers::confluent::control::table::{Hooks, Spec};
-use crate::resource::{AnySpec, FieldError, Fields, Live, Proposal, ProviderError, Verdict};
+use crate::resource::{AnySpec, Cascade, FieldError, Fields, Live, Neighbour, Proposal, ProviderError, Verdict};
 use crate::secret::{KNOWN_AFTER_APPLY, Text};
+use crate::yaml::suggest;
 
 /// Confluent's own group, which admits no public address.
 const NO_PUBLIC_NETWORKS: &str = "ipg-none";
+const MANAGEMENT: &str = "management";
+const SHUT: &str = "no public address could reach Confluent's management API";
 const MAY_LOCK_OUT: &str = "it governs the API that this run uses, so a run from any other address is locked out";
 
 pub struct Filter;
@@ -23,7 +26,16 @@ pub struct Filter;
 impl Hooks for Filter {
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let lacks_groups = spec.get("resource_group") == "multiple" && spec.texts("operation_groups").next().is_none();
-        Vec::from_iter(lacks_groups.then(|| FieldError::new("resource_group", "`multiple` needs `operation_groups`")))
+        let mut errors = Vec::from_iter(
+            lacks_groups.then(|| FieldError::new("resource_group", "`multiple` needs `operation_groups`")),
+        );
+        // The list of groups is open, but a slip in this one would hide the risk of a lock-out.
+        let is_slip =
+            |group: &&str| !group.to_lowercase().contains(MANAGEMENT) && suggest(group, [MANAGEMENT]).is_some();
+        let slip =
+            |group| FieldError::new("operation_groups", format!("`{group}` is no group; did you mean `{MANAGEMENT}`?"));
+        errors.extend(spec.texts("operation_groups").filter(is_slip).map(slip));
+        errors
     }
 
     async fn preflight(
@@ -35,12 +47,23 @@ impl Hooks for Filter {
         let Some(path) = ["ip_groups", "operation_groups", "resource_group"].into_iter().find(changes) else {
             return Ok(Verdict::Accepted);
         };
-        let value = |key: &str| planned(Some(proposal.target.declared), proposal.live, key);
-        if !governs_management(value) {
-            return Ok(weighed(path, "requests from any other address are refused", false));
+        let [before, after] = [None, Some(proposal.target.declared)]
+            .map(|fields| governs_management(|key| planned(fields, proposal.live, key)));
+        if !before && !after {
+            return Ok(weighed(path, "requests from any other address are refused", None));
         }
-        let gate = Gate::after(cloud, proposal).await?;
-        Ok(weighed(path, MAY_LOCK_OUT, is_organization_wide(value) && gate.is_shut()))
+        Ok(weighed(path, MAY_LOCK_OUT, Filtering::read(cloud).await?.lock_out_by(proposal)))
+    }
+
+    async fn cascade(&self, cloud: &ControlPlane, id: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {
+        let mut filtering = Filtering::read(cloud).await?;
+        let was_open = !filtering.now().is_shut();
+        filtering.filters.retain(|filter| filter.id.as_deref() != Some(id));
+        if was_open && filtering.now().is_shut() {
+            cascade.refusal =
+                Some(format!("without it {SHUT}; first delete the filters that admit only private ranges"));
+        }
+        Ok(())
     }
 }
 
@@ -59,10 +82,10 @@ impl Hooks for Group {
         if ranges(change.live.as_deref().unwrap_or_default()).all(|old| new.iter().any(|new| new.contains(&old))) {
             return Ok(Verdict::Accepted);
         }
-        let gate = Gate::after(cloud, proposal).await?;
-        Ok(match gate.groups.contains_key(id) {
-            true => weighed("cidr_blocks", MAY_LOCK_OUT, gate.is_shut()),
-            false => weighed("cidr_blocks", "its filters refuse the addresses that leave it", false),
+        let filtering = Filtering::read(cloud).await?;
+        Ok(match filtering.gate(proposal.neighbours, |_| true).groups.contains_key(id) {
+            true => weighed("cidr_blocks", MAY_LOCK_OUT, filtering.lock_out_by(proposal)),
+            false => weighed("cidr_blocks", "its filters refuse the addresses that leave it", None),
         })
     }
 
@@ -71,28 +94,61 @@ impl Hooks for Group {
     }
 }
 
-/// Whom the organisation's filters admit to the management API once the plan is applied.
+/// The organisation's filters and groups, as they are now.
+struct Filtering {
+    filters: Vec<Live>,
+    groups: Vec<Live>,
+}
+
+/// Whom the organisation's filters admit to the management API.
 struct Gate {
     /// By a group's id or address, its ranges if they are known.
     groups: BTreeMap<String, Option<String>>,
 }
 
-impl Gate {
-    async fn after(cloud: &ControlPlane, proposal: &Proposal<'_, AnySpec>) -> Result<Self, ProviderError> {
+impl Filtering {
+    async fn read(cloud: &ControlPlane) -> Result<Self, ProviderError> {
         let (filters, groups) =
             tokio::try_join!(ip_filter::TABLE.organization_wide(cloud), ip_group::TABLE.organization_wide(cloud))?;
-        let of_kind = |kind: &'static str| proposal.neighbours.iter().filter(move |it| it.address.kind == kind);
+        Ok(Self { filters, groups })
+    }
+
+    fn now(&self) -> Gate {
+        self.gate(&[], |_| false)
+    }
+
+    /// Why this write would lock the run out. Other filters may be written after it or fail, so it has to be safe without them.
+    fn lock_out_by(&self, proposal: &Proposal<'_, AnySpec>) -> Option<String> {
+        let Proposal { target, neighbours, .. } = proposal;
+        let is_own = |it: &Neighbour| it.id == target.id && planned(it.written, None, "name") == Some(target.name);
+        if self.now().is_shut() {
+            // The run gets in by some other way.
+            None
+        } else if self.gate(neighbours, |_| true).is_shut() {
+            Some(format!("{SHUT} any more, not even to undo this; add the public range that you run from"))
+        } else {
+            let advice = "apply the filter with your public range first, with --target";
+            self.gate(neighbours, is_own)
+                .is_shut()
+                .then(|| format!("until this plan's other filters are in place {SHUT}; {advice}"))
+        }
+    }
+
+    /// Once the plan has written its groups, and has written or deleted the filters that are `done`.
+    fn gate(&self, neighbours: &[Neighbour], done: impl Fn(&Neighbour) -> bool) -> Gate {
+        let Self { filters, groups } = self;
+        let of_kind = |kind: &'static str| neighbours.iter().filter(move |it| it.address.kind == kind);
         let ranges_of = |id: &str| {
             let written = of_kind("IpGroup").find(|it| it.id == Some(id)).and_then(|it| it.written);
             let live = groups.iter().find(|group| group.id.as_deref() == Some(id));
             planned(written, live, "cidr_blocks").or((id == NO_PUBLIC_NETWORKS).then_some("")).map(String::from)
         };
-        // Deletes come after the writes, so a filter that is to go still counts.
-        let written = Vec::from_iter(of_kind("IpFilter").filter(|it| it.written.is_some()));
-        let untouched = filters.iter().filter(|live| written.iter().all(|it| it.id != live.id.as_deref()));
+        let touched = Vec::from_iter(of_kind("IpFilter").filter(|it| (it.written.is_some() || it.goes) && done(it)));
+        let written = touched.iter().filter(|it| it.written.is_some());
+        let untouched = filters.iter().filter(|live| touched.iter().all(|it| it.id != live.id.as_deref()));
         let untouched = untouched.map(|live| (None, Some(live), &[][..]));
-        let mut gate = Self { groups: BTreeMap::new() };
-        for (fields, live, uses) in untouched.chain(written.iter().map(|it| (it.written, it.live, it.uses))) {
+        let mut gate = Gate { groups: BTreeMap::new() };
+        for (fields, live, uses) in untouched.chain(written.map(|it| (it.written, it.live, it.uses))) {
             let value = |key: &str| planned(fields, live, key);
             if !(governs_management(value) && is_organization_wide(value)) {
                 continue;
@@ -104,9 +160,11 @@ impl Gate {
                     .insert(new.address.to_string(), planned(new.declared, None, "cidr_blocks").map(String::from));
             }
         }
-        Ok(gate)
+        gate
     }
+}
 
+impl Gate {
     /// No public address is left, whatever that of the run is.
     fn is_shut(&self) -> bool {
         let is_private = |range: IpNet| match (range.network(), range.broadcast()) {
@@ -127,7 +185,7 @@ fn planned<'a>(written: Option<&'a Fields>, live: Option<&'a Live>, key: &str) -
 
 fn governs_management<'v>(value: impl Fn(&str) -> Option<&'v str>) -> bool {
     let mut groups = ["resource_group", "operation_groups"].into_iter().filter_map(value).flat_map(|it| it.split(", "));
-    groups.any(|group| group.eq_ignore_ascii_case("management"))
+    groups.any(|group| group.eq_ignore_ascii_case(MANAGEMENT))
 }
 
 fn is_organization_wide<'v>(value: impl Fn(&str) -> Option<&'v str>) -> bool {
@@ -138,8 +196,7 @@ fn ranges(text: &str) -> impl Iterator<Item = IpNet> {
     text.split(", ").filter_map(|range| range.parse().ok())
 }
 
-fn weighed(path: &'static str, risk: &str, shuts_out: bool) -> Verdict {
-    let shut = "no public address could reach Confluent's management API any more, not even to undo this; add the public range that you run from";
-    let verdict = if shuts_out { Verdict::Blocked(shut.into()) } else { Verdict::Accepted };
+fn weighed(path: &'static str, risk: &str, lock_out: Option<String>) -> Verdict {
+    let verdict = lock_out.map_or(Verdict::Accepted, Verdict::Blocked);
     Verdict::Weighed { path, risk: risk.into(), notes: Vec::new(), verdict: Box::new(verdict) }
 }

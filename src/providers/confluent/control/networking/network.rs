@@ -1,9 +1,11 @@
 //! A private network of Confluent's, in which dedicated clusters run.
 
+use ipnet::IpNet;
 use serde_json::{Value, json};
 
 use crate::providers::confluent::control::rows::{CLOUD, ENVIRONMENT, REGION};
-use crate::providers::confluent::control::table::{CRN, Codec, Hooks, Row, States, Table, Type};
+use crate::providers::confluent::control::table::{CRN, Codec, Hooks, Row, Spec, States, Table, Type};
+use crate::resource::FieldError;
 
 /// Ranges by zone, which the API has as a list.
 const ZONE_RANGES: Codec = Codec {
@@ -64,6 +66,14 @@ pub static TABLE: Table = Table {
 struct Network;
 
 impl Hooks for Network {
+    fn check(&self, spec: &Spec) -> Vec<FieldError> {
+        let is_other = |range: &str, length| range.parse::<IpNet>().is_ok_and(|range| range.prefix_len() != length);
+        let wrong = [("cidr", 16), ("reserved_cidr", 24)]
+            .into_iter()
+            .filter(|(key, length)| spec.texts(key).any(|it| is_other(it, *length)));
+        wrong.map(|(key, length)| FieldError::new(key, format!("a network's `{key}` is a /{length}"))).collect()
+    }
+
     fn filled_in(&self, spec: &Value) -> Vec<&'static str> {
         let has_ranges = spec.get("zone_info").is_some();
         let unasked = [

@@ -151,6 +151,11 @@ impl Cluster {
         self.attempt(route, request, true).await
     }
 
+    /// Ends early if the run is stopped.
+    pub async fn sleep(&self, delay: Duration) -> Result<(), ProviderError> {
+        self.context.sleep(delay).await
+    }
+
     fn known(&self) -> MutexGuard<'_, Known> {
         locked(&self.known)
     }

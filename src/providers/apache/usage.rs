@@ -1,6 +1,7 @@
 //! What a topic holds and who reads it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use futures::future::{join_all, try_join_all};
@@ -10,7 +11,7 @@ use kafka_protocol::messages::list_offsets_request::{ListOffsetsPartition, ListO
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
 use kafka_protocol::messages::{
     BrokerId, ConsumerGroupDescribeRequest, ConsumerProtocolSubscription, DescribeGroupsRequest, GroupId,
-    ListGroupsRequest, ListOffsetsRequest, OffsetFetchRequest,
+    ListGroupsRequest, ListOffsetsRequest, ListOffsetsResponse, OffsetFetchRequest,
 };
 
 use super::batch::{Answers, Item};
@@ -88,7 +89,7 @@ async fn offsets_at(cluster: &Cluster, leader: BrokerId, led: &BTreeMap<&str, Ve
     });
     let request = ListOffsetsRequest::default().with_replica_id(NOT_A_REPLICA).with_topics(topics.collect());
     let mut offsets = Offsets::new();
-    match cluster.read(Route::Broker(leader), &request).await {
+    match once_it_leads(cluster, leader, &request).await {
         Ok(reply) => {
             for topic in reply.topics {
                 offsets.extend(topic.partitions.iter().map(|found| {
@@ -104,6 +105,24 @@ async fn offsets_at(cluster: &Cluster, leader: BrokerId, led: &BTreeMap<&str, Ve
         }
     }
     offsets
+}
+
+/// Metadata names a new partition's leader a moment before that broker has taken it up.
+async fn once_it_leads(
+    cluster: &Cluster,
+    leader: BrokerId,
+    request: &ListOffsetsRequest,
+) -> Result<ListOffsetsResponse, ProviderError> {
+    let early = [ResponseError::NotLeaderOrFollower, ResponseError::OffsetNotAvailable].map(|error| error.code());
+    let mut delays = [50, 100, 200, 400, 800, 1600].map(Duration::from_millis).into_iter();
+    loop {
+        let reply = cluster.read(Route::Broker(leader), request).await?;
+        let is_early = reply.topics.iter().flat_map(|topic| &topic.partitions).any(|it| early.contains(&it.error_code));
+        match delays.next().filter(|_| is_early) {
+            Some(delay) => cluster.sleep(delay).await?,
+            None => return Ok(reply),
+        }
+    }
 }
 
 /// By topic, the groups that are active on it, and those that have offsets on it.

@@ -51,6 +51,8 @@ pub enum Type {
     Archive,
     /// Texts by texts.
     Map,
+    /// Texts by texts, to which others may add. Each entry is a field of its own, such as `tags.team`.
+    OpenMap,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -164,6 +166,11 @@ impl Row {
         Self { codec: Some(codec), ..self }
     }
 
+    /// The server has its words as the spec does.
+    pub const fn verbatim(self) -> Self {
+        Self { codec: None, ..self }
+    }
+
     pub const fn required(self) -> Self {
         Self { required: true, ..self }
     }
@@ -214,6 +221,7 @@ impl Row {
             (_, Type::Integer) => Form::Integer,
             (_, Type::Boolean) => Form::Boolean,
             (_, Type::Size) => Form::Size,
+            (_, Type::OpenMap) => Form::Text,
             (_, Type::Map) => Form::Json,
             (_, Type::Text | Type::Cidr | Type::Crn | Type::Secret | Type::Archive) => Form::Text,
         }

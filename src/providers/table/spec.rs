@@ -51,7 +51,13 @@ impl Spec {
                 Some(row.shown(row.read(&row.written(value)).as_ref().unwrap_or(value)).into())
             }
         };
-        table.every_row().into_iter().filter_map(|row| Some((row.key.to_owned(), field(row)?))).collect()
+        let (maps, others): (Vec<&Row>, Vec<&Row>) =
+            table.every_row().into_iter().partition(|row| row.of == Type::OpenMap);
+        let entries = maps.into_iter().flat_map(|row| {
+            let entries = self.get(row.key).as_object().into_iter().flatten();
+            entries.map(move |(key, value)| (format!("{}.{key}", row.key), value.as_str().unwrap_or_default().into()))
+        });
+        others.into_iter().filter_map(|row| Some((row.key.to_owned(), field(row)?))).chain(entries).collect()
     }
 
     /// The blocks among the variants that are given.
@@ -191,7 +197,7 @@ impl<'de> DeserializeSeed<'de> for Row {
             Type::Integer => u32::deserialize(decoder).map(Value::from),
             Type::Archive => FilePath::deserialize(decoder).map(|path| path.0.to_string_lossy().into()),
             Type::Boolean => bool::deserialize(decoder).map(Value::from),
-            Type::Map => BTreeMap::<String, String>::deserialize(decoder).map(|map| json!(map)),
+            Type::Map | Type::OpenMap => BTreeMap::<String, String>::deserialize(decoder).map(|map| json!(map)),
             _ => String::deserialize(decoder).map(Value::from),
         }
     }
@@ -263,7 +269,7 @@ pub fn json_schema(table: &dyn Layout) -> Value {
             Type::Word(words) => json!({ "type": "string", "enum": words }),
             Type::Integer => json!({ "type": "integer", "minimum": 0 }),
             Type::Boolean => json!({ "type": "boolean" }),
-            Type::Map => json!({ "type": "object", "additionalProperties": { "type": "string" } }),
+            Type::Map | Type::OpenMap => json!({ "type": "object", "additionalProperties": { "type": "string" } }),
             _ => json!({ "type": "string" }),
         };
         if row.count == Count::Set {

@@ -106,7 +106,13 @@ impl<'a> Directory<'a> {
     ) -> Value {
         match value {
             Value::String(text) => self.text(address, path, text).into(),
-            Value::Array(items) => items.iter().map(|item| self.express(address, path, item, placeholder)).collect(),
+            Value::Array(items) => {
+                let item = |item: &Value| match Placeholder::of(item) {
+                    Some(found) => placeholder(path.rsplit('.').next().unwrap_or(path), found),
+                    None => self.express(address, path, item, placeholder),
+                };
+                items.iter().map(item).collect()
+            }
             Value::Object(map) => {
                 let entry = |(key, value): (&String, &Value)| {
                     let path = if path.is_empty() { key.clone() } else { format!("{path}.{key}") };

@@ -61,6 +61,7 @@ impl Reply {
             })
         };
         let said = first(&["/message", "/error/message", "/errors/0/detail", "/error_description", "/error"]);
+        let said = said.map(|said| [vec![&*said], causes(&body["error"])].concat().join(" "));
         let said = redact(&said.unwrap_or_else(|| without_markup(&redact(&String::from_utf8_lossy(&self.body)))));
         let said: String =
             said.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(LONGEST_MESSAGE).collect();
@@ -71,6 +72,17 @@ impl Reply {
         let code = first(&["/error_code", "/error/code", "/errors/0/code", "/code"]);
         ProviderError { status: Some(self.status), code, ..ProviderError::new(cause, message) }
     }
+}
+
+/// The innermost messages of Azure's nested `details`, which say what was wrong.
+fn causes(error: &Value) -> Vec<&str> {
+    let mut found = Vec::new();
+    for detail in error["details"].as_array().into_iter().flatten() {
+        let inner = causes(detail);
+        found.extend(detail["message"].as_str().filter(|_| inner.is_empty()));
+        found.extend(inner);
+    }
+    found
 }
 
 /// It has no status and no code, so that nobody takes it for a refusal or for absence.

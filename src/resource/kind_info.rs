@@ -55,6 +55,8 @@ pub struct KindInfo {
     pub looked_up: &'static [&'static str],
     /// Besides `name`, which every kind has.
     pub outputs: &'static [&'static str],
+    /// The key of a map in the spec whose keys are further outputs.
+    pub outputs_in_spec: Option<&'static str>,
     /// Paths, or parents of paths, whose change makes a new version, with outputs that are known only after the apply.
     pub versioned: &'static [&'static str],
     /// `preflight` is also given specs that wait for an output, to say that they were not checked.
@@ -106,6 +108,7 @@ impl KindInfo {
             parents: &[],
             looked_up: &[],
             outputs: &[],
+            outputs_in_spec: None,
             versioned: &[],
             preflights_incomplete: false,
             shares_turns: false,

@@ -17,6 +17,8 @@ struct Known {
     info: &'static KindInfo,
     /// Its remote name, unless that waits for an output.
     remote_name: Option<String>,
+    /// Those that its spec adds to its kind's.
+    own_outputs: Vec<String>,
 }
 
 /// Every resource, by `Kind/name`.
@@ -28,9 +30,15 @@ pub fn link(
     problems: &mut Vec<Diagnostic>,
 ) {
     let mut directory = Directory(BTreeMap::new());
-    for Resource { address, kind, remote_name, .. } in resources.iter() {
-        let known =
-            Known { address: address.clone(), info: kind.info(), remote_name: remote_name.as_str().map(String::from) };
+    for Resource { address, kind, remote_name, spec, .. } in resources.iter() {
+        let own_outputs = kind.info().outputs_in_spec.and_then(|key| spec.get(key)).map_or(&[][..], Node::entries);
+        let own_outputs = own_outputs.iter().map(|entry| entry.key.clone()).collect();
+        let known = Known {
+            address: address.clone(),
+            info: kind.info(),
+            remote_name: remote_name.as_str().map(String::from),
+            own_outputs,
+        };
         directory.0.entry(address.short()).or_default().push(known);
     }
     for connection in connections.values_mut() {
@@ -142,7 +150,7 @@ impl<'a> Linker<'a> {
     }
 
     fn output(&mut self, reference: &Reference, span: &Span) -> Result<Part, Diagnostic> {
-        let Known { address, info, remote_name } = self.find(&reference.resource, span)?;
+        let Known { address, info, remote_name, own_outputs } = self.find(&reference.resource, span)?;
         let output = reference.output.as_str();
         if let ("name", Some(name)) = (output, remote_name) {
             self.depends_on.push(address.clone());
@@ -152,8 +160,10 @@ impl<'a> Linker<'a> {
             let problem = Diagnostic::at(span, format!("`{output}` is not stored, so a spec cannot use it"));
             return Err(problem.help(format!("read it with `reconcile output {}.{output}`", address.short())));
         }
-        let known =
-            || info.outputs.iter().chain(info.issued_secrets).copied().chain(info.generated_secret).chain(["name"]);
+        let known = || {
+            let of_its_kind = info.outputs.iter().chain(info.issued_secrets).copied().chain(info.generated_secret);
+            own_outputs.iter().map(String::as_str).chain(of_its_kind).chain(["name"])
+        };
         if !known().any(|name| name == output) {
             return Err(
                 Diagnostic::at(span, format!("{} has no output `{output}`", info.name)).suggesting(output, known())

@@ -21,6 +21,9 @@ use crate::secret::{Gap, KNOWN_AFTER_APPLY, Text};
 
 const MOST_PROBLEMS: usize = 100;
 
+/// Names a type that takes any data. A string with a secret or an output comes as a newtype, to be read as `Text`.
+pub const FREE_FORM: &str = "$reconcile::FreeForm";
+
 /// Supplies what a template leaves open.
 pub trait Lookup {
     fn secret(&self, name: &str) -> Text;
@@ -218,6 +221,16 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    fn is_quoted(self) -> bool {
+        self.node.span.source.text[self.node.span.range()].starts_with(['"', '\''])
+    }
+
+    /// A number with a fraction, if that keeps its text.
+    fn decimal(self) -> Option<f64> {
+        let text = self.node.as_str().filter(|text| text.contains('.') && !self.is_quoted())?;
+        text.parse().ok().filter(|number: &f64| number.to_string() == text)
+    }
+
     fn joined(self) -> Result<Node, Mistake> {
         let mut parts = Vec::new();
         for (at, item) in self.node.items().iter().enumerate() {
@@ -285,7 +298,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
 
     /// Free-form data: a scalar is a number or a boolean if that keeps its text and it is not quoted.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
-        let quoted = self.node.span.source.text[self.node.span.range()].starts_with(['"', '\'']);
+        let quoted = self.is_quoted();
         match &self.node.value {
             Value::Null | Value::Broken => visitor.visit_unit(),
             Value::List(_) => self.deserialize_seq(visitor),
@@ -331,6 +344,10 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
             "$reconcile::OrList" if matches!(self.node.value, Value::List(_)) => {
                 visitor.visit_newtype_struct(Decoder { node: &self.joined()?, pass: self.pass })
             }
+            FREE_FORM if !matches!(self.node.value, Value::Template(_)) => match self.decimal() {
+                Some(number) => visitor.visit_f64(number),
+                None => self.deserialize_any(visitor),
+            },
             _ => visitor.visit_newtype_struct(self),
         }
     }

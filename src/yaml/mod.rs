@@ -10,7 +10,7 @@ mod parse;
 mod source;
 mod template;
 
-pub use decode::{FilePath, Lookup, Offline, OrList, OtherPlaceholder, decode, decode_seed, decode_with};
+pub use decode::{FREE_FORM, FilePath, Lookup, Offline, OrList, OtherPlaceholder, decode, decode_seed, decode_with};
 pub use diagnostic::{Diagnostic, suggest};
 pub use node::{Entry, Node, Value, typed_scalar};
 pub use parse::parse;

@@ -28,12 +28,20 @@ pub struct Arm {
 #[derive(Clone)]
 pub struct Route {
     segments: Vec<String>,
-    api_version: &'static str,
+    api_version: String,
 }
 
 impl Route {
     pub fn subscription(id: &str) -> Self {
-        Self { segments: vec!["subscriptions".into(), id.into()], api_version: "2023-07-01" }
+        Self { segments: vec!["subscriptions".into(), id.into()], api_version: "2023-07-01".into() }
+    }
+
+    pub fn any(path: &str, api_version: &str) -> Self {
+        Self { segments: path.split('/').skip(1).map(String::from).collect(), api_version: api_version.into() }
+    }
+
+    pub fn api_version(&self) -> &str {
+        &self.api_version
     }
 
     pub fn group(self, name: &str) -> Self {
@@ -41,7 +49,7 @@ impl Route {
     }
 
     pub fn postgres(self) -> Self {
-        Self { api_version: "2025-08-01", ..self.join(&["providers", POSTGRES]) }
+        Self { api_version: "2025-08-01".into(), ..self.join(&["providers", POSTGRES]) }
     }
 
     pub fn join(mut self, segments: &[&str]) -> Self {
@@ -93,7 +101,7 @@ impl Arm {
 
     fn request(&self, method: Method, route: &Route) -> Request<'_> {
         let segments: Vec<_> = route.segments.iter().map(String::as_str).collect();
-        self.http.request(method, &segments).query("api-version", route.api_version)
+        self.http.request(method, &segments).query("api-version", &route.api_version)
     }
 
     pub async fn get(&self, route: &Route) -> Result<Option<Value>, ProviderError> {
@@ -153,8 +161,23 @@ impl Arm {
         body: &Value,
         host: &dyn Host,
     ) -> Result<(), ProviderError> {
+        self.write_if(method, route, body, None, Some(host)).await
+    }
+
+    /// `condition` is a header, such as `if-match`. Without a host, the operation is left to run.
+    pub async fn write_if(
+        &self,
+        method: Method,
+        route: &Route,
+        body: &Value,
+        condition: Option<(&'static str, &str)>,
+        host: Option<&dyn Host>,
+    ) -> Result<(), ProviderError> {
         let describes = matches!(method, Method::PUT | Method::PATCH);
-        let request = self.request(method, route);
+        let mut request = self.request(method, route);
+        if let Some((header, value)) = condition {
+            request = request.header(header, value);
+        }
         let reply = if body.is_null() { request } else { request.json(body) }.send().await.map_err(interpret)?;
         let operation = match (reply.header("azure-asyncoperation"), reply.header("location")) {
             (Some(url), _) => Operation::AsyncOperation(url.to_owned()),
@@ -162,6 +185,7 @@ impl Arm {
             _ if describes => return reply.json::<Described>().map(drop),
             _ => return Ok(()),
         };
+        let Some(host) = host else { return Ok(()) };
         host.follow(json!(operation)).await
     }
 
@@ -225,10 +249,15 @@ fn interpret(error: ProviderError) -> ProviderError {
         "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" | "SeverBusyWithOtherOperation" => {
             error.because(Cause::Busy)
         }
+        "AadAuthOperationCannotBePerformedWhenServerIsNotAccessible" => error.because(Cause::Busy),
         "SubscriptionNotFound" | "InvalidSubscriptionId" => {
             error.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
         }
-        "MissingSubscriptionRegistration" => error.advising(&format!("run `az provider register -n {POSTGRES}`")),
+        "MissingSubscriptionRegistration" => {
+            let mut words = error.message.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+            let provider = words.find(|word| word.starts_with("Microsoft.")).unwrap_or(POSTGRES).to_owned();
+            error.advising(&format!("run `az provider register -n {}`", provider.trim_end_matches('.')))
+        }
         "ScopeLocked" => error.advising("a management lock forbids it"),
         _ => error,
     }

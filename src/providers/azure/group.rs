@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, FEW, name_of, text};
+use super::generic;
 use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
 use super::tags::{self, Tags};
@@ -90,10 +91,10 @@ impl Kind for ResourceGroup {
     ) -> Result<(), ProviderError> {
         let route = arm.root().group(job.target.name);
         for resource in contents(arm, job.target.name).await? {
-            // The list trails the deletion of a server.
+            // The list trails a deletion.
             let gone = match server_in(&resource) {
                 Some(server) => arm.get(&server.route()).await?.is_none(),
-                None => false,
+                None => generic::is_gone(arm, text(&resource, "/id").unwrap_or_default()).await?,
             };
             if !gone {
                 return Err(ProviderError::refused(format!("it still holds {}; plan again", name_of(&resource))));
@@ -109,11 +110,7 @@ impl Kind for ResourceGroup {
     async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
         let dependent = |resource: &Value| match server_in(resource) {
             Some(server) => Dependent { kind: "PostgresServer", id: server.name.clone(), name: server.name },
-            None => Dependent {
-                kind: "resource",
-                id: text(resource, "/id").unwrap_or_default().to_owned(),
-                name: format!("{}/{}", text(resource, "/type").unwrap_or_default(), name_of(resource)),
-            },
+            None => generic::dependent(resource),
         };
         Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(dependent).collect(), ..Cascade::default() })
     }
@@ -123,8 +120,12 @@ impl Kind for ResourceGroup {
     }
 }
 
+/// Without what goes with another resource in it, as a private endpoint's network interface does.
 async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, ProviderError> {
-    arm.list(&arm.root().group(group).join(&["resources"])).await
+    let mut all = arm.list(&arm.root().group(group).join(&["resources"])).await?;
+    let ids: Vec<_> = all.iter().filter_map(|resource| text(resource, "/id")).map(str::to_lowercase).collect();
+    all.retain(|resource| text(resource, "/managedBy").is_none_or(|keeper| !ids.contains(&keeper.to_lowercase())));
+    Ok(all)
 }
 
 fn server_in(resource: &Value) -> Option<ServerId> {

@@ -1,11 +1,14 @@
 //! Azure: resource groups, and PostgreSQL flexible servers with what belongs to them.
 
+mod administrator;
 mod adopt;
 mod arm;
+mod assigned_identity;
 mod connection;
 mod database;
 mod endpoint;
 mod firewall_rule;
+mod generic;
 mod group;
 mod memo;
 mod planned;
@@ -21,9 +24,11 @@ use crate::resource::Registry;
 pub fn register(registry: &mut Registry) {
     registry.add_connection_type(connection::AzureConnection);
     registry.add_kind(group::ResourceGroup);
+    registry.add_kind(generic::AzureResource);
     registry.add_kind(server::PostgresServer);
     registry.add_kind(database::PostgresDatabase);
     registry.add_kind(firewall_rule::PostgresFirewallRule);
+    registry.add_kind(administrator::PostgresAdministrator);
     registry.add_kind(endpoint::PostgresVirtualEndpoint);
     adopt::register(registry);
 }

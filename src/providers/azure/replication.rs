@@ -32,6 +32,10 @@ impl Server {
         source.filter(|_| !matches!(role, Some("Primary" | "None")))
     }
 
+    pub fn has_entra(&self) -> bool {
+        text(&self.body, "/properties/authConfig/activeDirectoryAuth") == Some("Enabled")
+    }
+
     pub fn health(&self) -> Health {
         let state = text(&self.body, "/properties/state").unwrap_or("Unknown");
         match state {

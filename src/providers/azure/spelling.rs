@@ -28,3 +28,7 @@ pub fn check_group_name(path: &str, name: &str) -> Option<FieldError> {
         && !name.ends_with('.');
     check_name(path, name, valid, "up to 90 letters, digits and `-_.()`, with no `.` at the end")
 }
+
+pub fn is_guid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.chars().all(|it| it == '-' || it.is_ascii_hexdigit())
+}

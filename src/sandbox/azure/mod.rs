@@ -1,12 +1,15 @@
 //! Microsoft Entra and Azure Resource Manager. Any subscription that a request names exists, and
 //! any credential is accepted.
 
+mod administrators;
 mod children;
 mod configurations;
 mod groups;
 mod identity;
 mod operations;
 mod promotion;
+mod resources;
+mod security;
 mod server;
 mod servers;
 
@@ -44,6 +47,10 @@ struct Call<'a> {
 pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
     let usual = |segment| ROUTE_WORDS.into_iter().find(|word| word.eq_ignore_ascii_case(segment)).unwrap_or(segment);
     let route: Vec<_> = request.route().into_iter().map(usual).collect();
+    if let ("POST", ["providers", "Microsoft.Resources", "validateResources"]) = (&*request.method, &*route) {
+        let answer = identity::authorize(cloud, request).and_then(|()| resources::validate(&request.body));
+        return Some(answer.unwrap_or_else(|refusal| refusal));
+    }
     let ["subscriptions", subscription, route @ ..] = route.as_slice() else { return identity::handle(cloud, request) };
     let mut call = Call { cloud, request, subscription: subscription.to_lowercase() };
     Some(call.answer(route).unwrap_or_else(|refusal| refusal))
@@ -54,6 +61,9 @@ impl Call<'_> {
         identity::authorize(self.cloud, self.request)?;
         if self.request.parameter("api-version").is_none() && !self.is_by_hand() {
             return Err(error(400, "MissingApiVersionParameter", "The request needs an api-version."));
+        }
+        if let Some(answer) = self.on_any_resource(route) {
+            return answer;
         }
         match (self.request.method.as_str(), route) {
             ("GET", ["resourceGroups"]) => self.list_groups(),

@@ -29,6 +29,9 @@ pub struct Server {
     /// A primary's. Its replicas show the same.
     pub databases: BTreeMap<String, Value>,
     pub rules: BTreeMap<String, Value>,
+    /// By object id.
+    #[serde(default)]
+    pub administrators: BTreeMap<String, Value>,
     pub parameters: BTreeMap<String, String>,
     pub awaiting_restart: BTreeSet<String>,
     pub endpoint: Option<Endpoint>,
@@ -156,6 +159,12 @@ impl Call<'_> {
         properties["replicationRole"] = json!(role);
         if let Some(source) = &server.source {
             properties["sourceServerResourceId"] = json!(source);
+        }
+        if let Some(earliest) = self.earliest_restore(server) {
+            properties["backup"]["earliestRestoreDate"] = json!(earliest.to_string());
+        }
+        if properties["authConfig"]["passwordAuth"] == "Disabled" {
+            properties.as_object_mut().into_iter().for_each(|properties| drop(properties.remove("administratorLogin")));
         }
         let availability = &mut properties["highAvailability"];
         availability["state"] = json!(if availability["mode"] == "Disabled" { "NotEnabled" } else { "Healthy" });

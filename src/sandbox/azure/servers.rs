@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::groups::short_location;
 use super::server::{SERVERS, Server, last_segment};
-use super::{Answer, Call, error, no_route, not_found, require};
+use super::{Answer, Call, error, no_route, not_found, require, security};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 use crate::units::seconds;
@@ -27,13 +27,19 @@ const DISKS: [(u64, &str, u64); 12] = [
 const REGIONS: [&str; 7] =
     ["Canada Central", "Central US", "East US", "East US 2", "North Europe", "West Europe", "West US 2"];
 const FIXED: [&str; 4] = [
-    "/properties/administratorLogin",
+    "/properties/dataEncryption/type",
     "/properties/availabilityZone",
     "/properties/backup/geoRedundantBackup",
     "/properties/network/delegatedSubnetResourceId",
 ];
-const NEVER_RETURNED: [&str; 5] =
-    ["administratorLoginPassword", "createMode", "sourceServerResourceId", "replica", "replicationRole"];
+const NEVER_RETURNED: [&str; 6] = [
+    "administratorLoginPassword",
+    "createMode",
+    "pointInTimeUTC",
+    "sourceServerResourceId",
+    "replica",
+    "replicationRole",
+];
 
 fn defaults() -> Value {
     json!({ "tags": {}, "properties": {
@@ -77,6 +83,7 @@ fn configure(server: &mut Server, body: &Value) -> Result<(), Reply> {
     for replaced in ["tags", "identity"].into_iter().filter(|key| body[key].is_object()) {
         server.settings[replaced] = body[replaced].clone();
     }
+    security::settle(server)?;
     let disk = DISKS.iter().find(|(size, ..)| *size == server.disk());
     let (size, tier, iops) = disk.ok_or_else(|| error(400, "InvalidParameterValue", "There is no such disk."))?;
     let sku = &server.settings["sku"];
@@ -171,6 +178,7 @@ impl Call<'_> {
             }
             (_, ["databases", route @ ..]) => self.on_databases(server, route),
             (_, ["firewallRules", route @ ..]) => self.on_rules(server, route),
+            (_, ["administrators", route @ ..]) => self.on_administrators(server, route),
             (_, ["virtualendpoints", route @ ..]) => self.on_endpoints(server, route),
             (_, ["configurations", route @ ..]) => self.on_configurations(server, route),
             _ => Err(no_route()),
@@ -208,10 +216,19 @@ impl Call<'_> {
             (server.rules, server.parameters) = (original.rules.clone(), original.parameters.clone());
             server.source = Some(original.id());
             source = Some(original);
+        } else if given["createMode"] == "PointInTimeRestore" {
+            let original = self.original_to_restore(body)?;
+            let copied = ["version", "administratorLogin", "storage", "backup", "authConfig"];
+            let copied = Value::from_iter(copied.map(|key| (key, original.properties()[key].clone())));
+            merge(&mut server.settings, &json!({ "sku": original.settings["sku"], "properties": copied }));
+            server.databases = original.databases;
         } else {
-            let needed = ["version", "administratorLogin", "administratorLoginPassword"];
+            let needed: &[&str] = match given["authConfig"]["passwordAuth"] == "Disabled" {
+                true => &["version"],
+                false => &["version", "administratorLogin", "administratorLoginPassword"],
+            };
             require(
-                needed.iter().all(|key| given[key].is_string()),
+                needed.iter().all(|key| given[*key].is_string()),
                 "A server needs a version, a login and a password.",
             )?;
         }
@@ -239,7 +256,12 @@ impl Call<'_> {
         let mut server = before.clone();
         configure(&mut server, body)?;
         let same = |pointer: &str| server.settings.pointer(pointer) == before.settings.pointer(pointer);
-        require(FIXED.into_iter().all(same), "A setting that is fixed at creation cannot be changed.")?;
+        let keeps_its_login =
+            before.properties()["administratorLogin"].is_null() || same("/properties/administratorLogin");
+        require(
+            keeps_its_login && FIXED.into_iter().all(same),
+            "A setting that is fixed at creation cannot be changed.",
+        )?;
         require(server.disk() >= before.disk(), "A disk cannot shrink.")?;
         let password = given["administratorLoginPassword"].is_string();
         require(server.source.is_none() || !password, "The password can be changed only on the primary.")?;

@@ -299,12 +299,35 @@ const AZURE: Area = Area {
             FIRST_PRIMARY,
             "azure",
             &["data"],
-            "resource_group: %data%, location: westeurope, version: 16, sku: Standard_D2ds_v5, storage_gb: 32, administrator: { login: boss, password: $(secret.PG) }, tags: { edit: '<n>' }",
+            "resource_group: %data%, location: westeurope, version: 16, sku: Standard_D2ds_v5, storage_gb: 32, administrator: { login: boss, password: $(secret.PG) }, authentication: { active_directory_auth_enabled: true }, tags: { edit: '<n>' }",
         )
         .shows(r#""edit":"<n>""#),
         slot("PostgresDatabase", "invoices", "azure", &[FIRST_PRIMARY], "server: %pg-west%").contested(),
         slot("PostgresFirewallRule", "office", "azure", &[FIRST_PRIMARY], "server: %pg-west%, start_ip: 192.0.2.<n>")
             .shows(r#""192.0.2.<n>""#),
+        slot(
+            "PostgresAdministrator",
+            "dba",
+            "azure",
+            &[FIRST_PRIMARY],
+            "server: %pg-west%, object_id: 00000000-0000-0000-0000-0000000000db, principal_type: Group",
+        ),
+        slot(
+            "AzureResource",
+            "hub",
+            "azure",
+            &["data"],
+            "type: Microsoft.Network/virtualNetworks, api_version: 2022-07-01, resource_group: %data%, location: westeurope, tags: { edit: '<n>' }, body: { properties: { addressSpace: { addressPrefixes: [10.0.0.0/16] }, <flowTimeoutInMinutes: 9|> } }",
+        )
+        .shows(r#""edit":"<n>""#),
+        slot(
+            "AzureResource",
+            "tier",
+            "azure",
+            &["hub"],
+            "type: Microsoft.Network/virtualNetworks/subnets, api_version: 2025-01-01, parent: %hub%, body: { properties: { addressPrefix: 10.0.<n>.0/24 } }",
+        )
+        .shows("10.0.<n>.0/24"),
         // After a switchover it is the primary.
         slot(
             "PostgresServer",
@@ -374,6 +397,7 @@ impl Slot {
         let others = ["RancherCluster", "RancherProject", "RancherNamespace", "PostgresServer", "PostgresDatabase"];
         confluent.contains(&self.kind)
             || others.contains(&self.kind)
+            || self.kind == "AzureResource"
             || self.kind == "FlinkStatement"
             || ["FlinkComputePool", "KsqlCluster"].contains(&self.kind)
             || self.kind == "SchemaKek"
@@ -383,6 +407,7 @@ impl Slot {
     pub fn can_be_exclusive(&self) -> bool {
         let others = ["KafkaTopic", "KafkaAcl", "Connector", "ClusterLink", "ResourceGroup", "PostgresServer"];
         others.contains(&self.kind)
+            || self.kind == "AzureResource"
             || ["KafkaQuota", "KafkaClusterConfig", "SchemaKek", "SchemaExporter"].contains(&self.kind)
             || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
     }

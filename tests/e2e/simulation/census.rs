@@ -188,7 +188,7 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("rancher", "projectRoleTemplateBindings") => named(text("/fields/userId"), None),
         ("rancher", "namespaces") => named(text("/fields/name"), None),
         ("rancher", _) => named(text("/fields/name"), Some(key)),
-        ("azure", "groups") => text("/after/name").map(|name| object(name, None, &value["after"])),
+        ("azure", "groups" | "resources") => text("/after/name").map(|name| object(name, None, &value["after"])),
         ("azure", "servers") => return server_and_contents(key, &value["after"]),
         _ => None,
     })
@@ -200,5 +200,7 @@ fn server_and_contents(key: &str, server: &Value) -> Vec<Object> {
     let children = own.into_iter().filter_map(|(field, own)| server[field].as_object().filter(|_| own)).flatten();
     // A switchover moves these between servers, and they stay the same objects.
     let named = [&server["endpoint"], server].into_iter().filter_map(|it| Some((it["name"].as_str()?, it)));
+    let administrators = server["administrators"].as_object().into_iter().flat_map(|all| all.values());
+    let named = named.chain(administrators.filter_map(|it| Some((it["principalName"].as_str()?, it))));
     children.map(|(name, it)| (name.as_str(), it)).chain(named).map(|(name, it)| object(name, None, it)).collect()
 }

@@ -1,4 +1,4 @@
-//! Databases, firewall rules and virtual endpoints.
+//! Databases, firewall rules, administrators and virtual endpoints.
 
 use std::collections::HashSet;
 
@@ -7,13 +7,14 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 
 use super::all_servers;
-use crate::providers::azure::arm::{Arm, name_of};
+use crate::providers::azure::administrator::{self, PostgresAdministrator};
+use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::database::{self, PostgresDatabase};
 use crate::providers::azure::endpoint::{self, PostgresVirtualEndpoint};
 use crate::providers::azure::firewall_rule::{self, PostgresFirewallRule};
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
-use crate::resource::{Adoptable, Draft, Level, ProviderError};
+use crate::resource::{Adoptable, Draft, Level, Output, ProviderError};
 
 /// A collection of each running server that `fits`. A stopped one cannot tell.
 async fn children(
@@ -48,6 +49,27 @@ pub fn database(server: &ServerId, name: &str, properties: &Value) -> Draft {
 pub fn rule(server: &ServerId, name: &str, start: &Value, end: &Value) -> Draft {
     let spec = json!({ "server": server.to_string(), "start_ip": start, "end_ip": (end != start).then_some(end) });
     child(server, firewall_rule::COLLECTION, name, spec)
+}
+
+pub fn administrator(server: &ServerId, object_id: &str, name: &str, principal_type: &Value, tenant: &Value) -> Draft {
+    let principal = Value::from(Output::identifying("AzureResource", "principal_id", object_id));
+    let spec = json!({
+        "server": server.to_string(), "object_id": principal, "principal_type": principal_type, "tenant_id": tenant,
+    });
+    let id = server.child(administrator::COLLECTION, &object_id.to_lowercase()).id();
+    child(server, administrator::COLLECTION, name, spec).with_id(id)
+}
+
+#[async_trait]
+impl Adoptable for PostgresAdministrator {
+    async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+        let found = children(arm, administrator::COLLECTION, Server::has_entra).await?;
+        let draft = |(server, body): &(ServerId, Value)| {
+            let (id, name) = (text(body, "/properties/objectId")?, text(body, "/properties/principalName")?);
+            Some(administrator(server, id, name, &body["properties"]["principalType"], &body["properties"]["tenantId"]))
+        };
+        Ok(found.iter().filter_map(draft).collect())
+    }
 }
 
 #[async_trait]

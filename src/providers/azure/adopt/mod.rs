@@ -1,15 +1,18 @@
 //! Specs for what exists in a subscription.
 
 pub(super) mod children;
+pub(super) mod generic;
 pub(super) mod group;
 pub(super) mod server;
 
 use std::sync::Arc;
 
+use super::administrator::PostgresAdministrator;
 use super::arm::Arm;
 use super::database::PostgresDatabase;
 use super::endpoint::PostgresVirtualEndpoint;
 use super::firewall_rule::PostgresFirewallRule;
+use super::generic::AzureResource;
 use super::group::ResourceGroup;
 use super::replication::Server;
 use super::server::PostgresServer;
@@ -17,9 +20,11 @@ use crate::resource::{ProviderError, Registry};
 
 pub fn register(registry: &mut Registry) {
     registry.add_adoptable(ResourceGroup);
+    registry.add_adoptable(AzureResource);
     registry.add_adoptable(PostgresServer);
     registry.add_adoptable(PostgresDatabase);
     registry.add_adoptable(PostgresFirewallRule);
+    registry.add_adoptable(PostgresAdministrator);
     registry.add_adoptable(PostgresVirtualEndpoint);
 }
 

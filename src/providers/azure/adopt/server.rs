@@ -8,12 +8,17 @@ use super::all_servers;
 use crate::providers::azure::arm::{Arm, name_of};
 use crate::providers::azure::replication::Server;
 use crate::providers::azure::server::parameters::{self, Parameter};
-use crate::providers::azure::server::{PostgresServer, settings};
+use crate::providers::azure::server::{PostgresServer, security, settings};
 use crate::providers::azure::server_id::ServerId;
 use crate::resource::{Adoptable, Draft, Level, LiveValue, ProviderError};
 
-const DEFAULTS: [(&str, &str); 3] =
-    [("storage_auto_grow", "false"), ("backup.retention_days", "7"), ("backup.geo_redundant", "false")];
+const DEFAULTS: [(&str, &str); 5] = [
+    ("storage_auto_grow", "false"),
+    ("backup.retention_days", "7"),
+    ("backup.geo_redundant", "false"),
+    (security::ENTRA, "false"),
+    (security::BY_PASSWORD, "true"),
+];
 /// A replica has these from its source.
 const OF_THE_PRIMARY: [&str; 3] = ["version", "administrator", "backup"];
 

@@ -5,7 +5,9 @@ mod disks;
 pub mod parameters;
 mod preflight;
 mod read;
+mod restore;
 mod review;
+pub mod security;
 pub mod settings;
 mod spec;
 mod write;
@@ -18,9 +20,10 @@ use self::read::Detail;
 use self::spec::Spec;
 use self::write::Writer;
 use super::arm::{Arm, FEW, name_of};
+use super::assigned_identity::{self, resource_field};
 use super::replication::{Servers, Turn};
 use super::server_id::{ServerId, child_key, server_field};
-use super::{database, endpoint, firewall_rule};
+use super::{administrator, database, endpoint, firewall_rule};
 use crate::gate::DeletePermit;
 use crate::resource::{
     self, Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live,
@@ -50,6 +53,14 @@ const FORMS: Forms = &[
     ("maintenance_window.day", Form::Text),
     ("maintenance_window.hour", Form::Integer),
     ("maintenance_window.minute", Form::Integer),
+    (security::ENTRA, Form::Boolean),
+    (security::BY_PASSWORD, Form::Boolean),
+    (security::TENANT, Form::Caseless),
+    assigned_identity::TYPE_FORM,
+    assigned_identity::IDS_FORM,
+    ("customer_managed_key", Form::Caseless),
+    (restore::SOURCE, Form::Caseless),
+    (restore::TIME, Form::Text),
     ("parameters", Form::Text),
     ("tags", Form::Text),
 ];
@@ -68,8 +79,14 @@ impl Kind for PostgresServer {
         parents: &[
             Parent { path: "resource_group", kind: "ResourceGroup", output: "name" },
             server_field("replica_of"),
+            server_field(restore::SOURCE),
+            resource_field("network.subnet"),
+            resource_field("network.private_dns_zone"),
+            resource_field(assigned_identity::IDS),
+            resource_field(security::KEY_READER),
+            resource_field(security::BACKUP_KEY_READER),
         ],
-        outputs: &["id", "fqdn"],
+        outputs: &["id", "fqdn", "principal_id"],
         preflights_incomplete: true,
         settling_time: minutes(3),
         ..KindInfo::new("PostgresServer", &["azure"], FORMS)
@@ -160,6 +177,11 @@ impl Kind for PostgresServer {
         let rules = servers.children(&server.id, firewall_rule::COLLECTION).await?;
         let rules: Vec<_> = rules.iter().map(name_of).collect();
         cascade.notes.extend((!rules.is_empty()).then(|| format!("its firewall rules go too: {}", rules.join(", "))));
+        if server.has_entra() && server.ensure_ready().is_ok() {
+            let administrators = servers.children(&server.id, administrator::COLLECTION).await?;
+            let names = Vec::from_iter(administrators.iter().map(name_of)).join(", ");
+            cascade.notes.extend((!names.is_empty()).then(|| format!("its administrators go too: {names}")));
+        }
         if server.source().is_some() {
             return Ok(cascade);
         }
@@ -175,9 +197,10 @@ impl Kind for PostgresServer {
         Ok(cascade)
     }
 
-    /// A replica in another region can take hours to fill.
+    /// A restore, or a replica in another region, can take hours to fill.
     fn wait_policy(&self, spec: Option<&Spec>, phase: Phase) -> WaitPolicy {
-        let fills = phase == Phase::Create && spec.is_some_and(|spec| spec.replica_of.is_some());
+        let fills =
+            phase == Phase::Create && spec.is_some_and(|spec| spec.replica_of.is_some() || spec.restore_of.is_some());
         WaitPolicy { timeout: minutes(if fills { 12 * 60 } else { 120 }), ..child_wait_policy() }
     }
 }

@@ -8,7 +8,7 @@ use super::capacity::{self, Capacity};
 use super::read::Detail;
 use super::settings::tier_of;
 use super::spec::Spec;
-use super::{disks, write};
+use super::{disks, restore, write};
 use crate::providers::azure::arm::{POSTGRES, text};
 use crate::providers::azure::planned::PlannedServer;
 use crate::providers::azure::replication::{Server, Servers};
@@ -26,8 +26,8 @@ pub async fn check(servers: &Servers<'_>, proposals: &[Proposal<'_, Spec>], at: 
     }
     let spec = proposal.spec;
     refuse(spec.storage_gb.and_then(disks::odd_size))?;
-    match &spec.replica_of {
-        Some(source) => {
+    match (&spec.replica_of, &spec.restore_of) {
+        (Some(source), _) => {
             let is_sibling = |other: &&Proposal<Spec>| {
                 let same_source = other.spec.replica_of.as_ref() == Some(source);
                 let uses_it =
@@ -40,8 +40,9 @@ pub async fn check(servers: &Servers<'_>, proposals: &[Proposal<'_, Spec>], at: 
             let Some(source) = PlannedServer::named(servers, source, proposal).await? else { return Ok(()) };
             check_replica(servers, proposal, &source, proposals[..at].iter().filter(is_sibling).count()).await?;
         }
-        None if proposal.target.complete => drop(write::password_for_create(spec)?),
-        None => {}
+        (None, Some(source)) => restore::check(servers, proposal, source).await?,
+        (None, None) if proposal.target.complete && spec.takes_passwords() => drop(write::password_for_create(spec)?),
+        (None, None) => {}
     }
     // The name of a recorded server is taken by itself.
     if proposal.target.recorded { Ok(()) } else { check_name(servers, proposal.target.name).await }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::capacity::{self, Standing};
 use super::parameters::{self, Parameter};
 use super::spec::Spec;
-use super::{PostgresServer, settings};
+use super::{PostgresServer, restore, settings};
 use crate::providers::azure::arm::{name_of, text};
 use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
@@ -56,6 +56,9 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
     live.fields.insert("administrator.password".into(), LiveValue::Hidden);
     let fqdn = text(&server.body, "/properties/fullyQualifiedDomainName");
     live.outputs.extend(fqdn.map(|fqdn| ("fqdn".to_owned(), fqdn.to_owned())));
+    let principal = text(&server.body, "/identity/principalId");
+    live.outputs.extend(principal.map(|id| ("principal_id".to_owned(), id.to_owned())));
+    restore::read(target, &mut live);
     tags::read(&server.body, target, &mut live);
     read_role(servers, &server, target, &mut live).await?;
     note_moves(target, &mut live);

@@ -1,10 +1,10 @@
 //! What each difference between a server and its spec means. Many follow from a failover, and are none.
 
-use super::disks;
 use super::parameters::{self, POOLER, Parameter};
 use super::read::Detail;
 use super::settings::family_of;
 use super::spec::Spec;
+use super::{disks, restore, security};
 use crate::providers::azure::arm::text;
 use crate::providers::azure::replication::Server;
 use crate::providers::azure::server_id::ServerId;
@@ -95,6 +95,8 @@ impl Review<'_> {
         }
         match path {
             "replica_of" => self.source(change),
+            restore::SOURCE | restore::TIME => restore::effect(change),
+            _ if security::is_its_path(path) => security::effect(change, self.target.spec?, self.live),
             "zone" | "high_availability.standby_zone" => self.zone(change),
             "storage_gb" => self.disk(change),
             "storage_tier" => self.tier(change),

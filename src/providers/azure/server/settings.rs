@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::security;
 use crate::providers::azure::arm::text;
+use crate::providers::azure::assigned_identity;
 use crate::providers::azure::spelling::region;
 use crate::resource::{Fields, LiveValue};
 
@@ -21,7 +23,7 @@ enum Form {
     Day,
 }
 
-const SETTINGS: [(&str, &str, Form); 18] = [
+const SETTINGS: [(&str, &str, Form); 25] = [
     ("location", "/location", Form::Text),
     ("version", "/properties/version", Form::Text),
     ("sku", "/sku/name", Form::Text),
@@ -29,6 +31,13 @@ const SETTINGS: [(&str, &str, Form); 18] = [
     ("storage_auto_grow", "/properties/storage/autoGrow", Form::Switch),
     ("storage_tier", "/properties/storage/tier", Form::Text),
     ("administrator.login", "/properties/administratorLogin", Form::Text),
+    (security::ENTRA, "/properties/authConfig/activeDirectoryAuth", Form::Switch),
+    (security::BY_PASSWORD, "/properties/authConfig/passwordAuth", Form::Switch),
+    (security::TENANT, "/properties/authConfig/tenantId", Form::Text),
+    (security::KEY, "/properties/dataEncryption/primaryKeyURI", Form::Text),
+    (security::KEY_READER, "/properties/dataEncryption/primaryUserAssignedIdentityId", Form::Text),
+    (security::BACKUP_KEY, "/properties/dataEncryption/geoBackupKeyURI", Form::Text),
+    (security::BACKUP_KEY_READER, "/properties/dataEncryption/geoBackupUserAssignedIdentityId", Form::Text),
     ("zone", "/properties/availabilityZone", Form::Text),
     ("high_availability.mode", "/properties/highAvailability/mode", Form::Text),
     ("high_availability.standby_zone", "/properties/highAvailability/standbyAvailabilityZone", Form::Text),
@@ -76,7 +85,7 @@ pub fn read(server: &Value) -> BTreeMap<String, LiveValue> {
         };
         Some(((*path).to_owned(), seen))
     });
-    seen.collect()
+    seen.chain(assigned_identity::read(server)).collect()
 }
 
 /// A request's body with those of the declared settings that `wanted` picks.
@@ -92,6 +101,8 @@ pub fn body(declared: &Fields, wanted: impl Fn(&str) -> bool) -> Value {
         };
         if *path == "sku" {
             body["sku"]["tier"] = json!(tier_of(value));
+        } else if *path == security::KEY {
+            body["properties"]["dataEncryption"]["type"] = json!("AzureKeyVault");
         }
     }
     body
@@ -101,6 +112,7 @@ pub fn body(declared: &Fields, wanted: impl Fn(&str) -> bool) -> Value {
 pub fn spell(path: &str, value: &str) -> Value {
     match SETTINGS.iter().find(|(known, ..)| *known == path) {
         Some((_, _, Form::Number | Form::Switch) | ("version", ..)) => value.parse().unwrap_or_else(|_| value.into()),
+        _ if path == assigned_identity::IDS => value.split(',').collect(),
         _ => value.into(),
     }
 }

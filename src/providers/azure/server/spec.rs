@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::security::{self, Authentication, CustomerManagedKey};
 use super::settings::{DAYS, tier_of};
-use super::{disks, parameters};
+use super::{disks, parameters, restore};
+use crate::providers::azure::assigned_identity::AssignedIdentity;
 use crate::providers::azure::server_id::check_server;
 use crate::providers::azure::spelling::{check_group_name, check_name, is_made_of, region};
 use crate::providers::azure::tags::{self, Tags};
@@ -23,6 +25,10 @@ pub struct Spec {
     location: String,
     /// Makes it as a read replica: a PostgresServer's name, or an id. A switchover may later swap the roles.
     pub replica_of: Option<String>,
+    /// Makes it from the backups of this server: a PostgresServer's name, or an id.
+    pub restore_of: Option<String>,
+    /// The moment to restore, such as `2026-03-01T14:30:00Z`.
+    pub restore_time: Option<String>,
     /// PostgreSQL's major version.
     version: Option<u32>,
     /// Azure's name of the size, such as `Standard_D2ads_v5`.
@@ -32,6 +38,11 @@ pub struct Spec {
     /// The disk's performance tier, such as `P10`.
     storage_tier: Option<String>,
     pub administrator: Option<Administrator>,
+    #[serde(default)]
+    pub authentication: Authentication,
+    pub identity: Option<AssignedIdentity>,
+    /// Only a new server can be given one.
+    pub customer_managed_key: Option<CustomerManagedKey>,
     /// Used at creation only, since a failover moves the server.
     pub zone: Option<String>,
     /// In force while the server is a primary.
@@ -78,9 +89,9 @@ struct Backup {
 #[derive(Default, Deserialize, JsonSchema)]
 struct Network {
     public_access: Option<bool>,
-    /// The id of a delegated subnet.
+    /// A delegated subnet: an AzureResource's name, or an id.
     subnet: Option<String>,
-    /// The id of a private DNS zone.
+    /// A private DNS zone: an AzureResource's name, or an id.
     private_dns_zone: Option<String>,
 }
 
@@ -115,12 +126,14 @@ impl Spec {
             ("resource_group", Some(self.resource_group.clone())),
             ("location", Some(region(&self.location))),
             ("replica_of", self.replica_of.clone()),
+            (restore::SOURCE, self.restore_of.clone()),
+            (restore::TIME, self.restore_time.clone()),
             ("version", shown(self.version)),
             ("sku", self.sku.clone()),
             ("storage_gb", shown(self.storage_gb)),
             ("storage_auto_grow", shown(self.storage_auto_grow)),
             ("storage_tier", self.storage_tier.clone()),
-            ("administrator.login", self.administrator.as_ref().map(|administrator| administrator.login.clone())),
+            ("administrator.login", self.login().map(String::from)),
             ("zone", self.zone.clone()),
             ("high_availability.mode", availability.map(|availability| format!("{:?}", availability.mode))),
             ("high_availability.standby_zone", availability.and_then(|availability| availability.standby_zone.clone())),
@@ -133,7 +146,9 @@ impl Spec {
             ("maintenance_window.hour", shown(window.map(|window| window.hour))),
             ("maintenance_window.minute", shown(window.map(|window| window.minute))),
         ];
-        let plain = plain.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?.into())));
+        let plain = plain.into_iter().chain(security::fields(self));
+        let plain = plain.filter_map(|(path, value)| Some((path.to_owned(), value?.into())));
+        let plain = plain.chain(self.identity.iter().flat_map(|identity| identity.fields()));
         let password = self.password().map(|password| ("administrator.password".to_owned(), password.concealed()));
         let parameters = self
             .parameters
@@ -142,8 +157,17 @@ impl Spec {
         plain.chain(password).chain(parameters).chain(tags::fields(&self.tags)).collect()
     }
 
+    pub fn takes_passwords(&self) -> bool {
+        self.authentication.password_auth_enabled != Some(false)
+    }
+
+    /// `administrator` rests while nobody signs in by password.
+    pub fn login(&self) -> Option<&str> {
+        Some(&self.administrator.as_ref().filter(|_| self.takes_passwords())?.login)
+    }
+
     pub fn password(&self) -> Option<&Text> {
-        self.administrator.as_ref()?.password.as_ref()
+        self.administrator.as_ref().filter(|_| self.takes_passwords())?.password.as_ref()
     }
 
     pub fn errors(&self, name: &str) -> Vec<FieldError> {
@@ -158,20 +182,24 @@ impl Spec {
             self.replica_of.as_ref().and_then(|source| check_server("replica_of", source)),
         ];
         let mut errors: Vec<_> = names.into_iter().flatten().collect();
+        errors.extend(security::errors(self).into_iter().chain(restore::errors(self)));
         let mut refuse =
             |wrong: bool, path: &str, message: &str| errors.extend(wrong.then(|| FieldError::new(path, message)));
 
-        let is_replica = self.replica_of.is_some();
+        let (is_replica, is_restored) = (self.replica_of.is_some(), self.restore_of.is_some());
         let sizes = [
             ("version", self.version.is_some()),
             ("sku", self.sku.is_some()),
             ("storage_gb", self.storage_gb.is_some()),
         ];
         for (path, given) in sizes {
-            refuse(!is_replica && !given, path, &format!("a server needs `{path}`, unless it has `replica_of`"));
+            let message = format!("a server needs `{path}`, unless it has `replica_of` or `restore_of`");
+            refuse(!is_replica && !is_restored && !given, path, &message);
         }
         for (path, given) in [("version", self.version.is_some()), ("administrator", self.administrator.is_some())] {
             refuse(is_replica && given, path, &format!("a replica has the `{path}` of its source; leave this out"));
+            let message = format!("a restored server has the `{path}` of its source; leave this out");
+            refuse(is_restored && given, path, &message);
         }
         refuse(self.version.is_some_and(|version| version < 11), "version", "the oldest version on offer is 11");
 

@@ -6,8 +6,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::parameters::{self, POOLER, Parameter};
-use super::settings;
 use super::spec::Spec;
+use super::{security, settings};
 use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::replication::{Server, Servers, Turn};
 use crate::providers::azure::server_id::ServerId;
@@ -16,7 +16,9 @@ use crate::providers::azure::tags;
 use crate::resource::{Cause, Change, Created, Fields, Job, LiveValue, ProviderError};
 
 /// Those that a replica's create takes. It copies the others from its source.
-const FOR_A_REPLICA: [&str; 5] = ["location", "sku", "storage_", "network.", "zone"];
+const FOR_A_REPLICA: [&str; 7] =
+    ["location", "sku", "storage_", "network.", "zone", "authentication.", "customer_managed_key."];
+const FOR_A_RESTORE: [&str; 5] = ["location", "network.", "zone", "backup.geo_redundant", "customer_managed_key."];
 
 pub fn disk_of(server: &Server) -> u64 {
     server.body["properties"]["storage"]["storageSizeGB"].as_u64().unwrap_or_default()
@@ -85,10 +87,18 @@ impl Writer<'_> {
         if arm.get(&id.route()).await?.is_some() {
             return Err(ProviderError::new(Cause::Exists, format!("the server {} exists", id.name)));
         }
-        let body = self.creation(turn.as_ref().map(|(source, _)| source.as_ref()))?;
+        let original = match &spec.restore_of {
+            Some(original) => Some(Servers::new(arm).existing(&ServerId::require(original)?).await?),
+            None => None,
+        };
+        let body = self.creation(turn.as_ref().map(|(source, _)| source).or(original.as_ref()).map(Arc::as_ref))?;
         arm.note_made(&id.route());
         arm.write(Method::PUT, &id.route(), &body, job.host).await.map_err(|error| self.explain(error))?;
         job.host.created(Created::default()).await?;
+        if original.is_some() {
+            // The engine goes on with an update, which brings it from its source's settings to its own.
+            return Err(ProviderError::new(Cause::Busy, "it still has the settings of its source"));
+        }
         self.maintenance_window().await?;
         self.parameters().await?;
         Ok(Created { id: Some(id.to_string()), ..Created::default() })
@@ -115,22 +125,61 @@ impl Writer<'_> {
         let mut fields = source.map(|source| self.inherited(source)).unwrap_or_default();
         fields.extend(self.job.target.declared.clone());
         let mut body = settings::body(&fields, |path| match source {
+            Some(_) if self.spec.restore_of.is_some() => FOR_A_RESTORE.iter().any(|prefix| path.starts_with(prefix)),
             Some(_) => FOR_A_REPLICA.iter().any(|prefix| path.starts_with(prefix)),
             None => !path.starts_with("maintenance_window."),
         });
         body["tags"] = json!(self.spec.tags);
+        self.add_identity(&mut body);
         let properties = &mut body["properties"];
         if let Some(source) = source {
             properties["createMode"] = json!("Replica");
             properties["sourceServerResourceId"] = json!(source.id.to_string());
         } else {
             properties["createMode"] = json!("Default");
+        }
+        if let Some(time) = self.spec.restore_time.as_ref().and_then(|time| time.parse::<jiff::Timestamp>().ok()) {
+            properties["createMode"] = json!("PointInTimeRestore");
+            properties["pointInTimeUTC"] = json!(time.to_string());
+        } else if source.is_none() && self.spec.takes_passwords() {
             properties["administratorLoginPassword"] = json!(password_for_create(self.spec)?);
         }
         if fields.contains_key("network.subnet") {
             properties["network"]["publicNetworkAccess"] = json!("Disabled");
         }
         Ok(body)
+    }
+
+    fn add_identity(&self, body: &mut Value) {
+        if let Some(identity) = &self.spec.identity {
+            body["identity"] = identity.body();
+            // Unlike other providers, this one has no space after the comma.
+            body["identity"]["type"] = identity.sorts.replace(' ', "").into();
+        }
+    }
+
+    /// A key and the identity that reads it change together.
+    async fn security(&self, server: &Server) -> Result<(), ProviderError> {
+        let mut body =
+            if self.changes("customer_managed_key.") { self.declared("customer_managed_key.") } else { json!({}) };
+        if self.changes("identity.") {
+            self.add_identity(&mut body);
+        }
+        if body != json!({}) {
+            self.patch(&self.id, &body).await?;
+        }
+        if !self.changes("authentication.") {
+            return Ok(());
+        }
+        let mut body = self.declared("authentication.");
+        // A server that was made without passwords has no administrator yet.
+        let has_none =
+            self.changes(security::BY_PASSWORD) && text(&server.body, "/properties/administratorLogin").is_none();
+        if let Some((login, password)) = self.spec.login().zip(self.spec.password()).filter(|_| has_none) {
+            body["properties"]["administratorLogin"] = json!(login);
+            body["properties"]["administratorLoginPassword"] = json!(password.reveal()?);
+        }
+        self.patch(&self.id, &body).await
     }
 
     fn explain(&self, error: ProviderError) -> ProviderError {
@@ -147,6 +196,7 @@ impl Writer<'_> {
         let server = turn.servers.existing(&self.id).await?;
         server.ensure_ready()?;
         self.storage(&turn, &server).await?;
+        self.security(&server).await?;
 
         let plain = |path: &str| path == "sku" || path.starts_with("backup.") || path.starts_with("network.");
         let mut body = settings::body(self.job.target.declared, |path| plain(path) && self.changes(path));

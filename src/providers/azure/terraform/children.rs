@@ -1,9 +1,10 @@
-//! Databases, firewall rules and virtual endpoints.
+//! Databases, firewall rules, administrators and virtual endpoints.
 
 use serde_json::json;
 
 use super::{import_by_id, site};
-use crate::providers::azure::adopt::children::{database, rule};
+use crate::providers::azure::administrator::PostgresAdministrator;
+use crate::providers::azure::adopt::children::{administrator, database, rule};
 use crate::providers::azure::database::PostgresDatabase;
 use crate::providers::azure::endpoint::{self, PostgresVirtualEndpoint};
 use crate::providers::azure::firewall_rule::PostgresFirewallRule;
@@ -17,6 +18,8 @@ const DATABASE_TYPE: &str = "azurerm_postgresql_flexible_server_database";
 const RULE_TYPE: &str = "azurerm_postgresql_flexible_server_firewall_rule";
 
 const ENDPOINT_TYPE: &str = "azurerm_postgresql_flexible_server_virtual_endpoint";
+
+const ADMINISTRATOR_TYPE: &str = "azurerm_postgresql_flexible_server_active_directory_administrator";
 
 fn server_of(instance: &Instance) -> Result<ServerId, String> {
     ServerId::parse(instance.require("server_id")?).ok_or_else(|| "its `server_id` is not that of a server".into())
@@ -58,6 +61,28 @@ impl Convertible for PostgresFirewallRule {
 
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
         import_by_id(RULE_TYPE, released)
+    }
+}
+
+impl Convertible for PostgresAdministrator {
+    const TYPES: &'static [TerraformType] = &[TerraformType {
+        names: &[ADMINISTRATOR_TYPE],
+        carried: &["id", "object_id", "principal_name", "principal_type", "tenant_id"],
+        computed: &["server_name", "resource_group_name"],
+        unsupported: &[Unsupported::TIMEOUTS],
+    }];
+
+    fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
+        instances.convert_each(|instance| {
+            let server = ServerId::above(instance.require("id")?).ok_or("its id names no server")?;
+            let (id, name) = (instance.require("object_id")?, instance.require("principal_name")?);
+            let draft = administrator(&server, id, name, instance.get("principal_type"), instance.get("tenant_id"));
+            Ok((site(instance)?, draft))
+        })
+    }
+
+    fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String> {
+        import_by_id(ADMINISTRATOR_TYPE, released)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The resources of Terraform's azurerm provider.
 
 mod children;
+mod generic;
 mod group;
 mod server;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::resource::{Import, Instance, Released, Site};
 
@@ -13,6 +14,13 @@ fn site(instance: &Instance) -> Result<Site, String> {
     let subscription = instance.require("id")?.split('/').nth(2).ok_or("its id names no subscription")?.to_lowercase();
     let site = Site::new("azure", "azure", instance, json!({ "subscription_id": subscription }));
     Ok(Site { scope: Some(subscription), ..site })
+}
+
+/// Its `identity` block, as Azure would describe it.
+fn identity_of(instance: &Instance) -> Value {
+    let ids = instance.get("identity.identity_ids").as_array().into_iter().flatten().filter_map(Value::as_str);
+    let ids: Value = ids.map(|id| (id, json!({}))).collect();
+    json!({ "type": instance.text("identity.type"), "userAssignedIdentities": ids })
 }
 
 fn import_by_id(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {

@@ -1,8 +1,9 @@
 use serde_json::json;
 
-use super::site;
+use super::{identity_of, site};
 use crate::providers::azure::adopt::server::draft;
-use crate::providers::azure::server::{PostgresServer, parameters, settings};
+use crate::providers::azure::assigned_identity;
+use crate::providers::azure::server::{PostgresServer, parameters, security, settings};
 use crate::providers::azure::server_id::ServerId;
 use crate::resource::{
     Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, TerraformType, Unsupported,
@@ -56,18 +57,20 @@ impl Convertible for PostgresServer {
                 "administrator_password",
                 "geo_redundant_backup_enabled",
                 "source_server_id",
+                "identity.type",
+                "identity.identity_ids",
+                security::ENTRA,
+                security::BY_PASSWORD,
+                security::TENANT,
+                security::KEY,
+                security::KEY_READER,
+                security::BACKUP_KEY,
+                security::BACKUP_KEY_READER,
             ],
-            computed: &["name", "resource_group_name", "fqdn"],
+            computed: &["name", "resource_group_name", "fqdn", "identity.principal_id", "identity.tenant_id"],
             unsupported: &[
                 Unsupported::TIMEOUTS,
-                Unsupported::vital(&[
-                    "customer_managed_key",
-                    "identity",
-                    "cluster",
-                    "authentication.active_directory_auth_enabled",
-                    "authentication.tenant_id",
-                ]),
-                Unsupported::vital(&["authentication.password_auth_enabled"]).when(|_, enabled| enabled == false),
+                Unsupported::vital(&["cluster"]),
                 Unsupported::minor(&["point_in_time_restore_time_in_utc"]),
                 Unsupported::minor(&["create_mode"]).when(|server, _| {
                     !matches!(server.text("create_mode"), None | Some("Default" | "Update" | "Replica"))
@@ -130,7 +133,7 @@ fn converted(instance: &Instance) -> Result<Draft, String> {
     let day = instance
         .number("maintenance_window.day_of_week")
         .and_then(|day| settings::DAYS.get(usize::try_from(day).ok()?));
-    let spec = json!({
+    let mut spec = json!({
         "resource_group": id.group,
         "location": instance.require("location")?,
         "replica_of": source.as_ref().map(ServerId::to_string),
@@ -161,6 +164,15 @@ fn converted(instance: &Instance) -> Result<Draft, String> {
         },
         "tags": instance.get("tags"),
     });
+    spec["identity"] = assigned_identity::spec(&json!({ "identity": identity_of(instance) }));
+    spec["authentication"] = json!({
+        "active_directory_auth_enabled": if_on(security::ENTRA),
+        "password_auth_enabled": (instance.get(security::BY_PASSWORD) == false).then_some(false),
+        "tenant_id": if_on(security::ENTRA).and(instance.text(security::TENANT)),
+    });
+    for path in [security::KEY, security::KEY_READER, security::BACKUP_KEY, security::BACKUP_KEY_READER] {
+        *path.split('.').fold(&mut spec, |parent, key| &mut parent[key]) = json!(instance.text(path));
+    }
     let mut draft = draft(&id, spec);
     // A replica's spec has no administrator and no backup, and no other server's has a source.
     let unsaid = [

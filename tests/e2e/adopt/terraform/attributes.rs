@@ -45,13 +45,6 @@ fn preview(resource_type: &str, more: &Value) -> (Value, Vec<Value>, bool) {
 fn what_bears_on_security_or_data_keeps_the_resource_with_terraform() {
     let server = "azurerm_postgresql_flexible_server";
     for (resource_type, more, attribute) in [
-        (server, json!({ "customer_managed_key": [{ "key_vault_key_id": "private-value" }] }), "customer_managed_key"),
-        (
-            server,
-            json!({ "authentication": [{ "password_auth_enabled": false }] }),
-            "authentication.password_auth_enabled",
-        ),
-        (server, json!({ "identity": [{ "type": "SystemAssigned" }] }), "identity"),
         (server, json!({ "cluster": [{ "size": 2 }] }), "cluster"),
         (
             "confluent_kafka_cluster",

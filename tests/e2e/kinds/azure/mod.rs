@@ -47,6 +47,10 @@ spec: { resource_group: east, location: eastus2, replica_of: orders-central }
     };
 }
 
+// These use the macros above.
+mod generic;
+mod security;
+
 const CONNECTION: &str = connection!();
 const PRIMARY: &str = primary!();
 const REPLICA: &str = replica!();

@@ -16,7 +16,7 @@ impl Scene<'_> {
         }
     }
 
-    /// The manual says so of a firewall rule. One that is recorded, or that a document keeps, is held to the rule.
+    /// The manual says so of a firewall rule and of an administrator. One that is recorded, or that a document keeps, is held to the rule.
     fn goes_with_its_server(&self, object: &Object, deleted: &[Object]) -> bool {
         let mut documents = self.specs.documents.iter().filter(|it| it.slot.name == object.name);
         let is_destroyed = |it: &Document| {
@@ -24,7 +24,8 @@ impl Scene<'_> {
                 it.external || it.protect == Some(true) || fits(&self.request.exclude, &self.specs.addresses(it));
             self.request.verb == Verb::Destroy && !is_guarded
         };
-        documents.any(|it| it.slot.kind == "PostgresFirewallRule" && (!it.declared || is_destroyed(it)))
+        let kinds = ["PostgresFirewallRule", "PostgresAdministrator"];
+        documents.any(|it| kinds.contains(&it.slot.kind) && (!it.declared || is_destroyed(it)))
             && !self.before.iter().any(|record| record.holds(object))
             && deleted.iter().any(|server| server.name == FIRST_PRIMARY)
     }

@@ -1,4 +1,6 @@
-use serde_json::{Value, json};
+mod private;
+
+use serde_json::json;
 
 use super::workspace::Terraform;
 
@@ -11,10 +13,8 @@ scripts:
   - { resource: AzureOperation/*, on: update, states: [{ state: Succeeded }] }
   - { resource: AzureOperation/*, on: restart, states: [{ state: Succeeded }] }";
 
-#[test]
-#[ignore = "needs Terraform and its azurerm provider: run tests/real/terraform/run"]
-fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
-    let mut terraform = Terraform::serve(IN_REAL_TIME);
+/// Points the provider at the sandbox, and returns our own connection to it.
+fn sign_in(terraform: &mut Terraform) -> String {
     let url = terraform.url.clone();
     let environment = [
         ("ARM_METADATA_HOSTNAME", url.trim_start_matches("https://")),
@@ -28,14 +28,21 @@ fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
         terraform.set_env(name, value);
         terraform.project.set_env(name, value);
     }
+    format!(
+        "kind: Connection\nname: azure\nspec: {{ type: azure, endpoint: '{url}', login_endpoint: '{url}', ca_file: ../ca.pem }}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs Terraform and its azurerm provider: run tests/real/terraform/run"]
+fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
+    let mut terraform = Terraform::serve(IN_REAL_TIME);
+    let connection = sign_in(&mut terraform);
     terraform.configure(include_str!("main.tf"));
     terraform.run("apply -auto-approve").succeeds().says("8 added");
     terraform.run("plan -detailed-exitcode").succeeds();
 
     let project = &terraform.project;
-    let connection = format!(
-        "kind: Connection\nname: azure\nspec: {{ type: azure, endpoint: '{url}', login_endpoint: '{url}', ca_file: ../ca.pem }}\n"
-    );
     project.specs(&connection);
     project.write("specs/postgres.yaml", include_str!("postgres.yaml"));
     terraform.reconcile("adopt").succeeds().changes_nothing();
@@ -43,16 +50,8 @@ fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
 
     project.write("converted/connection.yaml", &connection);
     let converted = "--specs converted --state converted.json";
-    (terraform.reconcile(&format!("adopt --from-terraform terraform/terraform.tfstate --dry-run {converted}")))
-        .says("5 to adopt, 2 skipped")
-        .says("security or data in `identity`\n");
-    let mut state: Value = serde_json::from_str(&project.read("terraform/terraform.tfstate")).unwrap();
-    for resource in state["resources"].as_array_mut().unwrap() {
-        resource["instances"][0]["attributes"]["identity"] = json!([]);
-    }
-    project.write("without-identities.tfstate", state.to_string());
     terraform
-        .reconcile(&format!("adopt --from-terraform without-identities.tfstate --out converted {converted}"))
+        .reconcile(&format!("adopt --from-terraform terraform/terraform.tfstate --out converted {converted}"))
         .succeeds()
         .changes_nothing()
         .never_says("only-in-the-sandbox");

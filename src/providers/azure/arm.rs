@@ -44,6 +44,10 @@ impl Route {
         Self { api_version: "2025-08-01", ..self.join(&["providers", POSTGRES]) }
     }
 
+    pub fn service(self, name: &str, api_version: &'static str) -> Self {
+        Self { api_version, ..self.join(&["providers", name]) }
+    }
+
     pub fn join(mut self, segments: &[&str]) -> Self {
         self.segments.extend(segments.iter().map(|segment| (*segment).to_owned()));
         self
@@ -142,7 +146,9 @@ impl Arm {
 
     /// A POST that changes nothing.
     pub async fn ask(&self, route: &Route, body: &Value) -> Result<Value, ProviderError> {
-        self.request(Method::POST, route).json(body).reading().send().await.map_err(interpret)?.json()
+        let request = self.request(Method::POST, route).reading();
+        let request = if body.is_null() { request } else { request.json(body) };
+        request.send().await.map_err(interpret)?.json()
     }
 
     /// Sends a write, and follows its operation to the end.
@@ -153,8 +159,23 @@ impl Arm {
         body: &Value,
         host: &dyn Host,
     ) -> Result<(), ProviderError> {
+        self.write_if(method, route, body, None, Some(host)).await
+    }
+
+    /// `condition` is a header, such as `if-match`. Without a host, the operation is left to run.
+    pub async fn write_if(
+        &self,
+        method: Method,
+        route: &Route,
+        body: &Value,
+        condition: Option<(&'static str, &str)>,
+        host: Option<&dyn Host>,
+    ) -> Result<(), ProviderError> {
         let describes = matches!(method, Method::PUT | Method::PATCH);
-        let request = self.request(method, route);
+        let mut request = self.request(method, route);
+        if let Some((header, value)) = condition {
+            request = request.header(header, value);
+        }
         let reply = if body.is_null() { request } else { request.json(body) }.send().await.map_err(interpret)?;
         let operation = match (reply.header("azure-asyncoperation"), reply.header("location")) {
             (Some(url), _) => Operation::AsyncOperation(url.to_owned()),
@@ -162,11 +183,22 @@ impl Arm {
             _ if describes => return reply.json::<Described>().map(drop),
             _ => return Ok(()),
         };
+        let Some(host) = host else { return Ok(()) };
         host.follow(json!(operation)).await
     }
 
-    pub async fn delete(&self, route: &Route, host: &dyn Host, _: &DeletePermit) -> Result<(), ProviderError> {
-        let deleted = self.write(Method::DELETE, route, &Value::Null, host).await;
+    pub async fn delete(&self, route: &Route, host: &dyn Host, permit: &DeletePermit) -> Result<(), ProviderError> {
+        self.delete_if(route, None, host, permit).await
+    }
+
+    pub async fn delete_if(
+        &self,
+        route: &Route,
+        condition: Option<(&'static str, &str)>,
+        host: &dyn Host,
+        _: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        let deleted = self.write_if(Method::DELETE, route, &Value::Null, condition, Some(host)).await;
         deleted.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
     }
 
@@ -228,7 +260,11 @@ fn interpret(error: ProviderError) -> ProviderError {
         "SubscriptionNotFound" | "InvalidSubscriptionId" => {
             error.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
         }
-        "MissingSubscriptionRegistration" => error.advising(&format!("run `az provider register -n {POSTGRES}`")),
+        "MissingSubscriptionRegistration" => {
+            let mut words = error.message.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+            let provider = words.find(|word| word.starts_with("Microsoft.")).unwrap_or(POSTGRES).to_owned();
+            error.advising(&format!("run `az provider register -n {}`", provider.trim_end_matches('.')))
+        }
         "ScopeLocked" => error.advising("a management lock forbids it"),
         _ => error,
     }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::arm::{Arm, FEW, name_of, text};
 use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
+use super::table::Id;
 use super::tags::{self, Tags};
 use crate::gate::DeletePermit;
 use crate::resource::{
@@ -90,9 +91,10 @@ impl Kind for ResourceGroup {
     ) -> Result<(), ProviderError> {
         let route = arm.root().group(job.target.name);
         for resource in contents(arm, job.target.name).await? {
-            // The list trails the deletion of a server.
-            let gone = match server_in(&resource) {
-                Some(server) => arm.get(&server.route()).await?.is_none(),
+            // The list trails the deletion of what it holds.
+            let route = server_in(&resource).map(|it| it.route()).or_else(|| Some(tabled(&resource)?.route()));
+            let gone = match route {
+                Some(route) => arm.get(&route).await?.is_none(),
                 None => false,
             };
             if !gone {
@@ -115,6 +117,7 @@ impl Kind for ResourceGroup {
                 name: format!("{}/{}", text(resource, "/type").unwrap_or_default(), name_of(resource)),
             },
         };
+        let dependent = |resource: &Value| tabled(resource).map_or_else(|| dependent(resource), |id| id.dependent());
         Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(dependent).collect(), ..Cascade::default() })
     }
 
@@ -129,6 +132,10 @@ async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, ProviderError> {
 
 fn server_in(resource: &Value) -> Option<ServerId> {
     ServerId::parse(text(resource, "/id")?)
+}
+
+fn tabled(resource: &Value) -> Option<Id> {
+    Id::of_any_table(text(resource, "/id")?)
 }
 
 async fn read(arm: &Arm, listed: &[Value], target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {

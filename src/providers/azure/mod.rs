@@ -1,10 +1,12 @@
-//! Azure: resource groups, and PostgreSQL flexible servers with what belongs to them.
+//! Azure: resource groups, PostgreSQL flexible servers with what belongs to them, AKS and Event Hubs.
 
 mod adopt;
+mod aks;
 mod arm;
 mod connection;
 mod database;
 mod endpoint;
+mod event_hubs;
 mod firewall_rule;
 mod group;
 mod memo;
@@ -13,6 +15,7 @@ mod replication;
 mod server;
 mod server_id;
 mod spelling;
+mod table;
 mod tags;
 mod terraform;
 
@@ -26,4 +29,5 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(firewall_rule::PostgresFirewallRule);
     registry.add_kind(endpoint::PostgresVirtualEndpoint);
     adopt::register(registry);
+    table::TABLES.iter().for_each(|it| table::TableKind::register(it, registry));
 }

@@ -82,7 +82,8 @@ impl Call<'_> {
         self.require_group(group)?;
         let servers = self.servers_in(Some(group), View::Lagging).into_iter().map(|server| server.object);
         let kind = format!("{POSTGRES}/flexibleServers");
-        self.page(servers.map(|server| json!({ "id": server.id(), "name": server.name, "type": kind })))
+        let servers = servers.map(|server| json!({ "id": server.id(), "name": server.name, "type": kind }));
+        self.page(servers.chain(self.managed_in(group)))
     }
 
     pub fn on_group(&mut self, name: &str) -> Answer {
@@ -121,6 +122,7 @@ impl Call<'_> {
         for server in self.servers_in(Some(name), View::Current) {
             self.stage::<Server>(&operation, SERVERS, &server.object.name, "Dropping", None);
         }
+        self.remove_managed_in(name);
         self.stage::<Group>(&operation, GROUPS, &self.group_key(name), "Deleting", None);
         Ok(self.accepted_at_location(&operation))
     }

@@ -5,6 +5,7 @@ mod children;
 mod configurations;
 mod groups;
 mod identity;
+mod managed;
 mod operations;
 mod promotion;
 mod server;
@@ -54,6 +55,9 @@ impl Call<'_> {
         identity::authorize(self.cloud, self.request)?;
         if self.request.parameter("api-version").is_none() && !self.is_by_hand() {
             return Err(error(400, "MissingApiVersionParameter", "The request needs an api-version."));
+        }
+        if let Some(answer) = self.on_managed(route) {
+            return answer;
         }
         match (self.request.method.as_str(), route) {
             ("GET", ["resourceGroups"]) => self.list_groups(),

@@ -64,8 +64,8 @@ fn over() -> Timeline {
 }
 
 pub struct Operation {
-    id: String,
-    timeline: Timeline,
+    pub id: String,
+    pub timeline: Timeline,
     hidden_until: i64,
 }
 

@@ -1,5 +1,6 @@
 //! The resources that a history can declare. Every kind is among them.
 
+mod azure;
 mod cloud;
 
 /// One document, and the object that it stands for.
@@ -50,6 +51,7 @@ pub const AREAS: &[Area] = &[
     cloud::NETWORKS,
     cloud::SERVERLESS,
     STREAMS,
+    azure::CLUSTERS,
 ];
 
 /// Its partitions go down as well as up, which takes a replace.
@@ -364,6 +366,7 @@ impl Slot {
         confluent.contains(&self.kind)
             || others.contains(&self.kind)
             || self.kind == "FlinkStatement"
+            || ["AksCluster", "AksNodePool", "EventHubNamespace", "EventHub"].contains(&self.kind)
             || ["FlinkComputePool", "KsqlCluster"].contains(&self.kind)
     }
 
@@ -372,6 +375,7 @@ impl Slot {
         let others = ["KafkaTopic", "KafkaAcl", "Connector", "ClusterLink", "ResourceGroup", "PostgresServer"];
         others.contains(&self.kind)
             || ["KafkaQuota", "KafkaClusterConfig"].contains(&self.kind)
+            || ["AksCluster", "AksNodePool", "EventHubNamespace"].contains(&self.kind)
             || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
     }
 

@@ -135,6 +135,8 @@ impl Census {
         // Every write of a connector's config begins a timeline, and a pause does not.
         let is_connector = entry.collection.ends_with("/connectors");
         let revision = if is_connector { entry.value["timeline"].to_string() } else { self.lines_read.to_string() };
+        // A write to a cluster gives its pools a new ETag, and nothing else.
+        let revision = if entry.collection == "azure/pools" { entry.value["work"].to_string() } else { revision };
         objects.iter_mut().for_each(|object| object.revision.clone_from(&revision));
         self.entries.insert((entry.collection, entry.key), objects);
     }
@@ -178,6 +180,9 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("rancher", "namespaces") => named(text("/fields/name"), None),
         ("rancher", _) => named(text("/fields/name"), Some(key)),
         ("azure", "groups") => text("/after/name").map(|name| object(name, None, &value["after"])),
+        ("azure", "clusters" | "pools" | "namespaces" | "hubs") if text("/work/doing") != Some("Deleting") => {
+            named(text("/resource_name"), None)
+        }
         ("azure", "servers") => return server_and_contents(key, &value["after"]),
         _ => None,
     })

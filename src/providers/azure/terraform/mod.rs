@@ -9,12 +9,12 @@ use serde_json::json;
 use crate::resource::{Import, Instance, Released, Site};
 
 /// The credentials are left to the variables that Terraform's provider reads.
-fn site(instance: &Instance) -> Result<Site, String> {
+pub(super) fn site(instance: &Instance) -> Result<Site, String> {
     let subscription = instance.require("id")?.split('/').nth(2).ok_or("its id names no subscription")?.to_lowercase();
     let site = Site::new("azure", "azure", instance, json!({ "subscription_id": subscription }));
     Ok(Site { scope: Some(subscription), ..site })
 }
 
-fn import_by_id(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
+pub(super) fn import_by_id(resource_type: &'static str, released: &Released) -> Result<Vec<Import>, String> {
     Ok(vec![Import::new(resource_type, released.known_id()?)])
 }

@@ -47,6 +47,9 @@ spec: { resource_group: east, location: eastus2, replica_of: orders-central }
     };
 }
 
+// After the macros, which it uses.
+mod clusters;
+
 const CONNECTION: &str = connection!();
 const PRIMARY: &str = primary!();
 const REPLICA: &str = replica!();

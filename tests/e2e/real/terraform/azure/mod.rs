@@ -1,3 +1,5 @@
+mod clusters;
+
 use serde_json::{Value, json};
 
 use super::workspace::Terraform;
@@ -11,10 +13,8 @@ scripts:
   - { resource: AzureOperation/*, on: update, states: [{ state: Succeeded }] }
   - { resource: AzureOperation/*, on: restart, states: [{ state: Succeeded }] }";
 
-#[test]
-#[ignore = "needs Terraform and its azurerm provider: run tests/real/terraform/run"]
-fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
-    let mut terraform = Terraform::serve(IN_REAL_TIME);
+/// Points the provider at the sandbox, and returns our own connection to it.
+fn sign_in(terraform: &mut Terraform) -> String {
     let url = terraform.url.clone();
     let environment = [
         ("ARM_METADATA_HOSTNAME", url.trim_start_matches("https://")),
@@ -28,14 +28,21 @@ fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
         terraform.set_env(name, value);
         terraform.project.set_env(name, value);
     }
+    format!(
+        "kind: Connection\nname: azure\nspec: {{ type: azure, endpoint: '{url}', login_endpoint: '{url}', ca_file: ../ca.pem }}\n"
+    )
+}
+
+#[test]
+#[ignore = "needs Terraform and its azurerm provider: run tests/real/terraform/run"]
+fn what_azurerm_creates_is_adopted_and_a_switchover_plans_nothing() {
+    let mut terraform = Terraform::serve(IN_REAL_TIME);
+    let connection = sign_in(&mut terraform);
     terraform.configure(include_str!("main.tf"));
     terraform.run("apply -auto-approve").succeeds().says("8 added");
     terraform.run("plan -detailed-exitcode").succeeds();
 
     let project = &terraform.project;
-    let connection = format!(
-        "kind: Connection\nname: azure\nspec: {{ type: azure, endpoint: '{url}', login_endpoint: '{url}', ca_file: ../ca.pem }}\n"
-    );
     project.specs(&connection);
     project.write("specs/postgres.yaml", include_str!("postgres.yaml"));
     terraform.reconcile("adopt").succeeds().changes_nothing();

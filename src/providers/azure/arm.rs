@@ -52,6 +52,10 @@ impl Route {
         Self { api_version: "2025-08-01".into(), ..self.join(&["providers", POSTGRES]) }
     }
 
+    pub fn service(self, name: &str, api_version: &str) -> Self {
+        Self { api_version: api_version.into(), ..self.join(&["providers", name]) }
+    }
+
     pub fn join(mut self, segments: &[&str]) -> Self {
         self.segments.extend(segments.iter().map(|segment| (*segment).to_owned()));
         self
@@ -150,7 +154,9 @@ impl Arm {
 
     /// A POST that changes nothing.
     pub async fn ask(&self, route: &Route, body: &Value) -> Result<Value, ProviderError> {
-        self.request(Method::POST, route).json(body).reading().send().await.map_err(interpret)?.json()
+        let request = self.request(Method::POST, route).reading();
+        let request = if body.is_null() { request } else { request.json(body) };
+        request.send().await.map_err(interpret)?.json()
     }
 
     /// Sends a write, and follows its operation to the end.
@@ -189,8 +195,18 @@ impl Arm {
         host.follow(json!(operation)).await
     }
 
-    pub async fn delete(&self, route: &Route, host: &dyn Host, _: &DeletePermit) -> Result<(), ProviderError> {
-        let deleted = self.write(Method::DELETE, route, &Value::Null, host).await;
+    pub async fn delete(&self, route: &Route, host: &dyn Host, permit: &DeletePermit) -> Result<(), ProviderError> {
+        self.delete_if(route, None, host, permit).await
+    }
+
+    pub async fn delete_if(
+        &self,
+        route: &Route,
+        condition: Option<(&'static str, &str)>,
+        host: &dyn Host,
+        _: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        let deleted = self.write_if(Method::DELETE, route, &Value::Null, condition, Some(host)).await;
         deleted.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
     }
 

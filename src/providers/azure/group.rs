@@ -9,6 +9,7 @@ use super::arm::{Arm, FEW, name_of, text};
 use super::generic;
 use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
+use super::table::Id;
 use super::tags::{self, Tags};
 use crate::gate::DeletePermit;
 use crate::resource::{
@@ -91,9 +92,10 @@ impl Kind for ResourceGroup {
     ) -> Result<(), ProviderError> {
         let route = arm.root().group(job.target.name);
         for resource in contents(arm, job.target.name).await? {
-            // The list trails a deletion.
-            let gone = match server_in(&resource) {
-                Some(server) => arm.get(&server.route()).await?.is_none(),
+            // The list trails the deletion of what it holds.
+            let route = server_in(&resource).map(|it| it.route()).or_else(|| Some(tabled(&resource)?.route()));
+            let gone = match route {
+                Some(route) => arm.get(&route).await?.is_none(),
                 None => generic::is_gone(arm, text(&resource, "/id").unwrap_or_default()).await?,
             };
             if !gone {
@@ -112,6 +114,7 @@ impl Kind for ResourceGroup {
             Some(server) => Dependent { kind: "PostgresServer", id: server.name.clone(), name: server.name },
             None => generic::dependent(resource),
         };
+        let dependent = |resource: &Value| tabled(resource).map_or_else(|| dependent(resource), |id| id.dependent());
         Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(dependent).collect(), ..Cascade::default() })
     }
 
@@ -130,6 +133,10 @@ async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, ProviderError> {
 
 fn server_in(resource: &Value) -> Option<ServerId> {
     ServerId::parse(text(resource, "/id")?)
+}
+
+fn tabled(resource: &Value) -> Option<Id> {
+    Id::of_any_table(text(resource, "/id")?)
 }
 
 async fn read(arm: &Arm, listed: &[Value], target: &Target<'_, Spec>) -> Result<Option<Live>, ProviderError> {

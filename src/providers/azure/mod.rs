@@ -1,12 +1,14 @@
-//! Azure: resource groups, and PostgreSQL flexible servers with what belongs to them.
+//! Azure: resource groups, PostgreSQL flexible servers with what belongs to them, AKS and Event Hubs.
 
 mod administrator;
 mod adopt;
+mod aks;
 mod arm;
 mod assigned_identity;
 mod connection;
 mod database;
 mod endpoint;
+mod event_hubs;
 mod firewall_rule;
 mod generic;
 mod group;
@@ -16,6 +18,7 @@ mod replication;
 mod server;
 mod server_id;
 mod spelling;
+mod table;
 mod tags;
 mod terraform;
 
@@ -31,4 +34,5 @@ pub fn register(registry: &mut Registry) {
     registry.add_kind(administrator::PostgresAdministrator);
     registry.add_kind(endpoint::PostgresVirtualEndpoint);
     adopt::register(registry);
+    table::TABLES.iter().for_each(|it| table::TableKind::register(it, registry));
 }

@@ -83,7 +83,7 @@ impl Call<'_> {
         let servers = self.servers_in(Some(group), View::Lagging).into_iter().map(|server| server.object);
         let kind = format!("{POSTGRES}/flexibleServers");
         let servers = servers.map(|server| json!({ "id": server.id(), "name": server.name, "type": kind }));
-        self.page(servers.chain(self.other_resources_in(group)))
+        self.page(servers.chain(self.managed_in(group)).chain(self.other_resources_in(group)))
     }
 
     pub fn on_group(&mut self, name: &str) -> Answer {
@@ -123,6 +123,7 @@ impl Call<'_> {
             self.stage::<Server>(&operation, SERVERS, &server.object.name, "Dropping", None);
         }
         self.delete_all_within(&operation, &format!("/subscriptions/{}/resourceGroups/{name}", self.subscription));
+        self.remove_managed_in(name);
         self.stage::<Group>(&operation, GROUPS, &self.group_key(name), "Deleting", None);
         Ok(self.accepted_at_location(&operation))
     }

@@ -6,6 +6,7 @@ mod children;
 mod configurations;
 mod groups;
 mod identity;
+mod managed;
 mod operations;
 mod promotion;
 mod resources;
@@ -62,7 +63,7 @@ impl Call<'_> {
         if self.request.parameter("api-version").is_none() && !self.is_by_hand() {
             return Err(error(400, "MissingApiVersionParameter", "The request needs an api-version."));
         }
-        if let Some(answer) = self.on_any_resource(route) {
+        if let Some(answer) = self.on_any_resource(route).or_else(|| self.on_managed(route)) {
             return answer;
         }
         match (self.request.method.as_str(), route) {

@@ -1,5 +1,6 @@
 //! The resources that a history can declare. Every kind is among them.
 
+mod azure;
 mod cloud;
 
 /// One document, and the object that it stands for.
@@ -50,6 +51,7 @@ pub const AREAS: &[Area] = &[
     cloud::NETWORKS,
     cloud::SERVERLESS,
     STREAMS,
+    azure::CLUSTERS,
 ];
 
 /// Its partitions go down as well as up, which takes a replace.
@@ -399,6 +401,7 @@ impl Slot {
             || others.contains(&self.kind)
             || self.kind == "AzureResource"
             || self.kind == "FlinkStatement"
+            || ["AksCluster", "AksNodePool", "EventHubNamespace", "EventHub"].contains(&self.kind)
             || ["FlinkComputePool", "KsqlCluster"].contains(&self.kind)
             || self.kind == "SchemaKek"
     }
@@ -409,6 +412,7 @@ impl Slot {
         others.contains(&self.kind)
             || self.kind == "AzureResource"
             || ["KafkaQuota", "KafkaClusterConfig", "SchemaKek", "SchemaExporter"].contains(&self.kind)
+            || ["AksCluster", "AksNodePool", "EventHubNamespace"].contains(&self.kind)
             || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
     }
 

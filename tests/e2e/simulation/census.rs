@@ -140,6 +140,8 @@ impl Census {
             entry.value.get("revision").filter(|_| entry.collection.ends_with("/exporters"))
         };
         let revision = own.map_or_else(|| self.lines_read.to_string(), Value::to_string);
+        // A write to a cluster gives its pools a new ETag, and nothing else.
+        let revision = if entry.collection == "azure/pools" { entry.value["work"].to_string() } else { revision };
         objects.iter_mut().for_each(|object| object.revision.clone_from(&revision));
         self.entries.insert((entry.collection, entry.key), objects);
     }
@@ -189,6 +191,9 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("rancher", "namespaces") => named(text("/fields/name"), None),
         ("rancher", _) => named(text("/fields/name"), Some(key)),
         ("azure", "groups" | "resources") => text("/after/name").map(|name| object(name, None, &value["after"])),
+        ("azure", "clusters" | "pools" | "namespaces" | "hubs") if text("/work/doing") != Some("Deleting") => {
+            named(text("/resource_name"), None)
+        }
         ("azure", "servers") => return server_and_contents(key, &value["after"]),
         _ => None,
     })

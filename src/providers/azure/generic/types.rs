@@ -16,6 +16,10 @@ pub const CHILD_LISTS: [&str; 2] = ["subnets", "virtualNetworkPeerings"];
 /// The types that have a kind of their own, which knows what a change to them costs.
 const KINDS: &[(&str, &str)] = &[
     ("Microsoft.Resources/resourceGroups", "ResourceGroup"),
+    ("Microsoft.ContainerService/managedClusters", "AksCluster"),
+    ("Microsoft.ContainerService/managedClusters/agentPools", "AksNodePool"),
+    ("Microsoft.EventHub/namespaces", "EventHubNamespace"),
+    ("Microsoft.EventHub/namespaces/eventhubs", "EventHub"),
     ("Microsoft.DBforPostgreSQL/flexibleServers", "PostgresServer"),
     ("Microsoft.DBforPostgreSQL/flexibleServers/administrators", "PostgresAdministrator"),
     ("Microsoft.DBforPostgreSQL/flexibleServers/configurations", "PostgresServer"),

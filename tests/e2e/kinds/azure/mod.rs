@@ -48,6 +48,7 @@ spec: { resource_group: east, location: eastus2, replica_of: orders-central }
 }
 
 // These use the macros above.
+mod clusters;
 mod generic;
 mod security;
 

@@ -1,3 +1,4 @@
+mod clusters;
 mod private;
 
 use serde_json::json;

@@ -98,11 +98,11 @@ impl Call<'_> {
         })
     }
 
-    fn resource(&self, id: &str, view: View) -> Option<Standing<Resource>> {
+    fn any_resource(&self, id: &str, view: View) -> Option<Standing<Resource>> {
         self.standing(RESOURCES, &id.to_lowercase(), view)
     }
 
-    fn resources(&self, view: View, fits: impl Fn(&Resource) -> bool) -> Vec<Standing<Resource>> {
+    fn any_resources(&self, view: View, fits: impl Fn(&Resource) -> bool) -> Vec<Standing<Resource>> {
         let mut all = self.all_standing::<Resource>(RESOURCES, view);
         all.retain(|it| !it.hidden && fits(&it.object));
         all
@@ -113,7 +113,7 @@ impl Call<'_> {
             Some(server) if server.is(&format!("{POSTGRES}/flexibleServers")) => {
                 self.server(&last_segment(&server.id), view).is_some()
             }
-            Some(parent) => parent.is_modelled() || self.resource(&parent.id, view).is_some(),
+            Some(parent) => parent.is_modelled() || self.any_resource(&parent.id, view).is_some(),
             None => true,
         }
     }
@@ -143,7 +143,7 @@ impl Call<'_> {
     pub fn other_resources_in(&self, group: &str) -> Vec<Value> {
         let group = format!("/subscriptions/{}/resourceGroups/{group}", self.subscription);
         let is_listed = |it: &Resource| is_within(&it.id, &group) && it.body["location"].is_string();
-        let listed = self.resources(View::Lagging, is_listed).into_iter().map(|standing| standing.object);
+        let listed = self.any_resources(View::Lagging, is_listed).into_iter().map(|standing| standing.object);
         listed.map(|it| json!({ "id": it.id, "name": it.name, "type": it.kind })).collect()
     }
 
@@ -159,13 +159,13 @@ impl Call<'_> {
             };
             it.is(&collection.kind) && is_there && self.has_parent(it, View::Lagging)
         };
-        self.page(self.resources(View::Lagging, fits).iter().map(|it| self.describe_any(it, View::Lagging)))
+        self.page(self.any_resources(View::Lagging, fits).iter().map(|it| self.describe_any(it, View::Lagging)))
     }
 
     fn get_any(&self, wanted: &Resource) -> Answer {
         wanted.group().map(|group| self.require_group(group)).transpose()?;
         self.require_parent(wanted, View::Lagging)?;
-        let stored = self.resource(&wanted.id, View::Lagging).filter(|it| !it.hidden);
+        let stored = self.any_resource(&wanted.id, View::Lagging).filter(|it| !it.hidden);
         let built_in = || {
             let object = Resource { body: rules::built_in(wanted)?, ..wanted.clone() };
             Some(Standing { object, passing: None, hidden: false })
@@ -187,7 +187,7 @@ impl Call<'_> {
         require(has_maps, "The request's body and its properties are objects.")?;
         self.require_parent(&resource, View::Current)?;
         self.ensure_network_is_idle(&resource)?;
-        let earlier = self.resource(&resource.id, View::Current);
+        let earlier = self.any_resource(&resource.id, View::Current);
         if let Some(etag) = self.request.header("if-match")
             && earlier.as_ref().is_none_or(|it| self.describe_any(it, View::Current)["etag"] != etag)
         {
@@ -223,11 +223,11 @@ impl Call<'_> {
     }
 
     fn delete_any(&mut self, wanted: &Resource) -> Answer {
-        let Some(Standing { object: resource, .. }) = self.resource(&wanted.id, View::Current) else {
+        let Some(Standing { object: resource, .. }) = self.any_resource(&wanted.id, View::Current) else {
             return Ok(Reply::empty(204));
         };
         if !resource.is_networking() {
-            for inner in self.resources(View::Current, |it| is_within(&it.id, &resource.id)) {
+            for inner in self.any_resources(View::Current, |it| is_within(&it.id, &resource.id)) {
                 self.cloud.remove(RESOURCES, &inner.object.id.to_lowercase());
             }
             return Ok(Reply::empty(200));
@@ -257,7 +257,7 @@ impl Call<'_> {
             let forbids = deletes || lock.body["properties"]["level"] == "ReadOnly";
             lock.is(LOCK) && forbids && (is_within(path, &lock.parent) || (deletes && is_within(&lock.parent, path)))
         };
-        match self.resources(View::Current, binds).first() {
+        match self.any_resources(View::Current, binds).first() {
             Some(lock) => Err(error(409, "ScopeLocked", format!("The scope '{}' is locked.", lock.object.parent))),
             None => Ok(()),
         }

@@ -182,7 +182,7 @@ impl Call<'_> {
                 && is_same(&it.body["properties"])
         };
         match before.is_null() {
-            true if !self.resources(View::Current, is_twin).is_empty() => {
+            true if !self.any_resources(View::Current, is_twin).is_empty() => {
                 Err(error(409, "RoleAssignmentExists", "The role assignment already exists."))
             }
             false if !is_same(before) => {

@@ -28,12 +28,20 @@ pub struct Arm {
 #[derive(Clone)]
 pub struct Route {
     segments: Vec<String>,
-    api_version: &'static str,
+    api_version: String,
 }
 
 impl Route {
     pub fn subscription(id: &str) -> Self {
-        Self { segments: vec!["subscriptions".into(), id.into()], api_version: "2023-07-01" }
+        Self { segments: vec!["subscriptions".into(), id.into()], api_version: "2023-07-01".into() }
+    }
+
+    pub fn any(path: &str, api_version: &str) -> Self {
+        Self { segments: path.split('/').skip(1).map(String::from).collect(), api_version: api_version.into() }
+    }
+
+    pub fn api_version(&self) -> &str {
+        &self.api_version
     }
 
     pub fn group(self, name: &str) -> Self {
@@ -41,7 +49,11 @@ impl Route {
     }
 
     pub fn postgres(self) -> Self {
-        Self { api_version: "2025-08-01", ..self.join(&["providers", POSTGRES]) }
+        Self { api_version: "2025-08-01".into(), ..self.join(&["providers", POSTGRES]) }
+    }
+
+    pub fn service(self, name: &str, api_version: &str) -> Self {
+        Self { api_version: api_version.into(), ..self.join(&["providers", name]) }
     }
 
     pub fn join(mut self, segments: &[&str]) -> Self {
@@ -93,7 +105,7 @@ impl Arm {
 
     fn request(&self, method: Method, route: &Route) -> Request<'_> {
         let segments: Vec<_> = route.segments.iter().map(String::as_str).collect();
-        self.http.request(method, &segments).query("api-version", route.api_version)
+        self.http.request(method, &segments).query("api-version", &route.api_version)
     }
 
     pub async fn get(&self, route: &Route) -> Result<Option<Value>, ProviderError> {
@@ -142,7 +154,9 @@ impl Arm {
 
     /// A POST that changes nothing.
     pub async fn ask(&self, route: &Route, body: &Value) -> Result<Value, ProviderError> {
-        self.request(Method::POST, route).json(body).reading().send().await.map_err(interpret)?.json()
+        let request = self.request(Method::POST, route).reading();
+        let request = if body.is_null() { request } else { request.json(body) };
+        request.send().await.map_err(interpret)?.json()
     }
 
     /// Sends a write, and follows its operation to the end.
@@ -153,8 +167,23 @@ impl Arm {
         body: &Value,
         host: &dyn Host,
     ) -> Result<(), ProviderError> {
+        self.write_if(method, route, body, None, Some(host)).await
+    }
+
+    /// `condition` is a header, such as `if-match`. Without a host, the operation is left to run.
+    pub async fn write_if(
+        &self,
+        method: Method,
+        route: &Route,
+        body: &Value,
+        condition: Option<(&'static str, &str)>,
+        host: Option<&dyn Host>,
+    ) -> Result<(), ProviderError> {
         let describes = matches!(method, Method::PUT | Method::PATCH);
-        let request = self.request(method, route);
+        let mut request = self.request(method, route);
+        if let Some((header, value)) = condition {
+            request = request.header(header, value);
+        }
         let reply = if body.is_null() { request } else { request.json(body) }.send().await.map_err(interpret)?;
         let operation = match (reply.header("azure-asyncoperation"), reply.header("location")) {
             (Some(url), _) => Operation::AsyncOperation(url.to_owned()),
@@ -162,11 +191,22 @@ impl Arm {
             _ if describes => return reply.json::<Described>().map(drop),
             _ => return Ok(()),
         };
+        let Some(host) = host else { return Ok(()) };
         host.follow(json!(operation)).await
     }
 
-    pub async fn delete(&self, route: &Route, host: &dyn Host, _: &DeletePermit) -> Result<(), ProviderError> {
-        let deleted = self.write(Method::DELETE, route, &Value::Null, host).await;
+    pub async fn delete(&self, route: &Route, host: &dyn Host, permit: &DeletePermit) -> Result<(), ProviderError> {
+        self.delete_if(route, None, host, permit).await
+    }
+
+    pub async fn delete_if(
+        &self,
+        route: &Route,
+        condition: Option<(&'static str, &str)>,
+        host: &dyn Host,
+        _: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        let deleted = self.write_if(Method::DELETE, route, &Value::Null, condition, Some(host)).await;
         deleted.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
     }
 
@@ -225,10 +265,15 @@ fn interpret(error: ProviderError) -> ProviderError {
         "ServerIsBusy" | "ServerBusy" | "ServerIsNotReady" | "SeverBusyWithOtherOperation" => {
             error.because(Cause::Busy)
         }
+        "AadAuthOperationCannotBePerformedWhenServerIsNotAccessible" => error.because(Cause::Busy),
         "SubscriptionNotFound" | "InvalidSubscriptionId" => {
             error.advising("check `subscription_id` in the connection, and that it belongs to the tenant")
         }
-        "MissingSubscriptionRegistration" => error.advising(&format!("run `az provider register -n {POSTGRES}`")),
+        "MissingSubscriptionRegistration" => {
+            let mut words = error.message.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+            let provider = words.find(|word| word.starts_with("Microsoft.")).unwrap_or(POSTGRES).to_owned();
+            error.advising(&format!("run `az provider register -n {}`", provider.trim_end_matches('.')))
+        }
         "ScopeLocked" => error.advising("a management lock forbids it"),
         _ => error,
     }

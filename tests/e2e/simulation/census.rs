@@ -140,6 +140,8 @@ impl Census {
             entry.value.get("revision").filter(|_| entry.collection.ends_with("/exporters"))
         };
         let revision = own.map_or_else(|| self.lines_read.to_string(), Value::to_string);
+        // A write to a cluster gives its pools a new ETag, and nothing else.
+        let revision = if entry.collection == "azure/pools" { entry.value["work"].to_string() } else { revision };
         objects.iter_mut().for_each(|object| object.revision.clone_from(&revision));
         self.entries.insert((entry.collection, entry.key), objects);
     }
@@ -194,7 +196,10 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         ("rancher", "projectRoleTemplateBindings") => named(text("/fields/userId"), None),
         ("rancher", "namespaces") => named(text("/fields/name"), None),
         ("rancher", _) => named(text("/fields/name"), Some(key)),
-        ("azure", "groups") => text("/after/name").map(|name| object(name, None, &value["after"])),
+        ("azure", "groups" | "resources") => text("/after/name").map(|name| object(name, None, &value["after"])),
+        ("azure", "clusters" | "pools" | "namespaces" | "hubs") if text("/work/doing") != Some("Deleting") => {
+            named(text("/resource_name"), None)
+        }
         ("azure", "servers") => return server_and_contents(key, &value["after"]),
         _ => None,
     })
@@ -206,5 +211,7 @@ fn server_and_contents(key: &str, server: &Value) -> Vec<Object> {
     let children = own.into_iter().filter_map(|(field, own)| server[field].as_object().filter(|_| own)).flatten();
     // A switchover moves these between servers, and they stay the same objects.
     let named = [&server["endpoint"], server].into_iter().filter_map(|it| Some((it["name"].as_str()?, it)));
+    let administrators = server["administrators"].as_object().into_iter().flat_map(|all| all.values());
+    let named = named.chain(administrators.filter_map(|it| Some((it["principalName"].as_str()?, it))));
     children.map(|(name, it)| (name.as_str(), it)).chain(named).map(|(name, it)| object(name, None, it)).collect()
 }

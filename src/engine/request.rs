@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::resource_state::ResourceState;
 use crate::address::{Address, Pattern};
 use crate::gate::Flags;
+use crate::resource::{Change, Effect};
 use crate::selector::{FILE, Labels, Selector};
 use crate::spec::{Resource, Specs};
 use crate::state::{Record, State};
@@ -58,6 +59,17 @@ impl Guards {
 
     pub(super) fn may_replace(&self, resource: &ResourceState) -> bool {
         Pattern::any_matches(&self.replace, &resource.address) || resource.is_due_to_rotate()
+    }
+
+    /// Why the changes cannot be made without `--allow-data-loss`.
+    pub(super) fn forbidden_loss(&self, resource: &ResourceState, changes: &[Change]) -> Option<String> {
+        let address = &resource.address;
+        changes.iter().find_map(|change| match &change.effect {
+            Effect::Loss(loss) if !Pattern::any_matches(&self.allow_data_loss, address) => {
+                Some(format!("{loss}; to accept that, pass --allow-data-loss {}", shell_word(address)))
+            }
+            _ => None,
+        })
     }
 
     pub(super) fn may_restart(&self, resource: &ResourceState) -> bool {

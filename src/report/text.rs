@@ -163,7 +163,7 @@ pub fn change_line(change: &Change) -> String {
     }
     match &change.effect {
         Effect::Plain | Effect::Refused(_) => line,
-        Effect::Risk(risk) => line + &paint(BAD.bold(), format!("  [risk: {risk}]")),
+        Effect::Risk(risk) | Effect::Loss(risk) => line + &paint(BAD.bold(), format!("  [risk: {risk}]")),
         Effect::Restart => line + &paint(BAD.bold(), "  [restarts it]"),
         Effect::Replace(_) => line + &paint(BAD.bold(), "  [needs a replace]"),
     }

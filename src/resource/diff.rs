@@ -55,7 +55,7 @@ impl Change {
     /// Why a reviewer should look at it first.
     pub fn risk(&self) -> Option<&str> {
         match &self.effect {
-            Effect::Risk(risk) => Some(risk),
+            Effect::Risk(risk) | Effect::Loss(risk) => Some(risk),
             Effect::Restart => Some("it restarts"),
             Effect::Plain | Effect::Replace(_) | Effect::Refused(_) => None,
         }
@@ -70,6 +70,8 @@ pub enum Effect {
     Risk(String),
     /// Needs `--allow-restart`.
     Restart,
+    /// It destroys a part of the object, and needs `--allow-data-loss`.
+    Loss(String),
     /// Needs `--replace`.
     Replace(String),
     /// No flag allows it.

@@ -170,7 +170,7 @@ pub enum Identity {
 /// A name is replaced by that resource's output, so the kind only ever sees ids.
 #[derive(Debug)]
 pub struct Parent {
-    /// The keys that lead to it, joined by dots. It may hold a list.
+    /// The keys that lead to it, joined by dots, of which `*` is any key. It may hold a list.
     pub path: &'static str,
     pub kind: &'static str,
     pub output: &'static str,

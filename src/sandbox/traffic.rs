@@ -55,8 +55,12 @@ fn mask(value: &mut Value) {
         Value::Object(fields) => {
             let names_a_secret = fields.get("name").and_then(Value::as_str).is_some_and(is_secret_name);
             let holds_credentials = fields.get("kind").is_some_and(|kind| kind == "PlaintextProvider");
+            let is_of_kubernetes = fields.contains_key("metadata");
             for (key, field) in fields {
                 match field {
+                    Value::Object(values) if is_of_kubernetes && ["data", "stringData"].contains(&key.as_str()) => {
+                        values.values_mut().for_each(|value| *value = "*".repeat(16).into())
+                    }
                     Value::String(text)
                         if (names_a_secret && key == "value")
                             || (holds_credentials && key == "data")

@@ -139,13 +139,15 @@ impl World {
 }
 
 fn is_named(name: &Option<String>, key: &str, value: &Value) -> bool {
-    const NAMES: [&str; 6] = [
+    const NAMES: [&str; 8] = [
         "/resource_name",
         "/body/group_name",
         "/body/filter_name",
         "/body/display_name",
         "/body/spec/display_name",
         "/fields/name",
+        "/fields/username",
+        "/fields/metadata/name",
     ];
     name.as_deref()
         .is_some_and(|name| key == name || NAMES.iter().filter_map(|at| value.pointer(at)).any(|own| own == name))

@@ -113,7 +113,7 @@ impl<'a> Linker<'a> {
             Value::Map(entries) => {
                 entries
                     .iter_mut()
-                    .filter(|entry| entry.key == first)
+                    .filter(|entry| first == "*" || entry.key == first)
                     .for_each(|entry| self.parent(&mut entry.node, rest, parent, own));
             }
             Value::Scalar(name) if path.is_empty() => {

@@ -231,6 +231,9 @@ impl Task<'_, '_> {
 
     /// Outputs and later reads can reveal changes that the guards never saw.
     fn refuse_unreviewed(&self, changes: &[Change], before: &Record) -> Result<(), ProviderError> {
+        if let Some(reason) = self.run.guards.forbidden_loss(self.resource, changes) {
+            return Err(ProviderError::refused(reason));
+        }
         let may_restart = self.run.guards.may_restart(self.resource) || before.status() == Status::Created;
         let is_unseen = |path: &str| {
             let was_planned = |live: &Arc<Live>| self.differences(live, &[]).iter().any(|change| change.path == path);

@@ -303,6 +303,8 @@ impl<'a> Draft<'_, 'a> {
             if step.action == Action::Replace {
                 self.check_creation(&mut step, desired);
             }
+        } else if let Some(reason) = guards.forbidden_loss(&step.resource, &step.changes) {
+            step.block(reason);
         } else if let Some(change) = restarting.filter(|_| !guards.may_restart(&step.resource)) {
             step.block(format!("changing `{}` restarts it; pass --allow-restart", change.path));
         }

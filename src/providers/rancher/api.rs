@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use url::Url;
 
+use super::kubernetes::items_in;
 use super::object::{MARKER_LABEL, Object};
 use crate::clock::Clock;
 use crate::gate::DeletePermit;
@@ -19,7 +20,7 @@ use crate::sync::locked;
 use crate::units::minutes;
 
 /// Up to this many objects with known ids are read one by one.
-const FEW: usize = 3;
+pub const FEW: usize = 3;
 const MOST_RESTARTS: usize = 3;
 /// The most that Rancher's controllers are given to follow a write: to grant its creator's rights, or to add up quotas.
 const CONTROLLERS_TAKE: Duration = minutes(2);
@@ -34,6 +35,8 @@ pub const PROJECT_BINDINGS: Collection =
     Collection { route: &["projectroletemplatebindings"], parent: Some("projectId") };
 pub const REGISTRATION_TOKENS: Collection = Collection { route: &["clusterregistrationtokens"], parent: None };
 pub const ROLES: Collection = Collection { route: &["roletemplates"], parent: None };
+pub const GLOBAL_ROLES: Collection = Collection { route: &["globalroles"], parent: None };
+pub const GLOBAL_BINDINGS: Collection = Collection { route: &["globalrolebindings"], parent: None };
 pub const USERS: Collection = Collection { route: &["users"], parent: None };
 pub const GROUPS: Collection = Collection { route: &["groups"], parent: None };
 pub const SETTINGS: Collection = Collection { route: &["settings"], parent: None };
@@ -111,7 +114,7 @@ impl Api {
         if self.is_recent(since) { error.because(Cause::Busy) } else { error }
     }
 
-    async fn send(&self, request: Request<'_>) -> Result<Reply, ProviderError> {
+    pub async fn send(&self, request: Request<'_>) -> Result<Reply, ProviderError> {
         request.send().await.map_err(|error| match error.status {
             Some(401) => error.advising(
                 "a Rancher token expires, after 90 days unless the server says otherwise, and one with a scope works \
@@ -153,12 +156,12 @@ impl Api {
 
     async fn kubernetes_as(&self, form: &str, route: &[&str]) -> Result<Vec<Value>, ProviderError> {
         let request = self.http.request(Method::GET, &[&["k8s", "clusters", "local"], route].concat());
-        let reply = self.send(request.header("accept", form)).await?;
-        match reply.json::<Value>()?.get_mut("items").map(Value::take) {
-            Some(Value::Array(items)) => Ok(items),
-            Some(Value::Null) => Ok(Vec::new()),
-            _ => Err(reply.unexpected("is not a list")),
-        }
+        items_in(&self.send(request.header("accept", form)).await?)
+    }
+
+    /// A request to a route outside `/v3`.
+    pub fn request_to(&self, method: Method, route: &[&str]) -> Request<'_> {
+        self.http.request(method, route)
     }
 
     pub fn request(&self, method: Method, collection: Collection, id: Option<&str>) -> Request<'_> {

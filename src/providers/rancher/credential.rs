@@ -4,10 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, CLUSTERS, CREDENTIALS, Collection, Wanted, observation};
+use super::api::{Api, CLUSTERS, CREDENTIALS, Collection, Wanted, key, observation};
 use super::cluster::RancherCluster;
 use super::hosting::Hosting;
+use super::kubernetes;
 use super::object::{MAPS, Metadata, Object, Strings, require_same_block, set_or_blank};
+use super::provisioned::{self, RancherProvisionedCluster};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
@@ -296,13 +298,21 @@ impl Kind for RancherCredential {
 
 /// The RKE2 and K3s clusters whose machines Rancher runs with it. `/v3` does not show that.
 async fn built_with(api: &Api, id: &str) -> Result<Vec<Dependent>, ProviderError> {
-    let clusters = api.kubernetes(&["apis", "provisioning.cattle.io", "v1", "clusters"]).await?;
+    let clusters = provisioned::read::list(api).await?;
     let uses_it = |cluster: &&Value| {
-        let pools = cluster["spec"]["rkeConfig"]["machinePools"].as_array().into_iter().flatten();
-        pools.chain([&cluster["spec"]]).any(|part| part["cloudCredentialSecretName"] == id)
+        let mut parts = provisioned::read::pools_of(cluster).iter().chain([&cluster["spec"]]);
+        let for_snapshots = cluster["spec"]["rkeConfig"]["etcd"]["s3"]["cloudCredentialName"] == id;
+        (for_snapshots || parts.any(|part| part["cloudCredentialSecretName"] == id)) && !kubernetes::is_going(cluster)
     };
-    let names = clusters.iter().filter(uses_it).filter_map(|cluster| cluster["metadata"]["name"].as_str());
-    Ok(names.map(|name| Dependent { kind: "provisioned cluster", id: name.into(), name: name.into() }).collect())
+    let dependent = |cluster: &Value| {
+        let name = kubernetes::name(cluster);
+        Dependent {
+            kind: RancherProvisionedCluster::INFO.name,
+            id: key(kubernetes::namespace(cluster), name),
+            name: name.into(),
+        }
+    };
+    Ok(clusters.iter().filter(uses_it).map(dependent).collect())
 }
 
 fn trimmed(value: &Text) -> Text {

@@ -14,7 +14,7 @@ fn is_word(text: &str) -> bool {
     text.len() <= 63 && is_made_of(text, char::is_ascii_alphabetic, &['-', '_', '.'])
 }
 
-fn is_domain(text: &str) -> bool {
+pub fn is_domain(text: &str) -> bool {
     text.len() <= 253 && text.split('.').all(|part| is_made_of(part, char::is_ascii_lowercase, &['-']))
 }
 

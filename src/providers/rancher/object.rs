@@ -25,6 +25,14 @@ pub struct Object {
 }
 
 impl Object {
+    pub fn new(id: &str, fields: &Value) -> Self {
+        Self { id: id.to_owned(), fields: fields.as_object().cloned().unwrap_or_default() }
+    }
+
+    pub fn to_value(&self) -> Value {
+        self.fields.clone().into()
+    }
+
     /// The one that `to_live` was called on.
     pub fn of(live: &Live) -> Result<&Self, ProviderError> {
         live.detail().ok_or_else(|| ProviderError::refused("it was not read from Rancher"))
@@ -34,8 +42,9 @@ impl Object {
         &self.id
     }
 
+    /// A user's `name` is only for showing.
     pub fn name(&self) -> &str {
-        self.text("name")
+        self.text(if self.text("type") == "user" { "username" } else { "name" })
     }
 
     pub fn get(&self, field: &str) -> &Value {

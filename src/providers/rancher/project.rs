@@ -25,7 +25,7 @@ pub struct RancherProject;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A RancherCluster's name, or a cluster's id.
+    /// The name of a cluster in the specs, or a cluster's id.
     cluster: String,
     description: Option<String>,
     #[serde(default)]
@@ -75,7 +75,10 @@ impl Kind for RancherProject {
         immutable: &["cluster"],
         open_maps: &MAPS,
         resettable: &["description", "labels", "annotations", "quota", "namespace_quota", "container_limits"],
-        parents: &[Parent { path: "cluster", kind: "RancherCluster", output: "id" }],
+        parents: &[
+            Parent { path: "cluster", kind: "RancherCluster", output: "id" },
+            Parent { path: "cluster", kind: "RancherProvisionedCluster", output: "cluster_id" },
+        ],
         outputs: &["id"],
         ..KindInfo::new("RancherProject", super::CONNECTIONS, FORMS)
     };

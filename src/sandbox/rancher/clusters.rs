@@ -62,18 +62,20 @@ pub fn handle(server: &mut Server, route: &[&str]) -> Answer {
             server.find(Type::Cluster, id, View::Current).map(|_| kubeconfig(&server.request.origin, id))
         }
         ("PUT", [id]) => update(server, server.find(Type::Cluster, id, View::Current)?),
-        ("DELETE", [id]) => {
-            let cluster = server.find(Type::Cluster, id, View::Current)?;
-            let prefix = format!("{id}:");
-            server.purge(Type::ProjectBinding, |binding| text(&binding["projectId"]).starts_with(&prefix));
-            server.purge(Type::ClusterBinding, |binding| binding["clusterId"] == *id);
-            let namespaces = format!("{id}-p-");
-            server.purge(Type::Secret, |secret| text(&secret["id"]).starts_with(&namespaces));
-            server.purge(Type::Project, |project| project["clusterId"] == *id);
-            Ok(server.delete(Type::Cluster, cluster))
-        }
+        ("DELETE", [id]) => delete(server, id),
         _ => server.read(Type::Cluster, route),
     }
+}
+
+pub fn delete(server: &mut Server, id: &str) -> Answer {
+    let cluster = server.find(Type::Cluster, id, View::Current)?;
+    let prefix = format!("{id}:");
+    server.purge(Type::ProjectBinding, |binding| text(&binding["projectId"]).starts_with(&prefix));
+    server.purge(Type::ClusterBinding, |binding| binding["clusterId"] == id);
+    let namespaces = format!("{id}-p-");
+    server.purge(Type::Secret, |secret| text(&secret["id"]).starts_with(&namespaces));
+    server.purge(Type::Project, |project| project["clusterId"] == id);
+    Ok(server.delete(Type::Cluster, cluster))
 }
 
 fn operator_of(fields: &Value) -> Option<&'static Operator> {
@@ -169,6 +171,8 @@ pub fn token(server: &Server, id: &str) -> Answer {
             "command": format!("kubectl apply -f {manifest}"),
             "insecureCommand": format!("curl --insecure -sfL {manifest} | kubectl apply -f -"),
             "nodeCommand": format!("sudo docker run rancher/rancher-agent --server {origin} --token simulated"),
+            "insecureNodeCommand": format!("curl --insecure -fL {origin}/system-agent-install.sh | sudo sh -s - --token simulated"),
+            "windowsNodeCommand": format!("curl.exe -fL {origin}/wins-agent-install.ps1 -o install.ps1; ./install.ps1 -Token simulated"),
             "manifestUrl": manifest,
         });
         merge(&mut token, &filled);

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::kubernetes::cluster_built_with;
+use super::provisioning::cluster_built_with;
 use super::store::{Answer, Server, Type, merge};
 use super::validation::refusal;
 use crate::sandbox::cloud::View;

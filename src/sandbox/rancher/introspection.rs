@@ -4,11 +4,13 @@ use serde_json::{Value, json};
 
 use crate::sandbox::exchange::{Reply, Request};
 
-const TYPES: [&str; 11] = [
+const TYPES: [&str; 14] = [
     "cloudCredential",
     "cluster",
     "clusterRegistrationToken",
     "clusterRoleTemplateBinding",
+    "globalRole",
+    "globalRoleBinding",
     "kontainerDriver",
     "nodeDriver",
     "project",
@@ -16,6 +18,7 @@ const TYPES: [&str; 11] = [
     "roleTemplate",
     "setting",
     "token",
+    "user",
 ];
 const KUBERNETES_VERSION: &str = "v1.33.1";
 
@@ -31,7 +34,7 @@ pub fn cluster_schemas(request: &Request, cluster: &str) -> Reply {
     schemas(&format!("{}/v3/cluster/{cluster}", request.origin), &["namespace"])
 }
 
-fn schemas(base: &str, types: &[&str]) -> Reply {
+pub fn schemas(base: &str, types: &[&str]) -> Reply {
     let schema = |id: &&str| {
         json!({
             "id": id,

@@ -1,4 +1,4 @@
-//! Rancher's `/v3` API. Each host is a server of its own, and any token is accepted.
+//! Rancher's APIs. Each host is a server of its own, and any token is accepted.
 
 mod bindings;
 mod clusters;
@@ -8,7 +8,10 @@ mod kubernetes;
 mod namespaces;
 mod people;
 mod projects;
+mod provisioning;
 mod quotas;
+mod secrets;
+mod steve;
 mod store;
 mod validation;
 
@@ -28,12 +31,14 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
             &json!({ "type": "error", "status": "401", "message": "Unauthorized 401: must authenticate" }),
         )),
         ["k8s", "clusters", _, "version"] => Ok(introspection::kubernetes_version()),
-        ["k8s", "clusters", "local", route @ ..] => kubernetes::handle(&mut server, route),
+        ["k8s", "clusters", cluster, "v1", route @ ..] => steve::handle(&mut server, cluster, route),
+        ["k8s", "clusters", cluster, route @ ..] => kubernetes::handle(&mut server, cluster, route),
         ["v3", route @ ..] => dispatch(&mut server, route),
         _ => return None,
     };
     let schemas = match request.route().as_slice() {
         ["v3", word, cluster, ..] if singular(word) == "cluster" => format!("/v3/clusters/{cluster}/schemas"),
+        ["k8s", "clusters", cluster, "v1", ..] => format!("/k8s/clusters/{cluster}/v1/schemas"),
         _ => "/v3/schemas".to_owned(),
     };
     Some(answer.unwrap_or_else(|refusal| refusal).with_header("x-api-schemas", request.origin.clone() + &schemas))
@@ -59,6 +64,8 @@ fn dispatch(server: &mut Server, route: &[&str]) -> Answer {
         ("projectroletemplatebinding", _) => bindings::handle(server, Type::ProjectBinding, rest),
         ("roletemplate", _) => people::handle(server, Type::Role, rest),
         ("user", _) => people::handle(server, Type::User, rest),
+        ("globalrole", _) => server.read(Type::GlobalRole, rest),
+        ("globalrolebinding", _) => people::handle(server, Type::GlobalBinding, rest),
         ("group", _) => people::handle(server, Type::Group, rest),
         (word, _) => introspection::handle(server.request, word, rest)
             .ok_or_else(|| refusal(404, "NotFound", &format!("failed to find schema {word}"))),

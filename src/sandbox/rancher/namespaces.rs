@@ -30,6 +30,7 @@ pub fn handle(server: &mut Server, cluster: &str, route: &[&str]) -> Answer {
         ("DELETE", [name]) => {
             let namespace = server.find(of, name, View::Current)?;
             let project = project_with_quota(server, &namespace.fields);
+            server.purge(Type::secrets_of(cluster), |secret| secret["metadata"]["namespace"] == *name);
             let reply = server.delete(of, namespace);
             project.iter().for_each(|id| quotas::reconcile(server, id, ""));
             Ok(reply)
@@ -39,7 +40,7 @@ pub fn handle(server: &mut Server, cluster: &str, route: &[&str]) -> Answer {
 }
 
 /// A real server takes half a minute over the 500.
-fn require_reachable(server: &Server, id: &str) -> Result<(), Reply> {
+pub fn require_reachable(server: &Server, id: &str) -> Result<(), Reply> {
     let unavailable = |message: &str| refusal(503, "ClusterUnavailable", message);
     let cluster =
         server.find(Type::Cluster, id, View::Current).map_err(|_| unavailable(&Type::Cluster.not_found(id)))?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::people::{ANY_CONTEXT, built_in_roles, role};
+use super::people::{ANY_CONTEXT, GLOBAL_ROLES, built_in_roles, role};
 use super::quotas::{CONTAINER_LIMITS, DEFAULT_QUOTA, QUOTA};
 use super::validation::{check_metadata, field_refusal, refusal};
 use crate::sandbox::cloud::{Cloud, View};
@@ -43,12 +43,22 @@ pub enum Type<'a> {
     Role,
     User,
     Group,
-    /// These two are served by Kubernetes alone.
+    GlobalRole,
+    GlobalBinding,
+    /// It and the rest are served by Kubernetes alone.
     Secret,
+    /// Of this cluster, which is not `local`.
+    RemoteSecret(&'a str),
     BuiltCluster,
+    /// Of this driver.
+    MachineConfig(&'a str),
 }
 
-impl Type<'_> {
+impl<'a> Type<'a> {
+    pub fn secrets_of(cluster: &'a str) -> Self {
+        if cluster == "local" { Self::Secret } else { Self::RemoteSecret(cluster) }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Credential => "cloudCredential",
@@ -60,14 +70,19 @@ impl Type<'_> {
             Self::Role => "roleTemplate",
             Self::User => "user",
             Self::Group => "group",
-            Self::Secret => "secret",
+            Self::GlobalRole => "globalRole",
+            Self::GlobalBinding => "globalRoleBinding",
+            Self::Secret | Self::RemoteSecret(_) => "secret",
+            Self::MachineConfig(_) => "machineConfig",
             Self::BuiltCluster => "provisioningCluster",
         }
     }
 
     pub fn not_found(self, id: &str) -> String {
         let resource = match self {
-            Self::Credential | Self::Secret => "secrets".to_owned(),
+            Self::Credential | Self::Secret | Self::RemoteSecret(_) => "secrets".to_owned(),
+            Self::BuiltCluster => "clusters.provisioning.cattle.io".to_owned(),
+            Self::MachineConfig(driver) => format!("{driver}configs.rke-machine-config.cattle.io"),
             Self::Namespace(_) => "namespaces".to_owned(),
             other => format!("{}s.management.cattle.io", other.name().to_lowercase()),
         };
@@ -77,8 +92,8 @@ impl Type<'_> {
     /// How long finalizers hold it after a delete.
     fn lingers(self) -> Option<Duration> {
         match self {
-            Self::Cluster | Self::Namespace(_) => Some(seconds(5)),
-            Self::Project | Self::ClusterBinding | Self::ProjectBinding => Some(seconds(2)),
+            Self::Cluster | Self::BuiltCluster | Self::Namespace(_) => Some(seconds(5)),
+            Self::Project | Self::ClusterBinding | Self::ProjectBinding | Self::GlobalBinding => Some(seconds(2)),
             _ => None,
         }
     }
@@ -91,6 +106,8 @@ impl Type<'_> {
     fn path(self) -> String {
         match self {
             Self::Namespace(cluster) => format!("/v3/cluster/{cluster}/namespaces"),
+            Self::RemoteSecret(cluster) => format!("/v3/cluster/{cluster}/secrets"),
+            Self::MachineConfig(driver) => format!("/v3/{driver}/machineConfigs"),
             other => format!("/v3/{}s", other.name()),
         }
     }
@@ -101,6 +118,9 @@ impl Type<'_> {
             Self::Cluster => "RancherCluster",
             Self::Project => "RancherProject",
             Self::Namespace(_) => "RancherNamespace",
+            Self::BuiltCluster => {
+                return Some(format!("RancherProvisionedCluster/{}", text(&fields["metadata"]["name"])));
+            }
             _ => return None,
         };
         Some(format!("{kind}/{}", text(&fields["name"])))
@@ -267,7 +287,8 @@ impl Server<'_> {
 
     fn list(&self, of: Type) -> Reply {
         let request = self.request;
-        let filters = ["name", "username", "clusterId", "projectId"].map(|field| (field, request.parameter(field)));
+        let filters = ["name", "username", "clusterId", "projectId", "userId", "roleTemplateId"]
+            .map(|field| (field, request.parameter(field)));
         let filters: Vec<_> = filters.iter().filter_map(|(field, value)| Some((*field, value.as_deref()?))).collect();
         let mut rows = self.all(of, View::Lagging);
         if of == Type::Role {
@@ -299,7 +320,7 @@ impl Server<'_> {
         Some(stage)
     }
 
-    fn show(&self, of: Type, object: &Object) -> Value {
+    pub fn show(&self, of: Type, object: &Object) -> Value {
         let mut shown = object.fields.clone();
         let link = format!("{}{}/{}", self.request.origin, of.path(), object.id());
         shown["type"] = of.name().into();
@@ -309,10 +330,16 @@ impl Server<'_> {
                 nested.insert("type".into(), format!("/v3/schemas/{schema}").into());
             }
         }
+        for rule in
+            shown.get_mut("rules").and_then(Value::as_array_mut).into_iter().flatten().filter_map(Value::as_object_mut)
+        {
+            rule.insert("type".into(), "/v3/schemas/policyRule".into());
+        }
         shown["links"] = json!({ "self": link, "update": link, "remove": link });
         shown["actions"] = match of {
             Type::Cluster => json!({ "generateKubeconfig": format!("{link}?action=generateKubeconfig") }),
             Type::Namespace(_) => json!({ "move": format!("{link}?action=move") }),
+            Type::User => json!({ "setpassword": format!("{link}?action=setpassword") }),
             _ => json!({}),
         };
         let Some(Stage { state, message, .. }) = self.stage(of, object) else { return shown };
@@ -343,7 +370,7 @@ fn presumed(of: Type, id: &str) -> Option<Object> {
     let foreign = |id: &str, prefix: &str| {
         id.strip_prefix(prefix).is_some_and(|rest| rest.len() != 6 || !rest.bytes().all(|byte| byte.is_ascii_digit()))
     };
-    let is_cluster = |id: &str| id == "local" || foreign(id, "c-");
+    let is_cluster = |id: &str| id == "local" || foreign(id, if id.starts_with("c-m-") { "c-m-" } else { "c-" });
     let fields = match (of, id.split_once(':')) {
         (Type::Cluster, None) if is_cluster(id) => json!({ "id": id, "name": id, "internal": id == "local" }),
         (Type::Project, Some((cluster, name))) if is_cluster(cluster) && foreign(name, "p-") => {
@@ -353,6 +380,7 @@ fn presumed(of: Type, id: &str) -> Option<Object> {
         (Type::Role, None) if foreign(id, "rt-") => role(id, ANY_CONTEXT),
         (Type::Role, None) => role(id, built_in_roles().find(|(known, _)| *known == id)?.1),
         (Type::User, None) if foreign(id, "u-") || foreign(id, "user-") => json!({ "id": id, "enabled": true }),
+        (Type::GlobalRole, None) if GLOBAL_ROLES.contains(&id) || foreign(id, "gr-") => json!({ "id": id }),
         (Type::Group, None) if foreign(id, "g-") => json!({ "id": id }),
         _ => return None,
     };

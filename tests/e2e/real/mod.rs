@@ -1,6 +1,7 @@
 //! Tests against real servers and clients. The scripts in `tests/real/` run them.
 
 mod kafka;
+mod kubernetes;
 mod stores;
 mod terraform;
 mod zookeeper;

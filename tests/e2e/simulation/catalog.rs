@@ -268,6 +268,21 @@ const RANCHER: Area = Area {
             "project: %shop%, role: project-member, user: u-alice",
         )
         .contested(),
+        slot(
+            "RancherProvisionedCluster",
+            "factory",
+            "rancher",
+            &["amazon"],
+            "kubernetes_version: v1.33.1+rke2r1, credential: %amazon%, annotations: { note: edit <n>. }, machine_pools: { all: { etcd_role: true, control_plane_role: true, worker_role: true, quantity: <n>, driver: amazonec2 } }",
+        )
+        .shows(r#""quantity":<n>,"#),
+        slot("RancherSecret", "login", "rancher", &[], "cluster: local, namespace: fleet-default, annotations: { note: edit <n>. }, data: { password: <secret> }")
+            .shows("edit <n>."),
+        slot("RancherUser", "robot", "rancher", &[], "description: edit <n>., password: <secret>").shows("edit <n>."),
+        slot("RancherRole", "deploy", "rancher", &[], "context: project, role_template_ids: [<view|edit>]")
+            .shows(r#"["<view|edit>"]"#)
+            .contested(),
+        slot("RancherGlobalRoleBinding", "signs-in", "rancher", &["robot"], "user: %robot%, role: user-base"),
     ],
 };
 
@@ -364,6 +379,7 @@ impl Slot {
         confluent.contains(&self.kind)
             || others.contains(&self.kind)
             || self.kind == "FlinkStatement"
+            || self.kind == "RancherProvisionedCluster"
             || ["FlinkComputePool", "KsqlCluster"].contains(&self.kind)
     }
 
@@ -372,7 +388,7 @@ impl Slot {
         let others = ["KafkaTopic", "KafkaAcl", "Connector", "ClusterLink", "ResourceGroup", "PostgresServer"];
         others.contains(&self.kind)
             || ["KafkaQuota", "KafkaClusterConfig"].contains(&self.kind)
-            || (self.kind.starts_with("Rancher") && self.kind != "RancherRoleBinding")
+            || (self.kind.starts_with("Rancher") && !self.kind.ends_with("RoleBinding"))
     }
 
     /// Its label. The two ACL documents are in different teams.
@@ -387,7 +403,7 @@ impl Slot {
         let mut tables = tables.filter(|slot| !["KsqlCluster", "ProviderIntegration"].contains(&slot.kind));
         tables.any(|slot| slot.kind == self.kind)
             || confluent.contains(&self.kind)
-            || ["RancherCredential", "RancherCluster", "RancherProject"].contains(&self.kind)
+            || ["RancherCredential", "RancherCluster", "RancherProject", "RancherRole"].contains(&self.kind)
     }
 
     /// Some history gives `--replace` a cause.

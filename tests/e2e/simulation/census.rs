@@ -175,7 +175,13 @@ fn objects_in(Entry { collection, key, value, .. }: &Entry) -> Vec<Object> {
         }
         ("rancher", _) if !value["gone_at"].is_null() => None,
         ("rancher", "projectRoleTemplateBindings") => named(text("/fields/userId"), None),
-        ("rancher", "namespaces") => named(text("/fields/name"), None),
+        ("rancher", "namespaces" | "globalRoleBindings") => named(text("/fields/name"), None),
+        ("rancher", "provisioningClusters" | "secrets") => {
+            named(text("/fields/metadata/name"), text("/fields/metadata/uid"))
+        }
+        ("rancher", "users") => named(text("/fields/username"), Some(key)),
+        // It stands for a provisioned cluster.
+        ("rancher", "clusters") if key.starts_with("c-m-") => None,
         ("rancher", _) => named(text("/fields/name"), Some(key)),
         ("azure", "groups") => text("/after/name").map(|name| object(name, None, &value["after"])),
         ("azure", "servers") => return server_and_contents(key, &value["after"]),

@@ -8,8 +8,7 @@ use super::secrets::{Form, TYPED};
 use super::team::{Record, slot_at};
 
 /// A new API key keeps its own wait: until that is over, the sandbox refuses it now and then.
-const BRISK: &str =
-    "{ kind: WaitPolicy, name: brisk, spec: { applies_to: [Connector, RancherCluster], stable_for: 0s } }";
+const BRISK: &str = "{ kind: WaitPolicy, name: brisk, spec: { applies_to: [Connector, RancherCluster, RancherProvisionedCluster], stable_for: 0s } }";
 /// Its finding quotes the spec.
 const NAGGING: &str = "{ kind: Rule, name: nagging, spec: { applies_to: [Connector], check: 'false', field: config, severity: warning, message: look here } }";
 

@@ -4,13 +4,13 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 
 use crate::providers::rancher::api::{
-    Api, CLUSTER_BINDINGS, CLUSTERS, CREDENTIALS, Collection, PROJECT_BINDINGS, PROJECTS,
+    Api, CLUSTER_BINDINGS, CLUSTERS, CREDENTIALS, Collection, GLOBAL_BINDINGS, PROJECT_BINDINGS, PROJECTS, ROLES, USERS,
 };
 use crate::providers::rancher::binding::{SUBJECTS, was_granted};
 use crate::providers::rancher::credential::Cloud;
 use crate::providers::rancher::hosting::{Hosting, is_imported};
 use crate::providers::rancher::object::{Object, cluster_of};
-use crate::providers::rancher::{namespace, project};
+use crate::providers::rancher::{namespace, project, role};
 use crate::resource::{Draft, Placeholder, ProviderError};
 
 async fn staying(api: &Api, collection: Collection<'_>) -> Result<impl Iterator<Item = Object>, ProviderError> {
@@ -86,13 +86,58 @@ pub async fn bindings(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let (of_clusters, of_projects) = tokio::try_join!(staying(api, CLUSTER_BINDINGS), staying(api, PROJECT_BINDINGS))?;
     let drafts = of_clusters.chain(of_projects).filter(was_granted).filter_map(|binding| {
         let given = |field| Some(binding.text(field)).filter(|value| !value.is_empty());
-        let (path, subject) = SUBJECTS
-            .into_iter()
-            .find_map(|(path, id, principal)| Some((path, super::subject(given(id), given(principal))?)))?;
+        let (path, subject) = subject_of(&binding)?;
         let project = given("projectId");
         let cluster = given("clusterId").filter(|_| project.is_none());
         let spec = json!({ "cluster": cluster, "project": project, "role": given("roleTemplateId")?, path: subject });
         Some(Draft::new(binding.name(), spec).with_id(binding.id()))
     });
+    Ok(drafts.collect())
+}
+
+fn subject_of(binding: &Object) -> Option<(&'static str, &str)> {
+    let given = |field| Some(binding.text(field)).filter(|value| !value.is_empty());
+    SUBJECTS.into_iter().find_map(|(path, id, principal)| Some((path, super::subject(given(id), given(principal))?)))
+}
+
+/// What Rancher makes at its first start: the user `admin` with its binding, and the built-in roles.
+fn is_from_the_start(object: &Object) -> bool {
+    object.label("authz.management.cattle.io/bootstrapping").is_some() || *object.get("builtin") == true
+}
+
+/// Only local users have a name to sign in with.
+pub async fn users(api: &Api) -> Result<Vec<Draft>, ProviderError> {
+    let drafts =
+        staying(api, USERS).await?.filter(|user| !user.name().is_empty() && !is_from_the_start(user)).map(|user| {
+            draft(&user, |spec| {
+                spec["display_name"] = Some(user.text("name")).filter(|name| !name.is_empty()).into();
+                spec["enabled"] = user.get("enabled").as_bool().filter(|enabled| !enabled).into();
+            })
+        });
+    Ok(drafts.collect())
+}
+
+/// Charts install roles too, and those have no creator.
+pub async fn roles(api: &Api) -> Result<Vec<Draft>, ProviderError> {
+    let is_own = |role: &Object| {
+        !is_from_the_start(role) && !role.text("creatorId").is_empty() && !role.text("context").is_empty()
+    };
+    let drafts = staying(api, ROLES).await?.filter(is_own).map(|template| {
+        let settings = role::settings(template.text("context")).read(&template.to_value());
+        draft(&template, |spec| {
+            settings.as_object().into_iter().flatten().for_each(|(key, value)| spec[key] = value.clone())
+        })
+    });
+    Ok(drafts.collect())
+}
+
+/// Those that Rancher gives at a first sign-in have no creator.
+pub async fn global_bindings(api: &Api) -> Result<Vec<Draft>, ProviderError> {
+    let drafts =
+        staying(api, GLOBAL_BINDINGS).await?.filter(|it| !it.text("creatorId").is_empty()).filter_map(|binding| {
+            let (path, subject) = subject_of(&binding)?;
+            let spec = json!({ "role": binding.text("globalRoleId"), path: subject });
+            Some(Draft::new(binding.name(), spec).with_id(binding.id()))
+        });
     Ok(drafts.collect())
 }

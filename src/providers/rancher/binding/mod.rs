@@ -6,8 +6,9 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+pub use self::preflight::require_subject;
 use super::api::{Api, CLUSTER_BINDINGS, Collection, PROJECT_BINDINGS, Wanted, key, observation};
 use super::labels::check_dns_label;
 use super::object::{Object, ParentId};
@@ -25,13 +26,13 @@ pub struct RancherRoleBinding;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A RancherCluster's name, or a cluster's id.
+    /// The name of a cluster in the specs, or a cluster's id.
     cluster: Option<String>,
     /// A RancherProject's name, or a project's id.
     project: Option<String>,
-    /// A role template's id, such as `cluster-member` or `read-only`.
+    /// A RancherRole's name, or a role template's id, such as `cluster-member` or `read-only`.
     role: String,
-    /// An id such as `u-abc12`, or a principal such as `azuread_user://…`.
+    /// A RancherUser's name, an id such as `u-abc12`, or a principal such as `azuread_user://…`.
     user: Option<String>,
     /// A principal such as `azuread_group://…`, or a group's id.
     group: Option<String>,
@@ -48,7 +49,7 @@ pub fn context(parent: &str) -> (&'static str, Collection<'static>) {
     if parent.contains(':') { ("project", PROJECT_BINDINGS) } else { ("cluster", CLUSTER_BINDINGS) }
 }
 
-fn is_principal(subject: &str) -> bool {
+pub fn is_principal(subject: &str) -> bool {
     subject.contains("://")
 }
 
@@ -57,11 +58,13 @@ fn without_local(subject: &str) -> &str {
     subject.strip_prefix("local://").unwrap_or(subject)
 }
 
+pub const USER_FORM: Form = Form::Own(|user| without_local(user).to_owned());
+
 const FORMS: Forms = &[
     ("cluster", Form::Text),
     ("project", Form::Text),
     ("role", Form::Text),
-    ("user", Form::Own(|user| without_local(user).to_owned())),
+    ("user", USER_FORM),
     ("group", Form::Text),
 ];
 
@@ -77,6 +80,9 @@ impl Kind for RancherRoleBinding {
         immutable: &["role", "user", "group"],
         parents: &[
             Parent { path: "cluster", kind: "RancherCluster", output: "id" },
+            Parent { path: "cluster", kind: "RancherProvisionedCluster", output: "cluster_id" },
+            Parent { path: "role", kind: "RancherRole", output: "id" },
+            Parent { path: "user", kind: "RancherUser", output: "id" },
             Parent { path: "project", kind: "RancherProject", output: "id" },
         ],
         outputs: &["id"],
@@ -148,24 +154,8 @@ impl Kind for RancherRoleBinding {
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let (context, collection) = context(spec.parent());
         let mut body = json!({ "name": job.target.name, format!("{context}Id"): spec.parent(), "roleTemplateId": spec.role.trim() });
-        for ((_, id, principal), subject) in SUBJECTS.into_iter().zip([&spec.user, &spec.group]) {
-            subject
-                .iter()
-                .for_each(|subject| body[if is_principal(subject) { principal } else { id }] = subject.trim().into());
-        }
-        match api.create(collection, &body).await {
-            Err(error) if error.has_code("Conflict") => {
-                Err(error.advising("another binding grants the same, so give the spec that one's name in `spec.name`"))
-            }
-            // A deleted binding keeps its name for a moment.
-            Err(error) if error.cause == Cause::Exists => {
-                let siblings = api.list(collection, collection.parent.map(|field| (field, spec.parent()))).await;
-                let lingers =
-                    siblings.unwrap_or_default().iter().any(|it| it.name() == job.target.name && it.is_removing());
-                Err(if lingers { error.because(Cause::Busy) } else { error })
-            }
-            created => Ok(created?.made()),
-        }
+        add_subject(&mut body, [&spec.user, &spec.group]);
+        create_named(api, collection, &body).await
     }
 
     async fn update(&self, _: &Api, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {
@@ -187,19 +177,48 @@ impl Kind for RancherRoleBinding {
     }
 }
 
+/// `subjects` are in the order of `SUBJECTS`.
+pub fn add_subject(body: &mut Value, subjects: [&Option<String>; 2]) {
+    for ((_, id, principal), subject) in SUBJECTS.into_iter().zip(subjects) {
+        subject
+            .iter()
+            .for_each(|subject| body[if is_principal(subject) { principal } else { id }] = subject.trim().into());
+    }
+}
+
+pub async fn create_named(api: &Api, collection: Collection<'static>, body: &Value) -> Result<Created, ProviderError> {
+    match api.create(collection, body).await {
+        Err(error) if error.has_code("Conflict") => {
+            Err(error.advising("another binding grants the same, so give the spec that one's name in `spec.name`"))
+        }
+        // A deleted binding keeps its name for a moment.
+        Err(error) if error.cause == Cause::Exists => {
+            let parent = collection.parent.and_then(|field| Some((field, body[field].as_str()?)));
+            let siblings = api.list(collection, parent).await.unwrap_or_default();
+            let lingers = siblings.iter().any(|it| body["name"] == it.name() && it.is_removing());
+            Err(if lingers { error.because(Cause::Busy) } else { error })
+        }
+        created => Ok(created?.made()),
+    }
+}
+
 fn to_live(binding: Object, target: &Target<'_, Spec>) -> Live {
     let mut live = binding.to_live();
     let (context, _) = context(target.key);
     live.set(context, binding.text(&format!("{context}Id")));
     live.set("role", binding.text("roleTemplateId"));
+    observe_subject(&binding, target.declared, &mut live);
+    live
+}
+
+pub fn observe_subject(binding: &Object, declared: &Fields, live: &mut Live) {
     for (path, id, principal) in SUBJECTS {
         // Rancher fills in the other form later, so the declared one is compared.
-        let as_principal = target.declared.get(path).is_some_and(|subject| is_principal(subject.shown()));
+        let as_principal = declared.get(path).is_some_and(|subject| is_principal(subject.shown()));
         let forms = if as_principal { [principal, id] } else { [id, principal] };
         let subject = forms.into_iter().map(|field| binding.text(field)).find(|subject| !subject.is_empty());
         subject.into_iter().for_each(|subject| live.set(path, subject));
     }
-    live
 }
 
 /// Rancher adds the principal of a user who exists. Only a binding without one, and for an unusual id, costs a request.
@@ -208,7 +227,7 @@ async fn doubt_subject(api: &Api, binding: Option<&Object>) -> Health {
     if user.is_empty() || preflight::looks_like_user_id(user) {
         return Health::default();
     }
-    match preflight::require_subject(api, "user", user).await {
+    match require_subject(api, "user", user).await {
         Err(error) if error.cause == Cause::Refused => {
             Health::new(Level::Failed, "without effect").saying(error.message)
         }
@@ -239,12 +258,18 @@ pub async fn granted_in(
     collection: Collection<'static>,
     parent: &str,
 ) -> Result<Vec<Dependent>, ProviderError> {
-    let bindings = api.list(collection, collection.parent.map(|field| (field, parent))).await?;
-    Ok(bindings
-        .iter()
-        .filter(|binding| was_granted(binding))
-        .map(|binding| binding.dependent(RancherRoleBinding::INFO.name))
-        .collect())
+    Ok(granted(&api.list(collection, collection.parent.map(|field| (field, parent))).await?))
+}
+
+/// The bindings in all clusters and projects whose field has this value.
+pub async fn granted_with(api: &Api, filter: (&str, &str)) -> Result<Vec<Dependent>, ProviderError> {
+    let (of_clusters, of_projects) =
+        tokio::try_join!(api.list(CLUSTER_BINDINGS, Some(filter)), api.list(PROJECT_BINDINGS, Some(filter)))?;
+    Ok(granted(&[of_clusters, of_projects].concat()))
+}
+
+fn granted(bindings: &[Object]) -> Vec<Dependent> {
+    bindings.iter().filter(|it| was_granted(it)).map(|it| it.dependent(RancherRoleBinding::INFO.name)).collect()
 }
 
 #[cfg(test)]

@@ -5,7 +5,8 @@ use futures::future::{join_all, try_join_all};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::api::{Api, CLUSTER_BINDINGS, CLUSTERS, Found, PROJECTS, REGISTRATION_TOKENS, Wanted, is_not_found};
+use super::access::{self, KUBECONFIG, REGISTRATION_COMMAND as COMMAND, registration};
+use super::api::{Api, CLUSTER_BINDINGS, CLUSTERS, Found, PROJECTS, Wanted, is_not_found};
 use super::binding::granted_in;
 use super::hosting::{Aks, Eks, Gke, Hosting, Import, is_imported};
 use super::labels::check_dns_label;
@@ -13,13 +14,11 @@ use super::object::{MAPS, MARKER_LABEL, Metadata, Object, ParentId, Strings, cha
 use super::project::{RancherProject, belongings, is_built_in};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Cause, Created, Diff, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind, KindInfo, Level, Live,
-    Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind, KindInfo,
+    Level, Live, Observation, Parent, Phase, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
-
-const COMMAND: &str = "registration_command";
 
 pub struct RancherCluster;
 
@@ -85,7 +84,7 @@ impl Kind for RancherCluster {
         ],
         outputs: &["id"],
         preflights_incomplete: true,
-        fetched_secrets: &[COMMAND, "insecure_registration_command", "manifest_url"],
+        fetched_secrets: &[COMMAND, "insecure_registration_command", "manifest_url", KUBECONFIG],
         ..KindInfo::new("RancherCluster", super::CONNECTIONS, FORMS)
     };
 
@@ -171,28 +170,13 @@ impl Kind for RancherCluster {
     }
 
     async fn cascade(&self, api: &Api, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        let id = Object::of(live)?.id();
-        let (projects, mut objects) =
-            tokio::try_join!(api.list(PROJECTS, Some(("clusterId", id))), granted_in(api, CLUSTER_BINDINGS, id))?;
-        let (built_in, others): (Vec<_>, Vec<_>) =
-            projects.iter().filter(|project| !project.is_removing()).partition(|project| is_built_in(project));
-        objects.extend(others.iter().map(|project| project.dependent(RancherProject::INFO.name)));
-        let reads: Vec<_> = built_in.iter().map(|project| belongings(api, project)).collect();
-        objects.extend(try_join_all(reads).await?.into_iter().flatten());
+        let objects = contents(api, Object::of(live)?.id()).await?;
         let note = "it only leaves Rancher; the Kubernetes cluster itself keeps running".to_owned();
         Ok(Cascade { objects, notes: vec![note], ..Cascade::default() })
     }
 
     async fn fetch_secret(&self, api: &Api, target: &Target<'_, Spec>, output: &str) -> Result<Text, ProviderError> {
-        let field = match output {
-            COMMAND => "command",
-            "manifest_url" => "manifestUrl",
-            _ => "insecureCommand",
-        };
-        let value = registration(api, target.id.unwrap_or_default(), field).await?;
-        value.ok_or_else(|| {
-            ProviderError::refused("Rancher has not issued it yet; run `reconcile apply`, which waits for that")
-        })
+        access::fetch(api, target.id.unwrap_or_default(), output).await
     }
 
     fn wait_policy(&self, spec: Option<&Spec>, phase: Phase) -> WaitPolicy {
@@ -208,13 +192,25 @@ impl Kind for RancherCluster {
     }
 }
 
+/// The projects, bindings and project secrets that go with a cluster of either kind.
+pub async fn contents(api: &Api, id: &str) -> Result<Vec<Dependent>, ProviderError> {
+    let (projects, mut objects) =
+        tokio::try_join!(api.list(PROJECTS, Some(("clusterId", id))), granted_in(api, CLUSTER_BINDINGS, id))?;
+    let (built_in, others): (Vec<_>, Vec<_>) =
+        projects.iter().filter(|project| !project.is_removing()).partition(|project| is_built_in(project));
+    objects.extend(others.iter().map(|project| project.dependent(RancherProject::INFO.name)));
+    let reads: Vec<_> = built_in.iter().map(|project| belongings(api, project)).collect();
+    objects.extend(try_join_all(reads).await?.into_iter().flatten());
+    Ok(objects)
+}
+
 fn require_imported(cluster: &Object) -> Result<(), ProviderError> {
     if is_imported(cluster) {
         return Ok(());
     }
     Err(ProviderError::refused(format!(
-        "{} is not an imported cluster, and deleting it would destroy it, so it is never managed; \
-         use its id, {}, in `cluster` fields instead",
+        "{} is not an imported cluster, and deleting it would destroy it, so it is never managed as one; \
+         use its id, {}, in `cluster` fields, or a RancherProvisionedCluster if it runs RKE2 or K3s",
         cluster.name(),
         cluster.id()
     )))
@@ -240,7 +236,7 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
         }
         None if live.health.level != Level::Pending || cluster.is_removing() || connected => {}
         // The next step is the user's, and may never be taken.
-        None if target.proven || registration(api, cluster.id(), "command").await?.is_some() => {
+        None if target.proven || registration(api, cluster.id(), COMMAND).await?.is_some() => {
             if matches!(cluster.text("state"), "active" | "pending") {
                 live.health = Health::new(Level::Ready, "pending");
             }
@@ -255,12 +251,6 @@ async fn examine(api: &Api, found: Found, target: &Target<'_, Spec>) -> Result<O
 fn how_to_register(target: &Target<'_, Spec>) -> String {
     let name = target.label.unwrap_or(target.name);
     format!("run on the cluster what `reconcile output RancherCluster/{name}.{COMMAND}` prints")
-}
-
-/// A field of the cluster's registration token, once a controller has filled it in.
-async fn registration(api: &Api, cluster: &str, field: &str) -> Result<Option<Text>, ProviderError> {
-    let token = api.get(REGISTRATION_TOKENS, &format!("{cluster}:default-token")).await?;
-    Ok(token.as_ref().map(|token| token.text(field)).filter(|value| !value.is_empty()).map(Text::secret))
 }
 
 fn explain_credential(import: &Import, error: ProviderError) -> ProviderError {

@@ -228,6 +228,6 @@ fn is_other_than(value: &Value, usual: &str) -> bool {
     value.as_str().is_some_and(|text| !text.is_empty() && !text.eq_ignore_ascii_case(usual))
 }
 
-fn has_keys_of_a_user(map: &Value) -> bool {
+pub fn has_keys_of_a_user(map: &Value) -> bool {
     metadata(&Value::Null, map, &Value::Null)["labels"].as_object().is_some_and(|own| !own.is_empty())
 }

@@ -1,6 +1,8 @@
 //! The resources of the rancher2 provider.
 
 mod attributes;
+mod people;
+mod provisioning;
 
 use serde_json::{Value, json};
 
@@ -36,12 +38,14 @@ const HOSTED: [(&str, &[&str]); 3] = [
 ];
 
 /// The state does not say which server an instance is on.
+fn site(instance: &Instance) -> Site {
+    let spec = json!({ "endpoint": Placeholder::setting("RANCHER_URL", "https://rancher.invalid") });
+    let credentials = &[("token", &["RANCHER_TOKEN_KEY", "RANCHER_SECRET_KEY"] as &[&str])];
+    Site { credentials, ..Site::new("rancher", "rancher", instance, spec) }
+}
+
 fn convert(instances: &Instances, to_draft: fn(&Instance) -> Result<Draft, String>) -> Vec<Conversion> {
-    instances.convert_each(|instance| {
-        let spec = json!({ "endpoint": Placeholder::setting("RANCHER_URL", "https://rancher.invalid") });
-        let credentials = &[("token", &["RANCHER_TOKEN_KEY", "RANCHER_SECRET_KEY"] as &[&str])];
-        Ok((Site { credentials, ..Site::new("rancher", "rancher", instance, spec) }, to_draft(instance)?))
-    })
+    instances.convert_each(|instance| Ok((site(instance), to_draft(instance)?)))
 }
 
 fn metadata(instance: &Instance) -> Value {

@@ -91,7 +91,7 @@ fn a_role_that_cannot_be_given_fails_in_the_plan_even_in_a_new_project() {
 #[test]
 fn a_subject_or_a_parent_that_does_not_exist_fails_in_the_plan() {
     let project = declared(&[]);
-    project.by_hand("POST", &format!("{V3}/users"), &json!({ "username": "alice" }));
+    project.by_hand("POST", &format!("{V3}/users"), &json!({ "username": "alice", "password": "s3cret-of-alice" }));
     let team = "{ kind: RancherProject, name: team, spec: { cluster: local } }";
     let creator = ON_PROJECT.replace("read-only, user: 'azuread_user://ann'", "project-owner, user: user-sandbox");
     for (document, message) in [

@@ -74,14 +74,15 @@ fn a_cluster_that_stays_or_that_rancher_built_blocks_its_delete() {
     replaced.run("plan --replace *").exits(1).says("it is still used by the RancherCluster prod");
 
     let id = &the(&project, "cloudcredentials", "aws")["id"];
-    let built = json!({ "metadata": { "name": "edge" }, "spec": { "rkeConfig": { "machinePools": [{ "cloudCredentialSecretName": id }] } } });
+    let pool = json!({ "name": "a", "machineConfigRef": { "name": "a" }, "cloudCredentialSecretName": id });
+    let built = json!({ "metadata": { "name": "edge" }, "spec": { "rkeConfig": { "machinePools": [pool] } } });
     project.by_hand(
         "POST",
         &format!("{KUBERNETES}/apis/provisioning.cattle.io/v1/namespaces/fleet-default/clusters"),
         &built,
     );
     let run = project.run("destroy --yes --allow-data-loss *").exits(1).changes_nothing();
-    run.says("it is still used by the provisioned cluster edge;");
+    run.says("it is still used by the RancherProvisionedCluster edge;");
 }
 
 #[test]

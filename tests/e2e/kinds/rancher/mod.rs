@@ -8,8 +8,11 @@ mod connection;
 mod credential;
 mod namespace;
 mod ownership;
+mod people;
 mod project;
+mod provisioned;
 mod quota;
+mod secret;
 
 use serde_json::Value;
 
@@ -61,6 +64,14 @@ fn edit(project: &Project, collection: &str, name: &str, body: Value) {
     project.by_hand("PUT", &path_of(project, collection, name), &body);
 }
 
+/// Edits a Kubernetes object by hand.
+#[track_caller]
+fn put_back(project: &Project, path: &str, change: impl FnOnce(&mut Value)) {
+    let mut object = project.get(path);
+    change(&mut object);
+    project.by_hand("PUT", path, &object);
+}
+
 fn bodies(run: &Run, method: &str) -> Vec<Value> {
     run.traffic.iter().filter(|line| line["method"] == method).map(|line| line["request"].clone()).collect()
 }
@@ -73,7 +84,7 @@ fn the_examples_apply_and_are_destroyed() {
     project.assert_converged();
     project.run("status").succeeds();
     project.run("destroy --yes --allow-data-loss *").succeeds();
-    for collection in ["cloudcredentials", "clusters", "projects", "projectroletemplatebindings"] {
+    for collection in ["cloudcredentials", "clusters", "projects", "projectroletemplatebindings", "users"] {
         assert_eq!(project.get(&format!("{V3}/{collection}"))["pagination"]["total"], 0, "{collection}");
     }
 }
@@ -118,6 +129,21 @@ fn mistakes_in_specs_are_found_offline() {
             "`requests_memory` of 1Gi is above",
         ),
         ("RancherNamespace, name: a, spec: { project: team }", "neither a RancherProject"),
+        ("RancherProvisionedCluster, name: a, spec: { kubernetes_version: '1.33' }", "give a whole version"),
+        (
+            "RancherProvisionedCluster, name: a, spec: { kubernetes_version: v1.33.1+k3s1, machine_pools: { a: { driver: b } } }",
+            "a pool needs `etcd_role`",
+        ),
+        (
+            "RancherProvisionedCluster, name: a, spec: { kubernetes_version: v1.33.1+k3s1, machine_pools: { a: { driver: b, machine_config: { root_size: 1 } } } }",
+            "as Rancher spells it",
+        ),
+        ("RancherSecret, name: a, spec: { cluster: local, namespace: b, data: { 'a b': c } }", "a key must be"),
+        (
+            "RancherRole, name: a, spec: { context: project, rules: [{ resources: [pods], verbs: [get] }] }",
+            "a rule needs",
+        ),
+        ("RancherGlobalRoleBinding, name: a, spec: { role: user, group: ops }", "give a principal"),
         ("RancherRoleBinding, name: a, spec: { role: b, user: c }", "exactly one of `cluster` and `project`"),
         ("RancherRoleBinding, name: a, spec: { role: b, cluster: local }", "exactly one of `user` and `group`"),
     ] {

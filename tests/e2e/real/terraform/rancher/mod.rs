@@ -1,10 +1,11 @@
+mod provisioning;
+
 use super::workspace::Terraform;
 
 const RESOURCES: usize = 11;
 
-#[test]
-#[ignore = "needs Terraform: run tests/real/terraform/run"]
-fn what_the_rancher2_provider_makes_is_adopted_with_no_change() {
+/// With the document of a connection to the same server.
+fn serve() -> (Terraform, String) {
     let mut terraform = Terraform::serve("speed: 200");
     let (url, ca) = (terraform.url.clone(), terraform.project.read("ca.pem"));
     for (name, value) in
@@ -13,11 +14,18 @@ fn what_the_rancher2_provider_makes_is_adopted_with_no_change() {
         terraform.set_env(name, value);
         terraform.project.set_env(name, value);
     }
+    let connection = format!("{{ kind: Connection, name: rancher, spec: {{ type: rancher, endpoint: '{url}' }} }}");
+    (terraform, connection)
+}
+
+#[test]
+#[ignore = "needs Terraform: run tests/real/terraform/run"]
+fn what_the_rancher2_provider_makes_is_adopted_with_no_change() {
+    let (terraform, connection) = serve();
     terraform.configure(include_str!("main.tf"));
     terraform.run("apply -auto-approve").succeeds().says(&format!("{RESOURCES} added"));
     terraform.run("apply -auto-approve -var description=second").succeeds().says("0 added, 4 changed, 0 destroyed");
 
-    let connection = format!("{{ kind: Connection, name: rancher, spec: {{ type: rancher, endpoint: '{url}' }} }}");
     for (folder, source) in
         [("declared", ""), ("discovered", "--discover"), ("converted", "--from-terraform terraform/terraform.tfstate")]
     {

@@ -1,0 +1,105 @@
+//! Discovery of what Rancher keeps in Kubernetes: the clusters that it builds, and secrets.
+
+use futures::future::try_join_all;
+use serde_json::{Value, json};
+
+use super::discovery;
+use crate::providers::rancher::api::Api;
+use crate::providers::rancher::kubernetes::{self, LOCAL};
+use crate::providers::rancher::object::{cluster_of, strings};
+use crate::providers::rancher::provisioned::read::{self, Built, CLUSTER_ID};
+use crate::providers::rancher::provisioned::spec::{CLUSTER, POOL, POOLS, USUAL_WORKSPACE};
+use crate::providers::rancher::secret;
+use crate::providers::rancher::settings::text_at;
+use crate::resource::{Draft, Output, Placeholder, ProviderError};
+
+pub async fn clusters(api: &Api) -> Result<Vec<Draft>, ProviderError> {
+    let mut clusters = read::list(api).await?;
+    clusters.retain(|cluster| read::is_provisioned(cluster) && !kubernetes::is_going(cluster));
+    read::with_configs(api, &clusters).await.into_iter().map(|built| built.map(|built| cluster(&built))).collect()
+}
+
+fn cluster(built: &Built) -> Draft {
+    let mut spec = CLUSTER.read(&built.cluster);
+    for (name, pool) in &built.pools {
+        let mut declared = POOL.read(pool);
+        declared["quantity"] = pool["autoscalingMaxSize"].is_null().then(|| read::quantity(pool)).into();
+        spec[POOLS][name] = declared;
+    }
+    let draft = cluster_draft(
+        kubernetes::name(&built.cluster),
+        kubernetes::namespace(&built.cluster),
+        built.cluster_id(),
+        spec,
+    );
+    draft.with_id(kubernetes::uid(&built.cluster))
+}
+
+/// Leaves out of a spec what Rancher and the drivers fill in.
+pub fn cluster_draft(name: &str, workspace: &str, cluster_id: &str, mut spec: Value) -> Draft {
+    keep_own_metadata(&mut spec);
+    spec["fleet_namespace"] = (workspace != USUAL_WORKSPACE).then_some(workspace).into();
+    for pool in spec[POOLS].as_object_mut().into_iter().flat_map(|pools| pools.values_mut()) {
+        if let Some(config) = pool["machine_config"].as_object_mut() {
+            config.retain(|_, value| *value != "" && *value != false);
+        }
+        if let Some(id) = pool["credential"].as_str().map(String::from) {
+            pool["credential"] = Output::identifying("RancherCredential", "id", &id).into();
+        }
+    }
+    let mut draft = Draft::new(name, spec);
+    draft.outputs.extend((!cluster_id.is_empty()).then(|| (CLUSTER_ID.to_owned(), cluster_id.to_owned())));
+    draft
+}
+
+fn keep_own_metadata(spec: &mut Value) {
+    let mut own = super::metadata(&Value::Null, &spec["labels"], &spec["annotations"]);
+    (spec["labels"], spec["annotations"]) = (own["labels"].take(), own["annotations"].take());
+}
+
+/// Those that people made, in the namespaces that discovery lists and beside the provisioned clusters.
+pub async fn secrets(api: &Api) -> Result<Vec<Draft>, ProviderError> {
+    let namespaces = discovery::namespaces(api).await?;
+    let mut homes: Vec<_> =
+        namespaces.iter().map(|it| (cluster_of(text_at(&it.spec, "project")), it.name.as_str())).collect();
+    homes.push((LOCAL, USUAL_WORKSPACE));
+    let lists: Vec<_> = homes.into_iter().map(|(cluster, namespace)| secrets_in(api, cluster, namespace)).collect();
+    Ok(try_join_all(lists).await?.into_iter().flatten().collect())
+}
+
+async fn secrets_in(api: &Api, cluster: &str, namespace: &str) -> Result<Vec<Draft>, ProviderError> {
+    let secrets = secret::place(cluster, namespace).list(api).await?;
+    let drafts = secrets.iter().filter(|it| !is_a_programs(it) && !kubernetes::is_going(it)).map(|it| {
+        let mut spec = secret::SETTINGS.read(it);
+        let texts = secret::data(it).filter_map(|(key, value)| Some((key, Placeholder::secret(Some(&value?)))));
+        spec["data"] = texts.collect();
+        secret_draft(kubernetes::name(it), cluster, namespace, spec).with_id(kubernetes::uid(it))
+    });
+    Ok(drafts.collect())
+}
+
+pub fn secret_draft(name: &str, cluster: &str, namespace: &str, mut spec: Value) -> Draft {
+    keep_own_metadata(&mut spec);
+    (spec["cluster"], spec["namespace"]) = (json!(cluster), json!(namespace));
+    if spec["type"] == "Opaque" {
+        spec["type"] = Value::Null;
+    }
+    Draft::new(name, spec)
+}
+
+fn is_a_programs(secret: &Value) -> bool {
+    const MARKS: [&str; 7] = [
+        "app.kubernetes.io/managed-by",
+        "cert-manager.io/",
+        "cluster.x-k8s.io/",
+        "kubernetes.io/service-account",
+        "management.cattle.io/",
+        "objectset.rio.cattle.io/",
+        "rke.cattle.io/cluster-name",
+    ];
+    let metadata = &secret["metadata"];
+    let mut keys = strings(&metadata["labels"]).chain(strings(&metadata["annotations"]));
+    !metadata["ownerReferences"][0].is_null()
+        || ["helm.sh/", "fleet.cattle.io/"].iter().any(|maker| text_at(secret, "type").starts_with(maker))
+        || keys.any(|(key, _)| MARKS.iter().any(|mark| key.starts_with(mark)))
+}

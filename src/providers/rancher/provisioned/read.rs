@@ -1,0 +1,134 @@
+//! Reading a cluster with the machine configs of its pools, and telling how it is.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::spec::{CLUSTER, POOL, POOLS};
+use crate::providers::rancher::api::Api;
+use crate::providers::rancher::kubernetes::{self, LOCAL, Place};
+use crate::providers::rancher::settings::text_at;
+use crate::resource::{Health, Level, Live, PRESENT, ProviderError};
+
+pub const API_VERSION: &str = "provisioning.cattle.io/v1";
+pub const CONFIG_API_VERSION: &str = "rke-machine-config.cattle.io/v1";
+/// The output that holds the cluster's id in `/v3`.
+pub const CLUSTER_ID: &str = "cluster_id";
+
+pub struct Built {
+    pub cluster: Value,
+    /// By name, as Rancher has them, each with its `driver` and with the settings of its machine config as `config`.
+    pub pools: BTreeMap<String, Value>,
+}
+
+pub fn clusters_in(workspace: &str) -> Place {
+    Place::new(LOCAL, API_VERSION, workspace, "clusters")
+}
+
+pub fn configs_in(workspace: &str, driver: &str) -> Place {
+    Place::new(LOCAL, CONFIG_API_VERSION, workspace, &format!("{driver}configs"))
+}
+
+/// Those of all workspaces, imported ones included.
+pub async fn list(api: &Api) -> Result<Vec<Value>, ProviderError> {
+    api.kubernetes(&["apis", "provisioning.cattle.io", "v1", "clusters"]).await
+}
+
+/// An imported cluster has such an object too.
+pub fn is_provisioned(cluster: &Value) -> bool {
+    cluster["spec"]["rkeConfig"].is_object()
+}
+
+pub fn pools_of(cluster: &Value) -> &[Value] {
+    cluster["spec"]["rkeConfig"]["machinePools"].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// `None` for the machines of another Cluster API provider.
+fn driver_of(pool: &Value) -> Option<String> {
+    let is_ranchers = matches!(text_at(pool, "machineConfigRef.apiVersion"), "" | CONFIG_API_VERSION);
+    driver_named(text_at(pool, "machineConfigRef.kind")).filter(|_| is_ranchers)
+}
+
+/// By the kind of its machine configs.
+pub fn driver_named(kind: &str) -> Option<String> {
+    kind.strip_suffix("Config").map(str::to_lowercase)
+}
+
+/// Each cluster with its machine configs, in order. One that is missing counts as empty.
+pub async fn with_configs(api: &Api, clusters: &[Value]) -> Vec<Result<Built, ProviderError>> {
+    let mut wanted = Vec::new();
+    for cluster in clusters {
+        for pool in pools_of(cluster) {
+            let place = driver_of(pool).map(|driver| configs_in(kubernetes::namespace(cluster), &driver));
+            wanted.extend(place.map(|place| (place, text_at(pool, "machineConfigRef.name"))));
+        }
+    }
+    let mut configs = kubernetes::find(api, &wanted).await.into_iter();
+    let mut complete = |pool: &Value| -> Result<(String, Value), ProviderError> {
+        let driver = driver_of(pool);
+        let config = driver.as_ref().and_then(|_| configs.next()).transpose()?.flatten();
+        let mut config = config.as_ref().and_then(Value::as_object).cloned().unwrap_or_default();
+        config.retain(|key, _| !["apiVersion", "kind", "metadata"].contains(&key.as_str()));
+        let mut whole = pool.as_object().cloned().unwrap_or_default();
+        whole.entry("quantity").or_insert(json!(1));
+        whole.extend([("driver".to_owned(), driver.into()), ("config".to_owned(), config.into())]);
+        Ok((text_at(pool, "name").to_owned(), whole.into()))
+    };
+    let build = |cluster: &Value| -> Result<Built, ProviderError> {
+        // All are taken before any error counts, so that the next cluster gets its own.
+        let pools: Vec<_> = pools_of(cluster).iter().map(&mut complete).collect();
+        Ok(Built { cluster: cluster.clone(), pools: pools.into_iter().collect::<Result<_, _>>()? })
+    };
+    clusters.iter().map(build).collect()
+}
+
+pub fn quantity(pool: &Value) -> u64 {
+    pool["quantity"].as_u64().unwrap_or_default()
+}
+
+impl Built {
+    pub fn of(live: &Live) -> Result<&Self, ProviderError> {
+        live.detail().ok_or_else(|| ProviderError::refused("it was not read from Rancher"))
+    }
+
+    /// Empty until a controller has made the cluster of `/v3`.
+    pub fn cluster_id(&self) -> &str {
+        text_at(&self.cluster, "status.clusterName")
+    }
+
+    pub fn has_been_ready(&self) -> bool {
+        self.cluster["status"]["ready"] == true
+    }
+
+    /// As for an import, an error is not final.
+    fn health(&self) -> Health {
+        let status = &self.cluster["status"];
+        let conditions = status["conditions"].as_array().map_or(&[][..], Vec::as_slice);
+        let named = |name: &str| conditions.iter().find(|it| it["type"] == name).unwrap_or(&Value::Null);
+        let unmet = ["Updated", "Ready"].map(named).into_iter().filter(|it| it["status"] != "True");
+        let error = conditions.iter().find(|it| it["status"] == "False" && it["reason"] == "Error");
+        let working = if self.has_been_ready() { "updating" } else { "provisioning" };
+        let is_behind = status["observedGeneration"].as_i64() < self.cluster["metadata"]["generation"].as_i64();
+        let (level, state, condition) = match (error, unmet.min_by_key(|it| text_at(it, "message").is_empty())) {
+            _ if kubernetes::is_going(&self.cluster) => (Level::Pending, "removing", named("Removed")),
+            (Some(error), _) => (Level::Failed, "error", error),
+            (None, Some(unmet)) => (Level::Pending, working, unmet),
+            (None, None) if is_behind || self.cluster_id().is_empty() => (Level::Pending, working, &Value::Null),
+            (None, None) => (Level::Ready, "active", &Value::Null),
+        };
+        Health::new(level, state).saying(text_at(condition, "message"))
+    }
+
+    pub fn into_live(self) -> Live {
+        let mut live = Live { health: self.health(), ..kubernetes::to_live(&self.cluster) };
+        CLUSTER.observe("", &self.cluster, &mut live);
+        for (name, pool) in &self.pools {
+            live.set(format!("{POOLS}.{name}"), PRESENT);
+            POOL.observe(&format!("{POOLS}.{name}."), pool, &mut live);
+        }
+        if !self.cluster_id().is_empty() {
+            live.outputs.insert(CLUSTER_ID.into(), self.cluster_id().into());
+        }
+        Live { detail: Some(Box::new(self)), ..live }
+    }
+}

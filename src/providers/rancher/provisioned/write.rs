@@ -1,0 +1,157 @@
+//! Writing a cluster. A machine config is never edited, since pools may share one: the pool gets an edited copy.
+//! So all of a change takes effect in one request. Rancher deletes the configs that are left over.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::read::{API_VERSION, Built, CONFIG_API_VERSION, clusters_in, configs_in, pools_of, with_configs};
+use super::spec::{CLUSTER, POOL, Pool, Spec, in_pool};
+use crate::providers::rancher::api::Api;
+use crate::providers::rancher::kubernetes;
+use crate::providers::rancher::settings::{capitalized, put, text_at};
+use crate::resource::{Cause, Created, Live, ProviderError};
+
+/// Controllers write the status all the time, and each such write is a conflict too.
+const MOST_CONFLICTS: usize = 5;
+
+/// The fields at `paths`, brought to the spec's values.
+pub struct Edit<'a> {
+    pub name: &'a str,
+    pub spec: &'a Spec,
+    pub paths: Vec<&'a str>,
+}
+
+/// Machine configs, by their pools.
+type Configs<'a> = BTreeMap<&'a str, Value>;
+
+impl Edit<'_> {
+    pub async fn create(&self, api: &Api) -> Result<Created, ProviderError> {
+        let configs = self.store(api, self.configs(None)).await?;
+        let cluster = self.applied_to(self.empty_cluster(), &configs);
+        Ok(kubernetes::made(&clusters_in(self.spec.workspace()).create(api, &cluster).await?))
+    }
+
+    pub async fn update(&self, api: &Api, live: &Live) -> Result<(), ProviderError> {
+        let place = clusters_in(self.spec.workspace());
+        let mut cluster = self.as_reviewed(api, live).await?;
+        let mut configs = self.configs(Some(Built::of(live)?));
+        if !configs.is_empty() {
+            let now = with_configs(api, std::slice::from_ref(&cluster)).await.pop().transpose()?;
+            configs = self.store(api, self.configs(now.as_ref())).await?;
+        }
+        let mut conflicts = 0;
+        loop {
+            match place.replace(api, &self.applied_to(cluster, &configs)).await {
+                Err(error) if error.status == Some(409) && conflicts < MOST_CONFLICTS => conflicts += 1,
+                outcome => return outcome,
+            }
+            cluster = self.as_reviewed(api, live).await?;
+        }
+    }
+
+    /// `is_complete` is false while the spec waits for an output, which the cluster's webhook might refuse.
+    pub async fn rehearse(&self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
+        let mut configs = self.configs(before);
+        for (pool, config) in &mut configs {
+            let driver = &self.spec.machine_pools[*pool].driver;
+            match configs_in(self.spec.workspace(), driver).rehearse(api, config).await {
+                Err(error) if error.status == Some(404) => {
+                    return Err(error.advising(&format!("check that the node driver `{driver}` is active in Rancher")));
+                }
+                outcome => outcome?,
+            }
+            config["metadata"]["name"] = "to-be-made".into();
+        }
+        if !is_complete {
+            return Ok(());
+        }
+        let cluster = before.map_or_else(|| self.empty_cluster(), |built| built.cluster.clone());
+        clusters_in(self.spec.workspace()).rehearse(api, &self.applied_to(cluster, &configs)).await
+    }
+
+    /// The cluster as it is now. If someone has edited it, the engine has to weigh the changes again.
+    async fn as_reviewed(&self, api: &Api, live: &Live) -> Result<Value, ProviderError> {
+        let cluster = clusters_in(self.spec.workspace()).current(api, self.name, live).await?;
+        match cluster["metadata"]["generation"] == Built::of(live)?.cluster["metadata"]["generation"] {
+            true => Ok(cluster),
+            false => Err(ProviderError::new(Cause::Busy, "someone else has just changed it")),
+        }
+    }
+
+    fn empty_cluster(&self) -> Value {
+        let metadata = json!({ "name": self.name, "namespace": self.spec.workspace() });
+        json!({ "apiVersion": API_VERSION, "kind": "Cluster", "metadata": metadata, "spec": { "rkeConfig": {} } })
+    }
+
+    fn paths_in(&self, pool: &str) -> Vec<&str> {
+        self.paths.iter().filter_map(|path| in_pool(path)).filter(|(name, _)| *name == pool).map(|it| it.1).collect()
+    }
+
+    /// Those of new pools, and of the pools whose settings change.
+    fn configs(&self, before: Option<&Built>) -> Configs<'_> {
+        let mut configs = Configs::new();
+        for (name, pool) in &self.spec.machine_pools {
+            let paths = self.paths_in(name);
+            let keys: Vec<_> = paths.iter().filter_map(|path| path.strip_prefix("machine_config.")).collect();
+            if keys.is_empty() && !paths.contains(&"") {
+                continue;
+            }
+            let earlier = before.and_then(|built| built.pools.get(name));
+            let (mut config, declared) =
+                (earlier.map_or_else(|| json!({}), |it| it["config"].clone()), pool.declared());
+            for key in keys {
+                config[key] = declared["machine_config"][key].clone();
+            }
+            config["apiVersion"] = CONFIG_API_VERSION.into();
+            config["kind"] = format!("{}Config", capitalized(&pool.driver)).into();
+            config["metadata"] =
+                json!({ "generateName": format!("nc-{}-{name}-", self.name), "namespace": self.spec.workspace() });
+            configs.insert(name, config);
+        }
+        configs
+    }
+
+    async fn store<'c>(&self, api: &Api, mut configs: Configs<'c>) -> Result<Configs<'c>, ProviderError> {
+        for (pool, config) in &mut configs {
+            let place = configs_in(self.spec.workspace(), &self.spec.machine_pools[*pool].driver);
+            // A config does nothing until a pool names it, so the cluster is not in doubt.
+            *config = place.create(api, config).await.map_err(|error| match error.cause {
+                Cause::OutcomeUnknown | Cause::Exists => error.because(Cause::Busy),
+                _ => error,
+            })?;
+        }
+        Ok(configs)
+    }
+
+    /// Pools are found by name and keep their order. Whatever is not at one of the paths stays as it is.
+    fn applied_to(&self, mut cluster: Value, configs: &Configs) -> Value {
+        let (spec, mut pools) = (json!(self.spec), pools_of(&cluster).to_vec());
+        self.paths.iter().for_each(|path| CLUSTER.edit(&mut cluster, &spec, path));
+        let touched: BTreeSet<_> = self.paths.iter().filter_map(|path| Some(in_pool(path)?.0)).collect();
+        for name in &touched {
+            let Some(declared) = self.spec.machine_pools.get(*name).map(Pool::declared) else {
+                pools.retain(|pool| pool["name"] != *name);
+                continue;
+            };
+            let at = pools.iter().position(|pool| pool["name"] == *name).unwrap_or(pools.len());
+            if at == pools.len() {
+                pools.push(json!({ "name": name, "quantity": 1 }));
+            }
+            let is_own = |path: &&str| *path != "driver" && !path.starts_with("machine_config.");
+            self.paths_in(name).into_iter().filter(is_own).for_each(|path| POOL.edit(&mut pools[at], &declared, path));
+            if let Some(config) = configs.get(name) {
+                pools[at]["machineConfigRef"] =
+                    json!({ "kind": text_at(config, "kind"), "name": kubernetes::name(config) });
+            }
+        }
+        if !touched.is_empty() {
+            put(&mut cluster, ["spec", "rkeConfig", "machinePools"].into_iter(), pools.into());
+        }
+        // Without this block, Rancher would take it for an imported cluster.
+        if cluster["spec"]["rkeConfig"].is_null() {
+            put(&mut cluster, ["spec", "rkeConfig"].into_iter(), json!({}));
+        }
+        cluster
+    }
+}

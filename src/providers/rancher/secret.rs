@@ -1,0 +1,196 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::api::Api;
+use super::kubernetes::{self, LOCAL, Place};
+use super::labels::{check_dns_label, is_domain};
+use super::object::{Metadata, ParentId, Strings, strings};
+use super::reach;
+use super::settings::{Shape, Table, put, row};
+use crate::gate::DeletePermit;
+use crate::resource::{
+    Created, Diff, Effect, FieldError, Fields, Form, Job, Kind, KindInfo, Live, LiveValue, Observation, Parent,
+    ProviderError, Target,
+};
+use crate::secret::Text;
+
+pub const SETTINGS: Table = Table(&[
+    row("labels", "metadata.labels", Shape::Map),
+    row("annotations", "metadata.annotations", Shape::Map),
+    row("type", "type", Shape::Text),
+    row("immutable", "immutable", Shape::Flag),
+]);
+
+/// A Kubernetes secret in any cluster that Rancher reaches.
+pub struct RancherSecret;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Spec {
+    /// The name of a cluster in the specs, or an id such as `local`.
+    cluster: String,
+    namespace: String,
+    /// Values as they are, not in base64.
+    #[serde(default)]
+    data: BTreeMap<String, Text>,
+    /// Such as `kubernetes.io/tls`. A new secret is `Opaque` unless given.
+    r#type: Option<String>,
+    immutable: Option<bool>,
+    #[serde(default)]
+    labels: Strings,
+    #[serde(default)]
+    annotations: Strings,
+}
+
+impl Spec {
+    fn settings(&self) -> Value {
+        let Self { labels, annotations, immutable, .. } = self;
+        json!({ "labels": labels, "annotations": annotations, "type": self.r#type, "immutable": immutable })
+    }
+
+    /// Only what changes is touched, so the other values need not be at hand.
+    fn edit(&self, secret: &mut Value, job: &Job<'_, Self>) -> Result<(), ProviderError> {
+        let settings = self.settings();
+        for change in job.changes {
+            SETTINGS.edit(secret, &settings, &change.path);
+            if let Some(key) = change.path.strip_prefix("data.") {
+                let value = self.data.get(key).map(Text::reveal).transpose()?;
+                put(secret, ["data", key].into_iter(), value.map(|value| BASE64_STANDARD.encode(value)).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn place(cluster: &str, namespace: &str) -> Place {
+    Place::new(cluster, "v1", namespace, "secrets")
+}
+
+/// The cluster, the namespace and the name.
+pub fn parts(key: &str) -> [&str; 3] {
+    let mut parts = key.splitn(3, '/');
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
+}
+
+fn locate(key: &str) -> (Place, &str) {
+    let [cluster, namespace, name] = parts(key);
+    (place(cluster, namespace), name)
+}
+
+/// Each key, with its value if that is text.
+pub fn data(secret: &Value) -> impl Iterator<Item = (&str, Option<String>)> {
+    let decoded = |value: &str| String::from_utf8(BASE64_STANDARD.decode(value).ok()?).ok();
+    strings(&secret["data"]).map(move |(key, value)| (key, decoded(value)))
+}
+
+#[async_trait]
+impl Kind for RancherSecret {
+    type Spec = Spec;
+    type Client = Api;
+
+    const INFO: KindInfo = KindInfo {
+        remade_if_gone: true,
+        immutable: &["type"],
+        open_maps: &["labels", "annotations", "data"],
+        resettable: &["labels", "annotations", "data"],
+        parents: &[
+            Parent { path: "cluster", kind: "RancherCluster", output: "id" },
+            Parent { path: "cluster", kind: "RancherProvisionedCluster", output: "cluster_id" },
+            Parent { path: "namespace", kind: "RancherNamespace", output: "name" },
+        ],
+        ..KindInfo::new("RancherSecret", super::CONNECTIONS, &[("", Form::Text)])
+    };
+
+    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
+        let mut errors = Metadata { description: None, labels: &spec.labels, annotations: &spec.annotations }.errors();
+        errors.extend(ParentId::Cluster.check("cluster", &spec.cluster));
+        errors.extend(check_dns_label(&spec.namespace).map(|error| FieldError::new("namespace", error.message)));
+        if !is_domain(name) {
+            errors.push(FieldError::new("name", format!("`{name}` must be lower-case letters, digits, `-` and `.`")));
+        }
+        let is_key =
+            |key: &str| !key.is_empty() && key.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it));
+        for key in spec.data.keys().filter(|key| !is_key(key)) {
+            errors.push(FieldError::new(format!("data.{key}"), "a key must be letters, digits, `-`, `_` and `.`"));
+        }
+        errors
+    }
+
+    fn key(&self, name: &str, spec: &Spec) -> String {
+        format!("{}/{}/{name}", spec.cluster, spec.namespace)
+    }
+
+    fn fields(&self, _: &str, spec: &Spec) -> Fields {
+        let mut fields = SETTINGS.fields("", &spec.settings());
+        fields.insert("cluster".into(), spec.cluster.as_str().into());
+        fields.insert("namespace".into(), spec.namespace.as_str().into());
+        fields.extend(spec.data.iter().map(|(key, value)| (format!("data.{key}"), value.concealed())));
+        fields
+    }
+
+    async fn observe(&self, api: &Api, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
+        let clusters: BTreeSet<_> = targets.iter().map(|it| parts(it.key)[0]).filter(|id| *id != LOCAL).collect();
+        let clusters = Vec::from_iter(clusters);
+        let answers = reach::clusters(api, &clusters).await;
+        let reached: BTreeMap<_, _> = clusters.into_iter().zip(answers).collect();
+        let is_there = |key: &str| reached.get(parts(key)[0]).cloned().unwrap_or(Ok(true));
+        let wanted: Vec<_> =
+            targets.iter().filter(|it| matches!(is_there(it.key), Ok(true))).map(|it| locate(it.key)).collect();
+        let mut found = kubernetes::find(api, &wanted).await.into_iter();
+        let read = |target: &Target<'_, Spec>| -> Result<Option<Live>, ProviderError> {
+            let secret = if is_there(target.key)? { found.next().transpose()?.flatten() } else { None };
+            Ok(secret.map(|secret| to_live(&secret, target.key)))
+        };
+        Ok(targets.iter().map(read).map(Observation::from).collect())
+    }
+
+    fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        let frozen = diff.changes.iter_mut().filter(|it| it.path == "immutable" || it.path.starts_with("data."));
+        for change in frozen.filter(|_| live.value("immutable") == Some("true")) {
+            change.effect = Effect::Replace("the secret is immutable".into());
+        }
+    }
+
+    async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
+        let metadata = json!({ "name": job.target.name, "namespace": spec.namespace });
+        let mut secret = json!({ "apiVersion": "v1", "kind": "Secret", "metadata": metadata });
+        spec.edit(&mut secret, job)?;
+        Ok(kubernetes::made(&place(&spec.cluster, &spec.namespace).create(api, &secret).await?))
+    }
+
+    async fn update(&self, api: &Api, spec: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
+        let (place, name) = locate(job.target.key);
+        let mut secret = place.current(api, name, live).await?;
+        spec.edit(&mut secret, job)?;
+        place.replace(api, &secret).await
+    }
+
+    async fn delete(
+        &self,
+        api: &Api,
+        live: &Live,
+        job: &Job<'_, Spec>,
+        permit: &DeletePermit,
+    ) -> Result<(), ProviderError> {
+        let (place, name) = locate(job.target.key);
+        place.delete(api, name, live, permit).await
+    }
+}
+
+fn to_live(secret: &Value, key: &str) -> Live {
+    let mut live = kubernetes::to_live(secret);
+    let [cluster, namespace, _] = parts(key);
+    live.set("cluster", cluster);
+    live.set("namespace", namespace);
+    SETTINGS.observe("", secret, &mut live);
+    for (key, value) in data(secret) {
+        // No spec can hold bytes that are not text, so they equal no declared value.
+        let seen = value.map_or_else(|| LiveValue::Set("(binary)".into()), |it| LiveValue::Secret(Text::secret(it)));
+        live.fields.insert(format!("data.{key}"), seen);
+    }
+    live
+}

@@ -71,9 +71,7 @@ fn removing_or_reordering_pools_leaves_the_others_untouched() {
 
     project.change(&one, "");
     let refused = project.run("apply --yes --allow-restart").exits(1).changes_nothing();
-    refused
-        .says("the pool `pool1` goes, with its machines (2)")
-        .says("--allow-data-loss RancherProvisionedCluster/edge");
+    refused.says("the pool `pool1` goes, with its machines (2)").says("pass --allow-data-loss");
     let plan = project.run("plan --allow-data-loss * --out plan.json -o json").succeeds().json();
     let [field] = plan["changes"][0]["fields"].as_array().unwrap().as_slice() else { panic!("{plan:#}") };
     assert_eq!(field["path"], "machine_pools.pool1");

@@ -8,6 +8,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The first few, and a count of the rest.
+pub fn some_of(items: &[impl Display]) -> String {
+    const MOST: usize = 4;
+    let named: Vec<_> = items.iter().take(MOST).map(ToString::to_string).collect();
+    let rest = if items.len() > MOST { format!(" and {} more", items.len() - MOST) } else { String::new() };
+    named.join(", ") + &rest
+}
+
 /// One word of a command that a message suggests, whatever the text holds.
 pub fn shell_word(text: impl Display) -> String {
     let text = text.to_string();

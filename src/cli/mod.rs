@@ -5,6 +5,7 @@ mod adopt;
 mod apply;
 mod completions;
 mod destroy;
+mod doctor;
 mod exit;
 mod flags;
 mod history;
@@ -55,6 +56,8 @@ enum Command {
     Init(init::Arguments),
     /// Check the specs offline, with no credentials
     Validate,
+    /// Try the state and each connection, and say what is missing
+    Doctor,
     /// Show what apply would do, and change nothing
     Plan(plan::Arguments),
     /// Plan, ask, and make the changes
@@ -133,6 +136,7 @@ async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure
     match command {
         Command::Init(arguments) => init::run(shared, ui, &arguments),
         Command::Validate => validate::run(&workspace()?),
+        Command::Doctor => doctor::run(&workspace()?).await,
         Command::Plan(arguments) => plan::run(&workspace()?, &arguments).await,
         Command::Apply(arguments) => apply::run(&workspace()?, &arguments).await,
         Command::Adopt(arguments) => adopt::run(&workspace()?, &arguments).await,

@@ -8,6 +8,7 @@ use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, AwsCredentialProvide
 use super::aws_profile::Profile;
 use super::settings::{self, Form};
 use super::transport::Connector;
+use crate::environment::variable;
 use crate::secret::remember;
 
 /// An S3 client's settings and credentials, from the environment.
@@ -33,6 +34,16 @@ pub fn credentials(profile: Option<String>, region: &str) -> Result<AwsCredentia
     // `object_store` hands out its credentials only with a client, which is never used.
     let client = builder.with_bucket_name("unused").build().map_err(reason)?;
     Ok(Arc::clone(client.credentials()))
+}
+
+/// Whose credentials those are, as far as the environment tells.
+pub fn identity(profile: Option<&str>) -> String {
+    let of_profile = |name: &str| format!("the AWS profile {name}");
+    let key = || variable("AWS_ACCESS_KEY_ID").map(|_| "the access key in AWS_ACCESS_KEY_ID".to_owned());
+    let role =
+        || variable("AWS_WEB_IDENTITY_TOKEN_FILE").and(variable("AWS_ROLE_ARN")).map(|arn| format!("the role {arn}"));
+    let named = profile.map(of_profile).or_else(key).or_else(|| variable("AWS_PROFILE").as_deref().map(of_profile));
+    named.or_else(role).unwrap_or_else(|| "the AWS role of this machine or container".into())
 }
 
 /// Without the words about S3 that `object_store` puts before each error.

@@ -10,12 +10,15 @@ use crate::resource::{AnySpec, Cause, Clients, Context, ProviderError, Settings,
 use crate::secret::Gap;
 use crate::spec::ConnectionSpec;
 use crate::sync::locked;
+use crate::units::Period;
 use crate::yaml::Diagnostic;
 
 type Slot = Arc<OnceCell<Result<Arc<Clients>, ProviderError>>>;
 
 pub struct Connections {
     context: Arc<Context>,
+    /// Whether a failing request is tried again for the connection's `retry_for`.
+    pub retries: bool,
     slots: Mutex<HashMap<String, Slot>>,
     first_opened: Mutex<HashMap<String, Arc<Clients>>>,
 }
@@ -23,7 +26,7 @@ pub struct Connections {
 /// A connection with its expressions filled in.
 pub struct Prepared<'a> {
     document: &'a ConnectionSpec,
-    spec: Box<AnySpec>,
+    pub spec: Box<AnySpec>,
     settings: Settings,
     /// As far as its spec tells.
     pub scope: Option<String>,
@@ -41,7 +44,7 @@ impl<'a> Prepared<'a> {
 
 impl Connections {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, slots: Mutex::default(), first_opened: Mutex::default() }
+        Self { context, retries: true, slots: Mutex::default(), first_opened: Mutex::default() }
     }
 
     /// As it was built for the plan, even if it has been built afresh since.
@@ -54,9 +57,15 @@ impl Connections {
         locked(&self.slots).remove(name);
     }
 
+    pub fn setup(&self, prepared: &Prepared) -> Setup {
+        let retry_for = if self.retries { prepared.settings.retry_for } else { Some(Period::default()) };
+        let settings = Settings { retry_for, ..prepared.settings.clone() };
+        Setup { name: prepared.document.name.clone(), settings, context: Arc::clone(&self.context) }
+    }
+
     /// The clients and their scope.
     pub async fn open(&self, prepared: &Prepared<'_>) -> Result<(Arc<Clients>, String), ProviderError> {
-        let Prepared { document, spec, settings, scope, gap } = prepared;
+        let Prepared { document, spec, scope, gap, .. } = prepared;
         let name = &document.name;
         if let Some(gap) = gap {
             return Err(ProviderError::new(
@@ -65,10 +74,8 @@ impl Connections {
             ));
         }
         let slot = Arc::clone(locked(&self.slots).entry(name.clone()).or_default());
-        let connect = async || {
-            let setup = Setup { name: name.clone(), settings: settings.clone(), context: Arc::clone(&self.context) };
-            document.connection_type.connect(spec.as_ref(), &setup).await.map(Arc::new)
-        };
+        let connect =
+            async || document.connection_type.connect(spec.as_ref(), &self.setup(prepared)).await.map(Arc::new);
         let clients = slot.get_or_init(connect).await.clone()?;
         locked(&self.first_opened).entry(name.clone()).or_insert_with(|| Arc::clone(&clients));
         let scope = clients.scope.clone().or_else(|| scope.clone());

@@ -7,6 +7,7 @@ pub mod chronicle;
 mod connections;
 mod diff;
 mod entries;
+mod examine;
 mod generated;
 mod health;
 mod import;

@@ -15,7 +15,7 @@ use crate::yaml::Diagnostic;
 
 pub struct Scopes<'e> {
     engine: &'e Engine<'e>,
-    values: Values,
+    pub(super) values: Values,
 }
 
 impl<'a> Engine<'a> {

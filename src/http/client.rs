@@ -6,7 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use reqwest::Method;
-use reqwest::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap};
+use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_LENGTH, CONTENT_TYPE, HeaderMap};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use url::{Position, Url};
 
@@ -14,7 +14,7 @@ use super::endpoint::{resolve_link, with_segments};
 use super::pacer::Pacer;
 use super::reply::unusable_reply;
 use super::transport::build_client;
-use super::{Authenticator, Body, BodyError, Reply, Request, parse_endpoint};
+use super::{Authenticator, Body, BodyError, Reply, Request, claims_of, parse_endpoint};
 use crate::resource::{Cause, Context, ProviderError, Settings, Setup};
 use crate::sync::locked;
 use crate::tls::{Objection, Tls};
@@ -80,6 +80,12 @@ impl Http {
 
     pub fn is_encrypted(&self) -> bool {
         self.base.scheme() == "https"
+    }
+
+    /// Signs in, and returns what the bearer token says, if that is a JWT.
+    pub async fn claims(&self) -> Result<Option<serde_json::Value>, ProviderError> {
+        let headers = self.context.unless_stopped(self.authenticator.headers()).await??;
+        Ok(headers.get(AUTHORIZATION).and_then(|value| claims_of(value.to_str().ok()?.strip_prefix("Bearer ")?)))
     }
 
     pub fn concurrency(&self) -> usize {

@@ -22,6 +22,6 @@ pub use link::{Link, check_link};
 pub use paging::PageCount;
 pub use reply::Reply;
 pub use request::Request;
-pub use token::{RenewingBearer, Token, TokenSource};
+pub use token::{RenewingBearer, Token, TokenSource, claims_of};
 pub use transport::{client_builder, is_loopback};
 pub use upload::Upload;

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use reqwest::header::{AUTHORIZATION, HeaderMap};
 use serde_json::Value;
 use tokio::sync::Mutex;
@@ -45,6 +46,11 @@ impl Token {
         let stated = body["expires_in"].as_u64().or_else(|| body["expires_in"].as_str()?.parse().ok());
         Ok(Self { value: value.to_owned(), lifetime: stated.map_or(minutes(5), seconds) })
     }
+}
+
+/// What a token says, if it is a JWT. Its signature is not checked.
+pub fn claims_of(token: &str) -> Option<Value> {
+    serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()
 }
 
 #[async_trait]

@@ -1,6 +1,7 @@
 //! What people and scripts see: text, JSON, Markdown and live progress.
 
 pub mod access;
+pub mod doctor;
 pub mod excerpt;
 mod github;
 pub mod history;

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{AnySpec, Context, FieldError, ProviderError};
+use super::{AnySpec, Context, Examination, FieldError, ProviderError};
 use crate::clock::Clock;
 use crate::secret::{Gap, Text};
 use crate::units::Period;
@@ -45,6 +45,9 @@ pub trait ConnectionType: Send + Sync + 'static {
     /// Builds the clients. `Cause::Refused` means a mistake of the user's, and ends the command;
     /// any other error makes what the connection serves unknown.
     async fn connect(&self, spec: &Self::Spec, setup: &Setup) -> Result<Clients, ProviderError>;
+
+    /// For `doctor`: says who it signs in as, connects, and tries the reads that its resources need. An error ends that.
+    async fn examine(&self, spec: &Self::Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError>;
 }
 
 /// An object of a kind that has a `generated_secret`, and what a connection takes that secret to be.
@@ -152,6 +155,7 @@ pub trait AnyConnectionType: Send + Sync {
     fn scope(&self, spec: &AnySpec) -> Option<String>;
     fn signed_in_as(&self, spec: &AnySpec, context: &Context) -> Option<SignedInAs>;
     async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError>;
+    async fn examine(&self, spec: &AnySpec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError>;
 }
 
 #[async_trait]
@@ -189,8 +193,14 @@ impl<C: ConnectionType> AnyConnectionType for super::any_kind::Erased<C> {
     }
 
     async fn connect(&self, spec: &AnySpec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let spec =
-            spec.downcast_ref().ok_or_else(|| ProviderError::refused("the spec is of another connection type"))?;
-        self.0.connect(spec, setup).await
+        self.0.connect(typed(spec)?, setup).await
     }
+
+    async fn examine(&self, spec: &AnySpec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        self.0.examine(typed(spec)?, setup, found).await
+    }
+}
+
+fn typed<S: 'static>(spec: &AnySpec) -> Result<&S, ProviderError> {
+    spec.downcast_ref().ok_or_else(|| ProviderError::refused("the spec is of another connection type"))
 }

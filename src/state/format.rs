@@ -46,7 +46,7 @@ pub fn forwarding_note(destination: &str) -> Vec<u8> {
 }
 
 impl State {
-    pub(super) fn empty() -> Self {
+    pub fn empty() -> Self {
         Self {
             serial: 0,
             environment: None,

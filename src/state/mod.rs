@@ -22,7 +22,7 @@ pub use lifecycle::{Status, Transition};
 pub use record::{Record, RecordKey};
 pub use recovery::Recovered;
 pub use relocation::{MoveError, Relocation};
-pub use remote::RemoteStore;
+pub use remote::{RemoteStore, credential_for};
 pub use store::{StateError, Store};
 pub use vault::{KEY_VARIABLE, Vault};
 pub use writer::{Kept, Writer};

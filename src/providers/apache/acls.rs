@@ -18,7 +18,7 @@ use crate::resource::ProviderError;
 const ANY: i8 = 1;
 
 /// Kafka's words for a field, whose codes count up from `first`. The codes of filters are left out.
-struct Words {
+pub struct Words {
     first: i8,
     words: &'static [&'static str],
 }
@@ -27,7 +27,7 @@ const RESOURCES: Words =
     Words { first: 2, words: &["TOPIC", "GROUP", "CLUSTER", "TRANSACTIONAL_ID", "DELEGATION_TOKEN", "USER"] };
 const PATTERNS: Words = Words { first: 3, words: &["LITERAL", "PREFIXED"] };
 const PERMISSIONS: Words = Words { first: 2, words: &["DENY", "ALLOW"] };
-const OPERATIONS: Words = Words {
+pub const OPERATIONS: Words = Words {
     first: 2,
     words: &[
         "ALL",
@@ -53,7 +53,7 @@ impl Words {
         found.map_or("UNKNOWN", |(_, word)| word).to_owned()
     }
 
-    fn code(&self, word: &str) -> Result<i8, ProviderError> {
+    pub fn code(&self, word: &str) -> Result<i8, ProviderError> {
         let found = (self.first..).zip(self.words).find(|(_, known)| **known == word);
         found.map(|(code, _)| code).ok_or_else(|| ProviderError::refused(format!("Kafka's ACLs have no `{word}`")))
     }

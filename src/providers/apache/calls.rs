@@ -61,6 +61,7 @@ calls! {
     AlterClientQuotas AlterClientQuotasRequest AlterClientQuotasResponse 0..=1 throttle_time_ms, "2.6";
     DescribeUserScramCredentials DescribeUserScramCredentialsRequest DescribeUserScramCredentialsResponse 0..=0 throttle_time_ms, "2.7 (with KRaft, 3.5)";
     AlterUserScramCredentials AlterUserScramCredentialsRequest AlterUserScramCredentialsResponse 0..=0 throttle_time_ms, "2.7 (with KRaft, 3.5)";
+    DescribeCluster DescribeClusterRequest DescribeClusterResponse 0..=0 throttle_time_ms, "2.8";
     ListOffsets ListOffsetsRequest ListOffsetsResponse 1..=9 throttle_time_ms;
     ListGroups ListGroupsRequest ListGroupsResponse 0..=5 throttle_time_ms;
     DescribeGroups DescribeGroupsRequest DescribeGroupsResponse 0..=5 throttle_time_ms;

@@ -14,7 +14,8 @@ use crate::http::{
 };
 use crate::providers::confluent::Connect;
 use crate::providers::kafka::connect_api::ConnectApi;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::providers::kafka::examination;
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, NOBODY, ProviderError, Setup};
 use crate::secret::Text;
 use crate::tls::{Identity, Tls};
 use crate::yaml::FilePath;
@@ -129,5 +130,21 @@ impl ConnectionType for ConnectConnection {
             Arc::new(Workers::new(spec.http(setup)?, setup))
         };
         Ok(Clients::default().with(api))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        match spec {
+            Spec { username: Some(name), .. } => found.signs_in_as("the user", name),
+            Spec { oauth: Some(oauth), .. } => found.signs_in_as("the OAuth client", &oauth.client_id),
+            Spec { token: Some(_), .. } | Spec { token_file: Some(_), .. } => {
+                found.identity = Some("the holder of its token".into())
+            }
+            Spec { tls: Some(tls), .. } => {
+                found.identity = Some(format!("the subject of the certificate {}", tls.cert_file.0.display()));
+            }
+            _ => found.identity = Some(NOBODY.into()),
+        }
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::read_connectors(&clients, found).await
     }
 }

@@ -19,14 +19,18 @@ use super::sasl::{Mechanism, Sasl, SaslSpec};
 use super::socket::Address;
 use super::stand_in::StandIn;
 use super::users::{Users, sign_in};
-use super::{SIMULATED_ENDPOINT, simulated_id};
+use super::{SIMULATED_ENDPOINT, rights, simulated_id};
+use crate::cloud_client::aws;
 use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, OwnPrincipal};
 use crate::providers::kafka::config_admin::ConfigAdmin;
+use crate::providers::kafka::examination;
 use crate::providers::kafka::quota_admin::QuotaAdmin;
 use crate::providers::kafka::user_admin::UserAdmin;
-use crate::resource::{Clients, ConnectionType, Context, FieldError, ProviderError, Setup, SignedInAs};
+use crate::resource::{
+    Clients, ConnectionType, Context, Examination, FieldError, NOBODY, ProviderError, Setup, SignedInAs,
+};
 use crate::tls::{Identity, Tls};
 use crate::yaml::FilePath;
 
@@ -132,8 +136,20 @@ impl ConnectionType for KafkaConnection {
         Ok(Groups::add_to(in_scope(id), &cluster)
             .with::<dyn UserAdmin>(Arc::new(Users::new(&cluster, sign_in)))
             .with::<dyn QuotaAdmin>(Arc::new(Quotas::new(&cluster)))
+            .with(Arc::clone(&cluster))
             .with::<dyn ConfigAdmin>(cluster.clone())
             .with::<dyn KafkaAdmin>(Arc::new(Admin::new(cluster))))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.introduce(&setup.context, found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::read_cluster(&clients, found).await?;
+        // The sandbox has no brokers to ask.
+        match clients.client::<Cluster>() {
+            Ok(cluster) => rights::examine(cluster, found).await,
+            Err(_) => Ok(()),
+        }
     }
 }
 
@@ -142,6 +158,25 @@ impl Spec {
     fn user(&self, context: &Context) -> Option<SaslSpec> {
         let file = self.properties_file.as_ref().filter(|_| context.sandbox.is_none());
         self.sasl.clone().or_else(|| Properties::read(&file?.0).ok()?.user())
+    }
+
+    /// Brokers do not say whom they take a client for, so this goes by its credential.
+    fn introduce(&self, context: &Context, found: &mut Examination) {
+        let file = self.properties_file.as_ref().filter(|_| context.sandbox.is_none());
+        let certificate = match &self.tls {
+            Some(TlsSpec::On(client)) => client.cert_file.as_ref(),
+            _ => None,
+        };
+        let identity = match (self.user(context), certificate, file) {
+            (Some(SaslSpec { username: Some(name), .. }), ..) => return found.signs_in_as("the user", &name),
+            (Some(SaslSpec { client_id: Some(id), .. }), ..) => return found.signs_in_as("the OAuth client", &id),
+            (Some(SaslSpec { mechanism: Mechanism::AwsMskIam, profile, .. }), ..) => aws::identity(profile.as_deref()),
+            (Some(SaslSpec { token: Some(_), .. }), ..) => "the holder of its token".into(),
+            (_, Some(certificate), None) => format!("the subject of the certificate {}", certificate.0.display()),
+            (.., Some(file)) => format!("whoever {} names", file.0.display()),
+            _ => NOBODY.into(),
+        };
+        found.identity = Some(identity);
     }
 
     fn access(&self, setup: &Setup) -> Result<Access, ProviderError> {

@@ -20,6 +20,7 @@ mod oauth;
 mod pool;
 mod properties;
 mod quotas;
+mod rights;
 mod sasl;
 mod socket;
 mod stand_in;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard};
 
 use reqwest::Method;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -114,6 +115,18 @@ impl Arm {
             Err(error) if is_absence(&error) => Ok(None),
             Err(error) => Err(interpret(error)),
         }
+    }
+
+    /// What is no resource, and so has no id.
+    pub async fn document<T: DeserializeOwned>(&self, route: &Route) -> Result<Option<T>, ProviderError> {
+        match self.request(Method::GET, route).send().await {
+            Err(error) if is_absence(&error) => Ok(None),
+            reply => reply.map_err(interpret)?.json().map(Some),
+        }
+    }
+
+    pub async fn claims(&self) -> Result<Option<Value>, ProviderError> {
+        self.http.claims().await
     }
 
     /// Every page, or none.

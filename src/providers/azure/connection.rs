@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arm::Arm;
+use super::examination;
 use crate::entra::{Cloud, Given, Method, SignIn, variable};
 use crate::http::{Http, RenewingBearer, check_endpoint};
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 use crate::yaml::FilePath;
 
@@ -90,5 +91,10 @@ impl ConnectionType for AzureConnection {
         let bearer = RenewingBearer::new(SignIn::new(&spec.given(), setup, &login, manager)?, setup.context.clock);
         let http = Http::new(setup, spec.endpoint.as_deref().unwrap_or(manager), bearer)?;
         Ok(Clients::in_scope(subscription.clone()).with(Arc::new(Arm::new(http, subscription))))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::examine(clients.client()?, found).await
     }
 }

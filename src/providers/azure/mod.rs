@@ -9,6 +9,7 @@ mod connection;
 mod database;
 mod endpoint;
 mod event_hubs;
+mod examination;
 mod firewall_rule;
 mod generic;
 mod group;

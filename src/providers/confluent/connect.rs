@@ -16,11 +16,11 @@ use super::oauth::Oauth;
 use crate::gate::DeletePermit;
 use crate::http::{Http, Request, check_endpoint};
 use crate::providers::kafka::connect_api::{Config, ConnectApi, ConnectorInfo, RunState};
-use crate::providers::kafka::connect_names;
 use crate::providers::kafka::connect_replies::{
     Expansion, Info, Validation, accepted, unexpected, unknown_class_is_refusal,
 };
-use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::providers::kafka::{connect_names, examination};
+use crate::resource::{Cause, Clients, ConnectionType, Examination, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 /// The list will age. A key that it lacks is sent back unchanged with an update.
@@ -89,6 +89,12 @@ impl ConnectionType for ConnectConnection {
         let http = spec.credential().for_control_plane(setup, spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT))?;
         let client = Connect::new(http, spec.environment.clone(), spec.cluster_id.clone());
         Ok(Clients::default().with::<dyn ConnectApi>(Arc::new(client)))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.credential().introduce(setup, "CONFLUENT_CLOUD", found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::read_connectors(&clients, found).await
     }
 }
 

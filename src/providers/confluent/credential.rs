@@ -2,7 +2,7 @@
 
 use super::oauth::Oauth;
 use crate::http::{FixedHeaders, Http};
-use crate::resource::{FieldError, ProviderError, Setup};
+use crate::resource::{Examination, FieldError, ProviderError, SANDBOX_CREDENTIAL, Setup};
 use crate::secret::Text;
 
 pub const DEFAULT_ENDPOINT: &str = "https://api.confluent.cloud";
@@ -41,10 +41,31 @@ impl Credential<'_> {
         }
     }
 
+    /// Says who it signs in as, and names each half of a key that is missing.
+    pub fn introduce(&self, setup: &Setup, prefix: &str, found: &mut Examination) {
+        if let Some(oauth) = self.oauth {
+            return found.identity = Some(format!("the identity pool {}", oauth.identity_pool));
+        }
+        let [key, secret] = self.halves(setup, prefix);
+        match &key {
+            Ok(key) if key.plain() == Some(SANDBOX_CREDENTIAL) => found.identity = Some("a stand-in key".into()),
+            Ok(_) if self.api_key.is_none() => found.identity = Some(format!("the API key in {prefix}_API_KEY")),
+            Ok(key) => found.signs_in_as("the API key", key),
+            Err(_) => {}
+        }
+        [key, secret].iter().filter_map(|half| half.as_ref().err()).for_each(|error| found.fail(error));
+    }
+
     /// `prefix` begins the variables that Terraform's provider reads.
+    fn halves(&self, setup: &Setup, prefix: &str) -> [Result<Text, ProviderError>; 2] {
+        [
+            setup.credential("api_key", self.api_key, &[&format!("{prefix}_API_KEY")]),
+            setup.credential("api_secret", self.api_secret, &[&format!("{prefix}_API_SECRET")]),
+        ]
+    }
+
     fn key(&self, setup: &Setup, prefix: &str) -> Result<FixedHeaders, ProviderError> {
-        let key = setup.credential("api_key", self.api_key, &[&format!("{prefix}_API_KEY")])?;
-        let secret = setup.credential("api_secret", self.api_secret, &[&format!("{prefix}_API_SECRET")])?;
-        FixedHeaders::basic(&key, &secret)
+        let [key, secret] = self.halves(setup, prefix);
+        FixedHeaders::basic(&key?, &secret?)
     }
 }

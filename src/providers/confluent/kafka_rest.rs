@@ -17,8 +17,9 @@ use super::oauth::Oauth;
 use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint};
 use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode};
 use crate::providers::kafka::config_admin::ConfigAdmin;
+use crate::providers::kafka::examination;
 use crate::providers::kafka::groups::GroupReader;
-use crate::resource::{Cause, Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Cause, Clients, ConnectionType, Examination, FieldError, NOBODY, ProviderError, Setup};
 use crate::secret::Text;
 
 /// Where Confluent Cloud and Confluent Server serve this API.
@@ -41,6 +42,13 @@ pub struct Spec {
 }
 
 impl Spec {
+    fn signs_in(&self, setup: &Setup) -> bool {
+        is_cloud(&self.cluster_id)
+            || self.oauth.is_some()
+            || self.api_secret.is_some()
+            || setup.optional_credential(self.api_key.as_ref(), &["KAFKA_API_KEY"]).is_some()
+    }
+
     fn credential(&self) -> Credential<'_> {
         Credential { api_key: self.api_key.as_ref(), api_secret: self.api_secret.as_ref(), oauth: self.oauth.as_ref() }
     }
@@ -65,11 +73,7 @@ impl ConnectionType for KafkaRestConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let signs_in = is_cloud(&spec.cluster_id)
-            || spec.oauth.is_some()
-            || spec.api_secret.is_some()
-            || setup.optional_credential(spec.api_key.as_ref(), &["KAFKA_API_KEY"]).is_some();
-        let http = match signs_in {
+        let http = match spec.signs_in(setup) {
             true => spec.credential().for_kafka(setup, &spec.endpoint)?,
             false => Http::new(setup, &spec.endpoint, FixedHeaders::default())?,
         };
@@ -80,6 +84,19 @@ impl ConnectionType for KafkaRestConnection {
             .with::<dyn GroupReader>(rest.clone())
             .with::<dyn ConfigAdmin>(rest.clone())
             .with::<dyn KafkaAdmin>(rest))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        match spec.signs_in(setup) {
+            true => spec.credential().introduce(setup, "KAFKA", found),
+            false => found.identity = Some(NOBODY.into()),
+        }
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::read_cluster(&clients, found).await?;
+        if found.serves("ClusterLink") || found.serves("MirrorTopic") {
+            found.read("cluster links", clients.client::<KafkaRest>()?.links().await);
+        }
+        Ok(())
     }
 }
 

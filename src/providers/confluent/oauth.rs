@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{Authenticator, FixedHeaders, Http, Link, RenewingBearer, Token, TokenSource, check_link};
+use crate::http::{Authenticator, FixedHeaders, Http, Link, RenewingBearer, Token, TokenSource, check_link, claims_of};
 use crate::resource::{FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 use crate::units::minutes;
@@ -18,7 +17,7 @@ use crate::yaml::FilePath;
 #[derive(Deserialize, JsonSchema)]
 pub struct Oauth {
     /// Such as `pool-abc1`.
-    identity_pool: String,
+    pub(super) identity_pool: String,
     /// The identity provider's token endpoint, for client credentials.
     token_url: Option<String>,
     client_id: Option<Text>,
@@ -100,8 +99,7 @@ pub struct PoolIdentity {
 impl PoolIdentity {
     /// What its token says, if that is a JWT.
     pub async fn claims(&self) -> Option<serde_json::Value> {
-        let token = self.issuer.fetch().await.ok()?.value;
-        serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()
+        claims_of(&self.issuer.fetch().await.ok()?.value)
     }
 }
 

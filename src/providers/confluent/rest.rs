@@ -66,6 +66,11 @@ impl<'a> Rest<'a> {
         Ok((objects, Some(token.ok_or_else(|| reply.unexpected("leads to no further page"))?)))
     }
 
+    /// Reads the first page only, to see whether that is allowed.
+    pub async fn probe(&self) -> Result<(), ProviderError> {
+        self.page(None).await.map(drop)
+    }
+
     /// Every page, or an error.
     pub async fn list(&self) -> Result<Vec<Value>, ProviderError> {
         let (mut all, mut names, mut pages) = (Vec::new(), HashSet::new(), PageCount::default());

@@ -12,6 +12,7 @@ pub mod connect_names;
 pub mod connect_offsets;
 pub mod connect_replies;
 mod connector;
+pub mod examination;
 pub mod groups;
 pub mod position;
 pub mod principal;

@@ -10,8 +10,9 @@ use serde::Deserialize;
 use tempfile::NamedTempFile;
 
 use super::api::Api;
+use super::examination;
 use crate::http::{FixedHeaders, Http, check_endpoint, parse_endpoint};
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 use crate::yaml::FilePath;
 
@@ -53,6 +54,11 @@ impl ConnectionType for RancherConnection {
         let setup = Setup { settings, ..setup.clone() };
         let http = Http::new(&setup, &origin(&spec.endpoint), FixedHeaders::authorization("Bearer", token)?)?;
         Ok(Clients::default().with(Arc::new(Api::new(http, setup.context.clock))))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::examine(clients.client()?, token(spec, setup)?.reveal()?.trim(), found).await
     }
 }
 

@@ -7,6 +7,7 @@ mod binding;
 mod cluster;
 mod connection;
 mod credential;
+mod examination;
 mod global_binding;
 mod hosting;
 mod kubernetes;

@@ -63,6 +63,10 @@ impl Call<'_> {
         if self.request.parameter("api-version").is_none() && !self.is_by_hand() {
             return Err(error(400, "MissingApiVersionParameter", "The request needs an api-version."));
         }
+        if let ["resourceGroups", group, "providers", "Microsoft.Authorization", "permissions"] = route {
+            self.require_group(group)?;
+            return self.page([json!({ "actions": ["*"], "notActions": [] })]);
+        }
         if let Some(answer) = self.on_any_resource(route).or_else(|| self.on_managed(route)) {
             return answer;
         }

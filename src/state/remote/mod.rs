@@ -3,6 +3,7 @@
 mod azure;
 mod bearer;
 mod bucket;
+mod credential;
 mod folder;
 mod google_federation;
 mod lease;
@@ -20,6 +21,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use self::bucket::Bucket;
+pub use self::credential::credential_for;
 use self::folder::RemoteFolder;
 use self::lease::{Lease, Refusal};
 use self::object::{Object, WriteError};

@@ -3,6 +3,7 @@
 mod commands;
 mod crashes;
 mod deleting;
+mod doctor;
 mod faults;
 mod forgetting;
 mod guards;

@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Clients, ConnectionType, Created, Fields, Form, Identity, Job, Kind, KindInfo, Live, Observation, Parent,
-    ProviderError, Registry, Setup, Target,
+    Clients, ConnectionType, Created, Examination, Fields, Form, Identity, Job, Kind, KindInfo, Live, Observation,
+    Parent, ProviderError, Registry, Setup, Target,
 };
 use crate::units::seconds;
 
@@ -94,6 +94,10 @@ impl ConnectionType for ToyConnection {
     }
 
     async fn connect(&self, _: &Nothing, _: &Setup) -> Result<Clients, ProviderError> {
+        unreachable!("the planner opens nothing")
+    }
+
+    async fn examine(&self, _: &Nothing, _: &Setup, _: &mut Examination) -> Result<(), ProviderError> {
         unreachable!("the planner opens nothing")
     }
 }

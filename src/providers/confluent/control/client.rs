@@ -15,7 +15,7 @@ use super::object::{Object, whereabouts, without_nulls};
 use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Request};
 use crate::providers::confluent::oauth::PoolIdentity;
-use crate::resource::{Cause, Created, Live, Observation, ProviderError, Setup, Target};
+use crate::resource::{Cause, Created, Live, Observation, ProviderError, SANDBOX_CREDENTIAL, Setup, Target};
 use crate::secret::Text;
 
 const LARGEST_PAGE: &str = "100";
@@ -66,6 +66,12 @@ impl ControlPlane {
 
     pub fn signs_in_with(&self, key: &str) -> bool {
         self.own_key.as_ref().is_some_and(|own| own.reveal() == Ok(key))
+    }
+
+    /// The key that it signs in with, if it may read that.
+    pub async fn own_key(&self) -> Option<Object> {
+        let id = self.own_key.as_ref()?.reveal().ok().filter(|id| *id != SANDBOX_CREDENTIAL)?;
+        self.request(Method::GET, &KEYS.all(), Some(id)).send().await.ok()?.json().ok()
     }
 
     fn request(&self, method: Method, listing: &Listing, id: Option<&str>) -> Request<'_> {

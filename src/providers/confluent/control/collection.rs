@@ -7,7 +7,7 @@ pub struct Collection {
     /// A segment `{}` is the id of the object that it lies under.
     pub path: &'static str,
     /// A predefined role that lets a principal change it.
-    role: &'static str,
+    pub role: &'static str,
     /// A read or a delete by id has to name the environment.
     pub needs_environment: bool,
     /// The filters of its list that a request by id has to repeat, and those that a create has to.

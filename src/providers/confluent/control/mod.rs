@@ -10,6 +10,7 @@ mod collection;
 mod compute_pool;
 mod encryption_key;
 mod environment;
+mod examination;
 mod identity;
 mod key_probe;
 mod ksql_cluster;
@@ -34,7 +35,7 @@ use self::table::{Either, Table, TableKind};
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::check_endpoint;
-use crate::resource::{Adoptable, Clients, ConnectionType, FieldError, ProviderError, Registry, Setup};
+use crate::resource::{Adoptable, Clients, ConnectionType, Examination, FieldError, ProviderError, Registry, Setup};
 use crate::secret::Text;
 
 const CONNECTIONS: &[&str] = &[CloudConnection::NAME];
@@ -153,5 +154,11 @@ impl ConnectionType for CloudConnection {
         let cloud = ControlPlane::new(http, setup, endpoint, own_key, identity);
         let organization = cloud.organization().await?.rsplit('=').next().unwrap_or_default();
         Ok(Clients::in_scope(format!("{}/{organization}", Self::NAME)).with(Arc::new(cloud)))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.credential().introduce(setup, "CONFLUENT_CLOUD", found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::examine(clients.client()?, found).await
     }
 }

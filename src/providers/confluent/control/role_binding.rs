@@ -294,10 +294,20 @@ pub async fn bound_on(cloud: &ControlPlane, scope: &str) -> Result<Vec<Dependent
     Ok(bindings.iter().map(dependent).collect())
 }
 
+async fn bindings_of(cloud: &ControlPlane, account: &str) -> Result<Vec<Object>, ProviderError> {
+    cloud.list(&listing(cloud.organization().await?, ORGANIZATION).with("principal", &format!("User:{account}"))).await
+}
+
 /// The bindings that go with an account.
 pub async fn held_by(cloud: &ControlPlane, account: &str) -> Result<Vec<Dependent>, ProviderError> {
-    let listing = listing(cloud.organization().await?, ORGANIZATION).with("principal", &format!("User:{account}"));
-    Ok(cloud.list(&listing).await?.iter().map(dependent).collect())
+    Ok(bindings_of(cloud, account).await?.iter().map(dependent).collect())
+}
+
+/// Each role of an account, and what it is bound on.
+pub async fn roles_of(cloud: &ControlPlane, account: &str) -> Result<Vec<(String, String)>, ProviderError> {
+    let role =
+        |binding: &Object| Some((binding.text("/role_name")?.into(), scope_of(binding.text("/crn_pattern")?).into()));
+    Ok(bindings_of(cloud, account).await?.iter().filter_map(role).collect())
 }
 
 fn dependent(binding: &Object) -> Dependent {

@@ -11,7 +11,7 @@ use crate::http::{Http, check_endpoint, parse_endpoint};
 use crate::providers::confluent::credential::Credential;
 use crate::providers::confluent::oauth::Oauth;
 use crate::providers::confluent::rest::Rest;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 pub const CONNECTIONS: &[&str] = &[FlinkGateway::NAME];
@@ -66,6 +66,17 @@ impl ConnectionType for FlinkGateway {
             organization: organization_id(&spec.organization).to_owned(),
             environment: spec.environment.clone(),
         })))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.credential().introduce(setup, "FLINK", found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        let gateway = clients.client::<Gateway>()?;
+        found.read("statements", gateway.statements().probe().await);
+        if found.serves("FlinkConnection") {
+            found.read("Flink's connections", gateway.connections().probe().await);
+        }
+        Ok(())
     }
 }
 

@@ -82,7 +82,7 @@ fn in_mode(request: Request<'_>, mode: Mode) -> Request<'_> {
 }
 
 impl KafkaRest {
-    pub(super) async fn links(&self) -> Result<Vec<LinkRow>, ProviderError> {
+    pub async fn links(&self) -> Result<Vec<LinkRow>, ProviderError> {
         self.rows(&["links"]).await.map_err(|error| self.explain_no_linking(error))
     }
 

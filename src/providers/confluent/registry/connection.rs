@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::client::SchemaRegistry;
+use super::subject::REGISTRY;
 use crate::http::{FixedHeaders, Http, canonical_endpoint, check_endpoint};
 use crate::providers::confluent::credential::Credential;
 use crate::providers::confluent::oauth::Oauth;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, NOBODY, ProviderError, Setup};
 use crate::secret::Text;
 
 pub struct RegistryConnection;
@@ -31,6 +32,12 @@ pub struct Spec {
     cluster_id: Option<String>,
 }
 
+impl Spec {
+    fn credential(&self) -> Credential<'_> {
+        Credential { api_key: self.api_key.as_ref(), api_secret: self.api_secret.as_ref(), oauth: self.oauth.as_ref() }
+    }
+}
+
 #[async_trait]
 impl ConnectionType for RegistryConnection {
     type Spec = Spec;
@@ -40,17 +47,12 @@ impl ConnectionType for RegistryConnection {
 
     fn check(&self, spec: &Spec) -> Vec<FieldError> {
         let scope = spec.scope.as_deref().and_then(|scope| FieldError::if_blank("scope", scope));
-        let credential = Credential {
-            api_key: spec.api_key.as_ref(),
-            api_secret: spec.api_secret.as_ref(),
-            oauth: spec.oauth.as_ref(),
-        };
         let unaddressed = (spec.oauth.is_some() && spec.cluster_id.is_none())
             .then(|| FieldError::new("oauth", "with `oauth`, give the registry's `cluster_id` too"));
         [check_endpoint("endpoint", &spec.endpoint), scope, unaddressed]
             .into_iter()
             .flatten()
-            .chain(credential.check())
+            .chain(spec.credential().check())
             .collect()
     }
 
@@ -72,5 +74,26 @@ impl ConnectionType for RegistryConnection {
             None => FixedHeaders::default(),
         };
         Http::new(setup, &spec.endpoint, credentials).map(clients)
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        let key = setup.optional_credential(spec.api_key.as_ref(), &["SCHEMA_REGISTRY_API_KEY"]);
+        match key.is_some() || spec.oauth.is_some() {
+            true => spec.credential().introduce(setup, "SCHEMA_REGISTRY", found),
+            false => found.identity = Some(format!("{NOBODY} and SCHEMA_REGISTRY_API_KEY is not set")),
+        }
+        let clients = found.opened(self.connect(spec, setup).await?);
+        let registry = clients.client::<SchemaRegistry>()?;
+        found.list("subject", registry.subjects().await.map(|all| all.len()))?;
+        if found.serves("RegistryConfig") {
+            found.read("the registry's settings", registry.settings(REGISTRY).await);
+        }
+        if found.serves("SchemaExporter") {
+            found.read("exporters", registry.exporter_names().await);
+        }
+        if found.serves("SchemaKek") {
+            found.read("encryption keys", registry.kek_names().await);
+        }
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::http::{Http, check_endpoint};
 use crate::providers::confluent::credential::{Credential, DEFAULT_ENDPOINT};
 use crate::providers::confluent::rest::Rest;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 pub const CONNECTIONS: &[&str] = &[TableflowConnection::NAME];
@@ -30,6 +30,12 @@ pub struct Spec {
     api_secret: Option<Text>,
     /// `https://api.confluent.cloud` unless given.
     endpoint: Option<String>,
+}
+
+impl Spec {
+    fn credential(&self) -> Credential<'_> {
+        Credential { api_key: self.api_key.as_ref(), api_secret: self.api_secret.as_ref(), oauth: None }
+    }
 }
 
 #[async_trait]
@@ -52,12 +58,26 @@ impl ConnectionType for TableflowConnection {
     }
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
-        let key = Credential { api_key: spec.api_key.as_ref(), api_secret: spec.api_secret.as_ref(), oauth: None };
         Ok(Clients::default().with(Arc::new(Tableflow {
-            http: key.for_data_plane(setup, spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT), "TABLEFLOW")?,
+            http: spec.credential().for_data_plane(
+                setup,
+                spec.endpoint.as_deref().unwrap_or(DEFAULT_ENDPOINT),
+                "TABLEFLOW",
+            )?,
             environment: spec.environment.clone(),
             cluster: spec.cluster_id.clone(),
         })))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.credential().introduce(setup, "TABLEFLOW", found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        let tableflow = clients.client::<Tableflow>()?;
+        found.read("Tableflow's topics", tableflow.topics().probe().await);
+        if found.serves("CatalogIntegration") {
+            found.read("catalog integrations", tableflow.catalogs().probe().await);
+        }
+        Ok(())
     }
 }
 

@@ -8,6 +8,7 @@ mod cluster;
 mod conformance;
 mod connectors;
 mod deletes;
+mod doctor;
 mod fenced;
 mod groups;
 mod like_java;

@@ -67,7 +67,7 @@ impl SchemaRegistry {
         self.http.request(method, &[&["exporters"], route].concat())
     }
 
-    pub(super) async fn exporter_names(&self) -> Result<Vec<String>, ProviderError> {
+    pub async fn exporter_names(&self) -> Result<Vec<String>, ProviderError> {
         self.to_exporters(Method::GET, &[]).send().await?.json()
     }
 

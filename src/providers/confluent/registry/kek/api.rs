@@ -35,7 +35,7 @@ impl SchemaRegistry {
         self.http.request(method, &[&["dek-registry", "v1", "keks"], route].concat())
     }
 
-    pub(super) async fn kek_names(&self) -> Result<Vec<String>, ProviderError> {
+    pub async fn kek_names(&self) -> Result<Vec<String>, ProviderError> {
         self.to_keks(Method::GET, &[]).send().await?.json()
     }
 

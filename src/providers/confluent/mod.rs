@@ -13,6 +13,7 @@ mod kafka_rest_read_only;
 mod kafka_rest_topics;
 mod linking;
 mod oauth;
+mod pages;
 mod registry;
 mod rest;
 mod staying;

@@ -1,14 +1,12 @@
 //! A collection of one of Confluent's APIs, whose objects are read as plain JSON.
 
-use std::collections::HashSet;
-
 use futures::future::join_all;
 use reqwest::Method;
 use serde_json::Value;
-use url::Url;
 
+use super::pages::{LARGEST_PAGE, Pages};
 use crate::gate::DeletePermit;
-use crate::http::{Http, PageCount, Reply, Request};
+use crate::http::{Http, Reply, Request};
 use crate::resource::{Cause, Live, Observation, ProviderError, Target};
 
 pub struct Rest<'a> {
@@ -49,45 +47,36 @@ impl<'a> Rest<'a> {
         if text(&object, self.key).is_some() { Ok(object) } else { Err(reply.unexpected("names no object")) }
     }
 
-    /// Its objects, and the token of the next page. Only the token is taken, so that credentials follow no URL from a reply.
-    async fn page(&self, token: Option<&str>) -> Result<(Vec<Value>, Option<String>), ProviderError> {
-        let request = self.placed(Method::GET, None).query("page_size", "100");
-        let reply = token.into_iter().fold(request, |request, token| request.query("page_token", token)).send().await?;
+    /// The objects of the next page, and its link to the one after.
+    async fn page(&self, pages: &mut Pages) -> Result<(Vec<Value>, Option<String>), ProviderError> {
+        let request = pages.next(self.placed(Method::GET, None).query("page_size", LARGEST_PAGE))?;
+        let reply = request.send().await.map_err(|error| pages.on_failure(error))?;
         let mut page: Value = reply.json()?;
         let objects = match page.get_mut("data").map(Value::take) {
             Some(Value::Array(objects)) if objects.iter().all(|object| text(object, self.key).is_some()) => objects,
             Some(Value::Null) if page["kind"].is_string() => Vec::new(),
             _ => return Err(reply.unexpected("is no list of objects")),
         };
-        let Some(next) = text(&page, "/metadata/next") else { return Ok((objects, None)) };
-        let token = Url::parse(next).ok().and_then(|next| {
-            next.query_pairs().find(|(name, _)| name == "page_token").map(|(_, token)| token.into_owned())
-        });
-        Ok((objects, Some(token.ok_or_else(|| reply.unexpected("leads to no further page"))?)))
+        Ok((objects, text(&page, "/metadata/next").map(String::from)))
+    }
+
+    fn pages(&self) -> Pages {
+        Pages::of(&self.path.join("/"))
     }
 
     /// Reads the first page only, to see whether that is allowed.
     pub async fn probe(&self) -> Result<(), ProviderError> {
-        self.page(None).await.map(drop)
+        self.page(&mut self.pages()).await.map(drop)
     }
 
     /// Every page, or an error.
     pub async fn list(&self) -> Result<Vec<Value>, ProviderError> {
-        let (mut all, mut names, mut pages) = (Vec::new(), HashSet::new(), PageCount::default());
-        let (mut token, listed) = (None::<String>, self.path.join("/"));
+        let (mut all, mut pages) = (Vec::new(), self.pages());
         loop {
-            pages.turn(&listed)?;
-            let (objects, next) = self.page(token.as_deref()).await.map_err(|error| pages.on_failure(error))?;
-            all.extend(objects.into_iter().filter(|object| names.insert(text(object, self.key).map(String::from))));
-            match next {
-                None => return Ok(all),
-                next if next == token => {
-                    return Err(ProviderError::new(
-                        Cause::Unreachable,
-                        format!("the list of /{listed} repeats a page"),
-                    ));
-                }
-                next => token = next,
+            let (objects, next) = self.page(&mut pages).await?;
+            all.extend(objects.into_iter().filter(|object| pages.is_new(text(object, self.key).unwrap_or_default())));
+            if !pages.go_on(next.as_deref())? {
+                return Ok(all);
             }
         }
     }
@@ -123,7 +112,7 @@ impl<'a> Rest<'a> {
         targets: &[Target<'_, S>],
         read: impl Fn(&Value, &Target<'_, S>) -> Live + Sync,
     ) -> Result<Vec<Observation>, ProviderError> {
-        let (objects, next) = self.page(None).await?;
+        let (objects, next) = self.page(&mut self.pages()).await?;
         let observe =
             async |target: &Target<'_, S>| match objects.iter().find(|it| text(it, self.key) == Some(target.name)) {
                 Some(object) => Ok(Some(read(object, target))),

@@ -1,24 +1,23 @@
 //! What all collections of the control plane have in common: paging, creating, patching and deleting.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use futures::future::join_all;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::OnceCell;
-use url::Url;
 
 pub use super::collection::*;
 use super::key_probe::KeyProbes;
 use super::object::{Object, whereabouts, without_nulls};
 use crate::gate::DeletePermit;
-use crate::http::{Http, PageCount, Request};
+use crate::http::{Http, Request};
 use crate::providers::confluent::oauth::PoolIdentity;
+use crate::providers::confluent::pages::{LARGEST_PAGE, Pages};
+use crate::providers::confluent::rest::text;
 use crate::resource::{Cause, Created, Live, Observation, ProviderError, SANDBOX_CREDENTIAL, Setup, Target};
 use crate::secret::Text;
-
-const LARGEST_PAGE: &str = "100";
 
 pub type Listed = HashMap<Listing, Result<Vec<Object>, ProviderError>>;
 
@@ -105,30 +104,18 @@ impl ControlPlane {
 
     /// Every page, or an error. Only this proves absence: a read by id answers 403 for what is gone.
     pub async fn list(&self, listing: &Listing) -> Result<Vec<Object>, ProviderError> {
-        let (mut objects, mut ids, mut tokens) = (Vec::new(), HashSet::new(), HashSet::new());
-        let mut token: Option<String> = None;
-        let mut pages = PageCount::default();
+        let (mut objects, mut pages) = (Vec::new(), Pages::of(listing.collection.path));
         loop {
-            pages.turn(listing.collection.path)?;
             let mut request = self.request(Method::GET, listing, None);
             if listing.collection.takes_page_size {
                 request = request.query("page_size", LARGEST_PAGE);
             }
-            for (name, value) in listing.filters.iter().cloned().chain(token.map(|token| ("page_token", token))) {
-                request = request.query(name, &value);
-            }
-            let request = if listing.optional { request.once() } else { request };
+            let request = listing.filters.iter().fold(request, |request, (name, value)| request.query(name, value));
+            let request = pages.next(if listing.optional { request.once() } else { request })?;
             let page: Page = request.send().await.map_err(|error| pages.on_failure(listing.explain(error)))?.json()?;
-            objects.extend(page.data.into_iter().filter(|object| ids.insert(object.id.clone())));
-            let Some(next) = page.metadata["next"].as_str().filter(|next| !next.is_empty()) else { return Ok(objects) };
-            // Only the token is taken, so that credentials never follow a URL from a reply.
-            token = page_token(next).filter(|token| tokens.insert(token.clone()));
-            if token.is_none() {
-                let path = listing.collection.path;
-                return Err(ProviderError::new(
-                    Cause::Unreachable,
-                    format!("the list of /{path} leads to no new page"),
-                ));
+            objects.extend(page.data.into_iter().filter(|object| pages.is_new(&object.id)));
+            if !pages.go_on(text(&page.metadata, "/next"))? {
+                return Ok(objects);
             }
         }
     }
@@ -275,11 +262,6 @@ impl ControlPlane {
 pub fn split_crn(crn: &str) -> Option<(&str, &str)> {
     let start = crn.find("/organization=").filter(|_| crn.starts_with("crn://"))? + 1;
     Some(crn[start..].find('/').map_or((crn, ""), |length| (&crn[..start + length], &crn[start + length + 1..])))
-}
-
-fn page_token(next: &str) -> Option<String> {
-    let next = Url::parse(next).ok()?;
-    next.query_pairs().find(|(name, _)| name == "page_token").map(|(_, token)| token.into_owned())
 }
 
 fn origin_of(live: &Live) -> Result<(&Listing, &str), ProviderError> {

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::client::Listing;
+use crate::providers::confluent::rest::text;
 use crate::resource::{Dependent, Fields, Live, ProviderError, Target};
 use crate::secret::Text;
 
@@ -15,9 +16,8 @@ pub struct Object {
 }
 
 impl Object {
-    /// The text at a JSON pointer. The API sends an empty string for much that is not set.
     pub fn text(&self, pointer: &str) -> Option<&str> {
-        self.body.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
+        text(&self.body, pointer)
     }
 
     pub fn name(&self) -> &str {

@@ -10,7 +10,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The first few, and a count of the rest.
 pub fn some_of(items: &[impl Display]) -> String {
-    const MOST: usize = 4;
+    const MOST: usize = 5;
     let named: Vec<_> = items.iter().take(MOST).map(ToString::to_string).collect();
     let rest = if items.len() > MOST { format!(" and {} more", items.len() - MOST) } else { String::new() };
     named.join(", ") + &rest

@@ -2,7 +2,7 @@
 
 use super::case::{Case, Contents, Flags, Hold, Mention, Purpose, Reading};
 use crate::address::Pattern;
-use crate::words::shell_word;
+use crate::words::{shell_word, some_of};
 
 pub type Condition = fn(&Case, Flags) -> Option<Hold>;
 
@@ -26,8 +26,6 @@ pub const CONDITIONS: [(&str, Condition); 18] = [
     ("used_by_unknown", used_by_unknown),
     ("contents_unasked", contents_unasked),
 ];
-
-const MOST_NAMED: usize = 5;
 
 fn excluded(case: &Case, flags: Flags) -> Option<Hold> {
     let mut addresses = case.other_addresses.iter().chain([&case.address]);
@@ -145,10 +143,8 @@ fn contents_unreadable(case: &Case, _: Flags) -> Option<Hold> {
 
 fn contents_stay(case: &Case, _: Flags) -> Option<Hold> {
     let Contents::Read { staying, .. } = &case.contents else { return None };
-    let (named, rest) = staying.split_at(staying.len().min(MOST_NAMED));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    let names = named.join(", ") + &more;
-    (!named.is_empty()).then(|| match case.held_by_referrers {
+    let names = some_of(staying);
+    (!staying.is_empty()).then(|| match case.held_by_referrers {
         true => Hold::Blocked(format!("the server keeps it while it is referred to by {names}; delete those first")),
         false => Hold::Blocked(format!("deleting it would take {names} with it; delete or move those first")),
     })

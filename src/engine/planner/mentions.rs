@@ -167,10 +167,9 @@ impl<'r> Index<'r> {
         }
         // A move to a second URL leaves a record behind, and what guards that guards the object.
         let is_twin = |other: &&&Record| {
-            let own_ids = id.zip(other.id()).filter(|_| !info.derived_id);
             is_at_a_url(record)
                 && other.scope != record.scope
-                && own_ids.map_or(record.adopted || other.adopted, |(one, another)| one == another)
+                && ids_agree(leaving, other.id()).unwrap_or(record.adopted || other.adopted)
         };
         if let Some(twin) = marks.filter_map(|mark| self.guarded.get(&(info.family, mark))).flatten().find(is_twin) {
             return Some(Mention::ElsewhereAs(twin.address.clone()));
@@ -180,18 +179,23 @@ impl<'r> Index<'r> {
     }
 
     fn is_same_object(&self, leaving: &ResourceState, other: &ResourceState) -> bool {
-        let own_ids = leaving.id().zip(other.id()).filter(|_| !leaving.info().derived_id);
+        let ids_agree = ids_agree(leaving, other.id());
         if other.scope == leaving.scope {
             let same_id = leaving.id().is_some() && leaving.id() == other.id();
-            let same_name = leaving.info().identity == Identity::Name && own_ids.is_none();
+            let same_name = leaving.info().identity == Identity::Name && ids_agree.is_none();
             return same_id || same_name;
         }
         // What was created through the second URL cannot be what already stood behind the first.
         let was_there = other.record.as_ref().is_none_or(|record| record.adopted);
         self.url_connections.contains(other.address.connection.as_str())
             && !matches!(other.observation, Some(Observation::Absent))
-            && own_ids.map_or(was_there, |(one, another)| one == another)
+            && ids_agree.unwrap_or(was_there)
     }
+}
+
+/// `None` where ids cannot tell one object from another.
+fn ids_agree(leaving: &ResourceState, other: Option<&str>) -> Option<bool> {
+    leaving.id().zip(other).filter(|_| !leaving.info().derived_id).map(|(one, another)| one == another)
 }
 
 fn is_at_a_url(record: &Record) -> bool {

@@ -10,10 +10,7 @@ const BOOTSTRAP: &str = "kafka_bootstrap_endpoint";
 
 /// The cluster's main address of this sort, or else that of its first access point.
 pub fn endpoint<'c>(cluster: &'c Object, field: &str) -> Option<&'c str> {
-    let access_points = || cluster.body.pointer("/spec/endpoints")?.as_object();
-    cluster
-        .text(&format!("/spec/{field}"))
-        .or_else(|| access_points()?.values().find_map(|point| point[field].as_str()))
+    cluster.text(&format!("/spec/{field}")).or_else(|| ways_in(cluster).find_map(|(_, way)| way[field].as_str()))
 }
 
 fn ways_in(cluster: &Object) -> impl Iterator<Item = (&String, &Value)> {

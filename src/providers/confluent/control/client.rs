@@ -16,7 +16,7 @@ use crate::http::{Http, Request};
 use crate::providers::confluent::oauth::PoolIdentity;
 use crate::providers::confluent::pages::{LARGEST_PAGE, Pages};
 use crate::providers::confluent::rest::text;
-use crate::resource::{Cause, Created, Live, Observation, ProviderError, SANDBOX_CREDENTIAL, Setup, Target};
+use crate::resource::{Cause, Created, Dependent, Live, Observation, ProviderError, SANDBOX_CREDENTIAL, Setup, Target};
 use crate::secret::Text;
 
 pub type Listed = HashMap<Listing, Result<Vec<Object>, ProviderError>>;
@@ -74,20 +74,14 @@ impl ControlPlane {
     }
 
     fn request(&self, method: Method, listing: &Listing, id: Option<&str>) -> Request<'_> {
-        let names_it =
-            id.is_some() && listing.collection.needs_environment && matches!(method, Method::GET | Method::DELETE);
         let repeated = match (id, &method) {
-            (Some(_), _) => listing.collection.repeated_by_id,
+            (Some(_), &Method::GET | &Method::DELETE) => listing.collection.repeated_by_id,
             (None, &Method::POST) => listing.collection.repeated_by_create,
-            (None, _) => &[],
+            _ => &[],
         };
         let filters = listing.filters.iter().filter(|(name, _)| repeated.contains(name));
         let request = self.http.request(method, &listing.route().chain(id).collect::<Vec<_>>());
-        let request = filters.fold(request, |request, (name, value)| request.query(name, value));
-        match listing.holder().filter(|_| names_it) {
-            Some(environment) => request.query("environment", environment),
-            None => request,
-        }
+        filters.fold(request, |request, (name, value)| request.query(name, value))
     }
 
     /// Read once for all the kinds that discovery looks for.
@@ -166,6 +160,11 @@ impl ControlPlane {
             }
         };
         join_all(targets.iter().zip(listed).map(confirm).collect::<Vec<_>>()).await
+    }
+
+    /// The API keys that go with an object. `filter` says how they refer to it: `spec.owner` or `spec.resource`.
+    pub async fn keys_of(&self, filter: &'static str, id: &str) -> Result<Vec<Dependent>, ProviderError> {
+        Ok(self.list(&KEYS.all().with(filter, id)).await?.iter().map(|key| key.dependent("ApiKey")).collect())
     }
 
     /// Whether or not they are in the specs.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::CONNECTIONS;
 use super::addresses;
-use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, objects_of};
+use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, Listed, Listing, objects_of};
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
 use super::table::contents::{self, Leaving, or_none};
@@ -348,11 +348,10 @@ impl Kind for KafkaCluster {
 
     async fn cascade(&self, cloud: &ControlPlane, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (id, environment) = (live.id.as_deref().unwrap_or_default(), live.value("environment").unwrap_or_default());
-        let keys = KEYS.all().with("spec.resource", id);
-        let (keys, connectors) = tokio::join!(cloud.list(&keys), cloud.connector_names(environment, id));
-        let objects = keys?.iter().map(|key| key.dependent("ApiKey")).collect();
+        let (keys, connectors) =
+            tokio::join!(cloud.keys_of("spec.resource", id), cloud.connector_names(environment, id));
         let notes = vec!["every topic on it goes too".to_owned()];
-        let mut cascade = Cascade { objects, scopes: vec![id.to_owned()], notes, ..Cascade::default() };
+        let mut cascade = Cascade { objects: keys?, scopes: vec![id.to_owned()], notes, ..Cascade::default() };
         contents::add(cloud, Leaving { kind: PARENT.kind, id, environment: Some(environment) }, &mut cascade).await?;
         // A cluster that never came up has no connectors.
         let connectors = or_none(connectors)?.into_iter();

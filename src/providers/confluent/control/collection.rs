@@ -8,9 +8,7 @@ pub struct Collection {
     pub path: &'static str,
     /// A predefined role that lets a principal change it.
     pub role: &'static str,
-    /// A read or a delete by id has to name the environment.
-    pub needs_environment: bool,
-    /// The filters of its list that a request by id has to repeat, and those that a create has to.
+    /// The filters of its list that a read or a delete by id has to repeat, and those that a create has to.
     pub repeated_by_id: &'static [&'static str],
     pub repeated_by_create: &'static [&'static str],
     pub takes_page_size: bool,
@@ -29,22 +27,10 @@ pub const KEYS: Collection =
 
 impl Collection {
     pub const fn new(path: &'static str, role: &'static str) -> Self {
-        Self {
-            path,
-            role,
-            needs_environment: false,
-            repeated_by_id: &[],
-            repeated_by_create: &[],
-            takes_page_size: true,
-        }
+        Self { path, role, repeated_by_id: &[], repeated_by_create: &[], takes_page_size: true }
     }
 
     pub const fn in_environment(path: &'static str) -> Self {
-        Self { needs_environment: true, ..Self::new(path, ENVIRONMENT_ADMIN) }
-    }
-
-    /// Its route holds a parent's id, and its requests name the environment besides.
-    pub const fn of_parent_in_environment(path: &'static str) -> Self {
         Self::new(path, ENVIRONMENT_ADMIN).repeating(&["environment"], &[])
     }
 

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 
-use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, KEYS, Listed, Listing, REGISTRIES, objects_of};
+use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, Listed, Listing, REGISTRIES, objects_of};
 use super::object::Object;
 use super::table::{CRN, Hooks, Row, Table, Type, Update};
 use crate::resource::{AnySpec, Cascade, Diff, Effect, Live, Parent, ProviderError, Target};
@@ -61,8 +61,7 @@ impl Hooks for Environment {
         cascade.objects.extend(super::role_binding::bound_on(cloud, &format!("environment={id}")).await?);
         cascade.objects.extend(super::identity::ip_filter::scoped_to(cloud, id).await?);
         for registry in cloud.list(&REGISTRIES.of_environment(id)).await? {
-            let keys = cloud.list(&KEYS.all().with("spec.resource", &registry.id)).await?;
-            cascade.objects.extend(keys.iter().map(|key| key.dependent("ApiKey")));
+            cascade.objects.extend(cloud.keys_of("spec.resource", &registry.id).await?);
             cascade.scopes.extend(registry_endpoint(&registry).map(crate::scope::canonical));
             cascade.notes.push(format!("its Schema Registry {} goes too, with every subject", registry.id));
             cascade.scopes.push(registry.id);

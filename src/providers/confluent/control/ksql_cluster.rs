@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::client::{ControlPlane, KEYS};
+use super::client::ControlPlane;
 use super::rows::ENVIRONMENT;
 use super::table::{CRN, Hooks, Row, States, Table, Type, Update};
 use crate::resource::{Cascade, ProviderError};
@@ -52,8 +52,7 @@ impl Hooks for Ksql {
     }
 
     async fn cascade(&self, cloud: &ControlPlane, id: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {
-        let keys = cloud.list(&KEYS.all().with("spec.resource", id)).await?;
-        cascade.objects.extend(keys.iter().map(|key| key.dependent("ApiKey")));
+        cascade.objects.extend(cloud.keys_of("spec.resource", id).await?);
         cascade.notes.push("its queries and their state go too".into());
         Ok(())
     }

@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 
-use super::client::{ADMIN, Collection, ControlPlane, KEYS};
+use super::client::{ADMIN, Collection, ControlPlane};
 use super::object::Object;
 use super::rows::DESCRIPTION;
 use super::table::{Hooks, NAME, Table};
@@ -48,9 +48,7 @@ impl Hooks for Account {
     }
 
     async fn cascade(&self, cloud: &ControlPlane, id: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {
-        cascade
-            .objects
-            .extend(cloud.list(&KEYS.all().with("spec.owner", id)).await?.iter().map(|key| key.dependent("ApiKey")));
+        cascade.objects.extend(cloud.keys_of("spec.owner", id).await?);
         Ok(())
     }
 }

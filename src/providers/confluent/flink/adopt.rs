@@ -42,12 +42,9 @@ impl Adoptable for FlinkStatement {
 
     /// SQL that is in a file of its own is not written.
     fn rewrite(&self, spec: &Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
-        let paths = changes.iter().map(|change| &change.path).filter(|path| spec.is_inline() || *path != "statement");
-        let rewrite = |path: &String| {
-            let value = if live.fields.contains_key(path) { self.spell(path, live.value(path)?)? } else { Value::Null };
-            Some(Rewrite { path: path.clone(), value })
-        };
-        paths.filter_map(rewrite).collect()
+        let mut rewrites = Rewrite::each(live, changes, |path, value| self.spell(path, value));
+        rewrites.retain(|rewrite| spec.is_inline() || rewrite.path != "statement");
+        rewrites
     }
 }
 

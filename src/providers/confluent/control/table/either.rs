@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use async_trait::async_trait;
 use schemars::{Schema, SchemaGenerator};
 
-use super::{Table, TableKind, kind, spec};
+use super::{Table, TableKind, spec};
 use crate::gate::DeletePermit;
 use crate::resource::{
     AnyAdoptable, AnyKind, AnySpec, Cascade, Change, Clients, Conversion, Created, Desired, Diff, Draft, FieldError,
@@ -26,15 +26,16 @@ impl Either {
         fn joined<T: Clone>(first: &[T], second: &[T]) -> &'static [T] {
             [first, second].concat().leak()
         }
-        let [first, second] = tables.map(kind::info);
+        let kinds = tables.map(TableKind::new);
+        let [first, second] = kinds.each_ref().map(AnyKind::info);
         let info = KindInfo {
             forms: joined(first.forms, second.forms),
             immutable: joined(first.immutable, second.immutable),
             set_by_create: joined(first.set_by_create, second.set_by_create),
             resettable: joined(first.resettable, second.resettable),
-            ..second
+            ..*second
         };
-        registry.add_untyped(Self { kinds: tables.map(TableKind::new), info: Box::leak(Box::new(info)) });
+        registry.add_untyped(Self { kinds, info: Box::leak(Box::new(info)) });
     }
 
     fn by(&self, is_marked: bool) -> &TableKind {

@@ -86,7 +86,7 @@ impl Table {
     }
 }
 
-pub(super) fn info(table: &'static Table) -> KindInfo {
+fn info(table: &'static Table) -> KindInfo {
     let parents = table.rows.iter().filter_map(|row| Some((row.key, row.parent?))).flat_map(|(path, kind)| {
         let bringer = tables().find(|other| other.kind == kind).and_then(|other| other.comes_with);
         [(kind, "id")].into_iter().chain(bringer).map(move |(kind, output)| Parent { path, kind, output })

@@ -28,7 +28,7 @@ pub static TABLE: Table = Table {
         "ConnectArtifact",
         "a Connect artifact",
         Collection::in_environment("cam/v1/connect-artifacts")
-            .repeating(&["spec.cloud"], &["spec.cloud", "environment"]),
+            .repeating(&["spec.cloud", "environment"], &["spec.cloud", "environment"]),
     )
 };
 

@@ -9,8 +9,6 @@ use crate::providers::confluent::control::rows::{CLOUD, ENVIRONMENT, REGION};
 use crate::providers::confluent::control::table::{Archive, Hooks, Place, Row, Spec, Table, Type, Update};
 use crate::resource::{Import, ProviderError, Released};
 
-const PLACE: &[&str] = &["cloud", "region"];
-
 pub static TABLE: Table = Table {
     place: Place::Region,
     update: Update::Never,
@@ -32,7 +30,8 @@ pub static TABLE: Table = Table {
     ..Table::new(
         "FlinkArtifact",
         "a Flink artifact",
-        Collection::in_environment("artifact/v1/flink-artifacts").repeating(PLACE, PLACE),
+        Collection::in_environment("artifact/v1/flink-artifacts")
+            .repeating(&["cloud", "region", "environment"], &["cloud", "region"]),
     )
 };
 

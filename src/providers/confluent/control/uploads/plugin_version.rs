@@ -33,7 +33,7 @@ const AS_PAIRS: Codec = Codec {
 };
 
 pub static TABLE: Table = Table {
-    collection: Collection::of_parent_in_environment("ccpm/v1/plugins/{}/versions").without_page_size(),
+    collection: Collection::in_environment("ccpm/v1/plugins/{}/versions").without_page_size(),
     place: Place::UnderInEnvironment(PLUGINS),
     update: Update::Never,
     name: NAME.at("version").terraform("version").limited(1, 60),

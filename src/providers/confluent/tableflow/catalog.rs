@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 
 use super::connection::{CONNECTIONS, Tableflow};
 use super::integration;
-use super::wire::{self, Layout, Shape, declared};
+use super::wire::{self, Layout, declared, field};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::rest::text;
+use crate::providers::table::Type;
 use crate::resource::{
     Adoptable, Created, Draft, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
     Phase, ProviderError, Target, WaitPolicy,
@@ -23,21 +24,21 @@ pub const LAYOUT: Layout = Layout {
     choice: "catalog",
     at: "config",
     blocks: &[("aws_glue", "AwsGlue"), ("snowflake", "Snowflake"), ("unity", "Unity")],
-    fields: &[
-        ("name", "display_name", Shape::Plain),
-        ("aws_glue.provider_integration", "config.provider_integration_id", Shape::Plain),
-        ("aws_glue.custom_database", "config.custom_database", Shape::Plain),
-        ("snowflake.endpoint", "config.endpoint", Shape::Plain),
-        ("snowflake.client_id", "config.client_id", Shape::Secret),
-        ("snowflake.client_secret", "config.client_secret", Shape::Secret),
-        ("snowflake.warehouse", "config.warehouse", Shape::Plain),
-        ("snowflake.allowed_scope", "config.allowed_scope", Shape::Plain),
-        ("snowflake.custom_namespace", "config.custom_namespace", Shape::Plain),
-        ("unity.workspace_endpoint", "config.workspace_endpoint", Shape::Plain),
-        ("unity.catalog_name", "config.catalog_name", Shape::Plain),
-        ("unity.client_id", "config.client_id", Shape::Secret),
-        ("unity.client_secret", "config.client_secret", Shape::Secret),
-        ("unity.custom_schema", "config.custom_schema", Shape::Plain),
+    rows: &[
+        field("name", Type::Text, "/display_name"),
+        field("aws_glue.provider_integration", Type::Text, "/config/provider_integration_id"),
+        field("aws_glue.custom_database", Type::Text, "/config/custom_database"),
+        field("snowflake.endpoint", Type::Text, "/config/endpoint"),
+        field("snowflake.client_id", Type::Secret, "/config/client_id"),
+        field("snowflake.client_secret", Type::Secret, "/config/client_secret"),
+        field("snowflake.warehouse", Type::Text, "/config/warehouse"),
+        field("snowflake.allowed_scope", Type::Text, "/config/allowed_scope"),
+        field("snowflake.custom_namespace", Type::Text, "/config/custom_namespace"),
+        field("unity.workspace_endpoint", Type::Text, "/config/workspace_endpoint"),
+        field("unity.catalog_name", Type::Text, "/config/catalog_name"),
+        field("unity.client_id", Type::Secret, "/config/client_id"),
+        field("unity.client_secret", Type::Secret, "/config/client_secret"),
+        field("unity.custom_schema", Type::Text, "/config/custom_schema"),
     ],
 };
 
@@ -113,7 +114,7 @@ impl Kind for CatalogIntegration {
             let message = "a catalog integration needs exactly one of `aws_glue`, `snowflake`, `unity`";
             return vec![FieldError::new(blocks.last().copied().unwrap_or_default(), message)];
         };
-        let paths = LAYOUT.fields.iter().map(|(path, ..)| *path);
+        let paths = LAYOUT.rows.iter().map(|row| row.key);
         let required = paths.filter(|path| (*path == "name" || path.starts_with(block)) && !Self::INFO.resets(path));
         required.filter_map(|path| FieldError::if_blank(path, fields.get(path).map_or("", Text::shown))).collect()
     }

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 use super::catalog::{self, CatalogIntegration};
 use super::connection::CONNECTIONS;
 use super::topic::{self, TableflowTopic};
-use super::wire::{Layout, Shape, place};
+use super::wire::{Layout, at_path, shown};
 use crate::providers::kafka::terraform::confluent::Places;
+use crate::providers::table::Type;
 use crate::resource::{
     Conversion, Convertible, Credential, Draft, Import, Inheritance, Instance, Instances, Origin, Placeholder,
     Released, Site, TerraformType,
@@ -33,15 +34,14 @@ fn site(places: &Places, instance: &Instance) -> Result<Site, String> {
 
 fn spec(layout: &Layout, instance: &Instance, is_default: impl Fn(&str, &str) -> bool) -> Value {
     let mut spec = json!({});
-    for (path, _, shape) in layout.fields.iter().filter(|(path, ..)| *path != "name") {
-        let value = instance.get(&path.replace("provider_integration", "provider_integration_id"));
-        let items = value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str);
-        let text = items.collect::<Vec<_>>().join(", ");
-        let text = if matches!(shape, Shape::Word | Shape::Words) { text.to_lowercase() } else { text };
-        if !text.is_empty() && !is_default(path, &text) {
-            let is_secret = *shape == Shape::Secret;
-            *place(&mut spec, path) =
-                if is_secret { Placeholder::secret(Some(&text)) } else { layout.spell(path, &text).into() };
+    for row in layout.rows.iter().filter(|row| row.key != "name") {
+        let value = instance.get(&row.key.replace("provider_integration", "provider_integration_id"));
+        if let Some(text) = shown(row, value).filter(|text| !is_default(row.key, text)) {
+            *at_path(&mut spec, row.key) = if row.of == Type::Secret {
+                Placeholder::secret(Some(&text))
+            } else {
+                layout.spell(row.key, &text).into()
+            };
         }
     }
     spec

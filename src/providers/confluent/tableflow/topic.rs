@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 
 use super::connection::{CONNECTIONS, Tableflow};
 use super::integration;
-use super::wire::{self, Layout, Shape, declared};
+use super::wire::{self, Layout, MILLIS, declared, field};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::rest::text;
 use crate::providers::kafka::check_name;
+use crate::providers::table::{Codec, Type};
 use crate::resource::{
     Adoptable, Cascade, Change, Created, Diff, Draft, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo,
     Live, Observation, Phase, ProviderError, Target, WaitPolicy,
@@ -26,18 +27,19 @@ pub const LAYOUT: Layout = Layout {
     choice: "storage",
     at: "storage",
     blocks: &[(MANAGED, "Managed"), ("byob_aws", "ByobAws"), (AZURE, "AzureDataLakeStorageGen2")],
-    fields: &[
-        ("byob_aws.bucket_name", "storage.bucket_name", Shape::Plain),
-        ("byob_aws.provider_integration", "storage.provider_integration_id", Shape::Plain),
-        ("azure_data_lake_storage_gen_2.storage_account_name", "storage.storage_account_name", Shape::Plain),
-        ("azure_data_lake_storage_gen_2.container_name", "storage.container_name", Shape::Plain),
-        ("azure_data_lake_storage_gen_2.provider_integration", "storage.provider_integration_id", Shape::Plain),
-        ("table_formats", "table_formats", Shape::Words),
-        ("retention_ms", "config.retention_ms", Shape::Millis),
-        ("data_retention_ms", "config.data_retention_ms", Shape::Millis),
-        (MODE, "config.error_handling.mode", Shape::Word),
-        ("error_handling.log_target", "config.error_handling.target", Shape::Plain),
-        ("metadata_column_naming_scheme", "config.metadata_column_naming_scheme", Shape::Word),
+    rows: &[
+        field("byob_aws.bucket_name", Type::Text, "/storage/bucket_name"),
+        field("byob_aws.provider_integration", Type::Text, "/storage/provider_integration_id"),
+        field("azure_data_lake_storage_gen_2.storage_account_name", Type::Text, "/storage/storage_account_name"),
+        field("azure_data_lake_storage_gen_2.container_name", Type::Text, "/storage/container_name"),
+        field("azure_data_lake_storage_gen_2.provider_integration", Type::Text, "/storage/provider_integration_id"),
+        field("table_formats", Type::Text, "/table_formats").set().through(Codec::UPPER_CASE),
+        field("retention_ms", Type::Text, "/config/retention_ms").through(MILLIS),
+        field("data_retention_ms", Type::Text, "/config/data_retention_ms").through(MILLIS),
+        field(MODE, Type::Text, "/config/error_handling/mode").through(Codec::UPPER_CASE),
+        field("error_handling.log_target", Type::Text, "/config/error_handling/target"),
+        field("metadata_column_naming_scheme", Type::Text, "/config/metadata_column_naming_scheme")
+            .through(Codec::UPPER_CASE),
     ],
 };
 

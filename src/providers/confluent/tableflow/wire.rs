@@ -3,20 +3,25 @@
 use serde_json::{Value, json};
 
 use crate::providers::confluent::rest::text;
+use crate::providers::table::{Codec, Row, Type, place};
 use crate::resource::{Fields, Form, Health, Level, Live, LiveValue, Placeholder, ProviderError, WaitPolicy};
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
-    Plain,
-    /// The server has it in capitals.
-    Word,
-    Words,
-    /// Milliseconds, as text.
-    Millis,
-    /// What the server returns for it is not relied on.
-    Secret,
+/// The server has milliseconds, as text.
+pub const MILLIS: Codec =
+    Codec { write: |span| Form::Duration.canonical(span.as_str().unwrap_or_default()).into(), read: Value::clone };
+
+/// A spec's path, and its JSON pointer under `spec`. What the server returns for a secret is not relied on.
+pub const fn field(path: &'static str, of: Type, pointer: &'static str) -> Row {
+    Row::new(path, of, "").at(pointer)
+}
+
+/// The server's or Terraform's value as plans have it.
+pub fn shown(row: &Row, value: &Value) -> Option<String> {
+    let value = row.read(value)?;
+    let items = value.as_array().into_iter().flatten().chain([&value]).filter_map(Value::as_str);
+    Some(items.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }
 
 pub struct Layout {
@@ -26,12 +31,12 @@ pub struct Layout {
     pub at: &'static str,
     /// The spec's key for each block, and the API's `kind`.
     pub blocks: &'static [(&'static str, &'static str)],
-    /// The spec's path, and the keys under `spec` that lead to it.
-    pub fields: &'static [(&'static str, &'static str, Shape)],
+    pub rows: &'static [Row],
 }
 
-pub fn place<'v>(body: &'v mut Value, path: &str) -> &'v mut Value {
-    path.split('.').fold(body, |value, key| &mut value[key])
+/// Makes the maps that lead to a spec's path.
+pub fn at_path<'v>(spec: &'v mut Value, path: &str) -> &'v mut Value {
+    path.split('.').fold(spec, |value, key| &mut value[key])
 }
 
 pub fn declared<const N: usize>(fields: [(&str, Option<Text>); N]) -> Fields {
@@ -47,14 +52,10 @@ impl Layout {
     /// The `spec` of a write of the paths that are `sent`. One that is not declared is emptied.
     pub fn spec(&self, declared: &Fields, sent: impl Fn(&str) -> bool) -> Result<Value, ProviderError> {
         let mut spec = json!({});
-        for (path, at, shape) in self.fields.iter().filter(|(path, ..)| sent(path)) {
-            let value = declared.get(*path).map_or(Ok(""), Text::reveal)?;
-            *place(&mut spec, at) = match shape {
-                Shape::Plain | Shape::Secret => value.into(),
-                Shape::Word => value.to_uppercase().into(),
-                Shape::Words => value.split(", ").map(str::to_uppercase).collect(),
-                Shape::Millis => Form::Duration.canonical(value).into(),
-            };
+        for row in self.rows.iter().filter(|row| sent(row.key)) {
+            let text = declared.get(row.key).map_or(Ok(""), Text::reveal)?;
+            *place(&mut spec, row.at.unwrap_or_default()) =
+                row.written(&row.spelt(text).unwrap_or_else(|| text.into()));
         }
         let chosen = declared.get(self.choice).and_then(Text::plain).and_then(|block| self.block_of(block));
         if let Some((_, kind)) = chosen.filter(|_| sent(self.choice) || spec.get(self.at).is_some()) {
@@ -68,16 +69,11 @@ impl Layout {
         let kind = object["spec"][self.at]["kind"].as_str().unwrap_or_default();
         let block = self.blocks.iter().find(|(_, known)| *known == kind);
         live.set(self.choice, block.map_or(kind, |(block, _)| block));
-        for (path, at, shape) in self.fields {
-            let value = at.split('.').fold(&object["spec"], |value, key| &value[key]);
-            let items = value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str);
-            let text = items.collect::<Vec<_>>().join(", ");
-            match shape {
-                _ if self.block_of(path).is_some_and(|own| Some(own) != block) => {}
-                Shape::Secret => drop(live.fields.insert((*path).to_owned(), LiveValue::Hidden)),
-                _ if text.is_empty() => {}
-                Shape::Word | Shape::Words => live.set(*path, text.to_lowercase()),
-                Shape::Plain | Shape::Millis => live.set(*path, text),
+        for row in self.rows.iter().filter(|row| self.block_of(row.key).is_none_or(|own| Some(own) == block)) {
+            if row.of == Type::Secret {
+                live.fields.insert(row.key.to_owned(), LiveValue::Hidden);
+            } else if let Some(text) = row.at.and_then(|at| shown(row, object["spec"].pointer(at)?)) {
+                live.set(row.key, text);
             }
         }
         live
@@ -85,23 +81,21 @@ impl Layout {
 
     /// A field's value as a spec writes it.
     pub fn spell(&self, path: &str, value: &str) -> Option<Value> {
-        match self.fields.iter().find(|(known, ..)| *known == path) {
-            Some((.., Shape::Words)) => Some(value.split(", ").collect()),
-            _ => (path != self.choice).then(|| value.into()),
-        }
+        let spelt = self.rows.iter().find(|row| row.key == path).and_then(|row| row.spelt(value));
+        spelt.or_else(|| (path != self.choice).then(|| value.into()))
     }
 
     /// The spec of a live object, unless its block is of a kind that no spec can say.
     pub fn draft(&self, live: &Live, is_default: impl Fn(&str, &str) -> bool) -> Option<Value> {
         self.block_of(live.value(self.choice)?)?;
         let mut spec = json!({});
-        for (path, ..) in self.fields.iter().filter(|(path, ..)| *path != "name") {
-            let value = match live.fields.get(*path) {
+        for path in self.rows.iter().map(|row| row.key).filter(|path| *path != "name") {
+            let value = match live.fields.get(path) {
                 Some(LiveValue::Set(value)) if !is_default(path, value) => self.spell(path, value),
                 Some(LiveValue::Hidden) => Some(Placeholder::secret(None)),
                 _ => None,
             };
-            value.into_iter().for_each(|value| *place(&mut spec, path) = value);
+            value.into_iter().for_each(|value| *at_path(&mut spec, path) = value);
         }
         Some(spec)
     }

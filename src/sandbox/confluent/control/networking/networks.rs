@@ -1,65 +1,27 @@
-//! Networks and gateways, and what connects to them.
+//! Networks and attachments, and what connects to them.
 
 use serde_json::{Value, json};
 
-use super::clusters::CLUSTERS;
-use super::shapes::{SETTLED, Showing};
-use super::store::{self, Made, Stored, all, named};
-use super::table::{
-    Collection, ENVIRONMENT, FOR_EVER, NAME, Outcome, PARENT, PLAIN, Update, Variant, Variants, prefix_length, require,
-    set, set_default, text, texts,
+use super::gateways::GATEWAYS;
+use super::{
+    ACCOUNT, AWS_SERVICE, AZURE_ALIAS, AZURE_SERVICE, BY_NAME, CLOUD_KIND, GCP_SERVICE, NETWORK, NETWORKING, PROJECT,
+    QUALIFIER, SETTLING, SUBSCRIPTION, admit_under,
 };
 use crate::sandbox::cloud::Cloud;
+use crate::sandbox::confluent::control::shapes::Showing;
+use crate::sandbox::confluent::control::store::{self, Made, Stored, all, named};
+use crate::sandbox::confluent::control::table::{
+    Collection, ENVIRONMENT, FOR_EVER, NAME, Outcome, Update, Variant, Variants, prefix_length, require, set,
+    set_default, text, texts,
+};
 use crate::units::seconds;
 
-pub const ROWS: &[&Collection] = &[
-    &NETWORKS,
-    &PEERINGS,
-    &TRANSIT_GATEWAY_ATTACHMENTS,
-    &PRIVATE_LINK_ACCESSES,
-    &LINK_SERVICES,
-    &LINK_ENDPOINTS,
-    &ATTACHMENTS,
-    &CONNECTIONS,
-    &GATEWAYS,
-    &ACCESS_POINTS,
-    &DNS_FORWARDERS,
-    &DNS_RECORDS,
-];
-
-pub const NETWORK: &str = "/spec/network/id";
-pub const GATEWAY: &str = "/spec/gateway/id";
-const ATTACHMENT: &str = "/spec/private_link_attachment/id";
-const SERVICE: &str = "/spec/network_link_service/id";
-const TYPES: &str = "/spec/connection_types";
-const CLOUD_KIND: &str = "/spec/cloud/kind";
-const CONFIG_KIND: &str = "/spec/config/kind";
-/// As the recorded replies of the older routes have it.
-const QUALIFIER: &str = "networking.v1.";
-
-const BY_NAME: (&str, &str, bool) = ("spec.display_name", NAME, false);
+const DOMAIN: &str = "{id}.{region}.{cloud}.confluent.cloud";
 const BY_PLACE: &[(&str, &str, bool)] =
     &[BY_NAME, ("spec.cloud", "/spec/cloud", false), ("spec.region", "/spec/region", false)];
-
-const ACCOUNT: &str = "000000000000";
-const SUBSCRIPTION: &str = "00000000-0000-4000-8000-000000000000";
-const PROJECT: &str = "confluent-sandbox";
-const DOMAIN: &str = "{id}.{region}.{cloud}.confluent.cloud";
-const AWS_SERVICE: &str = "com.amazonaws.vpce.{region}.vpce-svc-{number}";
-const AZURE_ALIAS: &str = "pls-{number}.{region}.azure.privatelinkservice";
-const AZURE_SERVICE: &str = "/subscriptions/00000000-0000-4000-8000-000000000000/resourceGroups/confluent/providers/Microsoft.Network/privateLinkServices/pls-{number}";
-const GCP_SERVICE: &str = "projects/confluent-sandbox/regions/{region}/serviceAttachments/psc-{number}";
-
-const NETWORKING: Collection = Collection {
-    environment: Some(ENVIRONMENT),
-    update: Update::Patch(&[NAME]),
-    states: &[("PROVISIONING", seconds(10)), ("READY", FOR_EVER)],
-    has_phase: true,
-    lingers: true,
-    ..PLAIN
-};
-
-const SETTLING: Collection = Collection { states: &[("PROVISIONING", seconds(10)), (SETTLED, FOR_EVER)], ..NETWORKING };
+const TYPES: &str = "/spec/connection_types";
+const SERVICE: &str = "/spec/network_link_service/id";
+const ATTACHMENT: &str = "/spec/private_link_attachment/id";
 
 const IN_NETWORK: Collection = Collection {
     filters: &[BY_NAME, ("spec.network", NETWORK, false)],
@@ -73,7 +35,7 @@ const IN_NETWORK: Collection = Collection {
 const TO_ACCEPT: Collection =
     Collection { states: &[("PROVISIONING", seconds(10)), ("PENDING_ACCEPT", FOR_EVER)], ..IN_NETWORK };
 
-const NETWORKS: Collection = Collection {
+pub const NETWORKS: Collection = Collection {
     path: "networking/v1/networks",
     kind: "Network",
     scripted_as: "ConfluentNetwork",
@@ -213,19 +175,6 @@ fn show_network(it: &Showing, object: &mut Value) {
     }
 }
 
-/// It must be in the environment and the cloud of what it connects to.
-fn admit_under(cloud: &Cloud, body: &Value, pointer: &str) -> Outcome {
-    let Some(parent) = named(cloud, body, pointer) else { return Ok(()) };
-    let near = parent.text(ENVIRONMENT) == text(body, ENVIRONMENT);
-    require(near, 422, &format!("{} is in another environment", parent.id))?;
-    let cloud_of = |body: &Value| {
-        let words = ["/spec/cloud", CLOUD_KIND, CONFIG_KIND].map(|pointer| text(body, pointer).to_lowercase());
-        ["aws", "azure", "gcp"].into_iter().find(|cloud| words.iter().any(|word| word.starts_with(cloud)))
-    };
-    let fits = cloud_of(body).is_none_or(|own| Some(own) == cloud_of(&parent.body));
-    require(fits, 422, &format!("{} is in another cloud", parent.id))
-}
-
 fn admit_connection(cloud: &Cloud, body: &Value, connection_type: &str) -> Outcome {
     let account = text(body, "/spec/cloud/account");
     let valid = account.is_empty() || (account.len() == 12 && account.bytes().all(|digit| digit.is_ascii_digit()));
@@ -241,11 +190,7 @@ const fn by_cloud(all: &'static [Variant]) -> Option<Variants> {
     Some(Variants { by: CLOUD_KIND, qualifier: QUALIFIER, outputs_in: "/status/cloud", all })
 }
 
-const fn by_config(outputs_in: &'static str, all: &'static [Variant]) -> Option<Variants> {
-    Some(Variants { by: CONFIG_KIND, qualifier: "", outputs_in, all })
-}
-
-const PEERINGS: Collection = Collection {
+pub const PEERINGS: Collection = Collection {
     path: "networking/v1/peerings",
     kind: "Peering",
     scripted_as: "Peering",
@@ -265,7 +210,7 @@ const PEERINGS: Collection = Collection {
     ..TO_ACCEPT
 };
 
-const TRANSIT_GATEWAY_ATTACHMENTS: Collection = Collection {
+pub const TRANSIT_GATEWAY_ATTACHMENTS: Collection = Collection {
     path: "networking/v1/transit-gateway-attachments",
     kind: "TransitGatewayAttachment",
     scripted_as: "TransitGatewayAttachment",
@@ -283,7 +228,7 @@ const TRANSIT_GATEWAY_ATTACHMENTS: Collection = Collection {
     ..TO_ACCEPT
 };
 
-const PRIVATE_LINK_ACCESSES: Collection = Collection {
+pub const PRIVATE_LINK_ACCESSES: Collection = Collection {
     path: "networking/v1/private-link-accesses",
     kind: "PrivateLinkAccess",
     scripted_as: "PrivateLinkAccess",
@@ -298,7 +243,7 @@ const PRIVATE_LINK_ACCESSES: Collection = Collection {
     ..IN_NETWORK
 };
 
-const LINK_SERVICES: Collection = Collection {
+pub const LINK_SERVICES: Collection = Collection {
     path: "networking/v1/network-link-services",
     kind: "NetworkLinkService",
     scripted_as: "NetworkLinkService",
@@ -311,7 +256,7 @@ const LINK_SERVICES: Collection = Collection {
     ..IN_NETWORK
 };
 
-const LINK_ENDPOINTS: Collection = Collection {
+pub const LINK_ENDPOINTS: Collection = Collection {
     path: "networking/v1/network-link-endpoints",
     kind: "NetworkLinkEndpoint",
     scripted_as: "NetworkLinkEndpoint",
@@ -333,7 +278,7 @@ const LINK_ENDPOINTS: Collection = Collection {
     ..IN_NETWORK
 };
 
-const ATTACHMENTS: Collection = Collection {
+pub const ATTACHMENTS: Collection = Collection {
     path: "networking/v1/private-link-attachments",
     kind: "PrivateLinkAttachment",
     scripted_as: "PrivateLinkAttachment",
@@ -383,7 +328,7 @@ const ATTACHMENTS: Collection = Collection {
     ..SETTLING
 };
 
-const CONNECTIONS: Collection = Collection {
+pub const CONNECTIONS: Collection = Collection {
     path: "networking/v1/private-link-attachment-connections",
     kind: "PrivateLinkAttachmentConnection",
     scripted_as: "PrivateLinkConnection",
@@ -424,227 +369,4 @@ const CONNECTIONS: Collection = Collection {
     uses: &[ATTACHMENT],
     admit: |cloud, _, body| admit_under(cloud, body, ATTACHMENT),
     ..NETWORKING
-};
-
-const REGION: &[&str] = &["region"];
-
-const GATEWAYS: Collection = Collection {
-    path: "networking/v1/gateways",
-    kind: "Gateway",
-    scripted_as: "Gateway",
-    prefix: "gw-",
-    crn: "environment={/spec/environment/id}/gateway={id}",
-    filters: &[BY_NAME, ("spec.config.region", "/spec/config/region", false)],
-    page: (100, 100),
-    variants: by_config(
-        "/status/cloud_gateway",
-        &[
-            Variant("AwsPeeringGatewaySpec", REGION, &[]),
-            Variant("AzurePeeringGatewaySpec", REGION, &[]),
-            Variant(
-                "GcpPeeringGatewaySpec",
-                REGION,
-                &[
-                    ("kind", "GcpPeeringGatewayStatus"),
-                    ("iam_principal", "{id}@confluent-sandbox.iam.gserviceaccount.com"),
-                ],
-            ),
-            Variant(
-                "AwsEgressPrivateLinkGatewaySpec",
-                REGION,
-                &[
-                    ("kind", "AwsEgressPrivateLinkGatewayStatus"),
-                    ("principal_arn", "arn:aws:iam::000000000000:role/{id}"),
-                ],
-            ),
-            Variant(
-                "AwsIngressPrivateLinkGatewaySpec",
-                REGION,
-                &[("kind", "AwsIngressPrivateLinkGatewayStatus"), ("vpc_endpoint_service_name", AWS_SERVICE)],
-            ),
-            Variant(
-                "AwsPrivateNetworkInterfaceGatewaySpec",
-                &["region", "zones/0"],
-                &[("kind", "AwsPrivateNetworkInterfaceGatewayStatus"), ("account", ACCOUNT)],
-            ),
-            Variant(
-                "AzureEgressPrivateLinkGatewaySpec",
-                REGION,
-                &[("kind", "AzureEgressPrivateLinkGatewayStatus"), ("subscription", SUBSCRIPTION)],
-            ),
-            Variant(
-                "AzureIngressPrivateLinkGatewaySpec",
-                REGION,
-                &[
-                    ("kind", "AzureIngressPrivateLinkGatewayStatus"),
-                    ("private_link_service_alias", AZURE_ALIAS),
-                    ("private_link_service_resource_id", AZURE_SERVICE),
-                ],
-            ),
-            Variant(
-                "GcpEgressPrivateServiceConnectGatewaySpec",
-                REGION,
-                &[("kind", "GcpEgressPrivateServiceConnectGatewayStatus"), ("project", PROJECT)],
-            ),
-            Variant(
-                "GcpIngressPrivateServiceConnectGatewaySpec",
-                REGION,
-                &[
-                    ("kind", "GcpIngressPrivateServiceConnectGatewayStatus"),
-                    ("private_service_connect_service_attachment", GCP_SERVICE),
-                ],
-            ),
-        ],
-    ),
-    goes_with: &[PARENT],
-    settles: Some(|cloud, gateway| {
-        let used = all(cloud, &ACCESS_POINTS).any(|point| point.text(GATEWAY) == gateway.id);
-        if used || !gateway.text(PARENT).is_empty() { "READY" } else { "CREATED" }
-    }),
-    ..SETTLING
-};
-
-const ON_GATEWAY: Collection = Collection {
-    filters: &[BY_NAME, ("spec.gateway", GATEWAY, false)],
-    required: &[GATEWAY],
-    uses: &[GATEWAY],
-    admit: |cloud, _, body| admit_under(cloud, body, GATEWAY),
-    ..NETWORKING
-};
-
-pub const ACCESS_POINTS: Collection = Collection {
-    path: "networking/v1/access-points",
-    kind: "AccessPoint",
-    scripted_as: "AccessPoint",
-    prefix: "ap-",
-    crn: "environment={/spec/environment/id}/gateway={/spec/gateway/id}/access-point={id}",
-    variants: by_config(
-        "/status/config",
-        &[
-            Variant("AwsPrivateNetworkInterface", &["network_interfaces/0", "account"], &[]),
-            Variant(
-                "AwsEgressPrivateLinkEndpoint",
-                &["vpc_endpoint_service_name"],
-                &[
-                    ("kind", "AwsEgressPrivateLinkEndpointStatus"),
-                    ("vpc_endpoint_id", "vpce-{number}"),
-                    ("vpc_endpoint_dns_name", "*.vpce-{number}.{region}.vpce.amazonaws.com"),
-                ],
-            ),
-            Variant(
-                "AwsIngressPrivateLinkEndpoint",
-                &["vpc_endpoint_id"],
-                &[
-                    ("kind", "AwsIngressPrivateLinkEndpointStatus"),
-                    ("vpc_endpoint_service_name", AWS_SERVICE),
-                    ("vpc_endpoint_id", "{/spec/config/vpc_endpoint_id}"),
-                    ("dns_domain", "{id}.{region}.aws.accesspoint.confluent.cloud"),
-                ],
-            ),
-            Variant(
-                "AzureEgressPrivateLinkEndpoint",
-                &["private_link_service_resource_id"],
-                &[
-                    ("kind", "AzureEgressPrivateLinkEndpointStatus"),
-                    (
-                        "private_endpoint_resource_id",
-                        "/subscriptions/00000000-0000-4000-8000-000000000000/resourceGroups/confluent/providers/Microsoft.Network/privateEndpoints/{id}",
-                    ),
-                    ("private_endpoint_domain", "{id}.privatelink.invalid"),
-                    ("private_endpoint_ip_address", "10.2.0.68"),
-                ],
-            ),
-            Variant(
-                "AzureIngressPrivateLinkEndpoint",
-                &["private_endpoint_resource_id"],
-                &[
-                    ("kind", "AzureIngressPrivateLinkEndpointStatus"),
-                    ("private_link_service_alias", AZURE_ALIAS),
-                    ("private_link_service_resource_id", AZURE_SERVICE),
-                    ("private_endpoint_resource_id", "{/spec/config/private_endpoint_resource_id}"),
-                    ("dns_domain", "{id}.{region}.azure.accesspoint.confluent.cloud"),
-                ],
-            ),
-            Variant(
-                "GcpEgressPrivateServiceConnectEndpoint",
-                &["private_service_connect_endpoint_target"],
-                &[
-                    ("kind", "GcpEgressPrivateServiceConnectEndpointStatus"),
-                    ("private_service_connect_endpoint_connection_id", "1{number}"),
-                    ("private_service_connect_endpoint_name", "{id}"),
-                    ("private_service_connect_endpoint_ip_address", "10.2.0.68"),
-                ],
-            ),
-            Variant(
-                "GcpIngressPrivateServiceConnectEndpoint",
-                &["private_service_connect_connection_id"],
-                &[
-                    ("kind", "GcpIngressPrivateServiceConnectEndpointStatus"),
-                    ("private_service_connect_service_attachment", GCP_SERVICE),
-                    ("private_service_connect_connection_id", "{/spec/config/private_service_connect_connection_id}"),
-                    ("dns_domain", "{id}.{region}.gcp.accesspoint.confluent.cloud"),
-                ],
-            ),
-        ],
-    ),
-    update: Update::Patch(&[
-        NAME,
-        "/spec/config/network_interfaces",
-        "/spec/config/egress_routes",
-        "/spec/config/target_system",
-    ]),
-    admit: |cloud, _, body| {
-        if text(body, CONFIG_KIND) == "AwsEgressPrivateLinkEndpoint" {
-            set_default(body, "/spec/config/enable_high_availability", false);
-        }
-        admit_under(cloud, body, GATEWAY)
-    },
-    ..ON_GATEWAY
-};
-
-const DNS: Collection = Collection {
-    states: SETTLING.states,
-    settles: Some(|cloud, dns| {
-        let has_cluster = all(cloud, &CLUSTERS).any(|cluster| cluster.text(ENVIRONMENT) == dns.text(ENVIRONMENT));
-        if has_cluster { "READY" } else { "CREATED" }
-    }),
-    ..ON_GATEWAY
-};
-
-const DNS_FORWARDERS: Collection = Collection {
-    path: "networking/v1/dns-forwarders",
-    kind: "DnsForwarder",
-    scripted_as: "DnsForwarder",
-    prefix: "dnsf-",
-    crn: "environment={/spec/environment/id}/gateway={/spec/gateway/id}/dns-forwarder={id}",
-    filters: &[],
-    longest: &[("/spec/domains", 10), ("/spec/config/dns_server_ips", 3)],
-    variants: Some(Variants {
-        by: CONFIG_KIND,
-        qualifier: QUALIFIER,
-        outputs_in: "/status",
-        all: &[Variant("ForwardViaIp", &["dns_server_ips/0"], &[]), Variant("ForwardViaGcpDnsZones", &[], &[])],
-    }),
-    update: Update::Patch(&[NAME, "/spec/domains", "/spec/config"]),
-    admit: |cloud, _, body| {
-        require(body["spec"]["domains"].is_array(), 400, "domains is required")?;
-        let complete =
-            text(body, CONFIG_KIND) == "ForwardViaIp" || body["spec"]["config"]["domain_mappings"].is_object();
-        require(complete, 400, "domain_mappings is required")?;
-        admit_under(cloud, body, GATEWAY)
-    },
-    ..DNS
-};
-
-const DNS_RECORDS: Collection = Collection {
-    path: "networking/v1/dns-records",
-    kind: "DnsRecord",
-    scripted_as: "DnsRecord",
-    prefix: "dnsrec-",
-    crn: "environment={/spec/environment/id}/gateway={/spec/gateway/id}/dns-record={id}",
-    required: &[GATEWAY, "/spec/domain"],
-    variants: by_config("/status", &[Variant("PrivateLinkAccessPoint", &["resource_id"], &[])]),
-    update: Update::Patch(&[NAME, "/spec/config"]),
-    uses: &[GATEWAY, "/spec/config/resource_id"],
-    ..DNS
 };

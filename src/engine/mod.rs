@@ -5,6 +5,7 @@ mod apply;
 mod approval;
 pub mod chronicle;
 mod connections;
+mod contents;
 mod diff;
 mod entries;
 mod examine;

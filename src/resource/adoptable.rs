@@ -28,6 +28,16 @@ pub trait Adoptable: Convertible {
     /// `managed` holds the keys, ids and entries that are taken. Only an `Entries` kind must heed it.
     async fn discover(&self, client: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
 
+    /// The names of the objects that would be lost with their scope, or with `host`, the id of what some of them run on.
+    /// `None` if that is all that `discover` finds, and none runs on anything.
+    async fn at_stake(
+        &self,
+        _client: &Self::Client,
+        _host: Option<&str>,
+    ) -> Result<Option<Vec<String>>, ProviderError> {
+        Ok(None)
+    }
+
     /// The canonical value of a field as a spec writes it: `7d` for `604800000`, a list for a joined one.
     /// `None` if it cannot be copied into a spec.
     fn spell(&self, _path: &str, value: &str) -> Option<Value> {
@@ -68,6 +78,9 @@ pub trait AnyAdoptable: Send + Sync {
     fn mentions(&self, path: &str) -> bool;
     fn needs_further_right(&self) -> bool;
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
+    async fn at_stake(&self, _clients: &Clients, _host: Option<&str>) -> Result<Option<Vec<String>>, ProviderError> {
+        Ok(None)
+    }
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
     fn rewrite(&self, desired: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite>;
@@ -89,6 +102,10 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
 
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         self.0.discover(clients.client()?, managed).await
+    }
+
+    async fn at_stake(&self, clients: &Clients, host: Option<&str>) -> Result<Option<Vec<String>>, ProviderError> {
+        self.0.at_stake(clients.client()?, host).await
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {

@@ -9,7 +9,7 @@ use schemars::{Schema, SchemaGenerator};
 use super::{AnySpec, Desired, Form};
 use super::{
     Cascade, Change, Clients, Created, Diff, FieldError, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
-    Proposal, ProviderError, Target, Turn, Verdict, WaitPolicy,
+    Proposal, ProviderError, Refusals, Target, Turn, Verdict, WaitPolicy,
 };
 use crate::gate::DeletePermit;
 use crate::secret::{MASK, Text};
@@ -64,6 +64,10 @@ pub trait AnyKind: Send + Sync {
         target: &Target<'_, AnySpec>,
         live: &Live,
     ) -> Result<Cascade, ProviderError>;
+    /// Of several deletes in one plan, those that are safe alone and not together. They may run in any order.
+    async fn refuse_together(&self, _clients: &Clients, _ids: &[&str]) -> Result<Refusals, ProviderError> {
+        Ok(Refusals::new())
+    }
     async fn fetch_secret(
         &self,
         _clients: &Clients,

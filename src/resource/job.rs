@@ -171,6 +171,8 @@ pub struct Cascade {
     pub aliases: BTreeMap<String, Vec<String>>,
     /// Scopes that cease to exist, such as a cluster's id.
     pub scopes: Vec<String>,
+    /// Scopes that stay, in which objects of other connections may run on it. `Adoptable::at_stake` finds those.
+    pub serves: Vec<String>,
     /// What the reviewer should know, such as the number of records in a topic.
     pub notes: Vec<String>,
     /// What in those notes speaks against the delete, in words that stay the same while it does: "it holds records".
@@ -181,6 +183,9 @@ pub struct Cascade {
     /// As `Live::undeletable`, where finding that out takes requests of its own.
     pub refusal: Option<String>,
 }
+
+/// By the id of an object, why it is not deleted.
+pub type Refusals = BTreeMap<String, String>;
 
 #[derive(Clone, Debug)]
 pub struct Dependent {

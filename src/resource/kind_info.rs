@@ -20,6 +20,8 @@ pub struct KindInfo {
     pub derived_id: bool,
     /// Deleting it needs `--allow-data-loss`.
     pub holds_data: bool,
+    /// Though it holds no data, one that is not ours keeps what its scope lies in from being deleted.
+    pub keeps_its_scope: bool,
     /// The objects of its `cascade` would not go with it: the server refuses the delete while they refer to it.
     pub held_by_referrers: bool,
     /// As an orphan it is warned of.
@@ -90,6 +92,7 @@ impl KindInfo {
             identity: Identity::Name,
             derived_id: false,
             holds_data: false,
+            keeps_its_scope: false,
             held_by_referrers: false,
             grants_access: false,
             remade_if_gone: false,

@@ -30,7 +30,7 @@ pub use draft::{Draft, Output, Placeholder};
 pub use error::{Cause, ProviderError};
 pub use examination::{Examination, Grade, NOBODY, Served};
 pub use form::{Form, Forms};
-pub use job::{Cascade, Created, Dependent, Host, Job, Neighbour, Progress, Proposal, Target, Turn, Verdict};
+pub use job::{Cascade, Created, Dependent, Host, Job, Neighbour, Progress, Proposal, Refusals, Target, Turn, Verdict};
 pub use kind::{FieldError, Kind};
 pub use kind_info::{Identity, KindInfo, Parent};
 pub use observation::{Health, Level, Live, LiveValue, Observation};

@@ -160,7 +160,7 @@ impl Draft<'_, '_> {
         let (mut contains, mut strangers) = (Vec::new(), Vec::new());
         for object in &cascade.objects {
             let ids = || [&object.id].into_iter().chain(cascade.aliases.get(&object.id).into_iter().flatten());
-            let scopes = cascade.scopes.iter().chain(&self.steps[at].resource.scope);
+            let scopes = cascade.scopes.iter().chain(&cascade.serves).chain(&self.steps[at].resource.scope);
             let mut identities =
                 scopes.flat_map(|scope| ids().map(|id| [scope.clone(), object.kind.to_owned(), id.clone()]));
             match identities.find_map(|identity| by_identity.get(&identity)) {

@@ -39,6 +39,10 @@ impl Hooks for Pool {
         }
     }
 
+    fn serves_its_environment(&self) -> bool {
+        true
+    }
+
     async fn cascade(&self, _: &ControlPlane, _: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {
         cascade.notes.push("every statement on it stops".into());
         Ok(())

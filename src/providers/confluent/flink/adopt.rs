@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::connection::{FlinkConnection, required_credentials};
 use super::gateway::Gateway;
-use super::statement::{FlinkStatement, Spec, phase, properties};
+use super::statement::{FlinkStatement, Spec, dependents, phase, properties};
 use crate::providers::confluent::rest::text;
 use crate::resource::{Adoptable, Change, Draft, Live, Placeholder, ProviderError, Rewrite};
 use crate::secret::is_secret;
@@ -34,6 +34,15 @@ impl Adoptable for FlinkStatement {
             Draft { id: text(statement, "/metadata/uid").map(String::from), ..Draft::new(name, spec) }
         };
         Ok(flink.statements().list().await?.iter().filter(|it| phase(it) != "DELETING").map(draft).collect())
+    }
+
+    /// One that has completed has nothing left to lose. A stopped or a failed one still has its offsets.
+    async fn at_stake(&self, flink: &Gateway, pool: Option<&str>) -> Result<Option<Vec<String>>, ProviderError> {
+        let is_at_stake = |statement: &Value| {
+            !matches!(phase(statement), "COMPLETED" | "DELETING")
+                && pool.is_none_or(|pool| statement["spec"]["compute_pool_id"] == pool)
+        };
+        Ok(Some(dependents(flink, is_at_stake).await?.into_iter().map(|statement| statement.name).collect()))
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {

@@ -91,6 +91,7 @@ impl Kind for FlinkConnection {
     type Client = Gateway;
 
     const INFO: KindInfo = KindInfo {
+        keeps_its_scope: true,
         immutable: &["type", "endpoint"],
         resettable: &CREDENTIALS,
         stand_ins: &[(&["type"], "unknown"), (&["endpoint"], "unknown")],

@@ -99,6 +99,7 @@ impl Kind for CatalogIntegration {
 
     const INFO: KindInfo = KindInfo {
         identity: Identity::Id,
+        keeps_its_scope: true,
         restartable: true,
         immutable: &["catalog", "aws_glue.provider_integration"],
         set_by_create: &["snowflake.endpoint", "unity.workspace_endpoint"],

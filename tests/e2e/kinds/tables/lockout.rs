@@ -73,6 +73,26 @@ fn the_last_public_filter_comes_before_a_private_one_and_goes_after_it() {
 }
 
 #[test]
+fn public_filters_that_one_plan_deletes_are_judged_together() {
+    let project = filtered("203.0.113.0/24");
+    add(&project, "kind: IpFilter\nname: gate-two\nspec: { resource_group: management, ip_groups: [ours] }");
+    project.apply();
+    project.run("destroy --yes --target IpFilter/gate*").succeeds();
+    project.apply();
+    add(&project, "kind: IpFilter\nname: inner\nspec: { resource_group: management, ip_groups: [ipg-none] }");
+    project.apply();
+
+    // The private one may be the last to go, if it goes at all.
+    for targets in ["IpFilter/gate*", "IpFilter/*"] {
+        let run = project.run(&format!("destroy --yes -o json --target {targets}")).exits(1).changes_nothing();
+        let blocked = Vec::from_iter(run.actions().into_iter().filter(|action| action.starts_with("blocked")));
+        assert_eq!(blocked, ["blocked IpFilter/gate@organisation", "blocked IpFilter/gate-two@organisation"]);
+        run.says("the other public filters that this plan deletes");
+    }
+    project.run("destroy --yes --target IpFilter/gate --target IpFilter/inner").succeeds();
+}
+
+#[test]
 fn the_pool_that_a_run_signs_in_through_cannot_be_made_to_refuse_it() {
     let project = project(&["pipelines"]);
     let server = project.serve("speed: 1000");

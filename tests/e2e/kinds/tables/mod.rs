@@ -2,6 +2,7 @@
 
 mod conformance;
 mod deleting;
+mod elsewhere;
 mod lockout;
 mod networks;
 mod specs;

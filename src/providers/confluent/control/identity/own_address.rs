@@ -10,7 +10,9 @@ use super::{ip_filter, ip_group};
 use crate::providers::confluent::control::client::ControlPlane;
 use crate::providers::confluent::control::object::Object;
 use crate::providers::confluent::control::table::{Hooks, Spec};
-use crate::resource::{AnySpec, Cascade, FieldError, Fields, Live, Neighbour, Proposal, ProviderError, Verdict};
+use crate::resource::{
+    AnySpec, Cascade, FieldError, Fields, Live, Neighbour, Proposal, ProviderError, Refusals, Verdict,
+};
 use crate::secret::{KNOWN_AFTER_APPLY, Text};
 use crate::yaml::suggest;
 
@@ -56,14 +58,12 @@ impl Hooks for Filter {
     }
 
     async fn cascade(&self, cloud: &ControlPlane, id: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {
-        let mut filtering = Filtering::read(cloud).await?;
-        let was_open = !filtering.now().is_shut();
-        filtering.filters.retain(|filter| filter.id.as_deref() != Some(id));
-        if was_open && filtering.now().is_shut() {
-            cascade.refusal =
-                Some(format!("without it {SHUT}; first delete the filters that admit only private ranges"));
-        }
+        cascade.refusal = Filtering::read(cloud).await?.refuse_deletes(&[id]).into_values().next();
         Ok(())
+    }
+
+    async fn refuse_together(&self, cloud: &ControlPlane, ids: &[&str]) -> Result<Refusals, ProviderError> {
+        Ok(Filtering::read(cloud).await?.refuse_deletes(ids))
     }
 }
 
@@ -115,6 +115,27 @@ impl Filtering {
 
     fn now(&self) -> Gate {
         self.gate(&[], |_| false)
+    }
+
+    /// At the worst, those of the filters that admit a public address go before any other.
+    fn refuse_deletes(mut self, ids: &[&str]) -> Refusals {
+        if self.now().is_shut() {
+            return Refusals::new();
+        }
+        let (leaving, mut staying): (Vec<_>, Vec<_>) =
+            self.filters.drain(..).partition(|filter| filter.id.as_deref().is_some_and(|id| ids.contains(&id)));
+        let mut public = Vec::new();
+        for filter in leaving {
+            self.filters = vec![filter];
+            let alone = self.now();
+            let admits_public = !alone.groups.is_empty() && !alone.is_shut();
+            if admits_public { &mut public } else { &mut staying }.append(&mut self.filters);
+        }
+        self.filters = staying;
+        let others = if public.len() > 1 { " and the other public filters that this plan deletes" } else { "" };
+        let reason = format!("without it{others} {SHUT}; first delete the filters that admit only private ranges");
+        let refused = public.into_iter().filter(|_| self.now().is_shut());
+        refused.filter_map(|filter| Some((filter.id?, reason.clone()))).collect()
     }
 
     /// Why this write would lock the run out. Other filters may be written after it or fail, so it has to be safe without them.

@@ -9,7 +9,7 @@ use super::Spec;
 use crate::providers::confluent::control::client::ControlPlane;
 use crate::providers::confluent::control::object::Object;
 use crate::resource::{
-    AnySpec, Cascade, Diff, FieldError, Import, Live, Proposal, ProviderError, Released, Target, Verdict,
+    AnySpec, Cascade, Diff, FieldError, Import, Live, Proposal, ProviderError, Refusals, Released, Target, Verdict,
 };
 
 /// The file of a row of `Type::Archive`, and its digest as the plan had it.
@@ -67,6 +67,15 @@ pub trait Hooks: Sync {
 
     async fn cascade(&self, _cloud: &ControlPlane, _id: &str, _cascade: &mut Cascade) -> Result<(), ProviderError> {
         Ok(())
+    }
+
+    async fn refuse_together(&self, _cloud: &ControlPlane, _ids: &[&str]) -> Result<Refusals, ProviderError> {
+        Ok(Refusals::new())
+    }
+
+    /// Whether objects of other connections to its environment run on it.
+    fn serves_its_environment(&self) -> bool {
+        false
     }
 
     /// Keys that an adopted spec leaves out, since Confluent has filled them in and a create does not take them.

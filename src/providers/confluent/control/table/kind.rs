@@ -17,7 +17,7 @@ use crate::providers::confluent::control::{CONNECTIONS, role_binding, tables};
 use crate::providers::table::Layout;
 use crate::resource::{
     AnyKind, AnySpec, Cascade, Clients, Created, Desired, Diff, Effect, FieldError, Identity, Job, KindInfo, Live,
-    LiveValue, Observation, Parent, Phase, Proposal, ProviderError, Registry, Target, Verdict, WaitPolicy,
+    LiveValue, Observation, Parent, Phase, Proposal, ProviderError, Refusals, Registry, Target, Verdict, WaitPolicy,
 };
 use crate::secret::Text;
 use crate::yaml::{Diagnostic, Lookup, Node, decode_seed};
@@ -220,6 +220,10 @@ impl AnyKind for TableKind {
         if live.going { Ok(()) } else { clients.client::<ControlPlane>()?.delete(live, permit).await }
     }
 
+    async fn refuse_together(&self, clients: &Clients, ids: &[&str]) -> Result<Refusals, ProviderError> {
+        self.table.hooks.refuse_together(clients.client()?, ids).await
+    }
+
     async fn cascade(&self, clients: &Clients, _: &Target<'_, AnySpec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (table, cloud, id) = (self.table, clients.client()?, live.id.as_deref().unwrap_or_default());
         let mut cascade = Cascade::default();
@@ -228,6 +232,7 @@ impl AnyKind for TableKind {
         }
         table.hooks.cascade(cloud, id, &mut cascade).await?;
         let environment = if table.collection == ENVIRONMENTS { Some(id) } else { live.value("environment") };
+        cascade.serves.extend(environment.filter(|_| table.hooks.serves_its_environment()).map(String::from));
         let brought = tables().filter_map(|other| {
             let (_, output) = other.comes_with.filter(|(kind, _)| *kind == table.kind)?;
             Some((other.kind, live.outputs.get(output)?.as_str()))

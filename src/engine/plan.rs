@@ -96,6 +96,8 @@ pub struct Removal {
     pub decision: Decision,
     /// The steps that must delete their objects before this one deletes its own.
     pub contains: Vec<usize>,
+    /// The steps that delete its users. They go first too, although nothing in the specs may say so.
+    pub users: Vec<usize>,
     /// The kinds and ids of all that it was seen to hold.
     pub contents: BTreeSet<(&'static str, String)>,
     /// What spoke against it when it was reviewed.

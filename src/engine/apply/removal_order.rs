@@ -45,6 +45,9 @@ impl RemovalOrder {
                     order.graph.add_edge(nodes[*used], nodes[at], ());
                 }
             }
+            for user in step.removal.iter().flat_map(|removal| &removal.users) {
+                order.graph.add_edge(nodes[at], nodes[*user], ());
+            }
             for inner in step.contains() {
                 order.graph.add_edge(nodes[at], nodes[*inner], ());
                 if steps[*inner].moves_out_of(step) {

@@ -8,7 +8,7 @@ use crate::engine::diff::missing_secret;
 use crate::engine::plan::{Action, Step, Warning};
 use crate::gate::{self, Contents, Decision, Purpose, Reading};
 use crate::history::Lineage;
-use crate::resource::{Cascade, Effect, ProviderError, Verdict};
+use crate::resource::{Cascade, Dependent, Effect, ProviderError, Verdict};
 use crate::rules::{self, PlannedChange, Rules, Violation};
 use crate::scope::wider;
 use crate::spec::Severity;
@@ -101,6 +101,8 @@ impl Draft<'_, '_> {
         let mut unmanaged = Unmanaged::new();
         for (at, answer) in answers {
             let in_use = answer.as_ref().ok().and_then(|cascade| self.staying_users(at, cascade, &by_identity));
+            let users = answer.iter().flat_map(|it| &it.users).filter_map(|user| self.step_of(at, user, &by_identity));
+            let users = users.filter(|user| self.steps[*user].action == Action::Delete).collect();
             let sorted = answer.map(|cascade| (self.sort_contents(at, &cascade, &by_identity), cascade));
             let step = &mut self.steps[at];
             let Some(removal) = &mut step.removal else { continue };
@@ -108,7 +110,7 @@ impl Draft<'_, '_> {
             match sorted {
                 Err(error) => removal.case.contents = Contents::Unreadable(error.message),
                 Ok(((contains, strangers), cascade)) => {
-                    removal.contains = contains;
+                    (removal.contains, removal.users) = (contains, users);
                     removal.contents = cascade.objects.into_iter().map(|object| (object.kind, object.id)).collect();
                     removal.case.unused = cascade.unused;
                     removal.hazards = cascade.hazards;
@@ -123,16 +125,22 @@ impl Draft<'_, '_> {
 
     /// Why it cannot go, if something will still use it.
     fn staying_users(&self, at: usize, cascade: &Cascade, by_identity: &HashMap<[String; 3], usize>) -> Option<String> {
-        let step @ Step { resource, .. } = &self.steps[at];
+        let step = &self.steps[at];
         // A replace deletes first, before any user has let go.
         let goes = |user: &Step| user.action == Action::Delete && step.action != Action::Replace;
         let lets_go = |user: &Step| user.action == Action::Unknown || goes(user) || user.moves_out_of(step);
-        let staying = cascade.users.iter().filter(|user| {
-            let identity = [resource.scope.clone().unwrap_or_default(), user.kind.to_owned(), user.id.clone()];
-            !by_identity.get(&identity).is_some_and(|user| lets_go(&self.steps[*user]))
-        });
+        let staying = cascade
+            .users
+            .iter()
+            .filter(|user| !self.step_of(at, user, by_identity).is_some_and(|user| lets_go(&self.steps[user])));
         let names: Vec<_> = staying.map(|user| format!("the {} {}", user.kind, user.name)).collect();
         (!names.is_empty()).then(|| format!("it is still used by {}; change or delete that first", names.join(", ")))
+    }
+
+    /// The step of an object that uses the one of the step `at`.
+    fn step_of(&self, at: usize, user: &Dependent, by_identity: &HashMap<[String; 3], usize>) -> Option<usize> {
+        let scope = self.steps[at].resource.scope.clone().unwrap_or_default();
+        by_identity.get(&[scope, user.kind.to_owned(), user.id.clone()]).copied()
     }
 
     /// By scope, kind, and id or key.

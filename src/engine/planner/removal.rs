@@ -61,6 +61,7 @@ impl<'a> Draft<'_, 'a> {
             case,
             decision,
             contains: Vec::new(),
+            users: Vec::new(),
             contents: BTreeSet::new(),
             hazards: BTreeSet::new(),
             handovers: Vec::new(),

@@ -2,6 +2,7 @@
 
 mod apache;
 mod azure;
+mod body;
 mod confluent;
 pub mod kafka;
 mod rancher;

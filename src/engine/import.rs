@@ -94,7 +94,9 @@ impl<'a> Engine<'a> {
                 _ => resource.live()?.value(path)?,
             };
             let secret = resource.desired.as_ref()?.fields.get(path)?.reveal().ok()?;
-            secret.starts_with(STAND_IN).then(|| pairing(secret, live, &self.vault))
+            // It may be one string of a JSON value.
+            (secret.starts_with(STAND_IN) || secret.contains(&format!("\"{STAND_IN}")))
+                .then(|| pairing(secret, live, &self.vault))
         };
         changes.retain(|change| {
             let Some(digest) = paired(&change.path) else { return true };

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::api::{Api, CLUSTERS, CREDENTIALS, Collection, Wanted, key, observation};
+use super::api::{Api, CLUSTERS, CREDENTIALS, Collection, Wanted, observation};
 use super::cluster::RancherCluster;
 use super::hosting::Hosting;
 use super::kubernetes;
 use super::object::{MAPS, Metadata, Object, Strings, require_same_block, set_or_blank};
-use super::provisioned::{self, RancherProvisionedCluster};
+use super::provisioned;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
@@ -304,15 +304,7 @@ async fn built_with(api: &Api, id: &str) -> Result<Vec<Dependent>, ProviderError
         let for_snapshots = cluster["spec"]["rkeConfig"]["etcd"]["s3"]["cloudCredentialName"] == id;
         (for_snapshots || parts.any(|part| part["cloudCredentialSecretName"] == id)) && !kubernetes::is_going(cluster)
     };
-    let dependent = |cluster: &Value| {
-        let name = kubernetes::name(cluster);
-        Dependent {
-            kind: RancherProvisionedCluster::INFO.name,
-            id: key(kubernetes::namespace(cluster), name),
-            name: name.into(),
-        }
-    };
-    Ok(clusters.iter().filter(uses_it).map(dependent).collect())
+    Ok(clusters.iter().filter(uses_it).map(provisioned::read::dependent).collect())
 }
 
 fn trimmed(value: &Text) -> Text {

@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -10,14 +11,15 @@ use super::api::Api;
 use super::kubernetes::{self, LOCAL, Place};
 use super::labels::{check_dns_label, is_domain};
 use super::object::{Metadata, ParentId, Strings, strings};
+use super::provisioned::read::{clusters_in, dependent, has_nodes, is_configured_by};
 use super::reach;
 use super::settings::{Shape, Table, put, row};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Created, Diff, Effect, FieldError, Fields, Form, Job, Kind, KindInfo, Live, LiveValue, Observation, Parent,
-    ProviderError, Target,
+    Cascade, Created, Diff, Effect, FieldError, Fields, Form, Job, Kind, KindInfo, Live, LiveValue, Observation,
+    Parent, ProviderError, Target,
 };
-use crate::secret::Text;
+use crate::secret::{Gap, Text};
 
 pub const SETTINGS: Table = Table(&[
     row("labels", "metadata.labels", Shape::Map),
@@ -145,10 +147,19 @@ impl Kind for RancherSecret {
             let secret = if is_there(target.key)? { found.next().transpose()?.flatten() } else { None };
             Ok(secret.map(|secret| to_live(&secret, target.key)))
         };
-        Ok(targets.iter().map(read).map(Observation::from).collect())
+        let reads: Vec<_> = targets.iter().map(read).zip(targets).map(|(live, it)| examine(api, live, it)).collect();
+        Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
 
-    fn review(&self, _: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+    fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
+        diff.add_unset_secrets(target, live);
+        let values: Vec<_> = diff.changes.iter_mut().filter(|it| it.path.starts_with("data.")).collect();
+        if let Some(Restarted(clusters)) = live.detail().filter(|_| !values.is_empty()) {
+            values.into_iter().for_each(|change| change.effect = Effect::Restart);
+            diff.warnings.extend(clusters.iter().map(|cluster| {
+                format!("the nodes of the cluster `{cluster}` hold it, so Kubernetes is restarted on them in turn")
+            }));
+        }
         let frozen = diff.changes.iter_mut().filter(|it| it.path == "immutable" || it.path.starts_with("data."));
         for change in frozen.filter(|_| live.value("immutable") == Some("true")) {
             change.effect = Effect::Replace("the secret is immutable".into());
@@ -179,6 +190,51 @@ impl Kind for RancherSecret {
         let (place, name) = locate(job.target.key);
         place.delete(api, name, live, permit).await
     }
+
+    async fn cascade(&self, api: &Api, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
+        Ok(Cascade {
+            users: configured_by(api, target.key).await?.iter().map(dependent).collect(),
+            ..Cascade::default()
+        })
+    }
+}
+
+/// The names of the clusters whose nodes are restarted by a change of the secret's data.
+struct Restarted(Vec<String>);
+
+/// The provisioned clusters that name the secret, as far as the token may see them.
+async fn configured_by(api: &Api, key: &str) -> Result<Vec<Value>, ProviderError> {
+    let [LOCAL, namespace, name] = parts(key) else { return Ok(Vec::new()) };
+    let mut clusters = match clusters_in(namespace).list(api).await {
+        Err(error) if error.status == Some(403) => Vec::new(),
+        clusters => clusters?,
+    };
+    clusters.retain(|cluster| is_configured_by(cluster, name) && !kubernetes::is_going(cluster));
+    Ok(clusters)
+}
+
+/// Clusters are listed only if the data may be about to change.
+async fn examine(
+    api: &Api,
+    live: Result<Option<Live>, ProviderError>,
+    target: &Target<'_, Spec>,
+) -> Result<Option<Live>, ProviderError> {
+    let Some(mut live) = live? else { return Ok(None) };
+    let may_change = |path: &String| match (target.declared.get(path).map(Text::reveal), live.fields.get(path)) {
+        (None, seen) => seen.is_some() && (target.exclusive || target.applied.contains_key(path)),
+        (Some(Err(Gap::Missing(_))), Some(_)) => false,
+        (Some(wanted), Some(LiveValue::Secret(seen))) => wanted != seen.reveal(),
+        (Some(_), _) => true,
+    };
+    let mut paths = target.declared.keys().chain(live.fields.keys()).filter(|path| path.starts_with("data."));
+    if target.spec.is_some() && paths.any(may_change) {
+        let clusters = configured_by(api, target.key).await?;
+        let names: Vec<_> = clusters.iter().filter(|it| has_nodes(it)).map(|it| kubernetes::name(it).into()).collect();
+        if !names.is_empty() {
+            live.detail = Some(Box::new(Restarted(names)));
+        }
+    }
+    Ok(Some(live))
 }
 
 fn to_live(secret: &Value, key: &str) -> Live {

@@ -122,6 +122,8 @@ impl Shape {
     /// Equal values have the same text.
     fn text(self, value: &Value) -> String {
         match significant(value, self == Self::Document) {
+            Value::Null if self == Self::Map && value.is_object() => "{}".into(),
+            Value::Null if self == Self::Map && value.is_array() => "[]".into(),
             Value::Null => String::new(),
             Value::String(text) => text,
             mut other => {
@@ -173,6 +175,10 @@ pub fn spell(text: &str) -> Value {
 
 pub fn at<'v>(value: &'v Value, path: &str) -> &'v Value {
     path.split('.').fold(value, |value, key| &value[key])
+}
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 pub fn text_at<'v>(value: &'v Value, path: &str) -> &'v str {

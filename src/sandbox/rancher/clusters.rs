@@ -170,7 +170,7 @@ pub fn token(server: &Server, id: &str) -> Answer {
             "token": "simulated",
             "command": format!("kubectl apply -f {manifest}"),
             "insecureCommand": format!("curl --insecure -sfL {manifest} | kubectl apply -f -"),
-            "nodeCommand": format!("sudo docker run rancher/rancher-agent --server {origin} --token simulated"),
+            "nodeCommand": format!("curl -fL {origin}/system-agent-install.sh | sudo sh -s - --server {origin} --token simulated"),
             "insecureNodeCommand": format!("curl --insecure -fL {origin}/system-agent-install.sh | sudo sh -s - --token simulated"),
             "windowsNodeCommand": format!("curl.exe -fL {origin}/wins-agent-install.ps1 -o install.ps1; ./install.ps1 -Token simulated"),
             "manifestUrl": manifest,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::store::{Answer, Object, Server, Type, text};
 use super::validation::{check_metadata, required};
-use super::{namespaces, provisioning, secrets};
+use super::{namespaces, provisioning, secrets, webhook};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 
@@ -105,13 +105,13 @@ fn checked(server: &Server, of: Type, body: Value, before: Option<&Value>) -> Re
     }
     check_metadata(&body["metadata"])?;
     match of {
-        Type::BuiltCluster => provisioning::checked_cluster(server, body),
+        Type::BuiltCluster => webhook::admit(server, provisioning::checked_cluster(server, body)?, before.is_none()),
         Type::MachineConfig(driver) => provisioning::checked_config(server, driver, body),
         _ => secrets::checked(body, before),
     }
 }
 
-fn is_dry_run(server: &Server) -> bool {
+pub fn is_dry_run(server: &Server) -> bool {
     server.request.parameter("dryRun").is_some()
 }
 

@@ -14,6 +14,7 @@ mod secrets;
 mod steve;
 mod store;
 mod validation;
+mod webhook;
 
 use serde_json::json;
 

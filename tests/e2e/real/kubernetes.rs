@@ -13,7 +13,8 @@ const SERVER: &str = "RECONCILE_TEST_KUBERNETES";
 fn clusters_machine_configs_and_secrets_are_taken_and_read_back() {
     let url = std::env::var(SERVER).expect(SERVER);
     let files = Project::copy_of("tests/e2e/real/terraform/rancher/provisioning");
-    let documents = files.read("same.yaml").replace("credential: aws", "credential: 'cattle-global-data:cc-a'");
+    // The plan would look a credential of `cattle-global-data` up in `/v3`, which this server lacks.
+    let documents = files.read("same.yaml").replace("credential: aws", "credential: 'fleet-default:cc-a'");
     let documents =
         documents.split("\n---\n").filter(|it| it.contains("ProvisionedCluster") || it.contains("RancherSecret"));
     let connection =

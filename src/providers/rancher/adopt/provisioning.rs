@@ -6,22 +6,28 @@ use serde_json::{Value, json};
 use super::discovery;
 use crate::providers::rancher::api::Api;
 use crate::providers::rancher::kubernetes::{self, LOCAL};
+use crate::providers::rancher::labels::check_dns_label;
 use crate::providers::rancher::object::{cluster_of, strings};
+use crate::providers::rancher::provisioned::admission::{ARGUMENTS_IN_SPEC, TEMPLATE_SECRET, with_own_arguments};
 use crate::providers::rancher::provisioned::read::{self, Built, CLUSTER_ID};
-use crate::providers::rancher::provisioned::spec::{CLUSTER, POOL, POOLS, USUAL_WORKSPACE};
+use crate::providers::rancher::provisioned::spec::{CLUSTER, POOL, POOLS, USUAL_WORKSPACE, VARIABLES};
 use crate::providers::rancher::secret;
-use crate::providers::rancher::settings::text_at;
+use crate::providers::rancher::settings::{put, text_at};
 use crate::resource::{Draft, Output, Placeholder, ProviderError};
 
 pub async fn clusters(api: &Api) -> Result<Vec<Draft>, ProviderError> {
     let mut clusters = read::list(api).await?;
-    clusters.retain(|cluster| read::is_provisioned(cluster) && !kubernetes::is_going(cluster));
+    // On Harvester, Rancher's own cluster has an `rkeConfig` too.
+    clusters.retain(|it| read::is_provisioned(it) && !kubernetes::is_going(it) && kubernetes::name(it) != LOCAL);
     read::with_configs(api, &clusters).await.into_iter().map(|built| built.map(|built| cluster(&built))).collect()
 }
 
 fn cluster(built: &Built) -> Draft {
     let mut spec = CLUSTER.read(&built.cluster);
-    for (name, pool) in &built.pools {
+    // A pool that no spec could declare stays as it is.
+    for (name, pool) in
+        built.pools.iter().filter(|(name, it)| it["driver"].is_string() && check_dns_label(name).is_none())
+    {
         let mut declared = POOL.read(pool);
         declared["quantity"] = pool["autoscalingMaxSize"].is_null().then(|| read::quantity(pool)).into();
         spec[POOLS][name] = declared;
@@ -36,13 +42,21 @@ fn cluster(built: &Built) -> Draft {
 }
 
 /// Leaves out of a spec what Rancher and the drivers fill in.
-pub fn cluster_draft(name: &str, workspace: &str, cluster_id: &str, mut spec: Value) -> Draft {
+pub fn cluster_draft(name: &str, workspace: &str, cluster_id: &str, spec: Value) -> Draft {
+    let mut spec = with_own_arguments(spec, ARGUMENTS_IN_SPEC);
     keep_own_metadata(&mut spec);
+    for path in ["credential", "etcd.s3_config.credential"] {
+        keep_if_an_id(&mut spec, path);
+    }
+    for variable in spec[VARIABLES].as_array_mut().into_iter().flatten().filter(|it| read::is_secret_variable(it)) {
+        variable["value"] = Placeholder::secret(Some(text_at(variable, "value")));
+    }
     spec["fleet_namespace"] = (workspace != USUAL_WORKSPACE).then_some(workspace).into();
     for pool in spec[POOLS].as_object_mut().into_iter().flat_map(|pools| pools.values_mut()) {
         if let Some(config) = pool["machine_config"].as_object_mut() {
             config.retain(|_, value| *value != "" && *value != false);
         }
+        keep_if_an_id(pool, "credential");
         if let Some(id) = pool["credential"].as_str().map(String::from) {
             pool["credential"] = Output::identifying("RancherCredential", "id", &id).into();
         }
@@ -50,6 +64,13 @@ pub fn cluster_draft(name: &str, workspace: &str, cluster_id: &str, mut spec: Va
     let mut draft = Draft::new(name, spec);
     draft.outputs.extend((!cluster_id.is_empty()).then(|| (CLUSTER_ID.to_owned(), cluster_id.to_owned())));
     draft
+}
+
+/// A plain secret beside the cluster can serve as a credential too. Left undeclared, it stays.
+fn keep_if_an_id(spec: &mut Value, path: &str) {
+    if !text_at(spec, path).contains(':') {
+        put(spec, path.split('.'), Value::Null);
+    }
 }
 
 fn keep_own_metadata(spec: &mut Value) {
@@ -100,6 +121,7 @@ fn is_a_programs(secret: &Value) -> bool {
     let metadata = &secret["metadata"];
     let mut keys = strings(&metadata["labels"]).chain(strings(&metadata["annotations"]));
     !metadata["ownerReferences"][0].is_null()
+        || kubernetes::name(secret).ends_with(TEMPLATE_SECRET)
         || ["helm.sh/", "fleet.cattle.io/"].iter().any(|maker| text_at(secret, "type").starts_with(maker))
         || keys.any(|(key, _)| MARKS.iter().any(|mark| key.starts_with(mark)))
 }

@@ -1,21 +1,25 @@
 //! RKE2 and K3s clusters that Rancher builds, through its provisioning API.
 
+pub mod admission;
 pub mod read;
 mod review;
+mod setting;
 pub mod spec;
 mod write;
+
+use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use futures::future::join_all;
 
 use self::read::{Built, CLUSTER_ID, clusters_in, is_provisioned, with_configs};
-use self::spec::{POOLS, Spec, VERSION};
+use self::spec::{POOLS, Spec, VARIABLES, VERSION, in_pool};
 use self::write::Edit;
 use super::access::{self, KUBECONFIG, NODE_COMMAND};
-use super::api::{Api, key};
+use super::api::{Api, CREDENTIALS, key};
 use super::cluster::contents;
 use super::kubernetes::{self, Place};
-use super::object::MAPS;
+use super::object::{MAPS, known};
 use super::settings::text_at;
 use crate::gate::DeletePermit;
 use crate::resource::{
@@ -49,10 +53,10 @@ impl Kind for RancherProvisionedCluster {
             "etcd",
             "upgrade_strategy",
             "local_auth_endpoint",
-            "agent_env_vars",
+            VARIABLES,
             "enable_network_policy",
             "default_cluster_role_for_project_members",
-            "default_pod_security_admission_configuration_template_name",
+            admission::SECURITY_TEMPLATE,
         ],
         parents: &[
             Parent { path: "credential", kind: "RancherCredential", output: "id" },
@@ -98,6 +102,7 @@ impl Kind for RancherProvisionedCluster {
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         if let (Some(spec), Ok(built)) = (target.spec, Built::of(live)) {
+            diff.add_unset_secrets(target, live);
             review::update(spec, built, diff);
         }
     }
@@ -173,11 +178,26 @@ fn edit<'a>(spec: &'a Spec, job: &Job<'a, Spec>) -> Edit<'a> {
 async fn rehearse(api: &Api, proposal: &Proposal<'_, Spec>) -> Verdict {
     let Proposal { target, spec, live, changes, .. } = proposal;
     let before = live.and_then(|live| live.detail::<Built>());
-    let paths = match before {
+    let paths: Vec<_> = match before {
         Some(_) => changes.iter().map(|change| change.path.as_str()).collect(),
         None => target.declared.keys().map(String::as_str).collect(),
     };
-    Edit { name: target.name, spec, paths }.rehearse(api, before, target.complete).await.into()
+    let checking = async {
+        require_credentials(api, target.declared, &paths).await?;
+        Edit { name: target.name, spec, paths }.rehearse(api, before, target.complete).await
+    };
+    checking.await.into()
+}
+
+/// Rancher takes a cluster whose credential does not exist, and then fails to build it.
+async fn require_credentials(api: &Api, declared: &Fields, paths: &[&str]) -> Result<(), ProviderError> {
+    let names_one =
+        |path: &str| matches!(in_pool(path).map_or(path, |it| it.1), "credential" | "etcd.s3_config.credential");
+    let ids = paths.iter().filter(|path| names_one(path)).filter_map(|path| known(declared, path));
+    for id in ids.filter(|id| id.starts_with("cattle-global-data:")).collect::<BTreeSet<_>>() {
+        api.existing(CREDENTIALS, "credential", id).await?;
+    }
+    Ok(())
 }
 
 async fn examine(

@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::spec::{CLUSTER, POOL, POOLS};
-use crate::providers::rancher::api::Api;
+use super::RancherProvisionedCluster;
+use super::admission::{ARGUMENTS, with_own_arguments};
+use super::spec::{CLUSTER, POOL, POOLS, VARIABLES};
+use crate::providers::rancher::api::{Api, key};
 use crate::providers::rancher::kubernetes::{self, LOCAL, Place};
-use crate::providers::rancher::settings::text_at;
-use crate::resource::{Health, Level, Live, PRESENT, ProviderError};
+use crate::providers::rancher::settings::{items, text_at};
+use crate::resource::{Dependent, Health, Kind, Level, Live, LiveValue, PRESENT, ProviderError};
+use crate::secret::{Text, is_secret};
 
 pub const API_VERSION: &str = "provisioning.cattle.io/v1";
 pub const CONFIG_API_VERSION: &str = "rke-machine-config.cattle.io/v1";
@@ -40,7 +43,31 @@ pub fn is_provisioned(cluster: &Value) -> bool {
 }
 
 pub fn pools_of(cluster: &Value) -> &[Value] {
-    cluster["spec"]["rkeConfig"]["machinePools"].as_array().map_or(&[], Vec::as_slice)
+    items(&cluster["spec"]["rkeConfig"]["machinePools"])
+}
+
+pub fn dependent(cluster: &Value) -> Dependent {
+    let name = kubernetes::name(cluster);
+    let id = key(kubernetes::namespace(cluster), name);
+    Dependent { kind: RancherProvisionedCluster::INFO.name, id, name: name.into() }
+}
+
+pub fn has_nodes(cluster: &Value) -> bool {
+    cluster["status"]["ready"] == true || !pools_of(cluster).is_empty()
+}
+
+/// Whether Rancher copies this secret of the cluster's namespace into the configuration of its nodes.
+pub fn is_configured_by(cluster: &Value, secret: &str) -> bool {
+    let config = &cluster["spec"]["rkeConfig"];
+    let mut registries = config["registries"]["configs"].as_object().into_iter().flat_map(|hosts| hosts.values());
+    let mut files = items(&config["machineSelectorFiles"]).iter().flat_map(|it| items(&it["fileSources"]));
+    registries.any(|it| it["authConfigSecretName"] == secret || it["tlsSecretName"] == secret)
+        || files.any(|it| it["secret"]["name"] == secret)
+}
+
+/// Whether an item of `agent_env_vars` has a name such as `DB_PASSWORD`.
+pub fn is_secret_variable(variable: &Value) -> bool {
+    is_secret(text_at(variable, "name"), text_at(variable, "value"))
 }
 
 /// `None` for the machines of another Cluster API provider.
@@ -103,7 +130,7 @@ impl Built {
     /// As for an import, an error is not final.
     fn health(&self) -> Health {
         let status = &self.cluster["status"];
-        let conditions = status["conditions"].as_array().map_or(&[][..], Vec::as_slice);
+        let conditions = items(&status["conditions"]);
         let named = |name: &str| conditions.iter().find(|it| it["type"] == name).unwrap_or(&Value::Null);
         let unmet = ["Updated", "Ready"].map(named).into_iter().filter(|it| it["status"] != "True");
         let error = conditions.iter().find(|it| it["status"] == "False" && it["reason"] == "Error");
@@ -121,7 +148,11 @@ impl Built {
 
     pub fn into_live(self) -> Live {
         let mut live = Live { health: self.health(), ..kubernetes::to_live(&self.cluster) };
-        CLUSTER.observe("", &self.cluster, &mut live);
+        CLUSTER.observe("", &with_own_arguments(self.cluster.clone(), ARGUMENTS), &mut live);
+        if items(&self.cluster["spec"]["agentEnvVars"]).iter().any(is_secret_variable) {
+            let variables = Text::secret(live.value(VARIABLES).unwrap_or_default());
+            live.fields.insert(VARIABLES.into(), LiveValue::Secret(variables));
+        }
         for (name, pool) in &self.pools {
             live.set(format!("{POOLS}.{name}"), PRESENT);
             POOL.observe(&format!("{POOLS}.{name}."), pool, &mut live);

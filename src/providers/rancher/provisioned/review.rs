@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::read::{Built, quantity};
-use super::spec::{CLUSTER, POOL, ROLES, Spec, VERSION, in_pool, release};
+use super::read::{Built, has_nodes, quantity};
+use super::spec::{CLUSTER, MAX_UNAVAILABLE, POOL, ROLES, Spec, VERSION, in_pool, release};
 use crate::providers::rancher::settings::at;
 use crate::resource::{Change, Diff, Effect};
 
@@ -23,7 +23,7 @@ pub fn update(spec: &Spec, built: &Built, diff: &mut Diff) {
         Some((_, path)) if path == "quantity" || path.starts_with("machine_config.") => change.desired.is_some(),
         _ => true,
     });
-    let has_nodes = built.has_been_ready() || !built.pools.is_empty();
+    let has_nodes = has_nodes(&built.cluster);
     let mut warnings = BTreeSet::new();
     for change in &mut diff.changes {
         let pool = in_pool(&change.path).and_then(|(name, path)| Some((name, built.pools.get(name)?, path)));
@@ -41,9 +41,24 @@ pub fn update(spec: &Spec, built: &Built, diff: &mut Diff) {
         change.effect = effect;
     }
     diff.warnings.extend(warnings);
+    if loses_last_worker(spec, built, &diff.changes) {
+        diff.warnings.push(
+            "no worker is left, so Rancher holds the cluster as not ready, and the apply waits for that in vain".into(),
+        );
+    }
     if built.has_been_ready() {
         keep_control(spec, built, &mut diff.changes);
     }
+}
+
+fn loses_last_worker(spec: &Spec, built: &Built, changes: &[Change]) -> bool {
+    let is_emptied = |name: &str| {
+        let is_its = |change: &Change| in_pool(&change.path).is_some_and(|(pool, _)| pool == name);
+        changes.iter().any(|change| is_its(change) && matches!(change.effect, Effect::Loss(_)))
+    };
+    let mut pools = built.pools.iter().filter(|(_, pool)| pool["workerRole"] == true && quantity(pool) > 0).peekable();
+    let [.., workers] = spec.machines();
+    workers == 0 && pools.peek().is_some() && pools.all(|(name, _)| is_emptied(name))
 }
 
 fn of_cluster(change: &Change, has_nodes: bool) -> Effect {
@@ -114,7 +129,8 @@ fn lost(spec: &Spec, name: &str, pool: &Value, changes: &[Change]) -> u64 {
     let Some(declared) = spec.machine_pools.get(name) else { return if own().next().is_some() { now } else { 0 } };
     let wanted = declared.quantity.map_or(now, u64::from);
     let live = at(pool, "rollingUpdate.maxUnavailable").to_string();
-    let limit = declared.max_unavailable().unwrap_or(live.trim_matches('"'));
+    let is_reset = own().any(|change| change.path.ends_with(MAX_UNAVAILABLE));
+    let limit = declared.max_unavailable().unwrap_or(if is_reset { "0" } else { live.trim_matches('"') });
     let unavailable = match limit.strip_suffix('%') {
         _ if own().all(|change| change.effect != Effect::Restart) => 0,
         Some(percent) => wanted * u64::from(percent.parse::<u16>().unwrap_or(0)) / 100,

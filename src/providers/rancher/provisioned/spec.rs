@@ -6,15 +6,21 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::admission::{ARGUMENTS_IN_SPEC, SECURITY_TEMPLATE, with_own_arguments};
+use super::setting::{Setting, marked, revealed};
+use crate::providers::rancher::kubernetes::LOCAL;
 use crate::providers::rancher::labels::{check_dns_label, problem};
 use crate::providers::rancher::object::{Metadata, ParentId, Strings};
 use crate::providers::rancher::settings::Shape::{Amount, Document, Flag, List, Map, Number, Seconds, Text};
 use crate::providers::rancher::settings::{Table, row};
 use crate::resource::{FieldError, Fields, PRESENT};
+use crate::secret;
 
 pub const USUAL_WORKSPACE: &str = "fleet-default";
 pub const VERSION: &str = "kubernetes_version";
+pub const VARIABLES: &str = "agent_env_vars";
 pub const POOLS: &str = "machine_pools";
+pub const MAX_UNAVAILABLE: &str = "rolling_update.max_unavailable";
 pub const ROLES: [&str; 3] = ["etcd_role", "control_plane_role", "worker_role"];
 
 /// A disruptive row ends up in the nodes' configuration, so Rancher restarts Kubernetes on each in turn.
@@ -25,13 +31,8 @@ pub const CLUSTER: Table = Table(&[
     row("credential", "spec.cloudCredentialSecretName", Text),
     row("enable_network_policy", "spec.enableNetworkPolicy", Flag),
     row("default_cluster_role_for_project_members", "spec.defaultClusterRoleForProjectMembers", Text),
-    row(
-        "default_pod_security_admission_configuration_template_name",
-        "spec.defaultPodSecurityAdmissionConfigurationTemplateName",
-        Text,
-    )
-    .disruptive(),
-    row("agent_env_vars", "spec.agentEnvVars", List).disruptive(),
+    row(SECURITY_TEMPLATE, "spec.defaultPodSecurityAdmissionConfigurationTemplateName", Text).disruptive(),
+    row(VARIABLES, "spec.agentEnvVars", List).disruptive(),
     row("local_auth_endpoint.enabled", "spec.localClusterAuthEndpoint.enabled", Flag).disruptive(),
     row("local_auth_endpoint.fqdn", "spec.localClusterAuthEndpoint.fqdn", Text),
     row("local_auth_endpoint.ca_certs", "spec.localClusterAuthEndpoint.caCerts", Text),
@@ -42,6 +43,72 @@ pub const CLUSTER: Table = Table(&[
     row("additional_manifest", "spec.rkeConfig.additionalManifest", Text),
     row("upgrade_strategy.control_plane_concurrency", "spec.rkeConfig.upgradeStrategy.controlPlaneConcurrency", Text),
     row("upgrade_strategy.worker_concurrency", "spec.rkeConfig.upgradeStrategy.workerConcurrency", Text),
+    row(
+        "upgrade_strategy.control_plane_drain_options.enabled",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.enabled",
+        Flag,
+    ),
+    row(
+        "upgrade_strategy.control_plane_drain_options.force",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.force",
+        Flag,
+    ),
+    row(
+        "upgrade_strategy.control_plane_drain_options.delete_empty_dir_data",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.deleteEmptyDirData",
+        Flag,
+    ),
+    row(
+        "upgrade_strategy.control_plane_drain_options.disable_eviction",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.disableEviction",
+        Flag,
+    ),
+    row(
+        "upgrade_strategy.control_plane_drain_options.grace_period",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.gracePeriod",
+        Number,
+    ),
+    row(
+        "upgrade_strategy.control_plane_drain_options.timeout",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.timeout",
+        Number,
+    ),
+    row(
+        "upgrade_strategy.control_plane_drain_options.skip_wait_for_delete_timeout_seconds",
+        "spec.rkeConfig.upgradeStrategy.controlPlaneDrainOptions.skipWaitForDeleteTimeoutSeconds",
+        Number,
+    ),
+    row(
+        "upgrade_strategy.worker_drain_options.enabled",
+        "spec.rkeConfig.upgradeStrategy.workerDrainOptions.enabled",
+        Flag,
+    ),
+    row("upgrade_strategy.worker_drain_options.force", "spec.rkeConfig.upgradeStrategy.workerDrainOptions.force", Flag),
+    row(
+        "upgrade_strategy.worker_drain_options.delete_empty_dir_data",
+        "spec.rkeConfig.upgradeStrategy.workerDrainOptions.deleteEmptyDirData",
+        Flag,
+    ),
+    row(
+        "upgrade_strategy.worker_drain_options.disable_eviction",
+        "spec.rkeConfig.upgradeStrategy.workerDrainOptions.disableEviction",
+        Flag,
+    ),
+    row(
+        "upgrade_strategy.worker_drain_options.grace_period",
+        "spec.rkeConfig.upgradeStrategy.workerDrainOptions.gracePeriod",
+        Number,
+    ),
+    row(
+        "upgrade_strategy.worker_drain_options.timeout",
+        "spec.rkeConfig.upgradeStrategy.workerDrainOptions.timeout",
+        Number,
+    ),
+    row(
+        "upgrade_strategy.worker_drain_options.skip_wait_for_delete_timeout_seconds",
+        "spec.rkeConfig.upgradeStrategy.workerDrainOptions.skipWaitForDeleteTimeoutSeconds",
+        Number,
+    ),
     row("etcd.disable_snapshots", "spec.rkeConfig.etcd.disableSnapshots", Flag).disruptive(),
     row("etcd.snapshot_schedule_cron", "spec.rkeConfig.etcd.snapshotScheduleCron", Text).disruptive(),
     row("etcd.snapshot_retention", "spec.rkeConfig.etcd.snapshotRetention", Number).disruptive(),
@@ -68,7 +135,7 @@ pub const POOL: Table = Table(&[
     row("node_drain_timeout", "drainBeforeDeleteTimeout", Seconds),
     row("paused", "paused", Flag),
     row("rolling_update.max_surge", "rollingUpdate.maxSurge", Amount),
-    row("rolling_update.max_unavailable", "rollingUpdate.maxUnavailable", Amount),
+    row(MAX_UNAVAILABLE, "rollingUpdate.maxUnavailable", Amount),
     row("node_startup_timeout_seconds", "nodeStartupTimeout", Seconds),
     row("unhealthy_node_timeout_seconds", "unhealthyNodeTimeout", Seconds),
     row("max_unhealthy", "maxUnhealthy", Text),
@@ -91,12 +158,16 @@ pub struct Spec {
     annotations: Strings,
     /// Keys of RKE2's or K3s's own configuration file, such as `cni`.
     #[serde(default)]
-    machine_global_config: BTreeMap<String, Value>,
+    #[schemars(with = "BTreeMap<String, Value>")]
+    machine_global_config: BTreeMap<String, Setting>,
     machine_selector_config: Option<Vec<SelectorConfig>>,
     /// By the name of a bundled chart.
     #[serde(default)]
-    chart_values: BTreeMap<String, Value>,
-    additional_manifest: Option<String>,
+    #[schemars(with = "BTreeMap<String, Value>")]
+    chart_values: BTreeMap<String, Setting>,
+    #[serde(default, serialize_with = "revealed")]
+    #[schemars(with = "Option<secret::Text>")]
+    additional_manifest: Option<secret::Text>,
     /// `mirrors` and `configs`, as in Rancher's own YAML.
     registries: Option<BTreeMap<String, Value>>,
     etcd: Option<Etcd>,
@@ -122,7 +193,8 @@ pub struct Pool {
     pub driver: String,
     /// The driver's settings, under Rancher's own keys such as `instanceType`.
     #[serde(default)]
-    machine_config: BTreeMap<String, Value>,
+    #[schemars(with = "BTreeMap<String, Value>")]
+    machine_config: BTreeMap<String, Setting>,
     credential: Option<String>,
     /// The labels of its nodes.
     #[serde(default)]
@@ -165,7 +237,8 @@ struct SelectorConfig {
     /// A Kubernetes label selector. Left out, every machine fits.
     machine_label_selector: Option<BTreeMap<String, Value>>,
     #[serde(default)]
-    config: BTreeMap<String, Value>,
+    #[schemars(with = "BTreeMap<String, Value>")]
+    config: BTreeMap<String, Setting>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -185,11 +258,32 @@ struct S3 {
     credential: Option<String>,
 }
 
-/// Each is a number or a percentage.
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct UpgradeStrategy {
+    /// How many nodes of the control plane are restarted at once: a number or a percentage.
     control_plane_concurrency: Option<String>,
+    /// The same for workers.
     worker_concurrency: Option<String>,
+    control_plane_drain_options: Option<DrainOptions>,
+    worker_drain_options: Option<DrainOptions>,
+}
+
+/// Whether and how a node is drained before it is restarted.
+#[derive(Deserialize, Serialize, JsonSchema)]
+struct DrainOptions {
+    enabled: Option<bool>,
+    /// Also deletes pods that have no controller.
+    force: Option<bool>,
+    /// Also deletes pods that have an `emptyDir` volume.
+    delete_empty_dir_data: Option<bool>,
+    /// Deletes pods without regard to their disruption budgets.
+    disable_eviction: Option<bool>,
+    /// Seconds for a pod to end in. With -1, the pod's own period holds.
+    grace_period: Option<i32>,
+    /// Seconds for one attempt.
+    timeout: Option<u32>,
+    /// A pod that has been terminating for this long is not waited for.
+    skip_wait_for_delete_timeout_seconds: Option<u32>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
@@ -202,7 +296,9 @@ struct AuthEndpoint {
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct Variable {
     name: String,
-    value: Option<String>,
+    #[serde(default, serialize_with = "revealed")]
+    #[schemars(with = "Option<secret::Text>")]
+    value: Option<secret::Text>,
 }
 
 /// A field's pool, and its path there. That is empty for the field which says that the pool exists.
@@ -224,11 +320,38 @@ impl Spec {
         self.fleet_namespace.as_deref().unwrap_or(USUAL_WORKSPACE)
     }
 
+    /// With its secrets in clear.
+    pub fn declared(&self) -> Value {
+        with_own_arguments(json!(self), ARGUMENTS_IN_SPEC)
+    }
+
+    /// The texts in each field that may hold a secret.
+    fn texts(&self) -> Vec<(String, Vec<secret::Text>)> {
+        let of_map = |path: &str, map: &BTreeMap<String, Setting>| {
+            Vec::from_iter(map.iter().map(|(key, setting)| (format!("{path}.{key}"), setting.texts())))
+        };
+        let selected = self.machine_selector_config.iter().flatten().flat_map(|it| it.config.values());
+        let mut texts = vec![
+            ("machine_selector_config".into(), selected.flat_map(Setting::texts).collect()),
+            ("additional_manifest".into(), self.additional_manifest.iter().cloned().collect()),
+            (VARIABLES.into(), self.agent_env_vars.iter().flatten().filter_map(Variable::text).collect()),
+        ];
+        texts.extend(of_map("machine_global_config", &self.machine_global_config));
+        texts.extend(of_map("chart_values", &self.chart_values));
+        for (name, pool) in &self.machine_pools {
+            texts.extend(of_map(&format!("{POOLS}.{name}.machine_config"), &pool.machine_config));
+        }
+        texts
+    }
+
     pub fn fields(&self) -> Fields {
-        let mut fields = CLUSTER.fields("", &json!(self));
+        let mut fields = CLUSTER.fields("", &self.declared());
         for (name, pool) in &self.machine_pools {
             fields.insert(format!("{POOLS}.{name}"), PRESENT.into());
             fields.extend(POOL.fields(&format!("{POOLS}.{name}."), &pool.declared()));
+        }
+        for (path, texts) in self.texts() {
+            fields.entry(path).and_modify(|field| *field = marked(field.shown(), &texts));
         }
         fields
     }
@@ -242,6 +365,10 @@ impl Spec {
     pub fn errors(&self, name: &str) -> Vec<FieldError> {
         let mut errors = Metadata { description: None, labels: &self.labels, annotations: &self.annotations }.errors();
         errors.extend(check_dns_label(name));
+        if name.len() < 2 || name == LOCAL || (name.len() == 7 && name.starts_with("c-") && !name[2..].contains('-')) {
+            let message = "Rancher refuses a name of one character, `local`, and one that looks like the id `c-abc12`";
+            errors.push(FieldError::new("name", message));
+        }
         errors.extend(check_dns_label(self.workspace()).map(|error| FieldError::new("fleet_namespace", error.message)));
         if release(&self.kubernetes_version).is_none() {
             errors.push(FieldError::new(VERSION, "give a whole version, such as v1.33.1+rke2r1 or v1.33.1+k3s1"));
@@ -260,11 +387,17 @@ impl Spec {
     }
 }
 
+impl Variable {
+    fn text(&self) -> Option<secret::Text> {
+        self.value.as_ref().map(|value| if value.is_secret_at(&self.name) { value.concealed() } else { value.clone() })
+    }
+}
+
 impl Pool {
     pub fn declared(&self) -> Value {
         let mut declared = json!(self);
         declared["machine_config"] =
-            self.machine_config.iter().map(|(key, it)| (key, as_drivers_take_it(it))).collect();
+            self.machine_config.iter().map(|(key, it)| (key, as_drivers_take_it(&json!(it)))).collect();
         declared
     }
 
@@ -289,6 +422,21 @@ impl Pool {
         }
         for (key, value) in &self.machine_labels {
             errors.extend(problem("labels", key, value).map(|it| FieldError::new(format!("machine_labels.{key}"), it)));
+        }
+        for (at, taint) in self.taints.iter().flatten().enumerate() {
+            let problem = problem("labels", &taint.key, taint.value.as_deref().unwrap_or_default());
+            errors.extend(problem.map(|it| FieldError::new(format!("taints.{at}"), it)));
+        }
+        // Rancher stores any text here, and then cannot update the pool.
+        let surge = self.rolling_update.as_ref().and_then(|it| it.max_surge.as_deref());
+        for (path, amount) in [
+            ("rolling_update.max_surge", surge),
+            (MAX_UNAVAILABLE, self.max_unavailable()),
+            ("max_unhealthy", self.max_unhealthy.as_deref()),
+        ] {
+            if amount.is_some_and(|it| it.strip_suffix('%').unwrap_or(it).parse::<u16>().is_err()) {
+                errors.push(FieldError::new(path, "give a number of machines, or a percentage such as 25%"));
+            }
         }
         errors
     }

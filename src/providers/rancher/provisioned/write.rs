@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::admission::{self, SECURITY_TEMPLATE};
 use super::read::{API_VERSION, Built, CONFIG_API_VERSION, clusters_in, configs_in, pools_of, with_configs};
 use super::spec::{CLUSTER, POOL, Pool, Spec, in_pool};
 use crate::providers::rancher::api::Api;
@@ -27,12 +28,14 @@ type Configs<'a> = BTreeMap<&'a str, Value>;
 
 impl Edit<'_> {
     pub async fn create(&self, api: &Api) -> Result<Created, ProviderError> {
+        self.require_secrets()?;
         let configs = self.store(api, self.configs(None)).await?;
         let cluster = self.applied_to(self.empty_cluster(), &configs);
         Ok(kubernetes::made(&clusters_in(self.spec.workspace()).create(api, &cluster).await?))
     }
 
     pub async fn update(&self, api: &Api, live: &Live) -> Result<(), ProviderError> {
+        self.require_secrets()?;
         let place = clusters_in(self.spec.workspace());
         let mut cluster = self.as_reviewed(api, live).await?;
         let mut configs = self.configs(Some(Built::of(live)?));
@@ -51,7 +54,9 @@ impl Edit<'_> {
     }
 
     /// `is_complete` is false while the spec waits for an output, which the cluster's webhook might refuse.
-    pub async fn rehearse(&self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
+    pub async fn rehearse(mut self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
+        // The webhook sets a template up only in earnest, and may refuse a dry run for the lack of that.
+        self.paths.retain(|path| *path != SECURITY_TEMPLATE);
         let mut configs = self.configs(before);
         for (pool, config) in &mut configs {
             let driver = &self.spec.machine_pools[*pool].driver;
@@ -67,7 +72,25 @@ impl Edit<'_> {
             return Ok(());
         }
         let cluster = before.map_or_else(|| self.empty_cluster(), |built| built.cluster.clone());
-        clusters_in(self.spec.workspace()).rehearse(api, &self.applied_to(cluster, &configs)).await
+        let mut cluster = self.applied_to(cluster, &configs);
+        if before.is_none() {
+            admission::waive_creator(&mut cluster);
+        }
+        match clusters_in(self.spec.workspace()).rehearse(api, &cluster).await {
+            Err(error) if admission::is_about_the_creator(&error.message) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// Those of the fields that are written. The others need not be at hand.
+    fn require_secrets(&self) -> Result<(), ProviderError> {
+        let is_in_new_pool = |path| in_pool(path).is_some_and(|(pool, _)| self.paths_in(pool).contains(&""));
+        let fields = self.spec.fields();
+        for (_, value) in fields.iter().filter(|(path, _)| self.paths.contains(&path.as_str()) || is_in_new_pool(path))
+        {
+            value.reveal()?;
+        }
+        Ok(())
     }
 
     /// The cluster as it is now. If someone has edited it, the engine has to weigh the changes again.
@@ -126,8 +149,9 @@ impl Edit<'_> {
 
     /// Pools are found by name and keep their order. Whatever is not at one of the paths stays as it is.
     fn applied_to(&self, mut cluster: Value, configs: &Configs) -> Value {
-        let (spec, mut pools) = (json!(self.spec), pools_of(&cluster).to_vec());
+        let (spec, mut pools, before) = (self.spec.declared(), pools_of(&cluster).to_vec(), cluster.clone());
         self.paths.iter().for_each(|path| CLUSTER.edit(&mut cluster, &spec, path));
+        admission::keep_its_argument(&before, &mut cluster);
         let touched: BTreeSet<_> = self.paths.iter().filter_map(|path| Some(in_pool(path)?.0)).collect();
         for name in &touched {
             let Some(declared) = self.spec.machine_pools.get(*name).map(Pool::declared) else {

@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 use super::{convert, site};
 use crate::providers::rancher::adopt::provisioning::{cluster_draft, secret_draft};
 use crate::providers::rancher::provisioned::RancherProvisionedCluster;
+use crate::providers::rancher::provisioned::admission::TEMPLATE_SECRET;
 use crate::providers::rancher::provisioned::read::driver_named;
 use crate::providers::rancher::provisioned::spec::{self, POOL, POOLS, USUAL_WORKSPACE};
 use crate::providers::rancher::secret::{self, RancherSecret};
-use crate::providers::rancher::settings::{camel_case, text_at};
+use crate::providers::rancher::settings::{camel_case, items, text_at};
 use crate::resource::{
     Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, TerraformState, TerraformType,
     Unsupported,
@@ -44,6 +45,13 @@ const CLUSTER: TerraformType = TerraformType {
         "rke_config.registries",
         "rke_config.upgrade_strategy.control_plane_concurrency",
         "rke_config.upgrade_strategy.worker_concurrency",
+        "rke_config.upgrade_strategy.*.enabled",
+        "rke_config.upgrade_strategy.*.force",
+        "rke_config.upgrade_strategy.*.delete_empty_dir_data",
+        "rke_config.upgrade_strategy.*.disable_eviction",
+        "rke_config.upgrade_strategy.*.grace_period",
+        "rke_config.upgrade_strategy.*.timeout",
+        "rke_config.upgrade_strategy.*.skip_wait_for_delete_timeout_seconds",
         "rke_config.etcd.disable_snapshots",
         "rke_config.etcd.snapshot_retention",
         "rke_config.etcd.snapshot_schedule_cron",
@@ -76,9 +84,9 @@ const CLUSTER: TerraformType = TerraformType {
         Unsupported::vital(&[
             "rke_config.data_directories",
             "rke_config.local_auth_endpoint",
-            "rke_config.machine_selector_files",
             "rke_config.etcd.s3_config.endpoint_ca",
         ]),
+        Unsupported::vital(&["rke_config.machine_selector_files"]).when(|_, files| has_files_of_a_user(files)),
         Unsupported::minor(&[
             "cluster_agent_deployment_customization",
             "fleet_agent_deployment_customization",
@@ -88,13 +96,13 @@ const CLUSTER: TerraformType = TerraformType {
             "rke_config.machine_pool_defaults",
             "rke_config.networking",
             "rke_config.rotate_certificates",
-            "rke_config.upgrade_strategy.control_plane_drain_options",
-            "rke_config.upgrade_strategy.worker_drain_options",
+            "rke_config.upgrade_strategy.*.ignore_errors",
             "rke_config.machine_pools.annotations",
             "rke_config.machine_pools.hostname_length_limit",
             "rke_config.machine_pools.labels",
             "rke_config.machine_pools.unhealthy_range",
         ]),
+        Unsupported::minor(&["rke_config.upgrade_strategy.*.ignore_daemon_sets"]).when(|_, value| *value == false),
     ],
 };
 
@@ -150,8 +158,10 @@ const RESPELT: [(&str, &str, &str); 8] = [
     ("vmwarevsphere", "vapp_ip_protocol", "vappIpprotocol"),
 ];
 
-fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
+/// Rancher's webhook adds one for the cluster's security template.
+fn has_files_of_a_user(files: &Value) -> bool {
+    let mut sources = items(files).iter().flat_map(|block| items(&block["file_sources"]));
+    sources.any(|source| !text_at(&source["secret"][0], "name").ends_with(TEMPLATE_SECRET))
 }
 
 fn yaml(text: &Value) -> Value {

@@ -138,6 +138,14 @@ fn mistakes_in_specs_are_found_offline() {
             "RancherProvisionedCluster, name: a, spec: { kubernetes_version: v1.33.1+k3s1, machine_pools: { a: { driver: b, machine_config: { root_size: 1 } } } }",
             "as Rancher spells it",
         ),
+        (
+            "RancherProvisionedCluster, name: local, spec: { kubernetes_version: v1.33.1+k3s1 }",
+            "Rancher refuses a name",
+        ),
+        (
+            "RancherProvisionedCluster, name: ab, spec: { kubernetes_version: v1.33.1+k3s1, machine_pools: { a: { driver: b, rolling_update: { max_surge: lots } } } }",
+            "give a number of machines",
+        ),
         ("RancherSecret, name: a, spec: { cluster: local, namespace: b, data: { 'a b': c } }", "a key must be"),
         (
             "RancherRole, name: a, spec: { context: project, rules: [{ resources: [pods], verbs: [get] }] }",

@@ -114,6 +114,7 @@ fn what_would_wreck_the_cluster_is_blocked_whatever_the_flags() {
         ("v1.33.1", "v1.32.9", "cannot go back"),
         ("v1.33.1", "v1.35.0", "go to 1.34 first"),
         ("rke2r1", "k3s1", "rke2 cannot be turned into k3s"),
+        ("quantity: 2", "credential: 'cattle-global-data:cc-999999'", "check that the credential"),
         ("rootSize", "rootSzie", "unknown field \"rootSzie\""),
     ] {
         let project = project.fork();
@@ -131,7 +132,7 @@ fn what_would_wreck_the_cluster_is_blocked_whatever_the_flags() {
         project.apply();
     }
     project.change("quantity: 2", "quantity: 0");
-    project.run("apply --yes").exits(1).says("--allow-data-loss").changes_nothing();
+    project.run("apply --yes").exits(1).says("--allow-data-loss").says("no worker is left").changes_nothing();
 
     declared(&[&with_pools(&[CONTROL])]).run(ANYTHING).exits(1).says("no pool has a machine with `worker_role`");
     let unknown = with_pools(&[CONTROL, &WORKERS.replace("amazonec2", "amazon")]);
@@ -237,4 +238,131 @@ fn a_plan_lists_clusters_and_machine_configs() {
     assert_eq!(project.run("plan --detailed-exitcode").succeeds().requests().len(), 3);
     project.run("destroy --yes --allow-data-loss *").succeeds();
     assert_eq!(project.get(CONFIGS)["items"], json!([]));
+}
+
+/// Without the state, and with the connection alone in the specs.
+fn discovered(project: &Project) -> Project {
+    let project = project.fork();
+    project.specs(CONNECTION);
+    project.run("state forget *").succeeds();
+    project.run("adopt --discover --out specs").succeeds();
+    project
+}
+
+#[test]
+fn the_argument_that_a_security_template_adds_is_ranchers() {
+    const TEMPLATE: &str = "default_pod_security_admission_configuration_template_name: restricted,";
+    const ITS: &str = "admission-control-config-file=/etc/rancher/k3s/config/rancher-psact.yaml";
+    let settings = format!("{TEMPLATE} machine_global_config: {{ kube-apiserver-arg: v=2 }}, kubernetes_version");
+    let project = applied(&[&CUSTOM.replace("kubernetes_version", &settings)]);
+    let arguments = || cluster(&project)["spec"]["rkeConfig"]["machineGlobalConfig"]["kube-apiserver-arg"].take();
+    assert_eq!(arguments(), json!([ITS, "v=2"]));
+    assert!(!discovered(&project).read("specs/rancher-provisioned-clusters.yaml").contains("psact"));
+    for (from, to, expected) in [
+        ("v=2", format!("[v=3, {ITS}]"), json!([ITS, "v=3"])),
+        ("v=3, ", String::new(), json!([ITS])),
+        (TEMPLATE, String::new(), Value::Null),
+    ] {
+        project.change(from, &to);
+        project.apply().never_says("not checked");
+        assert_eq!(arguments(), expected);
+        project.assert_converged();
+    }
+}
+
+#[test]
+fn secrets_in_a_clusters_settings_are_sent_hidden_and_discovered_as_secrets() {
+    let settings =
+        "chart_values: { cpi: { vCenter: { host: a, login: $(secret.LOGIN), password: typed-one } }, calico: {} },
+        agent_env_vars: [{ name: DB_PASSWORD, value: typed-two }], kubernetes_version";
+    let workers = WORKERS.replace("rootSize: 50", "secretKey: $(secret.LOGIN)");
+    let project = declared(&[&with_pools(&[CONTROL, &workers]).replace("kubernetes_version", settings)]);
+    project.apply().says("chart_values.calico: {}").never_says("-for-LOGIN").never_says("typed-");
+    let state = project.read(".reconcile/sandbox/state.json");
+    assert!(!state.contains("-for-LOGIN") && !state.contains("typed-"), "{state}");
+    project.assert_converged();
+
+    let found = discovered(&project);
+    found.run("plan --detailed-exitcode").succeeds();
+    assert!(!found.read("specs/rancher-provisioned-clusters.yaml").contains("typed-"));
+
+    // The pool is deleted by hand, and comes back with its secret.
+    amend(&project, |config| drop(config["machinePools"].as_array_mut().unwrap().pop()));
+    project.change("login: $(secret.LOGIN)", "login: $(secret.OTHER)");
+    project.apply().never_says("stand-in-for");
+    assert_eq!(cluster(&project)["spec"]["rkeConfig"]["chartValues"]["cpi"]["vCenter"]["login"], "stand-in-for-OTHER");
+    assert_eq!(project.get(&config_path(&pools(&project)[1]))["secretKey"], "stand-in-for-LOGIN");
+}
+
+#[test]
+fn a_secret_that_nodes_hold_changes_with_consent_and_outlives_the_cluster() {
+    const LOGIN: &str = "{ kind: RancherSecret, name: login, spec: { cluster: local, namespace: fleet-default, data: { password: s3cret-one } } }";
+    let registries = "registries: { configs: { example.com: { authConfigSecretName: login } } }, kubernetes_version";
+    let project = applied(&[LOGIN, &with_pools(&[CONTROL, WORKERS]).replace("kubernetes_version", registries)]);
+    project.change("s3cret-one", "s3cret-two");
+    project
+        .run("apply --yes")
+        .exits(1)
+        .says("the nodes of the cluster `edge`")
+        .says("--allow-restart")
+        .changes_nothing();
+    project.run("apply --yes --allow-restart").succeeds();
+    project.assert_converged();
+
+    let refused = project.run("destroy --yes --target RancherSecret/*").exits(1).changes_nothing();
+    refused.says("still used by").says("edge");
+    let writes = project.run("destroy --yes --allow-data-loss *").succeeds().writes();
+    assert!(writes.len() == 2 && writes[1].ends_with("/secrets/login"), "{writes:?}");
+}
+
+#[test]
+fn nodes_are_drained_as_the_spec_says() {
+    let project = running();
+    let strategy = "upgrade_strategy: { worker_drain_options: { enabled: true, grace_period: -1, force: false } },";
+    project.change("kubernetes_version", &format!("{strategy} kubernetes_version"));
+    project.apply();
+    let options = &cluster(&project)["spec"]["rkeConfig"]["upgradeStrategy"]["workerDrainOptions"];
+    assert_eq!(*options, json!({ "enabled": true, "gracePeriod": -1 }));
+    project.assert_converged();
+}
+
+#[test]
+fn a_missing_secret_stops_only_a_write_that_needs_it() {
+    let project = Project::empty();
+    let server = project.serve("speed: 200");
+    let connection =
+        format!("{{ kind: Connection, name: r, spec: {{ type: rancher, endpoint: '{}', token: 'a:b' }} }}", server.url);
+    let document = CUSTOM
+        .replace("spec: {", "wait: none, spec: { labels: { tier: one }, chart_values: { cpi: { login: s3cret } },");
+    project.specs(&format!("{connection}\n---\n{document}"));
+    project.run_direct("apply --yes").succeeds();
+    project.change("s3cret", "$(secret.UNSET)");
+    project.change("tier: one", "tier: two");
+    project.run_direct("apply --yes").succeeds().says("`chart_values.cpi` not checked");
+    project.change("cpi:", "csi:");
+    project.run_direct("apply --yes").exits(1).says("the secret UNSET is not set");
+    project.change("csi: { login: $(secret.UNSET)", "cpi: { login: s3cret");
+    project.run_direct("plan").succeeds().never_says("chart_values");
+}
+
+#[test]
+fn an_import_carries_a_charts_password_and_passes_over_the_webhooks_file() {
+    let settings = "chart_values: { cpi: { password: s3cret-one } }, kubernetes_version";
+    let project = applied(&[&CUSTOM.replace("kubernetes_version", settings)]);
+    project.specs(CONNECTION);
+    project.run("state forget *").succeeds();
+    let import = |secret: &str| {
+        let files = json!([{ "file_sources": [{ "secret": [{ "name": secret }] }] }]);
+        let config = json!([{ "chart_values": "cpi: { password: s3cret-one }", "machine_selector_files": files }]);
+        let attributes = json!({ "name": "edge", "kubernetes_version": "v1.33.1+k3s1", "rke_config": config });
+        let instances = json!([{ "attributes": attributes }]);
+        let resource = json!({ "mode": "managed", "type": "rancher2_cluster_v2", "name": "a", "instances": instances });
+        project.write("old.tfstate", json!({ "version": 4, "lineage": "l", "resources": [resource] }).to_string());
+        project.run("adopt --from-terraform old.tfstate --out specs").changes_nothing().never_says("s3cret")
+    };
+    import("audit-policy").says("machine_selector_files");
+    assert!(project.records().is_empty());
+    import("edge-admission-configuration-psact").succeeds();
+    assert!(project.read("specs/rancher-provisioned-clusters.yaml").contains("password: $(secret."));
+    project.assert_converged();
 }

@@ -35,6 +35,8 @@ fn a_changed_value_is_drift_and_other_keys_stay_and_nothing_shows() {
     for written in [json!(run.traffic).to_string(), project.read(".reconcile/sandbox/state.json")] {
         assert!(!written.contains("s3cret") && !written.contains("czNjcmV0"), "{written}");
     }
+    amend(&project, |secret| secret["data"] = json!({ "theirs": "/w==" }));
+    project.apply().says("data.dsn").says("[drift]");
     project.change("name: login,", "name: login, exclusive: true,");
     project.apply();
     assert_eq!(project.get(&format!("{SECRETS}/login"))["data"], json!({ "dsn": "czNjcmV0LW9uZQ==" }));

@@ -54,6 +54,12 @@ resource "rancher2_cluster_v2" "built" {
     }
     upgrade_strategy {
       worker_concurrency = "10%"
+      worker_drain_options {
+        enabled               = true
+        delete_empty_dir_data = true
+        grace_period          = -1
+        timeout               = 120
+      }
     }
     etcd {
       snapshot_retention = 10

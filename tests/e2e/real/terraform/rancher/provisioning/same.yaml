@@ -19,7 +19,9 @@ spec:
   registries:
     configs: { registry.example.com: { authConfigSecretName: login } }
     mirrors: { images.example.com: { endpoint: ["https://registry.example.com"] } }
-  upgrade_strategy: { worker_concurrency: 10% }
+  upgrade_strategy:
+    worker_concurrency: 10%
+    worker_drain_options: { enabled: true, delete_empty_dir_data: true, grace_period: -1, timeout: 120 }
   etcd:
     snapshot_retention: 10
     s3_config: { bucket: snapshots, endpoint: s3.example.com, credential: aws }

@@ -13,6 +13,8 @@ mod expression;
 mod gate;
 mod history;
 mod http;
+#[cfg(test)]
+mod manual;
 mod offsets;
 #[cfg(test)]
 mod properties;

@@ -8,6 +8,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `a`, `b` and `c`, each as code.
+pub fn listed<'w>(words: impl IntoIterator<Item = &'w str>, conjunction: &str) -> String {
+    match Vec::from_iter(words.into_iter().map(|word| format!("`{word}`"))).as_slice() {
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        few => few.concat(),
+    }
+}
+
 /// One word of a command that a message suggests, whatever the text holds.
 pub fn shell_word(text: impl Display) -> String {
     let text = text.to_string();

@@ -7,6 +7,7 @@ use crate::report::Ui;
 
 #[derive(Args)]
 pub struct Arguments {
+    /// The shell that the script is for
     shell: Shell,
 }
 

@@ -42,7 +42,7 @@ use crate::yaml::Diagnostic;
 #[derive(Parser)]
 #[command(name = "reconcile", version, max_term_width = 110)]
 #[command(after_help = "Add --sandbox to try any command against a simulated cloud.")]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]

@@ -21,6 +21,7 @@ pub enum Command {
     },
     /// Show one record
     Show {
+        /// The address of the resource, such as KafkaTopic/orders
         address: Pattern,
         #[command(flatten)]
         scope: Scope,

@@ -17,6 +17,7 @@ use crate::yaml::Diagnostic;
 #[derive(Args)]
 pub struct Arguments {
     #[arg(value_name = "GLOB", required = true)]
+    /// The addresses whose records are dropped
     patterns: Vec<Pattern>,
     #[command(flatten)]
     scope: Scope,

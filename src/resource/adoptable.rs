@@ -68,6 +68,9 @@ pub trait AnyAdoptable: Send + Sync {
     fn mentions(&self, path: &str) -> bool;
     fn needs_further_right(&self) -> bool;
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError>;
+    /// The types that `convert` takes, for the manual.
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str>;
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
     fn rewrite(&self, desired: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite>;
@@ -89,6 +92,11 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
 
     async fn discover(&self, clients: &Clients, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         self.0.discover(clients.client()?, managed).await
+    }
+
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str> {
+        K::TYPES.iter().flat_map(|declared| declared.names).copied().collect()
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {

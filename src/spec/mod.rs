@@ -34,6 +34,8 @@ pub use render::{mask_typed_secrets, render};
 pub use resource::Resource;
 pub use rule::{CHANGE, RESOURCES, Rule, Severity};
 pub use schema::json_schema;
+#[cfg(test)]
+pub use schema::schema_generator;
 pub use wait::{Wait, overrides_from_text};
 
 use crate::address::Address;

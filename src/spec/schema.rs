@@ -1,19 +1,26 @@
 //! A JSON Schema of spec documents, for editors.
 
+use std::collections::BTreeSet;
+
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use super::document::{CONNECTION, OVERLAY, REMOVED, RULE, SETTING_KINDS, WAIT_POLICY};
-use crate::resource::{Registry, Settings, WaitOverrides};
+use crate::resource::{KindInfo, Registry, Settings, WaitOverrides};
+
+pub fn schema_generator() -> SchemaGenerator {
+    SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator()
+}
 
 pub fn json_schema(registry: &Registry) -> Value {
-    let generator = &mut SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator();
+    let generator = &mut schema_generator();
     let mut cases = Vec::new();
     for kind in &registry.kinds {
         let name =
             json!({ "name": { "type": "string", "description": "The remote name, if it is not the document's." } });
-        cases.push(case(&json!({ "kind": { "const": kind.info().name } }), spec(kind.schema(generator), &name)));
+        let schema = warning_of_replaces(kind.schema(generator), kind.info());
+        cases.push(case(&json!({ "kind": { "const": kind.info().name } }), spec(schema, &name)));
     }
     for connection_type in &registry.connection_types {
         let type_name = json!({ "type": { "const": connection_type.name() } });
@@ -64,6 +71,16 @@ pub fn json_schema(registry: &Registry) -> Value {
         },
         "allOf": cases,
     })
+}
+
+fn warning_of_replaces(mut schema: Schema, info: &KindInfo) -> Schema {
+    for path in BTreeSet::from_iter(info.immutable) {
+        let pointer = format!("/properties/{}/description", path.replace('.', "/properties/"));
+        if let Some(Value::String(description)) = schema.pointer_mut(&pointer) {
+            description.push_str(" Changing it replaces the resource.");
+        }
+    }
+    schema
 }
 
 fn properties<T: JsonSchema>(generator: &mut SchemaGenerator) -> Value {

@@ -23,36 +23,42 @@ pub struct ConnectConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The URL of any worker, or of a load balancer in front of them.
+    /// The URL of any worker, or of a load balancer in front of the workers.
     endpoint: String,
-    /// For basic authentication.
+    /// The user name, for basic authentication.
     username: Option<Text>,
+    /// The password, for basic authentication.
     password: Option<Text>,
     /// A bearer token.
     token: Option<Text>,
     /// A file that holds a bearer token. It is read again during a long run.
     token_file: Option<FilePath>,
-    /// Where a client's id and secret are exchanged for bearer tokens.
+    /// Has bearer tokens issued in exchange for a client id and secret.
     oauth: Option<Oauth>,
-    /// A client certificate, for workers that ask for one.
+    /// A client certificate, for workers that ask for one. It can be combined with any way of signing in.
     tls: Option<ClientCertificate>,
-    /// What the state calls this Connect cluster. The endpoint unless given; give the old one when it moves.
+    /// The name under which the state knows this Connect cluster. The default is the endpoint. When the workers move,
+    /// give the old endpoint here so that the state still matches.
     scope: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Oauth {
+    /// The URL that issues the tokens.
     token_endpoint: String,
+    /// The OAuth client's id.
     client_id: Text,
+    /// The OAuth client's secret.
     client_secret: Text,
+    /// The scope to ask for.
     scope: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct ClientCertificate {
-    /// A PEM file of the client's certificate and its chain.
+    /// A PEM file with the client's certificate and its chain.
     cert_file: FilePath,
-    /// A PEM file of its key, unless `cert_file` holds that too.
+    /// A PEM file with the client's key. Leave it out if `cert_file` holds the key too.
     key_file: Option<FilePath>,
 }
 

@@ -34,14 +34,18 @@ pub struct KafkaConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Each is `host:port`. A list, or text with commas.
+    /// The brokers to try, each as `host:port`, in a list or separated by commas. The first that answers names the
+    /// other brokers. It is required unless `properties_file` gives it.
     bootstrap_servers: Option<Servers>,
-    /// If given, brokers of any other cluster are refused.
+    /// The id that the cluster must have. If the brokers report another, the command ends before anything is read or
+    /// written.
     cluster_id: Option<String>,
-    /// `true`, or a client certificate. Left out, TLS is used if there is a `ca_file`, and for AWS_MSK_IAM.
+    /// `true` or `false`, or a client certificate for mutual TLS. By default TLS is used if there is a `ca_file`, and
+    /// for Amazon MSK with IAM.
     tls: Option<TlsSpec>,
+    /// How to sign in with SASL.
     sasl: Option<SaslSpec>,
-    /// A `client.properties` file. It supplies what this spec leaves out.
+    /// A `client.properties` file, which supplies whatever this spec leaves out.
     properties_file: Option<FilePath>,
 }
 
@@ -55,9 +59,9 @@ enum TlsSpec {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ClientCertificate {
-    /// A PEM file of the client's certificate and its chain.
+    /// A PEM file with the client's certificate and its chain.
     cert_file: Option<FilePath>,
-    /// A PEM file of its key, unless `cert_file` holds that too.
+    /// A PEM file with the client's key. Leave it out if `cert_file` holds the key too.
     key_file: Option<FilePath>,
 }
 

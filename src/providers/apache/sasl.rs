@@ -49,23 +49,29 @@ impl Mechanism {
 
 #[derive(Clone, Deserialize, JsonSchema)]
 pub struct SaslSpec {
+    /// The SASL mechanism, in any letter case.
     pub mechanism: Mechanism,
-    /// For PLAIN and SCRAM.
+    /// The user name, for PLAIN and SCRAM.
     pub username: Option<Text>,
+    /// The password, for PLAIN and SCRAM.
     pub password: Option<Text>,
-    /// For OAUTHBEARER: a token that is at hand.
+    /// A token that you already have, for OAUTHBEARER.
     pub token: Option<Text>,
-    /// For OAUTHBEARER: where `client_id` and `client_secret` are exchanged for tokens.
+    /// The URL that issues tokens for OAUTHBEARER, in place of `token`. Tokens are then renewed during a run.
     pub token_endpoint: Option<String>,
+    /// The client id to send to `token_endpoint`.
     pub client_id: Option<Text>,
+    /// The client secret to send to `token_endpoint`.
     pub client_secret: Option<Text>,
+    /// The scope to ask `token_endpoint` for, if it needs one.
     pub scope: Option<String>,
-    /// For OAUTHBEARER: further keys for the broker, such as `logicalCluster`.
+    /// Further values that OAUTHBEARER sends to the broker, such as `logicalCluster: lkc-abc123`.
     #[serde(default)]
     pub extensions: BTreeMap<String, String>,
-    /// For AWS_MSK_IAM. Left out, it is taken from the brokers' names, or else from AWS_REGION.
+    /// The AWS region, for AWS_MSK_IAM. By default it is taken from the brokers' names, or else from `AWS_REGION` or
+    /// `AWS_DEFAULT_REGION`.
     pub region: Option<String>,
-    /// For AWS_MSK_IAM: an AWS profile to use in place of the environment's credentials.
+    /// An AWS profile to use in place of the environment's credentials, for AWS_MSK_IAM.
     pub profile: Option<String>,
 }
 

@@ -30,13 +30,14 @@ pub struct KafkaRestConnection;
 pub struct Spec {
     /// The cluster's REST endpoint. That of a standalone REST proxy ends in `/v3`.
     endpoint: String,
-    /// Such as `lkc-abc123`.
+    /// The id of the Kafka cluster, such as `lkc-abc123`.
     cluster_id: String,
-    /// A key of this cluster. `KAFKA_API_KEY` unless given. Outside Confluent Cloud it may be left out.
+    /// An API key of this cluster, which is optional outside Confluent Cloud. The default is the variable
+    /// `KAFKA_API_KEY`.
     api_key: Option<Text>,
-    /// `KAFKA_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `KAFKA_API_SECRET`.
     api_secret: Option<Text>,
-    /// In place of an API key.
+    /// Signs in with OAuth tokens in place of an API key.
     oauth: Option<Oauth>,
 }
 

@@ -17,14 +17,17 @@ use crate::yaml::FilePath;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Oauth {
-    /// Such as `pool-abc1`.
+    /// The id of the identity pool to sign in through, such as `pool-abc1`.
     identity_pool: String,
-    /// The identity provider's token endpoint, for client credentials.
+    /// The identity provider's token endpoint. Give this or `token_file`.
     token_url: Option<String>,
+    /// The client id to send to `token_url`.
     client_id: Option<Text>,
+    /// The client secret to send to `token_url`.
     client_secret: Option<Text>,
+    /// The scope to ask `token_url` for.
     scope: Option<String>,
-    /// In place of client credentials: a file that holds a token. It is read again as the run goes on.
+    /// A file with a token that something else keeps fresh. It is read again at each renewal, and after a 401.
     token_file: Option<FilePath>,
 }
 

@@ -27,24 +27,29 @@ pub struct KafkaAcl;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `User:sa-abc123`.
+    /// Whom the rules apply to, such as `User:sa-abc123`. Give this or `service_account`.
     principal: Option<String>,
-    /// In place of `principal`: the name of a `ServiceAccount`, or the display name of one managed elsewhere.
+    /// The name of a `ServiceAccount` in the specs, or the display name of one that is managed elsewhere.
     service_account: Option<String>,
+    /// What the principal is allowed or denied.
     rules: Vec<Rule>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Rule {
+    /// The type of resource.
     resource: ResourceType,
-    /// Needed for all but `cluster`.
+    /// The resource's name, or `"*"` for every name. It is required for every type but `cluster`.
     name: Option<String>,
+    /// The operations that the rule allows or denies.
     operations: Vec<Operation>,
+    /// Whether `name` is a whole name or a prefix. The default is `literal`.
     #[serde(default)]
     pattern: PatternType,
+    /// Whether the rule allows or denies. The default is `allow`.
     #[serde(default)]
     permission: Permission,
-    /// `*` unless given.
+    /// The IP address that the client must connect from. The default is `"*"`, which is any address.
     host: Option<String>,
 }
 

@@ -26,9 +26,10 @@ pub struct KafkaClusterConfig;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The id of one broker. Left out, the settings are those of the whole cluster.
+    /// The id of one broker. If you leave it out, the settings apply to the whole cluster.
     broker: Option<u32>,
-    /// Dynamic settings. Keys that end in `.ms` take durations such as `7d`, and those in `.bytes` sizes such as `1GiB`.
+    /// The dynamic settings. Keys that end in `.ms` take durations such as `7d`, and keys that end in `.bytes` take
+    /// sizes such as `1GiB`.
     config: BTreeMap<String, OrList<Text>>,
 }
 

@@ -29,10 +29,13 @@ pub struct Connector;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
+    /// The connector's settings, which are sent as you typed them, with `name` added. A list is joined with commas, and
+    /// JSON can be pasted in as it is.
     config: BTreeMap<String, OrList<Text>>,
-    /// Left out, pausing, stopping and resuming are not managed.
+    /// Whether the connector should run. A stopped connector has no tasks. If you leave it out, the state is not
+    /// managed.
     state: Option<RunState>,
-    /// Where to start. Used at creation only.
+    /// The positions that a new connector starts from. They are used only when it is created.
     offsets: Option<Vec<Offset>>,
 }
 
@@ -48,7 +51,9 @@ impl Spec {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Offset {
+    /// The partition, in the connector's own keys.
     partition: Map<String, Value>,
+    /// The position in that partition, in the connector's own keys.
     offset: Map<String, Value>,
 }
 

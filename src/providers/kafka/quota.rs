@@ -30,17 +30,18 @@ pub struct KafkaQuota;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A user's name, or `<default>` for each user that has no quota of its own.
+    /// The user that is limited, or `"<default>"` for each user that has no quota of its own.
     user: Option<String>,
-    /// A client id or `<default>`, alone or together with `user`.
+    /// The client id that is limited, or `"<default>"`. Give it alone or together with `user`.
     client_id: Option<String>,
-    /// An address or `<default>`. It takes only `connection_rate`.
+    /// The address that is limited, or `"<default>"`, in place of `user` and `client_id`. Its only limit is
+    /// `connection_rate`.
     ip: Option<String>,
-    /// What may be written to each broker in a second, such as `1MiB`.
+    /// How many bytes may be written to each broker in a second, such as `1MiB`.
     produce: Option<String>,
-    /// What may be read from each broker in a second.
+    /// How many bytes may be read from each broker in a second.
     consume: Option<String>,
-    /// The share of one thread's time on each broker. 200 is two threads.
+    /// The percentage of one thread's time that may be used on each broker, so 200 is two threads.
     request_percent: Option<String>,
     /// How many partitions may be created or deleted in a second.
     controller_mutations: Option<String>,

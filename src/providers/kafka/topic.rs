@@ -30,14 +30,17 @@ pub struct KafkaTopic;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// It can grow, but not shrink.
+    /// The number of partitions. It grows in place, but lowering it needs `--replace` and `--allow-data-loss`. An
+    /// `external` topic may leave it out.
     partitions: u32,
-    /// Over a `kafka` connection it changes in place. Leave it out on Confluent Cloud, where it is always 3.
+    /// The number of replicas of each partition. It changes in place over a `kafka` connection, and elsewhere a change
+    /// is blocked. Leave it out on Confluent Cloud, where it is always 3.
     replication_factor: Option<u32>,
-    /// The bytes a second, such as `50MiB`, that each broker may copy while the replication factor is raised.
+    /// How many bytes a second, such as `50MiB`, each broker may copy while the replication factor is being raised.
     #[schemars(extend("type" = ["string", "integer", "null"]))]
     reassignment_throttle: Option<String>,
-    /// Keys that end in `.ms` take durations such as `7d`, and those in `.bytes` sizes such as `1GiB`.
+    /// The topic's settings. Keys that end in `.ms` take durations (`ms`, `s`, `m`, `h`, `d`), and keys that end in
+    /// `.bytes` take sizes (`KB` to `TB`, `KiB` to `TiB`). Plain numbers work too, and a list is joined with commas.
     #[serde(default)]
     config: BTreeMap<String, OrList<String>>,
 }

@@ -24,10 +24,12 @@ pub struct KafkaUser;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
+    /// The SCRAM mechanism that the password is for.
     mechanism: Scram,
-    /// Left out, one is generated and sealed into the state.
+    /// The password, such as `$(secret.NAME)`. If you leave it out, one is generated and stored encrypted in the state,
+    /// which needs `RECONCILE_STATE_KEY`.
     password: Option<Text>,
-    /// From 4096 to 16384. A new user gets 4096 unless given.
+    /// How many times the password is hashed, from 4096 to 16384. A new user gets 4096 by default.
     iterations: Option<u32>,
 }
 

@@ -29,6 +29,11 @@ pub trait Layout: Sync {
         &[]
     }
 
+    /// What the manual and editors say of the kind as a whole.
+    fn remark(&self) -> Option<String> {
+        None
+    }
+
     /// Mistakes that no single row can tell.
     fn mistakes(&self, _spec: &Spec) -> Vec<FieldError> {
         Vec::new()

@@ -13,6 +13,7 @@ use super::row::{Count, bytes};
 use super::{Layout, Row, Type, archive};
 use crate::resource::{FieldError, Fields};
 use crate::secret::{KNOWN_AFTER_APPLY, Text};
+use crate::words::listed;
 use crate::yaml::FilePath;
 
 /// What is declared, by the rows' keys.
@@ -253,13 +254,37 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Maybe<S> {
 /// What the manual and editors say of a row.
 pub fn described(row: &Row) -> String {
     match row.parent {
-        Some(kind) if row.about.is_empty() && row.count == Count::Set => format!("Names of `{kind}`s, or ids."),
+        Some(kind) if row.about.is_empty() && row.count == Count::Set => {
+            format!("The names or ids of `{kind}` resources.")
+        }
         Some(kind) if row.about.is_empty() => {
             let article = if kind.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" };
             format!("The name of {article} `{kind}`, or its id.")
         }
         _ => row.about.to_owned(),
     }
+}
+
+/// The row's own words, and then its limit, default and risk.
+fn description(row: &Row) -> Option<String> {
+    let unit = if row.count == Count::Set || row.of == Type::Map { "items" } else { "characters" };
+    let facts = [
+        match row.limits {
+            (_, usize::MAX) => None,
+            (least, most) if least == most => Some(format!("It has exactly {most} {unit}.")),
+            (_, most) => Some(format!("It has at most {most} {unit}.")),
+        },
+        row.default.filter(|default| !default.is_empty()).map(|default| format!("The default is `{default}`.")),
+        row.risk.map(|risk| format!("The plan marks a change as a risk: {risk}.")),
+    ];
+    let about = Some(described(row)).filter(|about| !about.is_empty())?;
+    Some(Vec::from_iter([about].into_iter().chain(facts.into_iter().flatten())).join(" "))
+}
+
+fn require(map: &mut Value, key: &str) {
+    let mut keys = map["required"].as_array().cloned().unwrap_or_default();
+    keys.extend((!keys.contains(&key.into())).then(|| key.into()));
+    map["required"] = keys.into();
 }
 
 pub fn json_schema(table: &dyn Layout) -> Value {
@@ -278,14 +303,25 @@ pub fn json_schema(table: &dyn Layout) -> Value {
         if !row.required {
             own["type"] = json!([own["type"], "null"]);
         }
-        let about = described(row);
-        if !about.is_empty() {
-            own["description"] = about.into();
+        if let Some(description) = description(row) {
+            own["description"] = description.into();
         }
         let (block, key) = split(row);
+        if row.required && !block.is_empty() && table.variant_of(row).is_none() {
+            require(&mut schema, block);
+        }
         let map = if block.is_empty() { &mut schema } else { &mut schema["properties"][block] };
         map["type"] = "object".into();
         map["properties"][key] = own;
+        if row.required {
+            require(map, key);
+        }
+    }
+    let blocks = listed(table.variants().iter().map(|(key, _)| *key), "and");
+    let choice = (table.variants().len() > 1).then(|| format!("Give exactly one of the blocks {blocks}."));
+    let remarks = Vec::from_iter(choice.into_iter().chain(table.remark()));
+    if !remarks.is_empty() {
+        schema["description"] = remarks.join(" ").into();
     }
     schema
 }

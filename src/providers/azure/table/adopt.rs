@@ -130,6 +130,11 @@ impl AnyAdoptable for TableKind {
         Ok(drafts.collect())
     }
 
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str> {
+        self.table.terraform_type().names.to_vec()
+    }
+
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
         let table = self.table;
         Instances::convert_all(state, &[table.terraform_type()], |instances| {

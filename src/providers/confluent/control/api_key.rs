@@ -37,8 +37,9 @@ pub struct ApiKey;
 pub struct Spec {
     /// The name of a `ServiceAccount`, or an id such as `sa-abc123` or `u-abc123`.
     owner: String,
-    /// What the key opens. Left out, it is a Cloud key.
+    /// What the key gives access to. If you leave it out, the key is a Cloud API key.
     resource: Option<Resource>,
+    /// A description for people to read.
     description: Option<String>,
 }
 
@@ -48,7 +49,8 @@ struct Resource {
     /// such as `aws.eu-west-1`, `tableflow` or `global`.
     #[schemars(with = "String")]
     id: Text,
-    /// The name of the `ConfluentEnvironment` that it is in, or its id.
+    /// The name or id of the `ConfluentEnvironment` that holds the resource. It is required for all but `tableflow` and
+    /// `global`.
     environment: Option<String>,
 }
 

@@ -15,16 +15,16 @@ pub static TABLE: Table = Table {
         Row::parent(
             "principals",
             "ServiceAccount",
-            "Names of `ServiceAccount`s, ids of accounts or identity pools, or `<default>` for everyone else.",
+            "The names of `ServiceAccount`s, ids of accounts or identity pools, or `<default>` for everyone else.",
         )
         .set()
         .through(Codec::REFERENCES)
         .required(),
-        Row::new("ingress", Type::Size, "What each principal may write in a second, such as `10MiB`.")
+        Row::new("ingress", Type::Size, "How many bytes each principal may write in a second, such as `10MiB`.")
             .at("throughput/ingress_byte_rate")
             .terraform("throughput.ingress_byte_rate")
             .required(),
-        Row::new("egress", Type::Size, "What each principal may read in a second.")
+        Row::new("egress", Type::Size, "How many bytes each principal may read in a second.")
             .at("throughput/egress_byte_rate")
             .terraform("throughput.egress_byte_rate")
             .required(),

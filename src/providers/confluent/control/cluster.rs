@@ -44,24 +44,30 @@ pub struct KafkaCluster;
 pub struct Spec {
     /// The name of a `ConfluentEnvironment`, or an id such as `env-abc123`.
     environment: String,
+    /// The cluster type. A `basic` cluster becomes `standard` in place, and any other change replaces the cluster.
     #[serde(rename = "type")]
     tier: Tier,
+    /// The cloud provider.
     cloud: Cloud,
-    /// The cloud's own name for it, such as `eu-west-1`.
+    /// The region, under the cloud provider's name for it, such as `eu-west-1`.
     region: String,
-    /// Unless given, a new cluster has the least that its type allows.
+    /// Whether the cluster spans several zones. The default is `high` for `freight`, and otherwise `low`. On `standard`
+    /// and `enterprise`, `single_zone` or `low` can be raised in place to `multi_zone` or `high`, which cannot be
+    /// undone. Any other change replaces the cluster.
     availability: Option<Availability>,
-    /// The size of a `dedicated` cluster.
+    /// The size of a `dedicated` cluster. A change is made in place and waited for, and the plan marks shrinking as a
+    /// risk.
     cku: Option<u32>,
-    /// How far a cluster of any other type may scale.
+    /// How far a cluster of any other type may scale. It changes in the same way as `cku`.
     max_ecku: Option<u32>,
     /// The name of a `ConfluentNetwork`, or an id such as `n-abc123`.
     network: Option<String>,
     /// The name of an `EncryptionKey`, or an id such as `cck-abc123`.
     byok: Option<String>,
-    /// The name of an `AccessPoint`, or the id of any way in. The outputs then give the addresses through it.
+    /// The name of an `AccessPoint`, or the id of any access point of the cluster. The outputs `rest_endpoint` and
+    /// `bootstrap_servers` are then the addresses through it.
     access_point: Option<String>,
-    /// Makes Confluent refuse to delete it, whoever asks.
+    /// With `true`, Confluent refuses to delete the cluster, whoever asks, and the plan blocks a delete.
     deletion_protection: Option<bool>,
 }
 

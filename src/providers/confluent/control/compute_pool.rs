@@ -13,8 +13,10 @@ pub static TABLE: Table = Table {
         ENVIRONMENT,
         CLOUD,
         REGION,
-        Row::new("max_cfu", Type::Integer, "How far it may scale, such as `10`.").required().limited(1, usize::MAX),
-        Row::new("default_pool", Type::Boolean, "Statements that name no pool run on it.").or("false"),
+        Row::new("max_cfu", Type::Integer, "The most Confluent Flink Units that it may scale to, such as `10`.")
+            .required()
+            .limited(1, usize::MAX),
+        Row::new("default_pool", Type::Boolean, "Whether statements that name no pool run on it.").or("false"),
     ],
     outputs: &[CRN],
     states: Some(States::provisioned_within(minutes(60))),

@@ -12,10 +12,10 @@ const GCP: &str = "the group {security_group} needs access to {gcp.key_id}";
 
 pub static TABLE: Table = Table {
     rows: &[
-        Row::given("aws.key_arn", ""),
+        Row::given("aws.key_arn", "The ARN of the KMS key."),
         Row::given("azure.key_identifier", "The key's URL, without a version.").at("key_id"),
-        Row::new("azure.key_vault_id", Type::Caseless, "The resource id of its vault.").required().fixed(),
-        Row::new("azure.tenant_id", Type::Caseless, "").required().fixed(),
+        Row::new("azure.key_vault_id", Type::Caseless, "The resource id of the key's vault.").required().fixed(),
+        Row::new("azure.tenant_id", Type::Caseless, "The id of the tenant that holds the vault.").required().fixed(),
         Row::given("gcp.key_id", "The key's resource name."),
     ],
     variants: Variants { at: "key", kinds: &[("aws", "AwsKey"), ("azure", "AzureKey"), ("gcp", "GcpKey")] },

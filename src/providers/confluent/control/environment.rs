@@ -14,7 +14,7 @@ pub static TABLE: Table = Table {
     rows: &[Row::new(
         "stream_governance",
         Type::Word(&["essentials", "advanced"]),
-        "With a package, the environment gets a Schema Registry along with its first cluster.",
+        "The Stream Governance package. With one, the environment gets a Schema Registry with its first cluster.",
     )
     .at("stream_governance_config/package")
     .terraform("stream_governance.package")],

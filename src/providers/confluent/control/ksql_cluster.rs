@@ -20,8 +20,10 @@ pub static TABLE: Table = Table {
             "The name of the `ServiceAccount` that it acts as, or an id.",
         )
         .required(),
-        Row::new("csu", Type::Integer, "Its size, such as `4`.").required().limited(1, usize::MAX),
-        Row::new("use_detailed_processing_log", Type::Boolean, "The log of errors holds the rows that failed.")
+        Row::new("csu", Type::Integer, "Its size in Confluent Streaming Units, such as `4`.")
+            .required()
+            .limited(1, usize::MAX),
+        Row::new("use_detailed_processing_log", Type::Boolean, "Whether the error log includes the rows that failed.")
             .or("true"),
     ],
     outputs: &[

@@ -113,13 +113,13 @@ struct CloudConnection;
 
 #[derive(Deserialize, JsonSchema)]
 struct Spec {
-    /// A Cloud API key. `CONFLUENT_CLOUD_API_KEY` unless given.
+    /// A Cloud API key. The default is the variable `CONFLUENT_CLOUD_API_KEY`.
     api_key: Option<Text>,
-    /// `CONFLUENT_CLOUD_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `CONFLUENT_CLOUD_API_SECRET`.
     api_secret: Option<Text>,
-    /// In place of an API key.
+    /// Signs in with OAuth tokens in place of an API key.
     oauth: Option<Oauth>,
-    /// `https://api.confluent.cloud` unless given.
+    /// The URL of Confluent Cloud's API. The default is `https://api.confluent.cloud`.
     endpoint: Option<String>,
 }
 

@@ -11,8 +11,11 @@ pub static TABLE: Table = Table {
     name: NAME.limited(0, 60),
     rows: &[
         ENVIRONMENT,
-        Row::given("aws.customer_role_arn", "The role to assume. Its trust policy needs the two outputs.")
-            .at("customer_iam_role_arn"),
+        Row::given(
+            "aws.customer_role_arn",
+            "The role to assume. Its trust policy needs the outputs `iam_role_arn` and `external_id`.",
+        )
+        .at("customer_iam_role_arn"),
     ],
     variants: Variants { at: "config", kinds: &[("aws", "AwsIntegrationConfig")] },
     outputs: &[("iam_role_arn", "/config/iam_role_arn"), ("external_id", "/config/external_id")],

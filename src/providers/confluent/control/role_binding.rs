@@ -29,29 +29,32 @@ pub struct RoleBinding;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `User:u-abc123` or `User:pool-abc`.
+    /// Who gets the role, such as `User:u-abc123` or `User:pool-abc`. Give this or `service_account`.
     principal: Option<String>,
-    /// In place of `principal`: the name of a `ServiceAccount`, or the display name of one managed elsewhere.
+    /// The name of a `ServiceAccount` in the specs, or the display name of one that is managed elsewhere.
     service_account: Option<String>,
-    /// Such as `CloudClusterAdmin`.
+    /// The role, such as `CloudClusterAdmin`.
     role: String,
-    /// `true` binds the role on the whole organisation.
+    /// With `true`, the role applies to the whole organisation.
     #[serde(default)]
     organization: bool,
     /// The name of a `ConfluentEnvironment`, or its id.
     environment: Option<String>,
     /// The name of a `KafkaCluster` in that environment, or its id.
     cluster: Option<String>,
-    /// In that cluster. Here and below, a final `*` makes it a prefix.
+    /// A topic in that cluster. A final `*` makes the name a prefix.
     topic: Option<String>,
+    /// A consumer group in that cluster. A final `*` makes the name a prefix.
     group: Option<String>,
+    /// A transactional id in that cluster. A final `*` makes the name a prefix.
     transactional_id: Option<String>,
+    /// A connector in that cluster. A final `*` makes the name a prefix.
     connector: Option<String>,
     /// The id of the environment's Schema Registry.
     schema_registry: Option<String>,
-    /// In that registry.
+    /// A subject in that registry. A final `*` makes the name a prefix.
     subject: Option<String>,
-    /// A whole CRN pattern, for whatever the fields above cannot say.
+    /// A whole Confluent Resource Name pattern, for anything that the other fields cannot express.
     crn: Option<String>,
 }
 

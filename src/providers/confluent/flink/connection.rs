@@ -26,17 +26,24 @@ pub struct FlinkConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `openai`, `bedrock`, `vertexai` or `mongodb`.
+    /// The type of service, such as `openai`, `bedrock`, `vertexai` or `mongodb`.
     #[serde(rename = "type")]
     service: String,
     /// The service's URL.
     endpoint: Text,
+    /// The API key, for `openai`, `azureopenai`, `azureml`, `googleai`, `elastic` and `pinecone`.
     api_key: Option<Text>,
+    /// The AWS access key, for `bedrock` and `sagemaker`.
     aws_access_key: Option<Text>,
+    /// The AWS secret key, for `bedrock` and `sagemaker`.
     aws_secret_key: Option<Text>,
+    /// The AWS session token, if those keys need one.
     aws_session_token: Option<Text>,
+    /// The service key, for `vertexai`.
     service_key: Option<Text>,
+    /// The user name, for `mongodb` and `couchbase`.
     username: Option<Text>,
+    /// The password, for `mongodb` and `couchbase`.
     password: Option<Text>,
 }
 

@@ -20,17 +20,17 @@ pub struct FlinkGateway;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The region's endpoint, such as `https://flink.eu-west-1.aws.confluent.cloud`.
+    /// The region's public or private Flink endpoint, such as `https://flink.eu-west-1.aws.confluent.cloud`.
     endpoint: String,
     /// The organisation's id, or any CRN in it, such as `$(ConfluentEnvironment/NAME.crn)`.
     organization: String,
-    /// Such as `env-abc123`.
+    /// The id of the environment, such as `env-abc123`.
     environment: String,
-    /// A Flink key of this region. `FLINK_API_KEY` unless given.
+    /// A Flink API key of this region. The default is the variable `FLINK_API_KEY`.
     api_key: Option<Text>,
-    /// `FLINK_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `FLINK_API_SECRET`.
     api_secret: Option<Text>,
-    /// In place of an API key.
+    /// Signs in with OAuth tokens in place of an API key.
     oauth: Option<Oauth>,
 }
 

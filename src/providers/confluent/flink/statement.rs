@@ -26,19 +26,21 @@ pub struct FlinkStatement;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The SQL. Give this or `file`.
+    /// The SQL. Give this or `file`. Line endings, surrounding space and a final semicolon are not compared.
     statement: Option<Text>,
-    /// A file that holds the SQL, relative to this one.
+    /// A file that holds the SQL, relative to the spec file. A change of its content counts as a change of `statement`.
     #[schemars(with = "Option<FilePath>")]
     file: Option<SqlFile>,
-    /// The name of a `FlinkComputePool`, or its id. Left out, the default pool runs it.
+    /// The name or id of the `FlinkComputePool` that runs it. If you leave it out, the default pool does.
     compute_pool: Option<String>,
-    /// Whom it runs as: the name of a `ServiceAccount`, or an id. Left out, whoever the connection signs in as.
+    /// The name or id of the `ServiceAccount` that it runs as. By default it runs as whoever the connection signs in
+    /// as.
     principal: Option<String>,
-    /// Such as `sql.current-catalog`.
+    /// The statement's properties, such as `sql.current-catalog`. Those under `sql.secrets.` are secrets, and are
+    /// compared with what was last applied.
     #[serde(default)]
     properties: BTreeMap<String, Text>,
-    /// Left out, stopping and resuming are not managed.
+    /// Whether the statement should be stopped. If you leave it out, stopping and resuming are not managed.
     stopped: Option<bool>,
 }
 

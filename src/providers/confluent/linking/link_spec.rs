@@ -53,13 +53,15 @@ const KEY_SECURITY: [(&str, &str); 2] = [("security.protocol", "SASL_SSL"), ("sa
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The cluster that it copies from. The connection names the one that it copies to.
+    /// The cluster that the link copies from. The connection names the cluster that it copies to.
     source: Option<Cluster>,
-    /// In place of `source`, for the source's half of a source-initiated link. The connection then names the source.
+    /// The cluster that the link copies to. Give it in place of `source` for the source's half of a source-initiated
+    /// link, whose connection names the source.
     destination: Option<Cluster>,
-    /// A key of the connection's own cluster, for a link that dials out and sends that cluster's records.
+    /// An API key of the connection's own cluster. It is for the source's half of a link, or for a bidirectional link
+    /// that opens the connection. For another mechanism, set `local.sasl.*` in `config`.
     local: Option<LocalKey>,
-    /// Such as `consumer.offset.sync.enable`. Keys that end in `.ms` take durations.
+    /// The link's settings, such as `consumer.offset.sync.enable`. Keys that end in `.ms` take durations.
     #[serde(default)]
     config: BTreeMap<String, Text>,
 }
@@ -67,18 +69,22 @@ pub struct Spec {
 #[derive(Deserialize, JsonSchema)]
 #[schemars(rename = "LinkedCluster")]
 struct Cluster {
-    /// Such as `lkc-abc123`.
+    /// The id of that cluster, such as `lkc-abc123`.
     cluster_id: String,
-    /// `host:port`, or several with commas.
+    /// Its brokers as `host:port`, separated by commas. They are optional with `connection.mode: INBOUND`.
     bootstrap_servers: Option<String>,
-    /// A key of that cluster.
+    /// An API key of that cluster, which is sent as SASL/PLAIN over TLS. A new key is applied in place. For another
+    /// mechanism, leave it out and set `sasl.*` in `config`.
     api_key: Option<Text>,
+    /// The key's secret.
     api_secret: Option<Text>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct LocalKey {
+    /// The API key.
     api_key: Text,
+    /// The key's secret.
     api_secret: Text,
 }
 

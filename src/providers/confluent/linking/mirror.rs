@@ -30,9 +30,11 @@ pub struct MirrorTopic;
 pub struct Spec {
     /// The name of a `ClusterLink` in the specs, or of a link that is managed elsewhere.
     link: String,
-    /// The mirror's own name unless given.
+    /// The topic to copy. The default is the mirror's own name. The two names may differ only by the link's
+    /// `cluster.link.prefix`, which the plan checks if the link is in the specs.
     source_topic: Option<String>,
-    /// `promoted` and `failed_over` cannot be undone. Left out, the state is not managed.
+    /// The state that the mirror should be in. `promoted` and `failed_over` cannot be undone. If you leave it out, the
+    /// state is not managed.
     state: Option<State>,
 }
 

@@ -19,15 +19,17 @@ pub struct RegistryConnection;
 pub struct Spec {
     /// The registry's URL.
     endpoint: String,
-    /// Names the registry in the state, so that its endpoint can move. The endpoint unless given.
+    /// The name under which the state knows this registry. The default is the endpoint. Before you move a registry, set
+    /// this to the old endpoint, in any spelling.
     scope: Option<String>,
-    /// `SCHEMA_REGISTRY_API_KEY` unless given. Without either, requests are anonymous.
+    /// An API key of the registry. Without a key, requests are anonymous. The default is the variable
+    /// `SCHEMA_REGISTRY_API_KEY`.
     api_key: Option<Text>,
-    /// `SCHEMA_REGISTRY_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `SCHEMA_REGISTRY_API_SECRET`.
     api_secret: Option<Text>,
-    /// In place of an API key.
+    /// Signs in with OAuth tokens in place of an API key.
     oauth: Option<Oauth>,
-    /// Such as `lsrc-abc123`. Needed with `oauth`.
+    /// The registry's id, such as `lsrc-abc123`. It is needed for OAuth and for Terraform `import` blocks.
     cluster_id: Option<String>,
 }
 

@@ -38,12 +38,13 @@ const MEMBERS: [(&str, &str); 11] = [
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Metadata {
+    /// Your own keys and values.
     #[serde(default)]
     properties: BTreeMap<String, Text>,
-    /// The tags of each field, by its path.
+    /// A list of tags for each field, by the field's path.
     #[serde(default)]
     tags: BTreeMap<String, BTreeSet<String>>,
-    /// The properties that are secrets.
+    /// The names of the properties that are secrets. Their values are neither shown nor stored.
     #[serde(default)]
     sensitive: BTreeSet<String>,
 }
@@ -51,30 +52,42 @@ pub struct Metadata {
 /// Each list runs in its order.
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Ruleset {
+    /// The rules that check or transform a record. They run in order.
     #[serde(default)]
     domain_rules: Vec<Rule>,
+    /// The rules that convert a record between versions of the schema. They run in order.
     #[serde(default)]
     migration_rules: Vec<Rule>,
+    /// The rules that apply to the encoded record. They run in order.
     #[serde(default)]
     encoding_rules: Vec<Rule>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Rule {
+    /// The rule's name.
     name: String,
+    /// Whether the rule changes a record or checks it.
     kind: RuleKind,
-    /// Such as `CEL`, `ENCRYPT` or `JSONATA`.
+    /// What runs the rule, such as `CEL`, `ENCRYPT` or `JSONATA`.
     r#type: String,
+    /// When the rule runs. Migration rules take `upgrade`, `downgrade` and `updown`, and all other rules take the rest.
     mode: RuleMode,
+    /// A description for people to read.
     doc: Option<String>,
+    /// The rule's expression.
     expr: Option<String>,
     /// The tags of the fields that it applies to.
     #[serde(default)]
     tags: BTreeSet<String>,
+    /// The rule's parameters, such as `encrypt.kek.name`.
     #[serde(default)]
     params: BTreeMap<String, Text>,
+    /// The action that a client takes when the rule passes.
     on_success: Option<String>,
+    /// The action that a client takes when the rule fails.
     on_failure: Option<String>,
+    /// With `true`, clients skip the rule.
     #[serde(default)]
     disabled: bool,
 }

@@ -22,25 +22,27 @@ pub const COMPATIBILITY: &str = "compatibility";
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// `avro` unless given.
+    /// The schema's format. The default is `avro`.
     #[serde(default)]
     format: Format,
-    /// The schema's text. Give this or `file`.
+    /// The schema's text. Give this or `file`. Avro may have `//` and `/* */` comments.
     schema: Option<String>,
-    /// A file that holds the schema, relative to this one.
+    /// A file that holds the schema, relative to the spec file. Expressions in it are not expanded.
     #[schemars(with = "Option<FilePath>")]
     file: Option<SchemaFile>,
+    /// The other schemas that this one uses.
     #[serde(default)]
     pub references: Vec<Reference>,
-    /// The subject's own level. Without it, the registry's applies.
+    /// The subject's own compatibility level. Without it, the level of the context or the registry applies.
     compatibility: Option<Level>,
-    /// Keys that it does not name are handed on from the latest version.
+    /// The metadata of the version. Keys that it does not name are carried over from the latest version.
     #[serde(default)]
     metadata: Metadata,
-    /// Rules that it does not name are handed on from the latest version.
+    /// The rules of the version. Rules that it does not name are carried over from the latest version.
     #[serde(default)]
     pub ruleset: Ruleset,
-    /// A delete is permanent, so that records which carry the subject's ids can no longer be read.
+    /// Once `true` has been applied, a delete is permanent, so records that carry the subject's schema ids can no
+    /// longer be read. The registry then drops the subject's settings too.
     #[serde(default)]
     hard_delete: bool,
 }
@@ -68,11 +70,11 @@ pub enum Level {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Reference {
-    /// What the schema calls it: an Avro type's full name, a Protobuf import, or a `$ref`.
+    /// The name that the schema uses for it, which is an Avro type's full name, a Protobuf import or a `$ref`.
     name: String,
     /// The name of a `Schema` in the specs, or a subject that is managed elsewhere.
     pub subject: String,
-    /// A number, or `$(Schema/NAME.version)` to follow that schema.
+    /// A version number, or `$(Schema/NAME.version)` to follow that schema.
     #[schemars(with = "crate::secret::Text")]
     version: String,
 }

@@ -53,8 +53,11 @@ pub struct CatalogIntegration;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
+    /// Lists the tables in AWS Glue. Give exactly one of `aws_glue`, `snowflake` and `unity`.
     aws_glue: Option<Glue>,
+    /// Lists the tables in a Snowflake catalog.
     snowflake: Option<Snowflake>,
+    /// Lists the tables in a Unity Catalog.
     unity: Option<Unity>,
 }
 
@@ -62,25 +65,37 @@ pub struct Spec {
 struct Glue {
     /// The name of a `ProviderIntegration`, or its id.
     provider_integration: String,
+    /// The Glue database to use in place of the default one.
     custom_database: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Snowflake {
+    /// The catalog's URL.
     endpoint: String,
+    /// The client id with which Confluent signs in.
     client_id: Text,
+    /// The client secret with which Confluent signs in.
     client_secret: Text,
+    /// The catalog's warehouse.
     warehouse: String,
+    /// The scope that the client is allowed.
     allowed_scope: String,
+    /// The namespace to use in place of the default one.
     custom_namespace: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Unity {
+    /// The URL of the Databricks workspace.
     workspace_endpoint: String,
+    /// The name of the catalog.
     catalog_name: String,
+    /// The client id with which Confluent signs in.
     client_id: Text,
+    /// The client secret with which Confluent signs in.
     client_secret: Text,
+    /// The schema to use in place of the default one.
     custom_schema: Option<String>,
 }
 

@@ -20,15 +20,15 @@ pub struct TableflowConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `env-abc123`.
+    /// The id of the environment, such as `env-abc123`.
     environment: String,
-    /// Such as `lkc-abc123`.
+    /// The id of the Kafka cluster, such as `lkc-abc123`.
     cluster_id: String,
-    /// A Tableflow key. `TABLEFLOW_API_KEY` unless given.
+    /// A Tableflow API key. The default is the variable `TABLEFLOW_API_KEY`.
     api_key: Option<Text>,
-    /// `TABLEFLOW_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `TABLEFLOW_API_SECRET`.
     api_secret: Option<Text>,
-    /// `https://api.confluent.cloud` unless given.
+    /// The URL of Confluent Cloud's API. The default is `https://api.confluent.cloud`.
     endpoint: Option<String>,
 }
 

@@ -56,21 +56,24 @@ pub struct TableflowTopic;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Keeps the table in an S3 bucket of yours. Without this or Azure's block, Confluent keeps it.
+    /// Stores the table in an S3 bucket of yours. With neither storage block, Confluent stores it.
     byob_aws: Option<Bucket>,
+    /// Stores the table in an Azure storage container of yours.
     azure_data_lake_storage_gen_2: Option<Container>,
-    /// `[iceberg]` unless given.
+    /// The formats of the table. The default is `[iceberg]`. The plan marks dropping one as a risk.
     table_formats: Option<Vec<Format>>,
-    /// How long snapshots are kept, such as `7d`.
+    /// How long snapshots are kept, which is at least `1d`. The plan marks a shorter time as a risk.
     retention_ms: Option<String>,
-    /// How long data is kept, such as `90d`.
+    /// How long data is kept, which is at least `30d`. The plan marks a shorter time as a risk.
     data_retention_ms: Option<String>,
     error_handling: Option<ErrorHandling>,
+    /// How the metadata columns are named. The plan marks a change as a risk.
     metadata_column_naming_scheme: Option<Scheme>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Bucket {
+    /// The name of the bucket.
     bucket_name: String,
     /// The name of a `ProviderIntegration`, or its id.
     provider_integration: String,
@@ -78,7 +81,9 @@ struct Bucket {
 
 #[derive(Deserialize, JsonSchema)]
 struct Container {
+    /// The name of the storage account.
     storage_account_name: String,
+    /// The name of the container.
     container_name: String,
     /// The id of a provider integration.
     provider_integration: String,
@@ -86,9 +91,9 @@ struct Container {
 
 #[derive(Deserialize, JsonSchema)]
 struct ErrorHandling {
-    /// What becomes of a record that cannot be put into the table.
+    /// What happens when a record cannot be put into the table. The plan marks `skip` as a risk.
     mode: Mode,
-    /// The topic that `log` writes such records to.
+    /// The topic to which the mode `log` writes such records.
     log_target: Option<String>,
 }
 

@@ -18,13 +18,20 @@ const URL: Codec =
 pub static TABLE: Table = Table {
     update: Update::Put,
     rows: &[
-        Row::new("certificate_chain", Type::Secret, "The chain in PEM. Confluent never returns it.")
+        Row::new("certificate_chain", Type::Secret, "The certificate chain, in PEM. Confluent never returns it.")
             .required()
             .risky(DISTRUSTS),
-        Row::text("certificate_chain_filename", "What to call the chain, such as `ca.pem`.").required(),
-        Row::text("crl_url", "Where its revocation list is.").through(URL).risky(DISTRUSTS),
-        Row::new("crl_chain", Type::Secret, "In place of `crl_url`: the list itself, in PEM.").risky(DISTRUSTS),
-        Row::new("require_crl_on_client_certificate", Type::Boolean, "`true` has the list checked.").risky(DISTRUSTS),
+        Row::text("certificate_chain_filename", "The file name that Confluent shows for the chain, such as `ca.pem`.")
+            .required(),
+        Row::text("crl_url", "The URL of the authority's certificate revocation list.").through(URL).risky(DISTRUSTS),
+        Row::new("crl_chain", Type::Secret, "The revocation list itself, in PEM, in place of `crl_url`.")
+            .risky(DISTRUSTS),
+        Row::new(
+            "require_crl_on_client_certificate",
+            Type::Boolean,
+            "Whether client certificates are checked against the revocation list.",
+        )
+        .risky(DISTRUSTS),
         DESCRIPTION.or(""),
     ],
     outputs: &[

@@ -15,7 +15,7 @@ pub static TABLE: Table = Table {
         Row::text("filter", "A CEL expression over the certificate's fields.")
             .required()
             .risky("whoever no longer matches is locked out"),
-        Row::text("external_identifier", "The field that names who signs in, such as `CN`.").required(),
+        Row::text("external_identifier", "The certificate field that identifies the client, such as `CN`.").required(),
         DESCRIPTION.or(""),
     ],
     outputs: &[CRN],

@@ -6,7 +6,7 @@ use crate::providers::confluent::control::table::{CRN, Row, Table};
 
 pub static TABLE: Table = Table {
     rows: &[
-        Row::text("filter", "A CEL expression over `groups`.")
+        Row::text("filter", "A CEL expression over the user's `groups`.")
             .required()
             .risky("whoever no longer matches loses its roles"),
         DESCRIPTION.or(""),

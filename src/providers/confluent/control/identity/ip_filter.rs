@@ -12,11 +12,21 @@ pub static TABLE: Table = Table {
     update: Update::Whole,
     name: NAME.at("filter_name").terraform("filter_name").limited(0, 64),
     rows: &[
-        Row::new("resource_group", Type::Word(&["management", "multiple"]), "").through(Codec::LOWER_CASE).required(),
-        Row::new("operation_groups", Type::Caseless, "For `multiple`: a list such as `[management, schema, flink]`.")
-            .set()
-            .through(Codec::UPPER_CASE),
-        Row::new("resource_scope", Type::Crn, "The `crn` of an environment. Left out, it is the organisation.")
+        Row::new(
+            "resource_group",
+            Type::Word(&["management", "multiple"]),
+            "Whether it covers the management API, or the `operation_groups`.",
+        )
+        .through(Codec::LOWER_CASE)
+        .required(),
+        Row::new(
+            "operation_groups",
+            Type::Caseless,
+            "The APIs that it covers with `multiple`, such as `[schema, flink]`.",
+        )
+        .set()
+        .through(Codec::UPPER_CASE),
+        Row::new("resource_scope", Type::Crn, "The `crn` of an environment. The default is the whole organisation.")
             .fixed()
             .repeated(),
         Row::uses("ip_groups", "IpGroup", "").set().through(Codec::REFERENCES).limited(1, 25),

@@ -15,7 +15,7 @@ pub static TABLE: Table = Table {
         Row::text("filter", "A CEL expression over the token's `claims`.")
             .required()
             .risky("whoever no longer matches is locked out"),
-        Row::text("identity_claim", "The claim that names who signs in, such as `claims.sub`.")
+        Row::text("identity_claim", "The claim that identifies the client, such as `claims.sub`.")
             .required()
             .risky("whoever lacks that claim is locked out"),
         DESCRIPTION.or(""),

@@ -10,9 +10,9 @@ const DISTRUSTS: &str = "tokens that no longer match are refused, in all of its 
 
 pub static TABLE: Table = Table {
     rows: &[
-        Row::text("issuer", "The `iss` claim of its tokens.").required().risky(DISTRUSTS),
-        Row::text("jwks_uri", "The URL of the keys that sign them.").required().risky(DISTRUSTS),
-        Row::text("identity_claim", "The claim that names who signs in, such as `claims.sub`.").risky(DISTRUSTS),
+        Row::text("issuer", "The `iss` claim of the provider's tokens.").required().risky(DISTRUSTS),
+        Row::text("jwks_uri", "The URL of the keys that sign the tokens.").required().risky(DISTRUSTS),
+        Row::text("identity_claim", "The claim that identifies the client, such as `claims.sub`.").risky(DISTRUSTS),
         DESCRIPTION.or(""),
     ],
     outputs: &[CRN],

@@ -8,24 +8,50 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         GATEWAY,
-        Row::given("aws_egress_private_link_endpoint.vpc_endpoint_service_name", ""),
-        Row::new("aws_egress_private_link_endpoint.enable_high_availability", Type::Boolean, "").or("false").fixed(),
-        Row::given("aws_ingress_private_link_endpoint.vpc_endpoint_id", ""),
-        Row::given("aws_private_network_interface.account", "The account that has the interfaces."),
-        Row::text("aws_private_network_interface.network_interfaces", "Their ids.").set().required(),
-        Row::new("aws_private_network_interface.routes", Type::Cidr, "The ranges that Confluent may reach.")
+        Row::given("aws_egress_private_link_endpoint.vpc_endpoint_service_name", "The endpoint service to connect to."),
+        Row::new(
+            "aws_egress_private_link_endpoint.enable_high_availability",
+            Type::Boolean,
+            "Whether the endpoint is made highly available.",
+        )
+        .or("false")
+        .fixed(),
+        Row::given("aws_ingress_private_link_endpoint.vpc_endpoint_id", "The id of your VPC endpoint."),
+        Row::given("aws_private_network_interface.account", "The AWS account that owns the interfaces."),
+        Row::text("aws_private_network_interface.network_interfaces", "The ids of the network interfaces.")
+            .set()
+            .required(),
+        Row::new("aws_private_network_interface.routes", Type::Cidr, "The address ranges that Confluent may reach.")
             .at("egress_routes")
             .set()
             .resettable(),
-        Row::new("azure_egress_private_link_endpoint.private_link_service_resource_id", Type::Caseless, "")
-            .required()
-            .fixed(),
-        Row::text("azure_egress_private_link_endpoint.private_link_subresource_name", "").fixed(),
-        Row::new("azure_ingress_private_link_endpoint.private_endpoint_resource_id", Type::Caseless, "")
-            .required()
-            .fixed(),
-        Row::given("gcp_egress_private_service_connect_endpoint.private_service_connect_endpoint_target", ""),
-        Row::given("gcp_ingress_private_service_connect_endpoint.private_service_connect_connection_id", ""),
+        Row::new(
+            "azure_egress_private_link_endpoint.private_link_service_resource_id",
+            Type::Caseless,
+            "The resource id of the service to connect to.",
+        )
+        .required()
+        .fixed(),
+        Row::text(
+            "azure_egress_private_link_endpoint.private_link_subresource_name",
+            "The subresource of that service to connect to.",
+        )
+        .fixed(),
+        Row::new(
+            "azure_ingress_private_link_endpoint.private_endpoint_resource_id",
+            Type::Caseless,
+            "The resource id of your private endpoint.",
+        )
+        .required()
+        .fixed(),
+        Row::given(
+            "gcp_egress_private_service_connect_endpoint.private_service_connect_endpoint_target",
+            "The service to connect to.",
+        ),
+        Row::given(
+            "gcp_ingress_private_service_connect_endpoint.private_service_connect_connection_id",
+            "The id of your Private Service Connect connection.",
+        ),
     ],
     variants: Variants {
         at: "config",

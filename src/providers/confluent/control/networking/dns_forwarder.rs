@@ -30,7 +30,9 @@ pub static TABLE: Table = Table {
         GATEWAY,
         Row::new("domains", Type::Caseless, "The domains to forward.").set().required().limited(0, 10),
         Row::text("forward_via_ip.dns_server_ips", "The addresses of your DNS servers.").set().required().limited(1, 3),
-        Row::new(MAPPINGS, Type::Map, "For each domain, `zone,project`.").through(ZONES).required(),
+        Row::new(MAPPINGS, Type::Map, "The DNS zone of each domain, written as `zone,project`.")
+            .through(ZONES)
+            .required(),
     ],
     variants: Variants {
         at: "config",

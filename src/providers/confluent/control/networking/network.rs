@@ -26,20 +26,30 @@ pub static TABLE: Table = Table {
         ENVIRONMENT,
         CLOUD,
         REGION,
-        Row::new("connection_types", Type::Word(&["privatelink", "peering", "transitgateway"]), "")
-            .set()
-            .required()
-            .fixed()
-            .limited(1, usize::MAX),
-        Row::new("cidr", Type::Cidr, "Its range, a /16, for peering and transit gateways.").fixed(),
-        Row::new("reserved_cidr", Type::Cidr, "A /24 that Confluent keeps for itself, on AWS.").fixed(),
-        Row::text("zones", "The cloud's ids of its zones.").set().fixed().limited(3, 3),
-        Row::new("zone_info", Type::Map, "In place of `cidr`: a /27 for each zone, by the zone's id.")
+        Row::new(
+            "connection_types",
+            Type::Word(&["privatelink", "peering", "transitgateway"]),
+            "The ways in which it can be connected.",
+        )
+        .set()
+        .required()
+        .fixed()
+        .limited(1, usize::MAX),
+        Row::new("cidr", Type::Cidr, "The network's address range, a /16. It is for peering and transit gateways.")
+            .fixed(),
+        Row::new("reserved_cidr", Type::Cidr, "A /24 range that Confluent keeps for itself, on AWS.").fixed(),
+        Row::text("zones", "The cloud provider's ids of the network's zones.").set().fixed().limited(3, 3),
+        Row::new("zone_info", Type::Map, "A /27 range for each zone, by the zone's id, in place of `cidr`.")
             .at("zones_info")
             .through(ZONE_RANGES)
             .fixed()
             .limited(3, 3),
-        Row::new("dns_config.resolution", Type::Word(&["chased_private", "private"]), "").fixed(),
+        Row::new(
+            "dns_config.resolution",
+            Type::Word(&["chased_private", "private"]),
+            "How the names of its clusters are resolved.",
+        )
+        .fixed(),
     ],
     outputs: &[
         CRN,

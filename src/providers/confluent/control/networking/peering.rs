@@ -10,14 +10,16 @@ pub static TABLE: Table = Table {
         Row::within("network", "ConfluentNetwork"),
         Row::given("aws.account", "The id of your account."),
         Row::given("aws.vpc", "The id of your VPC."),
-        Row::new("aws.routes", Type::Cidr, "The ranges of that VPC.").set().required().fixed(),
+        Row::new("aws.routes", Type::Cidr, "The address ranges of your VPC.").set().required().fixed(),
         region("aws.customer_region"),
         Row::new("azure.tenant", Type::Caseless, "The id of your tenant.").required().fixed(),
         Row::new("azure.vnet", Type::Caseless, "The resource id of your virtual network.").required().fixed(),
         region("azure.customer_region"),
         Row::given("gcp.project", "The id of your project."),
         Row::given("gcp.vpc_network", "The name of your VPC network."),
-        Row::new("gcp.import_custom_routes", Type::Boolean, "").or("false").fixed(),
+        Row::new("gcp.import_custom_routes", Type::Boolean, "Whether your network's custom routes are imported.")
+            .or("false")
+            .fixed(),
     ],
     variants: Variants {
         at: "cloud",

@@ -7,9 +7,11 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         Row::within("private_link_attachment", "PrivateLinkAttachment"),
-        Row::given("aws.vpc_endpoint_id", ""),
-        Row::new("azure.private_endpoint_resource_id", Type::Caseless, "").required().fixed(),
-        Row::given("gcp.private_service_connect_connection_id", ""),
+        Row::given("aws.vpc_endpoint_id", "The id of your VPC endpoint."),
+        Row::new("azure.private_endpoint_resource_id", Type::Caseless, "The resource id of your private endpoint.")
+            .required()
+            .fixed(),
+        Row::given("gcp.private_service_connect_connection_id", "The id of your Private Service Connect connection."),
     ],
     variants: Variants {
         at: "cloud",

@@ -7,10 +7,16 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         Row::within("network", "ConfluentNetwork"),
-        Row::given("aws.ram_resource_share_arn", "The share that offers the gateway to the network's `account`.")
-            .at("ram_share_arn"),
-        Row::given("aws.transit_gateway_id", ""),
-        Row::new("aws.routes", Type::Cidr, "The ranges that are routed to the gateway.").set().required().fixed(),
+        Row::given(
+            "aws.ram_resource_share_arn",
+            "The resource share that offers the gateway to the network's `account`.",
+        )
+        .at("ram_share_arn"),
+        Row::given("aws.transit_gateway_id", "The id of your transit gateway."),
+        Row::new("aws.routes", Type::Cidr, "The address ranges that are routed to the gateway.")
+            .set()
+            .required()
+            .fixed(),
     ],
     variants: Variants { at: "cloud", kinds: &[("aws", "AwsTransitGatewayAttachment")] },
     outputs: &[CRN, ("transit_gateway_attachment_id", "/status/cloud/transit_gateway_attachment_id")],

@@ -124,6 +124,11 @@ impl AnyAdoptable for TableKind {
         Ok(drafts)
     }
 
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str> {
+        self.table.terraform_type().names.to_vec()
+    }
+
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {
         let table = self.table;
         let mut conversions = Instances::convert_all(state, &[table.terraform_type()], |instances| {

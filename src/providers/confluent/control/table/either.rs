@@ -66,11 +66,22 @@ impl AnyKind for Either {
 
     fn schema(&self, _: &mut SchemaGenerator) -> Schema {
         let [mut schema, other] = self.kinds.each_ref().map(|kind| spec::json_schema(kind.table));
+        // What is required depends on the API, so the descriptions say it.
+        let required = schema["required"].take();
+        for (key, own) in schema["properties"].as_object_mut().into_iter().flatten() {
+            if other["properties"].get(key).is_none() {
+                let is_needed = required.as_array().is_some_and(|keys| keys.iter().any(|it| it == key));
+                let need = if is_needed { ", and is then required" } else { "" };
+                let about = own["description"].as_str().unwrap_or_default();
+                own["description"] = format!("{about} It applies only without `{MARK}`{need}.").into();
+            }
+        }
         for (key, own) in other["properties"].as_object().into_iter().flatten() {
             if schema["properties"].get(key).is_none() {
                 schema["properties"][key] = own.clone();
             }
         }
+        schema["required"] = serde_json::json!([]);
         schema.try_into().unwrap_or_default()
     }
 
@@ -163,6 +174,11 @@ impl AnyAdoptable for Either {
         let [plain, marked] = self.kinds.each_ref().map(|kind| kind.discover(clients, managed));
         let (plain, marked) = tokio::try_join!(plain, marked)?;
         Ok([plain, marked].concat())
+    }
+
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str> {
+        self.kinds.iter().flat_map(TableKind::terraform_types).collect()
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {

@@ -7,8 +7,6 @@ mod either;
 mod external;
 mod hooks;
 mod kind;
-#[cfg(test)]
-mod manual;
 mod route;
 mod states;
 mod wire;
@@ -160,6 +158,10 @@ impl Layout for Table {
 
     fn variants(&self) -> &'static [(&'static str, &'static str)] {
         self.variants.kinds
+    }
+
+    fn remark(&self) -> Option<String> {
+        self.states.as_ref().map(States::described)
     }
 
     fn mistakes(&self, spec: &Spec) -> Vec<FieldError> {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use crate::providers::confluent::control::object::Object;
 use crate::resource::{Health, Level, Live, Phase, WaitPolicy};
-use crate::units::{minutes, seconds};
+use crate::units::{format_duration, minutes, seconds};
+use crate::words::listed;
 
 const FAILURES: [&str; 4] = ["FAILED", "ERROR", "EXPIRED", "DISCONNECTED"];
 /// Stands for a phase that the reply lacks.
@@ -47,6 +48,12 @@ impl States {
         live.going = phase == "DEPROVISIONING";
         let said = object.text("/status/error_message").or_else(|| object.text("/status/error_code"));
         live.health = Health::new(level, phase).saying(said.unwrap_or_default());
+    }
+
+    pub(super) fn described(&self) -> String {
+        let mut done = Vec::from_iter(self.ready.iter().copied().chain(self.awaiting.iter().map(|it| it.0)));
+        done.dedup();
+        format!("An apply waits up to {} for it to be {}.", format_duration(self.timeout), listed(done, "or"))
     }
 
     pub(super) fn wait_policy(&self, phase: Phase) -> WaitPolicy {

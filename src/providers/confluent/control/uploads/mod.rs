@@ -14,12 +14,12 @@ use crate::resource::{Import, Origin, Released};
 
 const SHORT_NAME: Row = NAME.limited(1, 60);
 const SHORT_DESCRIPTION: Row = DESCRIPTION.limited(0, 256);
-const LINK: Row = Row::text("documentation_link", "").limited(0, 512).resettable();
+const LINK: Row = Row::text("documentation_link", "The URL of its documentation.").limited(0, 512).resettable();
 const SENSITIVE: Row =
     Row::text("sensitive_config_properties", "The keys of a connector's config that Confluent is to mask.").set();
 
 const fn archive(key: &'static str) -> Row {
-    Row::new(key, Type::Archive, "A JAR or ZIP file, relative to the spec's. It is compared by its digest.").fixed()
+    Row::new(key, Type::Archive, "The path of a JAR or ZIP file, relative to the spec file. A create needs it.").fixed()
 }
 
 /// Makes the id that these fields lead, with the cloud in capitals, and names the variable that takes the file.

@@ -17,9 +17,9 @@ pub static OF_ORGANIZATION: Table = Table {
     name: SHORT_NAME,
     rows: &[
         Row::given("connector_class", "The connector's Java class."),
-        Row::new("connector_type", Type::Word(&["source", "sink"]), "").required().fixed(),
+        Row::new("connector_type", Type::Word(&["source", "sink"]), "Whether the connector writes to Kafka or reads from it.").required().fixed(),
         archive("filename"),
-        Row::new("cloud", CLOUD.of, "Where its connectors run. Confluent takes `aws` unless it is given.").fixed(),
+        Row::new("cloud", CLOUD.of, "The cloud provider on which its connectors run. It is required with `environment`, and otherwise defaults to `aws`.").fixed(),
         SENSITIVE.resettable(),
         SHORT_DESCRIPTION,
         LINK,

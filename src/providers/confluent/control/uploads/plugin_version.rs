@@ -40,7 +40,7 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         Row::within("plugin", KIND).terraform("plugin_id"),
-        Row::new(CLASSES, Type::Map, "Each connector's Java class, with `source` or `sink`.")
+        Row::new(CLASSES, Type::Map, "A map from each connector's Java class to `source` or `sink`.")
             .through(AS_PAIRS)
             .terraform("connector_class")
             .required()

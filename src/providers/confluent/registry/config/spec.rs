@@ -26,20 +26,26 @@ pub const OTHERS: [(&str, &str); 5] = [
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The subject, which need not have a schema. Without this or `context`, the settings are the registry's.
+    /// The subject that the settings are for. It need not have a schema yet. With neither `subject` nor `context`, the
+    /// settings are those of the whole registry.
     subject: Option<String>,
-    /// Such as `staging`.
+    /// The context that the settings are for, such as `staging`.
     context: Option<String>,
+    /// The compatibility that new versions must have.
     compatibility_level: Option<Level>,
-    /// The metadata property within whose values compatibility is checked.
+    /// The name of a metadata property. Compatibility is checked only among versions that have the same value for it.
     compatibility_group: Option<String>,
+    /// Whether the registry normalises schemas.
     normalize: Option<bool>,
+    /// Whether the registry validates the fields of a new schema.
     validate_fields: Option<bool>,
+    /// Whether the registry validates the rules of a new schema.
     validate_rules: Option<bool>,
-    /// The subject that every read and write of this one is sent to.
+    /// The subject to which every read and write of this one is sent.
     alias: Option<String>,
+    /// Which writes the registry accepts.
     mode: Option<Mode>,
-    /// Sets the mode `import` although there are schemas.
+    /// With `true`, the mode `import` is set even if there are schemas already.
     #[serde(default, skip_serializing)]
     pub force: bool,
 }

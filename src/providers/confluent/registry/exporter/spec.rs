@@ -35,34 +35,37 @@ pub const DEFAULTS: [(&str, &str, &str); 4] = [
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The registry that it copies to. The connection names the one that it copies from.
+    /// The registry that it copies to. The connection names the registry that it copies from.
     destination: Destination,
-    /// Names or patterns. `*`, which is all of the default context, unless given.
+    /// The names of `Schema` documents, subjects or patterns to copy. The default is `*`, which is every subject of the
+    /// default context.
     subjects: Option<BTreeSet<String>>,
-    /// The context that the copies go into. `auto` unless given.
+    /// How the context of the copies is chosen. The default is `auto`.
     context_type: Option<ContextType>,
-    /// With `context_type: custom`.
+    /// The context that the copies go into, with `context_type: custom`.
     context: Option<String>,
-    /// Such as `dc_${subject}`.
+    /// The name of each subject's copy, such as `dc_${subject}`.
     subject_rename_format: Option<String>,
-    /// Such as `dc_${kek}`.
+    /// The name of each encryption key's copy, such as `dc_${kek}`.
     kek_rename_format: Option<String>,
-    /// Further settings of its client, such as `bearer.auth.client.id`.
+    /// Further settings of the exporter's client, such as `bearer.auth.client.id`.
     #[serde(default)]
     config: BTreeMap<String, Text>,
-    /// `running` unless given.
+    /// Whether the exporter should run. The default is `running`.
     #[serde(default)]
     state: State,
-    /// After a change it exports everything again.
+    /// With `true`, it exports everything again after a change.
     #[serde(default)]
     pub reset_on_update: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Destination {
+    /// The URL of that registry.
     rest_endpoint: String,
-    /// A key of that registry.
+    /// An API key of that registry. For OAuth, leave it out and set `bearer.auth.*` in `config`.
     api_key: Option<Text>,
+    /// The key's secret.
     api_secret: Option<Text>,
 }
 

@@ -31,17 +31,18 @@ pub struct SchemaKek;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `aws-kms`, `azure-kms` or `gcp-kms`.
+    /// The type of key management service, such as `aws-kms`, `azure-kms` or `gcp-kms`.
     kms_type: String,
     /// The key's ARN, URL or resource name.
     kms_key_id: String,
-    /// What a client needs to reach the KMS.
+    /// The settings that a client needs to reach the service.
     #[serde(default)]
     properties: BTreeMap<String, Text>,
+    /// A description for people to read.
     doc: Option<String>,
-    /// Lets the registry itself use the KMS key.
+    /// With `true`, the registry itself may use the key. The plan marks that as a risk.
     shared: Option<bool>,
-    /// A delete is permanent, and frees the name.
+    /// Once `true` has been applied, a delete is permanent and frees the name.
     #[serde(default)]
     hard_delete: bool,
 }

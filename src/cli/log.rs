@@ -1,6 +1,7 @@
-//! `-v`: prints what this program logs through `tracing`.
+//! Prints what this program logs through `tracing`: all of it under `-v`, and otherwise what a person who waits should know.
 
 use std::fmt::Debug;
+use std::io::IsTerminal;
 
 use tracing::field::Field;
 use tracing::{Event, Level, Subscriber};
@@ -22,8 +23,12 @@ impl<S: Subscriber> Layer<S> for Notes {
     }
 }
 
-pub fn start(ui: &Ui) {
+pub fn start(ui: &Ui, verbose: bool) {
+    if !verbose && !std::io::stderr().is_terminal() {
+        return;
+    }
+    let level = if verbose { Level::DEBUG } else { Level::INFO };
     // What libraries log may hold credentials that this program never saw, and so cannot redact.
-    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::DEBUG);
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Notes(ui.clone())).with(ours)).ok();
 }

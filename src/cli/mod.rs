@@ -101,9 +101,7 @@ pub fn main() -> ExitCode {
     };
     shared.choose_colour();
     let ui = Ui::new(shared.output == Format::Markdown, shared.verbose);
-    if shared.verbose {
-        log::start(&ui);
-    }
+    log::start(&ui, shared.verbose);
     let outcome = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(run(command, &shared, &ui));

@@ -137,7 +137,12 @@ impl Http {
                 return Err(error);
             }
             let left = self.settings.retry_for().saturating_sub(now - since);
-            self.context.sleep(if error.cause == Cause::Unreachable { delay.min(left) } else { delay }).await?;
+            if error.cause == Cause::Unreachable {
+                self.context.announce_retries(&self.name, &error, left);
+                self.context.sleep(delay.min(left)).await?;
+            } else {
+                self.context.sleep(delay).await?;
+            }
         }
     }
 

@@ -177,6 +177,7 @@ impl Cluster {
             if left.is_zero() {
                 return Err(error.advising(&format!("check the network and the connection `{}`", self.name)));
             }
+            self.context.announce_retries(&self.name, &error, left);
             self.context.sleep(delays.next().unwrap_or(left).min(left)).await?;
         }
     }

@@ -1,6 +1,6 @@
 mod sockets;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -12,6 +12,7 @@ use self::sockets::{Sockets, raise_open_file_limit};
 use super::{ProviderError, WriteGate};
 use crate::clock::Clock;
 use crate::sync::locked;
+use crate::units::format_duration;
 
 /// What every client of one run shares.
 pub struct Context {
@@ -26,6 +27,8 @@ pub struct Context {
     writable: AtomicBool,
     /// By connection.
     access_spreads_until: Mutex<HashMap<String, Duration>>,
+    /// The connections whose retries have been announced.
+    retrying: Mutex<HashSet<String>>,
 }
 
 impl Context {
@@ -39,6 +42,7 @@ impl Context {
             stop: CancellationToken::new(),
             writable: AtomicBool::new(false),
             access_spreads_until: Mutex::default(),
+            retrying: Mutex::default(),
         }
     }
 
@@ -97,6 +101,13 @@ impl Context {
 
     pub async fn sleep(&self, duration: Duration) -> Result<(), ProviderError> {
         self.unless_stopped(self.clock.sleep(duration)).await
+    }
+
+    /// Says once for each connection why nothing seems to happen.
+    pub fn announce_retries(&self, connection: &str, error: &ProviderError, patience: Duration) {
+        if locked(&self.retrying).insert(connection.to_owned()) {
+            tracing::info!("Trying again for up to {}: {error}", format_duration(patience));
+        }
     }
 
     /// A key or a grant was just made, and may take this long to work for a connection.

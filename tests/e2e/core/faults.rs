@@ -16,6 +16,16 @@ fn one_dead_api_does_not_block_the_others() {
 }
 
 #[test]
+fn retries_are_announced_once_for_each_connection() {
+    let project = project(&[TOPIC, ACL, CONNECTOR]);
+    let outage = "faults: [{ status: 503, message: try later }]";
+    let plan = project.run_under(outage, "plan -v").exits(3);
+    let notes: Vec<_> = plan.stderr.lines().filter(|line| line.starts_with("Trying again for up to 1m: ")).collect();
+    assert!(notes.len() == 2 && notes.iter().all(|note| note.contains("try later")), "{plan}");
+    project.run_under(outage, "plan").exits(3).never_says("Trying again");
+}
+
+#[test]
 fn adopt_does_not_take_the_child_of_an_unreadable_parent_for_absent() {
     let project =
         project(&[CONNECTOR, "kind: KafkaTopic\nname: dlq\nspec: { name: dlq-$(Connector/sink.id), partitions: 1 }"]);

@@ -30,6 +30,15 @@ fn answering(reply: &'static [u8]) -> String {
 }
 
 #[test]
+fn retries_are_announced_at_once() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let project = project(&format!("bootstrap_servers: '{}'", listener.local_addr().unwrap()));
+    project.change("retry_for: 0s", "retry_for: 1h");
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    Process::spawn(project.command("plan -v")).await_stderr("Trying again for up to 1h: ");
+}
+
+#[test]
 fn mistakes_are_found_offline() {
     let servers = "bootstrap_servers: 'a:1, b:2'";
     project(servers).run_direct("validate").succeeds();

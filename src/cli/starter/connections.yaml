@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../reconcile.schema.json
 # With --sandbox the endpoint is never contacted, and no secret is read.
 # For a real cluster, give its REST endpoint and id, and export the two variables.
+# For a local broker, replace the spec with { type: kafka, bootstrap_servers: "localhost:9092" }.
 kind: Connection
 name: main
 spec:

@@ -9,26 +9,30 @@ use serde_yaml::Value;
 
 use crate::harness::{Project, Run};
 
-fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+pub fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).sort_by_file_name();
     let paths = entries.into_iter().flatten().map(walkdir::DirEntry::into_path);
     paths.filter(|path| path.extension().is_some_and(|ending| ending == extension)).collect()
 }
 
-pub fn yaml_blocks(page: &Path) -> Vec<String> {
+/// The language and the text of each fenced block.
+pub fn code_blocks(markdown: &str) -> Vec<(String, String)> {
     let mut blocks = Vec::new();
     let mut open = None;
-    for event in Parser::new(&fs::read_to_string(page).unwrap()) {
+    for event in Parser::new(markdown) {
         match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(it))) if ["yaml", "yml"].contains(&&*it) => {
-                open = Some(String::new());
-            }
-            Event::Text(text) => open.iter_mut().for_each(|block| *block += &text),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(it))) => open = Some((it.into_string(), String::new())),
+            Event::Text(text) => open.iter_mut().for_each(|(_, block)| *block += &text),
             Event::End(TagEnd::CodeBlock) => blocks.extend(open.take()),
             _ => {}
         }
     }
     blocks
+}
+
+pub fn yaml_blocks(page: &Path) -> Vec<String> {
+    let blocks = code_blocks(&fs::read_to_string(page).unwrap()).into_iter();
+    blocks.filter(|(language, _)| ["yaml", "yml"].contains(&language.as_str())).map(|(_, text)| text).collect()
 }
 
 /// A document that an example may rely on without showing it.

@@ -3,9 +3,10 @@
 mod at_scale;
 mod checks;
 mod encodings;
-mod examples;
+pub mod examples;
 mod github;
 mod limits;
+mod links;
 mod markdown;
 mod pipelines;
 mod rules;

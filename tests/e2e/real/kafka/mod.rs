@@ -23,5 +23,6 @@ mod sandbox;
 mod security;
 pub mod servers;
 mod topics;
+mod tutorial;
 mod week;
 pub mod wire;

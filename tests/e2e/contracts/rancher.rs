@@ -153,7 +153,7 @@ fn send(server: &Server, exchange: &Value) -> (u16, Value) {
 }
 
 #[test]
-#[ignore = "needs ../shared/contracts"]
+#[ignore = "needs real servers' recordings in ../shared/contracts: see CONTRIBUTING.md"]
 fn the_sandbox_answers_the_probes_as_the_real_server_did() {
     let recording = std::fs::read_to_string(RECORDING).unwrap();
     let exchanges = recording.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());

@@ -37,7 +37,7 @@ fn not_carried(report: &Value) -> Vec<String> {
 }
 
 #[test]
-#[ignore = "needs ../shared/contracts"]
+#[ignore = "needs real servers' recordings in ../shared/contracts: see CONTRIBUTING.md"]
 fn confluents_estate_is_adopted_whole_and_then_rotated_and_destroyed() {
     let made = Made::from(&recorded("confluent/terraform/estate"));
     let report = made.run(ADOPT).succeeds().changes_nothing().never_says("simulated-secret").json();
@@ -59,7 +59,7 @@ fn confluents_estate_is_adopted_whole_and_then_rotated_and_destroyed() {
 }
 
 #[test]
-#[ignore = "needs ../shared/contracts"]
+#[ignore = "needs real servers' recordings in ../shared/contracts: see CONTRIBUTING.md"]
 fn confluents_edge_cases_are_converted_or_named() {
     let report = preview("confluent/terraform/edge");
     assert_eq!((instances(&report, "adopted").len(), instances(&report, "skipped")), (13, vec![]), "{report:#}");
@@ -68,7 +68,7 @@ fn confluents_edge_cases_are_converted_or_named() {
 }
 
 #[test]
-#[ignore = "needs ../shared/contracts"]
+#[ignore = "needs real servers' recordings in ../shared/contracts: see CONTRIBUTING.md"]
 fn confluents_two_aliases_are_two_places() {
     let report = preview("confluent/terraform/two-aliases");
     let addresses: Vec<_> = items(&report, "resources").map(|entry| &entry["address"]).collect();
@@ -77,7 +77,7 @@ fn confluents_two_aliases_are_two_places() {
 }
 
 #[test]
-#[ignore = "needs ../shared/contracts"]
+#[ignore = "needs real servers' recordings in ../shared/contracts: see CONTRIBUTING.md"]
 fn ranchers_and_azures_states_convert_whole() {
     for (vendor, count, named) in [("rancher", 11, 1), ("azure", 8, 0)] {
         let report = preview(&format!("{vendor}/terraform"));

@@ -11,7 +11,7 @@ use crate::http::{Http, check_endpoint, parse_endpoint};
 use crate::providers::confluent::credential::Credential;
 use crate::providers::confluent::oauth::Oauth;
 use crate::providers::confluent::rest::Rest;
-use crate::resource::{Clients, ConnectionType, FieldError, ProviderError, Setup};
+use crate::resource::{Clients, ConnectionType, Examination, FieldError, ProviderError, Setup};
 use crate::secret::Text;
 
 pub const CONNECTIONS: &[&str] = &[FlinkGateway::NAME];
@@ -20,17 +20,17 @@ pub struct FlinkGateway;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The region's endpoint, such as `https://flink.eu-west-1.aws.confluent.cloud`.
+    /// The region's public or private Flink endpoint, such as `https://flink.eu-west-1.aws.confluent.cloud`.
     endpoint: String,
     /// The organisation's id, or any CRN in it, such as `$(ConfluentEnvironment/NAME.crn)`.
     organization: String,
-    /// Such as `env-abc123`.
+    /// The id of the environment, such as `env-abc123`.
     environment: String,
-    /// A Flink key of this region. `FLINK_API_KEY` unless given.
+    /// A Flink API key of this region. The default is the variable `FLINK_API_KEY`.
     api_key: Option<Text>,
-    /// `FLINK_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `FLINK_API_SECRET`.
     api_secret: Option<Text>,
-    /// In place of an API key.
+    /// Signs in with OAuth tokens in place of an API key.
     oauth: Option<Oauth>,
 }
 
@@ -66,6 +66,17 @@ impl ConnectionType for FlinkGateway {
             organization: organization_id(&spec.organization).to_owned(),
             environment: spec.environment.clone(),
         })))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.credential().introduce(setup, "FLINK", found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        let gateway = clients.client::<Gateway>()?;
+        found.read("statements", gateway.statements().probe().await);
+        if found.serves("FlinkConnection") {
+            found.read("Flink's connections", gateway.connections().probe().await);
+        }
+        Ok(())
     }
 }
 

@@ -57,7 +57,7 @@ resource "rancher2_cluster_v2" "built" {
       worker_drain_options {
         enabled               = true
         delete_empty_dir_data = true
-        grace_period          = -1
+        grace_period          = 30
         timeout               = 120
       }
     }

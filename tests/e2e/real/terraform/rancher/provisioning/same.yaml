@@ -21,7 +21,7 @@ spec:
     mirrors: { images.example.com: { endpoint: ["https://registry.example.com"] } }
   upgrade_strategy:
     worker_concurrency: 10%
-    worker_drain_options: { enabled: true, delete_empty_dir_data: true, grace_period: -1, timeout: 120 }
+    worker_drain_options: { enabled: true, delete_empty_dir_data: true, grace_period: 30, timeout: 120 }
   etcd:
     snapshot_retention: 10
     s3_config: { bucket: snapshots, endpoint: s3.example.com, credential: aws }

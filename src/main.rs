@@ -14,6 +14,7 @@ mod gate;
 mod history;
 mod http;
 mod offsets;
+mod paths;
 #[cfg(test)]
 mod properties;
 mod providers;
@@ -34,5 +35,10 @@ mod words;
 mod yaml;
 
 fn main() -> std::process::ExitCode {
+    if cfg!(windows) {
+        // The main thread has 1 MiB of stack there, and the limits on nesting count on the 8 MiB of other systems.
+        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(cli::main);
+        return thread.map_or_else(|_| cli::main(), |thread| thread.join().unwrap_or(std::process::ExitCode::FAILURE));
+    }
     cli::main()
 }

@@ -39,7 +39,9 @@ impl FromStr for Selector {
         let pair = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
         let (key, glob) = pair.ok_or("write KEY=GLOB, such as team=payments or file=specs/payments")?;
         let (key, glob) = (key.trim(), glob.trim());
-        let glob = if key == FILE { glob.trim_start_matches("./").trim_end_matches('/') } else { glob };
+        // On every system, so that an overlay written on Windows picks the same files in CI.
+        let path = glob.replace('\\', "/");
+        let glob = if key == FILE { path.trim_start_matches("./").trim_end_matches('/') } else { glob };
         Ok(Self { key: key.to_owned(), glob: WildMatch::new(glob) })
     }
 }

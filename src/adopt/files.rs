@@ -10,6 +10,7 @@ use tempfile::NamedTempFile;
 
 use super::documents::{ascii_words, unique};
 use crate::address::Address;
+use crate::paths::{whole, with_slashes};
 use crate::text_file;
 use crate::yaml::{Diagnostic, Source};
 
@@ -95,11 +96,12 @@ fn kind_words(Address { kind, connection, .. }: &Address) -> String {
 /// The way from a folder to a file, so that a spec in that folder finds it in any copy of the project.
 pub(super) fn relative_to(folder: &Path, file: &Path) -> PathBuf {
     let is_plain = |path: &PathBuf| path.components().all(|step| step != Component::ParentDir);
-    let Some(folder) = folder.canonicalize().or_else(|_| std::path::absolute(folder)).ok().filter(is_plain) else {
+    let Some(folder) = whole(folder).filter(is_plain) else {
         return file.to_owned();
     };
     let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
-    folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared)).collect()
+    let way = folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared));
+    with_slashes(&way.collect::<PathBuf>())
 }
 
 impl NewFile {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::engine::{NamedRecords, Origin};
+use crate::paths::with_slashes;
 use crate::resource::WriteGate;
 use crate::sandbox;
 use crate::secret::random_bytes;
@@ -165,5 +166,5 @@ fn portable(location: &str) -> String {
         || Some(std::path::absolute(location).ok()?.strip_prefix(std::env::current_dir().ok()?).ok()?.to_owned());
     within()
         .filter(|_| !location.contains("://"))
-        .map_or_else(|| location.to_owned(), |path| path.display().to_string())
+        .map_or_else(|| location.to_owned(), |path| with_slashes(&path).display().to_string())
 }

@@ -14,8 +14,8 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use crate::secret::remember;
-use crate::text_file;
 use crate::units::{format_duration, seconds};
+use crate::{environment, text_file};
 
 const LONGEST_WAIT: Duration = seconds(60);
 const RENEW_BEFORE: SignedDuration = SignedDuration::from_mins(2);
@@ -42,7 +42,7 @@ impl Profile {
     }
 
     async fn export(&self) -> Result<Exported, String> {
-        let mut command = Command::new("aws");
+        let mut command = Command::new(environment::program("aws"));
         command.args(["configure", "export-credentials", "--format", "process", "--profile", &self.name]);
         let output = timeout(LONGEST_WAIT, command.stdin(Stdio::null()).kill_on_drop(true).output())
             .await

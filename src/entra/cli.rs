@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::environment;
 use crate::http::Token;
 use crate::resource::{Cause, ProviderError};
 use crate::units::{format_duration, minutes, seconds};
 
 pub async fn ask(scope: &str, tenant: Option<&str>, timeout: Duration) -> Result<Token, ProviderError> {
-    let mut command = tokio::process::Command::new("az");
+    let mut command = tokio::process::Command::new(environment::program("az"));
     command.args(["account", "get-access-token", "--scope", scope, "-o", "json"]);
     command.args(tenant.into_iter().flat_map(|tenant| ["--tenant", tenant]));
     let output = tokio::time::timeout(timeout, command.stdin(Stdio::null()).kill_on_drop(true).output())

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
+use crate::environment;
+
 /// Whether a commit is among `HEAD` and its ancestors.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lineage {
@@ -17,7 +19,7 @@ pub struct Checkout {
 }
 
 fn git(arguments: &[&str]) -> Option<String> {
-    let mut command = Command::new("git");
+    let mut command = Command::new(environment::program("git"));
     // A partial clone would otherwise fetch a commit that it lacks.
     command.args(["-c", "protocol.allow=never"]).args(arguments).env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null());
     let output = command.output().ok().filter(|output| output.status.success())?;

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::environment::{path, variable};
+use crate::paths::with_slashes;
 use crate::spec::Severity;
 use crate::words::inert;
 use crate::yaml::Span;
@@ -34,7 +35,7 @@ impl Actions {
 
     fn file(&self, path: &Path) -> PathBuf {
         let within = || Some(path.canonicalize().ok()?.strip_prefix(self.workspace.as_ref()?).ok()?.to_owned());
-        within().unwrap_or_else(|| path.to_owned())
+        with_slashes(within().as_deref().unwrap_or(path))
     }
 
     pub fn summarise(&self, markdown: impl FnOnce() -> String) -> std::io::Result<()> {

@@ -46,8 +46,9 @@ pub struct Progress {
 impl Progress {
     pub fn start(ui: &Ui, clock: Clock, steps: usize) -> Self {
         let activities = Activities::default();
-        let live =
-            std::io::stderr().is_terminal() && std::env::var("TERM").is_ok_and(|term| term != "dumb") && steps > 0;
+        // A Windows console sets no TERM.
+        let can_redraw = std::env::var("TERM").map_or(cfg!(windows), |term| term != "dumb");
+        let live = std::io::stderr().is_terminal() && can_redraw && steps > 0;
         let bar = live.then(|| live_bar(Arc::clone(&activities), clock, steps));
         ui.show_bar(bar.clone());
         Self { ui: ui.clone(), clock, bar, activities }

@@ -9,7 +9,6 @@ use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::TokioIo;
-use rustix::process::{Signal, getpid, kill_process};
 use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpSocket;
@@ -27,7 +26,8 @@ type Shared = Arc<Mutex<Simulator>>;
 
 pub async fn serve(simulator: Simulator, port: u16, tls: Option<TlsAcceptor>) -> io::Result<Url> {
     let socket = TcpSocket::new_v4()?;
-    socket.set_reuseaddr(true)?;
+    // On Windows this would share a port that is in use.
+    socket.set_reuseaddr(cfg!(unix))?;
     socket.bind((Ipv4Addr::LOCALHOST, port).into())?;
     let listener = socket.listen(4096)?;
     let scheme = if tls.is_some() { "https" } else { "http" };
@@ -57,6 +57,13 @@ async fn converse(simulator: Shared, scheme: &str, stream: impl AsyncRead + Asyn
     http1::Builder::new().serve_connection(TokioIo::new(stream), service).await.map_err(io::Error::other)
 }
 
+/// Nothing is cleaned up. Windows has no SIGKILL, and gets the code that a shell reports for it.
+fn kill_this_process() -> ! {
+    #[cfg(unix)]
+    rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL).ok();
+    std::process::exit(137)
+}
+
 /// An error closes the connection.
 async fn respond(
     simulator: Shared,
@@ -69,7 +76,7 @@ async fn respond(
         let fate = simulator.handle(&request);
         if let Ok(Fate::Kill) = fate {
             // Under the lock, so that no later request is acted on.
-            kill_process(getpid(), Signal::KILL)?;
+            kill_this_process();
         }
         (fate, simulator.latency())
     };

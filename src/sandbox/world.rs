@@ -46,7 +46,8 @@ impl World {
 
     /// Takes the journal and catches up with it. A world that is only read leaves no file.
     pub fn begin(&mut self) -> io::Result<()> {
-        let mut journal = match File::options().read(true).append(true).open(&self.path) {
+        // Windows cannot shorten a file that is open for appending.
+        let mut journal = match File::options().read(true).write(true).open(&self.path) {
             Ok(journal) => journal,
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 (self.length, self.collections) = (0, BTreeMap::new());
@@ -87,9 +88,12 @@ impl World {
         line.push(b'\n');
         let create = || {
             self.path.parent().map(fs::create_dir_all).transpose()?;
-            File::options().create(true).append(true).open(&self.path)
+            let journal = File::options().create(true).truncate(false).write(true).open(&self.path)?;
+            journal.lock().map(|()| journal)
         };
-        journal.map_or_else(create, Ok)?.write_all(&line)?;
+        let mut journal = journal.map_or_else(create, Ok)?;
+        journal.seek(SeekFrom::End(0))?;
+        journal.write_all(&line)?;
         self.length += line.len() as u64;
         Ok(())
     }

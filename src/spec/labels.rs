@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::noting;
 use super::resource::Resource;
+use crate::paths::with_slashes;
 use crate::secret::is_secret;
 use crate::selector::{FILE, Labels};
 use crate::yaml::{Diagnostic, Node, Span, decode, suggest};
@@ -45,20 +46,20 @@ impl Files {
 fn from_project(path: &Path) -> String {
     let root = std::env::current_dir().unwrap_or_default();
     let whole = without_detours(&root.join(path));
-    whole.strip_prefix(&(without_detours(&root) + "/")).map_or_else(|| without_detours(path), String::from)
+    let within = whole.strip_prefix(without_detours(&root)).map_or_else(|_| without_detours(path), PathBuf::from);
+    with_slashes(&within).to_string_lossy().into_owned()
 }
 
-fn without_detours(path: &Path) -> String {
+fn without_detours(path: &Path) -> PathBuf {
     let mut parts = Vec::new();
     for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if parts.last().is_some_and(|last| last != "..") => drop(parts.pop()),
-            Component::RootDir => parts.push(String::new()),
-            part => parts.push(part.as_os_str().to_string_lossy().into_owned()),
+        match (part, parts.last()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = parts.pop(),
+            _ => parts.push(part),
         }
     }
-    parts.join("/")
+    parts.iter().collect()
 }
 
 /// A key that is written once, and looks like one that is written more often, hides its resource from `--select`.

@@ -1,22 +1,23 @@
 //! The state as a local file, locked through the operating system, and replaced only while it is as last seen.
 
 use std::fmt;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
-use rustix::io::Errno;
 
 use super::folder::{Folder, LocalFolder};
-use super::{StateError, Store, holder};
+use super::{StateError, Store, disk, holder};
 use crate::sync::locked;
 
-/// A write opens three files at once, and a socket may be quicker to take one that is given up.
+/// A write opens four files at once, and a socket may be quicker to take one that is given up.
 const SPARE_FILES: usize = 8;
+/// The system, or the process, has too many open files. Every Unix has these numbers, and Windows has no such limit.
+const ENFILE: i32 = 23;
+const EMFILE: i32 = 24;
 
 pub struct FileStore {
     /// As the user gave it.
@@ -72,15 +73,10 @@ impl Held {
     /// Returns who holds the lock, if another run does.
     fn take_lock(&mut self) -> io::Result<Option<String>> {
         self.lock = None;
-        let mut file = File::options().create(true).truncate(false).write(true).open(self.lock_path())?;
-        match file.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) => {
-                let holder = crate::text_file::read(self.lock_path()).ok().filter(|holder| !holder.is_empty());
-                return Ok(Some(holder.unwrap_or_else(|| holder::UNKNOWN.into())));
-            }
-        }
+        let Some(mut file) = disk::open_locked(&self.lock_path(), true)? else {
+            let holder = crate::text_file::read(self.lock_path()).ok().filter(|holder| !holder.is_empty());
+            return Ok(Some(holder.unwrap_or_else(|| holder::UNKNOWN.into())));
+        };
         file.set_len(0)?;
         file.write_all(holder::this_run().as_bytes())?;
         self.lock = Some(file);
@@ -89,9 +85,9 @@ impl Held {
 
     /// A lock on a file that was removed keeps nobody out, so it is taken again.
     fn confirm_lock(&mut self) -> io::Result<()> {
-        let identity = |file: io::Result<fs::Metadata>| file.ok().map(|file| (file.dev(), file.ino()));
-        let ours = self.lock.as_ref().and_then(|lock| identity(lock.metadata()));
-        if ours.is_some() && ours == identity(fs::metadata(self.lock_path())) {
+        if let Some(lock) = &self.lock
+            && disk::is_at(lock, &self.lock_path())?
+        {
             return Ok(());
         }
         match self.take_lock()? {
@@ -116,7 +112,7 @@ impl Held {
     }
 
     fn with_room(&mut self, work: impl Fn(&mut Self) -> io::Result<()>) -> io::Result<()> {
-        let no_room = |error: &io::Error| matches!(Errno::from_io_error(error), Some(Errno::MFILE | Errno::NFILE));
+        let no_room = |error: &io::Error| matches!(error.raw_os_error(), Some(EMFILE | ENFILE));
         let mut outcome = work(self);
         while outcome.as_ref().is_err_and(no_room) && self.spares.pop().is_some() {
             outcome = work(self);
@@ -178,7 +174,7 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn replace_file_if(path: &Path, bytes: &[u8], condition: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     let temporary = path.with_added_extension("tmp");
     // Opened now, so that running out of files cannot fail a write that has happened.
-    let folder = File::open(folder_of(path))?;
+    let folder = cfg!(unix).then(|| File::open(folder_of(path))).transpose()?;
     // Created anew, so that a link left under this name is not written through.
     fs::remove_file(&temporary).ok();
     let mut file = File::create_new(&temporary)?;
@@ -189,14 +185,15 @@ fn replace_file_if(path: &Path, bytes: &[u8], condition: impl FnOnce() -> io::Re
         file.write_all(bytes)?;
         file.sync_all()?;
         condition()?;
-        fs::rename(&temporary, path)
+        disk::rename(&temporary, path)
     };
     let written = write();
-    // Without a name, it was removed by another run, whose file that is now.
-    if written.is_err() && file.metadata().is_ok_and(|file| file.nlink() > 0) {
+    // Another run may have removed it, whose file that is now.
+    if written.is_err() && disk::is_at(&file, &temporary).unwrap_or(false) {
         fs::remove_file(&temporary).ok();
     }
-    written.and_then(|()| folder.sync_all())
+    // Windows cannot flush a folder, so there the file is flushed again under its new name.
+    written.and_then(|()| folder.unwrap_or(file).sync_all())
 }
 
 #[async_trait]
@@ -232,8 +229,7 @@ impl Store for FileStore {
     }
 
     async fn is_locked(&self) -> bool {
-        let lock = File::open(self.resolved().with_added_extension("lock"));
-        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        matches!(disk::open_locked(&self.resolved().with_added_extension("lock"), false), Ok(None))
     }
 
     async fn history(&self) -> Arc<dyn Folder> {
@@ -326,7 +322,7 @@ mod tests {
         held.restock();
         let needing = |room| {
             move |held: &mut Held| {
-                if SPARE_FILES - held.spares.len() < room { Err(Errno::MFILE.into()) } else { Ok(()) }
+                if SPARE_FILES - held.spares.len() < room { Err(io::Error::from_raw_os_error(EMFILE)) } else { Ok(()) }
             }
         };
         held.with_room(needing(3)).unwrap();

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 
 use async_trait::async_trait;
 
+use super::disk;
+
 /// It displays as its path or URL. An error is a reason, without the place.
 #[async_trait]
 pub trait Folder: Display + Send + Sync {
@@ -38,7 +40,7 @@ impl LocalFolder {
                 if !replace && path.symlink_metadata().is_ok() {
                     return Err(io::Error::other(NAME_TAKEN));
                 }
-                fs::rename(&temporary, path)
+                disk::rename(&temporary, &path)
             });
             written.inspect_err(|_| drop(fs::remove_file(&temporary)))
         };

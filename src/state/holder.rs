@@ -7,7 +7,7 @@ pub const UNKNOWN: &str = "another run";
 
 pub fn this_run() -> String {
     let user = ci::actor().or_else(|| ["USER", "USERNAME"].into_iter().find_map(variable));
-    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let host = gethostname::gethostname().to_string_lossy().into_owned();
     let details = [("of", user), ("on", Some(host)), ("in", ci::job_url())];
     let details: String =
         details.iter().filter_map(|(word, detail)| Some(format!(" {word} {}", detail.as_ref()?))).collect();

@@ -50,7 +50,11 @@ pub struct Recovered {
 /// The second is for when the first is on the very disk that is full. The salt tells states apart, wherever they move.
 fn paths(state: &State) -> Vec<PathBuf> {
     let name: String = state.salt.bytes().take(12).map(|byte| format!("{byte:02x}")).collect();
-    let own = environment::path("XDG_STATE_HOME").or_else(|| Some(environment::path("HOME")?.join(".local/state")));
+    let own = if cfg!(windows) {
+        environment::path("LOCALAPPDATA")
+    } else {
+        environment::path("XDG_STATE_HOME").or_else(|| Some(environment::path("HOME")?.join(".local/state")))
+    };
     let folders = [Some(PathBuf::from(".reconcile")), own.map(|folder| folder.join("reconcile"))];
     folders.into_iter().flatten().map(|folder| folder.join(format!("recovery-{name}.json"))).collect()
 }

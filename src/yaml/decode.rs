@@ -17,6 +17,7 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::{Diagnostic, Entry, Node, Part, Reference, Value};
+use crate::paths::with_slashes;
 use crate::secret::{Gap, KNOWN_AFTER_APPLY, Text};
 
 const MOST_PROBLEMS: usize = 100;
@@ -338,7 +339,7 @@ impl<'de> Deserializer<'de> for Decoder<'_> {
             "$reconcile::FilePath" => {
                 let folder = self.node.span.source.path.parent().unwrap_or(Path::new(""));
                 visitor.visit_newtype_struct(
-                    folder.join(self.string()?).to_string_lossy().into_owned().into_deserializer(),
+                    with_slashes(&folder.join(self.string()?)).to_string_lossy().into_owned().into_deserializer(),
                 )
             }
             "$reconcile::OrList" if matches!(self.node.value, Value::List(_)) => {

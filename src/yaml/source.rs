@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::Diagnostic;
+use crate::paths::with_slashes;
 use crate::text_file::{self, ReadError};
 
 /// A file's text, without its byte order mark.
@@ -31,7 +32,7 @@ impl Source {
 
     pub fn read(path: &Path) -> Result<Arc<Self>, Diagnostic> {
         let shown = path.display();
-        text_file::read(path).map(|text| Self::new(path, text)).map_err(|error| match error {
+        text_file::read(path).map(|text| Self::new(with_slashes(path), text)).map_err(|error| match error {
             ReadError::Io(error) => Diagnostic::general(format!("cannot read {shown}: {error}")),
             ReadError::TooLarge => {
                 Diagnostic::general(format!("{shown} is larger than 64 MiB")).help("split it into several files")

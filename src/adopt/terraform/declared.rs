@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::paths;
 use crate::resource::Placeholder;
 use crate::secret::is_secret;
 use crate::spec::ConnectionSpec;
@@ -40,7 +41,7 @@ fn copy_of(key: &str, node: &Node, typed: Option<&Node>) -> Value {
     match (&node.value, expression) {
         (yaml::Value::Scalar(path), _) if key.ends_with("_file") && Path::new(path).is_relative() => {
             let beside = node.span.source.path.with_file_name(path);
-            let whole = beside.canonicalize().or_else(|_| std::path::absolute(&beside)).unwrap_or(beside);
+            let whole = paths::whole(&beside).unwrap_or(beside);
             Placeholder::File(&whole.to_string_lossy()).into()
         }
         (_, Some(expression)) => Placeholder::Expression(expression).into(),

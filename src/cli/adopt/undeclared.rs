@@ -9,6 +9,7 @@ use crate::adopt::{Additions, NewFile, OutFolder, Standing, discover};
 use crate::cli::exit::{Exit, Failure};
 use crate::cli::workspace::Workspace;
 use crate::engine::Engine;
+use crate::paths::whole;
 use crate::spec::{Specs, holds_specs};
 use crate::state::Writer;
 use crate::yaml::Diagnostic;
@@ -39,7 +40,6 @@ pub fn specs(workspace: &Workspace, out: &Path, may_be_none: bool) -> Result<Spe
 }
 
 fn is_within(path: &Path, folder: &Path) -> bool {
-    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     whole(path).zip(whole(folder)).is_some_and(|(path, folder)| path.starts_with(folder))
 }
 

@@ -1,10 +1,11 @@
 //! Shares the process's open files among the connections of a run, and leaves some for the state.
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// The most that every system grants without privilege.
 const WANTED_FILES: u64 = 10_240;
+/// The lowest default, which is that of macOS.
+const FEWEST_FILES: u64 = 256;
 /// For the state and its lock, the runtime, logs and child processes.
 const KEPT_BACK: usize = 64;
 
@@ -34,11 +35,7 @@ impl Default for Sockets {
     }
 }
 
-/// Raises the soft limit on open files where the hard limit allows it, and returns the limit.
+/// Raises the soft limit on open files where the hard limit allows it, and returns the limit. Windows has none.
 pub fn raise_open_file_limit() -> usize {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let current = current.unwrap_or(u32::MAX.into());
-    let wanted = maximum.unwrap_or(u64::MAX).min(WANTED_FILES);
-    let raised = wanted > current && setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).is_ok();
-    (if raised { wanted } else { current }).min(1 << 20) as usize
+    rlimit::increase_nofile_limit(WANTED_FILES).unwrap_or(FEWEST_FILES).min(1 << 20) as usize
 }

@@ -106,5 +106,6 @@ fn default_credentials(builder: &GoogleCloudStorageBuilder) -> Option<PathBuf> {
         return None;
     }
     let named = builder.get_config_value(&GoogleConfigKey::ApplicationCredentials).map(PathBuf::from);
-    named.or_else(|| Some(environment::path("HOME")?.join(".config/gcloud/application_default_credentials.json")))
+    let (home, folder) = if cfg!(windows) { ("APPDATA", "gcloud") } else { ("HOME", ".config/gcloud") };
+    named.or_else(|| Some(environment::path(home)?.join(folder).join("application_default_credentials.json")))
 }

@@ -10,6 +10,7 @@ mod incidents;
 mod independence;
 mod layers;
 mod moving;
+mod portability;
 pub mod raw_server;
 mod scale;
 mod secrets;

@@ -32,7 +32,8 @@ pub fn serve(answer: impl Fn(&Request, &mut TcpStream) + Send + Sync + 'static) 
                 let is_get = reader.fill_buf().is_ok_and(|start| start.starts_with(b"GET "));
                 let head = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
                 let head = Vec::from_iter(head);
-                let lengths = head.iter().filter_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+                let lengths =
+                    head.iter().filter_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
                 let length = lengths.fold(0, usize::max);
                 let mut body = vec![0; length];
                 reader.read_exact(&mut body).ok();

@@ -80,8 +80,9 @@ fn validate_specs(block: &str, others: &[&Document]) -> Run {
 /// A pipeline's `reconcile` commands exist, with their flags.
 fn check_pipeline(block: &str) -> Vec<Run> {
     let commands = block.lines().filter_map(|line| {
-        let command = line.trim().trim_start_matches("- ").trim_start_matches("run: ").strip_prefix("reconcile ")?;
-        command.split(['>', '|']).next()
+        let line = line.trim().trim_start_matches("- ").trim_start_matches("run: ");
+        let of_the_action = line.strip_prefix("arguments: ").map(|arguments| format!("plan {arguments}"));
+        of_the_action.or_else(|| Some(line.strip_prefix("reconcile ")?.split(['>', '|']).next()?.to_owned()))
     });
     commands.map(|command| Project::empty().run_direct(&format!("{command} --help"))).collect()
 }

@@ -1,5 +1,6 @@
 //! Pull-request checks, rules, and what a newcomer meets first.
 
+mod action;
 mod at_scale;
 mod checks;
 mod encodings;

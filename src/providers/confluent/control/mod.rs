@@ -10,6 +10,7 @@ mod collection;
 mod compute_pool;
 mod encryption_key;
 mod environment;
+mod examination;
 mod identity;
 mod key_probe;
 mod ksql_cluster;
@@ -34,7 +35,7 @@ use self::table::{Either, Table, TableKind};
 use super::credential::{Credential, DEFAULT_ENDPOINT};
 use super::oauth::Oauth;
 use crate::http::check_endpoint;
-use crate::resource::{Adoptable, Clients, ConnectionType, FieldError, ProviderError, Registry, Setup};
+use crate::resource::{Adoptable, Clients, ConnectionType, Examination, FieldError, ProviderError, Registry, Setup};
 use crate::secret::Text;
 
 const CONNECTIONS: &[&str] = &[CloudConnection::NAME];
@@ -113,13 +114,13 @@ struct CloudConnection;
 
 #[derive(Deserialize, JsonSchema)]
 struct Spec {
-    /// A Cloud API key. `CONFLUENT_CLOUD_API_KEY` unless given.
+    /// A Cloud API key. The default is the variable `CONFLUENT_CLOUD_API_KEY`.
     api_key: Option<Text>,
-    /// `CONFLUENT_CLOUD_API_SECRET` unless given.
+    /// The key's secret. The default is the variable `CONFLUENT_CLOUD_API_SECRET`.
     api_secret: Option<Text>,
-    /// In place of an API key.
+    /// Signs in with OAuth tokens in place of an API key.
     oauth: Option<Oauth>,
-    /// `https://api.confluent.cloud` unless given.
+    /// The URL of Confluent Cloud's API. The default is `https://api.confluent.cloud`.
     endpoint: Option<String>,
 }
 
@@ -153,5 +154,11 @@ impl ConnectionType for CloudConnection {
         let cloud = ControlPlane::new(http, setup, endpoint, own_key, identity);
         let organization = cloud.organization().await?.rsplit('=').next().unwrap_or_default();
         Ok(Clients::in_scope(format!("{}/{organization}", Self::NAME)).with(Arc::new(cloud)))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.credential().introduce(setup, "CONFLUENT_CLOUD", found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::examine(clients.client()?, found).await
     }
 }

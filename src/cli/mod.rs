@@ -43,7 +43,7 @@ use crate::yaml::Diagnostic;
 #[derive(Parser)]
 #[command(name = "reconcile", version, max_term_width = 110)]
 #[command(after_help = "Add --sandbox to try any command against a simulated cloud.")]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
@@ -104,9 +104,7 @@ pub fn main() -> ExitCode {
     };
     shared.choose_colour();
     let ui = Ui::new(shared.output == Format::Markdown, shared.verbose);
-    if shared.verbose {
-        log::start(&ui);
-    }
+    log::start(&ui, shared.verbose);
     let outcome = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(run(command, &shared, &ui));

@@ -81,6 +81,9 @@ pub trait AnyAdoptable: Send + Sync {
     async fn at_stake(&self, _clients: &Clients, _host: Option<&str>) -> Result<Option<Vec<String>>, ProviderError> {
         Ok(None)
     }
+    /// The types that `convert` takes, for the manual.
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str>;
     fn convert(&self, state: &TerraformState) -> Vec<Conversion>;
     fn imports(&self, released: &Released<'_>) -> Result<Vec<Import>, String>;
     fn rewrite(&self, desired: &Desired, live: &Live, changes: &[Change]) -> Vec<Rewrite>;
@@ -106,6 +109,11 @@ impl<K: Adoptable> AnyAdoptable for Erased<K> {
 
     async fn at_stake(&self, clients: &Clients, host: Option<&str>) -> Result<Option<Vec<String>>, ProviderError> {
         self.0.at_stake(clients.client()?, host).await
+    }
+
+    #[cfg(test)]
+    fn terraform_types(&self) -> Vec<&'static str> {
+        K::TYPES.iter().flat_map(|declared| declared.names).copied().collect()
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {

@@ -24,5 +24,6 @@ mod sandbox;
 mod security;
 pub mod servers;
 mod topics;
+mod tutorial;
 mod week;
 pub mod wire;

@@ -299,7 +299,7 @@ impl Plan<'_> {
     pub fn may_leave_access_behind(&self) -> bool {
         let orphans = self.steps.iter().map(|step| &step.resource).filter(|it| it.document.is_none() && it.selected);
         let is_unread = |it: &ResourceState| it.observation.is_none() || it.unreadable().is_some();
-        orphans.filter(|it| it.info().grants_access && !it.is_let_go()).any(is_unread)
+        orphans.filter(|it| it.is_a_grant() && !it.is_let_go()).any(is_unread)
     }
 
     /// The orphans that only wait to be asked to go.

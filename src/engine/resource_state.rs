@@ -85,6 +85,11 @@ impl<'a> ResourceState<'a> {
         self.kind.info()
     }
 
+    /// Whether its recorded object gives someone access.
+    pub fn is_a_grant(&self) -> bool {
+        self.info().is_a_grant(self.record.as_ref().map_or("", |record| &record.key))
+    }
+
     pub fn live(&self) -> Option<&Arc<Live>> {
         self.observation.as_ref()?.live()
     }

@@ -24,6 +24,8 @@ pub struct KindInfo {
     pub held_by_referrers: bool,
     /// As an orphan it is warned of.
     pub grants_access: bool,
+    /// Where only some of its objects are grants: the parts of a key that mark one. It is warned of too.
+    pub granting_keys: &'static [&'static str],
     /// If it vanishes, that is drift, and it is made again without `--replace`.
     pub remade_if_gone: bool,
     /// `--replace` always replaces it, by making the new one before it deletes the old.
@@ -92,6 +94,7 @@ impl KindInfo {
             holds_data: false,
             held_by_referrers: false,
             grants_access: false,
+            granting_keys: &[],
             remade_if_gone: false,
             rotates: false,
             successor_first: false,
@@ -120,6 +123,10 @@ impl KindInfo {
             access_lag: Duration::ZERO,
             access_reaches: &[],
         }
+    }
+
+    pub fn is_a_grant(&self, key: &str) -> bool {
+        self.grants_access || self.granting_keys.iter().any(|part| key.contains(part))
     }
 
     pub fn is_entry_set(&self) -> bool {

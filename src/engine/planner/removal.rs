@@ -165,7 +165,7 @@ impl<'a> Draft<'_, 'a> {
     pub(super) fn note_access_that_awaits_removal(&mut self) {
         for step in self.steps.iter_mut().filter(|step| matches!(step.action, Action::Delete | Action::Blocked)) {
             let resource = &step.resource;
-            let is_left = resource.document.is_none() && resource.info().grants_access && !resource.is_let_go();
+            let is_left = resource.document.is_none() && resource.is_a_grant() && !resource.is_let_go();
             if is_left && resource.live().is_some_and(|live| self.claims.grants_undeclared(resource, live)) {
                 step.grants_access = true;
                 self.warnings.push(Warning::about(resource, "it still grants access, until an apply revokes it"));
@@ -175,7 +175,7 @@ impl<'a> Draft<'_, 'a> {
 
     fn kept(&mut self, mut step: Step<'a>) -> Step<'a> {
         let orphan = &step.resource;
-        if orphan.info().grants_access {
+        if orphan.is_a_grant() {
             step.grants_access = orphan.live().is_some_and(|live| self.claims.grants_undeclared(orphan, live));
             let warning = match &orphan.observation {
                 _ if step.grants_access => Some(

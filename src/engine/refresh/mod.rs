@@ -275,7 +275,7 @@ impl<'a> Refresh<'_, 'a> {
             };
             let selected = self.selection.includes_record(record);
             let removed = self.engine.specs.removals.of(&record.address);
-            let notable = kind.info().grants_access || record.retired || record.status() == Status::Deleting;
+            let notable = kind.info().is_a_grant(&record.key) || record.retired || record.status() == Status::Deleting;
             let wanted = selected && (orphans != Orphans::Notable || notable);
             let access = if wanted { self.reach(record, kind.info().connections).await? } else { Access::default() };
             let mut orphan = ResourceState {

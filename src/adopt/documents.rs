@@ -104,6 +104,7 @@ impl<'a> Writer<'a> {
         directory.express(address, "", &spec, &mut |key, placeholder| match placeholder {
             Placeholder::Setting { example: text, .. } | Placeholder::Expression(text) => text.into(),
             Placeholder::Output(output) => directory.output(address, output).into(),
+            Placeholder::Quoted(_) => placeholder.into(),
             Placeholder::File(path) => {
                 let relative = folder.map(|folder| relative_to(folder, Path::new(path)));
                 literal(relative.as_deref().and_then(Path::to_str).unwrap_or(path)).into()

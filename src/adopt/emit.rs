@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::resource::Placeholder;
+
 const WIDTH: usize = 110;
 const WORDS_WITH_A_MEANING: [&str; 9] = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
 
@@ -18,14 +20,14 @@ fn entries(map: &Value, first: &str, indent: &str, text: &mut String) {
         let lead = format!("{}{}:", if at == 0 { first } else { indent }, scalar(key, false));
         let deeper = format!("{indent}  ");
         match value {
-            Value::Object(map) if !map.is_empty() => {
+            Value::Object(map) if !map.is_empty() && is_map(value) => {
                 *text += &format!("{lead}\n");
                 entries(value, &deeper, &deeper, text);
             }
-            Value::Array(items) if items.iter().any(Value::is_object) || !fits(&lead, value) => {
+            Value::Array(items) if items.iter().any(is_map) || !fits(&lead, value) => {
                 *text += &format!("{lead}\n");
                 for item in items {
-                    if item.is_object() && !fits(&deeper, item) {
+                    if is_map(item) && !fits(&deeper, item) {
                         entries(item, &format!("{deeper}- "), &format!("{deeper}  "), text);
                     } else {
                         *text += &format!("{deeper}- {}\n", inline(item, false));
@@ -40,12 +42,19 @@ fn entries(map: &Value, first: &str, indent: &str, text: &mut String) {
     }
 }
 
+fn is_map(value: &Value) -> bool {
+    value.is_object() && Placeholder::of(value).is_none()
+}
+
 fn fits(lead: &str, value: &Value) -> bool {
     lead.len() + inline(value, false).len() <= WIDTH
 }
 
 /// A value on one line. `in_flow` says that it stands inside brackets or braces.
 pub fn inline(value: &Value, in_flow: bool) -> String {
+    if let Some(Placeholder::Quoted(text)) = Placeholder::of(value) {
+        return double_quoted(text);
+    }
     match value {
         Value::String(text) => scalar(text, in_flow),
         Value::Array(items) => {

@@ -37,6 +37,7 @@ pub fn to_node(value: &Value, span: &Span) -> Node {
             Some(
                 Placeholder::Setting { example: text, .. }
                 | Placeholder::Output(Output { value: text, .. })
+                | Placeholder::Quoted(text)
                 | Placeholder::File(text),
             ),
             _,

@@ -81,6 +81,8 @@ pub enum Placeholder<'a> {
     Output(#[serde(borrow)] Output<'a>),
     /// It is in the specs' own language already.
     Expression(&'a str),
+    /// Digits or a flag, in a field that takes any type and is to get text.
+    Quoted(&'a str),
     /// An absolute path, which is written relative to the spec file.
     File(&'a str),
 }

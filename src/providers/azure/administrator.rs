@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, text};
+use super::locks;
 use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
@@ -16,8 +17,8 @@ use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::is_guid;
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase, Progress, Proposal,
-    ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase, Progress,
+    Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "administrators";
@@ -166,6 +167,10 @@ impl Kind for PostgresAdministrator {
 
     fn parties(&self, path: &str, value: &str) -> Vec<String> {
         Vec::from_iter((path == "server").then(|| value.to_lowercase()))
+    }
+
+    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
+        Ok(locks::added_to(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

@@ -7,6 +7,8 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::locks;
+use super::memo::Memo;
 use crate::gate::DeletePermit;
 use crate::http::{Http, PageCount, Request};
 use crate::resource::{Cause, Host, Progress, ProviderError};
@@ -21,7 +23,10 @@ pub const FEW: usize = 8;
 pub struct Arm {
     http: Http,
     pub subscription: String,
+    /// The lists of locks, which all the deletes of a run share.
+    pub locks: Memo<Vec<Value>>,
     made: Mutex<HashSet<String>>,
+    deleted: Mutex<HashSet<String>>,
 }
 
 /// A place in Resource Manager.
@@ -83,7 +88,7 @@ struct Described {
 
 impl Arm {
     pub fn new(http: Http, subscription: String) -> Self {
-        Self { http, subscription, made: Mutex::default() }
+        Self { http, subscription, locks: Memo::default(), made: Mutex::default(), deleted: Mutex::default() }
     }
 
     pub fn root(&self) -> Route {
@@ -101,6 +106,11 @@ impl Arm {
     /// Whether this very run created it.
     pub fn has_made(&self, route: &Route) -> bool {
         self.made().contains(&route.id().to_lowercase())
+    }
+
+    /// Whether this very run deleted it.
+    pub fn has_deleted(&self, id: &str) -> bool {
+        locked(&self.deleted).contains(&id.to_lowercase())
     }
 
     fn request(&self, method: Method, route: &Route) -> Request<'_> {
@@ -206,8 +216,16 @@ impl Arm {
         host: &dyn Host,
         _: &DeletePermit,
     ) -> Result<(), ProviderError> {
-        let deleted = self.write_if(Method::DELETE, route, &Value::Null, condition, Some(host)).await;
-        deleted.or_else(|error| if is_absence(&error) { Ok(()) } else { Err(error) })
+        let was_locked = || locked(&self.deleted).iter().any(|lock| locks::binds(lock, &route.id()));
+        match self.write_if(Method::DELETE, route, &Value::Null, condition, Some(host)).await {
+            // A lock stays in force for a while after its own delete.
+            Err(error) if error.has_code("ScopeLocked") && was_locked() => Err(error.because(Cause::Busy)),
+            Err(error) if !is_absence(&error) => Err(error),
+            _ => {
+                locked(&self.deleted).insert(route.id().to_lowercase());
+                Ok(())
+            }
+        }
     }
 
     pub async fn progress(&self, checkpoint: &Value) -> Result<Progress, ProviderError> {
@@ -254,10 +272,13 @@ fn status_of(operation: &Value) -> Progress {
     }
 }
 
-/// A wrong subscription, a wrong route and a proxy answer 404 too.
-fn is_absence(error: &ProviderError) -> bool {
-    let codes = ["ResourceNotFound", "ResourceGroupNotFound", "ParentResourceNotFound"];
-    error.status == Some(404) && codes.iter().any(|code| error.has_code(code))
+/// Each provider has a code of its own for a child, such as AKS's `NotFound` or `LockNotFound`.
+/// A wrong subscription, a wrong type and a proxy answer 404 too.
+pub fn is_absence(error: &ProviderError) -> bool {
+    let code = error.code.as_deref().unwrap_or_default();
+    error.status == Some(404)
+        && code.ends_with("NotFound")
+        && !["Subscription", "Provider", "ResourceType"].iter().any(|word| code.contains(word))
 }
 
 fn interpret(error: ProviderError) -> ProviderError {

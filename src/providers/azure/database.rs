@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of, text};
+use super::locks;
 use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
@@ -15,8 +16,8 @@ use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, encoding, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
-    Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live,
+    Observation, Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "databases";
@@ -137,6 +138,10 @@ impl Kind for PostgresDatabase {
         let (server, name) = place.ok_or_else(|| ProviderError::refused("its server is not known"))?;
         let turn = Turn::take(arm, &server, job.host).await?;
         arm.delete(&turn.primary.id.child(COLLECTION, name), job.host, permit).await
+    }
+
+    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
+        Ok(locks::added_to(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

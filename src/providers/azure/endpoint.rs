@@ -10,14 +10,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of};
+use super::locks;
 use super::replication::{Server, Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, server_field};
 use super::spelling::{check_name, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
-    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation,
+    Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "virtualendpoints";
@@ -120,6 +121,10 @@ impl Kind for PostgresVirtualEndpoint {
     ) -> Result<(), ProviderError> {
         let turn = Turn::take(arm, holder(live)?, job.host).await?;
         arm.delete(&turn.primary.id.child(COLLECTION, job.target.name), job.host, permit).await
+    }
+
+    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
+        Ok(locks::added_to(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

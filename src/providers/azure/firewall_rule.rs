@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of, text};
+use super::locks;
 use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
@@ -17,8 +18,8 @@ use super::server_id::{ServerId, check_server, child_key, server_field};
 use super::spelling::{check_name, is_made_of};
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Phase,
-    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Cause, Created, Diff, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation,
+    Phase, Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
 };
 
 pub const COLLECTION: &str = "firewallRules";
@@ -147,6 +148,10 @@ impl Kind for PostgresFirewallRule {
 
     fn parties(&self, path: &str, value: &str) -> Vec<String> {
         Vec::from_iter((path == "server").then(|| value.to_lowercase()))
+    }
+
+    async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
+        Ok(locks::added_to(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

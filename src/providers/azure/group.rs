@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, FEW, name_of, text};
-use super::generic;
 use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
 use super::table::Id;
 use super::tags::{self, Tags};
+use super::{generic, locks};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level, Live,
@@ -99,7 +99,12 @@ impl Kind for ResourceGroup {
                 None => generic::is_gone(arm, text(&resource, "/id").unwrap_or_default()).await?,
             };
             if !gone {
-                return Err(ProviderError::refused(format!("it still holds {}; plan again", name_of(&resource))));
+                let holds = format!("it still holds {}", name_of(&resource));
+                let mut ids = ["/id", "/managedBy"].into_iter().filter_map(|pointer| text(&resource, pointer));
+                return Err(match ids.any(|id| arm.has_deleted(id)) {
+                    true => ProviderError::new(Cause::Busy, holds),
+                    false => ProviderError::refused(format!("{holds}; plan again")),
+                });
             }
         }
         arm.delete(&route, job.host, permit).await
@@ -109,13 +114,14 @@ impl Kind for ResourceGroup {
         arm.progress(checkpoint).await
     }
 
-    async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
+    async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let dependent = |resource: &Value| match server_in(resource) {
             Some(server) => Dependent { kind: "PostgresServer", id: server.name.clone(), name: server.name },
             None => generic::dependent(resource),
         };
         let dependent = |resource: &Value| tabled(resource).map_or_else(|| dependent(resource), |id| id.dependent());
-        Ok(Cascade { objects: contents(arm, target.name).await?.iter().map(dependent).collect(), ..Cascade::default() })
+        let objects = contents(arm, target.name).await?.iter().map(dependent).collect();
+        Ok(locks::added_to(Cascade { objects, ..Cascade::default() }, arm, live).await)
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {

@@ -12,6 +12,7 @@ mod event_hubs;
 mod firewall_rule;
 mod generic;
 mod group;
+mod locks;
 mod memo;
 mod planned;
 mod replication;

@@ -292,6 +292,7 @@ impl Call<'_> {
         }
         let operation = self.begin(&server.name, seconds(30));
         self.stage::<Server>(&operation, SERVERS, &server.name, "Dropping", None);
+        self.delete_all_within(&operation, &server.id());
         if let Some(source) = self.source(server, View::Current).map(|source| source.object.without(server)) {
             self.stage(&operation, SERVERS, &source.name.clone(), "Updating", Some(source));
         }

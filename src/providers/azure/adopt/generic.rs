@@ -12,7 +12,8 @@ use crate::providers::azure::generic::id::{self, ResourceId};
 use crate::providers::azure::generic::types::{self, DIAGNOSTICS, KNOWN, KnownType, LOCK, ROLE_ASSIGNMENT};
 use crate::providers::azure::generic::{AzureResource, Spec};
 use crate::providers::azure::spelling::region;
-use crate::resource::{Adoptable, Cause, Change, Draft, Live, Output, ProviderError, Rewrite};
+use crate::resource::{Adoptable, Cause, Change, Draft, Live, Output, Placeholder, ProviderError, Rewrite};
+use crate::secret::is_secret;
 
 /// What Azure adds to the items of lists.
 const ADDED: [&str; 6] =
@@ -42,7 +43,9 @@ impl Adoptable for AzureResource {
         Some(match path {
             assigned_identity::IDS => value.split(',').collect(),
             _ if path.starts_with("body.") => {
-                serde_json::from_str::<Value>(value).ok().filter(|it| !it.is_string()).unwrap_or_else(|| value.into())
+                // As a number, `1.10` would lose its last digit.
+                let is_exact = |typed: &Value| !typed.is_string() && typed.to_string().eq(value);
+                serde_json::from_str::<Value>(value).ok().filter(is_exact).unwrap_or_else(|| value.into())
             }
             _ => value.into(),
         })
@@ -143,7 +146,7 @@ pub fn draft(id: &str, api_version: &str, object: &Value, body: Value) -> Option
     let parts = ResourceId::parse(id)?;
     let above = ResourceId::parse(&parts.parent);
     let parent = above.as_ref().map(|above| match types::own_kind(&above.resource_type) {
-        Some(_) => with_references(json!(parts.parent)),
+        Some(_) => for_a_spec(json!(parts.parent)),
         None => json!(parts.parent),
     });
     let spec = json!({
@@ -154,7 +157,7 @@ pub fn draft(id: &str, api_version: &str, object: &Value, body: Value) -> Option
         "location": text(object, "/location").map(region),
         "tags": object["tags"],
         "identity": assigned_identity::spec(object),
-        "body": with_references(body),
+        "body": for_a_spec(body),
     });
     // Its name is unique only under its parent, and that of a role assignment says nothing.
     let own = match parts.is(ROLE_ASSIGNMENT) {
@@ -165,11 +168,26 @@ pub fn draft(id: &str, api_version: &str, object: &Value, body: Value) -> Option
     Some(Draft::new(parts.name(), spec).with_id(id).labelled(label))
 }
 
-/// Each id becomes a reference, if the specs have its resource.
-fn with_references(value: Value) -> Value {
+/// Each id becomes a reference, if the specs have its resource. Text stays text, and no secret is written.
+fn for_a_spec(value: Value) -> Value {
     match value {
-        Value::Array(items) => items.into_iter().map(with_references).collect(),
-        Value::Object(map) => map.into_iter().map(|(key, value)| (key, with_references(value))).collect(),
+        _ if Placeholder::of(&value).is_some() => value,
+        Value::Array(items) => items.into_iter().map(for_a_spec).collect(),
+        Value::Object(map) => {
+            let pair = map.get("name").and_then(Value::as_str).zip(map.get("value").and_then(Value::as_str));
+            let secret = pair.filter(|(name, value)| is_secret(name, value)).map(|it| Placeholder::secret(Some(it.1)));
+            // Whoever writes the spec knows the others by their keys, as long as they are plain strings.
+            let entry = |(key, value): (String, Value)| match value.as_str().is_some_and(|it| is_secret(&key, it)) {
+                true => (key, value),
+                false => (key, for_a_spec(value)),
+            };
+            let mut written: Value = map.into_iter().map(entry).collect();
+            secret.into_iter().for_each(|secret| written["value"] = secret);
+            written
+        }
+        Value::String(text) if text.parse::<i64>().is_ok() || text.parse::<bool>().is_ok() => {
+            Placeholder::Quoted(&text).into()
+        }
         Value::String(id) if id.starts_with("/subscriptions/") => {
             let kind = match ResourceId::parse(&id) {
                 Some(parts) => types::own_kind(&parts.resource_type).unwrap_or("AzureResource"),

@@ -12,7 +12,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value, json};
 
 use crate::resource::ProviderError;
-use crate::secret::Text;
+use crate::secret::{Text, is_secret};
 use crate::yaml::FREE_FORM;
 
 /// The keys by which the items of a list go. Diagnostic settings use the last two.
@@ -224,7 +224,14 @@ impl<'de> Visitor<'de> for BodyVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Body, A::Error> {
         let entries = std::iter::from_fn(|| entries.next_entry::<String, Body>().transpose());
-        entries.collect::<Result<Vec<_>, _>>().map(Body::Map)
+        let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+        // In a pair such as `{ name: DB_PASSWORD, value: … }`, no key says that it is a secret.
+        let plain = |key: &str| entries.iter().find(|(own, _)| own == key)?.1.text()?.plain();
+        let secret = plain("name").zip(plain("value")).filter(|(name, value)| is_secret(name, value));
+        if let Some(secret) = secret.map(|(_, value)| Text::secret(value)) {
+            entries.iter_mut().filter(|(key, _)| key == "value").for_each(|(_, it)| *it = Body::Text(secret.clone()));
+        }
+        Ok(Body::Map(entries))
     }
 }
 

@@ -1,13 +1,13 @@
-//! What a delete would take with it, and the locks that forbid it.
+//! What a delete would take with it.
 
 use serde_json::Value;
 
-use super::id::{self, ResourceId};
+use super::id;
 use super::read::Place;
 use super::spec::Spec;
-use super::types::{self, LOCK, LOCK_VERSION};
+use super::types;
 use crate::providers::azure::arm::{Arm, Route, name_of, text};
-use crate::resource::{Cascade, Cause, Dependent, Live, ProviderError, Target};
+use crate::resource::{Cascade, Dependent, Live, ProviderError, Target};
 
 /// Any resource that a list of Azure's holds, under the key that an `AzureResource` would have.
 pub fn dependent(resource: &Value) -> Dependent {
@@ -38,32 +38,8 @@ pub async fn cascade(arm: &Arm, target: &Target<'_, Spec>, live: &Live) -> Resul
             children.iter().partition(|it| child_type.goes_along || is_in_its_body(it));
         cascade.objects.extend(others.into_iter().map(dependent));
         let names = Vec::from_iter(own.into_iter().map(name_of)).join(", ");
-        cascade.notes.extend((!names.is_empty()).then(|| format!("its `{list}` go too: {names}")));
-    }
-    match locks(arm, &place).await {
-        // As contents, the locks that the plan deletes go first. As users, those that stay block it.
-        Ok(locks) => {
-            cascade.objects.extend(locks.iter().cloned());
-            cascade.users = locks;
-        }
-        Err(error) if error.cause == Cause::Denied => cascade.notes.push("its locks could not be read".into()),
-        Err(error) => return Err(error),
+        let noun = if child_type.settings.contains(&"ttl") { " records" } else { "" };
+        cascade.notes.extend((!names.is_empty()).then(|| format!("its `{list}`{noun} go too: {names}")));
     }
     Ok(cascade)
-}
-
-/// A lock forbids deleting its scope, all that is in it, and all that holds it. Locks do not bind each other.
-pub async fn locks(arm: &Arm, place: &Place) -> Result<Vec<Dependent>, ProviderError> {
-    if place.parts.is(LOCK) {
-        return Ok(Vec::new());
-    }
-    let all = arm.list(&Route::any(&id::collection(&arm.root().id(), LOCK), LOCK_VERSION)).await?;
-    let binding = |lock: &Value| {
-        let scope = ResourceId::parse(text(lock, "/id")?)?.parent;
-        let level = text(lock, "/properties/level").unwrap_or_default();
-        let name = format!("{} (a {level} lock on {})", name_of(lock), scope.rsplit('/').next().unwrap_or_default());
-        let binds = id::is_within(&place.id, &scope) || id::is_within(&scope, &place.id);
-        binds.then(|| Dependent { name, ..dependent(lock) })
-    };
-    Ok(all.iter().filter_map(binding).collect())
 }

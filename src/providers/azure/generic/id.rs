@@ -71,6 +71,12 @@ pub fn group_name(id: &str) -> Option<&str> {
     (word.eq_ignore_ascii_case("resourceGroups") && !name.is_empty() && !name.contains('/')).then_some(name)
 }
 
+/// The id of the group that it is or is in, or else that of its subscription.
+pub fn group_or_subscription(id: &str) -> &str {
+    let before = |slash: usize| id.match_indices('/').nth(slash).map_or(id, |(at, _)| &id[..at]);
+    if group_name(before(4)).is_some() { before(4) } else { before(2) }
+}
+
 /// What tells it from all else in its subscription.
 pub fn key(id: &str) -> String {
     split_subscription(id).map_or(id, |(_, rest)| rest).to_lowercase()

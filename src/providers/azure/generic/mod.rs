@@ -20,11 +20,13 @@ pub use self::spec::Spec;
 pub use self::write::is_gone;
 use super::arm::Arm;
 use super::assigned_identity::{self, resource_field};
+use super::locks;
 use crate::gate::DeletePermit;
 use crate::resource::{
-    Cascade, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent, Phase,
-    Progress, Proposal, ProviderError, Target, Verdict, WaitPolicy,
+    Cascade, Change, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent,
+    Phase, Progress, Proposal, ProviderError, Target, Turn, Verdict, WaitPolicy,
 };
+use crate::secret::Text;
 use crate::units::{minutes, seconds};
 
 pub struct AzureResource;
@@ -32,6 +34,8 @@ pub struct AzureResource;
 fn id_in_any_case(value: &str) -> String {
     if value.starts_with("/subscriptions/") { value.to_lowercase() } else { value.to_owned() }
 }
+
+const LEVEL: &str = "body.properties.level";
 
 const FORMS: Forms = &[
     ("type", Form::Caseless),
@@ -62,6 +66,8 @@ impl Kind for AzureResource {
             resource_field("parent"),
             resource_field(assigned_identity::IDS),
         ],
+        granting_keys: &["/roleassignments/", "/federatedidentitycredentials/"],
+        shares_turns: true,
         outputs: &["id"],
         outputs_in_spec: Some("outputs"),
         preflights_incomplete: true,
@@ -86,6 +92,17 @@ impl Kind for AzureResource {
 
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         review::review(target, live, diff);
+    }
+
+    /// A `ReadOnly` lock refuses every write under it, so it is set last and lifted first.
+    fn turns(&self, target: &Target<'_, Spec>, live: Option<&Live>, _: &[Change]) -> Vec<Turn> {
+        let is_read_only = |level: Option<&str>| level.is_some_and(|level| level.eq_ignore_ascii_case("ReadOnly"));
+        let rank = match target.spec.is_some_and(|spec| spec.is(types::LOCK)) {
+            true if is_read_only(target.declared.get(LEVEL).and_then(Text::plain)) => 1,
+            true if is_read_only(live.and_then(|live| live.value(LEVEL))) => -1,
+            _ => 0,
+        };
+        vec![Turn { queue: "locks".into(), rank }]
     }
 
     async fn preflight(&self, arm: &Arm, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
@@ -116,10 +133,12 @@ impl Kind for AzureResource {
     }
 
     async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        contents::cascade(arm, target, live).await
+        Ok(locks::added_to(contents::cascade(arm, target, live).await?, arm, live).await)
     }
 
-    fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
-        WaitPolicy { timeout: minutes(90), interval: seconds(2), max_interval: seconds(30), ..WaitPolicy::default() }
+    /// Azure answers a mistyped principal as it does a new one, so a role assignment gives up sooner.
+    fn wait_policy(&self, spec: Option<&Spec>, _: Phase) -> WaitPolicy {
+        let timeout = minutes(if spec.is_some_and(|spec| spec.is(types::ROLE_ASSIGNMENT)) { 10 } else { 90 });
+        WaitPolicy { timeout, interval: seconds(2), max_interval: seconds(30), ..WaitPolicy::default() }
     }
 }

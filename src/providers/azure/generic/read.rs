@@ -48,18 +48,6 @@ impl Place {
     }
 }
 
-/// Each provider has a code of its own, such as `LockNotFound`. A wrong subscription or type is no absence.
-pub fn is_absence(error: &ProviderError) -> bool {
-    let code = error.code.as_deref().unwrap_or_default();
-    error.status == Some(404)
-        && code.ends_with("NotFound")
-        && !["Subscription", "Provider", "ResourceType"].iter().any(|word| code.contains(word))
-}
-
-pub async fn get(arm: &Arm, route: &Route) -> Result<Option<Value>, ProviderError> {
-    arm.get(route).await.or_else(|error| if is_absence(&error) { Ok(None) } else { Err(error) })
-}
-
 /// Settled objects of a known type come from one list for each parent. Other types may list less than they hold.
 pub async fn observe(arm: &Arm, targets: &[Target<'_, Spec>]) -> Vec<Observation> {
     let places: Vec<_> = targets.iter().map(|target| Place::of(arm, target)).collect();
@@ -95,7 +83,7 @@ async fn read(
     let place = place.as_ref().map_err(ProviderError::clone)?;
     let object = match listed {
         Some(object) => Some(object.clone()),
-        None => get(arm, &place.route()).await?,
+        None => arm.get(&place.route()).await?,
     };
     Ok(object.map(|object| describe(target, place, object)))
 }
@@ -158,19 +146,24 @@ fn declared_value(
     let last = target.applied.get(path);
     let is_in_doubt = last == Some(&None) && value.is_array();
     let mut spellings = last.and_then(Option::as_deref).into_iter().chain(declared.plain().filter(|_| !is_in_doubt));
-    let spelling = spellings.find(|spelling| says(spelling, value)).map(String::from);
+    let is_a_region = path.ends_with(".location") || path.ends_with(".locationName");
+    let is_its_region = |spelling: &str| is_a_region && value.as_str().map(region) == Some(region(spelling));
+    let spelling = spellings.find(|spelling| says(spelling, value) || is_its_region(spelling)).map(String::from);
     spelling.or_else(|| (!value.is_null()).then(|| text_of(value))).map(LiveValue::Set)
 }
 
 /// Whether a path that has left the spec is taken off the object.
 fn is_reset(target: &Target<'_, Spec>, spec: &Spec, path: &str) -> bool {
     let is_declared = |test: &dyn Fn(&str) -> bool| target.declared.keys().any(|it| test(&it.to_lowercase()));
+    // What it holds now is someone else's.
+    let was_empty = matches!(target.applied.get(path).and_then(Option::as_deref), Some("null" | "[]"));
     let path = path.to_lowercase();
     let in_body = path.trim_start_matches("body.");
     // A child that leaves its parent's spec is let go of, since an update never deletes a resource.
     let child = CHILD_LISTS.iter().find(|list| covers(&format!("properties.{}", list.to_lowercase()), &path));
     let child = child.filter(|_| spec.is(NETWORK)).and_then(|_| path.split_inclusive(']').next());
-    !is_declared(&|declared| covers(in_body, declared))
+    !was_empty
+        && !is_declared(&|declared| covers(in_body, declared))
         && child.is_none_or(|child| is_declared(&|declared| declared.starts_with(child)))
 }
 

@@ -11,7 +11,7 @@ use super::body::{Body, Leaf};
 use super::id::{self, ResourceId};
 use super::types::{self, CHILD_LISTS, DIAGNOSTICS, NETWORK, ROLE_ASSIGNMENT, SUBNET};
 use crate::providers::azure::assigned_identity::AssignedIdentity;
-use crate::providers::azure::spelling::{check_group_name, check_name, is_guid, is_made_of, region};
+use crate::providers::azure::spelling::{check_group_name, is_guid, is_made_of, region};
 use crate::providers::azure::tags::{self, Tags};
 use crate::resource::{FieldError, Fields};
 use crate::secret::is_secret_name;
@@ -113,7 +113,8 @@ impl Spec {
     pub fn errors(&self, name: &str) -> Vec<FieldError> {
         let is_fit = |letter: char| !letter.is_control() && !"/\\?#%".contains(letter);
         let valid = name.chars().all(is_fit) && !name.trim_matches(['.', ' ']).is_empty();
-        let mut errors = Vec::from_iter(check_name("name", name, valid, "none of `/\\?#%`"));
+        let message = format!("`{name}` cannot be a part of an id, which needs a name without any of `/\\?#%`");
+        let mut errors = Vec::from_iter((!valid).then(|| FieldError::new("name", message)));
         errors.extend(self.resource_group.as_ref().and_then(|group| check_group_name("resource_group", group)));
         errors.extend(self.location.as_ref().and_then(|location| FieldError::if_blank("location", location)));
         errors.extend(self.identity.iter().flat_map(AssignedIdentity::errors));

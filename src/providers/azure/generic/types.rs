@@ -61,6 +61,16 @@ const fn row(name: &'static str, api_version: &'static str, terraform: Option<&'
     }
 }
 
+const fn records(name: &'static str, settings: &'static [&'static str], terraform: &'static str) -> KnownType {
+    KnownType {
+        settings,
+        read_only: &["fqdn", "isAutoRegistered"],
+        goes_along: true,
+        ..row(name, "2024-06-01", Some(terraform))
+    }
+}
+
+/// The properties are those of Microsoft's schemas for these api-versions.
 pub static KNOWN: &[KnownType] = &[
     KnownType {
         settings: &[
@@ -106,8 +116,22 @@ pub static KNOWN: &[KnownType] = &[
             "allowForwardedTraffic",
             "allowGatewayTransit",
             "useRemoteGateways",
+            "peerCompleteVnets",
+            "enableOnlyIPv6Peering",
+            "localSubnetNames",
+            "remoteSubnetNames",
         ],
-        ..row("Microsoft.Network/virtualNetworks/virtualNetworkPeerings", "2025-01-01", None)
+        read_only: &["remoteVirtualNetworkEncryption"],
+        fixed: &[
+            "body.properties.remoteVirtualNetwork.id",
+            "body.properties.peerCompleteVnets",
+            "body.properties.enableOnlyIPv6Peering",
+        ],
+        ..row(
+            "Microsoft.Network/virtualNetworks/virtualNetworkPeerings",
+            "2025-01-01",
+            Some("azurerm_virtual_network_peering"),
+        )
     },
     KnownType {
         settings: &["securityRules"],
@@ -153,12 +177,33 @@ pub static KNOWN: &[KnownType] = &[
             Some("azurerm_private_dns_zone_virtual_network_link"),
         )
     },
-    KnownType {
-        settings: &["ttl", "aRecords", "metadata"],
-        read_only: &["fqdn", "isAutoRegistered"],
-        goes_along: true,
-        ..row("Microsoft.Network/privateDnsZones/A", "2024-06-01", Some("azurerm_private_dns_a_record"))
-    },
+    records("Microsoft.Network/privateDnsZones/A", &["ttl", "aRecords", "metadata"], "azurerm_private_dns_a_record"),
+    records(
+        "Microsoft.Network/privateDnsZones/AAAA",
+        &["ttl", "aaaaRecords", "metadata"],
+        "azurerm_private_dns_aaaa_record",
+    ),
+    records(
+        "Microsoft.Network/privateDnsZones/CNAME",
+        &["ttl", "cnameRecord", "metadata"],
+        "azurerm_private_dns_cname_record",
+    ),
+    records("Microsoft.Network/privateDnsZones/MX", &["ttl", "mxRecords", "metadata"], "azurerm_private_dns_mx_record"),
+    records(
+        "Microsoft.Network/privateDnsZones/PTR",
+        &["ttl", "ptrRecords", "metadata"],
+        "azurerm_private_dns_ptr_record",
+    ),
+    records(
+        "Microsoft.Network/privateDnsZones/SRV",
+        &["ttl", "srvRecords", "metadata"],
+        "azurerm_private_dns_srv_record",
+    ),
+    records(
+        "Microsoft.Network/privateDnsZones/TXT",
+        &["ttl", "txtRecords", "metadata"],
+        "azurerm_private_dns_txt_record",
+    ),
     KnownType {
         settings: &["isolationScope"],
         read_only: &["tenantId", "principalId", "clientId"],

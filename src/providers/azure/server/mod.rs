@@ -23,7 +23,7 @@ use super::arm::{Arm, FEW, name_of};
 use super::assigned_identity::{self, resource_field};
 use super::replication::{Servers, Turn};
 use super::server_id::{ServerId, child_key, server_field};
-use super::{administrator, database, endpoint, firewall_rule};
+use super::{administrator, database, endpoint, firewall_rule, locks};
 use crate::gate::DeletePermit;
 use crate::resource::{
     self, Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live,
@@ -60,7 +60,7 @@ const FORMS: Forms = &[
     assigned_identity::IDS_FORM,
     ("customer_managed_key", Form::Caseless),
     (restore::SOURCE, Form::Caseless),
-    (restore::TIME, Form::Text),
+    (restore::TIME, Form::Own(restore::instant)),
     ("parameters", Form::Text),
     ("tags", Form::Text),
 ];
@@ -167,7 +167,7 @@ impl Kind for PostgresServer {
     /// By the live roles: a replica takes no database with it, whatever it was made as.
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (servers, server) = (Servers::new(arm), &Detail::of(live)?.server);
-        let mut cascade = Cascade::default();
+        let mut cascade = locks::added_to(Cascade::default(), arm, live).await;
         if live.going {
             return Ok(cascade);
         }

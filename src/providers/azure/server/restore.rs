@@ -13,6 +13,11 @@ use crate::resource::{Change, Effect, FieldError, Live, Proposal, ProviderError,
 pub const SOURCE: &str = "restore_of";
 pub const TIME: &str = "restore_time";
 
+/// One moment has many spellings.
+pub fn instant(time: &str) -> String {
+    time.parse::<Timestamp>().map_or_else(|_| time.to_owned(), |time| time.to_string())
+}
+
 pub fn errors(spec: &Spec) -> Vec<FieldError> {
     let (source, time) = (spec.restore_of.as_ref(), spec.restore_time.as_ref());
     let rules = [

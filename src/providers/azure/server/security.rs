@@ -91,6 +91,9 @@ pub fn effect(change: &Change, spec: &Spec, live: &Live) -> Option<Effect> {
     let is_a_version = || live.value(path).and_then(|now| now.rsplit_once('/')).map(|(key, _)| key) == wanted;
     Some(match path {
         ENTRA if wanted == Some("true") => Effect::Restart,
+        ENTRA if live.value(BY_PASSWORD) == Some("false") && spec.authentication.password_auth_enabled.is_none() => {
+            Effect::Refused(format!("nobody could sign in, since passwords are off too; set `{BY_PASSWORD}` to true"))
+        }
         ENTRA => Effect::Risk("whoever signs in with Microsoft Entra is locked out".into()),
         BY_PASSWORD if wanted == Some("false") => Effect::Risk("whoever signs in by password is locked out".into()),
         TENANT if change.live.is_some() => Effect::Risk("the principals of the other tenant are locked out".into()),

@@ -193,7 +193,8 @@ impl AnyKind for TableKind {
         }
         let (arm, found): (&Arm, _) = (clients.client()?, Found::of(live)?);
         let refusal = self.table.hooks.undeletable(&found.id, &found.parent);
-        Ok(Cascade { refusal, ..self.table.hooks.cascade(arm, found, live).await? })
+        let cascade = Cascade { refusal, ..self.table.hooks.cascade(arm, found, live).await? };
+        Ok(crate::providers::azure::locks::added_to(cascade, arm, live).await)
     }
 
     async fn fetch_secret(

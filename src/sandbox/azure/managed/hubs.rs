@@ -1,4 +1,4 @@
-//! Event hubs and their consumer groups. A write is over at once, and a PUT resets what it leaves out.
+//! Event hubs. A write is over at once, and a PUT resets what it leaves out.
 
 use serde_json::{Value, json};
 
@@ -9,22 +9,12 @@ use crate::sandbox::exchange::Reply;
 
 /// What Azure gives as the days of a compacted hub. It is beyond the int64 that its contract promises.
 const ENDLESS_DAYS: u64 = 9_223_372_036_854_776_000;
-/// Where a hub's stored body has the names of its consumer groups.
-const GROUPS: &str = "consumerGroups";
 
 fn as_read(hub: &Resource) -> Value {
-    let mut body = without(&hub.describe(HUBS), &[GROUPS]);
+    let mut body = hub.describe(HUBS);
     let count = body["properties"]["partitionCount"].as_u64().unwrap_or_default();
     body["properties"]["partitionIds"] = (0..count).map(|id| id.to_string()).collect();
     body
-}
-
-fn groups_of(hub: &Resource) -> Vec<Value> {
-    hub.body[GROUPS].as_array().cloned().unwrap_or_default()
-}
-
-fn group_as_read(hub: &Resource, name: &str) -> Value {
-    json!({ "id": format!("{}/consumergroups/{name}", hub.id), "name": name, "properties": {} })
 }
 
 /// Both forms of retention come back, whichever was given.
@@ -61,20 +51,8 @@ impl Call<'_> {
             ("DELETE", [_]) => {
                 self.require_quiet(namespace)?;
                 self.cloud.remove(HUBS.stored_in, &id.to_lowercase());
+                self.remove_all_within(&id);
                 Ok(Reply::empty(200))
-            }
-            ("GET", [_, "consumergroups"]) => {
-                let hub = self.existing(HUBS, &id)?;
-                let names = groups_of(&hub);
-                let names = ["$Default"].into_iter().chain(names.iter().filter_map(Value::as_str));
-                self.page(names.map(|name| group_as_read(&hub, name)))
-            }
-            ("PUT", [_, "consumergroups", name]) => {
-                let mut hub = self.existing(HUBS, &id)?;
-                let others = groups_of(&hub).into_iter().filter(|other| other != name);
-                hub.body[GROUPS] = others.chain([json!(name)]).collect();
-                self.keep(HUBS, &hub);
-                Ok(Reply::json(200, &group_as_read(&hub, name)))
             }
             _ => Err(no_route()),
         }

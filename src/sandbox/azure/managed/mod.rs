@@ -172,6 +172,10 @@ impl Call<'_> {
         all
     }
 
+    pub fn has_managed(&self, id: &str, view: View) -> bool {
+        [CLUSTERS, POOLS, NAMESPACES, HUBS].into_iter().any(|sort| self.resource(sort, id, view).is_some())
+    }
+
     pub fn remove_managed_in(&mut self, group: &str) {
         for sort in [POOLS, HUBS, CLUSTERS, NAMESPACES] {
             self.remove_under(sort, &self.prefix(Some(group)));
@@ -214,6 +218,9 @@ impl Call<'_> {
     /// Begins an operation, and returns the URL of its status.
     fn set_to_work(&mut self, sort: Sort, resource: &mut Resource, doing: &str, takes: Duration) -> String {
         let operation = self.begin(&resource.resource_name, takes);
+        if doing == "Deleting" {
+            self.delete_all_within(&operation, &resource.id);
+        }
         resource.work = Some(Work { doing: doing.into(), timeline: operation.timeline, earlier_version: None });
         let (origin, provider) = (&self.request.origin, sort.name.split('/').next().unwrap_or_default());
         let place = format!("{origin}/subscriptions/{}/providers/{provider}/locations/sandbox", self.subscription);

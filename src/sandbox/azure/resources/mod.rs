@@ -19,6 +19,15 @@ use crate::units::seconds;
 /// By id, in lower case.
 const RESOURCES: &str = "azure/resources";
 const MODELLED: [&str; 3] = [POSTGRES, "Microsoft.ContainerService", "Microsoft.EventHub"];
+/// The children of those providers' types that have no model of their own.
+const LEFT_TO_THIS: [&str; 6] = [
+    "/consumergroups",
+    "/authorizationrules",
+    "/schemagroups",
+    "/applicationgroups",
+    "/maintenanceconfigurations",
+    "/trustedaccessrolebindings",
+];
 const LOCK: &str = "microsoft.authorization/locks";
 const ROLE_ASSIGNMENT: &str = "microsoft.authorization/roleassignments";
 const DIAGNOSTICS: &str = "microsoft.insights/diagnosticsettings";
@@ -62,11 +71,14 @@ impl Resource {
 
     fn is_modelled(&self) -> bool {
         MODELLED.iter().any(|provider| self.is_from(provider))
+            && !LEFT_TO_THIS.iter().any(|child| self.kind.to_lowercase().ends_with(child))
     }
 
-    /// Only the network provider's writes are operations here, and only its objects have an ETag.
+    /// Only the network provider's writes are operations here, and only its objects have an ETag. A DNS record is
+    /// written at once.
     fn is_networking(&self) -> bool {
-        self.is_from("Microsoft.Network")
+        let in_a_zone = self.kind.to_lowercase().strip_prefix("microsoft.network/privatednszones/").map(String::from);
+        self.is_from("Microsoft.Network") && in_a_zone.is_none_or(|child| child == "virtualnetworklinks")
     }
 
     fn group(&self) -> Option<&str> {
@@ -113,7 +125,8 @@ impl Call<'_> {
             Some(server) if server.is(&format!("{POSTGRES}/flexibleServers")) => {
                 self.server(&last_segment(&server.id), view).is_some()
             }
-            Some(parent) => parent.is_modelled() || self.any_resource(&parent.id, view).is_some(),
+            Some(parent) if parent.is_modelled() => self.has_managed(&parent.id, view),
+            Some(parent) => self.any_resource(&parent.id, view).is_some(),
             None => true,
         }
     }
@@ -188,7 +201,7 @@ impl Call<'_> {
         self.require_parent(&resource, View::Current)?;
         self.ensure_network_is_idle(&resource)?;
         let earlier = self.any_resource(&resource.id, View::Current);
-        if let Some(etag) = self.request.header("if-match")
+        if let Some(etag) = self.request.header("if-match").filter(|etag| !etag.is_empty())
             && earlier.as_ref().is_none_or(|it| self.describe_any(it, View::Current)["etag"] != etag)
         {
             return Err(error(412, "PreconditionFailed", "The resource has another ETag."));
@@ -201,7 +214,9 @@ impl Call<'_> {
         if let Some(group) = resource.group() {
             self.ensure_group(group, resource.body["location"].as_str().unwrap_or("westeurope"));
         }
-        let (key, status) = (resource.id.to_lowercase(), if earlier.is_some() { 200 } else { 201 });
+        // These answer a create as they do an update.
+        let is_plain = resource.is(DIAGNOSTICS) || MODELLED.iter().any(|provider| resource.is_from(provider));
+        let (key, status) = (resource.id.to_lowercase(), if earlier.is_some() || is_plain { 200 } else { 201 });
         if !resource.is_networking() {
             match rules::is_kept(&resource) {
                 true => self.store_settled(RESOURCES, &key, &resource),
@@ -227,9 +242,7 @@ impl Call<'_> {
             return Ok(Reply::empty(204));
         };
         if !resource.is_networking() {
-            for inner in self.any_resources(View::Current, |it| is_within(&it.id, &resource.id)) {
-                self.cloud.remove(RESOURCES, &inner.object.id.to_lowercase());
-            }
+            self.remove_all_within(&resource.id);
             return Ok(Reply::empty(200));
         }
         self.ensure_network_is_idle(&resource)?;
@@ -237,6 +250,12 @@ impl Call<'_> {
         let operation = self.begin(&resource.name, seconds(6));
         self.delete_all_within(&operation, &resource.id);
         Ok(Reply { body: String::new(), ..self.accepted(&operation)? })
+    }
+
+    pub fn remove_all_within(&mut self, id: &str) {
+        for inner in self.any_resources(View::Current, |it| is_within(&it.id, id)) {
+            self.cloud.remove(RESOURCES, &inner.object.id.to_lowercase());
+        }
     }
 
     pub fn delete_all_within(&mut self, operation: &Operation, id: &str) {

@@ -26,7 +26,8 @@ fn is_open(value: &Value) -> bool {
 
 fn is_prefix(value: &Value) -> bool {
     let parts = value.as_str().and_then(|prefix| prefix.split_once('/'));
-    is_open(value) || parts.is_some_and(|(start, bits)| start.parse::<IpAddr>().is_ok() && bits.parse::<u8>().is_ok())
+    let parts = parts.and_then(|(start, bits)| start.parse::<IpAddr>().ok().zip(bits.parse::<u8>().ok()));
+    is_open(value) || parts.is_some_and(|(start, bits)| bits <= if start.is_ipv4() { 32 } else { 128 })
 }
 
 /// The code and the message with which the body is refused.
@@ -54,7 +55,7 @@ fn objection(kind: &str, body: &Value) -> Option<(&'static str, String)> {
         }
         ZONE if body["location"] != "global" => ("BadRequest", "The location of a private DNS zone is global."),
         LOCK if level != "CanNotDelete" && level != "ReadOnly" && !is_open(level) => {
-            ("InvalidLockLevel", "The level is CanNotDelete or ReadOnly.")
+            ("BadRequest", "The level is CanNotDelete or ReadOnly.")
         }
         _ => return None,
     };

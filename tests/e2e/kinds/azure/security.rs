@@ -70,6 +70,10 @@ fn passwords_are_turned_off_as_a_risk_and_on_with_the_first_login() {
     assert_eq!(project.get(&central())["properties"].get("administratorLogin"), None);
     project.assert_converged();
 
+    let shut = project.fork();
+    shut.change("enabled: true, password_auth_enabled: false", "enabled: false");
+    shut.run("apply --yes").exits(1).changes_nothing().says("nobody could sign in");
+
     project.change("password_auth_enabled: false", "password_auth_enabled: true");
     quickly(&project, "apply --yes").succeeds();
     assert_eq!(project.get(&central())["properties"]["administratorLogin"], "orders_admin");
@@ -158,6 +162,8 @@ fn a_restore_never_touches_a_server_that_exists() {
     let project = applied(&[WITH_PRIMARY]);
     project.specs(&[WITH_PRIMARY, &restore(1, "")].concat());
     quickly(&project, "apply --yes").succeeds();
+    project.change("Z'", "+00:00'");
+    project.assert_converged();
     let refused = |documents: &[&str]| {
         project.specs(&documents.concat());
         let run = project.run("apply --yes --replace PostgresServer/orders-before --allow-data-loss *");

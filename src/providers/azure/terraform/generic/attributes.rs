@@ -1,5 +1,7 @@
 //! What becomes of each attribute. Those that repeat a part of the id count as computed.
 
+use serde_json::Value;
+
 use crate::resource::{TerraformType, Unsupported};
 
 pub const TYPES: &[TerraformType] = &[
@@ -42,6 +44,23 @@ pub const TYPES: &[TerraformType] = &[
         ],
     },
     TerraformType {
+        names: &["azurerm_virtual_network_peering"],
+        carried: &[
+            "id",
+            "remote_virtual_network_id",
+            "allow_virtual_network_access",
+            "allow_forwarded_traffic",
+            "allow_gateway_transit",
+            "use_remote_gateways",
+            "peer_complete_virtual_networks_enabled",
+            "only_ipv6_peering_enabled",
+            "local_subnet_names",
+            "remote_subnet_names",
+        ],
+        computed: &["name", "resource_group_name", "virtual_network_name"],
+        unsupported: &[Unsupported::TIMEOUTS, Unsupported::minor(&["triggers"])],
+    },
+    TerraformType {
         names: &["azurerm_private_endpoint"],
         carried: &[
             "id",
@@ -68,7 +87,7 @@ pub const TYPES: &[TerraformType] = &[
             "max_number_of_virtual_network_links",
             "max_number_of_virtual_network_links_with_registration",
         ],
-        unsupported: &[Unsupported::TIMEOUTS, Unsupported::minor(&["soa_record"])],
+        unsupported: &[Unsupported::TIMEOUTS, Unsupported::minor(&["soa_record"]).when(|_, soa| is_tuned(&soa[0]))],
     },
     TerraformType {
         names: &["azurerm_private_dns_zone_virtual_network_link"],
@@ -77,8 +96,16 @@ pub const TYPES: &[TerraformType] = &[
         unsupported: &[Unsupported::TIMEOUTS],
     },
     TerraformType {
-        names: &["azurerm_private_dns_a_record"],
-        carried: &["id", "tags", "ttl", "records"],
+        names: &[
+            "azurerm_private_dns_a_record",
+            "azurerm_private_dns_aaaa_record",
+            "azurerm_private_dns_cname_record",
+            "azurerm_private_dns_mx_record",
+            "azurerm_private_dns_ptr_record",
+            "azurerm_private_dns_srv_record",
+            "azurerm_private_dns_txt_record",
+        ],
+        carried: &["id", "tags", "ttl", "records", "record"],
         computed: &["name", "resource_group_name", "zone_name", "private_dns_zone_id", "fqdn"],
         unsupported: &[Unsupported::TIMEOUTS],
     },
@@ -150,7 +177,20 @@ pub const TYPES: &[TerraformType] = &[
         ],
         unsupported: &[
             Unsupported::TIMEOUTS,
-            Unsupported::vital(&["sensitive_body", "sensitive_body_version", "ignore_body_changes"]),
+            Unsupported::vital(&["sensitive_body", "sensitive_body_version"]),
+            // Someone else owns a part of the body, which the spec would claim.
+            Unsupported::vital(&["ignore_body_changes", "ignore_other_items_in_list"]),
+            // They may change what a request does.
+            Unsupported::vital(&["create_headers", "update_headers", "delete_headers"]),
+            Unsupported::vital(&["create_query_parameters", "update_query_parameters", "delete_query_parameters"]),
         ],
     },
 ];
+
+/// Every zone has this record, and the state holds it even where Azure's defaults apply.
+fn is_tuned(soa: &Value) -> bool {
+    let defaults =
+        [("expire_time", 2_419_200), ("minimum_ttl", 10), ("refresh_time", 3600), ("retry_time", 300), ("ttl", 3600)];
+    soa["email"].as_str().is_some_and(|email| email != "azureprivatedns-host.microsoft.com")
+        || defaults.iter().any(|(key, usual)| soa[*key].as_i64().is_some_and(|value| value != *usual))
+}

@@ -62,7 +62,7 @@ fn of_azurerm(instance: &Instance) -> Result<Draft, String> {
         "azurerm_private_dns_zone" | "azurerm_private_dns_zone_virtual_network_link" => {
             (Some("global"), instance.get("tags"))
         }
-        "azurerm_private_dns_a_record" => (None, &Value::Null),
+        other if other.ends_with("_record") => (None, &Value::Null),
         _ => (instance.text("location"), instance.get("tags")),
     };
     let object = json!({ "location": location, "tags": tags, "properties": properties::of(instance) });
@@ -104,5 +104,6 @@ fn of_azapi(instance: &Instance) -> Result<Draft, String> {
         object[key] = body.shift_remove(key).unwrap_or_else(|| instance.get(key).clone());
     }
     body.shift_remove("name");
+    body.shift_remove("identity").filter(Value::is_object).into_iter().for_each(|own| object["identity"] = own);
     id::split_subscription(id).and_then(|_| draft(id, version, &object, body.into())).ok_or_else(|| NO_RESOURCE.into())
 }

@@ -24,11 +24,18 @@ pub fn of(instance: &Instance) -> Value {
             "registrationEnabled": instance.is_on("registration_enabled"),
             "resolutionPolicy": get("resolution_policy"),
         }),
-        "azurerm_private_dns_a_record" => json!({
-            "ttl": get("ttl"),
-            "aRecords": each(get("records"), |address| json!({ "ipv4Address": address })),
-            "metadata": get("tags"),
+        "azurerm_virtual_network_peering" => json!({
+            "remoteVirtualNetwork": { "id": get("remote_virtual_network_id") },
+            "allowVirtualNetworkAccess": get("allow_virtual_network_access"),
+            "allowForwardedTraffic": get("allow_forwarded_traffic"),
+            "allowGatewayTransit": get("allow_gateway_transit"),
+            "useRemoteGateways": get("use_remote_gateways"),
+            "peerCompleteVnets": get("peer_complete_virtual_networks_enabled"),
+            "enableOnlyIPv6Peering": if_on("only_ipv6_peering_enabled"),
+            "localSubnetNames": get("local_subnet_names"),
+            "remoteSubnetNames": get("remote_subnet_names"),
         }),
+        other if other.ends_with("_record") => records(instance),
         "azurerm_user_assigned_identity" => json!({
             "isolationScope": get("isolation_scope"),
             "principalId": get("principal_id"),
@@ -54,6 +61,27 @@ pub fn of(instance: &Instance) -> Value {
 
 fn each(list: &Value, convert: impl Fn(&Value) -> Value) -> Value {
     list.as_array().into_iter().flatten().map(convert).collect()
+}
+
+/// The known type picks its own list out of these.
+fn records(instance: &Instance) -> Value {
+    let (values, blocks) = (instance.get("records"), instance.get("record"));
+    // azurerm cuts a long text into such pieces.
+    let pieces = |block: &Value| {
+        let letters = Vec::from_iter(block["value"].as_str().unwrap_or_default().chars());
+        json!({ "value": Vec::from_iter(letters.chunks(254).map(String::from_iter)) })
+    };
+    json!({
+        "ttl": instance.get("ttl"),
+        "metadata": instance.get("tags"),
+        "aRecords": each(values, |address| json!({ "ipv4Address": address })),
+        "aaaaRecords": each(values, |address| json!({ "ipv6Address": address })),
+        "ptrRecords": each(values, |host| json!({ "ptrdname": host })),
+        "cnameRecord": { "cname": blocks },
+        "mxRecords": blocks,
+        "srvRecords": blocks,
+        "txtRecords": each(blocks, pieces),
+    })
 }
 
 fn subnet(instance: &Instance) -> Value {

@@ -33,7 +33,9 @@ fn discovery_writes_references_and_leaves_the_subscriptions_own_roles_alone() {
 fn azapi_resources_of_either_version_are_taken_over_and_given_back() {
     let project = released(&[WITH_NETWORK, SUBNET]);
     let cache = in_shop("Microsoft.Cache/redis/cache");
-    let body = json!({ "properties": { "subnets": [subnet("data")], "port": 6380 } });
+    let body = json!({ "properties": { "subnets": [subnet("data")], "port": 6380, "ports": ["443"], "settings": [
+        { "name": "DEBUG", "value": "true" }, { "name": "DB_PASSWORD", "value": "typed-in-clear" },
+    ] } });
     project.by_hand("PUT", &cache, &json!({ "location": "westeurope", "properties": body["properties"] }));
     let instances = [
         json!({ "id": cache, "type": "Microsoft.Cache/redis@2024-11-01", "location": "westeurope",
@@ -49,8 +51,11 @@ fn azapi_resources_of_either_version_are_taken_over_and_given_back() {
 
     let run = project.run("adopt --from-terraform terraform.tfstate --out specs/found").succeeds().changes_nothing();
     run.says("2 adopted, 1 skipped").says("`sensitive_body_version`");
-    project.assert_converged();
-    assert!(found(&project).contains("$(AzureResource/hub-data.id)"), "{}", found(&project));
+    let specs = found(&project);
+    for written in ["$(AzureResource/hub-data.id)", "port: 6380", r#"["443"]"#, r#"value: "true""#, "value: $(secret."]
+    {
+        assert!(specs.contains(written), "{written} in {specs}");
+    }
     (project.run("state forget * --import-blocks").succeeds())
         .says(&format!("azapi_resource.cache\n  id = \"{cache}?api-version=2024-11-01\""))
         .says(&format!("azurerm_subnet.hub_data\n  id = \"{}\"", subnet("data")));

@@ -8,7 +8,7 @@ const PRUNE: &str = "apply --yes --prune --allow-data-loss *";
 fn a_network_is_kept_for_its_data_and_for_a_subnet_that_is_not_ours() {
     let project = applied(&[WITH_NETWORK, SUBNET]);
     project.specs(CONNECTION);
-    project.run("apply --yes --prune").exits(1).changes_nothing().says("--allow-data-loss AzureResource/data");
+    project.run("apply --yes --prune").exits(1).changes_nothing().says("--allow-data-loss 'AzureResource/data@azure'");
     make_subnet(&project, "theirs", "10.0.2.0/24");
     project.run(PRUNE).exits(1).changes_nothing().says("Microsoft.Network/virtualNetworks/subnets/theirs with it");
 
@@ -31,13 +31,57 @@ fn a_lock_blocks_the_removal_of_a_role_assignment_unless_it_goes_first() {
 }
 
 #[test]
-fn a_lock_that_has_just_gone_is_waited_out() {
-    let project = applied(&[WITH_NETWORK]);
+fn a_lock_on_a_group_holds_back_every_kind_and_is_waited_out_once_it_has_gone() {
+    let lock = LOCK.replace("shop", "central");
+    let hubs = "---\nkind: EventHubNamespace\nname: events\nspec: { resource_group: central, location: centralus, sku: Standard }\n";
+    let project = applied(&[WITH_PRIMARY, DATABASE, RULE, hubs, &lock]);
+    project.specs(&[CONNECTION, &lock].concat());
+    let run = project.run(PRUNE).exits(1).changes_nothing().says("4 blocked");
+    assert_eq!(run.stdout.matches("keep (a CanNotDelete lock on central)").count(), 4, "{run}");
+    assert_eq!(run.requests().iter().filter(|request| request.ends_with("/locks")).count(), 1);
+
+    let unreadable = "faults: [{ path: '*/locks', status: 403 }]";
+    let run = project.fork().run_under(unreadable, PRUNE).exits(1);
+    run.says("its locks could not be read").says("a management lock forbids it");
+
     project.specs(CONNECTION);
-    let lingers = "{ speed: 1000, faults: [{ method: DELETE, times: 2, status: 409, \
+    let lingers = "{ speed: 1000, faults: [{ method: DELETE, path: '*/databases/*', times: 2, status: 409, \
                    reply: { error: { code: ScopeLocked, message: locked } } }] }";
-    project.run_under(lingers, &format!("{PRUNE} --wait timeout=24h")).succeeds();
+    let writes = project.run_under(lingers, &format!("{PRUNE} --wait timeout=24h")).succeeds().writes();
+    assert!(writes[0].ends_with("/locks/keep"), "{writes:?}");
     assert_eq!(project.records().len(), 0);
+}
+
+#[test]
+fn a_read_only_lock_is_set_last_and_lifted_first() {
+    let project = Project::with(&[WITH_NETWORK, SUBNET, &LOCK.replace("CanNotDelete", "ReadOnly")].concat());
+    assert!(quickly(&project, "apply --yes").succeeds().writes()[2].ends_with("/locks/keep"));
+    project.change("ReadOnly", "CanNotDelete");
+    project.change("team: shop", "team: sales");
+    assert!(quickly(&project, "apply --yes").succeeds().writes()[0].ends_with("/locks/keep"));
+}
+
+#[test]
+fn a_group_waits_for_its_list_to_lose_what_the_run_has_deleted() {
+    let cache = "---\nkind: ResourceGroup\nname: shop\nspec: { location: westeurope }\n---\nkind: AzureResource\nname: cache\n\
+                 spec: { type: Microsoft.Cache/redis, api_version: 2024-11-01, resource_group: shop, location: westeurope }\n";
+    let project = applied(&[CONNECTION, cache]);
+    let listed = json!({ "value": [{ "id": in_shop("Microsoft.Cache/redis/cache"), "name": "cache" }] });
+    let trails =
+        format!("{{ speed: 1000, faults: [{{ path: '*/resources', times: 4, status: 200, reply: {listed} }}] }}");
+    project.run_under(&trails, "destroy --yes --allow-data-loss * --wait timeout=24h").succeeds();
+    assert_eq!(project.records().len(), 0);
+}
+
+#[test]
+fn a_zone_names_the_records_that_go_with_it() {
+    let zone = "---\nkind: AzureResource\nname: shop.internal\nspec: { type: Microsoft.Network/privateDnsZones, \
+                api_version: 2024-06-01, resource_group: shop, location: global }\n";
+    let project = applied(&[CONNECTION, zone]);
+    let alias = json!({ "properties": { "ttl": 60, "cnameRecord": { "cname": "db.invalid" } } });
+    project.by_hand("PUT", &in_shop("Microsoft.Network/privateDnsZones/shop.internal/CNAME/db"), &alias);
+    project.specs(CONNECTION);
+    project.run("plan --prune --allow-data-loss *").succeeds().says("its `CNAME` records go too: db");
 }
 
 #[test]

@@ -186,6 +186,7 @@ fn a_role_assignment_is_named_after_its_grant_and_waits_for_its_principal() {
     project.change("acdd72a7", "b24988ac");
     quickly(&project, "apply --yes").succeeds();
     assert_eq!(grants(&project), 2, "the earlier grant is an orphan");
+    project.run("plan").succeeds().says("it has left the specs and still grants access");
     quickly(&project, "apply --yes --prune --allow-data-loss *").succeeds();
     assert_eq!(grants(&project), 1);
     project.assert_converged();
@@ -232,4 +233,29 @@ fn a_saved_plan_holds_the_body() {
     edited.run("apply --plan reviewed.plan").exits(1).changes_nothing().says("addressPrefix");
     quickly(&project, "apply --plan reviewed.plan").succeeds();
     project.assert_converged();
+}
+
+#[test]
+fn a_child_of_an_event_hub_is_made_with_it_and_goes_before_it() {
+    let documents = "---
+kind: EventHubNamespace
+name: shop-events
+spec: { resource_group: shop, location: westeurope, sku: Standard }
+---
+kind: EventHub
+name: orders
+spec: { namespace: shop-events, partition_count: 2 }
+---
+kind: AzureResource
+name: billing
+spec:
+  type: Microsoft.EventHub/namespaces/eventhubs/consumergroups
+  api_version: 2024-01-01
+  parent: $(EventHub/orders.id)
+  body: { properties: { userMetadata: invoices } }
+";
+    let project = applied(&[CONNECTION, documents]);
+    project.assert_converged();
+    let writes = quickly(&project, "destroy --yes --allow-data-loss *").succeeds().writes();
+    assert!(writes[0].ends_with("/eventhubs/orders/consumergroups/billing"), "{writes:?}");
 }

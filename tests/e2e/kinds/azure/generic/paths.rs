@@ -209,3 +209,31 @@ fn a_subnets_one_prefix_is_the_same_as_a_list_of_it() {
     quickly(&project, "apply --yes").succeeds();
     assert_eq!(project.get(&subnet("data"))["properties"].get("addressPrefix"), None);
 }
+
+#[test]
+fn what_others_put_into_a_list_that_was_declared_empty_stays_when_it_leaves_the_spec() {
+    let (head, _) = RULES.split_once("securityRules").unwrap();
+    let project = applied(&[CONNECTION, head, "securityRules: []\n      other: null\n      kept: 1\n"]);
+    edit(&project, &guard(), |it| {
+        (it["properties"]["securityRules"], it["properties"]["other"]) = (json!([{ "name": "theirs" }]), json!("set"));
+    });
+    project.run("plan").succeeds().says("all that it holds is removed");
+
+    project.change("securityRules: []\n      other: null\n      kept: 1", "kept: 2");
+    quickly(&project, "apply --yes").succeeds();
+    let properties = project.get(&guard())["properties"].take();
+    assert_eq!((names(&properties["securityRules"]), &properties["other"]), (vec!["theirs"], &json!("set")));
+}
+
+#[test]
+fn a_value_is_a_secret_by_the_name_beside_it_and_a_region_has_two_spellings() {
+    let more = "settings: [{ name: DB_PASSWORD, value: typed-in-clear }], copy: { location: North Europe }, share";
+    let project = Project::with(&[CONNECTION, &CACHE.replace("share", more)].concat());
+    quickly(&project, "apply --yes").succeeds().never_says("typed-in-clear");
+    assert!(!project.read(".reconcile/sandbox/state.json").contains("typed-in-clear"));
+    edit(&project, &in_shop("Microsoft.Cache/redis/cache"), |it| {
+        assert_eq!(it["properties"]["settings"][0]["value"], "typed-in-clear");
+        it["properties"]["copy"]["location"] = json!("northeurope");
+    });
+    project.assert_converged();
+}

@@ -17,7 +17,7 @@ fn a_mistake_is_reported_with_what_to_do() {
         ("parent: hub", "parent: hob", "`hob` is neither an AzureResource in the specs nor an id"),
         ("parent: hub", "parent: /subscriptions/1/resourceGroups/shop", "is a Microsoft.Network/virtualNetworks"),
         ("parent: hub", "parent: hub\n  resource_group: shop", "`parent` names the group too"),
-        ("parent: hub", "parent: hub\n  name: a/b", "Azure refuses the name"),
+        ("parent: hub", "parent: hub\n  name: a/b", "cannot be a part of an id"),
         ("parent: hub", "parent: hub\n  write_only: [properties.other]", "the body has no `properties.other`"),
         ("parent: hub", "parent: hub\n  identity: { type: UserAssigned }", "go together"),
         ("addressSpace", "subnets: [], addressSpace", "this would delete the network's subnets"),

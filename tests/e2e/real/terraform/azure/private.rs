@@ -37,11 +37,17 @@ fn what_azurerm_creates_is_adopted_and_is_created_by_the_same_requests() {
     let mut terraform = Terraform::serve(IN_REAL_TIME);
     let connection = sign_in(&mut terraform);
     terraform.configure(&beside_this("private.tf"));
-    let theirs = creates(&terraform.run("apply -auto-approve").succeeds().says("14 added"));
+    let theirs = creates(&terraform.run("apply -auto-approve").succeeds().says("21 added"));
 
     terraform.project.specs(&connection);
     let adoption = terraform.reconcile("adopt --from-terraform terraform/terraform.tfstate --out specs/found");
-    adoption.succeeds().changes_nothing().says("15 adopted").never_says("skipped").never_says("live value");
+    adoption
+        .succeeds()
+        .changes_nothing()
+        .says("22 adopted")
+        .never_says("skipped")
+        .never_says("live value")
+        .never_says("not carried over");
     terraform.reconcile("plan --detailed-exitcode").succeeds();
 
     let again = Project::with(&format!(

@@ -51,7 +51,76 @@ resource "azurerm_private_dns_a_record" "old" {
   zone_name           = azurerm_private_dns_zone.postgres.name
   ttl                 = 300
   records             = ["10.0.1.9"]
-  depends_on          = [azurerm_private_dns_zone_virtual_network_link.hub]
+}
+
+resource "azurerm_private_dns_aaaa_record" "six" {
+  name                = "six"
+  resource_group_name = azurerm_resource_group.ledger.name
+  zone_name           = azurerm_private_dns_zone.postgres.name
+  ttl                 = 300
+  records             = ["fd00::9"]
+}
+
+resource "azurerm_private_dns_cname_record" "alias" {
+  name                = "alias"
+  resource_group_name = azurerm_resource_group.ledger.name
+  zone_name           = azurerm_private_dns_zone.postgres.name
+  ttl                 = 300
+  record              = "old.invalid"
+  tags                = { team = "ledger" }
+}
+
+resource "azurerm_private_dns_ptr_record" "back" {
+  name                = "back"
+  resource_group_name = azurerm_resource_group.ledger.name
+  zone_name           = azurerm_private_dns_zone.postgres.name
+  ttl                 = 300
+  records             = ["old.invalid"]
+}
+
+resource "azurerm_private_dns_mx_record" "mail" {
+  name                = "mail"
+  resource_group_name = azurerm_resource_group.ledger.name
+  zone_name           = azurerm_private_dns_zone.postgres.name
+  ttl                 = 300
+
+  record {
+    preference = 10
+    exchange   = "mail.invalid"
+  }
+}
+
+resource "azurerm_private_dns_srv_record" "service" {
+  name                = "service"
+  resource_group_name = azurerm_resource_group.ledger.name
+  zone_name           = azurerm_private_dns_zone.postgres.name
+  ttl                 = 300
+
+  record {
+    priority = 1
+    weight   = 5
+    port     = 5432
+    target   = "old.invalid"
+  }
+}
+
+resource "azurerm_private_dns_txt_record" "note" {
+  name                = "note"
+  resource_group_name = azurerm_resource_group.ledger.name
+  zone_name           = azurerm_private_dns_zone.postgres.name
+  ttl                 = 300
+
+  record {
+    value = "2026"
+  }
+}
+
+resource "azurerm_virtual_network_peering" "spoke" {
+  name                      = "spoke"
+  resource_group_name       = azurerm_resource_group.ledger.name
+  virtual_network_name      = azurerm_virtual_network.hub.name
+  remote_virtual_network_id = "${local.subscription}/resourceGroups/apps/providers/Microsoft.Network/virtualNetworks/spoke"
+  depends_on                = [azurerm_subnet.data]
 }
 
 resource "azurerm_user_assigned_identity" "app" {

@@ -5,6 +5,7 @@ mod adopt;
 mod apply;
 mod completions;
 mod destroy;
+mod doctor;
 mod exit;
 mod flags;
 mod history;
@@ -42,7 +43,7 @@ use crate::yaml::Diagnostic;
 #[derive(Parser)]
 #[command(name = "reconcile", version, max_term_width = 110)]
 #[command(after_help = "Add --sandbox to try any command against a simulated cloud.")]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
@@ -55,6 +56,8 @@ enum Command {
     Init(init::Arguments),
     /// Check the specs offline, with no credentials
     Validate,
+    /// Try the state and each connection, and say what is missing
+    Doctor,
     /// Show what apply would do, and change nothing
     Plan(plan::Arguments),
     /// Plan, ask, and make the changes
@@ -101,9 +104,7 @@ pub fn main() -> ExitCode {
     };
     shared.choose_colour();
     let ui = Ui::new(shared.output == Format::Markdown, shared.verbose);
-    if shared.verbose {
-        log::start(&ui);
-    }
+    log::start(&ui, shared.verbose);
     let outcome = match tokio::runtime::Builder::new_multi_thread().enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(run(command, &shared, &ui));
@@ -133,6 +134,7 @@ async fn run(command: Command, shared: &Shared, ui: &Ui) -> Result<Exit, Failure
     match command {
         Command::Init(arguments) => init::run(shared, ui, &arguments),
         Command::Validate => validate::run(&workspace()?),
+        Command::Doctor => doctor::run(&workspace()?).await,
         Command::Plan(arguments) => plan::run(&workspace()?, &arguments).await,
         Command::Apply(arguments) => apply::run(&workspace()?, &arguments).await,
         Command::Adopt(arguments) => adopt::run(&workspace()?, &arguments).await,

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use async_trait::async_trait;
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::http::{Authenticator, FixedHeaders, Http, Link, RenewingBearer, Token, TokenSource, check_link};
+use crate::http::{Authenticator, FixedHeaders, Http, Link, RenewingBearer, Token, TokenSource, check_link, claims_of};
 use crate::resource::{FieldError, ProviderError, Setup};
 use crate::secret::{Text, remember};
 use crate::units::minutes;
@@ -17,14 +16,17 @@ use crate::yaml::FilePath;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Oauth {
-    /// Such as `pool-abc1`.
-    identity_pool: String,
-    /// The identity provider's token endpoint, for client credentials.
+    /// The id of the identity pool to sign in through, such as `pool-abc1`.
+    pub(super) identity_pool: String,
+    /// The identity provider's token endpoint. Give this or `token_file`.
     token_url: Option<String>,
+    /// The client id to send to `token_url`.
     client_id: Option<Text>,
+    /// The client secret to send to `token_url`.
     client_secret: Option<Text>,
+    /// The scope to ask `token_url` for.
     scope: Option<String>,
-    /// In place of client credentials: a file that holds a token. It is read again as the run goes on.
+    /// A file with a token that something else keeps fresh. It is read again at each renewal, and after a 401.
     token_file: Option<FilePath>,
 }
 
@@ -100,8 +102,7 @@ pub struct PoolIdentity {
 impl PoolIdentity {
     /// What its token says, if that is a JWT.
     pub async fn claims(&self) -> Option<serde_json::Value> {
-        let token = self.issuer.fetch().await.ok()?.value;
-        serde_json::from_slice(&BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?).ok()
+        claims_of(&self.issuer.fetch().await.ok()?.value)
     }
 }
 

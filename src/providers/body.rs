@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use crate::secret::Text;
+use crate::secret::{Text, is_secret};
 use crate::yaml::FREE_FORM;
 
 /// JSON whose strings may be secret, or not known yet.
@@ -17,6 +17,12 @@ pub enum Body {
     Text(Text),
     List(Vec<Body>),
     Map(Vec<(String, Body)>),
+}
+
+impl Body {
+    pub fn text(&self) -> Option<&Text> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
 }
 
 impl<'de> Deserialize<'de> for Body {
@@ -69,7 +75,14 @@ impl<'de> Visitor<'de> for BodyVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Body, A::Error> {
         let entries = std::iter::from_fn(|| entries.next_entry::<String, Body>().transpose());
-        entries.collect::<Result<Vec<_>, _>>().map(Body::Map)
+        let mut entries = entries.collect::<Result<Vec<_>, _>>()?;
+        // In a pair such as `{ name: DB_PASSWORD, value: … }`, no key says that it is a secret.
+        let plain = |key: &str| entries.iter().find(|(own, _)| own == key)?.1.text()?.plain();
+        let secret = plain("name").zip(plain("value")).filter(|(name, value)| is_secret(name, value));
+        if let Some(secret) = secret.map(|(_, value)| Text::secret(value)) {
+            entries.iter_mut().filter(|(key, _)| key == "value").for_each(|(_, it)| *it = Body::Text(secret.clone()));
+        }
+        Ok(Body::Map(entries))
     }
 }
 

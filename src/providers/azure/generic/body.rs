@@ -31,10 +31,6 @@ impl Body {
         entries.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value)
     }
 
-    pub fn text(&self) -> Option<&Text> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-
     fn label(&self) -> Option<String> {
         match LABELS.iter().find_map(|key| self.get(key))? {
             Self::Literal(Value::Number(number)) => Some(number.to_string()),

@@ -254,10 +254,13 @@ fn status_of(operation: &Value) -> Progress {
     }
 }
 
-/// A wrong subscription, a wrong route and a proxy answer 404 too.
-fn is_absence(error: &ProviderError) -> bool {
-    let codes = ["ResourceNotFound", "ResourceGroupNotFound", "ParentResourceNotFound"];
-    error.status == Some(404) && codes.iter().any(|code| error.has_code(code))
+/// Each provider has a code of its own for a child, such as AKS's `NotFound` or `LockNotFound`.
+/// A wrong subscription, a wrong type and a proxy answer 404 too.
+pub fn is_absence(error: &ProviderError) -> bool {
+    let code = error.code.as_deref().unwrap_or_default();
+    error.status == Some(404)
+        && code.ends_with("NotFound")
+        && !["Subscription", "Provider", "ResourceType"].iter().any(|word| code.contains(word))
 }
 
 fn interpret(error: ProviderError) -> ProviderError {

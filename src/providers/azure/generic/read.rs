@@ -48,18 +48,6 @@ impl Place {
     }
 }
 
-/// Each provider has a code of its own, such as `LockNotFound`. A wrong subscription or type is no absence.
-pub fn is_absence(error: &ProviderError) -> bool {
-    let code = error.code.as_deref().unwrap_or_default();
-    error.status == Some(404)
-        && code.ends_with("NotFound")
-        && !["Subscription", "Provider", "ResourceType"].iter().any(|word| code.contains(word))
-}
-
-pub async fn get(arm: &Arm, route: &Route) -> Result<Option<Value>, ProviderError> {
-    arm.get(route).await.or_else(|error| if is_absence(&error) { Ok(None) } else { Err(error) })
-}
-
 /// Settled objects of a known type come from one list for each parent. Other types may list less than they hold.
 pub async fn observe(arm: &Arm, targets: &[Target<'_, Spec>]) -> Vec<Observation> {
     let places: Vec<_> = targets.iter().map(|target| Place::of(arm, target)).collect();
@@ -95,7 +83,7 @@ async fn read(
     let place = place.as_ref().map_err(ProviderError::clone)?;
     let object = match listed {
         Some(object) => Some(object.clone()),
-        None => get(arm, &place.route()).await?,
+        None => arm.get(&place.route()).await?,
     };
     Ok(object.map(|object| describe(target, place, object)))
 }

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 
 use super::body::{Fill, take_out};
 use super::compare::is_masked;
-use super::read::{self, Place};
+use super::read::Place;
 use super::spec::Spec;
 use super::{contents, id, types};
 use crate::gate::DeletePermit;
-use crate::providers::azure::arm::{Arm, Route, text};
+use crate::providers::azure::arm::{Arm, Route, is_absence, text};
 use crate::providers::azure::spelling::region;
 use crate::providers::azure::{assigned_identity, tags};
 use crate::resource::{Cause, Change, Created, Job, ProviderError};
@@ -87,14 +87,14 @@ pub async fn create(arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Creat
     let place = Place::of(arm, &job.target)?;
     let _turn = job.host.exclusive(&lane(&place)).await;
     // A PUT would overwrite it.
-    if read::get(arm, &place.route()).await?.is_some() {
+    if arm.get(&place.route()).await?.is_some() {
         return Err(ProviderError::new(Cause::Exists, format!("{} exists", place.id)));
     }
     let body = request(spec, &json!({}), job.changes, revealed)?;
     arm.note_made(&place.route());
     arm.write(Method::PUT, &place.route(), &body, job.host).await.map_err(|error| {
         // What has just been made can flicker.
-        match read::is_absence(&error) && arm.has_made(&Route::any(&place.parts.parent, "")) {
+        match is_absence(&error) && arm.has_made(&Route::any(&place.parts.parent, "")) {
             true => error.because(Cause::Busy),
             false => interpret(error),
         }
@@ -106,7 +106,7 @@ pub async fn create(arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Creat
 pub async fn update(arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
     let place = Place::of(arm, &job.target)?;
     let (_turn, route) = (job.host.exclusive(&lane(&place)).await, place.route());
-    let live = read::get(arm, &route).await?.ok_or_else(|| ProviderError::new(Cause::Busy, "it cannot be seen"))?;
+    let live = arm.get(&route).await?.ok_or_else(|| ProviderError::new(Cause::Busy, "it cannot be seen"))?;
     let body = request(spec, &live, job.changes, revealed)?;
     let unchanged = text(&live, "/etag").map(|etag| ("if-match", etag));
     arm.write_if(Method::PUT, &route, &body, unchanged, Some(job.host)).await.map_err(interpret)
@@ -116,7 +116,7 @@ pub async fn delete(arm: &Arm, job: &Job<'_, Spec>, permit: &DeletePermit) -> Re
     let place = Place::of(arm, &job.target)?;
     let _turn = job.host.exclusive(&lane(&place)).await;
     match arm.delete(&place.route(), job.host, permit).await {
-        Err(error) if read::is_absence(&error) => Ok(()),
+        Err(error) if is_absence(&error) => Ok(()),
         // A lock stays in force for a while after its own delete.
         Err(error) if error.has_code("ScopeLocked") && contents::locks(arm, &place).await?.is_empty() => {
             Err(error.because(Cause::Busy))
@@ -138,7 +138,7 @@ fn interpret(error: ProviderError) -> ProviderError {
 /// Whether Resource Manager has the object of an id no more. Only a known type can be asked.
 pub async fn is_gone(arm: &Arm, id: &str) -> Result<bool, ProviderError> {
     match id::ResourceId::parse(id).and_then(|parts| types::known(&parts.resource_type)) {
-        Some(known) => Ok(read::get(arm, &Route::any(id, known.api_version)).await?.is_none()),
+        Some(known) => Ok(arm.get(&Route::any(id, known.api_version)).await?.is_none()),
         None => Ok(false),
     }
 }

@@ -81,6 +81,11 @@ pub struct KindInfo {
 }
 
 impl KindInfo {
+    /// Its name after "a" or "an".
+    pub fn with_article(&self) -> String {
+        format!("{} {}", if self.name.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" }, self.name)
+    }
+
     pub const fn new(name: &'static str, connections: &'static [&'static str], forms: Forms) -> Self {
         Self {
             name,

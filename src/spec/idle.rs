@@ -15,24 +15,24 @@ pub fn keys(resources: &[Resource], rules: &[Rule]) -> Vec<Diagnostic> {
 fn previously(resource: &Resource) -> Vec<Diagnostic> {
     let info = resource.kind.info();
     let written = listed(resource.envelope.get("previously"), &mut Vec::new());
-    let warnings = written.iter().zip(&resource.previously).filter_map(|((text, span), earlier)| {
-        let warning = |why: String| Diagnostic::at(span, format!("`previously` has no effect: {why}"));
-        if earlier.kind != info.name && earlier.kind != info.family {
-            let warning = warning(format!("`{text}` is not the address of a {}", info.name));
-            Some(warning.help(format!("write `{}`, or `{}/{}`", earlier.name, info.name, earlier.name)))
-        } else if info.identity == Identity::Name {
-            let warning = warning(format!("a {} is known by its name on the server, which cannot change", info.name));
-            Some(
-                warning.help(format!(
+    let warnings =
+        written.iter().zip(&resource.previously).filter_map(|((text, span), earlier)| {
+            let warning = |why: String| Diagnostic::at(span, format!("`previously` has no effect: {why}"));
+            if earlier.kind != info.name && earlier.kind != info.family {
+                let warning = warning(format!("`{text}` is not the address of {}", info.with_article()));
+                Some(warning.help(format!("write `{}`, or `{}/{}`", earlier.name, info.name, earlier.name)))
+            } else if info.identity == Identity::Name {
+                let warning =
+                    warning(format!("{} is known by its name on the server, which cannot change", info.with_article()));
+                Some(warning.help(format!(
                     "remove it; to rename only the document, keep `name: {}` under `spec`",
                     earlier.name
-                )),
-            )
-        } else {
-            (*earlier == resource.address)
-                .then(|| warning("it is this document's own address".into()).help("remove it"))
-        }
-    });
+                )))
+            } else {
+                (*earlier == resource.address)
+                    .then(|| warning("it is this document's own address".into()).help("remove it"))
+            }
+        });
     warnings.collect()
 }
 

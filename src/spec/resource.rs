@@ -190,7 +190,7 @@ fn waivers(node: Option<&Node>, problems: &mut Vec<Diagnostic>) -> BTreeMap<Stri
 
 fn generation(node: &Node, kind: &dyn AnyKind) -> Result<u32, Vec<Diagnostic>> {
     if !kind.info().rotates && kind.info().generated_secret.is_none() {
-        let message = format!("a {} is not rotated, so it has no `generation`", kind.info().name);
+        let message = format!("{} is not rotated, so it has no `generation`", kind.info().with_article());
         return Err(vec![Diagnostic::at(&node.span, message).help("remove it")]);
     }
     decode(node)
@@ -199,8 +199,8 @@ fn generation(node: &Node, kind: &dyn AnyKind) -> Result<u32, Vec<Diagnostic>> {
 fn exclusive(node: &Node, kind: &dyn AnyKind) -> Result<bool, Vec<Diagnostic>> {
     let exclusive = decode(node)?;
     if exclusive && !kind.info().can_be_exclusive() {
-        let name = kind.info().name;
-        let message = format!("a {name} has no settings besides its fields, so `exclusive` means nothing for it");
+        let name = kind.info().with_article();
+        let message = format!("{name} has no settings besides its fields, so `exclusive` means nothing for it");
         return Err(vec![Diagnostic::at(&node.span, message).help("remove it, or give it only to the other kinds")]);
     }
     Ok(exclusive)

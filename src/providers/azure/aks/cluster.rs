@@ -5,20 +5,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::nodes::{self, with_node_rows};
-use super::{CHANNEL, PROFILES, SERVICE, cluster_review, has_channel, is_stopped, pool, pools, system_pools, version};
+use super::{
+    CHANNEL, PROFILES, SERVICE, addons, cluster_review, has_channel, is_stopped, network, pool, pools, system_pools,
+    version,
+};
 use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::spelling::{check_name, is_made_of, region};
 use crate::providers::azure::table::wire::{self, at, put, put_if_missing, remove};
 use crate::providers::azure::table::{
     Codec, Edit, Found, GROUP, Hooks, Id, LOCATION, Place, Review, Row, Spec, TAGS, Table, Terraform, Type, Writer,
-    number, switch, word,
+    number, reference, switch, word,
 };
 use crate::resource::{AnySpec, Cascade, FieldError, Instance, Level, Live, ProviderError, Target, Unsupported};
-use crate::secret::Text;
+use crate::secret::{KNOWN_AFTER_APPLY, Text};
 
 pub const DEFAULT_POOL: &str = "default_node_pool.";
 pub const DEFAULT_POOL_NAME: &str = "default_node_pool.name";
-pub const VERSION: &str = "/properties/kubernetesVersion";
+const VERSION: &str = "/properties/kubernetesVersion";
 pub const RUNNING_VERSION: &str = "/properties/currentKubernetesVersion";
 const IDENTITIES: &str = "/identity/userAssignedIdentities";
 const ENTRA: &str = "/properties/aadProfile";
@@ -43,108 +46,143 @@ pub static TABLE: Table = Table {
             LOCATION,
             Row::text(
                 "kubernetes_version",
-                "The control plane's, such as `1.33` or `1.33.5`. Left out, AKS picks one."
+                "The control plane's version, such as `1.33` or `1.33.5`. Left out, AKS picks one."
             )
             .at(VERSION),
-            word("sku_tier", &["Free", "Standard", "Premium"], "").at("/sku/tier").or("Free"),
-            word("support_plan", &["KubernetesOfficial", "AKSLongTermSupport"], "")
+            word("sku_tier", &["Free", "Standard", "Premium"], "The control plane's pricing tier.")
+                .at("/sku/tier")
+                .or("Free"),
+            word("support_plan", &["KubernetesOfficial", "AKSLongTermSupport"], "How long a version is supported.")
                 .at("/properties/supportPlan")
                 .or("KubernetesOfficial"),
-            word("automatic_upgrade_channel", &["none", "patch", "stable", "rapid", "node-image"], "")
-                .at(CHANNEL)
-                .or("none")
-                .resettable()
-                .risky("it decides whether AKS upgrades and re-images nodes by itself"),
-            word("node_os_upgrade_channel", &["None", "Unmanaged", "SecurityPatch", "NodeImage"], "")
-                .at("/properties/autoUpgradeProfile/nodeOSUpgradeChannel")
-                .or("NodeImage")
-                .risky("it decides whether AKS patches and re-images nodes by itself"),
-            Row::new("identity_ids", Type::Caseless, "A list of one user-assigned identity. Left out, AKS makes one.")
-                .at(IDENTITIES)
-                .terraform("identity.identity_ids")
-                .through(ID_KEYS)
-                .set()
-                .risky("the new identity needs the old one's roles"),
+            word(
+                "automatic_upgrade_channel",
+                &["none", "patch", "stable", "rapid", "node-image"],
+                "Which upgrades of Kubernetes AKS makes by itself."
+            )
+            .at(CHANNEL)
+            .or("none")
+            .resettable()
+            .risky("it decides whether AKS upgrades and re-images nodes by itself"),
+            word(
+                "node_os_upgrade_channel",
+                &["None", "Unmanaged", "SecurityPatch", "NodeImage"],
+                "How AKS patches the nodes."
+            )
+            .at("/properties/autoUpgradeProfile/nodeOSUpgradeChannel")
+            .or("NodeImage")
+            .risky("it decides whether AKS patches and re-images nodes by itself"),
+            reference(
+                "identity_ids",
+                "A list of one user-assigned identity: an `AzureResource`'s name, or an id. Left out, AKS makes one."
+            )
+            .at(IDENTITIES)
+            .terraform("identity.identity_ids")
+            .through(ID_KEYS)
+            .set()
+            .risky("the new identity needs the old one's roles"),
             switch(
                 "azure_rbac_enabled",
-                "Azure's roles decide who may do what. Giving it turns Entra sign-in on for good."
+                "Whether Azure's roles decide who may do what. Giving it turns Entra sign-in on for good."
             )
             .at("/properties/aadProfile/enableAzureRBAC")
             .terraform("azure_active_directory_role_based_access_control.azure_rbac_enabled")
             .risky(LOCKS_OUT),
-            Row::new("admin_group_object_ids", Type::Caseless, "A list of Entra groups. Giving any does the same.")
-                .at("/properties/aadProfile/adminGroupObjectIDs")
-                .terraform("azure_active_directory_role_based_access_control.admin_group_object_ids")
-                .set()
-                .resettable()
-                .risky(LOCKS_OUT),
-            switch("local_account_disabled", "Only Entra signs in.")
+            Row::new(
+                "admin_group_object_ids",
+                Type::Caseless,
+                "A list of the Entra groups that administer it. Giving any turns Entra sign-in on for good."
+            )
+            .at("/properties/aadProfile/adminGroupObjectIDs")
+            .terraform("azure_active_directory_role_based_access_control.admin_group_object_ids")
+            .set()
+            .resettable()
+            .risky(LOCKS_OUT),
+            switch("local_account_disabled", "Whether Entra is the only way to sign in.")
                 .at("/properties/disableLocalAccounts")
                 .or("false")
                 .risky(LOCKS_OUT),
-            Row::text("authorized_ip_ranges", "A list of the ranges that may reach the API server. Left out, all may.")
-                .at("/properties/apiServerAccessProfile/authorizedIPRanges")
-                .terraform("api_server_access_profile.authorized_ip_ranges")
-                .set()
-                .resettable()
-                .risky(LOCKS_OUT),
-            switch("oidc_issuer_enabled", "").at("/properties/oidcIssuerProfile/enabled"),
-            switch("workload_identity_enabled", "It needs `oidc_issuer_enabled`.")
+            Row::new(
+                "authorized_ip_ranges",
+                Type::Cidr,
+                "A list of the ranges that may reach the API server. Left out, all may."
+            )
+            .at("/properties/apiServerAccessProfile/authorizedIPRanges")
+            .terraform("api_server_access_profile.authorized_ip_ranges")
+            .set()
+            .resettable()
+            .risky(LOCKS_OUT),
+            switch("oidc_issuer_enabled", "Whether others can verify the tokens of its service accounts.")
+                .at("/properties/oidcIssuerProfile/enabled"),
+            switch("workload_identity_enabled", "Whether pods can sign in to Entra. It needs `oidc_issuer_enabled`.")
                 .at("/properties/securityProfile/workloadIdentity/enabled")
                 .or("false")
                 .risky("pods gain or lose their Entra identities"),
-            word("network_plugin", &["azure", "kubenet", "none"], "")
+            word("network_plugin", &["azure", "kubenet", "none"], "What connects the pods. Left out, AKS picks one.")
                 .at("/properties/networkProfile/networkPlugin")
                 .terraform("network_profile.network_plugin"),
-            word("network_plugin_mode", &["overlay"], "")
+            word("network_plugin_mode", &["overlay"], "Gives pods addresses from `pod_cidr`, and not from a subnet.")
                 .at("/properties/networkProfile/networkPluginMode")
                 .terraform("network_profile.network_plugin_mode"),
-            word("network_policy", &["none", "azure", "calico", "cilium"], "")
+            word("network_policy", &["none", "azure", "calico", "cilium"], "What enforces network policies.")
                 .at("/properties/networkProfile/networkPolicy")
                 .terraform("network_profile.network_policy")
                 .or("none"),
-            word("network_data_plane", &["azure", "cilium"], "")
+            word("network_data_plane", &["azure", "cilium"], "What carries the pods' traffic.")
                 .at("/properties/networkProfile/networkDataplane")
                 .terraform("network_profile.network_data_plane")
                 .or("azure"),
             word(
                 "outbound_type",
                 &["loadBalancer", "userDefinedRouting", "managedNATGateway", "userAssignedNATGateway", "none"],
-                ""
+                "How traffic leaves the cluster."
             )
             .at("/properties/networkProfile/outboundType")
             .terraform("network_profile.outbound_type")
             .or("loadBalancer")
             .risky("the cluster gets a new egress address, and drops its connections"),
-            Row::new("pod_cidr", Type::Cidr, "")
+            Row::new("pod_cidr", Type::Cidr, "The range of the pods' addresses.")
                 .at("/properties/networkProfile/podCidr")
                 .terraform("network_profile.pod_cidr"),
-            Row::new("service_cidr", Type::Cidr, "")
+            Row::new("service_cidr", Type::Cidr, "The range of the services' addresses.")
                 .at("/properties/networkProfile/serviceCidr")
                 .terraform("network_profile.service_cidr")
                 .fixed(),
-            Row::text("dns_service_ip", "An address within `service_cidr`.")
+            Row::text("dns_service_ip", "The address of the cluster's DNS, within `service_cidr`.")
                 .at("/properties/networkProfile/dnsServiceIP")
                 .terraform("network_profile.dns_service_ip")
                 .fixed(),
-            switch("private_cluster_enabled", "")
+            switch("private_cluster_enabled", "Whether the API server has only a private address.")
                 .at("/properties/apiServerAccessProfile/enablePrivateCluster")
                 .or("false")
                 .fixed(),
-            Row::new("private_dns_zone_id", Type::Caseless, "An id, `System` or `None`.")
+            Row::new("private_dns_zone_id", Type::Caseless, "The zone for that address: an id, `System` or `None`.")
                 .at("/properties/apiServerAccessProfile/privateDNSZone")
                 .fixed(),
-            Row::new("dns_prefix", Type::Caseless, "Left out, it follows from the name.")
-                .at("/properties/dnsPrefix")
-                .limited(1, 54)
-                .fixed(),
+            switch("private_cluster_public_fqdn_enabled", "Whether public DNS also has a name for that address.")
+                .at("/properties/apiServerAccessProfile/enablePrivateClusterPublicFQDN")
+                .risky(LOCKS_OUT),
+            Row::new(
+                "dns_prefix",
+                Type::Caseless,
+                "How the API server's host name begins. Left out, it follows from the name."
+            )
+            .at("/properties/dnsPrefix")
+            .limited(1, 54)
+            .fixed(),
             Row::new("node_resource_group", Type::Caseless, "The group that AKS makes for the nodes.")
                 .at("/properties/nodeResourceGroup")
                 .fixed(),
-            switch("role_based_access_control_enabled", "Kubernetes' own.")
+            switch("role_based_access_control_enabled", "Whether Kubernetes' own roles are enforced.")
                 .at("/properties/enableRBAC")
                 .or("true")
                 .fixed(),
+            addons::POLICY,
+            addons::WORKSPACE,
+            addons::WORKSPACE_SIGN_IN,
+            addons::KEY_VAULT,
+            addons::ROTATION,
+            addons::ROTATION_INTERVAL,
             TAGS,
             Row::text(DEFAULT_POOL_NAME, "The name of the system pool that the cluster is made with.").required(),
         ]
@@ -177,6 +215,8 @@ pub static TABLE: Table = Table {
             "identity.principal_id",
             "identity.tenant_id",
             "azure_active_directory_role_based_access_control.tenant_id",
+            "key_vault_secrets_provider.secret_identity",
+            "oms_agent.oms_agent_identity",
             "network_profile.pod_cidrs",
             "network_profile.service_cidrs",
             "default_node_pool.only_critical_addons_enabled",
@@ -201,7 +241,6 @@ pub static TABLE: Table = Table {
                 "default_node_pool.linux_os_config",
                 "network_profile.load_balancer_profile",
                 "network_profile.nat_gateway_profile",
-                "oms_agent",
             ]),
             // Azure fills these in by itself.
             Unsupported::vital(&["kubelet_identity"]).when(|cluster, identity| {
@@ -249,12 +288,6 @@ fn finish_creation(edit: &Edit<'_>, body: &mut Value) {
     put(body, PROFILES, vec![profile(edit.spec.get(DEFAULT_POOL_NAME).as_str().unwrap_or_default(), &pool)]);
     let prefix: String = edit.name.replace('_', "-").chars().take(54).collect();
     put_if_missing(body, "/properties/dnsPrefix", prefix.trim_end_matches('-'));
-    // Their defaults follow from the plugin, and from each other.
-    for (key, field) in [("network_policy", "networkPolicy"), ("network_data_plane", "networkDataplane")] {
-        if !edit.spec.has(key) {
-            remove(body, &format!("/properties/networkProfile/{field}"));
-        }
-    }
 }
 
 #[async_trait]
@@ -273,6 +306,16 @@ impl Hooks for Cluster {
         if spec.get("workload_identity_enabled") == true && spec.get("oidc_issuer_enabled") != true {
             errors.push(FieldError::new("workload_identity_enabled", "it needs `oidc_issuer_enabled: true`"));
         }
+        let prefix = spec.get("dns_prefix").as_str().filter(|it| !it.is_empty() && !it.contains(KNOWN_AFTER_APPLY));
+        errors.extend(prefix.and_then(|prefix| {
+            let valid = is_made_of(prefix, "-", usize::MAX) && prefix.trim_matches('-') == prefix;
+            check_name("dns_prefix", prefix, valid, "letters and digits, with `-` between them")
+        }));
+        let patching = spec.get("node_os_upgrade_channel").as_str();
+        if spec.get("automatic_upgrade_channel") == "node-image" && patching.is_some_and(|it| it != "NodeImage") {
+            errors.push(FieldError::new("node_os_upgrade_channel", "under the channel `node-image` it is `NodeImage`"));
+        }
+        errors.extend(network::check(spec).into_iter().chain(addons::check(spec)));
         if spec.texts("identity_ids").count() > 1 {
             errors.push(FieldError::new("identity_ids", "a cluster has one identity"));
         }
@@ -281,6 +324,7 @@ impl Hooks for Cluster {
 
     fn view(&self, found: &Found, view: &mut Value) {
         let body = &found.body;
+        addons::view(view);
         put(view, "/location", text(body, "/location").map(region));
         put(view, VERSION, text(body, RUNNING_VERSION).or(text(body, VERSION)));
         put_if_missing(view, "/properties/fqdn", text(body, "/properties/privateFQDN"));
@@ -307,6 +351,8 @@ impl Hooks for Cluster {
         if edit.is_create() {
             finish_creation(edit, body);
         }
+        network::finish(edit, body);
+        addons::finish(edit, body);
         put_if_missing(body, "/sku/name", "Base");
         // What Azure says of an identity cannot be sent back.
         let ids = (ID_KEYS.read)(at(body, IDENTITIES));
@@ -364,6 +410,10 @@ impl Hooks for Cluster {
     }
 
     fn tidy(&self, spec: &mut Value, instance: Option<&Instance>) {
+        addons::tidy(spec, instance);
+        if spec["oidc_issuer_enabled"] == false {
+            remove(spec, "/oidc_issuer_enabled");
+        }
         let pool = &mut spec["default_node_pool"];
         nodes::tidy(pool);
         if instance.is_some_and(|it| it.is_on("default_node_pool.only_critical_addons_enabled")) {

@@ -4,13 +4,12 @@ use serde_json::Value;
 
 use super::cluster::{DEFAULT_POOL, DEFAULT_POOL_NAME};
 use super::version::{self, Version};
-use super::{has_channel, is_channel, is_stopped, nodes, pools};
+use super::{has_channel, is_channel, is_stopped, network, nodes, pools};
 use crate::providers::azure::arm::{name_of, text};
 use crate::providers::azure::table::Review;
 use crate::resource::Effect;
 
 const VERSION: &str = "kubernetes_version";
-const WHOLE: &str = "of the cluster";
 const SWAP: &str = "to keep the cluster, add an AksNodePool with `mode: System`, apply, forget that, and describe \
                     it in `default_node_pool`";
 
@@ -20,7 +19,7 @@ pub fn review(review: &mut Review<'_>) {
     control_plane(review, has_channel);
     nodes::review(review, DEFAULT_POOL, has_channel);
     default_pool(review);
-    network(review);
+    network::review(review);
     match review.change("oidc_issuer_enabled") {
         Some((live, _)) if live == "true" => {
             review.mark("oidc_issuer_enabled", Effect::Refused("an OIDC issuer cannot be turned off again".into()));
@@ -45,7 +44,7 @@ fn control_plane(review: &mut Review<'_>, has_channel: bool) {
     } else if has_channel {
         nodes::reimages(review, VERSION, "of the cluster, since under an upgrade channel its pools go with it");
     } else {
-        let risk = Effect::Risk("the control plane is upgraded, which cannot be undone".into());
+        let risk = Effect::Risk("the control plane is upgraded without its pools, which cannot be undone".into());
         review.mark(VERSION, lagging.map_or(risk, |reason| Effect::Refused(format!("{reason} first"))));
     }
 }
@@ -66,23 +65,5 @@ fn default_pool(review: &mut Review<'_>) {
     let skew = review.change(path).and_then(|(_, declared)| version::skew(&name, &declared, &review.outcome(VERSION)));
     if let Some(reason) = skew {
         review.mark(path, Effect::Refused(reason));
-    }
-}
-
-fn network(review: &mut Review<'_>) {
-    let becomes_overlay = review.outcome("network_plugin_mode") == "overlay";
-    for path in ["network_plugin", "network_plugin_mode", "network_policy", "network_data_plane", "pod_cidr"] {
-        let Some((live, declared)) = review.change(path) else { continue };
-        let is_fixed = match path {
-            "network_plugin" => !(live == "kubenet" && declared == "azure" && becomes_overlay),
-            "network_data_plane" => live == "cilium",
-            "pod_cidr" => !live.is_empty(),
-            _ => false,
-        };
-        if is_fixed {
-            review.mark(path, Effect::Replace(format!("`{path}` cannot go from {live} to {declared} in place")));
-        } else {
-            nodes::reimages(review, path, WHOLE);
-        }
     }
 }

@@ -1,7 +1,9 @@
 //! Azure Kubernetes Service.
 
+mod addons;
 pub mod cluster;
 mod cluster_review;
+mod network;
 mod nodes;
 pub mod pool;
 mod version;

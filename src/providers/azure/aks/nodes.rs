@@ -5,15 +5,17 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::{STOPPED, version};
+use crate::providers::azure::arm::text;
 use crate::providers::azure::spelling::check_name;
 use crate::providers::azure::table::wire::{at, is_azures_own, put, put_if_missing, remove};
 use crate::providers::azure::table::{Edit, Review, Spec};
-use crate::resource::{Effect, FieldError};
+use crate::resource::{Change, Effect, FieldError};
 
 const COUNT: &str = "/properties/count";
 const BOUNDS: [&str; 2] = ["/properties/minCount", "/properties/maxCount"];
 const SCALES: &str = "/properties/enableAutoScaling";
 const TAINTS: &str = "/properties/nodeTaints";
+const MOST_NODES: u64 = 1000;
 pub const RUNNING_VERSION: &str = "/properties/currentOrchestratorVersion";
 
 /// In newer versions of the API, a PUT of `nodeImageVersion` asks for a rollback.
@@ -24,32 +26,32 @@ macro_rules! with_node_rows {
     ($prefix:literal, [$($row:expr),* $(,)?]) => {
         &[
             $($row,)*
-            Row::new(concat!($prefix, "vm_size"), Type::Caseless, "Such as `Standard_D4ds_v5`.")
+            Row::new(concat!($prefix, "vm_size"), Type::Caseless, "The size of each node, such as `Standard_D4ds_v5`.")
                 .at("/properties/vmSize")
                 .required()
                 .fixed(),
-            number(concat!($prefix, "node_count"), "Under the autoscaler, only the number to start with.")
+            number(concat!($prefix, "node_count"), "How many nodes it has. Under the autoscaler, this is only the number to start with.")
                 .at("/properties/count"),
-            switch(concat!($prefix, "auto_scaling_enabled"), "")
+            switch(concat!($prefix, "auto_scaling_enabled"), "Whether the autoscaler picks the number of nodes.")
                 .at("/properties/enableAutoScaling")
                 .or("false")
                 .resettable(),
-            number(concat!($prefix, "min_count"), "For the autoscaler.").at("/properties/minCount"),
-            number(concat!($prefix, "max_count"), "For the autoscaler.").at("/properties/maxCount"),
-            Row::text(concat!($prefix, "orchestrator_version"), "Its Kubernetes. At first the control plane's.")
+            number(concat!($prefix, "min_count"), "The fewest nodes that the autoscaler keeps.").at("/properties/minCount"),
+            number(concat!($prefix, "max_count"), "The most nodes that the autoscaler runs.").at("/properties/maxCount"),
+            Row::text(concat!($prefix, "orchestrator_version"), "The nodes' version of Kubernetes. A new pool has the control plane's unless given.")
                 .at("/properties/orchestratorVersion"),
-            Row::new(concat!($prefix, "os_sku"), Type::Caseless, "Such as `Ubuntu` or `AzureLinux`.")
+            Row::new(concat!($prefix, "os_sku"), Type::Caseless, "The nodes' image, such as `Ubuntu` or `AzureLinux`.")
                 .at("/properties/osSKU"),
-            switch(concat!($prefix, "fips_enabled"), "").at("/properties/enableFIPS").or("false"),
-            Row::new(concat!($prefix, "node_labels"), Type::OpenMap, "Those of other owners are kept.")
+            switch(concat!($prefix, "fips_enabled"), "Whether the nodes use an image with FIPS-validated cryptography.").at("/properties/enableFIPS").or("false"),
+            Row::new(concat!($prefix, "node_labels"), Type::OpenMap, "Kubernetes labels for each node. Those that others set are kept.")
                 .at("/properties/nodeLabels")
                 .resettable(),
-            Row::text(concat!($prefix, "node_taints"), "A list, such as `[gpu=true:NoSchedule]`.")
+            Row::text(concat!($prefix, "node_taints"), "A list of taints for each node, such as `[gpu=true:NoSchedule]`.")
                 .at("/properties/nodeTaints")
                 .set()
                 .resettable()
                 .risky("it changes which pods may run there"),
-            Row::new(concat!($prefix, "tags"), Type::OpenMap, "Those of other owners are kept.")
+            Row::new(concat!($prefix, "tags"), Type::OpenMap, "Azure tags for the nodes. Those that others set are kept.")
                 .at("/properties/tags")
                 .resettable(),
             Row::text(concat!($prefix, "max_surge"), "The extra nodes of an upgrade, such as `1` or `33%`.")
@@ -58,21 +60,21 @@ macro_rules! with_node_rows {
             number(concat!($prefix, "drain_timeout_in_minutes"), "A drain that takes longer fails the upgrade.")
                 .at("/properties/upgradeSettings/drainTimeoutInMinutes")
                 .terraform(concat!($prefix, "upgrade_settings.drain_timeout_in_minutes")),
-            Row::text(concat!($prefix, "zones"), "A list, such as `[1, 2, 3]`.")
+            Row::text(concat!($prefix, "zones"), "A list of availability zones, such as `[1, 2, 3]`.")
                 .at("/properties/availabilityZones")
                 .set()
                 .fixed(),
-            number(concat!($prefix, "os_disk_size_gb"), "").at("/properties/osDiskSizeGB").fixed(),
-            word(concat!($prefix, "os_disk_type"), &["Managed", "Ephemeral"], "").at("/properties/osDiskType").fixed(),
-            switch(concat!($prefix, "host_encryption_enabled"), "")
+            number(concat!($prefix, "os_disk_size_gb"), "The size of each node's own disk.").at("/properties/osDiskSizeGB").fixed(),
+            word(concat!($prefix, "os_disk_type"), &["Managed", "Ephemeral"], "Where that disk is kept.").at("/properties/osDiskType").fixed(),
+            switch(concat!($prefix, "host_encryption_enabled"), "Whether the host encrypts the nodes' disks and caches.")
                 .at("/properties/enableEncryptionAtHost")
                 .or("false")
                 .fixed(),
-            number(concat!($prefix, "max_pods"), "On each node.").at("/properties/maxPods").fixed(),
-            Row::new(concat!($prefix, "vnet_subnet_id"), Type::Caseless, "The nodes' subnet.")
+            number(concat!($prefix, "max_pods"), "The most pods on one node.").at("/properties/maxPods").fixed(),
+            reference(concat!($prefix, "vnet_subnet_id"), "The nodes' subnet: an `AzureResource`'s name, or an id.")
                 .at("/properties/vnetSubnetID")
                 .fixed(),
-            Row::new(concat!($prefix, "pod_subnet_id"), Type::Caseless, "The pods' subnet.")
+            reference(concat!($prefix, "pod_subnet_id"), "The pods' subnet: an `AzureResource`'s name, or an id.")
                 .at("/properties/podSubnetID")
                 .fixed(),
         ]
@@ -94,6 +96,7 @@ pub fn check(spec: &Spec, prefix: &str, is_system: bool) -> Vec<FieldError> {
     let scales = spec.get(&path("auto_scaling_enabled")) == true;
     let smallest = if scales { "min_count" } else { "node_count" };
     let bound = if least.is_some() { "min_count" } else { "max_count" };
+    let surge = spec.get(&path("max_surge")).as_str().map(|it| it.strip_suffix('%').unwrap_or(it));
     let rules = [
         (
             scales && least.zip(most).is_none(),
@@ -102,6 +105,9 @@ pub fn check(spec: &Spec, prefix: &str, is_system: bool) -> Vec<FieldError> {
         ),
         (!scales && least.or(most).is_some(), bound, "it is for the autoscaler; add `auto_scaling_enabled: true`"),
         (least.zip(most).is_some_and(|(least, most)| most < least), "max_count", "`max_count` is below `min_count`"),
+        (most > Some(MOST_NODES), "max_count", "a pool has at most 1000 nodes"),
+        (number("node_count") > Some(MOST_NODES), "node_count", "a pool has at most 1000 nodes"),
+        (surge.is_some_and(|it| it.parse::<u32>().is_err()), "max_surge", "it is a number, or a share such as 33%"),
         (is_system && number(smallest) == Some(0), smallest, "a system pool has at least one node"),
     ];
     let broken = rules.into_iter().filter(|(is_broken, ..)| *is_broken);
@@ -137,6 +143,9 @@ pub fn review(review: &mut Review<'_>, prefix: &str, has_channel: bool) {
     let path = |key: &str| format!("{prefix}{key}");
     let shrinks = || Effect::Risk("nodes are removed, and their pods evicted".into());
     let (count, most) = (path("node_count"), path("max_count"));
+    if review.live.value(&path("auto_scaling_enabled")) == Some("true") {
+        review.excuse(&count);
+    }
     if review.outcome(&path("auto_scaling_enabled")) == "true" {
         review.dismiss(&count);
     } else if review.numbers(&count).is_some_and(|(live, declared)| declared < live) {
@@ -155,14 +164,20 @@ pub fn review(review: &mut Review<'_>, prefix: &str, has_channel: bool) {
         review.dismiss(&taints);
     }
 
+    // AKS keeps its own labels, though a spec may have repeated one.
+    let labels = path("node_labels.");
+    let is_kept = |it: &Change| it.desired.is_none() && it.path.strip_prefix(&labels).is_some_and(is_azures_own);
+    review.diff.changes.retain(|change| !is_kept(change));
+
     let upgrade = version::review(review, &path("orchestrator_version"), has_channel).map(|_| "orchestrator_version");
     let image = ["os_sku", "fips_enabled"].into_iter().filter(|key| review.change(&path(key)).is_some());
     for key in Vec::from_iter(upgrade.into_iter().chain(image)) {
         reimages(review, &path(key), "of the pool");
     }
-    let is_windows = |sku: &str| sku.to_lowercase().starts_with("windows");
-    if review.change(&path("os_sku")).is_some_and(|(live, declared)| is_windows(&live) || is_windows(&declared)) {
-        review.mark(&path("os_sku"), Effect::Replace("only a Linux pool changes its `os_sku` in place".into()));
+    let migrates = |sku: &str| ["ubuntu", "azurelinux"].iter().any(|family| sku.to_lowercase().starts_with(family));
+    if review.change(&path("os_sku")).is_some_and(|(live, declared)| !migrates(&live) || !migrates(&declared)) {
+        let reason = "`os_sku` changes in place only among the images of Ubuntu and AzureLinux";
+        review.mark(&path("os_sku"), Effect::Replace(reason.into()));
     }
 }
 
@@ -195,6 +210,11 @@ pub fn finish(edit: &Edit<'_>, pool: &mut Value) {
     }
     if edit.is_create() {
         put(pool, "/properties/type", "VirtualMachineScaleSets");
+    }
+    // An upgrade adds nodes or takes some away, and never both.
+    let sets_surge = edit.changes.iter().any(|change| change.path.ends_with("max_surge"));
+    if sets_surge && text(pool, "/properties/upgradeSettings/maxSurge").is_some_and(|it| !["0", "0%"].contains(&it)) {
+        put(pool, "/properties/upgradeSettings/maxUnavailable", "0");
     }
     let mut all: Vec<_> = taints(pool).map(String::from).collect();
     let lost = taints(edit.before).filter(|taint| is_azures_own(taint) && !all.iter().any(|kept| kept == taint));

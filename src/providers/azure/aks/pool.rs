@@ -10,7 +10,7 @@ use super::{SERVICE, STOPPED, cluster, has_channel, is_stopped, system_pools, ve
 use crate::providers::azure::arm::{Arm, text};
 use crate::providers::azure::table::{
     Codec, Edit, Found, Hooks, Id, Place, Review, Row, Spec, Surroundings, Table, Terraform, Type, holder, number,
-    switch, word,
+    reference, switch, word,
 };
 use crate::resource::{Cascade, Change, Effect, FieldError, Instance, Live, Neighbour, ProviderError, Unsupported};
 
@@ -31,16 +31,27 @@ pub static TABLE: Table = Table {
         "",
         [
             holder("cluster", "AksCluster").terraform("kubernetes_cluster_id"),
-            word("mode", &["User", "System"], "").at("/properties/mode").or("User"),
-            word("os_type", &["Linux", "Windows"], "").at("/properties/osType").or("Linux").fixed(),
-            word("priority", &["Regular", "Spot"], "").at("/properties/scaleSetPriority").or("Regular").fixed(),
-            word("eviction_policy", &["Delete", "Deallocate"], "For a spot pool.")
+            word("mode", &["User", "System"], "A system pool also runs the cluster's own pods.")
+                .at("/properties/mode")
+                .or("User"),
+            word("os_type", &["Linux", "Windows"], "The nodes' operating system.")
+                .at("/properties/osType")
+                .or("Linux")
+                .fixed(),
+            word("priority", &["Regular", "Spot"], "Spot nodes cost less, and Azure may take them back at any time.")
+                .at("/properties/scaleSetPriority")
+                .or("Regular")
+                .fixed(),
+            word("eviction_policy", &["Delete", "Deallocate"], "What happens to a spot node that Azure takes back.")
                 .at("/properties/scaleSetEvictionPolicy")
                 .fixed(),
-            Row::text("spot_max_price", "For a spot pool, in US dollars an hour. Left out, the regular price.")
-                .at("/properties/spotMaxPrice")
-                .through(PRICE)
-                .fixed(),
+            Row::text(
+                "spot_max_price",
+                "The most that a spot node may cost, in US dollars an hour. Left out, it is the regular price."
+            )
+            .at("/properties/spotMaxPrice")
+            .through(PRICE)
+            .fixed(),
         ]
     ),
     outputs: &[],
@@ -78,6 +89,9 @@ impl Hooks for Pool {
         }
         let for_spot = ["eviction_policy", "spot_max_price"].into_iter().filter(|key| !is_spot && spec.has(key));
         errors.extend(for_spot.map(|key| FieldError::new(key, format!("`{key}` needs `priority: Spot`"))));
+        if is_spot && spec.has("max_surge") {
+            errors.push(FieldError::new("max_surge", "a spot pool has no `max_surge`"));
+        }
         let is_price = |text: &str| text.parse::<f64>().is_ok_and(|it| it == -1.0 || (it > 0.0 && it.is_finite()));
         if spec.texts("spot_max_price").any(|text| !is_price(text)) {
             errors.push(FieldError::new("spot_max_price", "a price is a number above 0, such as 0.25"));
@@ -112,13 +126,11 @@ impl Hooks for Pool {
         if is_stopped(cluster) {
             return Err(ProviderError::refused(STOPPED));
         }
-        if around.is_new() && around.parent_value(cluster::DEFAULT_POOL_NAME).as_deref() == Some(name) {
+        if around.parent_value(cluster::DEFAULT_POOL_NAME).as_deref() == Some(name) {
             return Err(ProviderError::refused(format!("{name} is the name of the cluster's `default_node_pool`")));
         }
-        // What the cluster was last asked for may be a minor version alone.
-        let planned = around.parent_value("kubernetes_version");
-        let is_current = planned.as_deref() == text(cluster, cluster::VERSION);
-        let control_plane = text(cluster, cluster::RUNNING_VERSION).filter(|_| is_current).or(planned.as_deref());
+        let (declared, running) = (around.parent_value("kubernetes_version"), text(cluster, cluster::RUNNING_VERSION));
+        let control_plane = declared.as_deref().map(|it| version::reached(it, running.unwrap_or_default()));
         let versions = around.sets("orchestrator_version").zip(control_plane);
         if let Some(reason) = versions.and_then(|(own, theirs)| version::skew(name, own, theirs)) {
             return Err(ProviderError::refused(reason));

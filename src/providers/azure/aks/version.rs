@@ -28,6 +28,12 @@ impl Version {
     }
 }
 
+/// The version that runs once `declared` is met.
+pub fn reached<'v>(declared: &'v str, running: &'v str) -> &'v str {
+    let versions = Version::parse(declared).zip(Version::parse(running));
+    if versions.is_some_and(|(declared, running)| declared.compare(&running).is_le()) { running } else { declared }
+}
+
 pub fn check(spec: &Spec, path: &str) -> Option<FieldError> {
     let text = spec.get(path).as_str().filter(|text| Version::parse(text).is_none())?;
     Some(FieldError::new(path, format!("`{text}` is not a version such as 1.33 or 1.33.5")))
@@ -51,6 +57,7 @@ pub fn skew(name: &str, pool: &str, control_plane: &str) -> Option<String> {
 /// Dismisses a difference that is no upgrade, and refuses a step back. An upgrade is returned, from what and to what.
 pub fn review(review: &mut Review<'_>, path: &str, has_channel: bool) -> Option<(String, String)> {
     let (live, declared) = review.change(path)?;
+    review.excuse(path);
     let Some((running, wanted)) = Version::parse(&live).zip(Version::parse(&declared)) else {
         return Some((live, declared));
     };

@@ -29,23 +29,27 @@ pub static TABLE: Table = Table {
     place: Place::Under(&namespace::TABLE),
     rows: &[
         holder("namespace", "EventHubNamespace").terraform("namespace_id"),
-        number(PARTITIONS, "").at("/properties/partitionCount").required(),
-        word("cleanup_policy", &["Delete", "Compact"], "")
+        number(PARTITIONS, "How many partitions it has.").at("/properties/partitionCount").required(),
+        word("cleanup_policy", &["Delete", "Compact"], "Whether old events expire, or the last one of each key stays.")
             .at(POLICY_AT)
             .terraform("retention_description.cleanup_policy")
             .or("Delete")
             .fixed(),
-        number(RETENTION, "Under `Delete`. A new hub has 24 unless given.")
+        number(RETENTION, "How long events are kept under `Delete`. A new hub has 24 unless given.")
             .at(RETENTION_AT)
             .terraform("retention_description.retention_time_in_hours"),
-        number(TOMBSTONES, "Under `Compact`.")
+        number(TOMBSTONES, "How long the delete of a key stays readable under `Compact`.")
             .at("/properties/retentionDescription/tombstoneRetentionTimeInHours")
             .terraform("retention_description.tombstone_retention_time_in_hours")
             .risky("a consumer that lags further than this misses deletes"),
-        word("status", &["Active", "Disabled", "SendDisabled"], "")
-            .at("/properties/status")
-            .or("Active")
-            .risky("it changes whether clients are served"),
+        word(
+            "status",
+            &["Active", "Disabled", "SendDisabled"],
+            "Whether it serves clients. A new hub cannot be `SendDisabled`.",
+        )
+        .at("/properties/status")
+        .or("Active")
+        .risky("it changes whether clients are served"),
     ],
     outputs: &[BOOTSTRAP_SERVERS],
     fetched_secrets: &[CONNECTION_STRING],
@@ -138,6 +142,10 @@ impl Hooks for Hub {
     }
 
     async fn preflight(&self, around: &Surroundings<'_>) -> Result<(), ProviderError> {
+        if around.is_new() && around.sets("status") == Some("SendDisabled") {
+            let refusal = ProviderError::refused("a new event hub cannot be `SendDisabled`");
+            return Err(refusal.advising("create it as `Active` or `Disabled`, and change it then"));
+        }
         let is_dedicated = around.parent_value("dedicated_cluster_id").is_some();
         let Some(limits) = Limits::of(&around.parent_value("sku").unwrap_or_default(), is_dedicated) else {
             return Ok(());

@@ -8,10 +8,10 @@ use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::spelling::{check_name, is_made_of};
 use crate::providers::azure::table::wire::{at, put, put_if_missing, remove};
 use crate::providers::azure::table::{
-    Codec, Edit, Found, GROUP, Hooks, LOCATION, Place, Review, Row, Spec, Surroundings, TAGS, Table, Terraform, Type,
-    number, switch, word,
+    Codec, Edit, Found, GROUP, Hooks, LOCATION, Place, Review, Spec, Surroundings, TAGS, Table, Terraform, number,
+    reference, switch, word,
 };
-use crate::resource::{Cascade, Effect, FieldError, Live, ProviderError, Unsupported};
+use crate::resource::{Cascade, Change, Effect, FieldError, Live, ProviderError, Unsupported};
 use crate::secret::Text;
 
 const INFLATES: &str = "/properties/isAutoInflateEnabled";
@@ -38,28 +38,32 @@ pub static TABLE: Table = Table {
     rows: &[
         GROUP,
         LOCATION,
-        word("sku", &["Standard", "Basic", "Premium"], "Basic does not speak Kafka.").at("/sku/name").required(),
-        number("capacity", "Throughput units, or Premium's processing units.").at("/sku/capacity").or("1"),
-        switch("auto_inflate_enabled", "Azure raises `capacity` under load. Only Standard has it.")
+        word("sku", &["Standard", "Basic", "Premium"], "The pricing tier. Basic does not speak Kafka.")
+            .at("/sku/name")
+            .required(),
+        number("capacity", "How many throughput units it has, or on Premium processing units.")
+            .at("/sku/capacity")
+            .or("1"),
+        switch("auto_inflate_enabled", "Whether Azure raises `capacity` under load. Only Standard has it.")
             .at(INFLATES)
             .or("false")
             .resettable(),
-        number("maximum_throughput_units", "How far it may inflate, up to 40.").at(CEILING),
-        switch("local_authentication_enabled", "Connection strings sign in, and not only Entra.")
+        number("maximum_throughput_units", "How far Azure may raise it, up to 40.").at(CEILING),
+        switch("local_authentication_enabled", "Whether clients may sign in with a connection string, besides Entra.")
             .at("/properties/disableLocalAuth")
             .through(NEGATED)
             .or("true")
             .risky(LOCKS_OUT),
-        switch("public_network_access_enabled", "")
+        switch("public_network_access_enabled", "Whether it can be reached from the internet.")
             .at("/properties/publicNetworkAccess")
             .through(ENABLED)
             .or("true")
             .risky(LOCKS_OUT),
-        word("minimum_tls_version", &["1.0", "1.1", "1.2"], "")
+        word("minimum_tls_version", &["1.0", "1.1", "1.2"], "The oldest TLS that a client may use.")
             .at("/properties/minimumTlsVersion")
             .or("1.2")
             .risky(LOCKS_OUT),
-        Row::new("dedicated_cluster_id", Type::Caseless, "The id of a dedicated cluster to make it in.")
+        reference("dedicated_cluster_id", "The dedicated cluster to make it in: an `AzureResource`'s name, or an id.")
             .at("/properties/clusterArmId")
             .fixed(),
         TAGS,
@@ -136,6 +140,9 @@ impl Hooks for Namespace {
             }
             _ => {}
         }
+        if review.live.value("auto_inflate_enabled") == Some("true") {
+            review.excuse("capacity");
+        }
         if let Some((live, declared)) = review.numbers("capacity")
             && declared < live
         {
@@ -150,6 +157,12 @@ impl Hooks for Namespace {
         if review.numbers("maximum_throughput_units").is_some_and(|(_, ceiling)| ceiling < capacity) {
             review.mark("maximum_throughput_units", Effect::Risk("`capacity` is lowered to it".into()));
         }
+    }
+
+    /// Its hubs grow after it has, and have to fit Basic before it is.
+    fn rank(&self, changes: &[Change]) -> i8 {
+        let is_step_down = |it: &Change| it.path == "sku" && it.live.is_some() && it.known() == Some("Basic");
+        if changes.iter().any(is_step_down) { 2 } else { 0 }
     }
 
     async fn preflight(&self, around: &Surroundings<'_>) -> Result<(), ProviderError> {

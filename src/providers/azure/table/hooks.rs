@@ -106,6 +106,11 @@ impl Review<'_> {
         }
     }
 
+    /// Azure moves this field by itself, so a change to it undoes nobody's edit.
+    pub fn excuse(&mut self, path: &str) {
+        self.diff.changes.iter_mut().filter(|change| change.path == path).for_each(|change| change.drift = false);
+    }
+
     /// The difference is none.
     pub fn dismiss(&mut self, path: &str) {
         self.diff.changes.retain(|change| change.path != path);

@@ -9,6 +9,7 @@ use super::reader::Reader;
 use super::{Edit, Found, Id, Review, Row, Spec, Surroundings, Table, Type, Writer};
 use crate::gate::DeletePermit;
 use crate::providers::azure::arm::Arm;
+use crate::providers::azure::assigned_identity::resource_field;
 use crate::providers::azure::server::child_wait_policy;
 use crate::providers::table::spec::{self, Block, Keys};
 use crate::resource::{
@@ -67,6 +68,8 @@ pub(super) fn info(table: &'static Table) -> KindInfo {
             _ => (keys, "unknown"),
         }
     });
+    let holder = Parent { path: table.holder().key, kind, output };
+    let references = table.rows[1..].iter().filter(|row| row.parent.is_some()).map(|row| resource_field(row.key));
     let forms = Vec::from_iter(table.rows.iter().map(|row| (row.key, row.form()))).leak();
     KindInfo {
         derived_id: true,
@@ -76,7 +79,7 @@ pub(super) fn info(table: &'static Table) -> KindInfo {
         resettable: keys_where(|row| row.resettable),
         open_maps: keys_where(|row| row.of == Type::OpenMap),
         stand_ins: Vec::from_iter(stand_ins).leak(),
-        parents: vec![Parent { path: table.holder().key, kind, output }].leak(),
+        parents: Vec::from_iter([holder].into_iter().chain(references)).leak(),
         outputs: Vec::from_iter(["id"].into_iter().chain(table.outputs.iter().map(|(name, _)| *name))).leak(),
         fetched_secrets: table.fetched_secrets,
         preflights_incomplete: true,

@@ -25,6 +25,7 @@ use super::{aks, event_hubs};
 use crate::providers::table::Layout;
 pub use crate::providers::table::{Codec, Row, Spec, Type};
 use crate::resource::{FieldError, Unsupported};
+use crate::secret::KNOWN_AFTER_APPLY;
 
 pub static TABLES: [&Table; 4] =
     [&aks::cluster::TABLE, &aks::pool::TABLE, &event_hubs::namespace::TABLE, &event_hubs::hub::TABLE];
@@ -76,18 +77,25 @@ pub struct Terraform {
     pub unsupported: &'static [Unsupported],
 }
 
-pub const GROUP: Row =
-    holder("resource_group", "ResourceGroup").meaning("Its name, declared or not.").terraform("resource_group_name");
+pub const GROUP: Row = holder("resource_group", "ResourceGroup")
+    .meaning("The name of its resource group, whether the specs declare that or not.")
+    .terraform("resource_group_name");
 pub const LOCATION: Row = Row::new("location", Type::Caseless, "A region, such as `westeurope`.")
     .through(Codec { write: short_region, read: short_region })
     .at("/location")
     .required()
     .fixed();
-pub const TAGS: Row = Row::new("tags", Type::OpenMap, "Those of other owners are kept.").at("/tags").resettable();
+pub const TAGS: Row =
+    Row::new("tags", Type::OpenMap, "Azure tags. Those that others set are kept.").at("/tags").resettable();
 
 /// The row of what a resource lies in.
 pub const fn holder(key: &'static str, kind: &'static str) -> Row {
     Row { of: Type::Caseless, ..Row::within(key, kind) }
+}
+
+/// Takes the name of an `AzureResource`, or an id.
+pub const fn reference(key: &'static str, about: &'static str) -> Row {
+    Row { of: Type::Caseless, ..Row::parent(key, "AzureResource", about) }.terraform(key)
 }
 
 /// One of these words, which Azure spells as the spec does.
@@ -147,6 +155,11 @@ impl Layout for Table {
                 FieldError::new(key, format!("`{holder}` is no {kind} in the specs, nor an id of the form {form}"))
             }),
         };
-        misplaced.into_iter().chain(self.hooks.check(name, spec)).collect()
+        let references = self.rows[1..].iter().filter(|row| row.parent.is_some()).filter_map(|row| {
+            let is_id = |id: &&str| id.to_lowercase().starts_with("/subscriptions/") || id.contains(KNOWN_AFTER_APPLY);
+            let odd = spec.texts(row.key).find(|id| !id.is_empty() && !is_id(id))?;
+            Some(FieldError::new(row.key, format!("`{odd}` is neither an AzureResource in the specs nor an id")))
+        });
+        misplaced.into_iter().chain(references).chain(self.hooks.check(name, spec)).collect()
     }
 }

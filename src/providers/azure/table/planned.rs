@@ -62,11 +62,10 @@ impl<'a> Surroundings<'a> {
         self.proposal.target.declared.get(path).filter(|_| is_set)?.plain()
     }
 
-    /// A field of the parent, by its path in a spec.
+    /// A field of the parent, by its path in a spec: as it is declared, unless this run leaves the parent alone.
     pub fn parent_value(&self, path: &str) -> Option<String> {
-        let changes = |it: &&Neighbour| self.parent.is_null() || it.changes.iter().any(|change| change.path == path);
-        let written = self.declared_parent.filter(changes).and_then(|it| it.written?.get(path)).map(|it| it.shown());
-        written.map(String::from).or_else(|| {
+        let declared = self.declared_parent.filter(|it| !it.spared).and_then(|it| it.declared?.get(path));
+        declared.map(|value| value.shown().to_owned()).or_else(|| {
             let row = self.table.parent()?.row(path)?;
             row.read(wire::at(&self.parent, row.at?)).map(|value| row.shown(&value))
         })

@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
         for id in places {
             let Some(body) = self.find(&id, target).await? else { continue };
             let parent = match id.parent() {
-                Some(parent) => self.get(&parent).await?.unwrap_or_default(),
+                Some(parent) => self.parent(&parent, target).await?,
                 None => Arc::default(),
             };
             return Ok(Some(Found { id, body, parent }.into_live(Some(target))));
@@ -89,15 +89,33 @@ impl<'a> Reader<'a> {
         target.id.and_then(|id| Id::parse(table, id)).into_iter().chain(named).collect()
     }
 
+    /// The parents of settled children share the list of their group.
+    async fn parent(&self, id: &Id, child: &Target<'_, AnySpec>) -> Result<Arc<Value>, ProviderError> {
+        if is_settled(child)
+            && let Some(listed) = self.listed(id).await?
+        {
+            return Ok(Arc::new(listed));
+        }
+        Ok(self.get(id).await?.unwrap_or_default())
+    }
+
+    async fn listed(&self, id: &Id) -> Result<Option<Value>, ProviderError> {
+        let all = self.list(&id.collection()).await?;
+        Ok(all.iter().find(|body| name_of(body).eq_ignore_ascii_case(&id.name)).cloned())
+    }
+
     /// A list may trail a write, so it never has the last word on what is recorded.
     async fn find(&self, id: &Id, target: &Target<'_, AnySpec>) -> Result<Option<Value>, ProviderError> {
-        if !target.recorded || (target.proven && !target.confirming) {
-            let all = self.list(&id.collection()).await?;
-            let listed = all.iter().find(|body| name_of(body).eq_ignore_ascii_case(&id.name));
+        if !target.recorded || is_settled(target) {
+            let listed = self.listed(id).await?;
             if listed.is_some() || !target.recorded {
-                return Ok(listed.cloned());
+                return Ok(listed);
             }
         }
         Ok(self.get(id).await?.map(Arc::unwrap_or_clone))
     }
+}
+
+fn is_settled(target: &Target<'_, AnySpec>) -> bool {
+    target.proven && !target.confirming
 }

@@ -50,7 +50,10 @@ impl Writer<'_> {
                     return Err(error);
                 }
                 host.created(Created { id: Some(id.to_string()), ..Created::default() }).await?;
-                Err(error.advising("it exists as failed, and `apply --restart-failed` tries again"))
+                Err(error.advising(match table.service.is_retried {
+                    true => "it exists as failed, and `apply --restart-failed` tries again",
+                    false => "it exists as failed, and is recorded",
+                }))
             }
             Err(error) => Err(table.hooks.explain(arm, id, interpret(id, error)).await),
         }

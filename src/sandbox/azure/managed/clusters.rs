@@ -39,6 +39,7 @@ pub fn refusal(status: u16, code: &str, message: impl AsRef<str>) -> Reply {
     Reply::json(status, &json!({ "code": code, "message": message.as_ref(), "subcode": "" }))
 }
 
+/// The codes of most of its refusals are not documented, and no client of ours depends on this one.
 pub fn allow(holds: bool, message: &str) -> Result<(), Reply> {
     if holds { Ok(()) } else { Err(refusal(400, "OperationNotAllowed", message)) }
 }
@@ -56,7 +57,7 @@ fn new_cluster(group: &str, name: &str, location: &str) -> Value {
         "enableRBAC": true,
         "supportPlan": "KubernetesOfficial",
         "servicePrincipalProfile": { "clientId": "msi" },
-        "autoUpgradeProfile": { "upgradeChannel": "none", "nodeOSUpgradeChannel": "NodeImage" },
+        "autoUpgradeProfile": { "nodeOSUpgradeChannel": "NodeImage" },
         "apiServerAccessProfile": { "enablePrivateCluster": false },
         "oidcIssuerProfile": { "enabled": false },
         "networkProfile": {
@@ -69,6 +70,7 @@ fn new_cluster(group: &str, name: &str, location: &str) -> Value {
 impl Call<'_> {
     pub(super) fn cluster_as_read(&self, cluster: &Resource) -> Value {
         let mut body = self.with_state(cluster, CLUSTERS, VERSION);
+        body["id"] = json!(cluster.id.replacen("/resourceGroups/", "/resourcegroups/", 1));
         let profile = |pool: &Resource| {
             let mut profile = self.pool_as_read(pool, cluster)["properties"].take();
             profile["name"] = json!(pool.resource_name);
@@ -119,6 +121,10 @@ impl Call<'_> {
         let mut cluster = earlier.clone().unwrap_or_else(|| Resource::new(id, Value::Null));
         if earlier.is_none() {
             cluster.body = new_cluster(group, &cluster.resource_name, &location);
+            if given["properties"]["networkProfile"]["networkPlugin"].is_null() {
+                let overlay = json!({ "networkPluginMode": "overlay", "podCidr": "10.244.0.0/16" });
+                merge(&mut cluster.body["properties"]["networkProfile"], &overlay);
+            }
         }
         merge(&mut cluster.body, &without(given, &["id", "name", "type", "location", "properties"]));
         merge(
@@ -184,7 +190,7 @@ impl Call<'_> {
         let may_skip = cluster.text("/properties/supportPlan") == "AKSLongTermSupport";
         allow(may_skip || minor(to) <= minor(&from) + 1, "An upgrade cannot skip a minor version.")?;
         let names_all = profiles.len() == self.children(POOLS, earlier, View::Current).len();
-        let has_channel = cluster.text("/properties/autoUpgradeProfile/upgradeChannel") != "none";
+        let has_channel = !["", "none"].contains(&cluster.text("/properties/autoUpgradeProfile/upgradeChannel"));
         // The channel's own upgrades are made by hand.
         allow(
             from == to || !has_channel || names_all || self.is_by_hand(),

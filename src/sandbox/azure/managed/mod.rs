@@ -82,7 +82,7 @@ impl Resource {
 }
 
 /// The maps that a write replaces whole.
-const MAPS: [&str; 3] = ["tags", "nodeLabels", "userAssignedIdentities"];
+const MAPS: [&str; 4] = ["addonProfiles", "tags", "nodeLabels", "userAssignedIdentities"];
 
 /// Lays what is given over what is there. What is left out, null or empty text stays.
 fn merge(there: &mut Value, given: &Value) {

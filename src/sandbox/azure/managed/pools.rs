@@ -72,7 +72,7 @@ fn new_pool(version: &str) -> Value {
         "maxPods": 110, "type": "VirtualMachineScaleSets", "enableAutoScaling": false, "scaleDownMode": "Delete",
         "orchestratorVersion": version, "mode": "User", "osType": "Linux", "osSKU": "Ubuntu", "enableFIPS": false,
         "enableEncryptionAtHost": false, "nodeImageVersion": "AKSUbuntu-2204gen2containerd-202601.01.0",
-        "upgradeSettings": { "maxSurge": "10%" },
+        "upgradeSettings": { "maxSurge": "10%", "maxUnavailable": "0" },
     } })
 }
 
@@ -92,6 +92,7 @@ fn settle(pool: &mut Value, given: &Value) -> Result<(), Reply> {
         let taint = json!(format!("{SPOT_LABEL}=spot:NoSchedule"));
         taints.extend((!taints.contains(&taint)).then_some(taint));
         pool["nodeTaints"] = taints.into();
+        pool["upgradeSettings"] = without(&pool["upgradeSettings"], &["maxSurge", "maxUnavailable"]);
         pool["nodeLabels"][SPOT_LABEL] = json!("spot");
         pool["spotMaxPrice"] = json!(pool["spotMaxPrice"].as_f64().unwrap_or(-1.0));
     } else {
@@ -138,7 +139,11 @@ impl Call<'_> {
             ("GET", []) => {
                 self.page(self.children(POOLS, cluster, View::Lagging).iter().map(|it| self.pool_as_read(it, cluster)))
             }
-            ("GET", [_]) => Ok(Reply::json(200, &self.pool_as_read(&self.existing(POOLS, &id)?, cluster))),
+            // AKS answers for a pool itself, and not with Resource Manager's code.
+            ("GET", [_]) => match self.resource(POOLS, &id, View::Lagging) {
+                Some(pool) => Ok(Reply::json(200, &self.pool_as_read(&pool, cluster))),
+                None => Err(refusal(404, "NotFound", "There is no such agent pool.")),
+            },
             ("PUT", [name]) => self.put_pool(cluster, name, self.resource(POOLS, &id, View::Current)),
             ("DELETE", [_]) => match self.resource(POOLS, &id, View::Current) {
                 Some(pool) => self.delete_pool(cluster, pool),

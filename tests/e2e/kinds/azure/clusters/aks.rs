@@ -56,6 +56,56 @@ fn an_update_keeps_what_others_set_and_sends_back_nothing_harmful() {
 }
 
 #[test]
+fn settings_that_exclude_a_new_one_are_not_sent_back_with_it() {
+    let project = applied(&[WITH_CLUSTER, POOL]);
+    let balancer = json!({ "loadBalancerProfile": { "managedOutboundIPs": { "count": 1 } } });
+    edit(&project, &cluster_id(), json!({ "networkProfile": balancer }));
+    edit(&project, &pool_id("work"), json!({ "upgradeSettings": { "maxSurge": "0", "maxUnavailable": "1" } }));
+    extend_cluster(&project, "outbound_type: managedNATGateway");
+    project.change("node_count: 3", "node_count: 3\n  max_surge: 2");
+    let run = apply(&project).says("new egress address");
+    assert_eq!(bodies(&run)[0]["properties"]["networkProfile"].get("loadBalancerProfile"), None);
+    assert_eq!(bodies(&run)[1]["properties"]["upgradeSettings"], json!({ "maxSurge": "2", "maxUnavailable": "0" }));
+}
+
+#[test]
+fn add_ons_are_turned_on_and_off_under_any_spelling_and_others_are_kept() {
+    let workspace =
+        format!("{SUBSCRIPTION}/resourceGroups/apps/providers/Microsoft.OperationalInsights/workspaces/logs");
+    let logs = format!("  log_analytics_workspace_id: {workspace}\n");
+    let vault = "  key_vault_secrets_provider_enabled: true\n  secret_rotation_enabled: true\n";
+    let project = applied(&[WITH_CLUSTER, &logs, vault]);
+    let mut addons = properties(&project, &cluster_id())["addonProfiles"].take();
+    assert_eq!(addons["azureKeyvaultSecretsProvider"]["config"]["enableSecretRotation"], "true");
+
+    // As the portal leaves them.
+    addons.as_object_mut().unwrap().remove("omsagent").unwrap();
+    addons["omsAgent"] = json!({ "enabled": true, "config": { "loganalyticsworkspaceresourceid": workspace } });
+    addons["openServiceMesh"] = json!({ "enabled": true });
+    edit(&project, &cluster_id(), json!({ "addonProfiles": addons }));
+    project.assert_converged();
+
+    project.change(&logs, "  azure_policy_enabled: true\n");
+    project.change(vault, "  key_vault_secrets_provider_enabled: false\n");
+    let (on, off) = (json!({ "enabled": true }), json!({ "enabled": false }));
+    assert_eq!(
+        bodies(&apply(&project).says("which workloads are admitted"))[0]["properties"]["addonProfiles"],
+        json!({ "azurepolicy": on, "openServiceMesh": on, "omsagent": off, "azureKeyvaultSecretsProvider": off })
+    );
+    project.assert_converged();
+}
+
+#[test]
+fn a_pool_cannot_take_the_name_of_the_default_pool() {
+    let twin = POOL.replace("name: work", "name: system").replace("D8ds", "D2ds");
+    let reason = "is the name of the cluster's `default_node_pool`";
+    assert_blocked(&Project::with(&[WITH_CLUSTER, &twin].concat()), reason);
+    let project = applied(&[WITH_CLUSTER]);
+    project.specs(&[WITH_CLUSTER, &twin].concat());
+    project.run("apply --yes --adopt").exits(1).changes_nothing().says(reason);
+}
+
+#[test]
 fn a_spot_pools_own_label_and_taint_are_not_drift() {
     let project =
         applied(&[WITH_CLUSTER, POOL, "  priority: Spot\n  spot_max_price: 0.50\n  node_taints: ['a=b:NoExecute']\n"]);
@@ -67,6 +117,12 @@ fn a_spot_pools_own_label_and_taint_are_not_drift() {
         bodies(&run)[0]["properties"]["nodeTaints"],
         json!(["kubernetes.azure.com/scalesetpriority=spot:NoSchedule"])
     );
+    project.assert_converged();
+
+    let label = ", kubernetes.azure.com/scalesetpriority: spot";
+    project.change("tier: web", &format!("tier: web{label}"));
+    apply(&project).changes_nothing();
+    project.change(label, "");
     project.assert_converged();
 }
 
@@ -110,7 +166,8 @@ fn the_writes_to_one_cluster_take_turns_and_a_plan_lists_them() {
     let mut reads = project.run_under("speed: 1", "plan --detailed-exitcode").succeeds().requests();
     reads.retain(|request| request.starts_with("GET"));
     reads.sort();
-    assert_eq!(reads, [clusters(), cluster_id(), format!("{}/agentPools", cluster_id())].map(|it| format!("GET {it}")));
+    let lists = [clusters(), clusters(), format!("{}/agentPools", cluster_id())];
+    assert_eq!(reads, lists.map(|it| format!("GET {it}")));
     quickly(&project, "destroy --yes --allow-data-loss *").succeeds();
     assert_eq!(count(&project, &clusters()), 0);
 }
@@ -122,9 +179,11 @@ fn fixed_fields_are_blocked() {
         ("location: westeurope", "location: North Europe", "`location` cannot be changed in place"),
         ("Standard_D2ds_v5", "Standard_D4ds_v5", "to keep the cluster, add an AksNodePool"),
         ("name: system", "name: other", "the cluster has no system pool other"),
-        ("  tags: { team", "  service_cidr: 10.9.0.0/16\n  tags: { team", "--replace AksCluster/shop"),
+        ("  tags: { team", "  service_cidr: 10.9.0.0/16\n  tags: { team", "--replace 'AksCluster/shop@azure'"),
         ("  tags: { team", "  network_plugin: kubenet\n  tags: { team", "cannot go from azure to kubenet"),
-        ("node_count: 3", "node_count: 3\n  zones: [1, 2]", "--replace AksNodePool/work"),
+        ("node_count: 3", "node_count: 3\n  zones: [1, 2]", "--replace 'AksNodePool/work@azure'"),
+        ("node_count: 3", "node_count: 3\n  os_sku: Windows2022", "only among the images of Ubuntu and AzureLinux"),
+        ("  tags: { team", "  pod_cidr: 10.9.0.0/16\n  tags: { team", "cannot go from 10.244.0.0/16"),
     ] {
         assert_blocked(&edited(&project, from, to), reason);
     }
@@ -143,16 +202,16 @@ fn whatever_reimages_nodes_needs_consent() {
         ("node_count: 3", "node_count: 3\n  os_sku: AzureLinux"),
         ("node_count: 2", "node_count: 2, fips_enabled: true"),
         ("  tags: { team", "  network_policy: calico\n  tags: { team"),
-        ("  tags: { team", "  network_plugin_mode: overlay\n  tags: { team"),
+        ("  tags: { team", "  network_data_plane: cilium\n  tags: { team"),
     ] {
         let project = edited(&project, from, to);
         project.run("apply --yes").exits(1).changes_nothing().says("--allow-restart").says("re-images every node");
-        quickly(&project, "apply --yes --allow-restart *").succeeds();
+        quickly(&project, "apply --yes --allow-restart").succeeds();
         project.assert_converged();
     }
     extend_cluster(&project, "oidc_issuer_enabled: true");
     assert_blocked(&project, "--allow-restart");
-    quickly(&project, "apply --yes --allow-restart *").succeeds();
+    quickly(&project, "apply --yes --allow-restart").succeeds();
     project.run("output AksCluster/shop.oidc_issuer_url").succeeds().says("https://westeurope.oic.");
     assert_blocked(&edited(&project, "issuer_enabled: true", "issuer_enabled: false"), "cannot be turned off");
 }
@@ -176,8 +235,14 @@ fn the_last_system_pool_stays() {
 fn the_default_pool_is_swapped_without_replacing_the_cluster() {
     let project = applied(&[WITH_CLUSTER, POOL, "  mode: System\n"]);
     project.run("state forget AksNodePool/work").succeeds();
-    project.specs(&WITH_CLUSTER.replace("system, vm_size: Standard_D2ds_v5", "work, vm_size: Standard_D8ds_v5"));
-    assert_eq!(apply(&project).writes(), [format!("PUT {}", pool_id("work"))]);
+    let swapped = WITH_CLUSTER.replace("system, vm_size: Standard_D2ds_v5", "work, vm_size: Standard_D8ds_v5");
+    let old =
+        "---\nkind: AksNodePool\nname: system\nspec: { cluster: shop, mode: System, vm_size: Standard_D2ds_v5 }\n";
+    project.specs(&format!("{swapped}{old}"));
+    project.run("adopt").succeeds();
+    project.specs(&swapped);
+    let writes = quickly(&project, "apply --yes --prune --allow-data-loss AksNodePool/system").succeeds().writes();
+    assert_eq!(writes, [format!("PUT {}", pool_id("work")), format!("DELETE {}", pool_id("system"))]);
     project.assert_converged();
 }
 
@@ -245,6 +310,14 @@ fn mistakes_are_reported_offline() {
         ("node_count: 3", "auto_scaling_enabled: true", "needs `min_count` and `max_count`"),
         ("node_count: 3", "node_taints: [gpu]", "ends in none of"),
         ("node_count: 3", "priority: Spot\n  mode: System", "regular Linux nodes"),
+        ("node_count: 3", "priority: Spot\n  max_surge: 1", "a spot pool has no `max_surge`"),
+        ("node_count: 3", "max_surge: lots", "a share such as 33%"),
+        ("node_count: 3", "node_count: 1001", "at most 1000 nodes"),
+        ("node_count: 3", "vnet_subnet_id: nodes", "`nodes` is neither an AzureResource"),
+        ("kubernetes_version: 1.32", "secret_rotation_enabled: true", "needs `key_vault_secrets_provider_enabled`"),
+        ("kubernetes_version: 1.32", "dns_prefix: a_b", "refuses the name `a_b`"),
+        ("kubernetes_version: 1.32", "authorized_ip_ranges: [office]", "is not a range"),
+        ("kubernetes_version: 1.32", "service_cidr: 10.9.0.0/16\n  dns_service_ip: 10.0.0.10", "outside 10.9.0.0/16"),
         ("capacity: 2", "auto_inflate_enabled: true", "needs `maximum_throughput_units`"),
         ("partition_count: 4", "partition_count: 4, cleanup_policy: Compact", "needs `cleanup_policy: Delete`"),
     ] {
@@ -259,6 +332,7 @@ fn one_apply_gives_a_team_a_cluster_in_rancher_a_database_and_an_event_hub() {
     let writes = apply(&project).writes();
     let at = |text: &str| writes.iter().position(|write| write.contains(text)).unwrap_or_else(|| panic!("{text}"));
     assert!(at("/managedClusters/") < at("POST /v3/cluster") && at("POST /v3/cluster") < at("POST /v3/project"));
+    assert!(at("/subnets/") < at("/managedClusters/") && at("/flexibleServers/") < at("/privateEndpoints/"));
     project.assert_converged();
     quickly(&project, "destroy --yes --allow-data-loss *").succeeds();
     assert_eq!(project.records().len(), 0);

@@ -34,7 +34,7 @@ fn an_inflated_namespace_comes_down_when_its_spec_says_so() {
         ("  auto_inflate_enabled: true\n  maximum_throughput_units: 10\n", "", 2),
     ] {
         let project = edited(&project, from, to);
-        apply(&project).says("risk");
+        apply(&project).says("risk").never_says("drift");
         assert_eq!(capacity(&project), left);
         project.assert_converged();
     }
@@ -78,6 +78,7 @@ fn what_the_tier_forbids_is_blocked_in_the_plan() {
         ("hours: 72", "hours: 200", "at most 168 on Standard"),
         ("sku: Standard", "sku: Premium", "to or from Premium"),
         ("resource_group: apps", "resource_group: other", "`resource_group` cannot be changed"),
+        ("orders\nspec: {", "clicks\nspec: { status: SendDisabled,", "cannot be `SendDisabled`"),
         ("name: orders", "name: $(each.key)\nfor_each: [a, b, c, d, e, f, g, h, i, j]", "it would have 11"),
     ] {
         assert_blocked(&edited(&project, from, to), reason);
@@ -87,6 +88,18 @@ fn what_the_tier_forbids_is_blocked_in_the_plan() {
     let premium = applied(&[&WITH_NAMESPACE.replace("Standard", "Premium"), HUB]);
     premium.change("partition_count: 4", "partition_count: 64");
     apply(&premium).says("keys move to other partitions");
+}
+
+#[test]
+fn a_hub_shrinks_before_its_namespace_and_grows_after_it() {
+    let project = applied(&[WITH_NAMESPACE, HUB]);
+    let [namespace, hub] = [format!("PATCH {}", namespace_id()), format!("PUT {}", hub_id("orders"))];
+    project.change("sku: Standard", "sku: Basic");
+    project.change("hours: 72", "hours: 24");
+    assert_eq!(apply(&project).says("does not speak Kafka").writes(), [hub.clone(), namespace.clone()]);
+    project.change("sku: Basic", "sku: Standard");
+    project.change("hours: 24", "hours: 72");
+    assert_eq!(apply(&project).writes(), [namespace, hub]);
 }
 
 #[test]
@@ -146,6 +159,6 @@ fn a_plan_lists_by_group_and_namespace() {
     let mut reads = project.run_under("speed: 1", "plan --detailed-exitcode").succeeds().requests();
     reads.retain(|request| request.starts_with("GET"));
     reads.sort();
-    let expected = [namespaces(), namespace_id(), format!("{}/eventhubs", namespace_id())];
+    let expected = [namespaces(), namespaces(), format!("{}/eventhubs", namespace_id())];
     assert_eq!(reads, expected.map(|it| format!("GET {it}")));
 }

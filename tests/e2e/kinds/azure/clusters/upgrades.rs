@@ -32,19 +32,19 @@ fn a_channels_version_is_not_drift() {
 #[test]
 fn the_control_plane_is_upgraded_before_its_pools() {
     let project = pinned();
-    assert_blocked(
-        &edited(&project, "orchestrator_version: 1.32", "orchestrator_version: 1.33"),
-        "raise `kubernetes_version`",
-    );
+    let ahead = edited(&project, "orchestrator_version: 1.32", "orchestrator_version: 1.33");
+    ahead.run("apply --yes --allow-restart").exits(1).changes_nothing().says("raise `kubernetes_version`");
 
     let alone = edited(&project, "kubernetes_version: 1.32", "kubernetes_version: 1.33");
-    apply(&alone).says("cannot be undone");
+    apply(&alone).says("cannot be undone").never_says("drift");
     assert_eq!(versions(&alone), ["1.33.5", "1.32.5", "1.32.5"]);
 
     project.change("1.32", "1.33");
     project.change("node_count: 2", "node_count: 2, orchestrator_version: 1.33");
     assert_blocked(&project, "--allow-restart");
-    let writes = quickly(&project, "apply --yes --allow-restart *").succeeds().writes();
+    let without_cluster = project.run("apply --yes --allow-restart --exclude AksCluster/shop");
+    without_cluster.exits(1).changes_nothing().says("under a control plane of 1.32.5");
+    let writes = quickly(&project, "apply --yes --allow-restart").succeeds().writes();
     assert_eq!(writes, [cluster_id(), pool_id("system"), pool_id("work")].map(|id| format!("PUT {id}")));
     assert_eq!(versions(&project), ["1.33.5"; 3]);
 }
@@ -57,7 +57,7 @@ fn under_a_channel_an_upgrade_takes_every_pool_and_so_needs_consent() {
     edit(&project, &pool_id("work"), json!({ "count": 6 }));
     project.change("1.32", "1.33");
     assert_blocked(&project, "--allow-restart");
-    quickly(&project, "apply --yes --allow-restart AksCluster/shop").succeeds();
+    quickly(&project, "apply --yes --allow-restart").succeeds();
     assert_eq!(versions(&project), ["1.33.5"; 3]);
     assert_eq!(properties(&project, &pool_id("work"))["count"], 6);
 }
@@ -79,11 +79,10 @@ fn a_failed_upgrade_is_still_planned_and_the_next_apply_finishes_it() {
     let project = pinned();
     project.change("1.32", "1.33");
     let failing = "{ speed: 1000, scripts: [{ resource: AzureOperation/work, states: [{ state: Failed, message: 'PodDrainFailure: A budget forbids it' }] }] }";
-    let run =
-        project.run_under(failing, "apply --yes --allow-restart * --wait timeout=24h").says("A budget forbids it");
+    let run = project.run_under(failing, "apply --yes --allow-restart --wait timeout=24h").says("A budget forbids it");
     assert_ne!(run.code, Some(0));
     assert_eq!(versions(&project), ["1.33.5", "1.32.5", "1.32.5"]);
-    let writes = quickly(&project, "apply --yes --allow-restart *").succeeds().writes();
+    let writes = quickly(&project, "apply --yes --allow-restart").succeeds().writes();
     assert_eq!(writes, [format!("PUT {}", pool_id("work"))]);
     project.assert_converged();
 }

@@ -1,6 +1,6 @@
 //! The resources that a history can declare. Every kind is among them.
 
-mod azure;
+pub mod azure;
 mod cloud;
 
 /// One document, and the object that it stands for.

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::catalog::azure::{hub, pool};
 use super::catalog::{FIRST_PRIMARY, FIRST_REPLICA, GENERATED, GRANTED, SERVERS};
 use super::census::Census;
 use super::dice::{Dice, Themes};
@@ -35,7 +36,7 @@ fn delete(target: String) -> Deed {
 }
 
 /// The slot that holds each object that no document declares.
-pub const CONTAINERS: [(&str, &str); 12] = [
+pub const CONTAINERS: [(&str, &str); 14] = [
     ("theirs-pool", "issuer"),
     ("theirs-access", "linked"),
     ("theirs-flink", "shared"),
@@ -48,6 +49,8 @@ pub const CONTAINERS: [(&str, &str); 12] = [
     ("theirs-namespace", "shop"),
     ("u-theirs", "shop"),
     ("theirs-database", FIRST_PRIMARY),
+    ("theirsnodes", "storefront"),
+    ("theirs-hub", "telemetry"),
 ];
 
 pub struct Strangers<'a> {
@@ -105,6 +108,7 @@ impl Strangers<'_> {
             "staging" => deed("PUT", format!("{HOST}/config/:.staging:"), json!({ "compatibilityGroup": "by hand" })),
             "personal" => deed("PUT", format!("{HOST}/dek-registry/v1/keks/personal"), json!({ "doc": "by hand" })),
             "outbound" => deed("PUT", format!("{HOST}/exporters/outbound/pause"), Value::Null),
+            "batch" => deed("PUT", pool(name), json!({ "properties": { "tags": { "by": "hand" } } })),
             "clicks" => post(format!("{LINK}/mirrors:failover"), json!({ "mirror_topic_names": ["clicks"] })),
             "front" => deed(
                 "PATCH",
@@ -132,6 +136,8 @@ impl Strangers<'_> {
             "sink" => format!("{CONNECTORS}/sink"),
             "enrich" => format!("{STATEMENTS}/enrich"),
             "visits" => format!("{TOPICS}/visits?{PLACE}"),
+            "batch" => pool(name),
+            "readings" => hub(name),
             "scan" => format!("{HOST}/subjects/scan"),
             "auditor" => format!("/iam/v2/service-accounts/{}", self.id(name)?),
             "throttle" => format!("/kafka-quotas/v1/client-quotas/{}", self.id(name)?),
@@ -226,6 +232,10 @@ impl Strangers<'_> {
                 "projectRoleTemplateBindings",
                 json!({ "projectId": self.id("shop")?, "roleTemplateId": "read-only", "userId": name }),
             ),
+            "batch" | "theirsnodes" => {
+                deed("PUT", pool(name), json!({ "properties": { "vmSize": "Standard_D8ds_v5" } }))
+            }
+            "readings" | "theirs-hub" => deed("PUT", hub(name), json!({ "properties": { "partitionCount": 2 } })),
             "theirs-database" => {
                 deed("PUT", format!("{SERVERS}/{FIRST_PRIMARY}/databases/{name}?{AZURE_VERSION}"), json!({}))
             }

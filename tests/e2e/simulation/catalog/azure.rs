@@ -33,8 +33,18 @@ pub const CLUSTERS: Area = Area {
             "resource_group: %apps%, location: westeurope, sku: Standard, capacity: <2|3>",
         )
         .shows(r#""capacity":<2|3>"#),
-        slot("EventHub", "visits", "azure", &["telemetry"], "namespace: %telemetry%, partition_count: 2, retention_time_in_hours: <48|24>")
+        slot("EventHub", "readings", "azure", &["telemetry"], "namespace: %telemetry%, partition_count: 2, retention_time_in_hours: <48|24>")
             .shows(r#""retentionTimeInHours":<48|24>"#)
             .contested(),
     ],
 };
+
+const APPS: &str = "/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/apps/providers";
+
+pub fn pool(name: &str) -> String {
+    format!("{APPS}/Microsoft.ContainerService/managedClusters/storefront/agentPools/{name}?api-version=2025-10-01")
+}
+
+pub fn hub(name: &str) -> String {
+    format!("{APPS}/Microsoft.EventHub/namespaces/telemetry/eventhubs/{name}?api-version=2024-01-01")
+}

@@ -1,61 +1,64 @@
-use std::collections::{BTreeMap, BTreeSet};
+//! AKS and Event Hubs.
+
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{IN_REAL_TIME, SUBSCRIPTION};
+use super::{IN_REAL_TIME, Terraform, sign_in};
 use crate::harness::{Project, Run};
-use crate::real::terraform::workspace::Terraform;
 
-/// Each value that the creates of a run hold, by the resource's name and its path.
-fn created(run: &Run) -> BTreeMap<String, Value> {
-    fn add(path: String, value: &Value, all: &mut BTreeMap<String, Value>) {
+const RESOURCES: usize = 8;
+
+/// Each value that a create sends, after the resource's name and its path. Azure takes false and empty for absent.
+fn created(run: &Run) -> BTreeSet<String> {
+    fn leaves(path: &str, value: &Value) -> Vec<String> {
         match value {
-            Value::Object(members) => members.iter().for_each(|(key, it)| add(format!("{path}.{key}"), it, all)),
-            Value::Array(items) => items.iter().enumerate().for_each(|(at, it)| add(format!("{path}.{at}"), it, all)),
-            // These say nothing.
-            Value::Null | Value::Bool(false) => {}
-            Value::String(text) if text.is_empty() => {}
-            _ => drop(all.insert(path, value.clone())),
+            Value::Object(map) if map.is_empty() && path.contains("/subscriptions/") => vec![path.to_owned()],
+            Value::Object(map) => map.iter().flat_map(|(key, it)| leaves(&format!("{path}.{key}"), it)).collect(),
+            Value::Array(items) => items.iter().flat_map(|it| leaves(&format!("{path}[]"), it)).collect(),
+            _ if value.is_null() || *value == false || *value == "" => Vec::new(),
+            _ => vec![format!("{path} {value}")],
         }
     }
-    let mut all = BTreeMap::new();
-    for line in run.traffic.iter().filter(|line| line["method"] == "PUT") {
-        add(line["path"].as_str().unwrap().rsplit('/').next().unwrap().to_owned(), &line["request"], &mut all);
-    }
-    all
+    let creates = run.traffic.iter().filter(|line| line["method"] == "PUT" && line["acted"] == true);
+    creates
+        .flat_map(|line| leaves(line["path"].as_str().unwrap().rsplit('/').next().unwrap(), &line["request"]))
+        .collect()
 }
-
-/// Where azurerm spells out a default of Azure's, and we leave it to Azure.
-const ONLY_THEIRS: &[&str] = &[];
 
 #[test]
 #[ignore = "needs Terraform and its azurerm provider: run tests/real/terraform/run"]
 fn azurerms_clusters_and_event_hubs_are_adopted_and_made_alike() {
+    let files = Project::copy_of("tests/e2e/real/terraform/azure/clusters");
     let mut terraform = Terraform::serve(IN_REAL_TIME);
-    let connection = super::sign_in(&mut terraform);
-    terraform.configure(include_str!("main.tf"));
-    let theirs = created(&terraform.run("apply -auto-approve").succeeds().says("4 added"));
+    let connection = sign_in(&mut terraform);
+    terraform.configure(&files.read("main.tf"));
+    let theirs = created(&terraform.run("apply -auto-approve").succeeds().says(&format!("{RESOURCES} added")));
 
-    let project = &terraform.project;
-    project.specs(&[connection.as_str(), "---\n", include_str!("same.yaml")].concat());
-    terraform.reconcile("adopt").succeeds().changes_nothing();
-    terraform.reconcile("plan --detailed-exitcode").succeeds();
+    terraform.project.write("declared/same.yaml", files.read("same.yaml"));
+    // Discovery also finds the group that the sandbox made for them.
+    for (folder, source, groups) in [
+        ("declared", "", 0),
+        ("discovered", "--discover --out discovered", 1),
+        ("converted", "--from-terraform terraform/terraform.tfstate --out converted", 0),
+    ] {
+        terraform.project.write(format!("{folder}/connection.yaml"), &connection);
+        let flags = format!("-f {folder} --state {folder}.json");
+        let run = terraform.reconcile(&format!("adopt {source} {flags}")).succeeds().changes_nothing();
+        run.never_says("live value").never_says("not carried").never_says("sandbox-token");
+        let plan = terraform.reconcile(&format!("plan --detailed-exitcode -o json {flags}")).succeeds().json();
+        assert_eq!(plan["summary"]["unchanged"], RESOURCES + groups, "{plan}");
+    }
 
-    project.write("converted/connection.yaml", &connection);
-    let converted = "--specs converted --state converted.json";
-    (terraform.reconcile(&format!("adopt --from-terraform terraform/terraform.tfstate --out converted {converted}")))
-        .succeeds()
-        .changes_nothing()
-        .says("4 adopted")
-        .never_says("not carried over")
-        .never_says("sandbox-token");
-    let plan = terraform.reconcile(&format!("plan --detailed-exitcode -o json {converted}")).succeeds();
-    assert_eq!(plan.json()["summary"]["unchanged"], 4);
-
-    let own = format!("kind: Connection\nname: azure\nspec: {{ type: azure, subscription_id: {SUBSCRIPTION} }}\n---\n");
-    let ours =
-        created(&Project::with(&(own + include_str!("same.yaml"))).run("apply --yes --wait timeout=24h").succeeds());
-    let unlike = ours.iter().filter(|(path, value)| theirs.get(*path) != Some(*value));
-    let only_theirs: BTreeSet<_> = theirs.keys().filter(|path| !ours.contains_key(*path)).map(String::as_str).collect();
-    assert_eq!((Vec::from_iter(unlike), only_theirs), (vec![], BTreeSet::from_iter(ONLY_THEIRS.iter().copied())));
+    let again = Project::with(&format!(
+        "{{ kind: Connection, name: azure, spec: {{ type: azure, subscription_id: {} }} }}\n---\n{}",
+        super::SUBSCRIPTION,
+        files.read("same.yaml")
+    ));
+    let ours = created(&again.run("apply --yes --wait timeout=24h").succeeds());
+    let only_theirs = theirs.difference(&ours).map(|field| format!("theirs {field}"));
+    let found: Vec<_> = only_theirs.chain(ours.difference(&theirs).map(|field| format!("ours {field}"))).collect();
+    let known = files.read("differences.txt");
+    let known: BTreeSet<_> = known.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    assert!(found.iter().map(String::as_str).collect::<BTreeSet<_>>() == known, "{}", found.join("\n"));
 }

@@ -1,4 +1,4 @@
-# An AKS cluster, imported into Rancher. With --sandbox no endpoint is contacted, and no secret is read.
+# An AKS cluster in a network of its own, imported into Rancher. With --sandbox no endpoint is contacted, and no secret is read.
 kind: Connection
 name: shop-azure
 spec:
@@ -18,6 +18,52 @@ connection: shop-azure
 spec:
   location: westeurope
 ---
+kind: AzureResource
+name: storefront-network
+connection: shop-azure
+spec:
+  type: Microsoft.Network/virtualNetworks
+  api_version: "2025-01-01"
+  resource_group: storefront
+  location: westeurope
+  body:
+    properties:
+      addressSpace: { addressPrefixes: [10.20.0.0/16] }
+---
+kind: AzureResource
+name: storefront-nodes
+connection: shop-azure
+spec:
+  type: Microsoft.Network/virtualNetworks/subnets
+  api_version: "2025-01-01"
+  parent: storefront-network
+  body:
+    properties: { addressPrefix: 10.20.0.0/22 }
+---
+# The pods find a private PostgreSQL server through this zone.
+kind: AzureResource
+name: storefront-zone
+connection: shop-azure
+spec:
+  name: privatelink.postgres.database.azure.com
+  type: Microsoft.Network/privateDnsZones
+  api_version: "2024-06-01"
+  resource_group: storefront
+  location: global
+---
+kind: AzureResource
+name: storefront-zone-link
+connection: shop-azure
+spec:
+  type: Microsoft.Network/privateDnsZones/virtualNetworkLinks
+  api_version: "2024-06-01"
+  parent: storefront-zone
+  location: global
+  body:
+    properties:
+      virtualNetwork: { id: $(AzureResource/storefront-network.id) }
+      registrationEnabled: false
+---
 kind: AksCluster
 name: storefront
 connection: shop-azure
@@ -33,6 +79,7 @@ spec:
     vm_size: Standard_D2ds_v5
     node_count: 3
     zones: [1, 2, 3]
+    vnet_subnet_id: storefront-nodes
 ---
 kind: AksNodePool
 name: web
@@ -43,6 +90,7 @@ spec:
   auto_scaling_enabled: true
   min_count: 2
   max_count: 10
+  vnet_subnet_id: storefront-nodes
   node_labels: { tier: web }
 ---
 kind: RancherCredential

@@ -20,6 +20,38 @@ spec:
   network:
     public_access: false
 ---
+# The only way to the server, from the cluster's network.
+kind: AzureResource
+name: baskets-endpoint
+connection: shop-azure
+spec:
+  type: Microsoft.Network/privateEndpoints
+  api_version: "2025-01-01"
+  resource_group: storefront
+  location: westeurope
+  body:
+    properties:
+      subnet: { id: $(AzureResource/storefront-nodes.id) }
+      privateLinkServiceConnections:
+        - name: postgres
+          properties:
+            privateLinkServiceId: $(PostgresServer/storefront-baskets.id)
+            groupIds: [postgresqlServer]
+---
+kind: AzureResource
+name: baskets-endpoint-dns
+connection: shop-azure
+spec:
+  name: default
+  type: Microsoft.Network/privateEndpoints/privateDnsZoneGroups
+  api_version: "2025-01-01"
+  parent: baskets-endpoint
+  body:
+    properties:
+      privateDnsZoneConfigs:
+        - name: postgres
+          properties: { privateDnsZoneId: $(AzureResource/storefront-zone.id) }
+---
 kind: EventHubNamespace
 name: storefront-events
 connection: shop-azure

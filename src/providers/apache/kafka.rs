@@ -19,14 +19,18 @@ use super::sasl::{Mechanism, Sasl, SaslSpec};
 use super::socket::Address;
 use super::stand_in::StandIn;
 use super::users::{Users, sign_in};
-use super::{SIMULATED_ENDPOINT, simulated_id};
+use super::{SIMULATED_ENDPOINT, rights, simulated_id};
+use crate::cloud_client::aws;
 use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, OwnPrincipal};
 use crate::providers::kafka::config_admin::ConfigAdmin;
+use crate::providers::kafka::examination;
 use crate::providers::kafka::quota_admin::QuotaAdmin;
 use crate::providers::kafka::user_admin::UserAdmin;
-use crate::resource::{Clients, ConnectionType, Context, FieldError, ProviderError, Setup, SignedInAs};
+use crate::resource::{
+    Clients, ConnectionType, Context, Examination, FieldError, NOBODY, ProviderError, Setup, SignedInAs,
+};
 use crate::tls::{Identity, Tls};
 use crate::yaml::FilePath;
 
@@ -34,14 +38,18 @@ pub struct KafkaConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Each is `host:port`. A list, or text with commas.
+    /// The brokers to try, each as `host:port`, in a list or separated by commas. The first that answers names the
+    /// other brokers. It is required unless `properties_file` gives it.
     bootstrap_servers: Option<Servers>,
-    /// If given, brokers of any other cluster are refused.
+    /// The id that the cluster must have. If the brokers report another, the command ends before anything is read or
+    /// written.
     cluster_id: Option<String>,
-    /// `true`, or a client certificate. Left out, TLS is used if there is a `ca_file`, and for AWS_MSK_IAM.
+    /// `true` or `false`, or a client certificate for mutual TLS. By default TLS is used if there is a `ca_file`, and
+    /// for Amazon MSK with IAM.
     tls: Option<TlsSpec>,
+    /// How to sign in with SASL.
     sasl: Option<SaslSpec>,
-    /// A `client.properties` file. It supplies what this spec leaves out.
+    /// A `client.properties` file, which supplies whatever this spec leaves out.
     properties_file: Option<FilePath>,
 }
 
@@ -55,9 +63,9 @@ enum TlsSpec {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ClientCertificate {
-    /// A PEM file of the client's certificate and its chain.
+    /// A PEM file with the client's certificate and its chain.
     cert_file: Option<FilePath>,
-    /// A PEM file of its key, unless `cert_file` holds that too.
+    /// A PEM file with the client's key. Leave it out if `cert_file` holds the key too.
     key_file: Option<FilePath>,
 }
 
@@ -132,8 +140,20 @@ impl ConnectionType for KafkaConnection {
         Ok(Groups::add_to(in_scope(id), &cluster)
             .with::<dyn UserAdmin>(Arc::new(Users::new(&cluster, sign_in)))
             .with::<dyn QuotaAdmin>(Arc::new(Quotas::new(&cluster)))
+            .with(Arc::clone(&cluster))
             .with::<dyn ConfigAdmin>(cluster.clone())
             .with::<dyn KafkaAdmin>(Arc::new(Admin::new(cluster))))
+    }
+
+    async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {
+        spec.introduce(&setup.context, found);
+        let clients = found.opened(self.connect(spec, setup).await?);
+        examination::read_cluster(&clients, found).await?;
+        // The sandbox has no brokers to ask.
+        match clients.client::<Cluster>() {
+            Ok(cluster) => rights::examine(cluster, found).await,
+            Err(_) => Ok(()),
+        }
     }
 }
 
@@ -142,6 +162,25 @@ impl Spec {
     fn user(&self, context: &Context) -> Option<SaslSpec> {
         let file = self.properties_file.as_ref().filter(|_| context.sandbox.is_none());
         self.sasl.clone().or_else(|| Properties::read(&file?.0).ok()?.user())
+    }
+
+    /// Brokers do not say whom they take a client for, so this goes by its credential.
+    fn introduce(&self, context: &Context, found: &mut Examination) {
+        let file = self.properties_file.as_ref().filter(|_| context.sandbox.is_none());
+        let certificate = match &self.tls {
+            Some(TlsSpec::On(client)) => client.cert_file.as_ref(),
+            _ => None,
+        };
+        let identity = match (self.user(context), certificate, file) {
+            (Some(SaslSpec { username: Some(name), .. }), ..) => return found.signs_in_as("the user", &name),
+            (Some(SaslSpec { client_id: Some(id), .. }), ..) => return found.signs_in_as("the OAuth client", &id),
+            (Some(SaslSpec { mechanism: Mechanism::AwsMskIam, profile, .. }), ..) => aws::identity(profile.as_deref()),
+            (Some(SaslSpec { token: Some(_), .. }), ..) => "the holder of its token".into(),
+            (_, Some(certificate), None) => format!("the subject of the certificate {}", certificate.0.display()),
+            (.., Some(file)) => format!("whoever {} names", file.0.display()),
+            _ => NOBODY.into(),
+        };
+        found.identity = Some(identity);
     }
 
     fn access(&self, setup: &Setup) -> Result<Access, ProviderError> {

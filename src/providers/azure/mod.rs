@@ -13,6 +13,7 @@ mod examination;
 mod firewall_rule;
 mod generic;
 mod group;
+mod locks;
 mod memo;
 mod planned;
 mod replication;

@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use crate::words::listed;
 
+/// A longer list, such as that of all kinds, is left to the description.
+const MOST_CHOICES: usize = 20;
+
 pub struct Field {
     /// Such as `source.api_key` or `rules[].name`.
     pub path: String,
@@ -111,7 +114,8 @@ fn type_of(schema: &Value) -> String {
 fn choices(schema: &Value) -> Option<String> {
     let words = |schema| {
         let values = alternatives(schema).into_iter().flat_map(|it| items(&it["enum"]).chain([&it["const"]]));
-        Some(listed(values.filter_map(Value::as_str), "or")).filter(|words| !words.is_empty())
+        let values = Vec::from_iter(values.filter_map(Value::as_str));
+        (1..=MOST_CHOICES).contains(&values.len()).then(|| listed(values, "or"))
     };
     let of_items = || words(&schema["items"]).map(|words| format!("Each item is {words}."));
     words(schema).map(|words| format!("It is {words}.")).or_else(of_items)

@@ -1,11 +1,12 @@
 //! The entry of each kind and connection type: its fields, and what `KindInfo` says of it.
 
+use schemars::JsonSchema;
 use serde_json::Value;
 
 use super::fields::{self, Field};
 use super::{Section, terraform};
-use crate::resource::{KindInfo, Registry};
-use crate::spec::schema_generator;
+use crate::resource::{KindInfo, Registry, Settings};
+use crate::spec::{schema_generator, setting_schemas};
 use crate::words::listed;
 
 pub fn sections(registry: &Registry, undescribed: &mut Vec<String>) -> Vec<Section> {
@@ -19,14 +20,17 @@ pub fn sections(registry: &Registry, undescribed: &mut Vec<String>) -> Vec<Secti
         let gap = if facts.is_empty() { "" } else { "\n" };
         Section { name: name.to_owned(), text: format!("{}{gap}{facts}", fields::table(&fields)) }
     };
-    let is_due = |connection: &str| !["azure", "rancher"].contains(&connection);
     let mut sections = Vec::new();
-    for kind in registry.kinds.iter().filter(|kind| is_due(kind.info().connections[0])) {
+    for kind in &registry.kinds {
         let facts = |fields: &[Field]| facts(kind.info(), fields, registry);
         sections.push(section(kind.info().name, kind.schema(generator).to_value(), &facts));
     }
-    for connection in registry.connection_types.iter().filter(|it| is_due(it.name())) {
+    for connection in &registry.connection_types {
         sections.push(section(connection.name(), connection.schema(generator).to_value(), &|_| Vec::new()));
+    }
+    sections.push(section("Connection", Settings::json_schema(generator).to_value(), &|_| Vec::new()));
+    for (kind, schema) in setting_schemas(registry, generator) {
+        sections.push(section(kind, schema.to_value(), &|_| Vec::new()));
     }
     sections
 }
@@ -57,9 +61,8 @@ fn replacing(info: &KindInfo, fields: &[Field]) -> Option<String> {
     let (fixed, free): (Vec<_>, Vec<_>) = leaves.partition(|path| info.is_immutable(path));
     // A kind may also compare things that are no field of its spec, such as a binding's whole scope.
     let is_in_spec = |path: &&str| fields.iter().any(|field| path.split('.').next() == Some(&field.path));
-    let has_row = |path: &&str| fields.iter().any(|field| field.path == *path);
     let mut paths = Vec::new();
-    for path in info.immutable.iter().copied().filter(|path| *path == "name" || is_in_spec(path) || has_row(path)) {
+    for path in info.immutable.iter().copied().filter(|path| *path == "name" || is_in_spec(path)) {
         paths.extend((!paths.contains(&path)).then_some(path));
     }
     let which = match free.len() {

@@ -56,9 +56,6 @@ fn filled(page: &Page, sections: &[Section]) -> String {
         text.replace_range(start..start + length, &section.text);
         known += 1;
     }
-    if ["kinds/aks.md", "kinds/event-hubs.md"].contains(&page.path.as_str()) {
-        return text;
-    }
     let ends = text.lines().filter(|line| *line == END).count();
     assert_eq!(ends, known, "docs/{} has a generated section that the code does not know", page.path);
     text

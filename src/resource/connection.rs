@@ -57,16 +57,18 @@ pub struct SignedInAs {
     pub secret: Text,
 }
 
-/// The fields that every connection takes.
+// The fields that every connection takes. A doc comment here would be shown to users.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct Settings {
-    /// A PEM file of further certificate authorities to trust.
+    /// A PEM file with further certificate authorities to trust, relative to the spec file.
     pub ca_file: Option<FilePath>,
-    /// How long one request may go without an answer. 30s unless given.
+    /// How long one request may go without an answer. The default is `30s`.
     pub request_timeout: Option<Period>,
-    /// How long a failing request is tried again. 60s unless given.
+    /// How long a failing read is retried. The default is `60s`. In a terminal or with `-v`, a note tells you when the
+    /// retries begin.
     pub retry_for: Option<Period>,
-    /// A cap on the rate of requests.
+    /// A limit on the rate of requests. With or without it, a 429 slows down the whole connection, and `Retry-After` is
+    /// obeyed.
     pub requests_per_second: Option<f64>,
 }
 

@@ -78,24 +78,24 @@ impl WaitPolicy {
     }
 }
 
-/// Some fields of a wait policy, to lay over others.
+// Some fields of a wait policy, to lay over others. A doc comment here would be shown to users.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct WaitOverrides {
-    /// The longest that the wait may take.
+    /// How long the wait may take in total before it fails.
     pub timeout: Option<Period>,
     /// The pause before the first poll.
     pub initial_delay: Option<Period>,
-    /// The first gap between polls.
+    /// The gap between the first two polls.
     pub interval: Option<Period>,
-    /// Each gap is this many times the one before.
+    /// Each gap is this many times as long as the one before.
     pub backoff: Option<f64>,
-    /// The longest gap between polls.
+    /// The longest gap between polls. If you set only a longer `interval`, this limit rises to match it.
     pub max_interval: Option<Period>,
-    /// Ready without a break for this long ends the wait in success.
+    /// The wait succeeds once the object has been ready for this long without a break.
     pub stable_for: Option<Period>,
-    /// Failed without a break for this long ends the wait in failure.
+    /// The wait fails once the object has been failed for this long without a break.
     pub tolerate_failure_for: Option<Period>,
-    /// More states that count as ready.
+    /// Further states of the server that count as ready.
     pub also_ready: Option<Vec<String>>,
 }
 

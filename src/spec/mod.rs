@@ -35,7 +35,7 @@ pub use resource::Resource;
 pub use rule::{CHANGE, RESOURCES, Rule, Severity};
 pub use schema::json_schema;
 #[cfg(test)]
-pub use schema::schema_generator;
+pub use schema::{schema_generator, setting_schemas};
 pub use wait::{Wait, overrides_from_text};
 
 use crate::address::Address;

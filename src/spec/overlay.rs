@@ -21,18 +21,19 @@ use crate::yaml::{Diagnostic, Node, Span, Value, decode};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Spec {
-    /// Kinds, or globs over addresses. Left out: every resource.
+    /// The kinds that it changes, or globs over addresses as in a rule. The default is every resource.
     applies_to: Option<Vec<String>>,
-    /// Only the resources that fit all of these, such as `team=payments`.
+    /// Narrows the overlay as `--select` would, such as `team=payments`. It sees a document's own labels, but not
+    /// labels that an overlay adds.
     #[serde(default)]
     select: Vec<String>,
-    /// Only under `--env` with one of these.
+    /// The overlay applies only when `--env` names one of these, and it may then use that environment's variables.
     environments: Option<Vec<String>>,
-    /// Envelope keys and `spec`, for what a document leaves out.
+    /// Values that are used where the document and its presets give none.
     #[serde(rename = "defaults")]
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     _defaults: Option<IgnoredAny>,
-    /// Envelope keys and `spec`, whatever a document says.
+    /// Values that override the document's own.
     #[serde(rename = "set")]
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     _set: Option<IgnoredAny>,

@@ -14,15 +14,19 @@ use crate::yaml::{Diagnostic, Node, Span, decode};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Spec {
-    /// Exact addresses, such as `KafkaTopic/search.old`.
+    /// The resources, as `state list` shows them. Globs are not allowed, and you write a `*` that is part of a name as
+    /// `\*`. You need `@connection` only if the state has that name on several connections.
     addresses: Vec<String>,
-    /// As `--allow-data-loss`, for these alone.
+    /// With `true`, this acts as `--allow-data-loss` for these addresses only.
     #[serde(default)]
     allow_data_loss: bool,
-    /// Blocks a topic's delete while it has records or a consumer group, or that cannot be read.
+    /// With `true`, an object that holds data is not deleted while it has records, an active consumer group or
+    /// committed offsets. The delete is also blocked if `reconcile` cannot check this, and it can check only topics on
+    /// a `kafka` connection. To remove the offsets of a group that is no longer used, run `kafka-consumer-groups
+    /// --delete-offsets`.
     #[serde(default)]
     only_if_unused: bool,
-    /// Drops the records, and keeps the objects.
+    /// With `true`, the records are dropped from the state and the objects are kept.
     #[serde(default)]
     keep: bool,
 }

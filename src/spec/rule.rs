@@ -21,19 +21,24 @@ pub const RESOURCES: &str = "resources";
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Spec {
-    /// Kinds, or globs over addresses. Left out: every resource.
+    /// The kinds that the rule checks, or globs over addresses such as `KafkaTopic/payments.*@prod`. A glob also
+    /// matches the object's name on the server. The default is every resource. You get a warning if a glob, or the
+    /// whole list, matches no resource.
     applies_to: Option<Vec<String>>,
-    /// A CEL expression. Where it is false, the rule does not apply.
+    /// A CEL expression. If you give it, the rule applies only where it is true.
     when: Option<String>,
-    /// A CEL expression that must be true.
+    /// A CEL expression that must be true. Put it in quotes if it starts with `!` or contains `: `, which YAML would
+    /// otherwise interpret.
     check: String,
-    /// What to tell whoever breaks the rule.
+    /// The text that is shown to whoever breaks the rule.
     message: String,
+    /// How serious a violation is. The default is `error`.
     #[serde(default)]
     severity: Severity,
-    /// The key that a finding points at, such as `config.retention.ms`. Left out: the resource's name.
+    /// The key of the spec that a violation points at, such as `config.retention.ms`. By default it points at the
+    /// resource's name.
     field: Option<String>,
-    /// `false`: a resource's `waive` does not excuse it.
+    /// With `false`, no resource can waive the rule.
     waivable: Option<bool>,
 }
 

@@ -30,18 +30,9 @@ pub fn json_schema(registry: &Registry) -> Value {
             json!({ "kind": { "const": CONNECTION }, "spec": { "properties": type_name, "required": ["type"] } });
         cases.push(case(&test, spec(connection_type.schema(generator), &shared)));
     }
-    let kinds: Vec<_> = registry.kind_names().collect();
-    let applies_to = json!({ "applies_to": { "type": "array", "items": { "enum": kinds } } });
-    cases.push(case(
-        &json!({ "kind": { "const": WAIT_POLICY } }),
-        spec(WaitOverrides::json_schema(generator), &applies_to),
-    ));
-    cases
-        .push(case(&json!({ "kind": { "const": RULE } }), spec(super::rule::Spec::json_schema(generator), &json!({}))));
-    let overlay = spec(super::overlay::Spec::json_schema(generator), &json!({}));
-    cases.push(case(&json!({ "kind": { "const": OVERLAY } }), overlay));
-    let removed = spec(super::removed::Spec::json_schema(generator), &json!({}));
-    cases.push(case(&json!({ "kind": { "const": REMOVED } }), removed));
+    for (kind, schema) in setting_schemas(registry, generator) {
+        cases.push(case(&json!({ "kind": { "const": kind } }), spec(schema, &json!({}))));
+    }
 
     let texts = json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } });
     let addresses = json!({ "type": ["array", "string"], "items": { "type": "string" } });
@@ -71,6 +62,22 @@ pub fn json_schema(registry: &Registry) -> Value {
         },
         "allOf": cases,
     })
+}
+
+/// The specs of the documents that are neither resources nor connections.
+pub fn setting_schemas(registry: &Registry, generator: &mut SchemaGenerator) -> [(&'static str, Schema); 4] {
+    let mut policy = WaitOverrides::json_schema(generator).to_value();
+    policy["properties"]["applies_to"] = json!({
+        "type": "array",
+        "items": { "enum": Vec::from_iter(registry.kind_names()) },
+        "description": "The kinds whose resources all use this policy.",
+    });
+    [
+        (WAIT_POLICY, policy.try_into().unwrap_or_default()),
+        (RULE, super::rule::Spec::json_schema(generator)),
+        (OVERLAY, super::overlay::Spec::json_schema(generator)),
+        (REMOVED, super::removed::Spec::json_schema(generator)),
+    ]
 }
 
 fn warning_of_replaces(mut schema: Schema, info: &KindInfo) -> Schema {

@@ -28,14 +28,15 @@ pub struct PostgresAdministrator;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A PostgresServer's name, or an id.
+    /// The server, as the name of a `PostgresServer`, or its id.
     server: String,
     /// The principal's object id in Microsoft Entra.
     object_id: String,
-    /// The name that it signs in with. The document's name unless given.
+    /// The name that it signs in with. The default is the document's name.
     principal_name: Option<String>,
+    /// What sort of principal it is.
     principal_type: PrincipalType,
-    /// The server's unless given.
+    /// The principal's tenant. The default is the server's.
     tenant_id: Option<String>,
 }
 

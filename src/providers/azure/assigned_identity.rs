@@ -20,10 +20,10 @@ pub const fn resource_field(path: &'static str) -> Parent {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct AssignedIdentity {
-    /// `SystemAssigned`, `UserAssigned`, `SystemAssigned, UserAssigned` or `None`.
+    /// The types of identity, which are `SystemAssigned`, `UserAssigned`, `SystemAssigned, UserAssigned` or `None`.
     #[serde(rename = "type")]
     pub sorts: String,
-    /// The user-assigned ones: names of AzureResources, or ids.
+    /// The user-assigned identities, as names of `AzureResource` documents or ids.
     #[serde(default)]
     pub identity_ids: Vec<String>,
 }

@@ -20,27 +20,31 @@ pub struct AzureConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// `ARM_SUBSCRIPTION_ID` or `AZURE_SUBSCRIPTION_ID` unless given.
+    /// The id of the subscription. The default is the variable `ARM_SUBSCRIPTION_ID`, or else `AZURE_SUBSCRIPTION_ID`.
     subscription_id: Option<String>,
-    /// `ARM_TENANT_ID` or `AZURE_TENANT_ID` unless given.
+    /// The id of the Entra tenant. The default is the variable `ARM_TENANT_ID`, or else `AZURE_TENANT_ID`.
     tenant_id: Option<Text>,
-    /// `ARM_CLIENT_ID` or `AZURE_CLIENT_ID` unless given.
+    /// The id of the application that signs in. The default is the variable `ARM_CLIENT_ID`, or else `AZURE_CLIENT_ID`.
     client_id: Option<Text>,
-    /// `ARM_CLIENT_SECRET` or `AZURE_CLIENT_SECRET` unless given.
+    /// The application's secret. The default is the variable `ARM_CLIENT_SECRET`, or else `AZURE_CLIENT_SECRET`.
     client_secret: Option<Text>,
-    /// PKCS #12, or PEM with its key. `ARM_CLIENT_CERTIFICATE_PATH` or `AZURE_CLIENT_CERTIFICATE_PATH` unless given.
+    /// The application's certificate, in PKCS #12 or in PEM with its key. The default is the variable
+    /// `ARM_CLIENT_CERTIFICATE_PATH`, or else `AZURE_CLIENT_CERTIFICATE_PATH`.
     client_certificate_file: Option<FilePath>,
-    /// `ARM_CLIENT_CERTIFICATE_PASSWORD` or `AZURE_CLIENT_CERTIFICATE_PASSWORD` unless given.
+    /// The password of that certificate. The default is the variable `ARM_CLIENT_CERTIFICATE_PASSWORD`, or else
+    /// `AZURE_CLIENT_CERTIFICATE_PASSWORD`.
     client_certificate_password: Option<Text>,
-    /// `ARM_OIDC_TOKEN_FILE_PATH` or `AZURE_FEDERATED_TOKEN_FILE` unless given.
+    /// A file that holds a federated token. The default is the variable `ARM_OIDC_TOKEN_FILE_PATH`, or else
+    /// `AZURE_FEDERATED_TOKEN_FILE`.
     federated_token_file: Option<FilePath>,
-    /// How to sign in. Left out, it follows from the credentials at hand.
+    /// How to sign in. By default it follows from the credentials that are available, and one in the spec wins over one
+    /// in the environment.
     sign_in: Option<Method>,
-    /// `ARM_ENVIRONMENT`, or else `public`, unless given.
+    /// The Azure cloud. The default is the variable `ARM_ENVIRONMENT`, or else `public`.
     cloud: Option<Cloud>,
-    /// Resource Manager's address, in place of the cloud's.
+    /// The address of Resource Manager, in place of the cloud's.
     endpoint: Option<String>,
-    /// Microsoft Entra's address, in place of `AZURE_AUTHORITY_HOST` or the cloud's.
+    /// The address of Microsoft Entra, in place of `AZURE_AUTHORITY_HOST` or the cloud's.
     login_endpoint: Option<String>,
 }
 

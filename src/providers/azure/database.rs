@@ -27,11 +27,11 @@ pub struct PostgresDatabase;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Any server of the replication set: a PostgresServer's name, or an id.
+    /// Any server of the replication set, as the name of a `PostgresServer`, or its id.
     server: String,
-    /// `UTF8` unless given.
+    /// The character set. The default is `UTF8`.
     charset: Option<String>,
-    /// `en_US.utf8` unless given.
+    /// The collation. The default is `en_US.utf8`.
     collation: Option<String>,
 }
 

@@ -28,7 +28,8 @@ pub struct PostgresVirtualEndpoint;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A primary and its replica, in any order: PostgresServers' names, or ids.
+    /// A primary and one of its replicas in any order, or a primary alone. Each is the name of a `PostgresServer`, or
+    /// its id.
     servers: Vec<String>,
 }
 

@@ -28,11 +28,11 @@ pub struct PostgresFirewallRule;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A PostgresServer's name, or an id.
+    /// The server, as the name of a `PostgresServer`, or its id.
     server: String,
     /// The first IPv4 address that may connect.
     start_ip: String,
-    /// The last one. `start_ip` unless given.
+    /// The last IPv4 address that may connect. The default is `start_ip`.
     end_ip: Option<String>,
 }
 

@@ -22,8 +22,9 @@ pub struct ResourceGroup;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A region, such as `westeurope`.
+    /// The region, such as `westeurope`.
     location: String,
+    /// Its tags. Tags that others set are kept, unless the document is `exclusive`.
     #[serde(default)]
     tags: Tags,
 }

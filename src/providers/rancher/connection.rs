@@ -20,11 +20,13 @@ pub struct RancherConnection;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The server's URL, with or without `/v3`.
+    /// The server's URL. A path such as `/v3` is ignored.
     endpoint: String,
-    /// An API token. `RANCHER_TOKEN_KEY`, or `RANCHER_ACCESS_KEY` with `RANCHER_SECRET_KEY`, unless given.
+    /// An API token. The default is the variable `RANCHER_TOKEN_KEY`, or `RANCHER_ACCESS_KEY` with
+    /// `RANCHER_SECRET_KEY`.
     token: Option<Text>,
-    /// Set it to the earlier endpoint when the server moves, so that its records still match.
+    /// The name under which the state knows this server. When the server moves, give the old URL here, or the new URL
+    /// counts as another server.
     scope: Option<String>,
 }
 

@@ -24,30 +24,43 @@ pub struct RancherCredential;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
+    /// A description for people to read.
     description: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
+    /// Keys for AWS. Give exactly one of `aws`, `azure` and `google`.
     aws: Option<AwsKeys>,
+    /// A service principal for Azure.
     azure: Option<AzureKeys>,
+    /// A service account for Google Cloud.
     google: Option<GoogleKeys>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct AwsKeys {
+    /// The id of the access key.
     access_key: Text,
+    /// The secret access key.
     secret_key: Text,
+    /// The region to use by default.
     default_region: Option<Text>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct AzureKeys {
+    /// The service principal's client id.
     client_id: Text,
+    /// The service principal's secret.
     client_secret: Text,
+    /// The id of the subscription.
     subscription_id: Text,
+    /// The id of the tenant.
     tenant_id: Option<Text>,
-    /// Such as `AzurePublicCloud`.
+    /// The Azure cloud, such as `AzurePublicCloud`.
     environment: Option<Text>,
 }
 

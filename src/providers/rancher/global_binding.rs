@@ -22,7 +22,8 @@ pub struct RancherGlobalRoleBinding;
 pub struct Spec {
     /// A global role's id, such as `user`, `user-base` or `admin`.
     role: String,
-    /// A RancherUser's name, an id such as `u-abc12`, or a principal such as `azuread_user://…`.
+    /// The name of a `RancherUser`, an id such as `u-abc12`, or a principal such as `azuread_user://…`. Give this or
+    /// `group`.
     user: Option<String>,
     /// A principal such as `azuread_group://…`.
     group: Option<String>,

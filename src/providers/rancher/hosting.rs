@@ -8,34 +8,37 @@ use super::object::Object;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Eks {
-    /// A RancherCredential's name, or a credential's id.
+    /// The name of a `RancherCredential`, or the id of a cloud credential.
     credential: String,
     /// The cluster's name in AWS.
     name: String,
+    /// The cluster's AWS region.
     region: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Aks {
-    /// A RancherCredential's name, or a credential's id.
+    /// The name of a `RancherCredential`, or the id of a cloud credential.
     credential: String,
     /// The cluster's name in Azure.
     name: String,
+    /// The cluster's resource group.
     resource_group: String,
+    /// The cluster's Azure region.
     location: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Gke {
-    /// A RancherCredential's name, or a credential's id.
+    /// The name of a `RancherCredential`, or the id of a cloud credential.
     credential: String,
     /// The cluster's name in Google Cloud.
     name: String,
     /// The Google Cloud project's id.
     project: String,
-    /// For a regional cluster.
+    /// The region of a regional cluster. Give this or `zone`.
     region: Option<String>,
-    /// For a zonal cluster.
+    /// The zone of a zonal cluster.
     zone: Option<String>,
 }
 

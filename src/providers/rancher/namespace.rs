@@ -32,17 +32,21 @@ pub struct RancherNamespace;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A RancherProject's name, or a project's id. Changing it moves the namespace.
+    /// The name of a `RancherProject`, or a project's id. Changing it moves the namespace.
     project: String,
+    /// A description for people to read.
     description: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
-    /// Its share of the project's quota. A key that is left out gets the project's default.
+    /// The namespace's share of the project's quota. A key that you leave out gets the project's default.
     #[serde(default)]
     quota: Strings,
-    /// A container's defaults: `limits_cpu`, `limits_memory`, `requests_cpu`, `requests_memory`.
+    /// A container's default `limits_cpu`, `limits_memory`, `requests_cpu` and `requests_memory`. No request may be
+    /// above its limit.
     #[serde(default)]
     container_limits: Strings,
 }

@@ -27,18 +27,22 @@ pub struct RancherProject;
 pub struct Spec {
     /// The name of a cluster in the specs, or a cluster's id.
     cluster: String,
+    /// A description for people to read.
     description: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
-    /// Limits on all its namespaces together, such as `pods` or `limits_cpu`.
+    /// Limits on all of its namespaces together, such as `pods` or `limits_cpu`.
     #[serde(default)]
     quota: Strings,
-    /// What each namespace gets unless it says otherwise. It has the same keys as `quota`.
+    /// The quota that each namespace gets by default. It must have the same keys as `quota`, and fit into it.
     #[serde(default)]
     namespace_quota: Strings,
-    /// A container's defaults: `limits_cpu`, `limits_memory`, `requests_cpu`, `requests_memory`.
+    /// A container's default `limits_cpu`, `limits_memory`, `requests_cpu` and `requests_memory`. No request may be
+    /// above its limit.
     #[serde(default)]
     container_limits: Strings,
 }

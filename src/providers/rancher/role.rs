@@ -37,18 +37,24 @@ pub struct RancherRole;
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Spec {
+    /// Whether the role is given in a cluster or in a project.
     context: Context,
+    /// The role's own rights. The list is compared as a whole.
     rules: Option<Vec<Rule>>,
-    /// The roles whose rights it includes: RancherRoles' names, or ids such as `read-only`.
+    /// The roles whose rights it includes, as names of `RancherRole` documents or ids such as `read-only`.
     role_template_ids: Option<Vec<String>>,
-    /// A locked role cannot be given to anyone new.
+    /// With `true`, the role cannot be given to anyone new.
     locked: Option<bool>,
+    /// With `true`, Rancher's UI does not offer the role.
     hidden: Option<bool>,
-    /// Whoever creates a cluster or a project gets it.
+    /// With `true`, whoever creates a cluster or a project gets the role.
     default_role: Option<bool>,
+    /// A description for people to read.
     description: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
 }
@@ -63,11 +69,15 @@ enum Context {
 #[derive(Default, Deserialize, Serialize, JsonSchema)]
 #[serde(default)]
 struct Rule {
-    /// `""` is Kubernetes' core group.
+    /// The API groups of the resources. `""` is Kubernetes' core group.
     api_groups: Vec<String>,
+    /// The types of resource, such as `deployments`. Give these with `api_groups`, or give `non_resource_urls`.
     resources: Vec<String>,
+    /// Limits the rule to objects with these names.
     resource_names: Vec<String>,
+    /// Paths that are not resources, such as `/healthz`.
     non_resource_urls: Vec<String>,
+    /// What may be done, such as `get` or `update`. Every rule needs at least one.
     verbs: Vec<String>,
 }
 

@@ -33,17 +33,23 @@ pub struct RancherSecret;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The name of a cluster in the specs, or an id such as `local`.
+    /// The name of a `RancherCluster` or a `RancherProvisionedCluster` in the specs, or an id such as `local`.
     cluster: String,
+    /// The name of a `RancherNamespace`, or of any namespace that exists. Changing it or `cluster` makes a new secret,
+    /// and leaves the old one as an orphan.
     namespace: String,
-    /// Values as they are, not in base64.
+    /// The keys and their values, as text and not in base64. Each value is treated as a secret. One that was changed or
+    /// removed in the cluster is drift.
     #[serde(default)]
     data: BTreeMap<String, Text>,
-    /// Such as `kubernetes.io/tls`. A new secret is `Opaque` unless given.
+    /// The secret's type, such as `kubernetes.io/tls`. A new secret is `Opaque` by default.
     r#type: Option<String>,
+    /// Once this is `true`, changing it or `data` needs `--replace`.
     immutable: Option<bool>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
 }

@@ -29,15 +29,21 @@ pub struct RancherUser;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// A new user needs one. Left out, an existing user keeps theirs.
+    /// The password. A new user needs one, by default of at least 12 characters. It is sent again only when the spec's
+    /// value changes, so a password that the user has since chosen is not drift.
     password: Option<Text>,
-    /// Whether the user has to choose another password whenever the spec's has been set.
+    /// Whether the user has to choose another password whenever the spec's is sent.
     must_change_password: Option<bool>,
+    /// The name that Rancher shows.
     display_name: Option<String>,
+    /// Whether the user can sign in and use tokens. A new user is enabled by default.
     enabled: Option<bool>,
+    /// A description for people to read.
     description: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
 }

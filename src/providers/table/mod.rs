@@ -1,8 +1,6 @@
-//! What every vendor's tables share: rows, the spec that they describe, and the manual's tables of fields.
+//! What every vendor's tables share: rows, and the spec that they describe.
 
 pub mod archive;
-#[cfg(test)]
-pub mod manual;
 pub mod row;
 pub mod spec;
 

@@ -251,8 +251,8 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Maybe<S> {
     }
 }
 
-/// What the manual and editors say of a row.
-pub fn described(row: &Row) -> String {
+/// A parent needs no words of its own.
+fn described(row: &Row) -> String {
     match row.parent {
         Some(kind) if row.about.is_empty() && row.count == Count::Set => {
             format!("The names or ids of `{kind}` resources.")
@@ -265,7 +265,7 @@ pub fn described(row: &Row) -> String {
     }
 }
 
-/// The row's own words, and then its limit, default and risk.
+/// What the manual and editors say of a row: its own words, and then its limit, default and risk.
 fn description(row: &Row) -> Option<String> {
     let unit = if row.count == Count::Set || row.of == Type::Map { "items" } else { "characters" };
     let facts = [

@@ -18,25 +18,34 @@ use crate::secret::is_secret_name;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `Microsoft.Network/privateEndpoints`.
+    /// The provider and the type, such as `Microsoft.Network/privateEndpoints`. Changing it names another object.
     #[serde(rename = "type")]
     pub resource_type: String,
-    /// Such as `2025-01-01`.
+    /// The API version of every request, such as `2025-01-01`. Changing it sends nothing.
     pub api_version: String,
+    /// The name of the resource group, which need not be in the specs. With neither this nor `parent`, the object is in
+    /// the subscription itself. Changing it names another object.
     resource_group: Option<String>,
-    /// For a child or an extension: an AzureResource's name, or an id.
+    /// What a child (such as a subnet) or an extension (such as a lock) belongs to. It is the name of an
+    /// `AzureResource`, or an id in the connection's subscription, such as `$(PostgresServer/orders.id)`. Changing it
+    /// names another object.
     pub parent: Option<String>,
     /// A region such as `westeurope`, or `global`.
     pub location: Option<String>,
+    /// Its tags. Tags that others set are kept, unless the document is `exclusive`.
     #[serde(default)]
     tags: Tags,
+    /// Its managed identities.
     pub identity: Option<AssignedIdentity>,
-    /// The rest of the request, such as `properties` and `sku`. Only what it names is managed.
+    /// The rest of the request, such as `properties`, `sku` and `kind`. Only the paths that it names are managed. It
+    /// may hold secrets and outputs.
     pub body: Option<Body>,
-    /// Paths in the body that Azure takes and never returns. They are compared with what was last applied.
+    /// Paths in the body that Azure takes and never returns, such as `properties.createMode`. They are compared with
+    /// what was last applied. Changing this list sends nothing.
     #[serde(default)]
     pub write_only: Vec<String>,
-    /// Further outputs, each with its path in Azure's reply, such as `properties.principalId`.
+    /// Further outputs, each with its path in Azure's reply, such as `properties.principalId`. A number in a path picks
+    /// an item of a list. Changing them sends nothing.
     #[serde(default)]
     pub outputs: BTreeMap<String, String>,
 }

@@ -18,21 +18,25 @@ pub const BACKUP_KEY_READER: &str = "customer_managed_key.geo_backup_user_assign
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Authentication {
-    /// Signing in with Microsoft Entra. Turning it on restarts the server.
+    /// Whether people and programs can sign in with Microsoft Entra. Turning it on restarts the server. Turning it off
+    /// is marked as a risk, and is blocked while passwords are off.
     active_directory_auth_enabled: Option<bool>,
+    /// Whether people can sign in with a password. The plan marks turning it off as a risk. While it is off,
+    /// `administrator` is not needed and is not applied.
     pub password_auth_enabled: Option<bool>,
-    /// The tenant whose principals sign in.
+    /// The Entra tenant whose principals sign in.
     tenant_id: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct CustomerManagedKey {
-    /// The key's URL. Without a version, the server follows its rotation.
+    /// The key's URL. If it has no version, the server follows the key's rotation.
     key_vault_key_id: String,
-    /// The identity that reads it: an AzureResource's name, or an id.
+    /// The identity that reads the key, as the name of an `AzureResource` or an id.
     primary_user_assigned_identity_id: String,
-    /// The key of geo-redundant backups.
+    /// The URL of the key for geo-redundant backups.
     geo_backup_key_vault_key_id: Option<String>,
+    /// The identity that reads the key for geo-redundant backups.
     geo_backup_user_assigned_identity_id: Option<String>,
 }
 

@@ -20,55 +20,73 @@ const RESERVED_LOGINS: [&str; 7] =
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
+    /// The name of the resource group, which need not be in the specs.
     pub resource_group: String,
-    /// A region, such as `westeurope`.
+    /// The region, such as `westeurope`.
     location: String,
-    /// Makes it as a read replica: a PostgresServer's name, or an id. A switchover may later swap the roles.
+    /// Creates it as a read replica of this server, given as the name of a `PostgresServer`, or its id. A switchover
+    /// may later swap the roles. Changing it needs `--replace`.
     pub replica_of: Option<String>,
-    /// Makes it from the backups of this server: a PostgresServer's name, or an id.
+    /// Creates it from the backups of this server, given as the name of a `PostgresServer`, or its id.
     pub restore_of: Option<String>,
     /// The moment to restore, such as `2026-03-01T14:30:00Z`.
     pub restore_time: Option<String>,
-    /// PostgreSQL's major version.
+    /// PostgreSQL's major version. It can only go up, which restarts the server and cannot be undone. An upgrade is
+    /// refused within a replication set.
     version: Option<u32>,
-    /// Azure's name of the size, such as `Standard_D2ads_v5`.
+    /// Azure's name for the size, such as `Standard_D2ads_v5`, from which the tier follows. A change restarts the
+    /// server, and resizes only this one. A change to or from a confidential size needs `--replace`.
     sku: Option<String>,
+    /// The disk's size, which is 32, 64 and so on up to 2048, or 4095, 4096, 8192, 16384 or 32767. It can only grow,
+    /// and growing to 4096 or past it restarts the server.
     pub storage_gb: Option<u32>,
+    /// Whether Azure grows the disk when it is nearly full. It is turned on at the replicas first, and off at the
+    /// primary first.
     storage_auto_grow: Option<bool>,
-    /// The disk's performance tier, such as `P10`.
+    /// The disk's performance tier, such as `P10`, which the disk's size limits. It can change once in 12 hours.
     storage_tier: Option<String>,
     pub administrator: Option<Administrator>,
     #[serde(default)]
     pub authentication: Authentication,
+    /// The server's managed identities. Removing the last user-assigned one needs `--replace`.
     pub identity: Option<AssignedIdentity>,
-    /// Only a new server can be given one.
+    /// Encrypts the data with a key of your own. Adding it needs `--replace`, and the plan marks another key or
+    /// identity as a risk.
     pub customer_managed_key: Option<CustomerManagedKey>,
-    /// Used at creation only, since a failover moves the server.
+    /// The availability zone that the server is created in. A failover may move it later. Changing it needs
+    /// `--replace`.
     pub zone: Option<String>,
-    /// In force while the server is a primary.
+    /// The server's standby. It applies while the server is a primary.
     pub high_availability: Option<HighAvailability>,
     #[serde(default)]
     backup: Backup,
     #[serde(default)]
     network: Network,
+    /// When Azure may maintain the server, in UTC.
     maintenance_window: Option<MaintenanceWindow>,
+    /// Its tags. Tags that others set are kept, unless the document is `exclusive`.
     #[serde(default)]
     pub tags: Tags,
-    /// PostgreSQL's settings, by name.
+    /// PostgreSQL's settings, by name. Changing static ones restarts the server, once for all of them. The plan checks
+    /// names and values once the server exists.
     #[serde(default)]
     pub parameters: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Administrator {
+    /// The administrator's user name.
     login: String,
-    /// Needed to create the server. Left out, the password is not managed.
+    /// The administrator's password, which is needed to create the server and is changed on the primary. Azure never
+    /// returns it, so a change by hand is not seen. If you leave it out, it is not managed.
     pub password: Option<Text>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct HighAvailability {
+    /// Where the standby runs. The plan marks losing the standby as a risk.
     mode: Mode,
+    /// The standby's zone. It is sent only when the mode changes.
     pub standby_zone: Option<String>,
 }
 
@@ -81,25 +99,31 @@ enum Mode {
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Backup {
-    /// From 7 to 35.
+    /// How many days backups are kept, from 7 to 35. The plan marks a shorter time as a risk.
     retention_days: Option<u32>,
+    /// Whether backups are copied to another region.
     geo_redundant: Option<bool>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Network {
+    /// Whether the server has a public address.
     public_access: Option<bool>,
-    /// A delegated subnet: an AzureResource's name, or an id.
+    /// A delegated subnet, as the name of an `AzureResource` or an id. It needs `private_dns_zone`, and turns public
+    /// access off.
     subnet: Option<String>,
-    /// A private DNS zone: an AzureResource's name, or an id.
+    /// A private DNS zone, as the name of an `AzureResource` or an id.
     private_dns_zone: Option<String>,
 }
 
 /// In UTC.
 #[derive(Deserialize, JsonSchema)]
 struct MaintenanceWindow {
+    /// The day of the week.
     day: Day,
+    /// The hour at which the window starts.
     hour: u32,
+    /// The minute at which the window starts. The default is 0.
     #[serde(default)]
     minute: u32,
 }

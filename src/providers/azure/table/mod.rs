@@ -4,8 +4,6 @@ mod adopt;
 mod hooks;
 mod id;
 mod kind;
-#[cfg(test)]
-mod manual;
 mod planned;
 mod reader;
 pub mod wire;

@@ -26,13 +26,15 @@ pub struct RancherRoleBinding;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The name of a cluster in the specs, or a cluster's id.
+    /// The cluster in which the role applies, by its name in the specs or its id. Give this or `project`.
     cluster: Option<String>,
-    /// A RancherProject's name, or a project's id.
+    /// The project in which the role applies, by its name in the specs or its id.
     project: Option<String>,
-    /// A RancherRole's name, or a role template's id, such as `cluster-member` or `read-only`.
+    /// The name of a `RancherRole`, or a role template's id, such as `cluster-member` or `read-only`. The plan checks
+    /// that it exists, fits and is not locked.
     role: String,
-    /// A RancherUser's name, an id such as `u-abc12`, or a principal such as `azuread_user://…`.
+    /// The name of a `RancherUser`, an id such as `u-abc12`, or a principal such as `azuread_user://…`. Give this or
+    /// `group`.
     user: Option<String>,
     /// A principal such as `azuread_group://…`, or a group's id.
     group: Option<String>,

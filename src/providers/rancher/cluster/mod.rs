@@ -24,13 +24,20 @@ pub struct RancherCluster;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
+    /// A description for people to read.
     description: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
+    /// Imports a cluster from Amazon EKS. Give at most one of `eks`, `aks` and `gke`. With none, the import is a
+    /// generic one.
     eks: Option<Eks>,
+    /// Imports a cluster from Azure Kubernetes Service.
     aks: Option<Aks>,
+    /// Imports a cluster from Google Kubernetes Engine.
     gke: Option<Gke>,
 }
 

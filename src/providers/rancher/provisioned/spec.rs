@@ -143,78 +143,111 @@ pub const POOL: Table = Table(&[
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Spec {
-    /// Such as `v1.33.1+rke2r1` or `v1.33.1+k3s1`.
+    /// The whole version, such as `v1.33.1+rke2r1` or `v1.33.1+k3s1`, whose ending chooses RKE2 or K3s. Changing it
+    /// restarts the nodes.
     pub kubernetes_version: String,
-    /// By name. A cluster without any is a custom one, which nodes join with the output `node_command`.
+    /// The pools of machines, by name. A cluster without any is a custom one, which nodes join with the output
+    /// `node_command`.
     #[serde(default)]
     pub machine_pools: BTreeMap<String, Pool>,
-    /// A RancherCredential's name or a credential's id, for the pools that have none of their own.
+    /// The name of a `RancherCredential` or the id of a cloud credential, for the pools that have none of their own.
     credential: Option<String>,
-    /// `fleet-default` unless given.
+    /// The namespace of Rancher's own cluster that holds this one's definition. The default is `fleet-default`.
+    /// Changing it, or the name, makes a new cluster.
     fleet_namespace: Option<String>,
+    /// Labels for it. Only the keys that you declare are compared.
     #[serde(default)]
     labels: Strings,
+    /// Annotations for it. Only the keys that you declare are compared.
     #[serde(default)]
     annotations: Strings,
-    /// Keys of RKE2's or K3s's own configuration file, such as `cni`.
+    /// Keys of RKE2's or K3s's own configuration file, such as `cni`, for all nodes. Changing it restarts the nodes.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Value>")]
     machine_global_config: BTreeMap<String, Setting>,
+    /// Further keys of that file for some of the nodes. Changing it restarts the nodes.
     machine_selector_config: Option<Vec<SelectorConfig>>,
-    /// By the name of a bundled chart.
+    /// Helm values, by the name of a chart that comes with RKE2 or K3s. Each chart's values are compared as a whole.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Value>")]
     chart_values: BTreeMap<String, Setting>,
+    /// YAML text that is applied to the cluster.
     #[serde(default, serialize_with = "revealed")]
     #[schemars(with = "Option<secret::Text>")]
     additional_manifest: Option<secret::Text>,
-    /// `mirrors` and `configs`, as in Rancher's own YAML.
+    /// The `mirrors` and `configs` of container registries, as in Rancher's own YAML. A login goes into a
+    /// `RancherSecret`, which `authConfigSecretName` names. Changing it restarts the nodes.
     registries: Option<BTreeMap<String, Value>>,
+    /// How snapshots of etcd are taken. Changing it restarts the nodes.
     etcd: Option<Etcd>,
+    /// How nodes are restarted.
     upgrade_strategy: Option<UpgradeStrategy>,
+    /// Direct access to the cluster's API, without going through Rancher.
     local_auth_endpoint: Option<AuthEndpoint>,
+    /// Environment variables for Rancher's agents. Changing it restarts the nodes.
     agent_env_vars: Option<Vec<Variable>>,
+    /// Whether network policies isolate the projects from each other.
     enable_network_policy: Option<bool>,
+    /// The cluster role that members of a project get.
     default_cluster_role_for_project_members: Option<String>,
+    /// The name of a pod security template in Rancher. The `kube-apiserver-arg` that Rancher adds for it is not drift.
+    /// Changing it restarts the nodes.
     default_pod_security_admission_configuration_template_name: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Pool {
+    /// Whether its machines run etcd. A pool needs at least one of the three roles, and a new cluster needs all three.
+    /// A pool's roles cannot be changed.
     #[serde(default)]
     etcd_role: bool,
+    /// Whether its machines run the control plane.
     #[serde(default)]
     control_plane_role: bool,
+    /// Whether its machines run workloads.
     #[serde(default)]
     worker_role: bool,
-    /// A new pool has one machine unless given. Leave it out where an autoscaler sets it.
+    /// The number of machines. A new pool has 1 by default. Leave it out if an autoscaler sets it.
     pub quantity: Option<u16>,
-    /// A node driver, such as `amazonec2`, `azure` or `vmwarevsphere`.
+    /// An active node driver, such as `amazonec2`, `azure` or `vmwarevsphere`. It cannot be changed.
     pub driver: String,
-    /// The driver's settings, under Rancher's own keys such as `instanceType`.
+    /// The driver's settings, under Rancher's own keys such as `instanceType`. Changing it replaces the pool's
+    /// machines.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Value>")]
     machine_config: BTreeMap<String, Setting>,
+    /// The pool's own cloud credential, in place of the cluster's.
     credential: Option<String>,
-    /// The labels of its nodes.
+    /// The labels of its nodes. Changing it counts as replacing the pool's machines.
     #[serde(default)]
     machine_labels: Strings,
+    /// The taints of its nodes. Changing it counts as replacing the pool's machines.
     taints: Option<Vec<Taint>>,
+    /// The operating system of its machines, `linux` or `windows`. Changing it counts as replacing the pool's machines.
     machine_os: Option<String>,
+    /// Whether a node is drained before it is deleted. Changing it counts as replacing the pool's machines.
     drain_before_delete: Option<bool>,
-    /// In seconds.
+    /// How many seconds a drain may take.
     node_drain_timeout: Option<u32>,
+    /// With `true`, Rancher leaves the pool's machines alone.
     paused: Option<bool>,
+    /// How fast its machines are replaced.
     rolling_update: Option<RollingUpdate>,
+    /// How many seconds a new node may take to start before it is replaced.
     node_startup_timeout_seconds: Option<u32>,
+    /// How many seconds a node may be unhealthy before it is replaced.
     unhealthy_node_timeout_seconds: Option<u32>,
+    /// The number or percentage of unhealthy nodes above which none is replaced.
     max_unhealthy: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct Taint {
+    /// The taint's key.
     key: String,
+    /// The taint's value.
     value: Option<String>,
+    /// What the taint does to pods that do not tolerate it.
     effect: TaintEffect,
 }
 
@@ -228,14 +261,17 @@ enum TaintEffect {
 /// Each is a number or a percentage.
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct RollingUpdate {
+    /// The number or percentage of extra machines during an update.
     max_surge: Option<String>,
+    /// The number or percentage of machines that may be unavailable during an update.
     max_unavailable: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct SelectorConfig {
-    /// A Kubernetes label selector. Left out, every machine fits.
+    /// A Kubernetes label selector. If you leave it out, every machine matches.
     machine_label_selector: Option<BTreeMap<String, Value>>,
+    /// Keys of the configuration file, for the machines that match.
     #[serde(default)]
     #[schemars(with = "BTreeMap<String, Value>")]
     config: BTreeMap<String, Setting>,
@@ -243,59 +279,75 @@ struct SelectorConfig {
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct Etcd {
+    /// With `true`, no snapshots are taken.
     disable_snapshots: Option<bool>,
+    /// When snapshots are taken, as a cron expression.
     snapshot_schedule_cron: Option<String>,
+    /// How many snapshots are kept.
     snapshot_retention: Option<u32>,
     s3_config: Option<S3>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct S3 {
+    /// The S3 bucket that snapshots are copied to.
     bucket: Option<String>,
+    /// The S3 endpoint.
     endpoint: Option<String>,
+    /// The bucket's region.
     region: Option<String>,
+    /// The folder in the bucket.
     folder: Option<String>,
+    /// The cloud credential with which the bucket is reached.
     credential: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct UpgradeStrategy {
-    /// How many nodes of the control plane are restarted at once: a number or a percentage.
+    /// The number or percentage of control plane nodes that are restarted at once.
     control_plane_concurrency: Option<String>,
-    /// The same for workers.
+    /// The number or percentage of worker nodes that are restarted at once.
     worker_concurrency: Option<String>,
+    /// How a control plane node is drained before its restart.
     control_plane_drain_options: Option<DrainOptions>,
+    /// How a worker node is drained before its restart.
     worker_drain_options: Option<DrainOptions>,
 }
 
 /// Whether and how a node is drained before it is restarted.
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct DrainOptions {
+    /// Whether the node is drained.
     enabled: Option<bool>,
-    /// Also deletes pods that have no controller.
+    /// Whether pods that have no controller are deleted too.
     force: Option<bool>,
-    /// Also deletes pods that have an `emptyDir` volume.
+    /// Whether pods that have an `emptyDir` volume are deleted too.
     delete_empty_dir_data: Option<bool>,
-    /// Deletes pods without regard to their disruption budgets.
+    /// Whether pods are deleted without regard to their disruption budgets.
     disable_eviction: Option<bool>,
-    /// Seconds for a pod to end in. With -1, the pod's own period holds.
+    /// How many seconds a pod has to end. With -1, each pod's own period applies.
     grace_period: Option<i32>,
-    /// Seconds for one attempt.
+    /// How many seconds one attempt may take.
     timeout: Option<u32>,
-    /// A pod that has been terminating for this long is not waited for.
+    /// A pod that has been terminating for this many seconds is not waited for.
     skip_wait_for_delete_timeout_seconds: Option<u32>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct AuthEndpoint {
+    /// Whether direct access is on. Changing it restarts the nodes.
     enabled: Option<bool>,
+    /// The host name at which the cluster's API is reached.
     fqdn: Option<String>,
+    /// The certificate authority of that host, in PEM.
     ca_certs: Option<String>,
 }
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct Variable {
+    /// The variable's name.
     name: String,
+    /// The variable's value.
     #[serde(default, serialize_with = "revealed")]
     #[schemars(with = "Option<secret::Text>")]
     value: Option<secret::Text>,

@@ -96,6 +96,8 @@ pub struct Removal {
     pub decision: Decision,
     /// The steps that must delete their objects before this one deletes its own.
     pub contains: Vec<usize>,
+    /// The steps that delete its users. They go first too, although nothing in the specs may say so.
+    pub users: Vec<usize>,
     /// The kinds and ids of all that it was seen to hold.
     pub contents: BTreeSet<(&'static str, String)>,
     /// What spoke against it when it was reviewed.
@@ -299,7 +301,7 @@ impl Plan<'_> {
     pub fn may_leave_access_behind(&self) -> bool {
         let orphans = self.steps.iter().map(|step| &step.resource).filter(|it| it.document.is_none() && it.selected);
         let is_unread = |it: &ResourceState| it.observation.is_none() || it.unreadable().is_some();
-        orphans.filter(|it| it.info().grants_access && !it.is_let_go()).any(is_unread)
+        orphans.filter(|it| it.is_a_grant() && !it.is_let_go()).any(is_unread)
     }
 
     /// The orphans that only wait to be asked to go.

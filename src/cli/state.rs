@@ -93,6 +93,7 @@ async fn show(workspace: &Workspace<'_>, address: &Pattern, scope: Option<&str>)
         value.as_mut().filter(|value| value.starts_with(DIGEST_PREFIX) || is_secret(path, value))
     });
     secrets.chain(record.sealed.values_mut()).for_each(|value| *value = MASK.to_owned());
+    record.fingerprints.clear();
     if workspace.wants_json() {
         workspace.ui.json(&document(json!(record)));
     } else {

@@ -137,7 +137,7 @@ impl<'a> Engine<'a> {
                 && live.fields.get(*path).is_none_or(|seen| matches!(seen, LiveValue::Hidden))
         });
         let digests: Vec<_> = unread
-            .map(|(path, value)| (path.clone(), value.reveal().ok().map(|value| self.vault.digest(value))))
+            .map(|(path, value)| (path.clone(), value.reveal().ok().map(|value| self.vault.digests.of(value))))
             .collect();
         (!digests.is_empty()).then(|| {
             let mut record = record.clone();

@@ -110,7 +110,7 @@ pub fn missing_secret(desired: &Desired) -> Option<&str> {
 
 /// A record that holds this digest takes the secret for the live value, until either changes.
 pub fn pairing(secret: &str, live: &str, vault: &Vault) -> String {
-    vault.digest(&format!("{secret}\0{live}"))
+    vault.digests.of(&format!("{secret}\0{live}"))
 }
 
 /// Release 0.1.0 recorded some secrets in clear.
@@ -120,7 +120,7 @@ fn is_recorded_secret(path: &str, last: &str) -> bool {
 
 fn stored(path: &str, value: &str, from_secret: bool, vault: &Vault) -> String {
     let is_clear_secret = from_secret || (!value.starts_with(DIGEST_PREFIX) && is_secret(path, value));
-    if is_clear_secret { vault.digest(value) } else { value.to_owned() }
+    if is_clear_secret { vault.digests.of(value) } else { value.to_owned() }
 }
 
 fn shown<'a>(path: &str, value: &'a Text) -> &'a str {
@@ -211,7 +211,7 @@ impl Comparison<'_> {
     /// In either form, since what counts as a secret may have changed since it was recorded.
     fn is_last(&self, path: &str, value: &str) -> bool {
         self.last(path).is_some_and(|last| match last.starts_with(DIGEST_PREFIX) {
-            true => last == value || last == self.vault.digest(value),
+            true => last == value || last == self.vault.digests.of(value),
             false => self.info.same(path, last, value),
         })
     }

@@ -31,6 +31,7 @@ impl Engine<'_> {
             record.applied.insert(path.clone(), never_applied(wanted));
         }
         record.applied.retain(|path, _| desired.knows_path(path));
+        self.vault.digests.note_fingerprints(&mut record);
         record
     }
 }
@@ -85,6 +86,7 @@ pub fn note_applied(record: &mut Record, info: &KindInfo, desired: &Desired, vau
     }
     record.applied.retain(|_, _| info.is_entry_set());
     record.applied.extend(declared);
+    vault.digests.note_fingerprints(record);
     record.unreturned.retain(|path| desired.fields.contains_key(path));
     (record.name, record.key) = (desired.name.clone(), desired.key.clone());
 }

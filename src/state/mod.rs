@@ -1,5 +1,6 @@
 //! What has been created: one JSON document that is complete at every instant.
 
+mod digests;
 mod disk;
 mod edit;
 mod file_store;

@@ -36,6 +36,8 @@ pub struct Record {
     pub exclusive: bool,
     pub depends_on: Vec<Address>,
     pub applied: Applied,
+    /// For each digest in `applied`, a quicker way to it for whoever has the state key.
+    pub fingerprints: BTreeMap<String, String>,
     /// Applied fields that the server accepted and does not return.
     pub unreturned: Vec<String>,
     /// Fields that the server was seen to add by itself, with their values unless those are secret.
@@ -76,6 +78,7 @@ impl Record {
             exclusive: false,
             depends_on: Vec::new(),
             applied: Applied::new(),
+            fingerprints: BTreeMap::new(),
             unreturned: Vec::new(),
             filled_in: Applied::new(),
             outline: None,
@@ -144,7 +147,7 @@ impl RecordKey {
 }
 
 /// A record as files hold it. Version 1 of the formats lacks `adopted`, `labels`, `file`, `generation`,
-/// `exclusive`, `filled_in` and `outline`.
+/// `exclusive`, `fingerprints`, `filled_in` and `outline`.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored<'a> {
@@ -180,6 +183,8 @@ struct Stored<'a> {
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     depends_on: Cow<'a, [Address]>,
     applied: Cow<'a, Applied>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    fingerprints: Cow<'a, BTreeMap<String, String>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     unreturned: Cow<'a, [String]>,
     #[serde(default, skip_serializing_if = "Applied::is_empty")]
@@ -216,6 +221,7 @@ impl Serialize for Record {
             outline: self.outline.as_deref().map(Cow::Borrowed),
             depends_on: Cow::Borrowed(&self.depends_on),
             applied: Cow::Borrowed(&self.applied),
+            fingerprints: Cow::Borrowed(&self.fingerprints),
             unreturned: Cow::Borrowed(&self.unreturned),
             outputs: Cow::Borrowed(&self.outputs),
             sealed: Cow::Borrowed(&self.sealed),
@@ -254,6 +260,7 @@ impl<'de> Deserialize<'de> for Record {
             outline: stored.outline.map(Cow::into_owned),
             depends_on: stored.depends_on.into_owned(),
             applied: stored.applied.into_owned(),
+            fingerprints: stored.fingerprints.into_owned(),
             unreturned: stored.unreturned.into_owned(),
             outputs: stored.outputs.into_owned(),
             sealed: stored.sealed.into_owned(),

@@ -1,25 +1,20 @@
 //! The two forms that a secret takes in the state: a digest, or sealed.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-
-use argon2::Argon2;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chacha20poly1305::aead::{Aead, KeyInit};
 use chacha20poly1305::{XChaCha20Poly1305, XNonce};
 
+use super::digests::Digests;
 use super::{Edit, Record, State};
 use crate::resource::DIGEST_PREFIX;
 use crate::secret::{Gap, Text, is_secret, random_bytes};
-use crate::sync::locked;
 
 pub const KEY_VARIABLE: &str = "RECONCILE_STATE_KEY";
 const SEAL_PREFIX: &str = "xchacha20poly1305:";
 const NONCE_LENGTH: usize = 24;
 
 pub struct Vault {
-    salt: String,
-    digests: Mutex<HashMap<String, String>>,
+    pub digests: Digests,
     /// Or why there is none.
     cipher: Result<XChaCha20Poly1305, String>,
 }
@@ -27,8 +22,9 @@ pub struct Vault {
 impl Vault {
     /// The sandbox reads no secret, so it seals its made-up ones with a fixed key.
     pub fn new(state: &State, sandboxed: bool) -> Self {
-        let cipher = if sandboxed { Ok(XChaCha20Poly1305::new(&[0; 32].into())) } else { cipher_from_environment() };
-        let mut vault = Self { salt: state.salt.clone(), digests: Mutex::default(), cipher };
+        let key = if sandboxed { Ok([0; 32]) } else { key_from_environment() };
+        let digests = Digests::new(state, key.as_ref().ok());
+        let mut vault = Self { digests, cipher: key.map(|key| XChaCha20Poly1305::new(&key.into())) };
         // Sealing with a second key would leave a state that no one key opens.
         if let Some(Text::Withheld(Gap::Missing(reason))) =
             state.records.values().flat_map(|record| record.sealed.values()).next().map(|sealed| vault.open(sealed))
@@ -42,18 +38,6 @@ impl Vault {
         BASE64_STANDARD.encode(random_bytes::<32>())
     }
 
-    /// Slow on purpose, and so worked out once for each value.
-    pub fn digest(&self, secret: &str) -> String {
-        let mut digests = locked(&self.digests);
-        let digest = digests.entry(secret.to_owned()).or_insert_with(|| {
-            let mut hash = [0; 32];
-            let hashed = Argon2::default().hash_password_into(secret.as_bytes(), self.salt.as_bytes(), &mut hash);
-            hashed.expect("the salt's length was checked when the state was read");
-            format!("{DIGEST_PREFIX}{}", BASE64_STANDARD.encode(hash))
-        });
-        digest.clone()
-    }
-
     /// The edits that turn into digests the secrets which release 0.1.0 recorded in clear.
     pub fn digest_clear_secrets(&self, state: &State) -> Vec<Edit> {
         let is_clear = |path: &str, value: &Option<String>| {
@@ -61,7 +45,7 @@ impl Vault {
         };
         let digest_all = |record: &mut Record| {
             for (_, value) in record.applied.iter_mut().filter(|(path, value)| is_clear(path, value)) {
-                *value = value.as_deref().map(|secret| self.digest(secret));
+                *value = value.as_deref().map(|secret| self.digests.of(secret));
             }
         };
         let records = state.records.values().filter(|it| it.applied.iter().any(|(path, value)| is_clear(path, value)));
@@ -97,11 +81,9 @@ impl Vault {
     }
 }
 
-fn cipher_from_environment() -> Result<XChaCha20Poly1305, String> {
+fn key_from_environment() -> Result<[u8; 32], String> {
     let key = Text::from_environment(KEY_VARIABLE);
     let key = key.reveal().map_err(|gap| format!("{gap} (for a new state, `reconcile state keygen` prints a key)"))?;
     let bytes = BASE64_STANDARD.decode(key.trim()).ok().and_then(|bytes| <[u8; 32]>::try_from(bytes).ok());
-    bytes
-        .map(|bytes| XChaCha20Poly1305::new(&bytes.into()))
-        .ok_or_else(|| format!("{KEY_VARIABLE} is not a key that `reconcile state keygen` printed"))
+    bytes.ok_or_else(|| format!("{KEY_VARIABLE} is not a key that `reconcile state keygen` printed"))
 }

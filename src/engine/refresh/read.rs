@@ -116,7 +116,7 @@ async fn digest_secrets(engine: &Engine<'_>, resources: &Resources<'_>, unread: 
     if !secrets.is_empty() {
         let vault = Arc::clone(&engine.vault);
         let digest_all =
-            move || secrets.iter().filter_map(|secret| secret.reveal().ok()).for_each(|it| drop(vault.digest(it)));
+            move || vault.digests.prepare(&secrets.iter().filter_map(|it| it.reveal().ok()).collect::<Vec<_>>());
         tokio::task::spawn_blocking(digest_all).await.ok();
     }
 }

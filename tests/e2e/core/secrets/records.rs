@@ -100,3 +100,34 @@ fn a_saved_plan_of_0_1_0_that_shows_a_secret_still_applies() {
     edited.run("apply --plan plan.json").exits(1).says("config.connection.url").never_says(MARKER);
     project.run("apply --plan plan.json").succeeds().never_says(MARKER);
 }
+
+#[test]
+fn a_rotation_is_noticed_alike_with_the_state_key_with_another_and_with_none() {
+    let (project, _server) = served("");
+    let keys = [(); 2].map(|()| project.run_direct("state keygen").succeeds().stdout);
+    let fingerprints = || {
+        let state: Value = serde_json::from_str(&project.read("reconcile.state.json")).unwrap();
+        let records = state["resources"].as_array().unwrap().iter();
+        records.filter_map(|record| record["fingerprints"].as_object()).flatten().count()
+    };
+    run(&project, "apply --yes").succeeds();
+    assert_eq!(fingerprints(), 0);
+    project.set_env("RECONCILE_STATE_KEY", &keys[0]);
+    run(&project, "apply --yes").succeeds().changes_nothing();
+    assert_eq!(fingerprints(), 2);
+    run(&project, "state show Connector/sink").succeeds().never_says("argon2");
+
+    for (round, applied_with) in [&keys[0], "", &keys[1]].into_iter().enumerate() {
+        let plans_exit = |code| {
+            for key in [&keys[0], "", &keys[1]] {
+                project.set_env("RECONCILE_STATE_KEY", key);
+                run(&project, "plan --detailed-exitcode").exits(code);
+            }
+        };
+        project.set_env("AWS_SECRET", &format!("{MARKER}-{}", round % 2));
+        plans_exit(2);
+        project.set_env("RECONCILE_STATE_KEY", applied_with);
+        assert_eq!(run(&project, "apply --yes").succeeds().writes().len(), 1);
+        plans_exit(0);
+    }
+}

@@ -1,20 +1,45 @@
 //! The Common Expression Language, in which rules and Confluent's identity filters are written.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use cel::{Context, Env};
+use cel::common::types::{CelBool, CelString};
+use cel::{Context, Env, ExecutionError};
+use regex::Regex;
 use serde_json::Value;
+
+use crate::sync::locked;
 
 pub const LONGEST_EXPRESSION: usize = 4096;
 pub const DEEPEST_EXPRESSION: u16 = 32;
+/// A rule may build a pattern from each resource, and a compiled one can take megabytes.
+const MOST_KEPT_PATTERNS: usize = 256;
 
 /// The standard definitions, and the string functions.
 pub static LANGUAGE: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut language = Env::stdlib();
     language.add_extension(cel::extensions::strings).expect("the string functions are added only once");
+    cel::add_overload!(language, fn matches: (CelString, CelString) -> Result<CelBool>, id = "matches")
+        .and_then(|()| cel::add_member_overload!(language, fn matches: (CelString, CelString) -> Result<CelBool>))
+        .expect("the crate's own `matches` is turned off");
     Arc::new(language)
 });
+
+/// In place of the crate's own, which compiles the pattern at each call.
+fn matches(text: &CelString<'_>, pattern: &CelString<'_>) -> Result<CelBool, ExecutionError> {
+    static COMPILED: LazyLock<Mutex<HashMap<String, Regex>>> = LazyLock::new(Mutex::default);
+    let (text, pattern, mut compiled) = (text.inner(), pattern.inner(), locked(&COMPILED));
+    if !compiled.contains_key(pattern) {
+        let invalid =
+            |error| ExecutionError::function_error("matches", format!("'{pattern}' not a valid regex:\n{error}"));
+        let regex = Regex::new(pattern).map_err(invalid)?;
+        if compiled.len() == MOST_KEPT_PATTERNS {
+            compiled.clear();
+        }
+        compiled.insert(pattern.to_owned(), regex);
+    }
+    Ok(compiled[pattern].is_match(text).into())
+}
 
 /// Whole numbers are `int`, as a literal in an expression is.
 pub fn to_cel(value: &Value) -> cel::Value {

@@ -36,6 +36,11 @@ mod units;
 mod words;
 mod yaml;
 
+/// Loading specs and parsing replies is mostly allocation, and musl's own allocator is slow.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     if cfg!(windows) {
         // The main thread has 1 MiB of stack there, and the limits on nesting count on the 8 MiB of other systems.

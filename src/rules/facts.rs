@@ -1,6 +1,6 @@
 //! The variables that a rule sees. None holds the value of a secret.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::PlannedChange;
 use crate::address::Address;
@@ -10,52 +10,49 @@ use crate::spec::Resource;
 use crate::state::Record;
 use crate::yaml::{self, typed_scalar};
 
-pub fn of_resource(resource: &Resource, desired: Option<&Desired>) -> Value {
+/// `None` if there is no such variable.
+pub fn of_resource(resource: &Resource, desired: Option<&Desired>, variable: &str) -> Option<Value> {
     let no_fields = Fields::new();
     let fields = desired.map_or(&no_fields, |desired| &desired.fields);
-    let spec = match resource.spec.value {
-        yaml::Value::Null => json!({}),
-        _ => canonical(&resource.spec, "", fields),
-    };
-    let name = desired.map_or(&resource.address.name, |desired| &desired.name);
-    let fields = fields.iter().map(|(path, value)| (path.clone(), shown(path, value))).collect();
-    let mut facts = variables(&resource.address, name, resource.protect == Some(true), spec, fields);
-    (facts["file"], facts["labels"]) = (json!(resource.file), json!(resource.labels));
-    facts["overlays"] = resource.overlays.iter().map(|it| json!({ "name": it.name, "file": it.file })).collect();
-    facts
+    Some(match variable {
+        "kind" => json!(resource.address.kind),
+        "name" => json!(desired.map_or(&resource.address.name, |desired| &desired.name)),
+        "connection" => json!(resource.address.connection),
+        "protect" => json!(resource.protect == Some(true)),
+        "spec" if matches!(resource.spec.value, yaml::Value::Null) => json!({}),
+        "spec" => canonical(&resource.spec, "", fields),
+        "fields" => fields.iter().map(|(path, value)| (path.clone(), shown(path, value))).collect(),
+        "file" => json!(resource.file),
+        "labels" => json!(resource.labels),
+        "overlays" => resource.overlays.iter().map(|it| json!({ "name": it.name, "file": it.file })).collect(),
+        _ => return None,
+    })
 }
 
 /// One item of `resources`.
 pub fn of_neighbour(resource: &Resource, desired: Option<&Desired>) -> Value {
-    let mut facts = of_resource(resource, desired);
-    ["kind", "name", "connection", "file", "labels", "spec"].into_iter().map(|key| (key, facts[key].take())).collect()
+    let keys = ["kind", "name", "connection", "file", "labels", "spec"];
+    keys.into_iter().filter_map(|key| Some((key, of_resource(resource, desired, key)?))).collect()
 }
 
 /// What has left the specs has no `spec`, and the fields that were last applied.
-pub fn of_record(address: &Address, record: Option<&Record>) -> Value {
+pub fn of_record(address: &Address, record: Option<&Record>, variable: &str) -> Option<Value> {
     let shown = |path: &str, value: &str| {
         typed_scalar(if value.starts_with(DIGEST_PREFIX) || is_secret(path, value) { MASK } else { value })
     };
-    let applied = record.into_iter().flat_map(|record| &record.applied);
-    let fields = applied
-        .map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, |it| shown(path, it))))
-        .collect();
-    let name = record.map_or(&address.name, |record| &record.name);
-    let mut facts = variables(address, name, record.is_some_and(|record| record.protect), json!({}), fields);
-    facts["overlays"] = json!([]);
-    facts["file"] = json!(record.map_or("", |record| &record.file));
-    facts["labels"] = record.map_or_else(|| json!({}), |record| json!(record.labels));
-    facts
-}
-
-fn variables(address: &Address, name: &str, protect: bool, spec: Value, fields: Map<String, Value>) -> Value {
-    json!({
-        "kind": address.kind,
-        "name": name,
-        "connection": address.connection,
-        "protect": protect,
-        "spec": spec,
-        "fields": fields,
+    Some(match variable {
+        "kind" => json!(address.kind),
+        "name" => json!(record.map_or(&address.name, |record| &record.name)),
+        "connection" => json!(address.connection),
+        "protect" => json!(record.is_some_and(|record| record.protect)),
+        "spec" => json!({}),
+        "fields" => (record.into_iter().flat_map(|record| &record.applied))
+            .map(|(path, value)| (path.clone(), value.as_deref().map_or(Value::Null, |it| shown(path, it))))
+            .collect(),
+        "file" => json!(record.map_or("", |record| &record.file)),
+        "labels" => record.map_or_else(|| json!({}), |record| json!(record.labels)),
+        "overlays" => json!([]),
+        _ => return None,
     })
 }
 

@@ -211,7 +211,7 @@ fn binds(expression: &mut IdedExpr, name: &str) -> bool {
 }
 
 /// The variables that it takes from outside.
-fn free_names(expression: &mut IdedExpr) -> HashSet<String> {
+pub fn free_names(expression: &mut IdedExpr) -> HashSet<String> {
     match &mut expression.expr {
         Expr::Ident(name) => HashSet::from([name.clone()]),
         Expr::Comprehension(each) => {

@@ -3,12 +3,14 @@
 mod facts;
 mod lookup;
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use cel::{Context, ExecutionError, IdedExpr};
 use serde_json::Value;
 
-use self::lookup::Lookups;
+use self::lookup::{Lookups, free_names};
 use crate::address::Address;
 use crate::expression::{LANGUAGE, to_cel};
 use crate::resource::{Change, Desired};
@@ -56,6 +58,8 @@ pub struct Rules<'a> {
     specs: &'a Specs,
     /// For each rule, its `when` and its `check` as they are evaluated.
     expressions: Vec<(Option<IdedExpr>, IdedExpr)>,
+    /// The variables that any of them reads. No other is worked out.
+    variables: HashSet<String>,
     /// What is the same for every resource.
     shared: Context<'static, 'static>,
 }
@@ -65,14 +69,15 @@ impl<'a> Rules<'a> {
         let mut shared = Context::with_env(Arc::clone(&LANGUAGE));
         shared.add_variable_from_value("env", environment.unwrap_or_default());
         let mut expressions: Vec<_> = specs.rules.iter().map(|rule| (rule.when.clone(), rule.check.clone())).collect();
+        let mut all: Vec<_> = expressions.iter_mut().flat_map(|(when, check)| when.iter_mut().chain([check])).collect();
+        let variables = all.iter_mut().flat_map(|expression| free_names(expression)).collect();
         if specs.rules.iter().any(|rule| rule.sees_all) {
             let facts = |it: &Resource| to_cel(&facts::of_neighbour(it, it.desire(&Offline).ok().as_deref()));
             let declared = specs.resources.iter().filter(|resource| !resource.implied);
             let mut lookups = Lookups::new(&mut shared, declared.map(facts).collect());
-            let all = expressions.iter_mut().flat_map(|(when, check)| when.iter_mut().chain([check]));
-            all.for_each(|expression| lookups.speed_up(expression));
+            all.into_iter().for_each(|expression| lookups.speed_up(expression));
         }
-        Self { specs, expressions, shared }
+        Self { specs, expressions, variables, shared }
     }
 
     /// The rules that need no plan, over every resource.
@@ -87,13 +92,10 @@ impl<'a> Rules<'a> {
             Some(document) => document.remote_address(),
             None => change.record.map(|record| change.address.named(&record.name)),
         };
-        self.check(change.address, remote, change.document, true, || {
-            let mut facts = match change.document {
-                Some(document) => facts::of_resource(document, change.desired),
-                None => facts::of_record(change.address, change.record),
-            };
-            facts[CHANGE] = facts::of_change(change);
-            facts
+        self.check(change.address, remote, change.document, true, |name| match change.document {
+            _ if name == CHANGE => Some(facts::of_change(change)),
+            Some(document) => facts::of_resource(document, change.desired, name),
+            None => facts::of_record(change.address, change.record, name),
         })
     }
 
@@ -103,8 +105,9 @@ impl<'a> Rules<'a> {
             return Vec::new();
         }
         // Offline in a plan too, so that `validate` and `plan` always agree.
-        let facts = || facts::of_resource(resource, resource.desire(&Offline).ok().as_deref());
-        self.check(&resource.address, resource.remote_address(), Some(resource), false, facts)
+        let desired = LazyCell::new(|| resource.desire(&Offline).ok());
+        let fact = |name: &str| facts::of_resource(resource, desired.as_deref(), name);
+        self.check(&resource.address, resource.remote_address(), Some(resource), false, fact)
     }
 
     fn check(
@@ -113,7 +116,7 @@ impl<'a> Rules<'a> {
         remote: Option<Address>,
         resource: Option<&Resource>,
         about_changes: bool,
-        facts: impl FnOnce() -> Value,
+        fact: impl Fn(&str) -> Option<Value>,
     ) -> Vec<Violation> {
         let fitting = |rule: &Rule| {
             rule.about_changes == about_changes && remote.iter().chain([address]).any(|it| rule.covers(it))
@@ -123,8 +126,8 @@ impl<'a> Rules<'a> {
             return Vec::new();
         }
         let mut context = self.shared.new_inner_scope();
-        for (name, value) in facts().as_object().into_iter().flatten() {
-            context.add_variable_from_value(name, to_cel(value));
+        for (name, value) in self.variables.iter().filter_map(|name| Some((name, fact(name)?))) {
+            context.add_variable_from_value(name, to_cel(&value));
         }
         let violation = |(rule, (when, check)): (&Rule, &(Option<IdedExpr>, IdedExpr))| {
             let message = match passes(when.as_ref(), check, &context) {

@@ -37,6 +37,7 @@ fn rules_see_canonical_values_and_the_remote_name() {
         ("fields['config.retention.ms'] > 1000 && fields.partitions + 1 == 4", 0),
         ("kind == 'KafkaTopic' && connection == 'main' && env == '' && !protect", 0),
         ("name.matches('^[a-z]+$')", 1),
+        ("matches(name, '^O') && !name.matches('^o') && name.matches('^' + name + '$')", 0),
         ("name.lowerAscii() == 'orders_v2' && !has(spec.replication_factor)", 0),
     ] {
         let topic = TOPIC.replace("spec:", "spec:\n  name: Orders_V2");

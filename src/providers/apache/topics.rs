@@ -72,7 +72,8 @@ pub async fn describe(
     };
     let request = DescribeConfigsRequest::default()
         .with_resources(queries.iter().map(resource).collect())
-        .with_include_synonyms(true);
+        // They nearly double the reply.
+        .with_include_synonyms(queries.iter().any(|query| query.may_reset));
     let names: Vec<_> = queries.iter().map(|query| query.name).collect();
     let (topics, configs) =
         tokio::try_join!(metadata(cluster, route, names.into_iter()), cluster.read(route, &request))?;

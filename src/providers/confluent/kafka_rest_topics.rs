@@ -77,7 +77,7 @@ impl ConfigRow<'_> {
         if overridden || asked {
             let synonyms = self
                 .synonyms
-                .filter(|_| overridden && asked)
+                .filter(|_| overridden && asked && query.may_reset)
                 .and_then(|raw| serde_json::from_str::<Vec<Synonym>>(raw.get()).ok());
             let fallback = synonyms.into_iter().flatten().find(|synonym| synonym.source != OVERRIDE);
             let default =

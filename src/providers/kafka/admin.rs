@@ -102,6 +102,8 @@ pub struct TopicQuery<'a> {
     pub name: &'a str,
     /// The keys whose value matters even when it is a default. Overrides are always reported.
     pub keys: BTreeSet<&'a str>,
+    /// An override may be reset, so the defaults that overrides hide are wanted too.
+    pub may_reset: bool,
     /// It is recorded, so a list that lacks it may be hiding it, and must be confirmed.
     pub expected: bool,
     /// The id in its record.
@@ -115,7 +117,7 @@ pub struct TopicQuery<'a> {
 impl<'a> TopicQuery<'a> {
     pub fn of<S>(target: &Target<'a, S>) -> Self {
         let Target { name, id, proven, confirming, deleting, .. } = *target;
-        Self { name, keys: BTreeSet::new(), expected: proven, id, confirming, deleting }
+        Self { name, keys: BTreeSet::new(), may_reset: false, expected: proven, id, confirming, deleting }
     }
 
     /// Whether it is the recorded topic, as far as ids tell.

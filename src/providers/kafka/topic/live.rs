@@ -37,6 +37,7 @@ type Read = Result<Option<Topic>, ProviderError>;
 pub async fn observe(admin: &dyn KafkaAdmin, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
     let queries = targets.iter().map(|target| TopicQuery {
         keys: target.paths().into_iter().filter_map(config_key).chain([CLEANUP_POLICY, MIN_IN_SYNC_KEY]).collect(),
+        may_reset: target.whole || target.applied.keys().any(|path| !target.declared.contains_key(path)),
         ..TopicQuery::of(target)
     });
     let mut reads = admin.describe_topics(&queries.collect::<Vec<_>>()).await?;

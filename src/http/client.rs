@@ -205,7 +205,8 @@ impl Http {
         let credentials = self.context.unless_stopped(self.authenticator.headers()).await??;
         let _socket = self.context.unless_stopped(self.context.sockets.take()).await?;
         let (started, sent_at) = (Instant::now(), self.context.clock.now());
-        let exchange = self.exchange(request, url, credentials.clone());
+        // Boxed, so that the thousands of requests that wait for their turn hold no room for it.
+        let exchange = Box::pin(self.exchange(request, url, credentials.clone()));
         let outcome = if request.writes {
             self.context.may_write().await?;
             exchange.await

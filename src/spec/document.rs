@@ -232,6 +232,9 @@ impl Expansion<'_> {
             expander.expand(&mut preset);
             lay_under(&mut spec, preset);
         }
+        if let Value::Map(entries) = &mut rest.value {
+            entries.shrink_to_fit();
+        }
         let name = name?;
         if name.is_empty() || name.trim() != name || name.contains(char::is_control) {
             let problem = Diagnostic::at(

@@ -16,26 +16,28 @@ use crate::state::{Record, Status, Transition};
 
 impl Run<'_, '_> {
     /// Returns the notes of the object as it was last seen.
+    ///
+    /// All steps are under way at once, so each phase is boxed, and takes room only while it lasts.
     pub async fn converge(&self, at: usize) -> Result<Vec<String>, ProviderError> {
         let step @ Step { resource, .. } = &self.steps[at];
         self.engine.context.may_write().await?;
-        let task = self.task(at).await?;
+        let task = Box::pin(self.task(at)).await?;
         let desired = task.desired.clone().filter(|desired| !desired.is_incomplete());
         let desired = desired
             .ok_or_else(|| ProviderError::refused("an output that it uses is still unknown; run apply again"))?;
 
         let planned_in_full =
             resource.observation.is_some() && resource.desired.as_ref().is_some_and(|it| !it.is_incomplete());
-        let resumed = task.resume().await?;
-        let live = if resumed || !planned_in_full { task.look().await? } else { resource.live().cloned() };
-        let wrote = task.write(step, &desired, live.clone(), &self.retired[at]).await?;
+        let resumed = Box::pin(task.resume()).await?;
+        let live = if resumed || !planned_in_full { Box::pin(task.look()).await? } else { resource.live().cloned() };
+        let wrote = Box::pin(task.write(step, &desired, live.clone(), &self.retired[at])).await?;
         self.note_new_access(at, &task.scope);
 
         let settled = !wrote && task.current().is_some_and(|record| record.status() == Status::Ready);
         let live = match resource.document.map(|document| &document.wait) {
             _ if settled => live,
             Some(Wait::Never) => task.finish_unseen(&desired).await?,
-            _ => task.await_goal(&desired).await?,
+            _ => Box::pin(task.await_goal(&desired)).await?,
         };
         if let Some(live) = live.as_ref().filter(|_| settled) {
             task.amend(|record| self.bring_up_to_date(record, at, &desired, live)).await?;
@@ -95,7 +97,7 @@ impl Task<'_, '_> {
         let may_appear =
             status == Some(Status::Created) || (status == Some(Status::Creating) && info.identity == Identity::Id);
         if live.is_none() && may_appear {
-            live = self.look_until_settled().await?;
+            live = Box::pin(self.look_until_settled()).await?;
         }
         let never_made = matches!(status, None | Some(Status::Creating | Status::Deleting));
         let mut deleted = None;
@@ -108,16 +110,16 @@ impl Task<'_, '_> {
                 return Err(ProviderError::outdated("it had vanished when the plan was made, and is back"));
             }
             (Action::Replace, Some(_), Some(_)) if info.rotates || info.successor_first => {
-                return self.rotate(desired, retired).await.map(|()| true);
+                return Box::pin(self.rotate(desired, retired)).await.map(|()| true);
             }
             (Action::Replace, Some(live), Some(permit)) => {
                 let deleting = self.deleting(self.record);
-                if let Some(live) = deleting.as_reviewed(live, step).await? {
-                    deleting.delete(live, &[], permit).await?;
+                if let Some(live) = Box::pin(deleting.as_reviewed(live, step)).await? {
+                    Box::pin(deleting.delete(live, &[], permit)).await?;
                     deleted = Some(permit.answered());
                 }
             }
-            (_, Some(live), _) if self.resource.lost_its_secret() => self.discard(&live).await?,
+            (_, Some(live), _) if self.resource.lost_its_secret() => Box::pin(self.discard(&live)).await?,
             (Action::Create, Some(live), _) if status.is_none() && info.is_entry_set() => {
                 return self.create(desired, &self.changes_for(&live), None).await.map(|()| true);
             }
@@ -126,7 +128,7 @@ impl Task<'_, '_> {
                     "it exists already, and is not in the state; take it in with `reconcile adopt`",
                 ));
             }
-            (_, Some(live), _) => return self.change(step, desired, live).await,
+            (_, Some(live), _) => return Box::pin(self.change(step, desired, live)).await,
         }
         self.create(desired, &everything(info, desired, false), deleted).await.map(|()| true)
     }

@@ -68,6 +68,7 @@ impl Task<'_, '_> {
         record.advance(Transition::CreateSent(jiff::Timestamp::now()));
     }
 
+    /// What follows a failure is boxed, so that the usual create holds no room for it.
     async fn send_create(&self, changes: &[Change], earlier: Option<Arc<Record>>) -> Result<(), ProviderError> {
         let status = earlier.as_ref().map(|record| record.status());
         let ours = status.is_some_and(|status| self.info().identity != Identity::Id || status == Status::Creating);
@@ -83,8 +84,8 @@ impl Task<'_, '_> {
                 Err(error) if error.cause != Cause::Exists => error,
                 // The object that it replaces is still on its way out.
                 Err(error) if status == Some(Status::Deleting) && !attempts.in_doubt() => error.because(Cause::Busy),
-                Err(_) if attempts.in_doubt() || (ours && !self.is_anothers(earlier.as_deref()).await?) => {
-                    return self.claim_existing().await;
+                Err(_) if attempts.in_doubt() || (ours && !Box::pin(self.is_anothers(earlier.as_deref())).await?) => {
+                    return Box::pin(self.claim_existing()).await;
                 }
                 Err(error) => error.advising("someone else has made it, so take it in with `reconcile adopt`"),
             };
@@ -92,7 +93,7 @@ impl Task<'_, '_> {
             if !self.info().is_entry_set() && !self.current().is_some_and(|record| unanswered(&record)) {
                 // The object exists, and what a later step of the create left undone is now an update.
                 return match error.cause {
-                    Cause::OutcomeUnknown | Cause::Busy => self.complete_create().await,
+                    Cause::OutcomeUnknown | Cause::Busy => Box::pin(self.complete_create()).await,
                     _ => Err(error),
                 };
             }
@@ -103,8 +104,8 @@ impl Task<'_, '_> {
             if let Err(error) = attempts.after(error).await {
                 break error;
             }
-            if in_doubt && self.recover().await? {
-                return self.complete_create().await;
+            if in_doubt && Box::pin(self.recover()).await? {
+                return Box::pin(self.complete_create()).await;
             }
             self.note_sending().await?;
         };

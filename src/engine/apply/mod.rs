@@ -113,7 +113,7 @@ impl Run<'_, '_> {
             return self.skip(at, format!("the server takes it only after {culprit}, which was not applied"));
         }
         if step.action == Action::Unchanged {
-            return self.tidy_record(at).await.map_err(|_| resource.address.clone());
+            return Box::pin(self.tidy_record(at)).await.map_err(|_| resource.address.clone());
         }
         let started = self.start(at);
         // Boxed, so that a plan of mostly unchanged resources holds no room for their work.

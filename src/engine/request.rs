@@ -61,10 +61,13 @@ impl Guards {
         Pattern::any_matches(&self.replace, &resource.address) || resource.is_due_to_rotate()
     }
 
-    /// Why the changes cannot be made without `--allow-data-loss`.
+    /// Why the changes may not be made, if one of them loses data.
     pub(super) fn forbidden_loss(&self, resource: &ResourceState, changes: &[Change]) -> Option<String> {
         let address = &resource.address;
         changes.iter().find_map(|change| match &change.effect {
+            Effect::Loss(loss) if resource.is_protected() => {
+                Some(format!("{loss}, and it is protected; to lift that, first apply `protect: false` alone"))
+            }
             Effect::Loss(loss) if !Pattern::any_matches(&self.allow_data_loss, address) => {
                 Some(format!("{loss}; to accept that, pass --allow-data-loss {}", shell_word(address)))
             }

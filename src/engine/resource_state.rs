@@ -101,6 +101,12 @@ impl<'a> ResourceState<'a> {
         }
     }
 
+    /// A record keeps its protection until an apply has lifted it.
+    pub fn is_protected(&self) -> bool {
+        self.record.as_ref().is_some_and(|record| record.protect)
+            || self.document.is_some_and(|document| document.protect == Some(true))
+    }
+
     /// It is managed elsewhere, and read only for its outputs.
     pub fn is_external(&self) -> bool {
         self.document.is_some_and(|document| document.external)

@@ -82,6 +82,24 @@ fn removing_or_reordering_pools_leaves_the_others_untouched() {
 }
 
 #[test]
+fn protection_covers_the_pools_until_an_apply_has_lifted_it() {
+    let project = running();
+    project.change("name: edge,", "name: edge, protect: true,");
+    project.apply();
+    for (from, to) in [(WORKERS, WORKERS.replace("workers", "others").as_str()), ("quantity: 2", "quantity: 0")] {
+        let project = project.fork();
+        project.change(from, to);
+        project.run(ANYTHING).exits(1).says("it is protected").changes_nothing();
+        project.change("protect: true", "protect: false");
+        project.run(ANYTHING).exits(1).says("it is protected").changes_nothing();
+    }
+    project.change("protect: true", "protect: false");
+    project.apply();
+    project.change("workers:", "others:");
+    project.run(ANYTHING).succeeds();
+}
+
+#[test]
 fn what_rolls_nodes_says_so_and_needs_consent() {
     let project = running();
     for (from, to, message) in [
@@ -115,6 +133,7 @@ fn what_would_wreck_the_cluster_is_blocked_whatever_the_flags() {
         ("v1.33.1", "v1.35.0", "go to 1.34 first"),
         ("rke2r1", "k3s1", "rke2 cannot be turned into k3s"),
         ("quantity: 2", "credential: 'cattle-global-data:cc-999999'", "check that the credential"),
+        ("quantity: 2", "taints: [{ key: 'a b', effect: NoSchedule }]", "the key `a b` must be"),
         ("rootSize", "rootSzie", "unknown field \"rootSzie\""),
     ] {
         let project = project.fork();

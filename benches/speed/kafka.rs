@@ -5,20 +5,27 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::estate::{Estate, RETENTION};
 use crate::floor::{self, Call};
 use crate::measure::{Sample, median};
 use crate::no_change::{self, PLAN};
-use crate::report::Target::AtMost;
+use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Contest, table};
 use crate::site::{INSTANT, REALISTIC, Scheme, Site};
-use crate::terraform::{NOT_INSTALLED, Terraform};
+use crate::terraform::NOT_INSTALLED;
 use crate::{Options, Outcome};
 
 const KAFKA: &str = "/kafka/v3/clusters/lkc-bench";
 const CONNECT: &str = "/connect/v1/environments/env-bench/clusters/lkc-bench";
-const RETENTION: &str = "1209600000";
-const OPERATIONS: [&str; 3] = ["READ", "WRITE", "DESCRIBE"];
 const APPLY: &str = "apply --yes";
+const RULE_WITH_A_PATTERN: &str = r"
+kind: Rule
+name: topic-names
+spec:
+  applies_to: [KafkaTopic]
+  check: name.matches(r'^\w+-\w+$')
+  message: a topic's name is two words
+";
 const RULES_OVER_RESOURCES: &str = "
 kind: Rule
 name: topics-exist
@@ -35,107 +42,17 @@ spec:
   message: another cluster has a topic of this name
 ";
 
-/// Each grant is one principal's three ACL entries on one topic.
-#[derive(Clone, Copy, Default)]
-struct Estate {
-    topics: usize,
-    grants: usize,
-    connectors: usize,
-}
-
-fn connector_config() -> Value {
-    json!({
-        "connector.class": "DatagenSource",
-        "kafka.auth.mode": "SERVICE_ACCOUNT",
-        "kafka.service.account.id": "sa-0",
-        "kafka.topic": "topic-0",
-        "output.data.format": "JSON",
-        "quickstart": "ORDERS",
-        "tasks.max": "1",
-    })
-}
-
-impl Estate {
-    /// One document for each resource, as people write them.
-    fn declare(self, site: &Site) -> Outcome {
-        let access = format!("endpoint: '{}', cluster_id: lkc-bench, api_key: key, api_secret: secret", site.url);
-        let mut documents = vec![
-            format!("kind: Connection\nname: main\nspec: {{ type: kafka-rest, {access} }}"),
-            format!(
-                "kind: Connection\nname: connect\nspec: {{ type: confluent-connect, environment: env-bench, {access} }}"
-            ),
-        ];
-        documents.extend((0..self.topics).map(|n| {
-            format!(
-                "kind: KafkaTopic\nname: topic-{n}\nspec:\n  partitions: 3\n  config:\n    retention.ms: {RETENTION}"
-            )
-        }));
-        documents.extend((0..self.grants).map(|n| {
-            let rule = format!("{{ resource: topic, name: topic-{n}, operations: {OPERATIONS:?} }}");
-            format!("kind: KafkaAcl\nname: grant-{n}\nspec:\n  principal: User:sa-{n}\n  rules:\n    - {rule}")
-        }));
-        let config = connector_config();
-        documents.extend(
-            (0..self.connectors).map(|n| format!("kind: Connector\nname: connector-{n}\nspec:\n  config: {config}")),
-        );
-        site.write("specs/estate.yaml", &documents.join("\n---\n"))
-    }
-
-    fn terraform(self, options: &Options, site: &Site) -> Outcome<Option<Terraform>> {
-        if options.confluent_provider.is_none() {
-            return Ok(None);
-        }
-        let (Self { topics, grants, connectors }, url, config) = (self, &site.url, connector_config());
-        let configuration = format!(
-            r#"
-terraform {{
-  required_providers {{
-    confluent = {{ source = "confluentinc/confluent" }}
-  }}
-}}
-provider "confluent" {{
-  endpoint            = "{url}"
-  cloud_api_key       = "key"
-  cloud_api_secret    = "secret"
-  kafka_id            = "lkc-bench"
-  kafka_rest_endpoint = "{url}"
-  kafka_api_key       = "key"
-  kafka_api_secret    = "secret"
-}}
-resource "confluent_kafka_topic" "topic" {{
-  count            = {topics}
-  topic_name       = "topic-${{count.index}}"
-  partitions_count = 3
-  config           = {{ "retention.ms" = "{RETENTION}" }}
-}}
-resource "confluent_kafka_acl" "entry" {{
-  count         = 3 * {grants}
-  resource_type = "TOPIC"
-  resource_name = "topic-${{floor(count.index / 3)}}"
-  pattern_type  = "LITERAL"
-  principal     = "User:sa-${{floor(count.index / 3)}}"
-  host          = "*"
-  operation     = element({OPERATIONS:?}, count.index)
-  permission    = "ALLOW"
-}}
-resource "confluent_connector" "connector" {{
-  count = {connectors}
-  environment {{ id = "env-bench" }}
-  kafka_cluster {{ id = "lkc-bench" }}
-  config_nonsensitive = merge({config}, {{ name = "connector-${{count.index}}" }})
-}}
-"#
-        );
-        Terraform::configure(options, site, &configuration)
-    }
-}
-
 fn absence(options: &Options) -> &'static str {
     if options.confluent_provider.is_some() { NOT_INSTALLED } else { "pass --confluent-provider" }
 }
 
 pub fn plan(options: &Options) -> Outcome {
-    let estate = Estate { topics: options.scaled(2000), grants: options.scaled(2000), connectors: options.scaled(40) };
+    let estate = Estate {
+        topics: options.scaled(2000),
+        grants: options.scaled(2000),
+        connectors: options.scaled(40),
+        password: None,
+    };
     let site = Site::serve(options, Scheme::Http, INSTANT)?;
     estate.declare(&site)?;
     let terraform = estate.terraform(options, &site)?;
@@ -146,11 +63,14 @@ pub fn plan(options: &Options) -> Outcome {
         Call::get(format!("{CONNECT}/connectors?expand=info,status,id")),
     ]];
     let contest = no_change::contest(options, site, terraform, &reads)?;
-    let Estate { topics, grants, connectors } = estate;
+    let Estate { topics, grants, connectors, .. } = estate;
     let title = format!("No-change plan: {topics} topics, {} ACL entries, {connectors} connectors", 3 * grants);
     contest.print(&title, absence(options));
     AtMost(1.5).judge(options, "Times the floor", contest.times_the_floor());
-    AtMost(100.0).judge(options, "Peak MiB", contest.reconcile.peak_mib);
+    AtMost(60.0).judge(options, "Peak MiB", contest.reconcile.peak_mib);
+    if let Some(ratio) = contest.times_faster() {
+        AtLeast(150.0).judge(options, "Times faster than Terraform", ratio);
+    }
     Ok(())
 }
 
@@ -194,28 +114,79 @@ pub fn limited(options: &Options) -> Outcome {
 }
 
 pub fn scale(options: &Options) -> Outcome {
-    const COMMANDS: [(&str, &str); 4] =
-        [("validate", "validate"), ("apply", APPLY), ("plan", PLAN), ("adopt", "adopt --state adopted.json")];
+    const COMMANDS: [(&str, &str); 11] = [
+        ("validate", "validate"),
+        ("render", "render"),
+        ("apply", APPLY),
+        ("plan", PLAN),
+        ("status", "status"),
+        ("state list", "state list"),
+        ("history", "history"),
+        ("access", "access --topic topic-1"),
+        ("adopt", "adopt --state adopted.json"),
+        ("discovery", "adopt --discover --dry-run -f connections.yaml --state none.json"),
+        ("destroy", "destroy --yes --allow-data-loss *"),
+    ];
     let sizes = [options.scaled(2000), 10 * options.scaled(2000)];
-    let mut samples: [[Vec<Sample>; 2]; 4] = Default::default();
+    let mut samples: [[Vec<Sample>; 2]; COMMANDS.len()] = Default::default();
     for _ in 0..options.runs {
         for (size, topics) in sizes.into_iter().enumerate() {
             let site = Site::serve(options, Scheme::Http, REALISTIC)?;
-            Estate { topics, ..Estate::default() }.declare(&site)?;
+            Estate::default().declare(&site)?;
+            std::fs::rename(site.path("specs/estate.yaml"), site.path("connections.yaml"))?;
+            Estate { topics, grants: topics, ..Estate::default() }.declare(&site)?;
             for ((_, arguments), samples) in COMMANDS.iter().zip(&mut samples) {
                 samples[size].push(site.run(arguments)?);
             }
         }
     }
     let medians = samples.map(|sizes| sizes.map(|samples| Sample::median(&samples)));
-    let by_command = || COMMANDS.iter().map(|(name, _)| name).zip(medians);
+    let by_command = || COMMANDS.iter().map(|(name, _)| *name).zip(medians);
     let rows =
         by_command().flat_map(|(name, pair)| sizes.map(|topics| format!("{name}, {topics}")).into_iter().zip(pair));
-    table(&format!("{} topics against {}", sizes[1], sizes[0]), rows);
+    table(&format!("{} topics against {}, each with three ACL entries", sizes[1], sizes[0]), rows);
     for (name, [small, large]) in by_command() {
-        AtMost(12.0).judge(options, &format!("{name}, times the time"), large.seconds / small.seconds);
-        AtMost(12.0).judge(options, &format!("{name}, times the memory"), large.peak_mib / small.peak_mib);
+        AtMost(11.0).judge(options, &format!("{name}, times the time"), large.seconds / small.seconds);
+        AtMost(11.0).judge(options, &format!("{name}, times the memory"), large.peak_mib / small.peak_mib);
+        if name == "apply" {
+            AtMost(300.0).judge(options, "apply, peak MiB", large.peak_mib);
+        }
     }
+    Ok(())
+}
+
+/// What a distinct secret in each connector adds to a plan.
+pub fn secrets(options: &Options) -> Outcome {
+    let connectors = options.scaled(500);
+    let applied = |password| -> Outcome<Site> {
+        let mut site = Site::serve(options, Scheme::Http, INSTANT)?;
+        site.secrets.extend((0..connectors).map(|n| (format!("PASSWORD_{n}"), format!("not-a-password-{n}"))));
+        site.secrets.push(("RECONCILE_STATE_KEY".into(), format!("{}=", "A".repeat(43))));
+        Estate { connectors, password, ..Estate::default() }.declare(&site)?;
+        site.run(&format!("{APPLY} --wait stable_for=0s"))?;
+        site.switch_to(REALISTIC)?;
+        Ok(site)
+    };
+    let mut rows = applied(None)?.compare(options, &[("without secrets", PLAN.into())])?;
+    let mut site = applied(Some("$(secret.PASSWORD_{n})"))?;
+    rows.extend(site.compare(options, &[("with secrets", PLAN.into())])?);
+    site.secrets.pop();
+    rows.extend(site.compare(options, &[("with secrets, and no state key", PLAN.into())])?);
+    table(&format!("No-change plan: {connectors} connectors"), rows.clone());
+    AtMost(2.0).judge(options, "Times the plan without secrets", rows[1].1.seconds / rows[0].1.seconds);
+    Ok(())
+}
+
+/// What one rule with a regular expression adds to `validate`.
+pub fn rule(options: &Options) -> Outcome {
+    let estate = Estate { topics: options.scaled(20_000), ..Estate::default() };
+    let site = Site::serve(options, Scheme::Http, REALISTIC)?;
+    estate.declare(&site)?;
+    site.write("rule.yaml", RULE_WITH_A_PATTERN)?;
+    let commands = [("plain", "validate".into()), ("with the rule", "validate -f specs -f rule.yaml".into())];
+    let rows = site.compare(options, &commands)?;
+    table(&format!("Validate {} topics", estate.topics), rows.clone());
+    AtMost(1.5).judge(options, "Times the CPU", rows[1].1.cpu_seconds / rows[0].1.cpu_seconds);
     Ok(())
 }
 
@@ -241,14 +212,7 @@ pub fn platform(options: &Options) -> Outcome {
         ("20 overlays", "-f specs -f overlays.yaml"),
         ("rules over `resources`", "-f specs -f rules.yaml"),
     ];
-    let mut samples: [Vec<Sample>; 4] = Default::default();
-    for _ in 0..options.runs {
-        for ((_, flags), samples) in variants.iter().zip(&mut samples) {
-            samples.push(site.run(format!("{PLAN} {flags}").trim_end())?);
-        }
-    }
-    let rows: Vec<_> =
-        variants.iter().zip(samples).map(|((name, _), all)| (name.to_string(), Sample::median(&all))).collect();
+    let rows = site.compare(options, &variants.map(|(name, flags)| (name, format!("{PLAN} {flags}"))))?;
     table(&format!("No-change plan: {} topics, {} ACL entries", estate.topics, 3 * estate.grants), rows.clone());
     for (name, sample) in &rows[1..] {
         AtMost(2.0).judge(options, &format!("{name}, times the plain plan"), sample.seconds / rows[0].1.seconds);

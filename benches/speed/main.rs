@@ -1,6 +1,8 @@
 //! Times reconcile, a bare HTTP client and Terraform against the same served sandbox. See docs/benchmarks.md.
 
 mod azure;
+mod estate;
+mod every_kind;
 mod floor;
 mod kafka;
 mod measure;
@@ -22,10 +24,13 @@ type Row = fn(&Options) -> Outcome;
 const ROWS: &[(&str, Row)] = &[
     ("rancher-plan", rancher::plan),
     ("azure-plan", azure::plan),
+    ("every-kind-plan", every_kind::plan),
     ("kafka-plan", kafka::plan),
     ("kafka-create", kafka::create),
     ("kafka-limited", kafka::limited),
     ("kafka-scale", kafka::scale),
+    ("kafka-secrets", kafka::secrets),
+    ("kafka-rule", kafka::rule),
     ("kafka-platform", kafka::platform),
     ("kafka-flapping", kafka::flapping),
 ];

@@ -12,6 +12,8 @@ const MIB: f64 = 1024.0 * 1024.0;
 #[derive(Clone, Copy, Default)]
 pub struct Sample {
     pub seconds: f64,
+    /// In user mode and in the kernel, to a hundredth.
+    pub cpu_seconds: f64,
     pub requests: f64,
     /// Answered with a 429.
     pub refused: f64,
@@ -26,6 +28,7 @@ impl Sample {
         let of = |field: fn(&Self) -> f64| median(samples.iter().map(field).collect());
         Self {
             seconds: of(|sample| sample.seconds),
+            cpu_seconds: of(|sample| sample.cpu_seconds),
             requests: of(|sample| sample.requests),
             refused: of(|sample| sample.refused),
             peak_mib: of(|sample| sample.peak_mib),
@@ -42,7 +45,7 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 /// Runs a command with no environment but its own. A run that fails is no measurement.
 pub fn run(command: &Command) -> Outcome<Sample> {
     let mut timed = Command::new(TIME);
-    timed.args(["--format", "\n%M %O"]).arg(command.get_program()).args(command.get_args()).stdin(Stdio::null());
+    timed.args(["--format", "\n%M %O %U %S"]).arg(command.get_program()).args(command.get_args()).stdin(Stdio::null());
     timed.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     if let Some(folder) = command.get_current_dir() {
         timed.current_dir(folder);
@@ -60,7 +63,9 @@ pub fn run(command: &Command) -> Outcome<Sample> {
             format!("{program} {arguments:?}: {}\n{}\n{}", output.status, ending(&stdout), ending(&stderr)).into()
         );
     }
-    let (kib, blocks) = stderr.lines().last().and_then(|line| line.split_once(' ')).ok_or("time printed no figures")?;
-    let (peak_mib, written_mib) = (kib.parse::<f64>()? * 1024.0 / MIB, blocks.parse::<f64>()? * 512.0 / MIB);
-    Ok(Sample { seconds, peak_mib, written_mib, ..Sample::default() })
+    let figures =
+        stderr.lines().last().unwrap_or_default().split(' ').map(str::parse).collect::<Result<Vec<f64>, _>>()?;
+    let [kib, blocks, user, kernel] = figures[..] else { return Err("time printed no figures".into()) };
+    let (peak_mib, written_mib) = (kib * 1024.0 / MIB, blocks * 512.0 / MIB);
+    Ok(Sample { seconds, cpu_seconds: user + kernel, peak_mib, written_mib, ..Sample::default() })
 }

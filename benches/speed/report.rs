@@ -55,13 +55,14 @@ impl Contest {
 
 pub fn table(title: &str, rows: impl IntoIterator<Item = (String, Sample)>) {
     let mut table = Builder::new();
-    table.push_record(["", "Seconds", "Requests", "Refused", "Peak MiB", "MiB written"]);
-    for (name, Sample { seconds, requests, refused, peak_mib, written_mib }) in rows {
+    table.push_record(["", "Seconds", "CPU seconds", "Requests", "Refused", "Peak MiB", "MiB written"]);
+    for (name, Sample { seconds, cpu_seconds, requests, refused, peak_mib, written_mib }) in rows {
         // The floor is no process of its own.
         let of_process = |figure: String| if peak_mib > 0.0 { figure } else { String::new() };
         table.push_record([
             name,
             format!("{seconds:.3}"),
+            of_process(format!("{cpu_seconds:.2}")),
             format!("{requests:.0}"),
             format!("{refused:.0}"),
             of_process(format!("{peak_mib:.1}")),

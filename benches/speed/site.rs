@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
-use std::path::{PathBuf, absolute};
+use std::path::{Path, PathBuf, absolute};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
@@ -16,7 +16,7 @@ pub const REALISTIC: &str = "speed: 1\nlatency: 50ms\n";
 /// For making what a row then reads.
 pub const INSTANT: &str = "speed: 100000\n";
 pub const CA_FILE: &str = "ca.pem";
-const LOG: &str = "traffic.jsonl";
+pub const LOG: &str = "traffic.jsonl";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scheme {
@@ -27,7 +27,7 @@ pub enum Scheme {
 pub struct Site {
     pub url: String,
     /// reconcile's environment.
-    pub secrets: Vec<(&'static str, &'static str)>,
+    pub secrets: Vec<(String, String)>,
     scheme: Scheme,
     binary: PathBuf,
     server: Option<Child>,
@@ -82,6 +82,32 @@ impl Site {
         Ok(fs::write(path, content)?)
     }
 
+    /// Copies a folder of the repository.
+    pub fn import(&self, folder: &str) -> Outcome {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        for entry in walkdir::WalkDir::new(root.join(folder)) {
+            let entry = entry?;
+            let copy = self.folder.path().join(entry.path().strip_prefix(root)?);
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(copy)?
+            } else {
+                fs::copy(entry.path(), copy).map(drop)?
+            }
+        }
+        Ok(())
+    }
+
+    /// The medians of several commands, which take turns. Each comes with its name.
+    pub fn compare(&self, options: &Options, commands: &[(&str, String)]) -> Outcome<Vec<(String, Sample)>> {
+        let mut samples = vec![Vec::new(); commands.len()];
+        for _ in 0..options.runs {
+            for ((_, arguments), samples) in commands.iter().zip(&mut samples) {
+                samples.push(self.run(arguments)?);
+            }
+        }
+        Ok(commands.iter().zip(samples).map(|((name, _), all)| (name.to_string(), Sample::median(&all))).collect())
+    }
+
     fn reconcile(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.binary);
         command
@@ -100,10 +126,14 @@ impl Site {
     pub fn counting(&self, work: impl FnOnce() -> Outcome<Sample>) -> Outcome<Sample> {
         self.write(LOG, "")?;
         let sample = work()?;
-        let log = fs::read_to_string(self.path(LOG))?;
-        let lines = log.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
+        let lines = self.traffic()?;
         let refused = lines.iter().filter(|line| line["status"] == 429).count();
         Ok(Sample { requests: lines.len() as f64, refused: refused as f64, ..sample })
+    }
+
+    /// The requests of the last run.
+    pub fn traffic(&self) -> Outcome<Vec<Value>> {
+        Ok(fs::read_to_string(self.path(LOG))?.lines().map(serde_json::from_str).collect::<Result<_, _>>()?)
     }
 
     /// Whether a request of the current run has changed something.

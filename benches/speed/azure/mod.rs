@@ -12,18 +12,22 @@ const VERSION: &str = "api-version=2025-08-01";
 /// Any faster, and Terraform's token would expire while it makes the objects.
 const BRISK: &str = "speed: 10\n";
 
+pub fn sign_in() -> Call {
+    let grant = "grant_type=client_credentials&client_id=bench&client_secret=not-a-secret&scope=bench/.default";
+    Call::post_form("/bench/oauth2/v2.0/token", grant)
+}
+
 pub fn plan(options: &Options) -> Outcome {
     let mut site = Site::serve(options, Scheme::Https, BRISK)?;
-    site.secrets.push(("POSTGRES_PASSWORD", "Not-a-passw0rd"));
+    site.secrets.push(("POSTGRES_PASSWORD".into(), "Not-a-passw0rd".into()));
     let addressed = |text: &str| text.replace("ADDRESS", site.url.trim_start_matches("https://"));
     site.write("specs/postgres.yaml", &addressed(include_str!("specs.yaml")))?;
     let terraform = Terraform::configure(options, &site, &addressed(include_str!("main.tf")))?;
 
-    let grant = "grant_type=client_credentials&client_id=bench&client_secret=not-a-secret&scope=bench/.default";
     let of_primary =
         |part| Call::get(format!("{SUBSCRIPTION}/resourceGroups/central/{SERVERS}/bench-primary/{part}?{VERSION}"));
     let reads = [
-        vec![Call::post_form("/bench/oauth2/v2.0/token", grant)],
+        vec![sign_in()],
         vec![
             Call::get(format!("{SUBSCRIPTION}/resourceGroups?api-version=2023-07-01")),
             Call::get(format!("{SUBSCRIPTION}/{SERVERS}?{VERSION}")),

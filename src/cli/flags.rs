@@ -141,7 +141,7 @@ pub struct GuardFlags {
     #[arg(long)]
     allow_restart: bool,
 
-    /// Restart connectors that have failed
+    /// Restart or retry what has failed, such as a connector
     #[arg(long)]
     restart_failed: bool,
 

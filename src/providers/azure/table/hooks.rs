@@ -71,7 +71,6 @@ pub trait Hooks: Sync {
 
 /// The changes to a resource that exists.
 pub struct Review<'a> {
-    pub spec: &'a Spec,
     pub target: &'a Target<'a, AnySpec>,
     pub found: &'a Found,
     pub live: &'a Live,

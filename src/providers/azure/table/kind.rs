@@ -121,8 +121,8 @@ impl AnyKind for TableKind {
                 change.effect = Effect::Risk(risk.into());
             }
         }
-        if let (Ok(spec), Ok(found)) = (spec_of(target), Found::of(live)) {
-            self.table.hooks.review(&mut Review { spec, target, found, live, diff });
+        if let Ok(found) = Found::of(live) {
+            self.table.hooks.review(&mut Review { target, found, live, diff });
         }
     }
 

@@ -13,7 +13,6 @@ pub struct Surroundings<'a> {
     table: &'static Table,
     reader: &'a Reader<'a>,
     proposal: &'a Proposal<'a, AnySpec>,
-    pub spec: &'a Spec,
     /// `None` while its parent is still to be made.
     pub id: Option<Id>,
     /// As it is now. Null if there is none.
@@ -26,7 +25,7 @@ impl<'a> Surroundings<'a> {
         table: &'static Table,
         reader: &'a Reader<'a>,
         proposal: &'a Proposal<'a, AnySpec>,
-        spec: &'a Spec,
+        spec: &Spec,
     ) -> Result<Self, ProviderError> {
         let holder = spec.get(table.holder().key).as_str().unwrap_or_default();
         let id = Id::within(table, &reader.arm.subscription, holder, proposal.target.name);
@@ -40,7 +39,7 @@ impl<'a> Surroundings<'a> {
             Some(parent) => reader.get(parent).await?.unwrap_or_default(),
             None => Arc::default(),
         };
-        Ok(Self { table, reader, proposal, spec, id, parent, declared_parent })
+        Ok(Self { table, reader, proposal, id, parent, declared_parent })
     }
 
     pub fn arm(&self) -> &Arm {

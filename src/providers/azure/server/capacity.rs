@@ -9,7 +9,7 @@ use super::parameters::{self, Parameter};
 use super::settings::family_of;
 use crate::providers::azure::arm::text;
 use crate::providers::azure::replication::{Server, Servers};
-use crate::resource::{Change, Fields, Live, ProviderError, Turn};
+use crate::resource::{Change, Fields, Level, Live, ProviderError, Turn};
 
 /// The size, and the parameters that size PostgreSQL's shared memory.
 pub const PATHS: [&str; 6] = [
@@ -30,10 +30,12 @@ pub struct Capacity {
 
 impl Capacity {
     pub async fn read(servers: &Servers<'_>, server: &Server) -> Result<Self, ProviderError> {
-        // A stopped server does not list its parameters.
-        let parameters = match server.ensure_ready() {
-            Ok(()) => servers.children(&server.id, parameters::COLLECTION).await?,
-            Err(_) => Arc::default(),
+        // A stopped server does not list its parameters, and a busy one may not.
+        let list = async || servers.children(&server.id, parameters::COLLECTION).await;
+        let parameters = match server.health().level {
+            Level::Ready => list().await?,
+            Level::Pending => list().await.unwrap_or_default(),
+            Level::Failed => Arc::default(),
         };
         let value = |path: &str| match path.strip_prefix(parameters::PREFIX) {
             Some(name) => Parameter::find(&parameters, name).map(Parameter::value),

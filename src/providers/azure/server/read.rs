@@ -76,12 +76,17 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
     let moves = |path: &&str| {
         capacity::is_bound(path) && if target.declared.contains_key(*path) { differs(path) } else { is_reset(path) }
     };
-    let standing =
-        match target.spec.is_some() && target.paths().iter().any(moves) && server.health().level == Level::Ready {
-            true => Some(Standing::read(servers, &server, target.declared, &live).await?),
-            false => None,
-        };
+    // A server that is busy with an earlier run's write still has to take its turn.
+    let is_running = server.health().level != Level::Failed && !is_coming_or_going(&server);
+    let standing = match target.spec.is_some() && target.paths().iter().any(moves) && is_running {
+        true => Some(Standing::read(servers, &server, target.declared, &live).await?),
+        false => None,
+    };
     Ok(Some(Live { detail: Some(Box::new(Detail { server, replicas, standing, parameters })), ..live }))
+}
+
+fn is_coming_or_going(server: &Server) -> bool {
+    matches!(&*server.health().state, "Provisioning" | "Dropping")
 }
 
 /// A standby that is still catching up cannot take over yet.
@@ -142,10 +147,7 @@ async fn read_parameters(
 ) -> Result<Option<Arc<Vec<Value>>>, ProviderError> {
     let paths: Vec<_> = target.paths().into_iter().filter(|path| path.starts_with(parameters::PREFIX)).collect();
     let health = server.health();
-    if (paths.is_empty() && !target.whole)
-        || target.spec.is_none()
-        || matches!(&*health.state, "Provisioning" | "Dropping")
-    {
+    if (paths.is_empty() && !target.whole) || target.spec.is_none() || is_coming_or_going(server) {
         return Ok(None);
     }
     let all = match servers.children(&server.id, parameters::COLLECTION).await {

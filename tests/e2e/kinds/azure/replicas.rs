@@ -62,6 +62,20 @@ fn a_resize_of_a_set_survives_a_kill_at_any_write() {
 }
 
 #[test]
+fn a_resize_keeps_its_order_while_a_server_is_still_busy_with_a_killed_run_s_write() {
+    let [small, large] = [set((2, 200), (2, 200)), set((4, 400), (4, 400))];
+    for (from, to) in [(&small, &large), (&large, &small)] {
+        let project = applied(&[from]);
+        project.specs(to);
+        // The operation keeps the pace of the run that began it.
+        let kill = "{ speed: 100, faults: [{ writes: true, times: 1, effect: kill, when: after }] }";
+        assert_eq!(project.run_under(kill, RESIZE).code, None);
+        project.run_under("speed: 1000", &format!("{RESIZE} --wait timeout=24h")).succeeds();
+        project.assert_converged();
+    }
+}
+
+#[test]
 fn the_primary_stays_as_it_is_if_its_replica_cannot_grow() {
     let project = applied(&[&set((2, 200), (2, 200))]);
     project.specs(&set((4, 200), (4, 200)));

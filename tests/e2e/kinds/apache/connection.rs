@@ -158,6 +158,8 @@ fn a_large_reply_that_keeps_coming_outlasts_the_timeout() {
 fn a_huge_length_takes_no_memory() {
     let (address, requests) = dripping(1 << 28, 1);
     let project = project(&format!("bootstrap_servers: '{address}', request_timeout: 2m"));
+    // The allocator would otherwise set aside a gigabyte of addresses at the start.
+    project.set_env("MIMALLOC_ARENA_RESERVE", "32MiB");
     let planning = Process::spawn(project.command("plan"));
     requests.recv().unwrap();
     std::thread::sleep(Duration::from_millis(500));

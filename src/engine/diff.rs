@@ -118,6 +118,13 @@ fn is_recorded_secret(path: &str, last: &str) -> bool {
     last.starts_with(DIGEST_PREFIX) || is_secret(path, last)
 }
 
+/// The paths at which the object holds, or may still hold, a secret that it was given.
+pub fn recorded_secrets(record: &Record) -> impl Iterator<Item = &String> {
+    let applied =
+        record.applied.iter().filter(|(_, last)| last.as_ref().is_some_and(|it| it.starts_with(DIGEST_PREFIX)));
+    applied.map(|(path, _)| path).chain(&record.former_secrets)
+}
+
 fn stored(path: &str, value: &str, from_secret: bool, vault: &Vault) -> String {
     let is_clear_secret = from_secret || (!value.starts_with(DIGEST_PREFIX) && is_secret(path, value));
     if is_clear_secret { vault.digests.of(value) } else { value.to_owned() }
@@ -227,9 +234,18 @@ impl Comparison<'_> {
             || self.last(path).is_some_and(|last| !live.is_some_and(|live| self.info.same(path, last, live)))
     }
 
+    /// A run knows only the secrets that the specs use now. A list or a map is shown whole, with what lies under it.
+    fn may_hold_secret(&self, path: &str, live: &str) -> bool {
+        let is_under = |rest: &str| rest.starts_with(['.', '[']) && live.starts_with(['{', '[']);
+        let secrets = self.record.into_iter().flat_map(recorded_secrets);
+        secrets.filter_map(|secret| secret.strip_prefix(path)).any(|rest| rest.is_empty() || is_under(rest))
+    }
+
     fn shown_live(&self, path: &str, secret: bool) -> Option<String> {
         match self.live.fields.get(path) {
-            Some(LiveValue::Set(value) | LiveValue::Inherited(value)) if !secret => {
+            Some(LiveValue::Set(value) | LiveValue::Inherited(value))
+                if !secret && !self.may_hold_secret(path, value) =>
+            {
                 // The gap that a secret left in a value would give it away, so the whole is masked.
                 let is_harmless =
                     !is_secret(path, value) && (self.last(path) == Some(value) || redact(value) == *value);

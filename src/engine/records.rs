@@ -1,6 +1,6 @@
 //! What a record takes from its document and from its object.
 
-use super::diff::{applied, never_applied, undeclared};
+use super::diff::{applied, never_applied, recorded_secrets, undeclared};
 use super::resource_state::{Query, ResourceState};
 use super::runtime::Engine;
 use crate::resource::{Change, Desired, KindInfo, Level, Live, Phase};
@@ -84,6 +84,8 @@ pub fn note_applied(record: &mut Record, info: &KindInfo, desired: &Desired, vau
             value.clone_from(first);
         }
     }
+    let secrets: Vec<_> = recorded_secrets(record).cloned().collect();
+    record.former_secrets = secrets.into_iter().filter(|path| !declared.contains_key(path)).collect();
     record.applied.retain(|_, _| info.is_entry_set());
     record.applied.extend(declared);
     vault.digests.note_fingerprints(record);

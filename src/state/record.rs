@@ -1,5 +1,5 @@
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -38,6 +38,8 @@ pub struct Record {
     pub applied: Applied,
     /// For each digest in `applied`, a quicker way to it for whoever has the state key.
     pub fingerprints: BTreeMap<String, String>,
+    /// Fields that held a secret when they left the spec. The object may still hold it.
+    pub former_secrets: BTreeSet<String>,
     /// Applied fields that the server accepted and does not return.
     pub unreturned: Vec<String>,
     /// Fields that the server was seen to add by itself, with their values unless those are secret.
@@ -79,6 +81,7 @@ impl Record {
             depends_on: Vec::new(),
             applied: Applied::new(),
             fingerprints: BTreeMap::new(),
+            former_secrets: BTreeSet::new(),
             unreturned: Vec::new(),
             filled_in: Applied::new(),
             outline: None,
@@ -147,7 +150,7 @@ impl RecordKey {
 }
 
 /// A record as files hold it. Version 1 of the formats lacks `adopted`, `labels`, `file`, `generation`,
-/// `exclusive`, `fingerprints`, `filled_in` and `outline`.
+/// `exclusive`, `fingerprints`, `former_secrets`, `filled_in` and `outline`.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stored<'a> {
@@ -185,6 +188,8 @@ struct Stored<'a> {
     applied: Cow<'a, Applied>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     fingerprints: Cow<'a, BTreeMap<String, String>>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    former_secrets: Cow<'a, BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     unreturned: Cow<'a, [String]>,
     #[serde(default, skip_serializing_if = "Applied::is_empty")]
@@ -222,6 +227,7 @@ impl Serialize for Record {
             depends_on: Cow::Borrowed(&self.depends_on),
             applied: Cow::Borrowed(&self.applied),
             fingerprints: Cow::Borrowed(&self.fingerprints),
+            former_secrets: Cow::Borrowed(&self.former_secrets),
             unreturned: Cow::Borrowed(&self.unreturned),
             outputs: Cow::Borrowed(&self.outputs),
             sealed: Cow::Borrowed(&self.sealed),
@@ -261,6 +267,7 @@ impl<'de> Deserialize<'de> for Record {
             depends_on: stored.depends_on.into_owned(),
             applied: stored.applied.into_owned(),
             fingerprints: stored.fingerprints.into_owned(),
+            former_secrets: stored.former_secrets.into_owned(),
             unreturned: stored.unreturned.into_owned(),
             outputs: stored.outputs.into_owned(),
             sealed: stored.sealed.into_owned(),

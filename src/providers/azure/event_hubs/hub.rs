@@ -97,6 +97,17 @@ impl Limits {
     }
 }
 
+/// Refuses to move a namespace to a tier that keeps events for less long than one of its hubs does.
+pub(super) async fn fit_tier(namespace: &Surroundings<'_>) -> Result<(), ProviderError> {
+    let Some(limits) = namespace.sets("sku").and_then(|sku| Limits::of(sku, false)) else { return Ok(()) };
+    let retentions = namespace.child_values(&TABLE, RETENTION).await?;
+    let Some((name, hours)) = retentions.iter().find(|(_, hours)| hours.parse().ok() > Some(limits.hours)) else {
+        return Ok(());
+    };
+    let reason = format!("the event hub {name} keeps events for {hours} hours");
+    Err(ProviderError::refused(format!("{reason}, and `{RETENTION}` is at most {} on {}", limits.hours, limits.tier)))
+}
+
 struct Hub;
 
 #[async_trait]

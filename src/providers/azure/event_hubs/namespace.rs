@@ -167,7 +167,7 @@ impl Hooks for Namespace {
 
     async fn preflight(&self, around: &Surroundings<'_>) -> Result<(), ProviderError> {
         if !around.is_new() {
-            return Ok(());
+            return hub::fit_tier(around).await;
         }
         let route = around.arm().root().service(SERVICE.name, SERVICE.api_version).join(&["checkNameAvailability"]);
         let answer = around.arm().ask(&route, &json!({ "name": around.name() })).await?;

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::reader::Reader;
 use super::{Id, Spec, Table, wire};
-use crate::providers::azure::arm::Arm;
+use crate::providers::azure::arm::{Arm, name_of};
 use crate::resource::{AnySpec, Neighbour, Proposal, ProviderError};
 
 pub struct Surroundings<'a> {
@@ -78,6 +78,27 @@ impl<'a> Surroundings<'a> {
             None => it.written.is_some() && self.declared_parent.is_some_and(|parent| it.uses.contains(parent.address)),
         };
         self.proposal.neighbours.iter().filter(|it| it.address.kind == self.table.kind && shares_parent(it)).collect()
+    }
+
+    /// By name, a field of each of its children in that table, as the plan leaves them.
+    pub async fn child_values(
+        &self,
+        table: &'static Table,
+        path: &str,
+    ) -> Result<Vec<(String, String)>, ProviderError> {
+        let Some((id, row)) = self.id.as_ref().zip(table.row(path)) else { return Ok(Vec::new()) };
+        let children = self.reader.list(&id.route().join(&[table.collection])).await?;
+        let value = |body: &Value| {
+            let child = id.child(table, name_of(body));
+            let step = self.proposal.neighbours.iter().find(|it| it.id.is_some_and(|id| child.is(id)));
+            let value = match step.and_then(|it| it.written?.get(path)) {
+                _ if step.is_some_and(|it| it.goes) => return None,
+                Some(written) => written.shown().to_owned(),
+                None => row.shown(&row.read(wire::at(body, row.at?))?),
+            };
+            Some((child.name, value))
+        };
+        Ok(children.iter().filter_map(value).collect())
     }
 
     /// How many children its parent has now.

@@ -162,3 +162,10 @@ fn a_plan_lists_by_group_and_namespace() {
     let expected = [namespaces(), namespaces(), format!("{}/eventhubs", namespace_id())];
     assert_eq!(reads, expected.map(|it| format!("GET {it}")));
 }
+
+#[test]
+fn a_move_to_basic_is_blocked_by_a_hub_that_would_lose_events() {
+    let project = applied(&[WITH_NAMESPACE, HUB]);
+    project.change("sku: Standard", "sku: Basic");
+    assert_blocked(&project, "the event hub orders keeps events for 72 hours");
+}

@@ -160,11 +160,9 @@ impl Kind for RancherSecret {
     fn review(&self, target: &Target<'_, Spec>, live: &Live, diff: &mut Diff) {
         diff.add_unset_secrets(target, live);
         let values: Vec<_> = diff.changes.iter_mut().filter(|it| it.path.starts_with("data.")).collect();
-        if let Some(Restarted(clusters)) = live.detail().filter(|_| !values.is_empty()) {
+        if let Some(Restarted(reasons)) = live.detail().filter(|_| !values.is_empty()) {
             values.into_iter().for_each(|change| change.effect = Effect::Restart);
-            diff.warnings.extend(clusters.iter().map(|cluster| {
-                format!("the nodes of the cluster `{cluster}` hold it, so Kubernetes is restarted on them in turn")
-            }));
+            diff.warnings.extend_from_slice(reasons);
         }
         let frozen = diff.changes.iter_mut().filter(|it| it.path == "immutable" || it.path.starts_with("data."));
         for change in frozen.filter(|_| live.value("immutable") == Some("true")) {
@@ -198,25 +196,26 @@ impl Kind for RancherSecret {
     }
 
     async fn cascade(&self, api: &Api, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
-        Ok(Cascade {
-            users: configured_by(api, target.key).await?.iter().map(dependent).collect(),
-            ..Cascade::default()
-        })
+        let clusters = configured_by(api, target.key).await?;
+        let notes = Vec::from_iter(clusters.is_none().then(|| format!("{UNLISTED}, and one may still use it")));
+        Ok(Cascade { users: clusters.iter().flatten().map(dependent).collect(), notes, ..Cascade::default() })
     }
 }
 
-/// The names of the clusters whose nodes are restarted by a change of the secret's data.
+const UNLISTED: &str = "the token may not list the clusters beside it";
+
+/// Why a change of the secret's data restarts nodes, for each cluster.
 struct Restarted(Vec<String>);
 
-/// The provisioned clusters that name the secret, as far as the token may see them.
-async fn configured_by(api: &Api, key: &str) -> Result<Vec<Value>, ProviderError> {
-    let [LOCAL, namespace, name] = parts(key) else { return Ok(Vec::new()) };
+/// The provisioned clusters that name the secret. `None` if it lies among clusters that the token may not list.
+async fn configured_by(api: &Api, key: &str) -> Result<Option<Vec<Value>>, ProviderError> {
+    let [LOCAL, namespace, name] = parts(key) else { return Ok(Some(Vec::new())) };
     let mut clusters = match clusters_in(namespace).list(api).await {
-        Err(error) if error.status == Some(403) => Vec::new(),
+        Err(error) if error.status == Some(403) => return Ok((!namespace.starts_with("fleet-")).then(Vec::new)),
         clusters => clusters?,
     };
     clusters.retain(|cluster| is_configured_by(cluster, name) && !kubernetes::is_going(cluster));
-    Ok(clusters)
+    Ok(Some(clusters))
 }
 
 /// Clusters are listed only if the data may be about to change.
@@ -234,10 +233,16 @@ async fn examine(
     };
     let mut paths = target.declared.keys().chain(live.fields.keys()).filter(|path| path.starts_with("data."));
     if target.spec.is_some() && paths.any(may_change) {
-        let clusters = configured_by(api, target.key).await?;
-        let names: Vec<_> = clusters.iter().filter(|it| has_nodes(it)).map(|it| kubernetes::name(it).into()).collect();
-        if !names.is_empty() {
-            live.detail = Some(Box::new(Restarted(names)));
+        let restarts = |cluster: &Value| {
+            let name = kubernetes::name(cluster);
+            format!("the nodes of the cluster `{name}` hold it, so Kubernetes is restarted on them in turn")
+        };
+        let reasons = match configured_by(api, target.key).await? {
+            Some(clusters) => clusters.iter().filter(|it| has_nodes(it)).map(restarts).collect(),
+            None => vec![format!("{UNLISTED}, so nodes that hold it may be restarted")],
+        };
+        if !reasons.is_empty() {
+            live.detail = Some(Box::new(Restarted(reasons)));
         }
     }
     Ok(Some(live))

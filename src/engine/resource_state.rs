@@ -101,6 +101,13 @@ impl<'a> ResourceState<'a> {
         }
     }
 
+    /// The scope, family and key of each other object that its document manages within itself.
+    pub(super) fn inline(&self) -> impl Iterator<Item = [&str; 3]> {
+        let desired = self.desired.iter().filter(|desired| desired.known_key().is_some() && !self.is_external());
+        let inline = desired.flat_map(|desired| &desired.inline);
+        inline.filter_map(|(family, key)| Some([self.scope.as_deref()?, *family, key.as_str()]))
+    }
+
     /// A record keeps its protection until an apply has lifted it.
     pub fn is_protected(&self) -> bool {
         self.record.as_ref().is_some_and(|record| record.protect)

@@ -95,6 +95,8 @@ pub enum Mention {
     InField(Address),
     /// This document seems to declare it, through another URL of the same server.
     ElsewhereAs(Address),
+    /// This document declares it within itself, as a network does a subnet.
+    Within(Address),
     /// This document may declare it, but could not be read.
     Possibly(Address),
 }

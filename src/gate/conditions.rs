@@ -102,6 +102,9 @@ fn named(case: &Case, _: Flags) -> Option<Hold> {
             "other specs still name it, such as {other}; change or delete those, or let go of it with `{}`",
             forget()
         )),
+        Mention::Within(other) => {
+            Hold::Orphan(format!("{other} declares it now, so it is kept; `{}` drops this record", forget()))
+        }
         Mention::ElsewhereAs(other) => Hold::Orphan(format!(
             "it seems to be the same object as {other}, so it is kept; `{} --scope {}` drops this record",
             forget(),

@@ -43,6 +43,7 @@ fn table() -> Vec<Row> {
         ("changed since its delete", Delete, Present, |case| case.changed_since_delete = true, "orphan"),
         ("named in a field", Delete, Present, |case| case.named_by = Some(Mention::InField(address("b"))), "blocked"),
         ("named, and gone", Delete, AbsentTwice, |case| case.named_by = Some(Mention::InField(address("b"))), "forget"),
+        ("within another document", Delete, Present, |case| case.named_by = Some(Mention::Within(address("b"))), "orphan"),
         ("under a second URL", Delete, Present, |case| case.named_by = Some(Mention::ElsewhereAs(address("b"))), "orphan"),
         ("perhaps renamed", Finish, Present, |case| case.named_by = Some(Mention::Possibly(address("b"))), "unknown"),
         ("protected", Delete, Present, |case| case.protected = true, "blocked"),

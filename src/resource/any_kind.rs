@@ -135,7 +135,8 @@ impl<K: Kind> AnyKind for Erased<K> {
         let spec: K::Spec = decode_with(spec, lookup, &["name"])?;
         let fields = self.0.fields(name, &spec);
         debug_assert!(fields.keys().all(|path| Form::at(K::INFO.forms, path).is_some()), "a field declares no form");
-        Ok(Desired::new(name, self.0.key(name, &spec), fields, Box::new(spec)))
+        let inline = self.0.inline(name, &spec);
+        Ok(Desired::new(name, self.0.key(name, &spec), fields, Box::new(spec)).with_inline(inline))
     }
 
     fn check(&self, desired: &Desired) -> Vec<FieldError> {

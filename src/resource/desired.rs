@@ -14,6 +14,8 @@ pub struct Desired {
     pub key: String,
     pub fields: Fields,
     pub spec: Box<AnySpec>,
+    /// The families and keys of the other objects that it declares within itself, as a network does its subnets.
+    pub inline: Vec<(&'static str, String)>,
     /// What is set on the object and not declared is reset.
     pub exclusive: bool,
     unknown: Option<Box<Unknown>>,
@@ -28,7 +30,11 @@ struct Unknown {
 impl Desired {
     pub fn new(name: &str, key: String, fields: Fields, spec: Box<AnySpec>) -> Self {
         fields.iter().for_each(|(path, value)| value.remember_if_secret(path));
-        Self { name: name.to_owned(), key, fields, spec, exclusive: false, unknown: None }
+        Self { name: name.to_owned(), key, fields, spec, inline: Vec::new(), exclusive: false, unknown: None }
+    }
+
+    pub fn with_inline(self, inline: Vec<(&'static str, String)>) -> Self {
+        Self { inline, ..self }
     }
 
     /// Marks as unknown all that differs in `other`, which is the same spec under another placeholder.

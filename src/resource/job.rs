@@ -169,6 +169,8 @@ pub struct Cascade {
     pub users: Vec<Dependent>,
     /// By an object's id, the other ids or keys that it may be recorded under.
     pub aliases: BTreeMap<String, Vec<String>>,
+    /// How the keys of all objects inside it begin. Those that the specs or the state know must go too, listed or not.
+    pub inner_keys: Option<String>,
     /// Scopes that cease to exist, such as a cluster's id.
     pub scopes: Vec<String>,
     /// Scopes that stay, in which objects of other connections may run on it. `Adoptable::at_stake` finds those.

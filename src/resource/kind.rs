@@ -34,6 +34,11 @@ pub trait Kind: Send + Sync + 'static {
         name.to_owned()
     }
 
+    /// As `Desired::inline`.
+    fn inline(&self, _name: &str, _spec: &Self::Spec) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
     /// The declared fields, by the paths that `observe` also uses. `KindInfo::forms` says which values are equal.
     fn fields(&self, name: &str, spec: &Self::Spec) -> Fields;
 

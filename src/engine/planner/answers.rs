@@ -8,7 +8,7 @@ use crate::engine::diff::missing_secret;
 use crate::engine::plan::{Action, Step, Warning};
 use crate::gate::{self, Contents, Decision, Purpose, Reading};
 use crate::history::Lineage;
-use crate::resource::{Cascade, Dependent, Effect, ProviderError, Verdict};
+use crate::resource::{Cascade, Dependent, Effect, Observation, ProviderError, Verdict};
 use crate::rules::{self, PlannedChange, Rules, Violation};
 use crate::scope::wider;
 use crate::spec::Severity;
@@ -186,9 +186,24 @@ impl Draft<'_, '_> {
             };
             contains.extend((0..self.steps.len()).filter(|inner| is_inside(&self.steps[*inner])));
         }
+        contains.extend(cascade.inner_keys.iter().flat_map(|start| self.keyed_inside(at, start)));
         contains.sort_unstable();
         contains.dedup();
         (contains, strangers)
+    }
+
+    /// The steps whose objects may exist under such a key. A replace makes again those that are declared.
+    fn keyed_inside(&self, at: usize, start: &str) -> Vec<usize> {
+        let outer = &self.steps[at];
+        let is_inside = |Step { resource, .. }: &Step| {
+            let recorded = resource.record.as_ref().map(|record| record.key.as_str());
+            let key = recorded.or(resource.known_key().filter(|_| resource.live().is_some()));
+            key.is_some_and(|key| key.starts_with(start))
+                && resource.scope == outer.resource.scope
+                && !matches!(resource.observation, Some(Observation::Absent))
+                && !(outer.action == Action::Replace && resource.document.is_some())
+        };
+        (0..self.steps.len()).filter(|inner| *inner != at && is_inside(&self.steps[*inner])).collect()
     }
 
     /// What stays or is unknown keeps what holds it and what it uses, and makes unknown what depends on it,

@@ -61,6 +61,8 @@ struct Index<'r> {
     pinning: HashMap<&'r Address, &'r Address>,
     /// By the principal or the resource of an orphaned grant: that grant.
     in_grants: HashMap<String, &'r Address>,
+    /// By scope, family and key: a document that declares that object within itself.
+    inline: HashMap<[&'r str; 3], &'r Address>,
     /// By family and id or key.
     by_mark: HashMap<(&'r str, &'r str), Vec<Staying<'r>>>,
     /// By scope and family: an unselected document that could not be read.
@@ -130,6 +132,7 @@ impl<'r> Index<'r> {
         for mark in resource.id().into_iter().chain(resource.known_key()) {
             self.by_mark.entry((info.family, mark)).or_default().push(resource);
         }
+        self.inline.extend(resource.inline().map(|identity| (identity, &resource.address)));
         for parent in info.parents {
             let (node, found) = document.spec.locate(parent.path);
             let ids = node.items().iter().chain([node]).filter_map(|node| node.as_str()).filter(|_| found);
@@ -154,6 +157,9 @@ impl<'r> Index<'r> {
         let by_reference = || leaving.document.and_then(|document| self.users.get(&document.address)).copied();
         if let Some(user) = id.and_then(by_id).or_else(by_reference) {
             return Some(Mention::InField(user.clone()));
+        }
+        if let Some(outer) = self.inline.get(&[record.scope.as_str(), info.family, record.key.as_str()]) {
+            return Some(Mention::Within((*outer).clone()));
         }
         let marks = id.into_iter().chain([record.key.as_str()]);
         let mut others = marks.clone().filter_map(|mark| self.by_mark.get(&(info.family, mark))).flatten();

@@ -68,8 +68,15 @@ pub fn disown_children_of_namesakes(resources: &mut [ResourceState]) {
 pub fn refuse_duplicates(resources: &[ResourceState]) -> Result<(), Vec<Diagnostic>> {
     let mut seen = HashMap::new();
     let mut problems = Vec::new();
+    let inline = resources.iter().flat_map(|outer| outer.inline().filter_map(|it| Some((it, outer.document?))));
+    let inline: HashMap<_, _> = inline.collect();
     for resource in resources {
         let info = resource.info();
+        if let (Some(document), Some(scope), Some(key)) = (resource.document, &resource.scope, resource.known_key())
+            && let Some(outer) = inline.get(&[scope.as_str(), info.family, key]).filter(|_| !document.external)
+        {
+            problems.push(document.clash_with(outer, "both declare this object"));
+        }
         let id = resource.live().and_then(|live| live.id.as_deref()).filter(|_| info.identity == Identity::Id);
         if let (Some(document), Some(scope), Some(key)) =
             (resource.document, &resource.scope, id.or(resource.known_key()))

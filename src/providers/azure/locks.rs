@@ -16,10 +16,13 @@ pub fn binds(lock: &str, id: &str) -> bool {
 
 /// Adds the locks in the way of a delete. As contents, those that the plan deletes go first. As users, those that
 /// stay block it. Azure enforces them whether or not they can be read.
+///
+/// Every kind's delete passes here, so this also says which `AzureResource`s lie under it.
 pub async fn added_to(mut cascade: Cascade, arm: &Arm, live: &Live) -> Cascade {
     // Locks do not bind each other.
     let is_bound = |id: &&str| !live.going && ResourceId::parse(id).is_none_or(|parts| !parts.is(LOCK));
     let Some(id) = live.id.as_deref().filter(is_bound) else { return cascade };
+    cascade.inner_keys = Some(format!("{}/", id::key(id)));
     let list = Route::any(&id::collection(id::group_or_subscription(id), LOCK), LOCK_VERSION);
     match arm.locks.get(&list.id(), arm.list(&list)).await {
         Ok(all) => {

@@ -255,8 +255,9 @@ impl Kind for RancherNamespace {
         api.delete(within(&route(cluster_of(live.id.as_deref().unwrap_or_default()))), live, permit).await
     }
 
-    async fn cascade(&self, _: &Api, _: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
+    async fn cascade(&self, _: &Api, target: &Target<'_, Spec>, _: &Live) -> Result<Cascade, ProviderError> {
         Ok(Cascade {
+            inner_keys: target.key.split_once(':').map(|(cluster, name)| format!("{cluster}/{name}/")),
             notes: vec!["every workload, volume claim and secret in it goes too".into()],
             ..Cascade::default()
         })

@@ -322,6 +322,10 @@ impl Hooks for Cluster {
         errors
     }
 
+    fn inline(&self, id: &Id, spec: &Spec) -> Vec<Id> {
+        spec.texts(DEFAULT_POOL_NAME).map(|name| id.child(&pool::TABLE, name)).collect()
+    }
+
     fn view(&self, found: &Found, view: &mut Value) {
         let body = &found.body;
         addons::view(view);

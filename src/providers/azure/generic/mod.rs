@@ -82,6 +82,15 @@ impl Kind for AzureResource {
         id::key(&spec.id("any", name))
     }
 
+    fn inline(&self, name: &str, spec: &Spec) -> Vec<(&'static str, String)> {
+        let child = |path: String| {
+            let (list, child) = path.strip_prefix("body.properties.")?.strip_suffix("].name")?.split_once('[')?;
+            let is_child = !child.contains(']') && types::CHILD_LISTS.iter().any(|it| it.eq_ignore_ascii_case(list));
+            is_child.then(|| (Self::INFO.family, format!("{}/{list}/{child}", self.key(name, spec)).to_lowercase()))
+        };
+        if spec.is(types::NETWORK) { spec.fields().into_keys().filter_map(child).collect() } else { Vec::new() }
+    }
+
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         spec.fields()
     }

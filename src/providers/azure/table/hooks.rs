@@ -15,6 +15,11 @@ use crate::secret::Text;
 pub trait Hooks: Sync {
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError>;
 
+    /// The children that its own spec declares.
+    fn inline(&self, _id: &Id, _spec: &Spec) -> Vec<Id> {
+        Vec::new()
+    }
+
     /// Brings a copy of a reply into the shape that the rows and the outputs expect.
     fn view(&self, _found: &Found, _view: &mut Value) {}
 

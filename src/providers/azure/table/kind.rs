@@ -107,8 +107,11 @@ impl AnyKind for TableKind {
         let mut spec = decode_seed(Block { table, keys, name: "" }, spec, lookup, &["name"])?;
         spec.values.insert("name", name.into());
         let unplaced = || format!("{}/{name}", spec.get(table.holder().key).as_str().unwrap_or_default());
-        let key = self.id("", &spec, name).map_or_else(unplaced, |id| id.key());
-        Ok(Desired::new(name, key, spec.fields(table), Box::new(spec)))
+        let id = self.id("", &spec, name);
+        let key = id.as_ref().map_or_else(unplaced, Id::key);
+        let inline =
+            id.iter().flat_map(|id| table.hooks.inline(id, &spec)).map(|it| (it.table.kind, it.key())).collect();
+        Ok(Desired::new(name, key, spec.fields(table), Box::new(spec)).with_inline(inline))
     }
 
     fn check(&self, desired: &Desired) -> Vec<FieldError> {

@@ -144,7 +144,8 @@ impl Kind for RancherProvisionedCluster {
             0 => "Kubernetes is removed from its nodes, with all that runs there".to_owned(),
             count => format!("its machines ({count}) are deleted, with their disks"),
         };
-        Ok(Cascade { objects, notes: vec![note], ..Cascade::default() })
+        let inner_keys = Some(built.cluster_id()).filter(|id| !id.is_empty()).map(|id| key(id, ""));
+        Ok(Cascade { objects, inner_keys, notes: vec![note], ..Cascade::default() })
     }
 
     async fn fetch_secret(&self, api: &Api, target: &Target<'_, Spec>, output: &str) -> Result<Text, ProviderError> {

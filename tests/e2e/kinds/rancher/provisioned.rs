@@ -325,6 +325,12 @@ fn a_secret_that_nodes_hold_changes_with_consent_and_outlives_the_cluster() {
         .says("the nodes of the cluster `edge`")
         .says("--allow-restart")
         .changes_nothing();
+    let unlisted = "faults: [{ path: '*/provisioning.cattle.io/*', status: 403 }]";
+    project
+        .run_under(unlisted, "apply --yes --target RancherSecret/*")
+        .exits(1)
+        .says("--allow-restart")
+        .changes_nothing();
     project.run("apply --yes --allow-restart").succeeds();
     project.assert_converged();
 
@@ -332,6 +338,26 @@ fn a_secret_that_nodes_hold_changes_with_consent_and_outlives_the_cluster() {
     refused.says("still used by").says("edge");
     let writes = project.run("destroy --yes --allow-data-loss *").succeeds().writes();
     assert!(writes.len() == 2 && writes[1].ends_with("/secrets/login"), "{writes:?}");
+}
+
+#[test]
+fn a_secret_that_left_the_spec_stays_hidden_when_its_field_returns() {
+    let project = applied(&[&with_pools(&[CONTROL, &WORKERS.replace("rootSize: 50", "userdata: $(secret.SCRIPT)")])]);
+    project.change(", userdata: $(secret.SCRIPT)", "");
+    project.apply();
+    project.change("instanceType: large", "instanceType: large, userdata: hello");
+    project.run(ANYTHING).succeeds().says("(secret) → hello").never_says("stand-in");
+    project.change("hello", "goodbye");
+    project.run("plan --allow-restart").succeeds().says("hello → goodbye");
+}
+
+#[test]
+fn a_recorded_secret_holds_its_cluster_back() {
+    let secret = "{ kind: RancherSecret, name: app, protect: true, spec: { cluster: edge, namespace: default, data: { a: b } } }";
+    let project = applied(&[&with_pools(&[CONTROL, WORKERS]), secret]);
+    project.specs(CONNECTION);
+    let prune = "apply --yes --prune --allow-data-loss * --exclude RancherSecret/app";
+    project.run(prune).exits(1).says("RancherSecret/app@rancher").changes_nothing();
 }
 
 #[test]

@@ -102,7 +102,8 @@ fn a_pool_cannot_take_the_name_of_the_default_pool() {
     assert_blocked(&Project::with(&[WITH_CLUSTER, &twin].concat()), reason);
     let project = applied(&[WITH_CLUSTER]);
     project.specs(&[WITH_CLUSTER, &twin].concat());
-    project.run("apply --yes --adopt").exits(1).changes_nothing().says(reason);
+    let clash = "AksNodePool/system@azure and AksCluster/shop@azure both declare this object";
+    project.run("apply --yes --adopt").exits(1).changes_nothing().says(clash);
 }
 
 #[test]
@@ -336,4 +337,15 @@ fn one_apply_gives_a_team_a_cluster_in_rancher_a_database_and_an_event_hub() {
     project.assert_converged();
     quickly(&project, "destroy --yes --allow-data-loss *").succeeds();
     assert_eq!(project.records().len(), 0);
+}
+
+#[test]
+fn a_pool_that_becomes_the_default_one_is_not_pruned() {
+    let project = applied(&[WITH_CLUSTER, &POOL.replace("cluster: shop", "cluster: shop\n  mode: System")]);
+    let default = "name: work, vm_size: Standard_D8ds_v5, node_count: 3";
+    project.specs(&WITH_CLUSTER.replace("name: system, vm_size: Standard_D2ds_v5, node_count: 2", default));
+    project
+        .run("apply --yes --prune --allow-data-loss *")
+        .changes_nothing()
+        .says("AksCluster/shop@azure declares it now");
 }

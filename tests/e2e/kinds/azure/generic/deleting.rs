@@ -108,3 +108,51 @@ fn a_wrong_subscription_is_no_absence() {
     project.run_under(wrong, PRUNE).exits(3).changes_nothing();
     assert_eq!(project.records().len(), 1);
 }
+
+#[test]
+fn a_recorded_child_of_any_type_holds_its_parent_back() {
+    let resource = |name: &str, own: &str| {
+        format!(
+            "---\n{{ kind: AzureResource, name: {name}, spec: {{ api_version: '2023-08-01', location: westeurope, {own} }} }}\n"
+        )
+    };
+    let server = resource("sql", "type: Microsoft.Sql/servers, resource_group: shop");
+    let database = resource("db", "type: Microsoft.Sql/servers/databases, parent: sql");
+    let project = applied(&[CONNECTION, &server, &database]);
+    let protected = project.fork();
+    protected.change("name: db,", "name: db, protect: true,");
+    protected.apply();
+    for (project, flags) in [(&project, "--exclude AzureResource/db"), (&protected, "")] {
+        project.specs(CONNECTION);
+        project.run(&format!("{PRUNE} {flags}")).exits(1).changes_nothing().says("AzureResource/db@azure");
+    }
+    let writes = quickly(&project, PRUNE).succeeds().writes();
+    assert!(writes[0].ends_with("/databases/db") && writes[1].ends_with("/servers/sql"), "{writes:?}");
+}
+
+#[test]
+fn a_subnet_that_moves_into_its_network_s_spec_is_kept() {
+    let project = applied(&[WITH_NETWORK, SUBNET]);
+    project.change(
+        "addressSpace:",
+        "subnets: [{ name: data, properties: { addressPrefix: 10.0.1.0/24 } }], addressSpace:",
+    );
+    project.run("apply --yes").exits(1).changes_nothing().says("both declare this object");
+    project.change(SUBNET, "");
+    let run = quickly(&project, PRUNE).says("AzureResource/hub@azure declares it now");
+    assert!(!run.writes().iter().any(|write| write.starts_with("DELETE")), "{run}");
+    project.get(&subnet("data"));
+}
+
+#[test]
+fn emptying_a_list_does_not_show_the_secret_that_it_held() {
+    const SETTINGS: &str = "[{ name: X, value: $(secret.X) }]";
+    let site = format!(
+        "---\n{{ kind: AzureResource, name: web, spec: {{ type: Microsoft.Web/sites, api_version: '2023-01-01', \
+         resource_group: shop, location: westeurope, body: {{ properties: {{ appSettings: {SETTINGS} }} }} }} }}\n"
+    );
+    let project = applied(&[CONNECTION, &site]);
+    project.change(SETTINGS, "[]");
+    quickly(&project, "apply --yes").succeeds().says("(secret) → []").never_says("stand-in");
+    project.run("history -o json").succeeds().never_says("stand-in");
+}

@@ -56,7 +56,8 @@ impl Editor<'_> {
         let document = self.specs.document_mut(name);
         document.rotations += usize::from(self.dice.chance(0.35));
         if self.themes.typed_secrets && self.dice.chance(if self.round == 0 { 0.9 } else { 0.4 }) {
-            document.types_its_secret = self.dice.chance(0.4);
+            // A certificate that is typed is public, and is rightly shown.
+            document.types_its_secret = self.dice.chance(0.4) && document.slot.kind != "CertificateAuthority";
             document.extra_secret = match self.dice.below(5) {
                 0 => None,
                 // Once its record is gone, or to another state, nothing tells it from any other setting.

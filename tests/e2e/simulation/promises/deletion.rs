@@ -102,7 +102,8 @@ impl Scene<'_> {
         } else if !declared && !destroys && !request.prune && removal.is_none() {
             Some("--prune was not given")
         } else if slot.holds_data() && removal == Some(Removal::IfUnused) {
-            Some("it cannot be seen to be unused")
+            // The one statement that completes is seen to run no more.
+            (slot.name != "define").then_some("it cannot be seen to be unused")
         } else {
             let is_accepted = removal == Some(Removal::WithData) || fits(&request.allow_data_loss, &addresses);
             (slot.holds_data() && !is_accepted).then_some("its data was not to be lost")

@@ -124,7 +124,7 @@ pub fn scale(options: &Options) -> Outcome {
         ("history", "history"),
         ("access", "access --topic topic-1"),
         ("adopt", "adopt --state adopted.json"),
-        ("discovery", "adopt --discover --dry-run -f connections.yaml --state none.json"),
+        ("discovery", "adopt --discover --dry-run -f connections.yaml --out found --state none.json"),
         ("destroy", "destroy --yes --allow-data-loss *"),
     ];
     let sizes = [options.scaled(2000), 10 * options.scaled(2000)];

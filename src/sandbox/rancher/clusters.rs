@@ -20,8 +20,6 @@ const HOSTED: [(&str, Duration); 5] = [
 ];
 const GENERIC: [(&str, Duration); 2] = [("active/unready", seconds(2)), ("pending", Duration::ZERO)];
 const UPDATING: [(&str, Duration); 3] = [("active", seconds(1)), ("updating", seconds(10)), ("active", Duration::ZERO)];
-const TOKEN_APPEARS: Duration = seconds(2);
-const TOKEN_IS_FILLED: Duration = seconds(4);
 
 struct Operator {
     driver: &'static str,
@@ -143,41 +141,6 @@ fn update(server: &mut Server, mut cluster: Object) -> Answer {
         cluster.timeline = server.cloud.begin_timeline(&resource, Trigger::Update, &UPDATING);
     }
     Ok(server.update(Type::Cluster, cluster, changes))
-}
-
-/// A controller makes the token shortly after its cluster, and fills it in later still.
-pub fn token(server: &Server, id: &str) -> Answer {
-    let missing = || refusal(404, "NotFound", &format!("clusterregistrationtokens \"{id}\" not found"));
-    let cluster_id = id.strip_suffix(":default-token").ok_or_else(missing)?;
-    let age = server.cloud.now - server.find(Type::Cluster, cluster_id, View::Lagging)?.made_at;
-    if age < server.cloud.real(TOKEN_APPEARS) {
-        return Err(missing());
-    }
-    let origin = &server.request.origin;
-    let mut token = json!({
-        "id": id,
-        "type": "clusterRegistrationToken",
-        "name": "default-token",
-        "clusterId": cluster_id,
-        "state": "active",
-        "transitioning": "no",
-        "links": { "self": format!("{origin}/v3/clusterRegistrationTokens/{id}") },
-        "command": "",
-    });
-    if age >= server.cloud.real(TOKEN_IS_FILLED) {
-        let manifest = format!("{origin}/v3/import/simulated_{cluster_id}.yaml");
-        let filled = json!({
-            "token": "simulated",
-            "command": format!("kubectl apply -f {manifest}"),
-            "insecureCommand": format!("curl --insecure -sfL {manifest} | kubectl apply -f -"),
-            "nodeCommand": format!("curl -fL {origin}/system-agent-install.sh | sudo sh -s - --server {origin} --token simulated"),
-            "insecureNodeCommand": format!("curl --insecure -fL {origin}/system-agent-install.sh | sudo sh -s - --token simulated"),
-            "windowsNodeCommand": format!("curl.exe -fL {origin}/wins-agent-install.ps1 -o install.ps1; ./install.ps1 -Token simulated"),
-            "manifestUrl": manifest,
-        });
-        merge(&mut token, &filled);
-    }
-    Ok(Reply::json(200, &token))
 }
 
 fn kubeconfig(origin: &str, id: &str) -> Reply {

@@ -10,6 +10,7 @@ mod people;
 mod projects;
 mod provisioning;
 mod quotas;
+mod registration;
 mod secrets;
 mod steve;
 mod store;
@@ -58,7 +59,7 @@ fn dispatch(server: &mut Server, route: &[&str]) -> Answer {
             namespaces::handle(server, cluster, rest)
         }
         ("cluster", _) => clusters::handle(server, rest),
-        ("clusterregistrationtoken", [id]) if server.request.method == "GET" => clusters::token(server, id),
+        ("clusterregistrationtoken", _) => registration::handle(server, rest),
         ("cloudcredential", _) => credentials::handle(server, rest),
         ("project", _) => projects::handle(server, rest),
         ("clusterroletemplatebinding", _) => bindings::handle(server, Type::ClusterBinding, rest),

@@ -35,6 +35,7 @@ pub type Answer = Result<Reply, Reply>;
 pub enum Type<'a> {
     Credential,
     Cluster,
+    RegistrationToken,
     Project,
     /// Of this cluster.
     Namespace(&'a str),
@@ -63,6 +64,7 @@ impl<'a> Type<'a> {
         match self {
             Self::Credential => "cloudCredential",
             Self::Cluster => "cluster",
+            Self::RegistrationToken => "clusterRegistrationToken",
             Self::Project => "project",
             Self::Namespace(_) => "namespace",
             Self::ClusterBinding => "clusterRoleTemplateBinding",

@@ -98,6 +98,20 @@ fn a_generic_import_waits_for_its_command() {
 }
 
 #[test]
+fn a_client_may_race_the_controller_to_make_a_registration_token() {
+    const TOKENS: &str = "/v3/clusterregistrationtokens";
+    let project = Project::empty();
+    let (slow, fast) = (project.serve("speed: 1"), project.serve("speed: 100000"));
+    let id = slow.call("POST", "/v3/clusters", &json!({ "name": "prod" })).1["id"].as_str().unwrap().to_owned();
+    let make = |name: &str| slow.call("POST", TOKENS, &json!({ "clusterId": id, "name": name })).0;
+    let read = |name: &str| fast.call("GET", &format!("{TOKENS}/{id}:{name}"), &Value::Null);
+    assert!(matches!(make("default-token"), 201 | 409));
+    assert_eq!(make("default-token"), 409);
+    assert_eq!([read("own").0, make("own"), read("own").0, make("own")], [404, 201, 200, 409]);
+    assert_ne!(read("default-token").1["command"], "");
+}
+
+#[test]
 fn each_cloud_is_sent_only_what_identifies_the_cluster() {
     let masked = "*".repeat(16);
     for (block, field, sent) in [

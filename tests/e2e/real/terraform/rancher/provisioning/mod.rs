@@ -22,6 +22,8 @@ fn created(run: &Run) -> BTreeSet<String> {
     }
     let creates = run.traffic.iter().filter(|line| line["method"] == "POST" && line["acted"] == true);
     let type_of = |line: &Value| line["path"].as_str().unwrap().rsplit(['/', '.']).next().unwrap().to_lowercase();
+    // The provider makes a registration token only if it is quicker than Rancher's controller.
+    let creates = creates.filter(|line| type_of(line) != "clusterregistrationtokens");
     creates.flat_map(|line| leaves(&type_of(line), &line["request"])).collect()
 }
 

@@ -120,4 +120,48 @@ resource "confluent_connector" "connector_{n}" {{
         }));
         Terraform::configure(options, site, &blocks.concat())
     }
+
+    /// A Terraform state with just enough in it to find each object. Terraform saves its whole state after each
+    /// create or import, so those would take far longer than the plans that are measured.
+    pub fn terraform_state(self) -> Value {
+        let resource = |of: &str, name: String, version: u8, attributes: Value| {
+            json!({
+                "mode": "managed",
+                "type": of,
+                "name": name,
+                "provider": r#"provider["registry.terraform.io/confluentinc/confluent"]"#,
+                "instances": [{ "schema_version": version, "attributes": attributes }],
+            })
+        };
+        let topics = (0..self.topics).map(|n| {
+            let attributes = json!({ "id": format!("lkc-bench/topic-{n}"), "topic_name": format!("topic-{n}") });
+            resource("confluent_kafka_topic", format!("topic_{n}"), 2, attributes)
+        });
+        let entries =
+            (0..self.grants).flat_map(|n| OPERATIONS.map(|operation| (n, operation))).map(|(n, operation)| {
+                let attributes = json!({
+                    "id": format!("lkc-bench/TOPIC#topic-{n}#LITERAL#User:sa-{n}#*#{operation}#ALLOW"),
+                    "resource_type": "TOPIC",
+                    "resource_name": format!("topic-{n}"),
+                    "pattern_type": "LITERAL",
+                    "principal": format!("User:sa-{n}"),
+                    "host": "*",
+                    "operation": operation,
+                    "permission": "ALLOW",
+                });
+                resource("confluent_kafka_acl", format!("{operation}_{n}"), 2, attributes)
+            });
+        let connectors = (0..self.connectors).map(|n| {
+            let attributes = json!({
+                "id": "lcc-unread",
+                "environment": [{ "id": "env-bench" }],
+                "kafka_cluster": [{ "id": "lkc-bench" }],
+                "config_nonsensitive": { "name": format!("connector-{n}") },
+                "config_sensitive": {},
+            });
+            resource("confluent_connector", format!("connector_{n}"), 0, attributes)
+        });
+        let resources: Value = topics.chain(entries).chain(connectors).collect();
+        json!({ "version": 4, "terraform_version": "1.0.0", "serial": 1, "lineage": "bench", "resources": resources })
+    }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::estate::{Estate, RETENTION};
 use crate::floor::{self, Call};
 use crate::measure::{Sample, median};
-use crate::no_change::{self, PLAN};
+use crate::no_change::{self, MAKE, PLAN};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Contest, table};
 use crate::site::{INSTANT, REALISTIC, Scheme, Site};
@@ -56,13 +56,15 @@ pub fn plan(options: &Options) -> Outcome {
     let site = Site::serve(options, Scheme::Http, INSTANT)?;
     estate.declare(&site)?;
     let terraform = estate.terraform(options, &site)?;
+    site.run(MAKE)?;
+    terraform.iter().try_for_each(|terraform| terraform.refresh(&site, &estate.terraform_state()))?;
     let reads = [vec![
         Call::get(format!("{KAFKA}/topics")),
         Call::get(format!("{KAFKA}/topics/-/configs")),
         Call::get(format!("{KAFKA}/acls?principal=UserV2:*")),
         Call::get(format!("{CONNECT}/connectors?expand=info,status,id")),
     ]];
-    let contest = no_change::contest(options, site, terraform, &reads)?;
+    let contest = no_change::hold(options, site, terraform, &reads)?;
     let Estate { topics, grants, connectors, .. } = estate;
     let title = format!("No-change plan: {topics} topics, {} ACL entries, {connectors} connectors", 3 * grants);
     contest.print(&title, absence(options));

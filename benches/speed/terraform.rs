@@ -52,6 +52,12 @@ impl Terraform {
         self.run(site, "apply -auto-approve -parallelism=200").map(drop)
     }
 
+    /// Has it fill a state in from the objects, which is not measured either.
+    pub fn refresh(&self, site: &Site, state: &serde_json::Value) -> Outcome {
+        site.write("terraform/terraform.tfstate", &state.to_string())?;
+        self.run(site, "apply -refresh-only -auto-approve -parallelism=32").map(drop)
+    }
+
     fn run(&self, site: &Site, arguments: &str) -> Outcome<Sample> {
         let mut command = Command::new(&self.program);
         command.args(arguments.split_whitespace()).arg("-no-color").current_dir(site.path("terraform"));

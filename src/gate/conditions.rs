@@ -99,7 +99,7 @@ fn named(case: &Case, _: Flags) -> Option<Hold> {
         }
         _ if !case.sends_delete() => return None,
         Mention::InField(other) => Hold::Blocked(format!(
-            "other specs still name it, such as {other}; change or delete those, or let go of it with `{}`",
+            "other resources still name it, such as {other}; change or delete those, or let go of it with `{}`",
             forget()
         )),
         Mention::Within(other) => {

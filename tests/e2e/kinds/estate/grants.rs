@@ -115,7 +115,7 @@ fn an_account_that_left_the_specs_is_not_pruned_while_grants_name_it() {
     let account = "kind: ServiceAccount\nname: billing";
     let project = applied(&[CONNECTIONS, FOR_BILLING, account]);
     project.change(account, "");
-    project.run("apply --yes --prune").exits(1).says("other specs still name it").changes_nothing();
+    project.run("apply --yes --prune").exits(1).says("other resources still name it").changes_nothing();
     project.run("state forget ServiceAccount/billing").succeeds();
     project.assert_converged();
 }

@@ -117,7 +117,7 @@ fn a_key_is_kept_for_a_connector_that_stays_with_it() {
     let connect = "{ kind: Connection, name: connect, spec: { type: confluent-connect, endpoint: 'http://127.0.0.1:9', environment: env-a, cluster_id: lkc-a } }";
     let sink = "{ kind: Connector, name: sink, spec: { config: { connector.class: S3_SINK, topics: orders, tasks.max: 1, aws.secret.access.key: $(ApiKey/app.secret) } } }";
     let project = applied(&[KEY_IN_USE, connect, sink]);
-    project.run("destroy --yes --target ApiKey/app").exits(1).says("other specs still name it").changes_nothing();
+    project.run("destroy --yes --target ApiKey/app").exits(1).says("other resources still name it").changes_nothing();
     for (left, keys) in
         [(String::new(), 2), (sink.replace("name: sink,", "name: sink, external: true,"), 2), (sink.into(), 1)]
     {

@@ -77,7 +77,11 @@ impl Workspace<'_> {
 
     async fn load(&self, store: &dyn Store) -> Result<State, Failure> {
         let state = State::load(store, self.flags.env.as_deref()).await;
-        if self.is_interrupted() { Err(Failure::interrupted()) } else { Ok(state?) }
+        let mut state = if self.is_interrupted() { return Err(Failure::interrupted()) } else { state? };
+        if self.flags.sandbox {
+            state.begin_in_the_sandbox();
+        }
+        Ok(state)
     }
 
     /// Runs `work` with the state locked.

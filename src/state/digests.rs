@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use argon2::Argon2;
+use argon2::{Argon2, Params};
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
@@ -20,6 +20,7 @@ const MOST_AT_ONCE: usize = 4;
 
 pub struct Digests {
     salt: String,
+    cost: Params,
     key: Option<hmac::Key>,
     /// The state's digests, by their fingerprints.
     recorded: HashMap<String, String>,
@@ -39,11 +40,18 @@ impl Digests {
         let recorded = state.records.values().flat_map(|record| &record.fingerprints);
         Self {
             salt: state.salt.clone(),
+            cost: Params::DEFAULT,
             key: state_key.map(derive),
             recorded: recorded.map(|(digest, fingerprint)| (fingerprint.clone(), digest.clone())).collect(),
             by_secret: Mutex::default(),
             fingerprints: Mutex::default(),
         }
+    }
+
+    /// Where the state key is no secret, the fingerprints make a guess quick anyway, and slow digests protect nothing.
+    pub fn at_least_cost(self) -> Self {
+        let least = Params::new(Params::MIN_M_COST, Params::MIN_T_COST, Params::MIN_P_COST, None);
+        Self { cost: least.unwrap_or_default(), ..self }
     }
 
     pub fn of(&self, secret: &str) -> String {
@@ -84,7 +92,7 @@ impl Digests {
 
     fn argon2(&self, secret: &str) -> String {
         let mut hash = [0; 32];
-        let hashed = Argon2::default().hash_password_into(secret.as_bytes(), self.salt.as_bytes(), &mut hash);
+        let hashed = Argon2::from(&self.cost).hash_password_into(secret.as_bytes(), self.salt.as_bytes(), &mut hash);
         hashed.expect("the salt's length was checked when the state was read");
         format!("{DIGEST_PREFIX}{}", BASE64_STANDARD.encode(hash))
     }

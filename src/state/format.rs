@@ -12,6 +12,8 @@ use crate::digest;
 use crate::secret::random_bytes;
 
 pub const FORMAT_VERSION: u64 = 2;
+/// Ends the salt of a sandbox's state, unless release 0.1.0 began it.
+const SANDBOX_MARK: &str = ":sandbox";
 
 #[derive(Clone, Debug)]
 pub struct State {
@@ -53,6 +55,17 @@ impl State {
             salt: BASE64_STANDARD.encode(random_bytes::<16>()),
             records: BTreeMap::new(),
         }
+    }
+
+    /// Does nothing to a state that has been written.
+    pub fn begin_in_the_sandbox(&mut self) {
+        if self.serial == 0 && self.records.is_empty() {
+            self.salt += SANDBOX_MARK;
+        }
+    }
+
+    pub fn began_in_the_sandbox(&self) -> bool {
+        self.salt.ends_with(SANDBOX_MARK)
     }
 
     /// Tells it from every other state, wherever it moves, without giving its salt away. `None` until it is first written.
@@ -136,13 +149,19 @@ impl Rendered {
     /// The document under its next serial number.
     pub fn next_version(&mut self) -> serde_json::Result<Vec<u8>> {
         self.serial = self.serial.saturating_add(1);
-        let mut bytes = serde_json::to_vec_pretty(&Document {
-            format_version: FORMAT_VERSION,
-            serial: self.serial,
-            environment: self.environment.clone(),
-            salt: self.salt.clone(),
-            resources: self.records.values().collect(),
-        })?;
+        // Growing by doubling would hold up to three times as much for a moment.
+        let mut bytes =
+            Vec::with_capacity(self.records.values().map(|record| record.get().len() + 6).sum::<usize>() + 1024);
+        serde_json::to_writer_pretty(
+            &mut bytes,
+            &Document {
+                format_version: FORMAT_VERSION,
+                serial: self.serial,
+                environment: self.environment.clone(),
+                salt: self.salt.clone(),
+                resources: self.records.values().collect(),
+            },
+        )?;
         bytes.push(b'\n');
         Ok(bytes)
     }

@@ -24,6 +24,7 @@ impl Vault {
     pub fn new(state: &State, sandboxed: bool) -> Self {
         let key = if sandboxed { Ok([0; 32]) } else { key_from_environment() };
         let digests = Digests::new(state, key.as_ref().ok());
+        let digests = if sandboxed && state.began_in_the_sandbox() { digests.at_least_cost() } else { digests };
         let mut vault = Self { digests, cipher: key.map(|key| XChaCha20Poly1305::new(&key.into())) };
         // Sealing with a second key would leave a state that no one key opens.
         if let Some(Text::Withheld(Gap::Missing(reason))) =
@@ -86,4 +87,19 @@ fn key_from_environment() -> Result<[u8; 32], String> {
     let key = key.reveal().map_err(|gap| format!("{gap} (for a new state, `reconcile state keygen` prints a key)"))?;
     let bytes = BASE64_STANDARD.decode(key.trim()).ok().and_then(|bytes| <[u8; 32]>::try_from(bytes).ok());
     bytes.ok_or_else(|| format!("{KEY_VARIABLE} is not a key that `reconcile state keygen` printed"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn digests_are_cheap_only_in_a_sandbox_that_began_the_state() {
+        let (earlier, mut own) = (State::empty(), State::empty());
+        own.begin_in_the_sandbox();
+        let is_slow = |state: &State, sandboxed| {
+            Vault::new(state, sandboxed).digests.of("hunter2") == Digests::new(state, None).of("hunter2")
+        };
+        assert_eq!([is_slow(&own, true), is_slow(&own, false), is_slow(&earlier, true)], [false, true, true]);
+    }
 }

@@ -80,8 +80,8 @@ pub async fn plan_and_run(
             let mut report = engine.apply(&approved, &writer, &|event| progress.observe(event)).await;
             report.state_error = report.state_error.or_else(|| workspace.lost_lock());
             drop(progress);
-            let exit = close(&view, &report, writer.kept(), command);
-            recorder.finish(workspace, store.as_ref(), &report.outcomes, exit).await;
+            let exit = close(&view, &report, writer.finish().await, command);
+            recorder.finish(workspace, store.as_ref(), plan, report.outcomes, exit).await;
             Ok(exit)
         })
         .await

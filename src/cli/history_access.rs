@@ -36,6 +36,8 @@ impl<'a> Recorder<'a> {
         let changes = chronicle::planned(plan);
         if !changes.is_empty() {
             self.begin(Run::new(Stamp::now(command), Ending::Running, changes)).await;
+            // They are large, and `finish` has them from the plan again.
+            self.started.iter_mut().for_each(|(run, _)| run.changes = Vec::new());
         }
     }
 
@@ -44,8 +46,16 @@ impl<'a> Recorder<'a> {
         self.started = Some((run, written));
     }
 
-    pub async fn finish(self, workspace: &Workspace<'_>, store: &dyn Store, outcomes: &[Outcome], exit: Exit) {
+    pub async fn finish(
+        self,
+        workspace: &Workspace<'_>,
+        store: &dyn Store,
+        plan: &Plan<'_>,
+        outcomes: Vec<Outcome>,
+        exit: Exit,
+    ) {
         let conclude = async |run: &mut Run| {
+            run.changes = chronicle::planned(plan);
             chronicle::conclude(&mut run.changes, outcomes);
             if run.has_gaps()
                 && let Ok(state) = State::load(store, workspace.flags.env.as_deref()).await

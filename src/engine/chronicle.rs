@@ -1,6 +1,6 @@
 //! What the history keeps of a plan, of its outcomes, and of commands that change only records.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::apply::{self, Standing};
 use super::plan::{Action, Plan, Step};
@@ -98,17 +98,16 @@ fn newly_agreed(Step { resource, .. }: &Step) -> Vec<resource::Change> {
 }
 
 /// Gives each change the result of its step.
-pub fn conclude(changes: &mut [Change], outcomes: &[apply::Outcome]) {
-    let mut by_step: HashMap<_, Vec<&apply::Outcome>> = HashMap::new();
-    outcomes
-        .iter()
-        .for_each(|it| by_step.entry((it.address.clone(), it.action.word().to_owned())).or_default().push(it));
+pub fn conclude(changes: &mut [Change], mut outcomes: Vec<apply::Outcome>) {
+    outcomes.sort_by(|one, other| one.address.cmp(&other.address));
+    let mut taken = vec![false; outcomes.len()];
     for change in changes {
-        let Some(alike) = by_step.get_mut(&(change.address.clone(), change.action.clone())).filter(|it| !it.is_empty())
-        else {
-            continue;
-        };
-        let outcome = alike.remove(alike.iter().position(|it| it.scope == change.scope).unwrap_or(0));
+        let first = outcomes.partition_point(|outcome| outcome.address < change.address);
+        let named = (first..outcomes.len()).take_while(|at| outcomes[*at].address == change.address);
+        let alike = named.filter(|at| !taken[*at] && outcomes[*at].action.word() == change.action);
+        let Some(at) = alike.min_by_key(|at| outcomes[*at].scope != change.scope) else { continue };
+        taken[at] = true;
+        let outcome = &outcomes[at];
         change.scope = outcome.scope.clone().or(change.scope.take());
         (change.result, change.reason) = match &outcome.standing {
             Standing::Done => (Outcome::Done, None),

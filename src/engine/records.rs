@@ -27,7 +27,7 @@ impl Engine<'_> {
             record.advance(Transition::SeenReady);
         }
         record.applied = applied(desired, None, &self.vault);
-        for (path, wanted) in changes.iter().filter_map(|change| desired.fields.get_key_value(&change.path)) {
+        for (path, wanted) in changes.iter().filter_map(|it| Some((&it.path, desired.fields.get(&it.path)?))) {
             record.applied.insert(path.clone(), never_applied(wanted));
         }
         record.applied.retain(|path, _| desired.knows_path(path));

@@ -1,6 +1,6 @@
 //! One command's entry in the history.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -165,6 +165,7 @@ impl Change {
     /// Tells whether a run has touched a record, in what an update or a delete changes.
     pub fn fingerprint(record: &Record) -> String {
         let Record { address, applied, generation, retired, .. } = record;
+        let applied: BTreeMap<_, _> = applied.iter().collect();
         let facts = serde_json::json!([address, record.id(), record.status(), applied, generation, retired]);
         digest::short(facts.to_string())
     }

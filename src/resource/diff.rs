@@ -1,14 +1,17 @@
-use std::collections::BTreeMap;
+use litemap::LiteMap;
 
 use super::{Live, Target};
 use crate::secret::{MASK, Text};
 
+/// Values by their paths, in order. A resource has a few, and the smallest tree would have room for eleven.
+pub type ByPath<T> = LiteMap<String, T>;
+
 /// The declared fields of a resource: a path such as `config.retention.ms`, and a canonical value.
-pub type Fields = BTreeMap<String, Text>;
+pub type Fields = ByPath<Text>;
 
 /// The fields that a record owns, as last applied. A secret is a digest. `None` is a field
 /// whose value is in doubt because a write may not have finished.
-pub type Applied = BTreeMap<String, Option<String>>;
+pub type Applied = ByPath<Option<String>>;
 
 /// Marks an applied value as the digest of a secret.
 pub const DIGEST_PREFIX: &str = "argon2id:";

@@ -25,7 +25,7 @@ pub use any_kind::AnyKind;
 pub use connection::{AnyConnectionType, Clients, ConnectionType, SANDBOX_CREDENTIAL, Settings, Setup, SignedInAs};
 pub use context::Context;
 pub use desired::{AnySpec, Desired};
-pub use diff::{Applied, Change, DIGEST_PREFIX, Diff, Effect, Fields, NEVER_APPLIED, PRESENT};
+pub use diff::{Applied, ByPath, Change, DIGEST_PREFIX, Diff, Effect, Fields, NEVER_APPLIED, PRESENT};
 pub use draft::{Draft, Output, Placeholder};
 pub use error::{Cause, ProviderError};
 pub use examination::{Examination, Grade, NOBODY, Served};

@@ -2,7 +2,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::ProviderError;
+use super::{ByPath, ProviderError};
 use crate::secret::{Text, redact};
 
 /// The answer to "does it exist?". Only a trustworthy reply means absent.
@@ -42,7 +42,7 @@ pub struct Live {
     /// It has no id, and the kind can still tell that it is not what the record stands for.
     pub is_another: bool,
     /// By the same paths, and in the same canonical form, as `Kind::fields`.
-    pub fields: BTreeMap<String, LiveValue>,
+    pub fields: ByPath<LiveValue>,
     /// The fields that the server or another program set, and that are therefore never an undeclared setting.
     pub automatic: BTreeSet<String>,
     /// The server may add further fields, which only a read after a write of all of them tells apart.

@@ -185,6 +185,7 @@ struct Stored<'a> {
     exclusive: bool,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     depends_on: Cow<'a, [Address]>,
+    #[serde(with = "as_object")]
     applied: Cow<'a, Applied>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     fingerprints: Cow<'a, BTreeMap<String, String>>,
@@ -192,7 +193,7 @@ struct Stored<'a> {
     former_secrets: Cow<'a, BTreeSet<String>>,
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     unreturned: Cow<'a, [String]>,
-    #[serde(default, skip_serializing_if = "Applied::is_empty")]
+    #[serde(default, skip_serializing_if = "Applied::is_empty", with = "as_object")]
     filled_in: Cow<'a, Applied>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     outline: Option<Cow<'a, str>>,
@@ -200,6 +201,20 @@ struct Stored<'a> {
     outputs: Cow<'a, BTreeMap<String, String>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     sealed: Cow<'a, BTreeMap<String, String>>,
+}
+
+/// `LiteMap`'s own form would write an empty one as a list.
+mod as_object {
+    use super::{Applied, BTreeMap, Cow, Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(applied: &Applied, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(applied)
+    }
+
+    pub fn deserialize<'de, 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Cow<'a, Applied>, D::Error> {
+        let sorted = BTreeMap::deserialize(deserializer)?;
+        Ok(Cow::Owned(Applied::from_sorted_store_unchecked(sorted.into_iter().collect())))
+    }
 }
 
 impl Serialize for Record {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinHandle;
 
 use super::format::Rendered;
 use super::recovery::Journal;
@@ -23,7 +24,7 @@ pub type Kept = Result<Option<PathBuf>, String>;
 pub struct Writer {
     queue: mpsc::UnboundedSender<Commit>,
     place: String,
-    kept: watch::Receiver<Kept>,
+    task: JoinHandle<Kept>,
 }
 
 /// The task behind a writer.
@@ -35,7 +36,7 @@ struct StateWriter {
     /// When the bytes written so far would have been written at the steady rate.
     paid_off_at: Instant,
     journal: Option<Journal>,
-    kept: watch::Sender<Kept>,
+    kept: Kept,
 }
 
 impl Writer {
@@ -51,8 +52,7 @@ impl Writer {
 
     fn spawn(store: Arc<dyn Store>, state: &State, journal: Option<Journal>) -> Self {
         let (queue, commits) = mpsc::unbounded_channel();
-        let kept = watch::Sender::new(Ok(None));
-        let writer = Self { queue, place: store.to_string(), kept: kept.subscribe() };
+        let place = store.to_string();
         let task = StateWriter {
             store,
             initial: state.clone(),
@@ -60,10 +60,9 @@ impl Writer {
             backed_up: false,
             paid_off_at: Instant::now(),
             journal,
-            kept,
+            kept: Ok(None),
         };
-        tokio::spawn(task.run(commits));
-        writer
+        Self { queue, place, task: tokio::spawn(task.run(commits)) }
     }
 
     /// Returns once the edits are durable. They are written together or not at all.
@@ -74,29 +73,32 @@ impl Writer {
         outcome.await.map_err(|_| ended())?
     }
 
-    /// Where the edits of failed commits are.
-    pub fn kept(&self) -> Kept {
-        self.kept.borrow().clone()
+    /// Frees its copy of the state, and says where the edits of failed commits are.
+    pub async fn finish(self) -> Kept {
+        drop(self.queue);
+        self.task.await.unwrap_or_else(|error| Err(error.to_string()))
     }
 }
 
 impl StateWriter {
-    async fn run(mut self, mut commits: mpsc::UnboundedReceiver<Commit>) {
-        let mut batch = Vec::new();
+    async fn run(mut self, mut commits: mpsc::UnboundedReceiver<Commit>) -> Kept {
+        let (mut batch, mut rested_at) = (Vec::new(), Instant::now());
         while commits.recv_many(&mut batch, usize::MAX).await > 0 {
+            // Resting here and not in the store lets what arrives meanwhile join this write.
+            if rested_at > Instant::now() {
+                tokio::time::sleep_until(rested_at.into()).await;
+                batch.extend(std::iter::from_fn(|| commits.try_recv().ok()));
+            }
             let edits: Vec<_> = batch.iter_mut().flat_map(|(edits, _)| edits.drain(..)).collect();
             let outcome = self.write(&edits).await;
             self.note(&edits, outcome.is_ok());
             for (_, done) in batch.drain(..) {
                 done.send(outcome.clone()).ok();
             }
-            // Resting here and not in the store lets what arrives meanwhile join the next write.
             let debt = self.paid_off_at.saturating_duration_since(Instant::now());
-            let rest = debt.saturating_sub(BURST).max(self.store.write_gap());
-            if !rest.is_zero() {
-                tokio::time::sleep(rest).await;
-            }
+            rested_at = Instant::now() + debt.saturating_sub(BURST).max(self.store.write_gap());
         }
+        self.kept
     }
 
     async fn write(&mut self, edits: &[Edit]) -> Result<(), StateError> {
@@ -127,12 +129,11 @@ impl StateWriter {
 
     fn note(&mut self, edits: &[Edit], saved: bool) {
         let Some(journal) = &mut self.journal else { return };
-        let kept = if saved {
+        self.kept = if saved {
             journal.saved(edits);
             Ok(None)
         } else {
             journal.failed(edits).map(|path| path.map(PathBuf::from)).map_err(|error| error.to_string())
         };
-        self.kept.send(kept).ok();
     }
 }

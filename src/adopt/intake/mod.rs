@@ -172,7 +172,7 @@ impl<'e> Intake<'e> {
         let mut inventory = Inventory::default();
         for candidate in self.candidates {
             let desired = candidate.kind.info().is_entry_set().then(|| candidate.desired().ok()).flatten();
-            let entries = desired.map_or_else(Vec::new, |desired| desired.fields.into_keys().collect());
+            let entries = desired.map_or_else(Vec::new, |desired| desired.fields.keys().cloned().collect());
             inventory.strangers.push(Stranger { address: candidate.address, scope: candidate.place, entries });
         }
         for Outcome { name, standing, .. } in self.outcomes {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::sync::SemaphorePermit;
+
 use super::run::{Run, Slot};
 use super::task::{Attempts, Task};
 use crate::engine::diff::{compare_resetting, everything, missing_secret, put_in_doubt, undeclared};
@@ -17,8 +19,12 @@ use crate::state::{Record, Status, Transition};
 impl Run<'_, '_> {
     /// Returns the notes of the object as it was last seen.
     ///
-    /// All steps are under way at once, so each phase is boxed, and takes room only while it lasts.
-    pub async fn converge(&self, at: usize) -> Result<Vec<String>, ProviderError> {
+    /// Thousands of steps are under way at once, so each phase is boxed, and takes room only while it lasts.
+    pub async fn converge(
+        &self,
+        at: usize,
+        admission: Option<SemaphorePermit<'_>>,
+    ) -> Result<Vec<String>, ProviderError> {
         let step @ Step { resource, .. } = &self.steps[at];
         self.engine.context.may_write().await?;
         let task = Box::pin(self.task(at)).await?;
@@ -31,6 +37,7 @@ impl Run<'_, '_> {
         let resumed = Box::pin(task.resume()).await?;
         let live = if resumed || !planned_in_full { Box::pin(task.look()).await? } else { resource.live().cloned() };
         let wrote = Box::pin(task.write(step, &desired, live.clone(), &self.retired[at])).await?;
+        drop(admission);
         self.note_new_access(at, &task.scope);
 
         let settled = !wrote && task.current().is_some_and(|record| record.status() == Status::Ready);
@@ -220,7 +227,8 @@ impl Task<'_, '_> {
             |path: &str| !self.info().loose_fields && matches!(live.fields.get(path), Some(LiveValue::Set(_)));
         let resets = changes.iter().filter(|change| change.desired.is_none() && verifiable(&change.path));
         self.amend(|record| {
-            let resets: Vec<_> = resets.filter_map(|change| record.applied.remove_entry(&change.path)).collect();
+            let resets: Vec<_> =
+                resets.filter_map(|it| Some((it.path.clone(), record.applied.remove(&it.path)?))).collect();
             self.note_applied(record, desired);
             record.applied.extend(resets);
             if changes.iter().any(|change| Some(change.path.as_str()) == self.info().generated_secret) {

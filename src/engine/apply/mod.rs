@@ -71,6 +71,7 @@ impl<'a> Engine<'a> {
     }
 }
 
+/// The work is boxed throughout, so that the steps which wait or change nothing hold no room for it.
 impl Run<'_, '_> {
     async fn make(&self, at: usize, halves: &Halves) -> Result<(), Address> {
         let step = &self.steps[at];
@@ -78,19 +79,22 @@ impl Run<'_, '_> {
         let declared = resource.document.filter(|_| !self.guards.destroy);
         // Protection must not hang on the success of anything else.
         if declared.is_some_and(|document| document.protect == Some(true)) && resource.selected {
-            let protected = self.amend(&self.records[at], |record| record.protect = true).await;
+            let protected = Box::pin(self.amend(&self.records[at], |record| record.protect = true)).await;
             protected.or_else(|error| self.conclude(at, self.now(), Err(error)))?;
         }
         if step.action == Action::Unknown {
             if resource.is_external() && step.forget_permit().is_some() {
-                self.release(at).await.map(drop).or_else(|error| self.conclude(at, self.now(), Err(error)))?;
+                Box::pin(self.release(at))
+                    .await
+                    .map(drop)
+                    .or_else(|error| self.conclude(at, self.now(), Err(error)))?;
             }
             return self.skip(at, step.reason.clone().unwrap_or_default());
         }
         if (resource.is_let_go() && step.action != Action::Orphan) || step.action == Action::Excluded {
             self.publish(at, None);
             return if step.action.is_work() {
-                self.conclude(at, self.start(at), self.release(at).await)
+                self.conclude(at, self.start(at), Box::pin(self.release(at)).await)
             } else {
                 Ok(())
             };
@@ -115,9 +119,9 @@ impl Run<'_, '_> {
         if step.action == Action::Unchanged {
             return Box::pin(self.tidy_record(at)).await.map_err(|_| resource.address.clone());
         }
+        let admission = self.admit(at).await;
         let started = self.start(at);
-        // Boxed, so that a plan of mostly unchanged resources holds no room for their work.
-        match Box::pin(self.converge(at)).await {
+        match Box::pin(self.converge(at, admission)).await {
             Ok(_) if self.has_second_half(at) => Ok(()),
             result => self.conclude(at, started, result),
         }
@@ -128,7 +132,7 @@ impl Run<'_, '_> {
         if step.action != Action::Delete && !self.has_second_half(at) {
             return Ok(());
         }
-        let obstacle = self.obstacle(at, halves).await;
+        let obstacle = Box::pin(self.obstacle(at, halves)).await;
         if !step.action.is_work() {
             return match obstacle {
                 Some(_) => Ok(()),
@@ -138,6 +142,7 @@ impl Run<'_, '_> {
         if let Some(culprit) = obstacle {
             return self.skip(at, format!("nothing is deleted or revoked for it, as {culprit} was not applied"));
         }
+        let _admission = self.admit(at).await;
         let started = if step.action == Action::Delete { self.start(at) } else { self.now() };
         self.conclude(at, started, Box::pin(self.remove(at)).await)
     }

@@ -43,7 +43,7 @@ impl Task<'_, '_> {
     /// For an object that an earlier attempt made, perhaps with another secret.
     pub fn doubt_given_secret(&self, record: &mut Record) {
         let given = self.info().generated_secret.zip(self.desired.as_ref());
-        if let Some((path, given)) = given.and_then(|(path, desired)| desired.fields.get_key_value(path)) {
+        if let Some((path, given)) = given.and_then(|(path, desired)| Some((path, desired.fields.get(path)?))) {
             put_in_doubt(&mut record.applied, path, Some(given));
         }
     }

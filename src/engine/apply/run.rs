@@ -1,8 +1,10 @@
 //! What the steps of one run share: their records, their outputs and their outcomes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
+
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::outcome::{Event, Outcome, Report, Standing};
 use super::poller::Pollers;
@@ -15,6 +17,10 @@ use crate::gate::ForgetPermit;
 use crate::resource::{Cause, Live, ProviderError};
 use crate::state::{Edit, Record, StateError, Status, Writer};
 use crate::sync::locked;
+
+/// How many steps of one connection write at once. It bounds the memory of a large run, and is enough to keep the
+/// connection busy while most of them wait for the state to be saved.
+const MOST_WRITING: usize = 4096;
 
 /// A record as it was last saved.
 pub type Slot = Mutex<Option<Arc<Record>>>;
@@ -35,6 +41,8 @@ pub struct Run<'r, 'a> {
     pub lanes: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
     /// By connection, as far as the plan knew.
     scopes: HashMap<&'r str, &'r str>,
+    /// By connection.
+    writing: HashMap<&'r str, Semaphore>,
     state_error: OnceLock<StateError>,
     outcomes: Mutex<Vec<Outcome>>,
 }
@@ -47,6 +55,7 @@ impl<'r, 'a> Run<'r, 'a> {
         observer: &'r (dyn Fn(Event) + Sync),
     ) -> Self {
         let resources = || plan.steps.iter().map(|step| &step.resource);
+        let connections: HashSet<_> = resources().map(|resource| resource.address.connection.as_str()).collect();
         Self {
             engine,
             steps: &plan.steps,
@@ -60,14 +69,20 @@ impl<'r, 'a> Run<'r, 'a> {
             pollers: Pollers::new(Arc::clone(&engine.context), Arc::clone(&engine.vault)),
             lanes: Mutex::default(),
             scopes: resources().filter_map(|resource| resource.connection.zip(resource.scope.as_deref())).collect(),
+            writing: connections.into_iter().map(|name| (name, Semaphore::new(MOST_WRITING))).collect(),
             state_error: OnceLock::new(),
-            outcomes: Mutex::default(),
+            outcomes: Mutex::new(Vec::with_capacity(plan.steps.iter().filter(|step| step.action.is_work()).count())),
         }
     }
 
     pub fn into_report(self) -> Report {
         let outcomes = std::mem::take(&mut *locked(&self.outcomes));
         Report { outcomes, state_error: self.state_error.into_inner() }
+    }
+
+    /// Waits until the step may begin to write. Its holder waits for no other step, so this cannot deadlock.
+    pub async fn admit(&self, at: usize) -> Option<SemaphorePermit<'_>> {
+        self.writing[self.steps[at].resource.address.connection.as_str()].acquire().await.ok()
     }
 
     pub fn now(&self) -> Duration {

@@ -75,7 +75,7 @@ impl Kind for PostgresVirtualEndpoint {
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
         let canonical = |id: &String| ServerId::parse(id).map_or_else(|| id.clone(), |id| id.to_string());
-        Fields::from([("servers".into(), as_set(spec.servers.iter().map(canonical).collect()).into())])
+        Fields::from_iter([("servers".into(), as_set(spec.servers.iter().map(canonical).collect()).into())])
     }
 
     async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {

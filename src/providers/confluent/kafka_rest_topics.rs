@@ -1,7 +1,7 @@
 //! Reading topics over Kafka REST, by name or in bulk.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::pin::pin;
 
 use futures::future::{Either, join_all, select};
@@ -14,7 +14,7 @@ use crate::http::rows::{self, Rows};
 use crate::providers::kafka::admin::{
     KafkaAdmin, Mode, Move, NewTopic, Topic, TopicConfig, TopicQuery, held_but_unseen, same_unit,
 };
-use crate::resource::{Cause, ProviderError};
+use crate::resource::{ByPath, Cause, ProviderError};
 
 /// Up to this many topics are read by name, without listing the cluster.
 const FEW: usize = 3;
@@ -24,12 +24,23 @@ const BULK_SHARE: usize = 20;
 const MANY: usize = 500;
 const OVERRIDE: &str = "DYNAMIC_TOPIC_CONFIG";
 
-type Configs = BTreeMap<String, TopicConfig>;
+type Configs = ByPath<TopicConfig>;
 
 #[derive(Clone, Copy, Deserialize)]
 struct Counts {
     partitions_count: u32,
     replication_factor: u32,
+}
+
+impl Counts {
+    fn with(self, configs: Configs) -> Topic {
+        Topic {
+            partitions: self.partitions_count,
+            replication_factor: self.replication_factor,
+            configs,
+            ..Topic::default()
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -145,23 +156,35 @@ impl KafkaRest {
         } else {
             (None, HashMap::new())
         };
-        let reads = queries.iter().map(|query| {
+        let (mut reads, mut unanswered) = (Vec::with_capacity(queries.len()), Vec::new());
+        for (at, query) in queries.iter().enumerate() {
             let counts = listed.as_ref().map(|listed| listed.get(query.name).copied());
-            let configs = configs.remove(query.name);
-            async move {
-                let needs_proof = self.deleted.needs_proof(query);
-                if matches!(counts, Some(None)) && !query.expected && !needs_proof {
-                    return Ok(None);
+            reads.push(Ok(match (counts, configs.remove(query.name)) {
+                (Some(Some(counts)), Some(configs)) => Some(counts.with(configs)),
+                (Some(None), _) if !query.expected && !self.deleted.needs_proof(query) => None,
+                (counts, configs) => {
+                    unanswered.push(async move { (at, self.read_alone(query, counts.flatten(), configs).await) });
+                    None
                 }
-                match unless_unknown_topic(self.complete_topic(query, counts.flatten(), configs).await)? {
-                    None if needs_proof && counts.flatten().is_some() => Err(held_but_unseen()),
-                    // A topic that was never seen ready may just be new, which the engine allows for.
-                    None if needs_proof && (query.expected || query.deleting) => self.prove_absent(query.name).await,
-                    found => Ok(found),
-                }
-            }
-        });
-        Ok(join_all(reads.collect::<Vec<_>>()).await)
+            }));
+        }
+        join_all(unanswered).await.into_iter().for_each(|(at, read)| reads[at] = read);
+        Ok(reads)
+    }
+
+    async fn read_alone(
+        &self,
+        query: &TopicQuery<'_>,
+        counts: Option<Counts>,
+        configs: Option<Configs>,
+    ) -> Result<Option<Topic>, ProviderError> {
+        let needs_proof = self.deleted.needs_proof(query);
+        match unless_unknown_topic(self.complete_topic(query, counts, configs).await)? {
+            None if needs_proof && counts.is_some() => Err(held_but_unseen()),
+            // A topic that was never seen ready may just be new, which the engine allows for.
+            None if needs_proof && (query.expected || query.deleting) => self.prove_absent(query.name).await,
+            found => Ok(found),
+        }
     }
 
     /// Any broker may answer a read, but the controller answers a validation. It checks the name before the number
@@ -220,7 +243,7 @@ impl KafkaRest {
         counts: Option<Counts>,
         configs: Option<Configs>,
     ) -> Result<Topic, ProviderError> {
-        let Counts { partitions_count, replication_factor } = match counts {
+        let counts = match counts {
             Some(counts) => counts,
             None => {
                 let row: TopicRow = self.request(Method::GET, &["topics", query.name]).send().await?.json()?;
@@ -244,6 +267,6 @@ impl KafkaRest {
                 configs
             }
         };
-        Ok(Topic { id: None, partitions: partitions_count, replication_factor, configs, ..Topic::default() })
+        Ok(counts.with(configs))
     }
 }

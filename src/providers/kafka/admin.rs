@@ -1,6 +1,6 @@
 //! What topics and ACLs need from a Kafka cluster.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Mutex;
 
 use async_trait::async_trait;
@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use super::acl_entry::AclEntry;
 use super::replicas::{Mover, Partition};
 use crate::gate::DeletePermit;
-use crate::resource::{Cause, ProviderError, Target};
+use crate::resource::{ByPath, Cause, ProviderError, Target};
 use crate::sync::locked;
 
 #[async_trait]
@@ -152,7 +152,7 @@ pub struct Topic {
     pub partitions: u32,
     pub replication_factor: u32,
     /// The overrides, and those of the asked keys that the cluster lists.
-    pub configs: BTreeMap<String, TopicConfig>,
+    pub configs: ByPath<TopicConfig>,
     /// Its partitions in order, where the API tells.
     pub layout: Vec<Partition>,
     /// The cluster may report an override that equals its default as inherited.

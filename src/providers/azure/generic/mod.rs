@@ -88,7 +88,7 @@ impl Kind for AzureResource {
             let is_child = !child.contains(']') && types::CHILD_LISTS.iter().any(|it| it.eq_ignore_ascii_case(list));
             is_child.then(|| (Self::INFO.family, format!("{}/{list}/{child}", self.key(name, spec)).to_lowercase()))
         };
-        if spec.is(types::NETWORK) { spec.fields().into_keys().filter_map(child).collect() } else { Vec::new() }
+        if spec.is(types::NETWORK) { spec.fields().keys().cloned().filter_map(child).collect() } else { Vec::new() }
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {

@@ -15,6 +15,7 @@ use crate::providers::azure::replication::{Server, Servers};
 use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::spelling::region;
 use crate::resource::{Cause, Level, Proposal, ProviderError};
+use crate::secret::Text;
 
 const MOST_REPLICAS: usize = 5;
 const OLDEST_CASCADING_VERSION: u32 = 14;
@@ -128,8 +129,9 @@ async fn check_update(
     for (other, path) in write::disks_that_go_first(servers, server, proposal.changes).await? {
         let Some(neighbour) = planned(other).neighbour else { continue };
         let theirs = neighbour.declared.and_then(|fields| fields.get(path)?.plain());
-        let contradicts =
-            path == "storage_auto_grow" && theirs.is_some() && theirs != proposal.target.declared[path].plain();
+        let contradicts = path == "storage_auto_grow"
+            && theirs.is_some()
+            && theirs != proposal.target.declared.get(path).and_then(Text::plain);
         let obstacle = if neighbour.spared {
             Some("is external or left out")
         } else {

@@ -1,14 +1,12 @@
 //! Where each field of a spec is in Azure's description of a server.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::security;
 use crate::providers::azure::arm::text;
 use crate::providers::azure::assigned_identity;
 use crate::providers::azure::spelling::region;
-use crate::resource::{Fields, LiveValue};
+use crate::resource::{ByPath, Fields, LiveValue};
 
 pub const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
@@ -67,7 +65,7 @@ pub fn tier_of(sku: &str) -> Option<&'static str> {
 }
 
 /// The settings of a live server, by their paths in a spec.
-pub fn read(server: &Value) -> BTreeMap<String, LiveValue> {
+pub fn read(server: &Value) -> ByPath<LiveValue> {
     let has_window = text(server, "/properties/maintenanceWindow/customWindow") == Some("Enabled");
     let present = SETTINGS.iter().filter(|(path, ..)| has_window || !path.starts_with("maintenance_window."));
     let seen = present.filter_map(|(path, pointer, form)| {

@@ -14,6 +14,7 @@ use crate::providers::azure::server_id::ServerId;
 use crate::providers::azure::spelling::region;
 use crate::providers::azure::tags;
 use crate::resource::{Cause, Change, Created, Fields, Job, LiveValue, ProviderError};
+use crate::secret::Text;
 
 /// Those that a replica's create takes. It copies the others from its source.
 const FOR_A_REPLICA: [&str; 7] =
@@ -108,8 +109,8 @@ impl Writer<'_> {
     fn inherited(&self, source: &Server) -> Fields {
         let declared = self.job.target.declared;
         let location = text(&source.body, "/location").map(region);
-        let shares_network =
-            !declared.contains_key("network.subnet") && location.as_deref() == declared["location"].plain();
+        let shares_network = !declared.contains_key("network.subnet")
+            && location.as_deref() == declared.get("location").and_then(Text::plain);
         let inherited = settings::read(&source.body).into_iter().filter_map(|(path, value)| {
             let is_copied = match path.as_str() {
                 "storage_gb" | "storage_auto_grow" | "network.public_access" => true,

@@ -80,7 +80,7 @@ async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Fai
             ];
             cells.iter().map(|cell| inert(cell).into_owned()).collect()
         });
-        workspace.ui.result(&table(&["ADDRESS", "SCOPE", "STATUS", "ID"], rows));
+        workspace.ui.result(&table(&["ADDRESS", "SCOPE", "STATUS", "ID"], rows.collect()));
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ pub fn text(question: &Question, answer: &Answer) -> String {
             Some((id, None)) => format!("Cluster {id}"),
             None => "Outside any one cluster".to_owned(),
         };
-        let rows = table(&["ACCESS", "PRINCIPAL", "ON", "SOURCE", "OPERATIONS"], lines.iter().map(cells));
+        let rows = table(&["ACCESS", "PRINCIPAL", "ON", "SOURCE", "OPERATIONS"], lines.iter().map(cells).collect());
         blocks.push(format!("{}\n{rows}", paint(STRONG, heading)));
     }
     let unread = answer.unread.iter().map(|reason| paragraph(&paint(CAUTION, format!("Not read: {reason}"))));

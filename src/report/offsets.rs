@@ -35,7 +35,7 @@ pub fn view_as_text(view: &View) -> String {
     };
     parts.push(match view.rows.is_empty() {
         true => "It has no positions.".to_owned(),
-        false => table(&["PARTITION", "OFFSET", "END", "LAG"][..columns], view.rows.iter().map(cells)),
+        false => table(&["PARTITION", "OFFSET", "END", "LAG"][..columns], view.rows.iter().map(cells).collect()),
     });
     parts.extend(view.lag().map(|lag| format!("Lag: {lag}.")));
     parts.extend(view.unread.iter().map(|why| paragraph(&paint(CAUTION, format!("Lag not read: {why}")))));

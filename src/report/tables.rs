@@ -1,11 +1,9 @@
 //! The closing table of a run, and the tables of other commands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anstyle::Style;
-use console::measure_text_width;
-use tabled::builder::Builder;
-use tabled::settings::Padding;
+use console::{Alignment, measure_text_width, pad_str};
 
 use super::style::{BAD, CAUTION, GOOD, STRONG, paint};
 use crate::engine::{Action, Outcome, Standing};
@@ -13,14 +11,14 @@ use crate::environment;
 use crate::units::format_duration;
 use crate::words::inert;
 
-/// With more successes than this, they are counted by kind.
+/// With more outcomes than this, all but the failures are counted by kind.
 const MOST_LISTED: usize = 30;
 const GAP: usize = 2;
 /// A last column with less room than this goes under its row.
 const NARROWEST: usize = 24;
 const INDENT: &str = "    ";
 
-/// `COLUMNS`, or the terminal's. A pipe has none, so that each row stays one line to search.
+/// `COLUMNS`, or the terminal's width. A pipe has no limit, so that each row stays on one line for `grep`.
 fn width() -> usize {
     let given = environment::variable("COLUMNS").and_then(|columns| columns.parse().ok()).filter(|width| *width > 0);
     given.or_else(|| console::Term::stdout().size_checked().map(|(_, width)| width.into())).unwrap_or(usize::MAX)
@@ -31,49 +29,54 @@ pub fn paragraph(text: &str) -> String {
     wrapped(text, width()).join("\n")
 }
 
-/// Cells are styled already, and one line each.
-pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let header = header.iter().map(|title| paint(STRONG, title)).collect();
-    laid_out(&std::iter::once(header).chain(rows).collect::<Vec<_>>(), width())
+/// Cells are styled already, and one line each. A column that is empty in every row is left out.
+pub fn table(header: &[&str], rows: Vec<Vec<String>>) -> String {
+    let is_used = |column: usize| column == 0 || rows.iter().any(|row| !row[column].is_empty());
+    let columns: Vec<_> = (0..header.len()).filter(|column| is_used(*column)).collect();
+    let header: Vec<_> = header.iter().map(|title| paint(STRONG, title)).collect();
+    let rows = std::iter::once(&header).chain(&rows).map(|row| columns.iter().map(|at| row[*at].as_str()).collect());
+    laid_out(&rows.collect::<Vec<_>>(), width())
 }
 
 /// The last column wraps between words, or goes under its row. A row that would make the table too wide is not aligned.
-fn laid_out(rows: &[Vec<String>], width: usize) -> String {
+fn laid_out(rows: &[Vec<&str>], width: usize) -> String {
     let last = rows[0].len() - 1;
-    let (aligned, start) = aligned(rows, width.saturating_sub(measure_text_width(&rows[0][last])));
-    let mut heads = Builder::from_iter(aligned.iter().map(|at| rows[*at][..last].to_vec())).build();
-    let heads = heads.with(tabled::settings::Style::empty()).with(Padding::new(0, GAP, 0, 0)).to_string();
-    let heads: BTreeMap<_, _> = aligned.into_iter().zip(heads.lines()).collect();
+    let (aligned, columns) = aligned(rows, width.saturating_sub(measure_text_width(rows[0][last])));
+    let start = columns.iter().sum();
     let room = width.saturating_sub(start);
     let under = |text: &str| wrapped(text, width.saturating_sub(INDENT.len())).join(&format!("\n{INDENT}"));
-    let row = |(at, row): (usize, &Vec<String>)| {
-        let beside = wrapped(&row[last], room);
-        let fits =
-            beside.iter().all(|line| measure_text_width(line) <= room) && (beside.len() == 1 || room >= NARROWEST);
-        match heads.get(&at) {
-            Some(head) if fits => format!("{head}{}", beside.join(&format!("\n{}", " ".repeat(start)))),
-            Some(head) => format!("{head}\n{INDENT}{}", under(&row[last])),
-            None => under(&row.iter().filter(|cell| !cell.is_empty()).cloned().collect::<Vec<_>>().join("  ")),
+    let row = |(at, row): (usize, &Vec<&str>)| {
+        if !aligned.contains(&at) {
+            return under(&row.iter().copied().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  "));
+        }
+        let head: String =
+            row.iter().zip(&columns).map(|(cell, width)| pad_str(cell, *width, Alignment::Left, None)).collect();
+        let beside = wrapped(row[last], room);
+        if beside.iter().all(|line| measure_text_width(line) <= room) && (beside.len() == 1 || room >= NARROWEST) {
+            head + &beside.join(&format!("\n{}", " ".repeat(start)))
+        } else {
+            format!("{head}\n{INDENT}{}", under(row[last]))
         }
     };
     let text = rows.iter().enumerate().map(row).collect::<Vec<_>>().join("\n");
     text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
 
-/// The header and, narrowest first, the rows whose columns but the last fit together; and the width that those take.
-fn aligned(rows: &[Vec<String>], room: usize) -> (Vec<usize>, usize) {
-    let widths = |row: &Vec<String>| row[..row.len() - 1].iter().map(|cell| measure_text_width(cell) + GAP).collect();
+/// The rows that can be aligned within `room`, and the width of each column but the last.
+/// The header always is, and the others are added narrowest first.
+fn aligned(rows: &[Vec<&str>], room: usize) -> (BTreeSet<usize>, Vec<usize>) {
+    let widths = |row: &Vec<&str>| row[..row.len() - 1].iter().map(|cell| measure_text_width(cell) + GAP).collect();
     let mut rows: Vec<(usize, Vec<usize>)> = rows.iter().map(widths).enumerate().collect();
     rows[1..].sort_by_key(|(_, widths)| widths.iter().sum::<usize>());
-    let (mut chosen, mut columns) = (Vec::new(), rows[0].1.clone());
+    let (mut chosen, mut columns) = (BTreeSet::new(), rows[0].1.clone());
     for (at, widths) in rows {
         let wider: Vec<_> = widths.iter().zip(&columns).map(|(own, others)| *own.max(others)).collect();
         if at == 0 || wider.iter().sum::<usize>() <= room {
-            chosen.push(at);
+            chosen.insert(at);
             columns = wider;
         }
     }
-    (chosen, columns.iter().sum())
+    (chosen, columns)
 }
 
 /// At least one line. A word that is longer than a line stays whole, to be copied.
@@ -148,7 +151,7 @@ pub fn outcomes(outcomes: &[Outcome]) -> String {
             inert(&detail).into_owned(),
         ]
     });
-    table(&["RESULT", "RESOURCE", "TIME", "DETAIL"], rows)
+    table(&["RESULT", "RESOURCE", "TIME", "DETAIL"], rows.collect())
 }
 
 pub(super) fn detail(outcome: &Outcome) -> String {

@@ -100,6 +100,8 @@ fn type_of(schema: &Value) -> String {
             "array" => Some("list"),
             "object" if it["properties"].is_object() => Some("block"),
             "object" => Some("map"),
+            // The editors' schema offers an expression beside each type.
+            "string" if it["pattern"] == r"\$\(" => None,
             "string" if it["examples"].is_array() => Some("duration"),
             "string" if is_text => Some("string"),
             "integer" | "number" | "boolean" if !is_text => Some(word),

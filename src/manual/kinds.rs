@@ -1,12 +1,12 @@
 //! The entry of each kind and connection type: its fields, and what `KindInfo` says of it.
 
 use schemars::JsonSchema;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::fields::{self, Field};
 use super::{Section, terraform};
 use crate::resource::{KindInfo, Registry, Settings};
-use crate::spec::{schema_generator, setting_schemas};
+use crate::spec::{json_schema, schema_generator, setting_schemas};
 use crate::words::listed;
 
 pub fn sections(registry: &Registry, undescribed: &mut Vec<String>) -> Vec<Section> {
@@ -32,6 +32,10 @@ pub fn sections(registry: &Registry, undescribed: &mut Vec<String>) -> Vec<Secti
     for (kind, schema) in setting_schemas(registry, generator) {
         sections.push(section(kind, schema.to_value(), &|_| Vec::new()));
     }
+    let mut envelope = json_schema(registry);
+    // The fields of a wait policy are listed under `WaitPolicy`.
+    envelope["properties"]["wait"]["anyOf"][1] = json!({ "type": "object", "properties": {} });
+    sections.push(section("envelope", envelope, &|_| Vec::new()));
     sections
 }
 

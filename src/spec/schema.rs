@@ -34,34 +34,109 @@ pub fn json_schema(registry: &Registry) -> Value {
         cases.push(case(&json!({ "kind": { "const": kind } }), spec(schema, &json!({}))));
     }
 
-    let texts = json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } });
-    let addresses = json!({ "type": ["array", "string"], "items": { "type": "string" } });
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A reconcile spec document",
         "type": "object",
         "required": ["kind", "name"],
         "additionalProperties": false,
-        "properties": {
-            "kind": { "enum": registry.kind_names().chain(SETTING_KINDS).collect::<Vec<_>>() },
-            "name": { "type": ["string", "number"] },
-            "connection": { "type": "string" },
-            "depends_on": addresses,
-            "previously": addresses,
-            "external": { "type": "boolean" },
-            "wait": { "anyOf": [{ "type": "string" }, spec(WaitOverrides::json_schema(generator), &json!({}))] },
-            "protect": { "anyOf": [{ "type": "boolean" }, expression()] },
-            "for_each": { "anyOf": [{ "type": ["object", "array"] }, expression()] },
-            "preset": addresses,
-            "labels": { "anyOf": [texts, expression()] },
-            "waive": { "anyOf": [texts, expression()] },
-            "allow_restart": { "anyOf": [{ "type": "boolean" }, expression()] },
-            "exclusive": { "anyOf": [{ "type": "boolean" }, expression()] },
-            "generation": { "anyOf": [{ "type": "integer", "minimum": 0 }, expression()] },
-            "spec": {},
-        },
+        "properties": envelope(registry, generator),
         "allOf": cases,
     })
+}
+
+/// The top-level keys of a document.
+fn envelope(registry: &Registry, generator: &mut SchemaGenerator) -> Value {
+    let or_expression = |schema: Value| json!({ "anyOf": [schema, expression()] });
+    let text = json!({ "type": "string" });
+    let names = json!({ "type": ["string", "array"], "items": text });
+    let flag = or_expression(json!({ "type": "boolean" }));
+    let texts =
+        or_expression(json!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } }));
+    let keys = [
+        (
+            "kind",
+            json!({ "type": "string", "enum": Vec::from_iter(registry.kind_names().chain(SETTING_KINDS)) }),
+            "The document's type, such as `KafkaTopic`.",
+        ),
+        (
+            "name",
+            json!({ "type": ["string", "number"] }),
+            "The resource's name. It is also the object's name on the server, unless `spec.name` gives another.",
+        ),
+        ("spec", json!({}), "The resource's settings, which depend on its kind."),
+        (
+            "connection",
+            text.clone(),
+            "The connection to use. You need it only when several connections could serve the kind.",
+        ),
+        (
+            "depends_on",
+            names.clone(),
+            "The addresses of resources that must be applied before this one and deleted after it. You need not list \
+             a resource that the spec already refers to, whether in an expression or as its parent.",
+        ),
+        (
+            "wait",
+            json!({ "anyOf": [text, spec(WaitOverrides::json_schema(generator), &json!({}))] }),
+            "How to wait for the resource. Give the name of a `WaitPolicy`, a policy's fields, or `none`.",
+        ),
+        (
+            "protect",
+            flag.clone(),
+            "With `true`, no flag can delete or replace the object. The protection is saved in the state, even if the \
+             rest of the apply fails, and it stays there after you remove the key or the whole document. To lift it, \
+             apply `protect: false`.",
+        ),
+        (
+            "previously",
+            names.clone(),
+            "The resource's earlier addresses. Use it to rename an ACL document, or a resource whose id the server \
+             chose. You get a warning where it can have no effect.",
+        ),
+        (
+            "external",
+            json!({ "type": "boolean" }),
+            "With `true`, something else manages the object, and `reconcile` only reads it for its outputs. If the \
+             state has a record of it, the next apply drops the record and keeps the object.",
+        ),
+        (
+            "for_each",
+            or_expression(json!({ "type": ["object", "array"] })),
+            "The document declares one resource for each of these items. The items of a list must be scalars, and \
+             each is its own key.",
+        ),
+        (
+            "preset",
+            names,
+            "The `Preset` documents whose `spec` supplies defaults. Maps are merged. For any other value, the \
+             document wins over its presets, and a later preset wins over an earlier one.",
+        ),
+        ("labels", texts.clone(), "Keys and values of your own, for `--select`, overlays and rules."),
+        ("waive", texts, "The rules that this resource need not pass, with a reason for each."),
+        (
+            "allow_restart",
+            flag.clone(),
+            "With `true`, a change to this resource may restart a server, as if you had passed `--allow-restart`.",
+        ),
+        (
+            "exclusive",
+            flag,
+            "With `true`, any setting on the object that the spec does not declare counts as drift, and `apply` \
+             resets it.",
+        ),
+        (
+            "generation",
+            or_expression(json!({ "type": "integer", "minimum": 0 })),
+            "Each time you raise this number, the next apply rotates an `ApiKey` or the password of a `KafkaUser`. \
+             The default is 0.",
+        ),
+    ];
+    let described = |(key, mut schema, description): (&str, Value, &str)| {
+        schema["description"] = description.into();
+        (key.to_owned(), schema)
+    };
+    keys.into_iter().map(described).collect()
 }
 
 /// The specs of the documents that are neither resources nor connections.

@@ -35,7 +35,7 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let operation =
         operation.as_ref().map(|word| known_operation(word, resource.as_ref().map(|it| it.0))).transpose()?;
     let (specs, state) = workspace.specs_and_state().await?;
-    let principal = principal.as_ref().map(|name| in_full(name, state)).transpose()?;
+    let principal = principal.as_ref().map(|name| typed_principal(name, state)).transpose()?;
     let question = Question { resource, principal, operation };
 
     let engine = workspace.engine(specs, state).await?;
@@ -74,8 +74,8 @@ fn known_operation(word: &str, resource: Option<&str>) -> Result<String, Diagnos
     })
 }
 
-/// With its type. A colon after an `=` is part of a certificate's name.
-fn in_full(name: &str, state: &State) -> Result<String, Diagnostic> {
+/// The principal with its type, such as `User:`. A colon after an `=` is part of a certificate's name.
+fn typed_principal(name: &str, state: &State) -> Result<String, Diagnostic> {
     match name.split_once(':').filter(|(sort, _)| !sort.contains('=')) {
         Some((sort, _)) if sort != "User" && sort.eq_ignore_ascii_case("user") => {
             return Err(Diagnostic::general("letter case counts in a principal").help("write `User:`"));

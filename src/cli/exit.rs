@@ -4,7 +4,7 @@ use crate::state::StateError;
 use crate::yaml::Diagnostic;
 
 /// How a command ended. Where several fit, the greatest counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Done,
     Pending,

@@ -13,7 +13,7 @@ use crate::secret::random_bytes;
 use crate::spec::Specs;
 use crate::state::{FileStore, Recovered, RemoteStore, State, StateError, Store, Vault, Writer};
 use crate::units::format_duration;
-use crate::words::{counted, inert};
+use crate::words::counted;
 
 const DEFAULT_LOCATION: &str = "reconcile.state.json";
 
@@ -89,12 +89,20 @@ impl Workspace<'_> {
         self.holding(store.as_ref(), async { work(Arc::clone(&store), self.recover(&store).await?).await }).await
     }
 
-    /// Waits for a store's lock as long as `--lock-timeout` says, and holds it while `work` runs.
+    /// Holds a store's lock while `work` runs.
     pub async fn holding<T>(
         &self,
         store: &dyn Store,
         work: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
+        self.lock(store).await?;
+        let outcome = work.await;
+        store.unlock().await;
+        outcome
+    }
+
+    /// Waits for the lock as long as `--lock-timeout` says.
+    async fn lock(&self, store: &dyn Store) -> Result<(), Failure> {
         let started = Instant::now();
         let mut announced = false;
         while let Err(error) = store.lock().await {
@@ -106,15 +114,13 @@ impl Workspace<'_> {
             };
             if !std::mem::replace(&mut announced, true) {
                 let limit = format_duration(self.flags.lock_timeout);
-                self.ui.note(&inert(&format!("Waiting up to {limit} for the lock on {store}, held by {holder}.")));
+                self.ui.note(&format!("Waiting up to {limit} for the lock on {store}, held by {holder}."));
             }
             // Uneven, so that runs which wait together do not keep colliding.
             let pause = Duration::from_millis(200 + 3 * u64::from(random_bytes::<1>()[0]));
             tokio::time::sleep(pause.min(left)).await;
         }
-        let outcome = work.await;
-        store.unlock().await;
-        outcome
+        Ok(())
     }
 
     /// Set once this run has stopped because the state is no longer its to write.

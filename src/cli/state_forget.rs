@@ -16,8 +16,8 @@ use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
-    #[arg(value_name = "GLOB", required = true)]
     /// The addresses whose records are dropped
+    #[arg(value_name = "GLOB", required = true)]
     patterns: Vec<Pattern>,
     #[command(flatten)]
     scope: Scope,
@@ -71,7 +71,7 @@ async fn forget(
     Ok(Exit::Done)
 }
 
-/// Puts all that Terraform will need out of the state's keeping, while the records are still there.
+/// Prints the import blocks and saves the keys' secrets to a file. Both need the records, so this comes before the drop.
 fn way_back(
     workspace: &Workspace<'_>,
     state: &State,

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::exit::{Exit, Failure};
 use super::workspace::Workspace;
 use crate::engine::{Checkup, Condition, ResourceState, Selection};
+use crate::report::groups::{group_by, named};
 use crate::report::json::document;
 use crate::report::style::{BAD, CAUTION, FAINT, GOOD, paint};
 use crate::report::tables::table;
-use crate::report::text::{group_by, named};
 use crate::words::inert;
 
 pub async fn run(workspace: &Workspace<'_>) -> Result<Exit, Failure> {
@@ -49,7 +49,7 @@ fn to_json((ResourceState { address, scope, .. }, Checkup { condition, state, me
     row
 }
 
-/// What needs a look comes first.
+/// What needs attention comes first.
 const ORDER: [(Condition, Style); 7] = [
     (Condition::Failed, BAD),
     (Condition::Missing, BAD),
@@ -59,7 +59,7 @@ const ORDER: [(Condition, Style); 7] = [
     (Condition::Orphan, FAINT),
     (Condition::Ready, GOOD),
 ];
-/// With more that are ready than this, they are counted by kind, however few a kind has.
+/// With more ready resources than this, they are counted by kind, even where a kind has too few for a group.
 const MOST_READY: usize = 10;
 
 fn text(rows: &[Row], in_full: bool) -> String {

@@ -8,7 +8,7 @@ use crate::report::json::{document, located};
 use crate::report::style::{GOOD, paint};
 use crate::rules::{Rules, Violation};
 use crate::spec::Severity;
-use crate::words::{counted, inert};
+use crate::words::counted;
 
 pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     let specs = workspace.specs()?;
@@ -18,7 +18,7 @@ pub fn run(workspace: &Workspace) -> Result<Exit, Failure> {
     waived.iter().for_each(|it| by_note.entry(it.to_note().unwrap_or_default()).or_default().push(&it.address));
     for (note, addresses) in by_note {
         let others = if addresses.len() > 1 { format!(" and {} more", addresses.len() - 1) } else { String::new() };
-        workspace.ui.note(&inert(&format!("{}{others}: {note}", addresses[0])));
+        workspace.ui.note(&format!("{}{others}: {note}", addresses[0]));
     }
     let [errors, mut warnings] = [Severity::Error, Severity::Warning].map(|severity| {
         violations.iter().filter(|it| it.severity == severity).map(Violation::to_problem).collect::<Vec<_>>()

@@ -14,7 +14,7 @@ pub struct Report<'a> {
     pub place: String,
     pub store: Examination,
     pub connections: Vec<(&'a ConnectionSpec, Examination)>,
-    /// Those of resources. A connection's own are among its checks.
+    /// The secrets that resources use. A connection's own secrets are among its checks.
     pub secrets: Examination,
 }
 

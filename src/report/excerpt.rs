@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use super::groups::group_by;
 use super::style::clipped_to;
-use super::text::group_by;
 use crate::address::Address;
 use crate::secret::{masked, secrets_in_line};
 use crate::spec::Severity;
@@ -16,7 +16,7 @@ use crate::yaml::{Diagnostic, Span};
 const REACH: usize = 1000;
 const LONGEST_MESSAGE: usize = 8000;
 
-/// Those that say the same of different resources, as a rule's findings do, are one group.
+/// Groups the problems that say the same of different resources, as a rule's violations do.
 pub(super) fn alike(problems: &[Diagnostic]) -> Vec<Vec<&Diagnostic>> {
     let groups = group_by(problems.iter().enumerate().collect(), |&(at, problem): &(usize, &Diagnostic)| {
         about(problem).map(|(_, said)| (said, &problem.help)).ok_or(at)
@@ -29,13 +29,13 @@ fn about(problem: &Diagnostic) -> Option<(&str, &str)> {
     problem.message.split_once(": ").filter(|(start, _)| matches!(Address::split(start), Some((.., Some(_)))))
 }
 
-/// What tells it from the others of its group.
+/// The address and the place, which tell a problem from the others of its group.
 pub(super) fn whose(problem: &Diagnostic) -> String {
     let place = problem.span.as_ref().map(|span| format!(" ({span})")).unwrap_or_default();
     format!("{}{place}", about(problem).unwrap_or_default().0)
 }
 
-/// In colour.
+/// The problem as styled text, with its line if it has one.
 pub fn render(problem: &Diagnostic, severity: Severity) -> String {
     let level = if severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(level.primary_title(inert_lines(&problem.message)));

@@ -4,6 +4,7 @@ pub mod access;
 pub mod doctor;
 pub mod excerpt;
 mod github;
+pub mod groups;
 pub mod history;
 pub mod json;
 pub mod markdown;

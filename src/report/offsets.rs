@@ -10,7 +10,10 @@ use crate::words::{counted, inert};
 use crate::yaml::Diagnostic;
 
 pub fn view_as_json(view: &View) -> Value {
-    let row = |row @ Row { position, end }: &Row| json!({ "partition": position.partition, "offset": position.offset, "end": end, "lag": row.lag() });
+    let row = |row: &Row| {
+        let Position { partition, offset, .. } = &row.position;
+        json!({ "partition": partition, "offset": offset, "end": row.end, "lag": row.lag() })
+    };
     document(json!({
         "address": view.address,
         "scope": view.scope,

@@ -18,7 +18,7 @@ use crate::units::{format_duration, minutes};
 use crate::words::inert;
 
 const MOST_ROWS: usize = 10;
-/// What a row takes besides its address and state, up to the end of the time left.
+/// The columns that a waiting row needs besides its address, its state and its message.
 const AROUND_AN_ADDRESS: usize = 29;
 /// How often a plain log repeats an unchanged wait, to show that the run is alive.
 const HEARTBEAT: Duration = minutes(1);

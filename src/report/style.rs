@@ -1,3 +1,5 @@
+//! Colours, and text that is safe to print in them.
+
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};

@@ -1,20 +1,17 @@
 //! A plan for people to read.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::Hash;
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use super::groups::{group_by, in_common, named};
 use super::style::{BAD, CAUTION, DRIFT, FAINT, GOOD, STRONG, of_action, paint};
 use crate::engine::{Action, Plan, Step};
 use crate::resource::{Change, Effect};
 use crate::units::{exact_duration, exact_size};
 use crate::words::{inert, shell_word};
 
-/// This many steps that differ only in their address are shown as one.
-pub(super) const GROUP_FROM: usize = 5;
 pub(super) const TO_PASTE: &str = "To delete the orphans by review, add this to the specs:";
-const MOST_NAMED: usize = 8;
 
 /// `in_full` names every member of a group.
 pub fn plan(plan: &Plan, in_full: bool) -> String {
@@ -76,44 +73,10 @@ pub fn summary(plan: &Plan) -> String {
     }
 }
 
-/// Groups in the order of each one's first. Too few of a likeness stay apart.
-pub fn group_by<T, K: Hash + Eq>(items: Vec<T>, likeness: impl Fn(&T) -> K) -> Vec<Vec<T>> {
-    let mut groups: Vec<Vec<T>> = Vec::new();
-    let mut numbers = HashMap::new();
-    for item in items {
-        let number = *numbers.entry(likeness(&item)).or_insert(groups.len());
-        groups.resize_with(groups.len().max(number + 1), Vec::new);
-        groups[number].push(item);
-    }
-    let apart = |group: Vec<T>| {
-        if group.len() < GROUP_FROM { group.into_iter().map(|item| vec![item]).collect() } else { vec![group] }
-    };
-    groups.into_iter().flat_map(apart).collect()
-}
-
 /// Why it is blocked, in words that fit every step which is blocked for that reason.
 pub(super) fn blocked_for(step: &Step) -> Option<String> {
     let reason = step.reason.as_ref().filter(|_| step.action == Action::Blocked)?;
     Some(reason.replace(&shell_word(&step.resource.address), "ADDRESS"))
-}
-
-/// The lines that every member has, and whether that is all of them.
-pub(super) fn in_common(mut members: impl Iterator<Item = Vec<String>>) -> (Vec<String>, bool) {
-    let (mut common, mut alike) = (members.next().unwrap_or_default(), true);
-    for lines in members {
-        if lines != common {
-            alike = false;
-            common.retain(|line| lines.contains(line));
-        }
-    }
-    (common, alike)
-}
-
-/// The first few members of a group, and a count of the rest.
-pub fn named(names: impl ExactSizeIterator<Item = String>, in_full: bool) -> Vec<String> {
-    let (count, most) = (names.len(), if in_full { usize::MAX } else { MOST_NAMED });
-    let rest = (count > most).then(|| paint(FAINT, format!("and {} more (-v names them all)", count - most)));
-    names.take(most).chain(rest).collect()
 }
 
 fn block(group: &[&Step], in_full: bool) -> String {

@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex};
 use indicatif::ProgressBar;
 
 use super::github::Actions;
+use super::groups::named;
 use super::markdown::fence;
 use super::style::{BAD, CAUTION, FAINT, paint, plain};
-use super::text::named;
 use super::{excerpt, json};
 use crate::spec::Severity;
 use crate::sync::locked;
@@ -26,10 +26,11 @@ pub struct Ui {
     /// Every member of a group is named.
     in_full: bool,
     actions: Option<Actions>,
-    /// How many of each severity were written.
+    /// How many annotations of each severity were written.
     annotations: Arc<[AtomicUsize; 2]>,
     /// While a bar is drawn, lines must go above it.
     bar: Arc<Mutex<Option<ProgressBar>>>,
+    /// Why stdout could not be written.
     result_lost: Arc<Mutex<Option<String>>>,
 }
 
@@ -39,7 +40,6 @@ impl Ui {
     }
 
     /// Styled text, which Markdown shows as a code block.
-    /// A closed pipe is no reason to abandon a run, so a failure is only noted.
     pub fn result(&self, text: &str) {
         if self.markdown {
             return self.raw_result(&fence("text", &plain(text)));
@@ -83,13 +83,13 @@ impl Ui {
         self.raw_result(&json::to_text(value));
     }
 
+    /// Output that cannot be written is no reason to abandon a run. A closed pipe is not even reported.
     fn note_loss(&self, written: std::io::Result<()>) {
         if let Some(error) = written.err().filter(|error| error.kind() != std::io::ErrorKind::BrokenPipe) {
             *locked(&self.result_lost) = Some(error.to_string());
         }
     }
 
-    /// Why stdout could not be written, if it could not.
     pub fn lost_result(&self) -> Option<String> {
         locked(&self.result_lost).clone()
     }

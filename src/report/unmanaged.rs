@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::groups::{group_by, named};
 use super::json::fields;
 use super::style::{CAUTION, FAINT, STRONG, paint};
-use super::text::{group_by, readable};
+use super::text::readable;
 use crate::engine::{Plan, Unmanaged};
 use crate::resource::Change;
 use crate::words::inert;
-
-const MOST_NAMED: usize = 8;
 
 pub fn as_json(plan: &Plan) -> Value {
     let item = |it: &Unmanaged| json!({ "address": it.address, "fields": fields(&it.fields), "entries": it.entries });
@@ -36,13 +35,10 @@ pub fn blocks(plan: &Plan, in_full: bool) -> Vec<String> {
             [only] => (only.address.to_string(), &[][..]),
             _ => (format!("{} × {}", group.len(), group[0].address.kind), &group[..]),
         };
-        let named = if in_full { names.len() } else { names.len().min(MOST_NAMED) };
         let mut all =
             vec![format!("{} {}", paint(CAUTION.bold(), format!("? {}", label(group[0]))), paint(STRONG, title))];
         all.extend(lines(group[0]).into_iter().map(|line| paint(CAUTION, line)));
-        all.extend(names[..named].iter().map(|it| inert(&it.address.to_string()).into_owned()));
-        let more = names.len() - named;
-        all.extend((more > 0).then(|| paint(FAINT, format!("and {more} more (-v names them all)"))));
+        all.extend(named(names.iter().map(|it| inert(&it.address.to_string()).into_owned()), in_full));
         all.join("\n    ")
     };
     let has = |whole: bool| plan.unmanaged().iter().any(|it| it.fields.is_empty() == whole);

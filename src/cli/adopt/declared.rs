@@ -70,6 +70,7 @@ pub async fn adopt(
     Ok(adoptions.iter().map(exit).max().unwrap_or(Exit::Done))
 }
 
+/// The differences that existed before the specs were rewritten, and no longer do.
 fn settled(before: Vec<Adoption>, after: &[Adoption]) -> HashMap<Address, Vec<Change>> {
     let mut copied: HashMap<_, _> = before
         .into_iter()
@@ -122,7 +123,7 @@ fn as_json(adoptions: &[Adoption], written: &Written, dry_run: bool) -> serde_js
     document(json!({ "dry_run": dry_run, "resources": resources.collect::<Vec<_>>(), "files": written.files }))
 }
 
-/// A difference that was taken in, from the old value to the live one.
+/// A live value that was copied into a spec, shown as a change from the spec's old value.
 pub fn copied_line(change: &Change) -> String {
     let reversed = Change::new(&change.path, change.desired.as_deref(), change.live.as_deref());
     change_line(&Change { is_entry: change.is_entry, ..reversed })

@@ -8,15 +8,15 @@ use super::declared::copied_line;
 use crate::address::Address;
 use crate::adopt::terraform::Unset;
 use crate::adopt::{Harvest, NewFile, Outcome, Standing};
-use crate::cli::workspace::Workspace;
+use crate::report::groups::{group_by, named};
 use crate::report::json::{document, fields};
 use crate::report::style::{CAUTION, FAINT, GOOD, STRONG, paint};
-use crate::report::text::{change_line, group_by, named};
+use crate::report::text::change_line;
 use crate::resource::Omission;
 use crate::secret::redact;
 use crate::words::{counted, inert};
 
-/// Beyond this many, those that went alike are grouped, and only `-v` names each.
+/// With more outcomes than this, similar ones are grouped, and only `-v` names each.
 const MOST_LISTED: usize = 30;
 
 /// What needs a person's attention comes last, next to the summary.
@@ -39,11 +39,12 @@ fn result(standing: &Standing) -> (&'static str, Option<String>) {
 }
 
 pub struct Report<'r> {
-    pub workspace: &'r Workspace<'r>,
     pub harvest: &'r Harvest,
     pub hand_off: &'r [NewFile],
     pub dry_run: bool,
     pub offline: bool,
+    /// Every resource is named.
+    pub in_full: bool,
 }
 
 impl Report<'_> {
@@ -85,7 +86,7 @@ impl Report<'_> {
 
     pub fn as_text(&self) -> String {
         let Harvest { files, secrets, outcomes, .. } = self.harvest;
-        let brief = outcomes.len() > MOST_LISTED && !self.workspace.flags.verbose;
+        let brief = outcomes.len() > MOST_LISTED && !self.in_full;
         let likeness = |&(at, outcome): &(usize, &Outcome)| {
             let Outcome { name, standing, .. } = outcome;
             let kind = Address::split(name).map(|(kind, ..)| kind.to_owned()).filter(|_| brief);
@@ -123,7 +124,7 @@ impl Report<'_> {
         }
         let lines = by_keeper.into_iter().flat_map(|(keeper, addresses)| {
             let heading = format!("{} what {keeper} keeps for itself:", paint(CAUTION.bold(), "left out"));
-            let in_full = self.workspace.flags.verbose || addresses.len() <= MOST_LISTED;
+            let in_full = self.in_full || addresses.len() <= MOST_LISTED;
             [heading].into_iter().chain(named(addresses.into_iter(), in_full).into_iter().map(indented))
         });
         lines.collect()

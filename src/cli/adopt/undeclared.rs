@@ -19,7 +19,7 @@ pub fn folder(workspace: &Workspace, arguments: &Arguments) -> PathBuf {
     arguments.out.clone().or_else(of_specs).unwrap_or_else(|| "specs".into())
 }
 
-/// With what an earlier run left in `out`. A Terraform state can start a project that has no specs yet.
+/// The specs, with those that an earlier run wrote to `out`. An import from Terraform may start from none.
 pub fn specs(workspace: &Workspace, out: &Path, may_be_none: bool) -> Result<Specs, Failure> {
     if out.exists() && !out.is_dir() {
         return Err(Diagnostic::general(format!("{} is not a folder", out.display()))
@@ -91,7 +91,8 @@ pub async fn adopt(
         }
         NewFile::create_all(&hand_off)?;
     }
-    let report = Report { workspace, harvest: &harvest, hand_off: &hand_off, dry_run: arguments.dry_run, offline };
+    let (dry_run, in_full) = (arguments.dry_run, workspace.flags.verbose);
+    let report = Report { harvest: &harvest, hand_off: &hand_off, dry_run, offline, in_full };
     if workspace.wants_json() {
         workspace.ui.json(&report.as_json(&unset));
     } else {

@@ -5,10 +5,9 @@ mod page;
 pub use page::fence;
 
 use self::page::{Entry, Section, code, page};
-use super::excerpt;
+use super::groups::{GROUP_FROM, group_by, in_common};
 use super::style::{clipped_to, plain};
-use super::text::{self, GROUP_FROM, group_by};
-use super::unmanaged;
+use super::{excerpt, text, unmanaged};
 use crate::engine::{Action, Outcome, Plan, Standing, Step, Unmanaged, Warning};
 use crate::resource::Change;
 use crate::rules::Violation;
@@ -137,7 +136,7 @@ fn is_only_drift(step: &Step, change: &Change) -> bool {
     change.drift && (change.desired.as_deref() == last || change.desired.as_deref() == Some(MASK))
 }
 
-/// Likes are grouped once there are enough of them. `describe` gives a label, a kind and the lines.
+/// One entry for each item, or for each group with the same description. `describe` gives a label, a kind and the lines.
 fn entries<T>(
     items: Vec<T>,
     describe: impl Fn(&T) -> (String, String, Vec<String>),
@@ -160,7 +159,7 @@ impl Part<'_> {
         self.step.resource.address.to_string()
     }
 
-    /// Those under its reason.
+    /// Its changes, risks first, and then its notes.
     fn lines(&self) -> Vec<String> {
         let mut changes = self.changes.clone();
         changes.sort_by_key(|change| change.risk().is_none());
@@ -181,7 +180,7 @@ fn blocked_entries(parts: Vec<Part>) -> Vec<Entry> {
     let groups = group_by(parts, |part| (part.step.resource.info().name, text::blocked_for(part.step)));
     let entries = |group: Vec<Part>| {
         let [Part { step, .. }, _, ..] = group[..] else { return step_entries(group) };
-        let (common, alike) = text::in_common(group.iter().map(Part::lines));
+        let (common, alike) = in_common(group.iter().map(Part::lines));
         let likeness = if alike { "each alike" } else { "for one reason" };
         vec![Entry {
             title: format!("**blocked** {} × {}, {likeness}", group.len(), step.resource.info().name),
@@ -192,7 +191,7 @@ fn blocked_entries(parts: Vec<Part>) -> Vec<Entry> {
     groups.into_iter().flat_map(entries).collect()
 }
 
-/// The `Removed` document that the orphans need, and those that have nothing left to do.
+/// The `Removed` document that would delete the orphans, and the notes on those that have nothing left to remove.
 fn removal_entries(plan: &Plan) -> impl Iterator<Item = Entry> {
     let entry = |title: &str, lines| Entry { title: title.into(), lines, names: Vec::new() };
     let to_paste = text::removal_to_paste(plan).map(|it| entry(text::TO_PASTE, it.lines().map(String::from).collect()));
@@ -213,7 +212,7 @@ fn change_line(change: &Change) -> String {
     let change = Change { live: short(&change.live), desired: short(&change.desired), ..change.clone() };
     let line = plain(&text::change_line(&change));
     // A diff highlights a changed line by `!`.
-    line.strip_prefix('~').map_or_else(|| line.clone(), |rest| format!("!{rest}"))
+    line.strip_prefix('~').map(|rest| format!("!{rest}")).unwrap_or(line)
 }
 
 /// Prose as lines of a diff, which would not wrap by themselves.

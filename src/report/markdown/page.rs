@@ -13,12 +13,12 @@ const RESERVE: usize = 4000;
 const CLOSING: usize = 200;
 const MOST_LINES: usize = 60;
 const LONGEST_LINE: usize = 400;
-/// For the names of a group that is no risk.
+/// The bytes for the names in a group, in a section that is not urgent.
 const ROUTINE_NAMES: usize = 1500;
 
 pub struct Section {
     pub title: &'static str,
-    /// Its groups are named in the open, and as fully as fits.
+    /// Its lists of names are unfolded, and are cut only where the comment is full.
     pub urgent: bool,
     pub entries: Vec<Entry>,
 }

@@ -20,7 +20,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     group: Option<String>,
 
-    /// What this one may use: User:alice, alice, or the name of a ServiceAccount
+    /// What this principal may use: User:alice, alice, or the name of a ServiceAccount
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     principal: Option<String>,
 

@@ -11,7 +11,7 @@ pub struct Arguments {
     #[arg(short, long)]
     yes: bool,
 
-    /// Allow deleting these, although they hold data
+    /// Allow deleting the matching resources, although they hold data
     #[arg(long, value_name = "GLOB")]
     allow_data_loss: Vec<Pattern>,
 }

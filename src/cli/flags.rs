@@ -41,7 +41,7 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "GLOB")]
     pub target: Vec<Pattern>,
 
-    /// Work only on what has this label, or with the key `file` is in this file or folder; repeats must all fit
+    /// Work only on resources with this label, or with `file=PATH` on those in that file or folder; if repeated, all must match
     #[arg(long, global = true, value_name = "KEY=GLOB")]
     pub select: Vec<Selector>,
 
@@ -53,7 +53,7 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "FIELD=VALUE", value_parser = assignment)]
     pub wait: Vec<(String, String)>,
 
-    /// Requests in flight for each connection
+    /// How many requests each connection may have in flight
     #[arg(long, global = true, value_name = "N", default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub concurrency: u16,
 
@@ -65,7 +65,7 @@ pub struct Shared {
     #[arg(long, global = true)]
     pub sandbox: bool,
 
-    /// A file of lag, faults and outages for the sandbox
+    /// A file that makes the sandbox slow or unreliable
     #[arg(long, global = true, value_name = "FILE")]
     pub scenario: Option<PathBuf>,
 
@@ -77,7 +77,7 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
 
-    /// Log each request, and name every resource in a group
+    /// Log each request, and list every resource where similar ones would be grouped
     #[arg(short, long, global = true)]
     pub verbose: bool,
 }
@@ -125,11 +125,11 @@ pub struct GuardFlags {
     #[arg(long)]
     prune: bool,
 
-    /// Allow deleting or replacing these, although they hold data
+    /// Allow deleting or replacing the matching resources, although they hold data
     #[arg(long, value_name = "GLOB")]
     allow_data_loss: Vec<Pattern>,
 
-    /// Allow deleting these and making them again, where a change needs that
+    /// Allow deleting the matching resources and creating them again, where a change needs that
     #[arg(long, value_name = "GLOB")]
     replace: Vec<Pattern>,
 

@@ -53,7 +53,7 @@ pub struct ResetArguments {
     #[command(flatten)]
     whose: Whose,
 
-    /// earliest, or a file of positions; for a group also latest, a time, or a duration ago such as 2h
+    /// Where to move them: earliest or a file of positions, and for a group also latest, a time, or a duration ago such as 2h
     #[arg(long, value_name = "earliest|latest|TIME|FILE", value_parser = destination)]
     to: Destination,
 

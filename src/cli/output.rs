@@ -14,7 +14,7 @@ use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Such as Connector/orders-to-s3.id
+    /// The resource's address and the output's name, such as Connector/orders-to-s3.id
     #[arg(value_name = "ADDRESS.NAME")]
     wanted: String,
 

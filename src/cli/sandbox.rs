@@ -12,7 +12,7 @@ use crate::sandbox::{self, Options, Sandbox};
 pub enum Command {
     /// Serve the simulated cloud on loopback, and print its URL
     Serve {
-        /// 0 picks a free port
+        /// The port to listen on, or 0 for any free one
         #[arg(long, default_value_t = 0)]
         port: u16,
         /// Serve https under a new CA, and write its certificate to this file

@@ -36,7 +36,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Scope {
-    /// The record in this scope, where an orphan shares its address with a current resource
+    /// The id of the cluster or server whose record you mean, where several records have the same address
     #[arg(long, value_name = "ID")]
     pub scope: Option<String>,
 }

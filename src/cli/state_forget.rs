@@ -21,7 +21,7 @@ pub struct Arguments {
     patterns: Vec<Pattern>,
     #[command(flatten)]
     scope: Scope,
-    /// Print the blocks with which Terraform takes them over
+    /// Print the import blocks with which Terraform can take the objects over
     #[arg(long)]
     import_blocks: bool,
     /// Show what would be dropped, and drop nothing

@@ -16,11 +16,11 @@ use crate::yaml::Diagnostic;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// Where the state goes; it comes from --state
+    /// Where the state goes; --state or --env says where it is now
     #[arg(value_name = "PATH|URL")]
     destination: String,
 
-    /// Leave the old state usable, and not replaced by a pointer to the new one
+    /// Keep the old state usable, instead of replacing it with a pointer to the new one
     #[arg(long)]
     keep_source: bool,
 }

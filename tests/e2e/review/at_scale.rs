@@ -97,6 +97,15 @@ fn tables_fit_80_columns_and_break_no_word() {
 }
 
 #[test]
+fn a_table_leaves_out_a_column_that_is_empty() {
+    let project = project(&[TOPIC]);
+    let apply = project.run("apply --yes").succeeds().stdout;
+    let status = project.run("status").succeeds().stdout;
+    assert!(apply.contains(" TIME\n"), "{apply}");
+    assert!(status.contains(" STATE\n"), "{status}");
+}
+
+#[test]
 fn a_wait_shows_the_limit_that_will_end_it() {
     let failing = "{ scripts: [{ resource: 'Connector/*', states: [{ state: FAILED }] }] }";
     let run = project(&[CONNECTOR]).run_under(failing, "apply --yes --wait timeout=9h --wait tolerate_failure_for=50s");

@@ -36,7 +36,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Scope {
-    /// The record in this scope, where an orphan shares its address with a current resource
+    /// The id of the cluster or server whose record you mean, where several records have the same address
     #[arg(long, value_name = "ID")]
     pub scope: Option<String>,
 }
@@ -80,7 +80,7 @@ async fn list(workspace: &Workspace<'_>, patterns: &[Pattern]) -> Result<(), Fai
             ];
             cells.iter().map(|cell| inert(cell).into_owned()).collect()
         });
-        workspace.ui.result(&table(&["ADDRESS", "SCOPE", "STATUS", "ID"], rows));
+        workspace.ui.result(&table(&["ADDRESS", "SCOPE", "STATUS", "ID"], rows.collect()));
     }
     Ok(())
 }

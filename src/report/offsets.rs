@@ -10,7 +10,10 @@ use crate::words::{counted, inert};
 use crate::yaml::Diagnostic;
 
 pub fn view_as_json(view: &View) -> Value {
-    let row = |row @ Row { position, end }: &Row| json!({ "partition": position.partition, "offset": position.offset, "end": end, "lag": row.lag() });
+    let row = |row: &Row| {
+        let Position { partition, offset, .. } = &row.position;
+        json!({ "partition": partition, "offset": offset, "end": row.end, "lag": row.lag() })
+    };
     document(json!({
         "address": view.address,
         "scope": view.scope,
@@ -35,7 +38,7 @@ pub fn view_as_text(view: &View) -> String {
     };
     parts.push(match view.rows.is_empty() {
         true => "It has no positions.".to_owned(),
-        false => table(&["PARTITION", "OFFSET", "END", "LAG"][..columns], view.rows.iter().map(cells)),
+        false => table(&["PARTITION", "OFFSET", "END", "LAG"][..columns], view.rows.iter().map(cells).collect()),
     });
     parts.extend(view.lag().map(|lag| format!("Lag: {lag}.")));
     parts.extend(view.unread.iter().map(|why| paragraph(&paint(CAUTION, format!("Lag not read: {why}")))));

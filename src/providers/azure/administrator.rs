@@ -32,7 +32,7 @@ pub struct Spec {
     server: String,
     /// The principal's object id in Microsoft Entra.
     object_id: String,
-    /// The name that it signs in with. The default is the document's name.
+    /// The principal's name in Microsoft Entra, with which it signs in. The default is the document's name.
     principal_name: Option<String>,
     /// What sort of principal it is.
     principal_type: PrincipalType,

@@ -46,9 +46,10 @@ pub const ROTATION: Row = switch("secret_rotation_enabled", "Whether a mounted s
     .terraform("key_vault_secrets_provider.secret_rotation_enabled")
     .through(AS_TEXT)
     .or("false");
-pub const ROTATION_INTERVAL: Row = Row::text("secret_rotation_interval", "How often it looks for them, such as `2m`.")
-    .at("/properties/addonProfiles/azureKeyvaultSecretsProvider/config/rotationPollInterval")
-    .terraform("key_vault_secrets_provider.secret_rotation_interval");
+pub const ROTATION_INTERVAL: Row =
+    Row::text("secret_rotation_interval", "How often Key Vault is asked for changes, such as `2m`.")
+        .at("/properties/addonProfiles/azureKeyvaultSecretsProvider/config/rotationPollInterval")
+        .terraform("key_vault_secrets_provider.secret_rotation_interval");
 
 const ROWS: [&Row; 6] = [&POLICY, &WORKSPACE, &WORKSPACE_SIGN_IN, &KEY_VAULT, &ROTATION, &ROTATION_INTERVAL];
 

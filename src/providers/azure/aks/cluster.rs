@@ -98,10 +98,13 @@ pub static TABLE: Table = Table {
             .set()
             .resettable()
             .risky(LOCKS_OUT),
-            switch("local_account_disabled", "Whether Entra is the only way to sign in.")
-                .at("/properties/disableLocalAccounts")
-                .or("false")
-                .risky(LOCKS_OUT),
+            switch(
+                "local_account_disabled",
+                "Whether static credentials, such as `admin_kubeconfig`, are turned off. It needs Entra sign-in."
+            )
+            .at("/properties/disableLocalAccounts")
+            .or("false")
+            .risky(LOCKS_OUT),
             Row::new(
                 "authorized_ip_ranges",
                 Type::Cidr,
@@ -141,10 +144,10 @@ pub static TABLE: Table = Table {
             .terraform("network_profile.outbound_type")
             .or("loadBalancer")
             .risky("the cluster gets a new egress address, and drops its connections"),
-            Row::new("pod_cidr", Type::Cidr, "The range of the pods' addresses.")
+            Row::new("pod_cidr", Type::Cidr, "The range of the pods' addresses, under `kubenet` or `overlay`.")
                 .at("/properties/networkProfile/podCidr")
                 .terraform("network_profile.pod_cidr"),
-            Row::new("service_cidr", Type::Cidr, "The range of the services' addresses.")
+            Row::new("service_cidr", Type::Cidr, "The range of the services' addresses, which no subnet may overlap.")
                 .at("/properties/networkProfile/serviceCidr")
                 .terraform("network_profile.service_cidr")
                 .fixed(),
@@ -156,10 +159,14 @@ pub static TABLE: Table = Table {
                 .at("/properties/apiServerAccessProfile/enablePrivateCluster")
                 .or("false")
                 .fixed(),
-            Row::new("private_dns_zone_id", Type::Caseless, "The zone for that address: an id, `System` or `None`.")
-                .at("/properties/apiServerAccessProfile/privateDNSZone")
-                .fixed(),
-            switch("private_cluster_public_fqdn_enabled", "Whether public DNS also has a name for that address.")
+            Row::new(
+                "private_dns_zone_id",
+                Type::Caseless,
+                "A private cluster's DNS zone: an id, `System` or `None`. Left out, it is `System`."
+            )
+            .at("/properties/apiServerAccessProfile/privateDNSZone")
+            .fixed(),
+            switch("private_cluster_public_fqdn_enabled", "Whether a private cluster also has a name in public DNS.")
                 .at("/properties/apiServerAccessProfile/enablePrivateClusterPublicFQDN")
                 .risky(LOCKS_OUT),
             Row::new(

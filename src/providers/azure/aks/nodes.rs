@@ -30,7 +30,7 @@ macro_rules! with_node_rows {
                 .at("/properties/vmSize")
                 .required()
                 .fixed(),
-            number(concat!($prefix, "node_count"), "How many nodes it has. Under the autoscaler, this is only the number to start with.")
+            number(concat!($prefix, "node_count"), "How many nodes it has. A new pool has 1 unless given. Under the autoscaler, this is only the number to start with.")
                 .at("/properties/count"),
             switch(concat!($prefix, "auto_scaling_enabled"), "Whether the autoscaler picks the number of nodes.")
                 .at("/properties/enableAutoScaling")
@@ -54,27 +54,27 @@ macro_rules! with_node_rows {
             Row::new(concat!($prefix, "tags"), Type::OpenMap, "Azure tags for the nodes. Those that others set are kept.")
                 .at("/properties/tags")
                 .resettable(),
-            Row::text(concat!($prefix, "max_surge"), "The extra nodes of an upgrade, such as `1` or `33%`.")
+            Row::text(concat!($prefix, "max_surge"), "How many nodes an upgrade adds for its duration, such as `1` or `33%`. Left out, it is 10%.")
                 .at("/properties/upgradeSettings/maxSurge")
                 .terraform(concat!($prefix, "upgrade_settings.max_surge")),
-            number(concat!($prefix, "drain_timeout_in_minutes"), "A drain that takes longer fails the upgrade.")
+            number(concat!($prefix, "drain_timeout_in_minutes"), "How long the drain of one node may take before an upgrade fails. Left out, it is 30.")
                 .at("/properties/upgradeSettings/drainTimeoutInMinutes")
                 .terraform(concat!($prefix, "upgrade_settings.drain_timeout_in_minutes")),
             Row::text(concat!($prefix, "zones"), "A list of availability zones, such as `[1, 2, 3]`.")
                 .at("/properties/availabilityZones")
                 .set()
                 .fixed(),
-            number(concat!($prefix, "os_disk_size_gb"), "The size of each node's own disk.").at("/properties/osDiskSizeGB").fixed(),
-            word(concat!($prefix, "os_disk_type"), &["Managed", "Ephemeral"], "Where that disk is kept.").at("/properties/osDiskType").fixed(),
-            switch(concat!($prefix, "host_encryption_enabled"), "Whether the host encrypts the nodes' disks and caches.")
+            number(concat!($prefix, "os_disk_size_gb"), "The size of each node's OS disk. Left out, it follows from `vm_size`.").at("/properties/osDiskSizeGB").fixed(),
+            word(concat!($prefix, "os_disk_type"), &["Managed", "Ephemeral"], "The type of the OS disk. Left out, it is `Ephemeral` if the node's size has room for it.").at("/properties/osDiskType").fixed(),
+            switch(concat!($prefix, "host_encryption_enabled"), "Whether the host encrypts the nodes' OS and data disks. Not every size or region offers it.")
                 .at("/properties/enableEncryptionAtHost")
                 .or("false")
                 .fixed(),
             number(concat!($prefix, "max_pods"), "The most pods on one node.").at("/properties/maxPods").fixed(),
-            reference(concat!($prefix, "vnet_subnet_id"), "The nodes' subnet: an `AzureResource`'s name, or an id.")
+            reference(concat!($prefix, "vnet_subnet_id"), "The nodes' subnet: an `AzureResource`'s name, or an id. Left out, AKS makes a network.")
                 .at("/properties/vnetSubnetID")
                 .fixed(),
-            reference(concat!($prefix, "pod_subnet_id"), "The pods' subnet: an `AzureResource`'s name, or an id.")
+            reference(concat!($prefix, "pod_subnet_id"), "A subnet for the pods alone: an `AzureResource`'s name, or an id.")
                 .at("/properties/podSubnetID")
                 .fixed(),
         ]

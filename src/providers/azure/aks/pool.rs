@@ -42,9 +42,13 @@ pub static TABLE: Table = Table {
                 .at("/properties/scaleSetPriority")
                 .or("Regular")
                 .fixed(),
-            word("eviction_policy", &["Delete", "Deallocate"], "What happens to a spot node that Azure takes back.")
-                .at("/properties/scaleSetEvictionPolicy")
-                .fixed(),
+            word(
+                "eviction_policy",
+                &["Delete", "Deallocate"],
+                "What happens to a spot node that Azure takes back. Left out, it is deleted."
+            )
+            .at("/properties/scaleSetEvictionPolicy")
+            .fixed(),
             Row::text(
                 "spot_max_price",
                 "The most that a spot node may cost, in US dollars an hour. Left out, it is the regular price."

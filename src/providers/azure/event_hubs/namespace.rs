@@ -48,7 +48,7 @@ pub static TABLE: Table = Table {
             .at(INFLATES)
             .or("false")
             .resettable(),
-        number("maximum_throughput_units", "How far Azure may raise it, up to 40.").at(CEILING),
+        number("maximum_throughput_units", "How far auto-inflate may raise `capacity`, up to 40.").at(CEILING),
         switch("local_authentication_enabled", "Whether clients may sign in with a connection string, besides Entra.")
             .at("/properties/disableLocalAuth")
             .through(NEGATED)

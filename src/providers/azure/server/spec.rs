@@ -107,7 +107,8 @@ struct Backup {
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Network {
-    /// Whether the server has a public address.
+    /// Whether the server can be reached from the internet, as far as its firewall rules allow. A server in a subnet
+    /// cannot.
     public_access: Option<bool>,
     /// A delegated subnet, as the name of an `AzureResource` or an id. It needs `private_dns_zone`, and turns public
     /// access off.

@@ -186,9 +186,10 @@ pub struct Spec {
     local_auth_endpoint: Option<AuthEndpoint>,
     /// Environment variables for Rancher's agents. Changing it restarts the nodes.
     agent_env_vars: Option<Vec<Variable>>,
-    /// Whether network policies isolate the projects from each other.
+    /// Whether network policies isolate the projects from each other. It needs a network plugin that enforces them,
+    /// such as Canal, Calico or Cilium.
     enable_network_policy: Option<bool>,
-    /// The cluster role that members of a project get.
+    /// Rancher no longer uses this field. It is only stored.
     default_cluster_role_for_project_members: Option<String>,
     /// The name of a pod security template in Rancher. The `kube-apiserver-arg` that Rancher adds for it is not drift.
     /// Changing it restarts the nodes.
@@ -227,17 +228,20 @@ pub struct Pool {
     machine_os: Option<String>,
     /// Whether a node is drained before it is deleted. Changing it counts as replacing the pool's machines.
     drain_before_delete: Option<bool>,
-    /// How many seconds a drain may take.
+    /// How many seconds the drain before a delete may take.
     node_drain_timeout: Option<u32>,
-    /// With `true`, Rancher leaves the pool's machines alone.
+    /// With `true`, the pool is neither scaled nor updated. Its machines themselves are not paused.
     paused: Option<bool>,
     /// How fast its machines are replaced.
     rolling_update: Option<RollingUpdate>,
-    /// How many seconds a new node may take to start before it is replaced.
+    /// How many seconds a new machine may take to become a node before it is replaced. It applies only with
+    /// `unhealthy_node_timeout_seconds`, and is 10 minutes by default.
     node_startup_timeout_seconds: Option<u32>,
-    /// How many seconds a node may be unhealthy before it is replaced.
+    /// How many seconds a node may be not ready before its machine is replaced. Without it, the pool has no health
+    /// check.
     unhealthy_node_timeout_seconds: Option<u32>,
-    /// The number or percentage of unhealthy nodes above which none is replaced.
+    /// The number or percentage of unhealthy machines above which none is replaced. It applies only with
+    /// `unhealthy_node_timeout_seconds`.
     max_unhealthy: Option<String>,
 }
 
@@ -261,9 +265,10 @@ enum TaintEffect {
 /// Each is a number or a percentage.
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct RollingUpdate {
-    /// The number or percentage of extra machines during an update.
+    /// The number or percentage of extra machines during an update. The default is 1.
     max_surge: Option<String>,
-    /// The number or percentage of machines that may be unavailable during an update.
+    /// The number or percentage of machines that may be unavailable during an update. The default is 0, and this and
+    /// `max_surge` cannot both be 0.
     max_unavailable: Option<String>,
 }
 
@@ -290,13 +295,13 @@ struct Etcd {
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct S3 {
-    /// The S3 bucket that snapshots are copied to.
+    /// The S3 bucket that snapshots are copied to. The default is the credential's.
     bucket: Option<String>,
-    /// The S3 endpoint.
+    /// The S3 endpoint. The default is the credential's.
     endpoint: Option<String>,
-    /// The bucket's region.
+    /// The bucket's region. The default is the credential's.
     region: Option<String>,
-    /// The folder in the bucket.
+    /// The folder in the bucket. The default is the credential's.
     folder: Option<String>,
     /// The cloud credential with which the bucket is reached.
     credential: Option<String>,
@@ -304,9 +309,9 @@ struct S3 {
 
 #[derive(Deserialize, Serialize, JsonSchema)]
 struct UpgradeStrategy {
-    /// The number or percentage of control plane nodes that are restarted at once.
+    /// The number or percentage of control plane nodes that are restarted at once. The default is 1, and 0 means all.
     control_plane_concurrency: Option<String>,
-    /// The number or percentage of worker nodes that are restarted at once.
+    /// The number or percentage of worker nodes that are restarted at once. The default is 1, and 0 means all.
     worker_concurrency: Option<String>,
     /// How a control plane node is drained before its restart.
     control_plane_drain_options: Option<DrainOptions>,
@@ -319,17 +324,17 @@ struct UpgradeStrategy {
 struct DrainOptions {
     /// Whether the node is drained.
     enabled: Option<bool>,
-    /// Whether pods that have no controller are deleted too.
+    /// Whether pods that have no controller are deleted too. Otherwise such a pod stops the drain.
     force: Option<bool>,
-    /// Whether pods that have an `emptyDir` volume are deleted too.
+    /// Whether the drain goes on despite pods that have an `emptyDir` volume, whose data is then lost.
     delete_empty_dir_data: Option<bool>,
-    /// Whether pods are deleted without regard to their disruption budgets.
+    /// Whether pods are deleted and not evicted, which disregards their disruption budgets.
     disable_eviction: Option<bool>,
-    /// How many seconds a pod has to end. With -1, each pod's own period applies.
+    /// How many seconds a pod has to end. If it is negative, each pod's own period applies.
     grace_period: Option<i32>,
     /// How many seconds one attempt may take.
     timeout: Option<u32>,
-    /// A pod that has been terminating for this many seconds is not waited for.
+    /// A pod that has been terminating for this many seconds is not waited for. With 0, all are waited for.
     skip_wait_for_delete_timeout_seconds: Option<u32>,
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, text};
-use super::locks;
+use super::cascade;
 use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
@@ -40,7 +40,7 @@ pub struct Spec {
     tenant_id: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 enum PrincipalType {
     User,
     Group,
@@ -151,11 +151,7 @@ impl Kind for PostgresAdministrator {
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
         let (server, object_id) = place(&job.target)?;
-        let _turn = match Turn::take(arm, &server, job.host).await {
-            Ok(turn) => turn,
-            // It went with its server.
-            Err(error) => return arm.get(&server.route()).await?.map_or(Ok(()), |_| Err(error)),
-        };
+        let Some(_turn) = Turn::take_unless_gone(arm, &server, job.host).await? else { return Ok(()) };
         let deleted = arm.delete(&server.child(COLLECTION, object_id), job.host, permit).await;
         deleted.map_err(|error| match (error.cause, error.status) {
             // Its operation failed.
@@ -171,7 +167,7 @@ impl Kind for PostgresAdministrator {
     }
 
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        Ok(locks::added_to(Cascade::default(), arm, live).await)
+        Ok(cascade::complete(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

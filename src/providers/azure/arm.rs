@@ -1,17 +1,16 @@
 //! Azure Resource Manager: reads, paging, long-running operations and what its error codes mean.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use reqwest::Method;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::locks;
 use super::memo::Memo;
 use crate::gate::DeletePermit;
-use crate::http::{Http, PageCount, Request};
+use crate::http::{Http, PageCount, Reply, Request};
 use crate::resource::{Cause, Host, Progress, ProviderError};
 use crate::secret::remember;
 use crate::sync::locked;
@@ -55,7 +54,7 @@ impl Route {
     }
 
     pub fn postgres(self) -> Self {
-        Self { api_version: "2025-08-01".into(), ..self.join(&["providers", POSTGRES]) }
+        self.service(POSTGRES, "2025-08-01")
     }
 
     pub fn service(self, name: &str, api_version: &str) -> Self {
@@ -96,17 +95,13 @@ impl Arm {
         Route::subscription(&self.subscription)
     }
 
-    fn made(&self) -> MutexGuard<'_, HashSet<String>> {
-        locked(&self.made)
-    }
-
     pub fn note_made(&self, route: &Route) {
-        self.made().insert(route.id().to_lowercase());
+        locked(&self.made).insert(route.id().to_lowercase());
     }
 
     /// Whether this very run created it.
     pub fn has_made(&self, route: &Route) -> bool {
-        self.made().contains(&route.id().to_lowercase())
+        locked(&self.made).contains(&route.id().to_lowercase())
     }
 
     /// Whether this very run deleted it.
@@ -119,20 +114,21 @@ impl Arm {
         self.http.request(method, &segments).query("api-version", &route.api_version)
     }
 
-    pub async fn get(&self, route: &Route) -> Result<Option<Value>, ProviderError> {
+    /// `None` only if Azure itself says that there is no such thing.
+    pub async fn read(&self, route: &Route) -> Result<Option<Reply>, ProviderError> {
         match self.request(Method::GET, route).send().await {
-            Ok(reply) => reply.json::<Described>().and_then(|_| reply.json()).map(Some),
             Err(error) if is_absence(&error) => Ok(None),
-            Err(error) => Err(interpret(error)),
+            reply => reply.map(Some).map_err(interpret),
         }
     }
 
-    /// What is no resource, and so has no id.
-    pub async fn document<T: DeserializeOwned>(&self, route: &Route) -> Result<Option<T>, ProviderError> {
-        match self.request(Method::GET, route).send().await {
-            Err(error) if is_absence(&error) => Ok(None),
-            reply => reply.map_err(interpret)?.json().map(Some),
-        }
+    /// Reads one resource.
+    pub async fn get(&self, route: &Route) -> Result<Option<Value>, ProviderError> {
+        self.read(route).await?.map(|reply| reply.json::<Described>().and_then(|_| reply.json())).transpose()
+    }
+
+    pub async fn groups(&self) -> Result<Vec<Value>, ProviderError> {
+        self.list(&self.root().join(&["resourceGroups"])).await
     }
 
     pub async fn claims(&self) -> Result<Option<Value>, ProviderError> {
@@ -148,10 +144,8 @@ impl Arm {
             next_link: Option<String>,
         }
 
-        let mut page: Page = match self.request(Method::GET, route).send().await {
-            Err(error) if is_absence(&error) => return Ok(Vec::new()),
-            reply => reply.map_err(interpret)?.json()?,
-        };
+        let Some(reply) = self.read(route).await? else { return Ok(Vec::new()) };
+        let mut page: Page = reply.json()?;
         let mut items = page.value;
         let mut followed = HashSet::new();
         let mut pages = PageCount::default();

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of, text};
-use super::locks;
+use super::cascade;
 use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
@@ -141,7 +141,7 @@ impl Kind for PostgresDatabase {
     }
 
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        Ok(locks::added_to(Cascade::default(), arm, live).await)
+        Ok(cascade::complete(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of};
-use super::locks;
+use super::cascade;
 use super::replication::{Server, Servers, Turn};
 use super::server::child_wait_policy;
 use super::server_id::{ServerId, check_server, server_field};
@@ -125,7 +125,7 @@ impl Kind for PostgresVirtualEndpoint {
     }
 
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        Ok(locks::added_to(Cascade::default(), arm, live).await)
+        Ok(cascade::complete(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

@@ -39,7 +39,7 @@ impl Permission {
 
 pub async fn examine(arm: &Arm, examination: &mut Examination) -> Result<(), ProviderError> {
     examination.identity = arm.claims().await?.as_ref().and_then(identity);
-    let groups = arm.list(&arm.root().join(&["resourceGroups"])).await;
+    let groups = arm.groups().await;
     examination.list("resource group", groups.map(|all| all.len()))?;
 
     // By group: each action, and how grave its lack is.
@@ -52,7 +52,7 @@ pub async fn examine(arm: &Arm, examination: &mut Examination) -> Result<(), Pro
     }
     let read = async |group: &String| {
         let route = arm.root().group(group).service("Microsoft.Authorization", "2022-04-01").join(&["permissions"]);
-        arm.document::<Permissions>(&route).await
+        arm.read(&route).await?.map(|reply| reply.json::<Permissions>()).transpose()
     };
     let answers = join_all(needs.keys().map(read).collect::<Vec<_>>()).await;
     for ((group, needed), answer) in needs.iter().zip(answers) {

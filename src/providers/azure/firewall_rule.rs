@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arm::{Arm, name_of, text};
-use super::locks;
+use super::cascade;
 use super::planned::PlannedServer;
 use super::replication::{Servers, Turn};
 use super::server::child_wait_policy;
@@ -138,11 +138,7 @@ impl Kind for PostgresFirewallRule {
     ) -> Result<(), ProviderError> {
         let server = live.value("server").into_iter().chain(live.id.as_deref()).find_map(ServerId::above);
         let server = server.ok_or_else(|| ProviderError::refused("its server is not known"))?;
-        let _turn = match Turn::take(arm, &server, job.host).await {
-            Ok(turn) => turn,
-            // It went with its server.
-            Err(error) => return arm.get(&server.route()).await?.map_or(Ok(()), |_| Err(error)),
-        };
+        let Some(_turn) = Turn::take_unless_gone(arm, &server, job.host).await? else { return Ok(()) };
         arm.delete(&server.child(COLLECTION, job.target.name), job.host, permit).await
     }
 
@@ -151,7 +147,7 @@ impl Kind for PostgresFirewallRule {
     }
 
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        Ok(locks::added_to(Cascade::default(), arm, live).await)
+        Ok(cascade::complete(Cascade::default(), arm, live).await)
     }
 
     async fn progress(&self, arm: &Arm, checkpoint: &Value) -> Result<Progress, ProviderError> {

@@ -10,7 +10,7 @@ use super::server_id::ServerId;
 use super::spelling::{check_group_name, region};
 use super::table::Id;
 use super::tags::{self, Tags};
-use super::{generic, locks};
+use super::{cascade, generic};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, FieldError, Fields, Form, Forms, Health, Job, Kind, KindInfo, Level, Live,
@@ -60,7 +60,7 @@ impl Kind for ResourceGroup {
 
     async fn observe(&self, arm: &Arm, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
         let settled = targets.len() > FEW && targets.iter().all(|target| target.proven);
-        let listed = if settled { arm.list(&arm.root().join(&["resourceGroups"])).await? } else { Vec::new() };
+        let listed = if settled { arm.groups().await? } else { Vec::new() };
         let reads: Vec<_> = targets.iter().map(|target| read(arm, &listed, target)).collect();
         Ok(join_all(reads).await.into_iter().map(Observation::from).collect())
     }
@@ -94,7 +94,7 @@ impl Kind for ResourceGroup {
         let route = arm.root().group(job.target.name);
         for resource in contents(arm, job.target.name).await? {
             // The list trails the deletion of what it holds.
-            let route = server_in(&resource).map(|it| it.route()).or_else(|| Some(tabled(&resource)?.route()));
+            let route = server_id(&resource).map(|it| it.route()).or_else(|| Some(table_id(&resource)?.route()));
             let gone = match route {
                 Some(route) => arm.get(&route).await?.is_none(),
                 None => generic::is_gone(arm, text(&resource, "/id").unwrap_or_default()).await?,
@@ -116,13 +116,8 @@ impl Kind for ResourceGroup {
     }
 
     async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        let dependent = |resource: &Value| match server_in(resource) {
-            Some(server) => Dependent { kind: "PostgresServer", id: server.name.clone(), name: server.name },
-            None => generic::dependent(resource),
-        };
-        let dependent = |resource: &Value| tabled(resource).map_or_else(|| dependent(resource), |id| id.dependent());
         let objects = contents(arm, target.name).await?.iter().map(dependent).collect();
-        Ok(locks::added_to(Cascade { objects, ..Cascade::default() }, arm, live).await)
+        Ok(cascade::complete(Cascade { objects, ..Cascade::default() }, arm, live).await)
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
@@ -138,11 +133,19 @@ async fn contents(arm: &Arm, group: &str) -> Result<Vec<Value>, ProviderError> {
     Ok(all)
 }
 
-fn server_in(resource: &Value) -> Option<ServerId> {
+fn dependent(resource: &Value) -> Dependent {
+    match (table_id(resource), server_id(resource)) {
+        (Some(id), _) => id.dependent(),
+        (_, Some(server)) => Dependent { kind: "PostgresServer", id: server.name.clone(), name: server.name },
+        _ => generic::dependent(resource),
+    }
+}
+
+fn server_id(resource: &Value) -> Option<ServerId> {
     ServerId::parse(text(resource, "/id")?)
 }
 
-fn tabled(resource: &Value) -> Option<Id> {
+fn table_id(resource: &Value) -> Option<Id> {
     Id::of_any_table(text(resource, "/id")?)
 }
 

@@ -25,6 +25,11 @@ impl Server {
         Ok(Arc::new(Self { id, body }))
     }
 
+    /// Those of the whole subscription.
+    pub async fn all(arm: &Arm) -> Result<Vec<Arc<Self>>, ProviderError> {
+        arm.list(&arm.root().postgres().join(&["flexibleServers"])).await?.into_iter().map(Self::from_body).collect()
+    }
+
     /// The server that it replicates. A primary that was restored from a backup may name a source too.
     pub fn source(&self) -> Option<ServerId> {
         let role = text(&self.body, "/properties/replica/role").or(text(&self.body, "/properties/replicationRole"));
@@ -34,6 +39,14 @@ impl Server {
 
     pub fn has_entra(&self) -> bool {
         text(&self.body, "/properties/authConfig/activeDirectoryAuth") == Some("Enabled")
+    }
+
+    pub fn disk_gb(&self) -> u64 {
+        self.body["properties"]["storage"]["storageSizeGB"].as_u64().unwrap_or_default()
+    }
+
+    pub fn auto_grows(&self) -> bool {
+        text(&self.body, "/properties/storage/autoGrow") == Some("Enabled")
     }
 
     pub fn health(&self) -> Health {
@@ -71,8 +84,7 @@ impl<'a> Servers<'a> {
 
     /// Reads the whole subscription's at once. One that the list lacks is still asked for by itself.
     pub async fn preload(&self) -> Result<(), ProviderError> {
-        for body in self.arm.list(&self.arm.root().postgres().join(&["flexibleServers"])).await? {
-            let server = Server::from_body(body)?;
+        for server in Server::all(self.arm).await? {
             self.servers.get(&server.id.to_string(), std::future::ready(Ok(Some(server)))).await?;
         }
         Ok(())
@@ -155,5 +167,17 @@ impl<'a> Turn<'a> {
             return Err(ProviderError::new(Cause::Busy, format!("{} has just become the primary", primary.id.name)));
         }
         Ok(Self { servers, primary, _held: held })
+    }
+
+    /// For a delete. `None` if the server is gone, with all that it held.
+    pub async fn take_unless_gone(
+        arm: &'a Arm,
+        member: &ServerId,
+        host: &dyn Host,
+    ) -> Result<Option<Self>, ProviderError> {
+        match Self::take(arm, member, host).await {
+            Ok(turn) => Ok(Some(turn)),
+            Err(error) => arm.get(&member.route()).await?.map_or(Ok(None), |_| Err(error)),
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::arm::{POSTGRES, Route};
 use crate::resource::{FieldError, Parent, ProviderError};
 
 /// The ARM id of a flexible server.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct ServerId {
     pub subscription: String,
     pub group: String,

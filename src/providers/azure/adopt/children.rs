@@ -6,7 +6,6 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::all_servers;
 use crate::providers::azure::administrator::{self, PostgresAdministrator};
 use crate::providers::azure::arm::{Arm, name_of, text};
 use crate::providers::azure::database::{self, PostgresDatabase};
@@ -22,7 +21,7 @@ async fn children(
     collection: &str,
     fits: fn(&Server) -> bool,
 ) -> Result<Vec<(ServerId, Value)>, ProviderError> {
-    let mut servers = all_servers(arm).await?;
+    let mut servers = Server::all(arm).await?;
     servers.retain(|server| server.health().level != Level::Failed && fits(server));
     let routes: Vec<_> = servers.iter().map(|server| server.id.route().join(&[collection])).collect();
     let lists = try_join_all(routes.iter().map(|route| arm.list(route)).collect::<Vec<_>>()).await?;

@@ -25,7 +25,7 @@ impl Adoptable for AzureResource {
 
     /// What is in a service's own group, or on the subscription as a whole, is not a team's to take.
     async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let groups = arm.list(&arm.root().join(&["resourceGroups"])).await?;
+        let groups = arm.groups().await?;
         let groups: Vec<_> = groups.iter().filter(|group| is_a_persons(group)).filter_map(id_of).collect();
         let mut found =
             try_join_all(groups.iter().map(|group| in_group(arm, group)).collect::<Vec<_>>()).await?.concat();

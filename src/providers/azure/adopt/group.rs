@@ -11,7 +11,7 @@ use crate::resource::{Adoptable, Draft, ProviderError};
 impl Adoptable for ResourceGroup {
     /// A group with `managedBy` belongs to a service, such as AKS.
     async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let groups = arm.list(&arm.root().join(&["resourceGroups"])).await?;
+        let groups = arm.groups().await?;
         Ok(groups.iter().filter(|group| text(group, "/managedBy").is_none()).map(draft).collect())
     }
 }

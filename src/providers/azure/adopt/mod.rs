@@ -5,18 +5,14 @@ pub(super) mod generic;
 pub(super) mod group;
 pub(super) mod server;
 
-use std::sync::Arc;
-
 use super::administrator::PostgresAdministrator;
-use super::arm::Arm;
 use super::database::PostgresDatabase;
 use super::endpoint::PostgresVirtualEndpoint;
 use super::firewall_rule::PostgresFirewallRule;
 use super::generic::AzureResource;
 use super::group::ResourceGroup;
-use super::replication::Server;
 use super::server::PostgresServer;
-use crate::resource::{ProviderError, Registry};
+use crate::resource::Registry;
 
 pub fn register(registry: &mut Registry) {
     registry.add_adoptable(ResourceGroup);
@@ -26,8 +22,4 @@ pub fn register(registry: &mut Registry) {
     registry.add_adoptable(PostgresFirewallRule);
     registry.add_adoptable(PostgresAdministrator);
     registry.add_adoptable(PostgresVirtualEndpoint);
-}
-
-async fn all_servers(arm: &Arm) -> Result<Vec<Arc<Server>>, ProviderError> {
-    arm.list(&arm.root().postgres().join(&["flexibleServers"])).await?.into_iter().map(Server::from_body).collect()
 }

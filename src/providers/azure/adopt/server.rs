@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::all_servers;
 use crate::providers::azure::arm::{Arm, name_of};
+use crate::providers::azure::pointer::put_at_path;
 use crate::providers::azure::replication::Server;
 use crate::providers::azure::server::parameters::{self, Parameter};
 use crate::providers::azure::server::{PostgresServer, security, settings};
@@ -25,7 +25,7 @@ const OF_THE_PRIMARY: [&str; 3] = ["version", "administrator", "backup"];
 #[async_trait]
 impl Adoptable for PostgresServer {
     async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
-        let servers = all_servers(arm).await?;
+        let servers = Server::all(arm).await?;
         try_join_all(servers.iter().map(|server| discovered(arm, server)).collect::<Vec<_>>()).await
     }
 
@@ -50,7 +50,7 @@ async fn discovered(arm: &Arm, server: &Server) -> Result<Draft, ProviderError> 
         // The tier follows from the size, and Azure picks and swaps the zones.
         let derived = matches!(&*path, "storage_tier" | "zone" | "high_availability.standby_zone");
         if !derived && !DEFAULTS.contains(&(&path, &value)) {
-            *path.split('.').fold(&mut spec, |parent, key| &mut parent[key]) = settings::spell(&path, &value);
+            put_at_path(&mut spec, &path, settings::spell(&path, &value));
         }
     }
     spec["tags"] = server.body["tags"].clone();

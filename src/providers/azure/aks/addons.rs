@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::providers::azure::arm::text;
-use crate::providers::azure::table::wire::{at, put, remove, returned, touches};
+use crate::providers::azure::pointer::{at, put, remove};
+use crate::providers::azure::table::wire::{returned, touches};
 use crate::providers::azure::table::{Codec, Edit, Row, Spec, reference, switch};
 use crate::resource::{FieldError, Instance};
 

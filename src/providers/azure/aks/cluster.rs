@@ -10,8 +10,9 @@ use super::{
     version,
 };
 use crate::providers::azure::arm::{Arm, name_of, text};
+use crate::providers::azure::pointer::{at, put, put_if_missing, remove};
 use crate::providers::azure::spelling::{check_name, is_made_of, region};
-use crate::providers::azure::table::wire::{self, at, put, put_if_missing, remove};
+use crate::providers::azure::table::wire;
 use crate::providers::azure::table::{
     Codec, Edit, Found, GROUP, Hooks, Id, LOCATION, Place, Review, Row, Spec, TAGS, Table, Terraform, Type, Writer,
     number, reference, switch, word,

@@ -11,8 +11,8 @@ mod version;
 use serde_json::{Value, json};
 
 use super::arm::{name_of, text};
+use super::pointer::at;
 use super::table::Service;
-use super::table::wire::at;
 
 const SERVICE: Service = Service {
     name: "Microsoft.ContainerService",

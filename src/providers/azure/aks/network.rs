@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use serde_json::Value;
 
 use super::nodes;
-use crate::providers::azure::table::wire::remove;
+use crate::providers::azure::pointer::remove;
 use crate::providers::azure::table::{Edit, Review, Spec};
 use crate::resource::{Effect, FieldError};
 use crate::secret::KNOWN_AFTER_APPLY;

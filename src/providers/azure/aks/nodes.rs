@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::{STOPPED, version};
 use crate::providers::azure::arm::text;
+use crate::providers::azure::pointer::{at, put, put_if_missing, remove};
 use crate::providers::azure::spelling::check_name;
-use crate::providers::azure::table::wire::{at, is_azures_own, put, put_if_missing, remove};
+use crate::providers::azure::table::wire::is_azures_own;
 use crate::providers::azure::table::{Edit, Review, Spec};
 use crate::resource::{Change, Effect, FieldError};
 

@@ -6,7 +6,7 @@ pub mod namespace;
 use serde_json::Value;
 
 use super::arm::{Arm, text};
-use super::table::wire::at;
+use super::pointer::at;
 use super::table::{Id, Service};
 use crate::resource::ProviderError;
 

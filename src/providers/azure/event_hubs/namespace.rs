@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{BOOTSTRAP_SERVERS, CONNECTION_STRING, SERVICE, connection_string, host, hub, kafka_address};
 use crate::providers::azure::arm::{Arm, name_of, text};
+use crate::providers::azure::pointer::{at, put, put_if_missing, remove};
 use crate::providers::azure::spelling::{check_name, is_made_of};
-use crate::providers::azure::table::wire::{at, put, put_if_missing, remove};
 use crate::providers::azure::table::{
     Codec, Edit, Found, GROUP, Hooks, LOCATION, Place, Review, Spec, Surroundings, TAGS, Table, Terraform, number,
     reference, switch, word,

@@ -20,7 +20,7 @@ pub use self::spec::Spec;
 pub use self::write::is_gone;
 use super::arm::Arm;
 use super::assigned_identity::{self, resource_field};
-use super::locks;
+use super::cascade;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Change, Created, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live, Observation, Parent,
@@ -83,12 +83,8 @@ impl Kind for AzureResource {
     }
 
     fn inline(&self, name: &str, spec: &Spec) -> Vec<(&'static str, String)> {
-        let child = |path: String| {
-            let (list, child) = path.strip_prefix("body.properties.")?.strip_suffix("].name")?.split_once('[')?;
-            let is_child = !child.contains(']') && types::CHILD_LISTS.iter().any(|it| it.eq_ignore_ascii_case(list));
-            is_child.then(|| (Self::INFO.family, format!("{}/{list}/{child}", self.key(name, spec)).to_lowercase()))
-        };
-        if spec.is(types::NETWORK) { spec.fields().into_keys().filter_map(child).collect() } else { Vec::new() }
+        let key = |child: String| format!("{}/{child}", self.key(name, spec)).to_lowercase();
+        spec.inline_children().into_iter().map(|child| (Self::INFO.family, key(child))).collect()
     }
 
     fn fields(&self, _: &str, spec: &Spec) -> Fields {
@@ -142,7 +138,7 @@ impl Kind for AzureResource {
     }
 
     async fn cascade(&self, arm: &Arm, target: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
-        Ok(locks::added_to(contents::cascade(arm, target, live).await?, arm, live).await)
+        Ok(cascade::complete(contents::cascade(arm, target, live).await?, arm, live).await)
     }
 
     /// Azure answers a mistyped principal as it does a new one, so a role assignment gives up sooner.

@@ -77,6 +77,16 @@ impl Spec {
         live
     }
 
+    /// The resources that a network declares in its own body, each as the end of its id, such as `subnets/data`.
+    pub fn inline_children(&self) -> Vec<String> {
+        let mut children = Vec::new();
+        for list in CHILD_LISTS.into_iter().filter(|_| self.is(NETWORK)) {
+            let items = self.property(list).and_then(Body::labelled).unwrap_or_default();
+            children.extend(items.iter().map(|(name, _)| format!("{list}/{name}")));
+        }
+        children
+    }
+
     pub fn leaves(&self) -> Vec<Leaf> {
         self.body.as_ref().map(Body::leaves).unwrap_or_default()
     }

@@ -18,6 +18,11 @@ const DISKS: [(u32, u32, u32); 12] = [
     (32767, 80, 80),
 ];
 
+/// The tier that a disk of this many GB has unless another is asked for.
+pub fn default_tier(size: i64) -> Option<String> {
+    DISKS.into_iter().find(|(known, ..)| size <= i64::from(*known)).map(|(_, lowest, _)| format!("P{lowest}"))
+}
+
 /// Why Azure has no disk of this size.
 pub fn odd_size(size: u32) -> Option<String> {
     let sizes = DISKS.map(|(size, ..)| size);

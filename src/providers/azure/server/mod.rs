@@ -1,7 +1,7 @@
 //! A flexible server: a primary, or a replica.
 
 mod capacity;
-mod disks;
+pub mod disks;
 pub mod parameters;
 mod preflight;
 mod read;
@@ -23,7 +23,7 @@ use super::arm::{Arm, FEW, name_of};
 use super::assigned_identity::{self, resource_field};
 use super::replication::{Servers, Turn};
 use super::server_id::{ServerId, child_key, server_field};
-use super::{administrator, database, endpoint, firewall_rule, locks};
+use super::{administrator, cascade, database, endpoint, firewall_rule};
 use crate::gate::DeletePermit;
 use crate::resource::{
     self, Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Job, Kind, KindInfo, Live,
@@ -146,11 +146,8 @@ impl Kind for PostgresServer {
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
         let planned = &Detail::of(live)?.server;
-        let turn = match Turn::take(arm, &planned.id, job.host).await {
-            Ok(turn) => turn,
-            // An earlier attempt may finish at any moment.
-            Err(error) => return arm.get(&planned.id.route()).await?.map_or(Ok(()), |_| Err(error)),
-        };
+        // An earlier attempt may finish at any moment.
+        let Some(turn) = Turn::take_unless_gone(arm, &planned.id, job.host).await? else { return Ok(()) };
         if turn.primary.id == planned.id && planned.source().is_some() {
             return Err(ProviderError::refused("it has become a primary since the plan was made; plan again"));
         }
@@ -167,7 +164,7 @@ impl Kind for PostgresServer {
     /// By the live roles: a replica takes no database with it, whatever it was made as.
     async fn cascade(&self, arm: &Arm, _: &Target<'_, Spec>, live: &Live) -> Result<Cascade, ProviderError> {
         let (servers, server) = (Servers::new(arm), &Detail::of(live)?.server);
-        let mut cascade = locks::added_to(Cascade::default(), arm, live).await;
+        let mut cascade = cascade::complete(Cascade::default(), arm, live).await;
         if live.going {
             return Ok(cascade);
         }

@@ -62,7 +62,7 @@ pub async fn check(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>, source:
     let earliest =
         text(&live.body, "/properties/backup/earliestRestoreDate").and_then(|it| it.parse::<Timestamp>().ok());
     let location = text(&live.body, "/location").map(region).unwrap_or_default();
-    let disk = super::write::disk_of(live);
+    let disk = live.disk_gb();
     let reason = if live.source().is_some() {
         format!("{name} is a replica, and only a primary has backups")
     } else if declared.get("location").and_then(|own| own.plain()).is_some_and(|own| own != location) {

@@ -169,7 +169,7 @@ impl Review<'_> {
         if let Some(reason) = disks::odd_size(wanted).filter(|_| !any_size) {
             return Some(Effect::Refused(reason));
         }
-        let smaller = self.replicas(|replica| super::write::disk_of(replica) < u64::from(wanted));
+        let smaller = self.replicas(|replica| replica.disk_gb() < u64::from(wanted));
         self.warnings
             .extend(smaller.map(|names| format!("Azure requires its replicas to grow first, so {names} will")));
         // Azure grows a disk online, except across this size.
@@ -196,7 +196,7 @@ impl Review<'_> {
     fn auto_grow(&mut self, wanted: bool) -> Effect {
         let first = match self.detail.server.source() {
             Some(source) if !wanted => Some(source.name),
-            _ => self.replicas(|replica| wanted && !super::write::grows(replica)),
+            _ => self.replicas(|replica| wanted && !replica.auto_grows()),
         };
         self.warnings.extend(
             first.map(|names| format!("Azure requires `storage_auto_grow` to change on {names} first, so it will")),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::security;
 use crate::providers::azure::arm::text;
 use crate::providers::azure::assigned_identity;
+use crate::providers::azure::pointer::put;
 use crate::providers::azure::spelling::region;
 use crate::resource::{Fields, LiveValue};
 
@@ -89,16 +90,17 @@ pub fn read(server: &Value) -> BTreeMap<String, LiveValue> {
 }
 
 /// A request's body with those of the declared settings that `wanted` picks.
-pub fn body(declared: &Fields, wanted: impl Fn(&str) -> bool) -> Value {
+pub fn body(declared: &Fields, wanted: &dyn Fn(&str) -> bool) -> Value {
     let mut body = json!({});
     for (path, pointer, form) in SETTINGS.iter().filter(|(path, ..)| wanted(path)) {
         let Some(value) = declared.get(*path).and_then(|value| value.plain()) else { continue };
-        *pointer.split('/').skip(1).fold(&mut body, |parent, key| &mut parent[key]) = match form {
+        let written = match form {
             Form::Text => json!(value),
             Form::Number => json!(value.parse::<u64>().ok()),
             Form::Switch => json!(if value == "true" { "Enabled" } else { "Disabled" }),
             Form::Day => json!(DAYS.iter().position(|day| *day == value)),
         };
+        put(&mut body, pointer, written);
         if *path == "sku" {
             body["sku"]["tier"] = json!(tier_of(value));
         } else if *path == security::KEY {

@@ -20,14 +20,6 @@ const FOR_A_REPLICA: [&str; 7] =
     ["location", "sku", "storage_", "network.", "zone", "authentication.", "customer_managed_key."];
 const FOR_A_RESTORE: [&str; 5] = ["location", "network.", "zone", "backup.geo_redundant", "customer_managed_key."];
 
-pub fn disk_of(server: &Server) -> u64 {
-    server.body["properties"]["storage"]["storageSizeGB"].as_u64().unwrap_or_default()
-}
-
-pub fn grows(server: &Server) -> bool {
-    text(&server.body, "/properties/storage/autoGrow") == Some("Enabled")
-}
-
 /// The other servers of its set that must take one of these changes before it can, each with the change's path.
 pub async fn disks_that_go_first(
     servers: &Servers<'_>,
@@ -37,12 +29,14 @@ pub async fn disks_that_go_first(
     let wanted = |path: &str| changes.iter().find(|change| change.path == path).and_then(Change::known);
     let mut first = Vec::new();
     if let Some(size) = wanted("storage_gb").and_then(|size| size.parse().ok()) {
-        let smaller = servers.below(&server.id).await?.into_iter().filter(|replica| disk_of(replica) < size);
+        let smaller = servers.below(&server.id).await?.into_iter().filter(|replica| replica.disk_gb() < size);
         first.extend(smaller.map(|replica| (replica, "storage_gb")));
     }
     if let Some(on) = wanted("storage_auto_grow").map(|on| on == "true") {
         let others = if on { servers.below(&server.id).await? } else { servers.above(server).await? };
-        first.extend(others.into_iter().filter(|other| grows(other) != on).map(|other| (other, "storage_auto_grow")));
+        first.extend(
+            others.into_iter().filter(|other| other.auto_grows() != on).map(|other| (other, "storage_auto_grow")),
+        );
     }
     Ok(first)
 }
@@ -66,7 +60,7 @@ impl Writer<'_> {
     }
 
     fn declared(&self, prefix: &str) -> Value {
-        settings::body(self.job.target.declared, |path| path.starts_with(prefix))
+        settings::body(self.job.target.declared, &|path| path.starts_with(prefix))
     }
 
     async fn patch(&self, server: &ServerId, body: &Value) -> Result<(), ProviderError> {
@@ -124,7 +118,7 @@ impl Writer<'_> {
     fn creation(&self, source: Option<&Server>) -> Result<Value, ProviderError> {
         let mut fields = source.map(|source| self.inherited(source)).unwrap_or_default();
         fields.extend(self.job.target.declared.clone());
-        let mut body = settings::body(&fields, |path| match source {
+        let mut body = settings::body(&fields, &|path| match source {
             Some(_) if self.spec.restore_of.is_some() => FOR_A_RESTORE.iter().any(|prefix| path.starts_with(prefix)),
             Some(_) => FOR_A_REPLICA.iter().any(|prefix| path.starts_with(prefix)),
             None => !path.starts_with("maintenance_window."),
@@ -199,7 +193,7 @@ impl Writer<'_> {
         self.security(&server).await?;
 
         let plain = |path: &str| path == "sku" || path.starts_with("backup.") || path.starts_with("network.");
-        let mut body = settings::body(self.job.target.declared, |path| plain(path) && self.changes(path));
+        let mut body = settings::body(self.job.target.declared, &|path| plain(path) && self.changes(path));
         if let Some(tags) = tags::changed(&server.body, self.job.changes) {
             body["tags"] = tags.into();
         }
@@ -250,10 +244,10 @@ impl Writer<'_> {
             self.patch(&other.id, &self.declared(path)).await?;
         }
         let size = self.spec.storage_gb.map(u64::from).filter(|_| self.changes("storage_gb")).unwrap_or_default();
-        let body = settings::body(self.job.target.declared, |path| match path {
-            "storage_gb" => disk_of(server) < size,
+        let body = settings::body(self.job.target.declared, &|path| match path {
+            "storage_gb" => server.disk_gb() < size,
             // Left out, it would fall back to the lowest of the new size.
-            "storage_tier" if disk_of(server) < size => true,
+            "storage_tier" if server.disk_gb() < size => true,
             _ => path.starts_with("storage_") && self.changes(path),
         });
         if body == json!({}) { Ok(()) } else { self.patch(&self.id, &body).await }

@@ -7,9 +7,10 @@ use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::wire::{entry_of, is_azures_own, put};
+use super::wire::{entry_of, is_azures_own};
 use super::{Found, Id, Row, Table, TableKind, Type};
 use crate::providers::azure::arm::{Arm, name_of, text};
+use crate::providers::azure::pointer::put_at_path;
 use crate::providers::azure::terraform::{import_by_id, site};
 use crate::resource::{
     AnyAdoptable, Change, Clients, Conversion, Desired, Draft, Import, Instance, Instances, Live, LiveValue,
@@ -51,7 +52,7 @@ impl Table {
         spec[self.holder().key] = id.holder().into();
         for row in &self.rows[1..] {
             if let Some(value) = value_of(row) {
-                put(&mut spec, &format!("/{}", row.key.replace('.', "/")), value);
+                put_at_path(&mut spec, row.key, value);
             }
         }
         self.hooks.tidy(&mut spec, instance);

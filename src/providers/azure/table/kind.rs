@@ -6,10 +6,11 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::Value;
 
 use super::reader::Reader;
-use super::{Edit, Found, Id, Review, Row, Spec, Surroundings, Table, Type, Writer};
+use super::{Edit, Found, Id, Review, Row, Spec, Surroundings, Table, Type, Writer, writer};
 use crate::gate::DeletePermit;
 use crate::providers::azure::arm::Arm;
 use crate::providers::azure::assigned_identity::resource_field;
+use crate::providers::azure::cascade;
 use crate::providers::azure::server::child_wait_policy;
 use crate::providers::table::spec::{self, Block, Keys};
 use crate::resource::{
@@ -177,9 +178,9 @@ impl AnyKind for TableKind {
         job: &Job<'_, AnySpec>,
         permit: &DeletePermit,
     ) -> Result<(), ProviderError> {
-        let (arm, spec, id): (&Arm, _, _) = (clients.client()?, &Spec::default(), &Found::of(live)?.id);
+        let (arm, id): (&Arm, _) = (clients.client()?, &Found::of(live)?.id);
         let _turn = job.host.exclusive(&id.lane()).await;
-        Writer { arm, spec, changes: &[], host: Some(job.host) }.delete(id, job.host, permit).await
+        writer::delete(arm, id, job.host, permit).await
     }
 
     async fn restart(&self, clients: &Clients, target: &Target<'_, AnySpec>) -> Result<(), ProviderError> {
@@ -200,7 +201,7 @@ impl AnyKind for TableKind {
         let (arm, found): (&Arm, _) = (clients.client()?, Found::of(live)?);
         let refusal = self.table.hooks.undeletable(&found.id, &found.parent);
         let cascade = Cascade { refusal, ..self.table.hooks.cascade(arm, found, live).await? };
-        Ok(crate::providers::azure::locks::added_to(cascade, arm, live).await)
+        Ok(cascade::complete(cascade, arm, live).await)
     }
 
     async fn fetch_secret(

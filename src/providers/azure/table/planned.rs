@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::reader::Reader;
-use super::{Id, Spec, Table, wire};
+use super::{Id, Spec, Table};
 use crate::providers::azure::arm::{Arm, name_of};
+use crate::providers::azure::pointer::at;
 use crate::resource::{AnySpec, Neighbour, Proposal, ProviderError};
 
 pub struct Surroundings<'a> {
@@ -66,7 +67,7 @@ impl<'a> Surroundings<'a> {
         let declared = self.declared_parent.filter(|it| !it.spared).and_then(|it| it.declared?.get(path));
         declared.map(|value| value.shown().to_owned()).or_else(|| {
             let row = self.table.parent()?.row(path)?;
-            row.read(wire::at(&self.parent, row.at?)).map(|value| row.shown(&value))
+            row.read(at(&self.parent, row.at?)).map(|value| row.shown(&value))
         })
     }
 
@@ -94,7 +95,7 @@ impl<'a> Surroundings<'a> {
             let value = match step.and_then(|it| it.written?.get(path)) {
                 _ if step.is_some_and(|it| it.goes) => return None,
                 Some(written) => written.shown().to_owned(),
-                None => row.shown(&row.read(wire::at(body, row.at?))?),
+                None => row.shown(&row.read(at(body, row.at?))?),
             };
             Some((child.name, value))
         };

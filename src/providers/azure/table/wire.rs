@@ -1,9 +1,10 @@
 //! Rows as Azure has them: the reading of replies, and the bodies of writes.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Row, Spec, Type};
 use crate::providers::azure::arm::text;
+use crate::providers::azure::pointer::{put, remove};
 use crate::providers::table::row::Count;
 use crate::resource::{AnySpec, Change, Health, Level, Live, LiveValue, Target};
 
@@ -107,37 +108,6 @@ pub fn health(body: &Value) -> Health {
         "Succeeded" => Health::new(Level::Ready, state),
         "Failed" | "Canceled" => Health { lasting: true, ..Health::new(Level::Failed, state).saying(said) },
         _ => Health::new(Level::Pending, state),
-    }
-}
-
-/// Null where there is nothing.
-pub fn at<'v>(body: &'v Value, pointer: &str) -> &'v Value {
-    body.pointer(pointer).unwrap_or(&Value::Null)
-}
-
-/// Makes the objects that lead to it, in place of whatever else a reply had there.
-pub fn put(body: &mut Value, pointer: &str, value: impl Into<Value>) {
-    let mut place = body;
-    for key in pointer.split('/').skip(1) {
-        if !place.is_object() {
-            *place = json!({});
-        }
-        place = &mut place[key];
-    }
-    *place = value.into();
-}
-
-pub fn put_if_missing(body: &mut Value, pointer: &str, value: impl Into<Value>) {
-    if at(body, pointer).is_null() {
-        put(body, pointer, value);
-    }
-}
-
-pub fn remove(body: &mut Value, pointer: &str) {
-    if let Some((holder, key)) = pointer.rsplit_once('/')
-        && let Some(Value::Object(members)) = body.pointer_mut(holder)
-    {
-        members.shift_remove(key);
     }
 }
 

@@ -27,7 +27,7 @@ impl Writer<'_> {
             return Err(exists());
         }
         if let Some(parent) = id.parent()
-            && self.idle(&parent).await?.is_none()
+            && idle(arm, &parent).await?.is_none()
         {
             let missing = ProviderError::refused(format!("{parent} does not exist"));
             return Err(self.lacking(&parent.route(), id, missing));
@@ -79,9 +79,9 @@ impl Writer<'_> {
             return Ok(false);
         }
         if let Some(parent) = id.parent() {
-            self.idle(&parent).await?;
+            idle(arm, &parent).await?;
         }
-        let before = self.idle(id).await?.ok_or_else(|| ProviderError::new(Cause::Busy, "it cannot be seen"))?;
+        let before = idle(arm, id).await?.ok_or_else(|| ProviderError::new(Cause::Busy, "it cannot be seen"))?;
         if host.is_none() && health(&before).level != Level::Failed {
             return Ok(false);
         }
@@ -95,34 +95,34 @@ impl Writer<'_> {
         let written = arm.write_if(method, &id.route(), &body, unchanged(&before), host).await;
         written.map(|()| true).map_err(|error| interpret(id, error))
     }
+}
 
-    /// What reads as absent is deleted all the same, since a read may trail its create.
-    pub async fn delete(&self, id: &Id, host: &dyn Host, permit: &DeletePermit) -> Result<(), ProviderError> {
-        let before = self.arm.get(&id.route()).await?.unwrap_or_default();
-        if health(&before).state == "Deleting" {
-            return Ok(());
-        }
-        if let Some(parent) = id.parent()
-            && let Some(parent) = self.idle(&parent).await?
-            && let Some(reason) = id.table.hooks.undeletable(id, &parent)
-        {
-            return Err(ProviderError::outdated(&format!("it is kept: {reason}")));
-        }
-        let deleted = self.arm.delete_if(&id.route(), unchanged(&before), host, permit).await;
-        deleted.map_err(|error| interpret(id, error))
+/// What reads as absent is deleted all the same, since a read may trail its create.
+pub async fn delete(arm: &Arm, id: &Id, host: &dyn Host, permit: &DeletePermit) -> Result<(), ProviderError> {
+    let before = arm.get(&id.route()).await?.unwrap_or_default();
+    if health(&before).state == "Deleting" {
+        return Ok(());
     }
+    if let Some(parent) = id.parent()
+        && let Some(parent) = idle(arm, &parent).await?
+        && let Some(reason) = id.table.hooks.undeletable(id, &parent)
+    {
+        return Err(ProviderError::outdated(&format!("it is kept: {reason}")));
+    }
+    let deleted = arm.delete_if(&id.route(), unchanged(&before), host, permit).await;
+    deleted.map_err(|error| interpret(id, error))
+}
 
-    /// Reads it afresh. A write could cancel an operation that runs on it or on a part of it, so that is waited for.
-    async fn idle(&self, id: &Id) -> Result<Option<Value>, ProviderError> {
-        let Some(body) = self.arm.get(&id.route()).await? else { return Ok(None) };
-        let parts = id.table.hooks.parts(&body);
-        let running = [&body].into_iter().chain(&parts).find(|part| health(part).level == Level::Pending);
-        if let Some(part) = running {
-            let name = text(part, "/name").unwrap_or(&id.name);
-            return Err(ProviderError::new(Cause::Busy, format!("{name} is {}", health(part).state)));
-        }
-        Ok(Some(body))
+/// Reads it afresh. A write could cancel an operation that runs on it or on a part of it, so that is waited for.
+async fn idle(arm: &Arm, id: &Id) -> Result<Option<Value>, ProviderError> {
+    let Some(body) = arm.get(&id.route()).await? else { return Ok(None) };
+    let parts = id.table.hooks.parts(&body);
+    let running = [&body].into_iter().chain(&parts).find(|part| health(part).level == Level::Pending);
+    if let Some(part) = running {
+        let name = text(part, "/name").unwrap_or(&id.name);
+        return Err(ProviderError::new(Cause::Busy, format!("{name} is {}", health(part).state)));
     }
+    Ok(Some(body))
 }
 
 fn unchanged(body: &Value) -> Option<(&'static str, &str)> {

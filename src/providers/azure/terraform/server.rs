@@ -3,7 +3,8 @@ use serde_json::json;
 use super::{identity_of, site};
 use crate::providers::azure::adopt::server::draft;
 use crate::providers::azure::assigned_identity;
-use crate::providers::azure::server::{PostgresServer, parameters, security, settings};
+use crate::providers::azure::pointer::put_at_path;
+use crate::providers::azure::server::{PostgresServer, disks, parameters, security, settings};
 use crate::providers::azure::server_id::ServerId;
 use crate::resource::{
     Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, TerraformType, Unsupported,
@@ -12,21 +13,6 @@ use crate::resource::{
 const TYPE: &str = "azurerm_postgresql_flexible_server";
 
 const PARAMETER_TYPE: &str = "azurerm_postgresql_flexible_server_configuration";
-
-/// The tier that a disk has unless another is asked for, by the largest size in GiB that gets it.
-const USUAL_TIERS: [(i64, &str); 11] = [
-    (32, "P4"),
-    (64, "P6"),
-    (128, "P10"),
-    (256, "P15"),
-    (512, "P20"),
-    (1024, "P30"),
-    (2048, "P40"),
-    (4096, "P50"),
-    (8192, "P60"),
-    (16384, "P70"),
-    (32768, "P80"),
-];
 
 impl Convertible for PostgresServer {
     const TYPES: &'static [TerraformType] = &[
@@ -128,8 +114,8 @@ fn converted(instance: &Instance) -> Result<Draft, String> {
     let password = instance.text("administrator_password");
     let password = (password.is_some() || is_write_only).then(|| Placeholder::secret(password));
     let size = instance.number("storage_mb").map(|megabytes| megabytes / 1024);
-    let usual_tier = USUAL_TIERS.iter().find(|(largest, _)| size.is_some_and(|size| size <= *largest));
-    let tier = instance.text("storage_tier").filter(|tier| usual_tier.is_none_or(|(_, usual)| usual != tier));
+    let usual_tier = size.and_then(disks::default_tier);
+    let tier = instance.text("storage_tier").filter(|tier| usual_tier.as_deref() != Some(*tier));
     let day = instance
         .number("maintenance_window.day_of_week")
         .and_then(|day| settings::DAYS.get(usize::try_from(day).ok()?));
@@ -171,7 +157,7 @@ fn converted(instance: &Instance) -> Result<Draft, String> {
         "tenant_id": if_on(security::ENTRA).and(instance.text(security::TENANT)),
     });
     for path in [security::KEY, security::KEY_READER, security::BACKUP_KEY, security::BACKUP_KEY_READER] {
-        *path.split('.').fold(&mut spec, |parent, key| &mut parent[key]) = json!(instance.text(path));
+        put_at_path(&mut spec, path, json!(instance.text(path)));
     }
     let mut draft = draft(&id, spec);
     // A replica's spec has no administrator and no backup, and no other server's has a source.

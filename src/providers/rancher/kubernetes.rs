@@ -7,8 +7,8 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::api::{Api, FEW};
+use super::json::text_at;
 use super::object::Object;
-use super::settings::text_at;
 use crate::gate::DeletePermit;
 use crate::http::{Reply, Request};
 use crate::resource::{Cause, Created, Live, ProviderError};

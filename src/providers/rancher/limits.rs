@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::object::{Object, Strings, strings, under};
+use super::json::strings;
+use super::object::{Object, Strings, under};
 use crate::resource::{Change, FieldError, Fields, Live};
 use crate::units::parse_quantity;
 

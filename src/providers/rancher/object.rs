@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::json::strings;
 use super::labels::{self, MOST_ANNOTATION_BYTES};
 use crate::resource::{
     Change, Created, Dependent, Diff, Effect, FieldError, Fields, Health, Job, Level, Live, LiveValue, ProviderError,
@@ -123,7 +124,14 @@ impl Object {
 
     /// Labels or annotations, with the changes made. Rancher replaces the whole map by what is sent.
     pub fn overlaid(&self, map: &str, changes: &[Change]) -> Value {
-        overlay(self.get(map), under(changes, map).map(|(key, value)| (key.to_owned(), value)))
+        let mut entries = self.get(map).as_object().cloned().unwrap_or_default();
+        for (key, value) in under(changes, map) {
+            match value {
+                Some(value) => entries.insert(key.to_owned(), value.into()),
+                None => entries.shift_remove(key),
+            };
+        }
+        entries.into()
     }
 
     /// The start of a PUT: the description and each map, if they change.
@@ -151,10 +159,6 @@ pub fn set_or_blank(live: &mut Live, path: &str, value: &str) {
     live.fields.insert(path.to_owned(), seen(value.to_owned()));
 }
 
-pub fn strings(map: &Value) -> impl Iterator<Item = (&str, &str)> {
-    map.as_object().into_iter().flatten().filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
-}
-
 /// A declared value, unless it waits for an output.
 pub fn known<'f>(fields: &'f Fields, path: &str) -> Option<&'f str> {
     fields.get(path).filter(|value| !value.is_unknown())?.plain()
@@ -165,17 +169,6 @@ pub fn under<'c>(changes: &'c [Change], path: &'c str) -> impl Iterator<Item = (
     changes
         .iter()
         .filter_map(move |change| Some((change.path.strip_prefix(path)?.strip_prefix('.')?, change.desired.as_deref())))
-}
-
-fn overlay<'v>(map: &Value, edits: impl Iterator<Item = (String, Option<&'v str>)>) -> Value {
-    let mut map = map.as_object().cloned().unwrap_or_default();
-    for (key, value) in edits {
-        match value {
-            Some(value) => map.insert(key, value.into()),
-            None => map.shift_remove(&key),
-        };
-    }
-    map.into()
 }
 
 /// The part of a spec that every kind but a binding has.

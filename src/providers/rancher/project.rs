@@ -11,7 +11,7 @@ use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA, USED_QUOTA
 use super::namespace::{self, RancherNamespace};
 use super::object::{MAPS, Metadata, Object, ParentId, Strings, known, under};
 use super::quota::{Rank, excess, preflight};
-use super::{reach, secrets};
+use super::{project_secrets, reach};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo,
@@ -244,7 +244,7 @@ pub fn changes_limits(changes: &[Change]) -> bool {
 /// The bindings and the secrets that go with a project.
 pub async fn belongings(api: &Api, project: &Object) -> Result<Vec<Dependent>, ProviderError> {
     let (bindings, secrets) =
-        tokio::try_join!(granted_in(api, PROJECT_BINDINGS, project.id()), secrets::of_project(api, project))?;
+        tokio::try_join!(granted_in(api, PROJECT_BINDINGS, project.id()), project_secrets::list(api, project))?;
     Ok([bindings, secrets].concat())
 }
 

@@ -7,7 +7,7 @@ use super::object::Object;
 use crate::resource::{Dependent, ProviderError};
 
 /// They are read from Kubernetes, since `/v3` lists only those that were made through it. Their data is not asked for.
-pub async fn of_project(api: &Api, project: &Object) -> Result<Vec<Dependent>, ProviderError> {
+pub async fn list(api: &Api, project: &Object) -> Result<Vec<Dependent>, ProviderError> {
     // An older Rancher names no backing namespace, and uses the project's own name.
     let own_name = project.id().rsplit(':').next().unwrap_or_default();
     let namespace = Some(project.text("backingNamespace")).filter(|name| !name.is_empty()).unwrap_or(own_name);

@@ -8,12 +8,13 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::api::Api;
+use super::json::{put_under, strings};
 use super::kubernetes::{self, LOCAL, Place};
 use super::labels::{check_dns_label, is_domain};
-use super::object::{Metadata, ParentId, Strings, strings};
+use super::object::{Metadata, ParentId, Strings};
 use super::provisioned::read::{clusters_in, dependent, has_nodes, is_configured_by};
 use super::reach;
-use super::settings::{Shape, Table, put, row};
+use super::settings::{Shape, Table, row};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Created, Diff, Effect, FieldError, Fields, Form, Job, Kind, KindInfo, Live, LiveValue, Observation,
@@ -67,7 +68,7 @@ impl Spec {
             SETTINGS.edit(secret, &settings, &change.path);
             if let Some(key) = change.path.strip_prefix("data.") {
                 let value = self.data.get(key).map(Text::reveal).transpose()?;
-                put(secret, ["data", key].into_iter(), value.map(|value| BASE64_STANDARD.encode(value)).into());
+                put_under(secret, &["data", key], value.map(|value| BASE64_STANDARD.encode(value)).into());
             }
         }
         Ok(())

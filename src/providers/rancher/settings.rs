@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::json::{at, put, put_under};
 use crate::resource::{Change, Fields, Live, LiveValue};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,12 +55,12 @@ impl Table {
     }
 
     /// A spec of the values that `value_of` gives, without those that only say "unset".
-    pub fn spec(self, value_of: impl Fn(&Row) -> Value) -> Value {
+    pub fn spec(self, value_of: &dyn Fn(&Row) -> Value) -> Value {
         let mut spec = json!({});
         for row in self.0 {
             let value = value_of(row);
             if !row.shape.is_unset(&row.shape.text(&value)) {
-                put(&mut spec, row.path.split('.'), value);
+                put(&mut spec, row.path, value);
             }
         }
         spec
@@ -67,7 +68,7 @@ impl Table {
 
     /// The spec that declares the object.
     pub fn read(self, object: &Value) -> Value {
-        self.spec(|row| row.shape.read(at(object, row.at)))
+        self.spec(&|row| row.shape.read(at(object, row.at)))
     }
 
     pub fn fields(self, prefix: &str, spec: &Value) -> Fields {
@@ -91,14 +92,14 @@ impl Table {
     pub fn edit(self, object: &mut Value, spec: &Value, path: &str) {
         let Some((row, key)) = self.find(path) else { return };
         let declared = key.into_iter().fold(at(spec, row.path), |map, key| &map[key]);
-        put(object, row.at.split('.').chain(key), row.shape.written(declared));
+        put_under(object, &Vec::from_iter(row.at.split('.').chain(key)), row.shape.written(declared));
     }
 
     /// Adds the changes to a request to `/v3`, which leaves alone whatever is absent or null.
     pub fn merge(self, body: &mut Value, spec: &Value, changes: &[Change]) {
         for (row, _) in changes.iter().filter_map(|change| self.find(&change.path)) {
             let declared = row.shape.written(at(spec, row.path));
-            put(body, row.at.split('.'), if declared.is_null() { row.shape.unset() } else { declared });
+            put(body, row.at, if declared.is_null() { row.shape.unset() } else { declared });
         }
     }
 }
@@ -171,33 +172,6 @@ pub fn spell(text: &str) -> Value {
     let typed =
         typed.filter(|it| !it.is_string() && !it.is_null() && serde_json::to_string(it).is_ok_and(|it| it == text));
     typed.unwrap_or_else(|| Some(text).filter(|text| !text.is_empty()).into())
-}
-
-pub fn at<'v>(value: &'v Value, path: &str) -> &'v Value {
-    path.split('.').fold(value, |value, key| &value[key])
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn text_at<'v>(value: &'v Value, path: &str) -> &'v str {
-    at(value, path).as_str().unwrap_or_default()
-}
-
-/// Null removes what is there.
-pub fn put<'k>(object: &mut Value, mut keys: impl Iterator<Item = &'k str>, value: Value) {
-    let Some(key) = keys.next() else { return *object = value };
-    if !object.is_object() && !value.is_null() {
-        *object = json!({});
-    }
-    let Some(members) = object.as_object_mut() else { return };
-    let (removes, member) = (value.is_null(), members.entry(key).or_insert(Value::Null));
-    put(member, keys, value);
-    // An empty block is not always an absent one: `s3: {}` turns uploads on.
-    if removes && (member.is_null() || *member == json!({})) {
-        members.shift_remove(key);
-    }
 }
 
 /// Without empty collections, and if asked without the members that are false or blank.

@@ -1,25 +1,45 @@
 //! Discovery of what Rancher keeps in Kubernetes: the clusters that it builds, and secrets.
 
+use std::collections::HashSet;
+
+use async_trait::async_trait;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use super::discovery;
 use crate::providers::rancher::api::Api;
+use crate::providers::rancher::json::{put, strings, text_at};
 use crate::providers::rancher::kubernetes::{self, LOCAL};
 use crate::providers::rancher::labels::check_dns_label;
-use crate::providers::rancher::object::{cluster_of, strings};
+use crate::providers::rancher::namespace::RancherNamespace;
+use crate::providers::rancher::object::{MAPS, cluster_of};
+use crate::providers::rancher::provisioned::RancherProvisionedCluster;
 use crate::providers::rancher::provisioned::admission::{ARGUMENTS_IN_SPEC, TEMPLATE_SECRET, with_own_arguments};
 use crate::providers::rancher::provisioned::read::{self, Built, CLUSTER_ID};
-use crate::providers::rancher::provisioned::spec::{CLUSTER, POOL, POOLS, USUAL_WORKSPACE, VARIABLES};
-use crate::providers::rancher::secret;
-use crate::providers::rancher::settings::{put, text_at};
-use crate::resource::{Draft, Output, Placeholder, ProviderError};
+use crate::providers::rancher::provisioned::spec::{CLUSTER, POOL, POOLS, USUAL_WORKSPACE, VARIABLES, in_pool};
+use crate::providers::rancher::secret::{self, RancherSecret};
+use crate::providers::rancher::settings::spell;
+use crate::resource::{Adoptable, Change, Draft, Live, Output, Placeholder, ProviderError, Rewrite};
 
-pub async fn clusters(api: &Api) -> Result<Vec<Draft>, ProviderError> {
-    let mut clusters = read::list(api).await?;
-    // On Harvester, Rancher's own cluster has an `rkeConfig` too.
-    clusters.retain(|it| read::is_provisioned(it) && !kubernetes::is_going(it) && kubernetes::name(it) != LOCAL);
-    read::with_configs(api, &clusters).await.into_iter().map(|built| built.map(|built| cluster(&built))).collect()
+#[async_trait]
+impl Adoptable for RancherProvisionedCluster {
+    const NEEDS_FURTHER_RIGHT: bool = true;
+
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+        let mut clusters = read::list(api).await?;
+        // On Harvester, Rancher's own cluster has an `rkeConfig` too.
+        clusters.retain(|it| read::is_provisioned(it) && !kubernetes::is_going(it) && kubernetes::name(it) != LOCAL);
+        read::with_configs(api, &clusters).await.into_iter().map(|built| built.map(|built| cluster(&built))).collect()
+    }
+
+    /// A pool that has gone is removed whole.
+    fn rewrite(&self, _: &Self::Spec, live: &Live, changes: &[Change]) -> Vec<Rewrite> {
+        let mut rewrites = Rewrite::each(live, changes, |_, value| Some(spell(value)));
+        rewrites.retain(|rewrite| {
+            in_pool(&rewrite.path)
+                .is_none_or(|(pool, path)| path.is_empty() != live.fields.contains_key(&format!("{POOLS}.{pool}")))
+        });
+        rewrites
+    }
 }
 
 fn cluster(built: &Built) -> Draft {
@@ -69,23 +89,29 @@ pub fn cluster_draft(name: &str, workspace: &str, cluster_id: &str, spec: Value)
 /// A plain secret beside the cluster can serve as a credential too. Left undeclared, it stays.
 fn keep_if_an_id(spec: &mut Value, path: &str) {
     if !text_at(spec, path).contains(':') {
-        put(spec, path.split('.'), Value::Null);
+        put(spec, path, Value::Null);
     }
 }
 
 fn keep_own_metadata(spec: &mut Value) {
-    let mut own = super::metadata(&Value::Null, &spec["labels"], &spec["annotations"]);
-    (spec["labels"], spec["annotations"]) = (own["labels"].take(), own["annotations"].take());
+    for map in MAPS {
+        spec[map] = super::declarable(&spec[map]);
+    }
 }
 
-/// Those that people made, in the namespaces that discovery lists and beside the provisioned clusters.
-pub async fn secrets(api: &Api) -> Result<Vec<Draft>, ProviderError> {
-    let namespaces = discovery::namespaces(api).await?;
-    let mut homes: Vec<_> =
-        namespaces.iter().map(|it| (cluster_of(text_at(&it.spec, "project")), it.name.as_str())).collect();
-    homes.push((LOCAL, USUAL_WORKSPACE));
-    let lists: Vec<_> = homes.into_iter().map(|(cluster, namespace)| secrets_in(api, cluster, namespace)).collect();
-    Ok(try_join_all(lists).await?.into_iter().flatten().collect())
+#[async_trait]
+impl Adoptable for RancherSecret {
+    const NEEDS_FURTHER_RIGHT: bool = true;
+
+    /// Those that people made, in the namespaces that discovery lists and beside the provisioned clusters.
+    async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+        let namespaces = RancherNamespace.discover(api, &HashSet::new()).await?;
+        let mut homes: Vec<_> =
+            namespaces.iter().map(|it| (cluster_of(text_at(&it.spec, "project")), it.name.as_str())).collect();
+        homes.push((LOCAL, USUAL_WORKSPACE));
+        let lists: Vec<_> = homes.into_iter().map(|(cluster, namespace)| secrets_in(api, cluster, namespace)).collect();
+        Ok(try_join_all(lists).await?.into_iter().flatten().collect())
+    }
 }
 
 async fn secrets_in(api: &Api, cluster: &str, namespace: &str) -> Result<Vec<Draft>, ProviderError> {

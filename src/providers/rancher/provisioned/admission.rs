@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::providers::rancher::settings::{at, put};
+use crate::providers::rancher::json::{at, put, put_under};
 
 pub const SECURITY_TEMPLATE: &str = "default_pod_security_admission_configuration_template_name";
 /// Ends the name of the secret in which the webhook keeps a cluster's security template.
@@ -28,7 +28,7 @@ fn is_the_webhooks(argument: &Value) -> bool {
 pub fn with_own_arguments(mut object: Value, path: &str) -> Value {
     if !at(&object, path).is_null() {
         let own: Vec<_> = items(at(&object, path)).iter().filter(|it| !is_the_webhooks(it)).cloned().collect();
-        put(&mut object, path.split('.'), Some(own).filter(|own| !own.is_empty()).into());
+        put(&mut object, path, Some(own).filter(|own| !own.is_empty()).into());
     }
     object
 }
@@ -39,14 +39,14 @@ pub fn keep_its_argument(before: &Value, cluster: &mut Value) {
     let lost = items(at(before, ARGUMENTS)).iter().find(|it| is_the_webhooks(it) && !arguments.contains(it));
     if let Some(lost) = lost {
         let all = [lost].into_iter().chain(arguments).cloned().collect();
-        put(cluster, ARGUMENTS.split('.'), all);
+        put(cluster, ARGUMENTS, all);
     }
 }
 
 /// Until July 2026 the webhook did not name the creator in a dry run, and then refused the create for that.
 /// This annotation turns the check off.
 pub fn waive_creator(cluster: &mut Value) {
-    put(cluster, ["metadata", "annotations", "field.cattle.io/no-creator-rbac"].into_iter(), json!("true"));
+    put_under(cluster, &["metadata", "annotations", "field.cattle.io/no-creator-rbac"], json!("true"));
 }
 
 /// That refusal, from a webhook too old to know the annotation.

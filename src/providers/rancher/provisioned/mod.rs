@@ -18,9 +18,9 @@ use self::write::Edit;
 use super::access::{self, KUBECONFIG, NODE_COMMAND};
 use super::api::{Api, CREDENTIALS, key};
 use super::cluster::contents;
+use super::json::text_at;
 use super::kubernetes::{self, Place};
 use super::object::{MAPS, known};
-use super::settings::text_at;
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Created, Diff, FieldError, Fields, Form, Health, Job, Kind, KindInfo, Level, Live, Observation, Parent,

@@ -8,8 +8,8 @@ use super::RancherProvisionedCluster;
 use super::admission::{ARGUMENTS, with_own_arguments};
 use super::spec::{CLUSTER, POOL, POOLS, VARIABLES};
 use crate::providers::rancher::api::{Api, key};
+use crate::providers::rancher::json::{items, text_at};
 use crate::providers::rancher::kubernetes::{self, LOCAL, Place};
-use crate::providers::rancher::settings::{items, text_at};
 use crate::resource::{Dependent, Health, Kind, Level, Live, LiveValue, PRESENT, ProviderError};
 use crate::secret::{Text, is_secret};
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::read::{Built, has_nodes, quantity};
 use super::spec::{CLUSTER, MAX_UNAVAILABLE, POOL, ROLES, Spec, VERSION, in_pool, release};
-use crate::providers::rancher::settings::at;
+use crate::providers::rancher::json::at;
 use crate::resource::{Change, Diff, Effect};
 
 pub fn creation(spec: &Spec, diff: &mut Diff) {

@@ -9,8 +9,9 @@ use super::admission::{self, SECURITY_TEMPLATE};
 use super::read::{API_VERSION, Built, CONFIG_API_VERSION, clusters_in, configs_in, pools_of, with_configs};
 use super::spec::{CLUSTER, POOL, Pool, Spec, in_pool};
 use crate::providers::rancher::api::Api;
+use crate::providers::rancher::json::{put, text_at};
 use crate::providers::rancher::kubernetes;
-use crate::providers::rancher::settings::{capitalized, put, text_at};
+use crate::providers::rancher::settings::capitalized;
 use crate::resource::{Cause, Created, Live, ProviderError};
 
 /// Controllers write the status all the time, and each such write is a conflict too.
@@ -170,11 +171,11 @@ impl Edit<'_> {
             }
         }
         if !touched.is_empty() {
-            put(&mut cluster, ["spec", "rkeConfig", "machinePools"].into_iter(), pools.into());
+            put(&mut cluster, "spec.rkeConfig.machinePools", pools.into());
         }
         // Without this block, Rancher would take it for an imported cluster.
         if cluster["spec"]["rkeConfig"].is_null() {
-            put(&mut cluster, ["spec", "rkeConfig"].into_iter(), json!({}));
+            put(&mut cluster, "spec.rkeConfig", json!({}));
         }
         cluster
     }

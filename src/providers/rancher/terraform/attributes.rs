@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::providers::rancher::adopt::metadata;
+use crate::providers::rancher::json::strings;
+use crate::providers::rancher::object::is_automatic;
 use crate::resource::{TerraformType, Unsupported};
 
 pub const CREDENTIAL: TerraformType = TerraformType {
@@ -229,5 +230,5 @@ fn is_other_than(value: &Value, usual: &str) -> bool {
 }
 
 pub fn has_keys_of_a_user(map: &Value) -> bool {
-    metadata(&Value::Null, map, &Value::Null)["labels"].as_object().is_some_and(|own| !own.is_empty())
+    strings(map).any(|(key, _)| !is_automatic(key))
 }

@@ -12,8 +12,8 @@ use super::binding::{RancherRoleBinding, context};
 use super::cluster::RancherCluster;
 use super::credential::{CLOUDS, RancherCredential};
 use super::hosting::{HOSTINGS, is_import_driver};
+use super::json::strings;
 use super::namespace::{self, RancherNamespace};
-use super::object::strings;
 use super::project::RancherProject;
 use crate::resource::{
     Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, Site, TerraformType,

@@ -66,7 +66,7 @@ fn user(instance: &Instance) -> Result<Draft, String> {
 
 fn role(instance: &Instance) -> Result<Draft, String> {
     let mut spec = metadata(instance);
-    let settings = role::settings(instance.require("context")?).spec(|row| instance.get(row.path).clone());
+    let settings = role::settings(instance.require("context")?).spec(&|row| instance.get(row.path).clone());
     settings.as_object().into_iter().flatten().for_each(|(key, value)| spec[key] = value.clone());
     // Terraform writes a list's empty text, which is the core group, as null.
     for rule in spec["rules"].as_array_mut().into_iter().flatten() {

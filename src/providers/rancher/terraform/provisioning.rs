@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 
 use super::{convert, site};
 use crate::providers::rancher::adopt::provisioning::{cluster_draft, secret_draft};
+use crate::providers::rancher::json::{items, text_at};
 use crate::providers::rancher::provisioned::RancherProvisionedCluster;
 use crate::providers::rancher::provisioned::admission::TEMPLATE_SECRET;
 use crate::providers::rancher::provisioned::read::driver_named;
 use crate::providers::rancher::provisioned::spec::{self, POOL, POOLS, USUAL_WORKSPACE};
 use crate::providers::rancher::secret::{self, RancherSecret};
-use crate::providers::rancher::settings::{camel_case, items, text_at};
+use crate::providers::rancher::settings::camel_case;
 use crate::resource::{
     Conversion, Convertible, Draft, Import, Instance, Instances, Placeholder, Released, TerraformState, TerraformType,
     Unsupported,
@@ -211,7 +212,7 @@ fn cluster(instance: &Instance, state: &TerraformState) -> Result<Draft, String>
     if instance.get("rke_config")[0].is_null() {
         return Err("it has no `rke_config`, so it is an import; adopt it as a RancherCluster with --discover".into());
     }
-    let mut spec = spec::CLUSTER.spec(|row| match row.path {
+    let mut spec = spec::CLUSTER.spec(&|row| match row.path {
         "credential" => instance.get("cloud_credential_secret_name").clone(),
         "etcd.s3_config.credential" => of_rke("etcd.s3_config.cloud_credential_name").clone(),
         "machine_global_config" | "chart_values" => yaml(of_rke(row.path)),
@@ -229,7 +230,7 @@ fn cluster(instance: &Instance, state: &TerraformState) -> Result<Draft, String>
             driver_named(kind).ok_or_else(|| format!("its machines are of the kind {kind}, of no node driver"))?;
         let id = format!("{workspace}/{}", pool.require("machine_config.name")?);
         let config = state.managed(MACHINE_CONFIG.names[0]).find(|config| config.text("id") == Some(&id));
-        let mut declared = POOL.spec(|row| match row.path {
+        let mut declared = POOL.spec(&|row| match row.path {
             "credential" => pool.get("cloud_credential_secret_name").clone(),
             "driver" => driver.as_str().into(),
             "machine_config" => config.map(|config| machine_config(config, &driver)).into(),
@@ -247,7 +248,7 @@ fn cluster(instance: &Instance, state: &TerraformState) -> Result<Draft, String>
 }
 
 fn secret(instance: &Instance) -> Result<Draft, String> {
-    let mut spec = secret::SETTINGS.spec(|row| instance.get(row.path).clone());
+    let mut spec = secret::SETTINGS.spec(&|row| instance.get(row.path).clone());
     spec["data"] = instance.map("data").map(|(key, value)| (key, Placeholder::secret(Some(value)))).collect();
     let namespace = instance.text("namespace").unwrap_or("default");
     Ok(secret_draft(instance.require("name")?, instance.require("cluster_id")?, namespace, spec))

@@ -92,7 +92,7 @@ impl Call<'_> {
             ("GET", [_], Some(endpoint)) => Ok(Reply::json(200, &describe_endpoint(&server, &endpoint))),
             ("GET" | "PATCH", _, None) => Err(not_found(&self.request.path)),
             ("PUT", [_], None) if server.endpoint.is_some() => {
-                Err(error(409, "VirtualEndpointAlreadyExists", "The server has a virtual endpoint already."))
+                Err(error(409, "Conflict", "The server has a virtual endpoint already."))
             }
             ("PUT" | "PATCH", [name], _) => {
                 let members =

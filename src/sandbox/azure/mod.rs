@@ -1,5 +1,10 @@
-//! Microsoft Entra and Azure Resource Manager. Any subscription that a request names exists, and
-//! any credential is accepted.
+//! Microsoft Entra and Azure Resource Manager. Any subscription that a request names exists, and any credential is
+//! accepted.
+//!
+//! No API description lists the error codes. They are from Microsoft's table of common deployment errors, or from
+//! replies that users have published. The exceptions are `InvalidParameterValue`, and `Conflict` for a second virtual
+//! endpoint, which stand in for codes that are not known, and `LockNotFound`, `InvalidRoleAssignmentId` and
+//! `PreconditionFailed`, which no real reply confirms.
 
 mod administrators;
 mod children;
@@ -20,6 +25,7 @@ use crate::sandbox::cloud::Cloud;
 use crate::sandbox::exchange::{Reply, Request};
 
 const POSTGRES: &str = "Microsoft.DBforPostgreSQL";
+const TENANT: &str = "00000000-0000-0000-0000-000000000002";
 const PAGE_SIZE: usize = 50;
 
 /// The words of routes, which Azure reads in any case.
@@ -94,8 +100,12 @@ impl Call<'_> {
     }
 
     fn page(&self, items: impl IntoIterator<Item = Value>) -> Answer {
+        self.page_of(&mut items.into_iter())
+    }
+
+    fn page_of(&self, items: &mut dyn Iterator<Item = Value>) -> Answer {
         let skipped = self.request.parameter("$skipToken").and_then(|token| token.parse().ok()).unwrap_or(0_usize);
-        let mut rest = items.into_iter().skip(skipped);
+        let mut rest = items.skip(skipped);
         let mut page = json!({ "value": rest.by_ref().take(PAGE_SIZE).collect::<Vec<_>>() });
         if rest.next().is_some() {
             let Request { origin, path, .. } = self.request;

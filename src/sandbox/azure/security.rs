@@ -7,11 +7,10 @@ use serde_json::{Value, json};
 
 use super::groups::short_location;
 use super::server::{Server, last_segment};
-use super::{Call, not_found, require};
+use super::{Call, TENANT, not_found, require};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 
-pub const TENANT: &str = "00000000-0000-0000-0000-000000000002";
 const DAY: i64 = 86_400;
 
 /// Checks the settings that a write has left, and adds what follows from them.

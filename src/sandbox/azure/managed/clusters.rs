@@ -4,9 +4,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::pools::{self, POOL_VERSION, minor};
-use super::{CLUSTERS, POOLS, Resource, TENANT, first_change, merge, polled_at, require_objects, without};
+use super::{CLUSTERS, POOLS, Resource, first_change, merge, polled_at, require_objects, without};
 use crate::sandbox::azure::groups::short_location;
-use crate::sandbox::azure::{Answer, Call, no_route};
+use crate::sandbox::azure::{Answer, Call, TENANT, no_route};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 use crate::units::seconds;

@@ -17,7 +17,6 @@ use crate::sandbox::script::Timeline;
 
 const AKS: &str = "Microsoft.ContainerService";
 const EVENT_HUBS: &str = "Microsoft.EventHub";
-const TENANT: &str = "00000000-0000-0000-0000-000000000002";
 
 /// A type of resource.
 #[derive(Clone, Copy)]

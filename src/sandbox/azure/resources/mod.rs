@@ -114,7 +114,7 @@ impl Call<'_> {
         self.standing(RESOURCES, &id.to_lowercase(), view)
     }
 
-    fn any_resources(&self, view: View, fits: impl Fn(&Resource) -> bool) -> Vec<Standing<Resource>> {
+    fn any_resources(&self, view: View, fits: &dyn Fn(&Resource) -> bool) -> Vec<Standing<Resource>> {
         let mut all = self.all_standing::<Resource>(RESOURCES, view);
         all.retain(|it| !it.hidden && fits(&it.object));
         all
@@ -156,7 +156,7 @@ impl Call<'_> {
     pub fn other_resources_in(&self, group: &str) -> Vec<Value> {
         let group = format!("/subscriptions/{}/resourceGroups/{group}", self.subscription);
         let is_listed = |it: &Resource| is_within(&it.id, &group) && it.body["location"].is_string();
-        let listed = self.any_resources(View::Lagging, is_listed).into_iter().map(|standing| standing.object);
+        let listed = self.any_resources(View::Lagging, &is_listed).into_iter().map(|standing| standing.object);
         listed.map(|it| json!({ "id": it.id, "name": it.name, "type": it.kind })).collect()
     }
 
@@ -172,7 +172,7 @@ impl Call<'_> {
             };
             it.is(&collection.kind) && is_there && self.has_parent(it, View::Lagging)
         };
-        self.page(self.any_resources(View::Lagging, fits).iter().map(|it| self.describe_any(it, View::Lagging)))
+        self.page(self.any_resources(View::Lagging, &fits).iter().map(|it| self.describe_any(it, View::Lagging)))
     }
 
     fn get_any(&self, wanted: &Resource) -> Answer {
@@ -253,7 +253,7 @@ impl Call<'_> {
     }
 
     pub fn remove_all_within(&mut self, id: &str) {
-        for inner in self.any_resources(View::Current, |it| is_within(&it.id, id)) {
+        for inner in self.any_resources(View::Current, &|it| is_within(&it.id, id)) {
             self.cloud.remove(RESOURCES, &inner.object.id.to_lowercase());
         }
     }
@@ -276,7 +276,7 @@ impl Call<'_> {
             let forbids = deletes || lock.body["properties"]["level"] == "ReadOnly";
             lock.is(LOCK) && forbids && (is_within(path, &lock.parent) || (deletes && is_within(&lock.parent, path)))
         };
-        match self.any_resources(View::Current, binds).first() {
+        match self.any_resources(View::Current, &binds).first() {
             Some(lock) => Err(error(409, "ScopeLocked", format!("The scope '{}' is locked.", lock.object.parent))),
             None => Ok(()),
         }

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::super::server::{SERVERS, Server};
 use super::{Call, Resource, error, is_within};
+use crate::sandbox::azure::server::{SERVERS, Server};
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 
@@ -19,7 +19,7 @@ type Children = Vec<(String, Option<Resource>)>;
 impl Call<'_> {
     pub(super) fn add_children(&self, network: &Resource, body: &mut Value, view: View) {
         for list in LISTS.into_iter().filter(|_| network.is(NETWORK)) {
-            let children = self.any_resources(view, |it| is_child(it, network, list));
+            let children = self.any_resources(view, &|it| is_child(it, network, list));
             body["properties"][list] = children.iter().map(|child| self.describe_any(child, view)).collect();
         }
     }
@@ -36,7 +36,7 @@ impl Call<'_> {
             if given.is_none() && list == "subnets" && is_recent {
                 continue;
             }
-            let earlier = self.any_resources(View::Current, |it| is_child(it, network, list));
+            let earlier = self.any_resources(View::Current, &|it| is_child(it, network, list));
             let mut earlier: Vec<_> = earlier.into_iter().map(|child| child.object).collect();
             for item in given.iter().filter_map(Value::as_array).flatten() {
                 let id = format!("{}/{list}/{}", network.id, item["name"].as_str().unwrap_or_default());
@@ -71,14 +71,14 @@ impl Call<'_> {
 
     pub(super) fn ensure_unused(&self, resource: &Resource) -> Result<(), Reply> {
         let is_inside = |id: &Value| id.as_str().is_some_and(|id| is_within(id, &resource.id));
-        let endpoints = self.any_resources(View::Current, |it| is_inside(&it.body["properties"]["subnet"]["id"]));
+        let endpoints = self.any_resources(View::Current, &|it| is_inside(&it.body["properties"]["subnet"]["id"]));
         let mut servers = self.all_standing::<Server>(SERVERS, View::Current).into_iter();
         if !endpoints.is_empty()
             || servers.any(|it| is_inside(&it.object.properties()["network"]["delegatedSubnetResourceId"]))
         {
             return Err(error(400, "InUseSubnetCannotBeDeleted", "The subnet is in use and cannot be deleted."));
         }
-        match self.any_resources(View::Current, |it| is_child(it, resource, "virtualNetworkLinks")).is_empty() {
+        match self.any_resources(View::Current, &|it| is_child(it, resource, "virtualNetworkLinks")).is_empty() {
             true => Ok(()),
             false => Err(error(409, "CannotDeleteResource", "Delete the nested resources first.")),
         }

@@ -4,10 +4,10 @@ use std::net::IpAddr;
 
 use serde_json::{Value, json};
 
-use super::super::groups::short_location;
-use super::super::security::TENANT;
 use super::networks::{NETWORK, SUBNET};
 use super::{Answer, Call, DIAGNOSTICS, LOCK, ROLE_ASSIGNMENT, Resource, error};
+use crate::sandbox::azure::TENANT;
+use crate::sandbox::azure::groups::short_location;
 use crate::sandbox::cloud::View;
 use crate::sandbox::exchange::Reply;
 
@@ -183,7 +183,7 @@ impl Call<'_> {
                 && is_same(&it.body["properties"])
         };
         match before.is_null() {
-            true if !self.any_resources(View::Current, is_twin).is_empty() => {
+            true if !self.any_resources(View::Current, &is_twin).is_empty() => {
                 Err(error(409, "RoleAssignmentExists", "The role assignment already exists."))
             }
             false if !is_same(before) => {

@@ -110,7 +110,7 @@ impl Given<'_> {
     }
 
     /// The environment names an application, and yet a connection would run as whoever is signed in to `az`.
-    pub fn passes_over_its_client(&self) -> bool {
+    pub fn ignores_client_id(&self) -> bool {
         let is_from_environment = self.client.is_none() && self.has_client();
         is_from_environment && self.asked_for().is_none() && !self.github_fits() && switch(&CLI).is_none()
     }

@@ -20,7 +20,7 @@ use crate::resource::ProviderError;
 use crate::secret::Text;
 
 /// Outside Azure, a request to the metadata address may never be answered.
-const PATIENCE_WITH_A_GUESS: Duration = Duration::from_secs(5);
+const FALLBACK_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct SignIn {
     /// Whom the token is for.
@@ -85,7 +85,7 @@ impl TokenSource for SignIn {
                     },
                     Err(error) => error.clone(),
                 };
-                let token = tokio::time::timeout(PATIENCE_WITH_A_GUESS, machine.fetch()).await;
+                let token = tokio::time::timeout(FALLBACK_TIMEOUT, machine.fetch()).await;
                 token.ok().and_then(Result::ok).ok_or_else(|| error.advising("no managed identity gave a token either"))
             }
         }

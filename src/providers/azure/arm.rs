@@ -135,7 +135,7 @@ impl Arm {
         self.http.claims().await
     }
 
-    /// Every page, or none.
+    /// Reads all pages, and fails if any of them does. The list of something that does not exist is empty.
     pub async fn list(&self, route: &Route) -> Result<Vec<Value>, ProviderError> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -244,7 +244,7 @@ impl Arm {
         };
         let Ok(operation) = Operation::deserialize(checkpoint) else { return Ok(lost("its record is damaged")) };
         let (Operation::AsyncOperation(url) | Operation::Location(url)) = &operation;
-        // Its query is a signature.
+        // Its query may be a signature, which has to be redacted like a secret.
         url.split_once('?').filter(|(_, query)| query.contains('&')).inspect(|(_, query)| remember(query));
         let reply = match (self.http.follow(Method::GET, url).send().await, &operation) {
             (Ok(reply), _) => reply,

@@ -77,7 +77,7 @@ impl ConnectionType for AzureConnection {
     fn cautions(&self, spec: &Spec) -> Vec<FieldError> {
         let message = "the environment has a client id and no credential for it, so this signs in as whoever ran \
                        `az login`; set ARM_USE_CLI=true if that is meant, or else ARM_CLIENT_SECRET";
-        spec.given().passes_over_its_client().then(|| FieldError::new("type", message)).into_iter().collect()
+        spec.given().ignores_client_id().then(|| FieldError::new("type", message)).into_iter().collect()
     }
 
     fn scope(&self, spec: &Spec) -> Option<String> {

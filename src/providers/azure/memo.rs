@@ -8,7 +8,7 @@ use crate::sync::locked;
 
 type Answer<T> = Arc<OnceCell<Result<T, ProviderError>>>;
 
-/// Lets the targets of one observation share their reads.
+/// Runs each read once, and gives its result to all who ask under the same key. A key's letter case does not matter.
 #[derive(Default)]
 pub struct Memo<T>(Mutex<HashMap<String, Answer<T>>>);
 

@@ -75,7 +75,7 @@ impl<'a> PlannedServer<'a> {
         Self::find(servers, &id, uses, neighbours).await
     }
 
-    /// A passing state ends by itself, and a stopped server does not start.
+    /// Refuses only a state that needs a person, such as `Stopped`. An apply waits for any other to end.
     pub fn ensure_running(&self) -> Result<(), ProviderError> {
         let stopped = self.live.as_ref().filter(|server| server.health().level == Level::Failed);
         stopped.map_or(Ok(()), |server| server.ensure_ready())

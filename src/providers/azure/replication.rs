@@ -58,7 +58,7 @@ impl Server {
         }
     }
 
-    /// `Busy` while it is on its way somewhere.
+    /// The error is `Busy` in a state that ends by itself, such as `Updating`.
     pub fn ensure_ready(&self) -> Result<(), ProviderError> {
         let health = self.health();
         let error = ProviderError::refused(format!("the server {} is {}", self.id.name, health.state));
@@ -150,7 +150,7 @@ impl<'a> Servers<'a> {
     }
 }
 
-/// The one turn to write to a replication set, and the set as it is once that turn has come.
+/// The exclusive right to write to a replication set, with the set as it was read after that right was obtained.
 pub struct Turn<'a> {
     pub servers: Servers<'a>,
     pub primary: Arc<Server>,

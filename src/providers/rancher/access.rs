@@ -11,7 +11,7 @@ pub const KUBECONFIG: &str = "kubeconfig";
 pub const REGISTRATION_COMMAND: &str = "registration_command";
 pub const NODE_COMMAND: &str = "node_command";
 
-/// The others, and their fields in the cluster's registration token.
+/// The outputs besides `KUBECONFIG`, each with its field in the cluster's registration token.
 const OF_THE_TOKEN: [(&str, &str); 6] = [
     (REGISTRATION_COMMAND, "command"),
     ("insecure_registration_command", "insecureCommand"),

@@ -75,7 +75,7 @@ impl Place {
     }
 
     /// Has the server and its webhooks check a create or an update, and store nothing.
-    pub async fn rehearse(&self, api: &Api, object: &Value) -> Result<(), ProviderError> {
+    pub async fn dry_run(&self, api: &Api, object: &Value) -> Result<(), ProviderError> {
         match api.send(self.writing(api, object).query("dryRun", "All").reading()).await {
             Err(error) if error.status != Some(409) => Err(error),
             _ => Ok(()),

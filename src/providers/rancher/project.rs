@@ -170,7 +170,7 @@ impl Kind for RancherProject {
             && let Some(excess) = excess(&QUOTA.edited(QUOTA.read(&current), job.changes), [&USED_QUOTA.read(&current)])
         {
             let error = api.while_room_may_come(ProviderError::refused(format!("over its namespaces, {excess}")));
-            // After that, Rancher has the last word on its own sum.
+            // The sum lags behind writes. Once it has had its time, the request is sent for Rancher to judge.
             if error.cause == Cause::Busy {
                 return Err(error);
             }
@@ -266,7 +266,9 @@ pub async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, P
     let id = project.text("clusterId");
     let cluster = api.get(CLUSTERS, id).await;
     // A cluster that has never connected cannot be asked, and has none in any project.
-    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(reach::has_never_connected)) || !reach::judge(cluster)? {
+    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(reach::has_never_connected))
+        || !reach::is_reachable(cluster)?
+    {
         return Ok(Vec::new());
     }
     namespace::list(api, id, Some(project.id())).await

@@ -8,8 +8,8 @@ use crate::resource::{Cause, ProviderError};
 pub const UNREGISTERED: &str =
     "run the cluster's registration command, which `reconcile output` prints, and apply again";
 
-/// False if the cluster is gone, and an error if it is away.
-pub fn judge(cluster: Found) -> Result<bool, ProviderError> {
+/// False if the cluster is gone, and an error if it exists and its agent is not connected.
+pub fn is_reachable(cluster: Found) -> Result<bool, ProviderError> {
     let cluster = match cluster {
         Ok(Some(cluster)) => cluster,
         Ok(None) => return Ok(false),
@@ -49,11 +49,11 @@ pub fn has_never_connected(cluster: &Object) -> bool {
     is_starting && !["Waiting", "Ready", "Connected"].iter().any(|name| cluster.has_condition(name))
 }
 
-/// What `judge` says of each, in order.
+/// What `is_reachable` says of each, in order.
 pub async fn clusters(api: &Api, ids: &[&str]) -> Vec<Result<bool, ProviderError>> {
     let wanted: Vec<_> = ids.iter().map(|id| Wanted { id: Some(id), marker: None, key: id, deleting: false }).collect();
     let found = api.find(CLUSTERS, &wanted).await.unwrap_or_else(|error| vec![Err(error); ids.len()]);
-    found.into_iter().map(judge).collect()
+    found.into_iter().map(is_reachable).collect()
 }
 
 /// Rancher's word, on a request for namespaces, that their cluster is gone. One that never connected is "not found" too.

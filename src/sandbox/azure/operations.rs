@@ -59,7 +59,7 @@ fn outcome(stage: &Stage) -> Option<bool> {
     }
 }
 
-fn over() -> Timeline {
+fn finished() -> Timeline {
     Timeline::new([("Succeeded", Duration::ZERO, "")].into_iter(), 0, 1.0)
 }
 
@@ -79,7 +79,7 @@ impl Call<'_> {
             _ => Trigger::Update,
         };
         let timeline = if self.is_by_hand() {
-            over()
+            finished()
         } else {
             self.cloud.begin_timeline(&format!("AzureOperation/{name}"), trigger, &usual)
         };
@@ -100,7 +100,7 @@ impl Call<'_> {
     /// A write that needs no operation.
     pub fn store_settled(&mut self, collection: &str, key: &str, object: &impl Serialize) {
         let staged =
-            Staged { before: None, after: Some(object), state: String::new(), hidden_until: 0, timeline: over() };
+            Staged { before: None, after: Some(object), state: String::new(), hidden_until: 0, timeline: finished() };
         self.cloud.put(collection, key, &staged);
     }
 
@@ -144,7 +144,7 @@ impl Call<'_> {
     }
 
     /// Its stage, and the code of its error. A script's message may start with one, as `Code: text`.
-    fn course(&self, id: &str) -> Result<(Stage, String), Reply> {
+    fn stage_and_code(&self, id: &str) -> Result<(Stage, String), Reply> {
         let busy = [("Failed", Duration::ZERO, "ServerIsBusy: The server is busy with another operation.")];
         let timeline = match id {
             BUSY => Timeline::new(busy.into_iter(), 0, 1.0),
@@ -159,7 +159,7 @@ impl Call<'_> {
     }
 
     pub fn operation_status(&self, id: &str) -> Answer {
-        let (stage, code) = self.course(id)?;
+        let (stage, code) = self.stage_and_code(id)?;
         let mut body = json!({ "name": id, "status": stage.state, "startTime": START_TIME });
         if outcome(&stage) == Some(false) {
             body["error"] = json!({ "code": code, "message": stage.message });
@@ -168,7 +168,7 @@ impl Call<'_> {
     }
 
     pub fn operation_result(&self, id: &str) -> Answer {
-        let (stage, code) = self.course(id)?;
+        let (stage, code) = self.stage_and_code(id)?;
         match outcome(&stage) {
             None => Ok(Reply::empty(202).with_header("location", self.operation_url("operationResults", id))),
             Some(true) => Ok(Reply::empty(200)),

@@ -26,7 +26,7 @@ impl Adoptable for AzureResource {
     /// What is in a service's own group, or on the subscription as a whole, is not a team's to take.
     async fn discover(&self, arm: &Arm, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let groups = arm.groups().await?;
-        let groups: Vec<_> = groups.iter().filter(|group| is_a_persons(group)).filter_map(id_of).collect();
+        let groups: Vec<_> = groups.iter().filter(|group| is_user_managed(group)).filter_map(id_of).collect();
         let mut found =
             try_join_all(groups.iter().map(|group| in_group(arm, group)).collect::<Vec<_>>()).await?.concat();
         for known in [ROLE_ASSIGNMENT, LOCK].map(types::known) {
@@ -35,7 +35,7 @@ impl Adoptable for AzureResource {
                 |it: &Value| id_of(it).is_some_and(|id| groups.iter().any(|group| id::is_within(id, group)));
             found.extend(list(arm, arm.root().id(), known).await?.into_iter().filter(in_a_group));
         }
-        let drafts = found.iter().filter(|object| is_a_persons(object)).filter_map(|it| known_draft(id_of(it)?, it));
+        let drafts = found.iter().filter(|object| is_user_managed(object)).filter_map(|it| known_draft(id_of(it)?, it));
         Ok(drafts.collect())
     }
 
@@ -68,7 +68,7 @@ fn id_of(object: &Value) -> Option<&str> {
 }
 
 /// Private endpoints and virtual machines keep DNS records of their own.
-fn is_a_persons(object: &Value) -> bool {
+fn is_user_managed(object: &Value) -> bool {
     let properties = &object["properties"];
     text(object, "/managedBy").is_none()
         && properties["isAutoRegistered"] != true
@@ -105,7 +105,7 @@ async fn in_group(arm: &Arm, group: &str) -> Result<Vec<Value>, ProviderError> {
         let children = ResourceId::parse(parent).map(|parts| types::children_of(&parts.resource_type));
         below.extend(children.into_iter().flatten().map(|known| (parent.to_owned(), known)));
     }
-    for resource in all.iter().filter(|resource| is_a_persons(resource)).filter_map(id_of) {
+    for resource in all.iter().filter(|resource| is_user_managed(resource)).filter_map(id_of) {
         below.extend(types::known(DIAGNOSTICS).map(|known| (resource.to_owned(), known)));
     }
     found.extend(list_all(arm, below).await?);

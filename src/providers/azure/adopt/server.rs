@@ -56,7 +56,7 @@ async fn discovered(arm: &Arm, server: &Server) -> Result<Draft, ProviderError> 
     spec["tags"] = server.body["tags"].clone();
     if server.health().level != Level::Failed {
         let all = arm.list(&server.id.route().join(&[parameters::COLLECTION])).await?;
-        let own = all.iter().map(Parameter).filter(|own| own.is_a_persons());
+        let own = all.iter().map(Parameter).filter(|own| own.is_declarable());
         spec["parameters"] = own.map(|parameter| (name_of(parameter.0), parameter.value())).collect();
     }
     Ok(draft(&server.id, spec))

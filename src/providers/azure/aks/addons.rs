@@ -75,7 +75,7 @@ fn respelt(cluster: &Value) -> Value {
     addons.into()
 }
 
-/// One that is off has no settings.
+/// Keeps only the add-ons that are on, so that the settings of the others read as unset.
 pub fn view(cluster: &mut Value) {
     let addons = respelt(cluster);
     let running = NAMES.into_iter().filter(|name| addons[name]["enabled"] == true);

@@ -273,7 +273,7 @@ pub fn is_unusual(_: &Instance, value: &Value) -> bool {
 
 struct Cluster;
 
-/// The one that the spec names or named, and else the first system pool.
+/// The system pool that the spec names now or named at the last apply, or else the first one.
 fn default_pool(cluster: &Value, target: Option<&Target<'_, AnySpec>>) -> Option<Value> {
     let declared = target.and_then(|target| target.declared.get(DEFAULT_POOL_NAME)?.plain());
     let applied = target.and_then(|target| target.applied.get(DEFAULT_POOL_NAME)?.as_deref());

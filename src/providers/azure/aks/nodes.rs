@@ -145,7 +145,7 @@ pub fn review(review: &mut Review<'_>, prefix: &str, has_channel: bool) {
     let shrinks = || Effect::Risk("nodes are removed, and their pods evicted".into());
     let (count, most) = (path("node_count"), path("max_count"));
     if review.live.value(&path("auto_scaling_enabled")) == Some("true") {
-        review.excuse(&count);
+        review.mark_as_no_drift(&count);
     }
     if review.outcome(&path("auto_scaling_enabled")) == "true" {
         review.dismiss(&count);
@@ -182,7 +182,7 @@ pub fn review(review: &mut Review<'_>, prefix: &str, has_channel: bool) {
     }
 }
 
-/// `whose` follows "every node".
+/// Marks a change that re-images nodes. `whose` ends the warning, as in "every node of the pool".
 pub fn reimages(review: &mut Review<'_>, path: &str, whose: &str) {
     review.diff.warnings.push(format!("changing `{path}` drains and re-images every node {whose}"));
     review.mark(path, Effect::Restart);
@@ -236,7 +236,7 @@ pub fn tidy(pool: &mut Value) {
         remove(pool, "/min_count");
         remove(pool, "/max_count");
     }
-    // A stopped cluster reads so.
+    // The pools of a stopped cluster read as having no nodes.
     if pool["node_count"] == 0 {
         remove(pool, "/node_count");
     }

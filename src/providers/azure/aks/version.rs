@@ -57,7 +57,7 @@ pub fn skew(name: &str, pool: &str, control_plane: &str) -> Option<String> {
 /// Dismisses a difference that is no upgrade, and refuses a step back. An upgrade is returned, from what and to what.
 pub fn review(review: &mut Review<'_>, path: &str, has_channel: bool) -> Option<(String, String)> {
     let (live, declared) = review.change(path)?;
-    review.excuse(path);
+    review.mark_as_no_drift(path);
     let Some((running, wanted)) = Version::parse(&live).zip(Version::parse(&declared)) else {
         return Some((live, declared));
     };

@@ -68,7 +68,8 @@ struct Limits {
     tier: &'static str,
     partitions: u64,
     hours: u64,
-    /// Where that does not depend on its capacity.
+    /// The most hubs, where that does not depend on its capacity. Such a namespace cannot add partitions to a hub
+    /// either.
     hubs: Option<usize>,
 }
 

@@ -30,7 +30,7 @@ fn kafka_address(namespace: &Value) -> Option<String> {
     host(namespace).map(|host| format!("{host}:9093"))
 }
 
-/// That of the rule which every namespace is made with.
+/// The connection string of the authorization rule that every namespace is made with.
 async fn connection_string(arm: &Arm, id: &Id, namespace: &Value) -> Result<String, ProviderError> {
     if at(namespace, "/properties/disableLocalAuth") == true {
         let refusal = ProviderError::refused("the namespace takes no connection string");

@@ -141,12 +141,13 @@ impl Hooks for Namespace {
             _ => {}
         }
         if review.live.value("auto_inflate_enabled") == Some("true") {
-            review.excuse("capacity");
+            review.mark_as_no_drift("capacity");
         }
         if let Some((live, declared)) = review.numbers("capacity")
             && declared < live
         {
-            // Azure never deflates, so a new number in the spec is the one way down. One in doubt was being written.
+            // Azure never deflates, so only an edit to the spec lowers it. An applied value that is in doubt counts as
+            // an edit.
             let is_edited = review.target.applied.get("capacity").is_some_and(|it| *it != Some(declared.to_string()));
             match review.outcome("auto_inflate_enabled") == "true" && !is_edited {
                 true => review.dismiss("capacity"),

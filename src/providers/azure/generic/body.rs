@@ -21,7 +21,7 @@ pub struct Leaf {
     pub value: Text,
 }
 
-/// Gives a string as a request is to have it.
+/// Turns a text of the spec, which may be secret or unknown, into the string that a request carries.
 pub type Fill = fn(&Text) -> Result<&str, ProviderError>;
 
 impl Body {

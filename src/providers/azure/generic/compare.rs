@@ -19,7 +19,7 @@ pub fn by_path(object: &Value) -> HashMap<String, &Value> {
     found
 }
 
-/// As a field has it.
+/// A value as a field's text: a string without its quotes, and anything else as JSON.
 pub fn text_of(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }

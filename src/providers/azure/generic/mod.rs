@@ -56,7 +56,7 @@ impl Kind for AzureResource {
 
     const INFO: KindInfo = KindInfo {
         derived_id: true,
-        // Nothing says which types hold none.
+        // Azure does not say which types hold no data, so all are taken to hold some.
         holds_data: true,
         immutable: &["location"],
         resettable: &["tags", "body"],

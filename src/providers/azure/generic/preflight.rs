@@ -20,8 +20,8 @@ fn known_or_not(text: &Text) -> Result<&str, ProviderError> {
 pub async fn check(arm: &Arm, proposal: &Proposal<'_, Spec>) -> Verdict {
     let Proposal { target, spec, .. } = proposal;
     // Azure can do without a value only inside `properties`.
-    let is_open = |(path, value): (&String, &Text)| value.plain().is_none() && !path.starts_with("body.properties.");
-    if target.declared.iter().any(is_open) {
+    let is_unknown = |(path, value): (&String, &Text)| value.plain().is_none() && !path.starts_with("body.properties.");
+    if target.declared.iter().any(is_unknown) {
         return Verdict::Accepted;
     }
     let question = match Place::of(arm, target).and_then(|place| question(proposal, spec, &place)) {

@@ -155,7 +155,7 @@ fn declared_value(
 /// Whether a path that has left the spec is taken off the object.
 fn is_reset(target: &Target<'_, Spec>, spec: &Spec, path: &str) -> bool {
     let is_declared = |test: &dyn Fn(&str) -> bool| target.declared.keys().any(|it| test(&it.to_lowercase()));
-    // What it holds now is someone else's.
+    // The spec declared it empty, so whatever it holds now was set by someone else.
     let was_empty = matches!(target.applied.get(path).and_then(Option::as_deref), Some("null" | "[]"));
     let path = path.to_lowercase();
     let in_body = path.trim_start_matches("body.");

@@ -17,7 +17,7 @@ use crate::secret::Text;
 
 /// Azure did not act, and will once something else has finished or spread. Terraform's providers and Microsoft's own
 /// modules retry the same codes.
-const PASSING: [&str; 5] = [
+const TRANSIENT: [&str; 5] = [
     "AnotherOperationInProgress",
     "ReferencedResourceNotProvisioned",
     "RetryableError",
@@ -93,7 +93,7 @@ pub async fn create(arm: &Arm, spec: &Spec, job: &Job<'_, Spec>) -> Result<Creat
     let body = request(spec, &json!({}), job.changes, revealed)?;
     arm.note_made(&place.route());
     arm.write(Method::PUT, &place.route(), &body, job.host).await.map_err(|error| {
-        // What has just been made can flicker.
+        // A parent that this run has just made may still read as absent.
         match is_absence(&error) && arm.has_made(&Route::any(&place.parts.parent, "")) {
             true => error.because(Cause::Busy),
             false => interpret(error),
@@ -123,7 +123,7 @@ pub async fn delete(arm: &Arm, job: &Job<'_, Spec>, permit: &DeletePermit) -> Re
 }
 
 fn interpret(error: ProviderError) -> ProviderError {
-    if error.status == Some(412) || PASSING.iter().any(|code| error.has_code(code)) {
+    if error.status == Some(412) || TRANSIENT.iter().any(|code| error.has_code(code)) {
         error.because(Cause::Busy)
     } else if error.has_code("RoleAssignmentExists") {
         error.advising("the same grant has another name; give that GUID as `spec.name`, and run `reconcile adopt`")

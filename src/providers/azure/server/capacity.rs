@@ -73,7 +73,7 @@ impl Capacity {
         self.values.get(path).map_or("", String::as_str)
     }
 
-    /// A size has two: its cores, and its memory.
+    /// The amounts to compare. A size has two, its cores and its memory, and a parameter has one.
     fn amounts(&self, path: &str) -> Option<[u64; 2]> {
         let value = self.values.get(path)?.trim();
         if path != "sku" {
@@ -87,7 +87,7 @@ impl Capacity {
 }
 
 /// Where a server stands in its replication set. Read only if its capacity or its disk is to change.
-pub struct Standing {
+pub struct Position {
     pub primary: String,
     /// 0 for the primary, 1 for its replicas, 2 for theirs.
     pub depth: i8,
@@ -95,7 +95,7 @@ pub struct Standing {
     pub follows_source: bool,
 }
 
-impl Standing {
+impl Position {
     pub async fn read(
         servers: &Servers<'_>,
         server: &Server,
@@ -115,13 +115,16 @@ impl Standing {
         })
     }
 
-    /// Going up, the replicas lead. Going down, the primary does.
+    /// When capacity rises, the replicas are written first. When it falls, the primary is.
     pub fn turn(&self, changes: &[Change]) -> Option<Turn> {
         let rank = if self.follows_source { self.depth } else { -self.depth };
-        changes.iter().any(|change| is_bound(&change.path)).then(|| Turn { queue: self.primary.clone(), rank })
+        changes
+            .iter()
+            .any(|change| affects_write_order(&change.path))
+            .then(|| Turn { queue: self.primary.clone(), rank })
     }
 }
 
-pub fn is_bound(path: &str) -> bool {
+pub fn affects_write_order(path: &str) -> bool {
     path == "storage_gb" || PATHS.contains(&path)
 }

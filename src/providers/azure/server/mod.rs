@@ -119,8 +119,8 @@ impl Kind for PostgresServer {
     }
 
     fn turns(&self, _: &Target<'_, Spec>, live: Option<&Live>, changes: &[Change]) -> Vec<resource::Turn> {
-        let standing = live.and_then(|live| Detail::of(live).ok()?.standing.as_ref());
-        standing.and_then(|standing| standing.turn(changes)).into_iter().collect()
+        let position = live.and_then(|live| Detail::of(live).ok()?.position.as_ref());
+        position.and_then(|position| position.turn(changes)).into_iter().collect()
     }
 
     async fn preflight(&self, arm: &Arm, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {

@@ -62,7 +62,7 @@ impl<'a> Parameter<'a> {
     }
 
     /// Whether it is overridden with a value that a spec could give.
-    pub fn is_a_persons(self) -> bool {
+    pub fn is_declarable(self) -> bool {
         self.is_overridden() && self.objection(self.value()).is_none()
     }
 

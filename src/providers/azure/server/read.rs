@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::capacity::{self, Standing};
+use super::capacity::{self, Position};
 use super::parameters::{self, Parameter};
 use super::spec::Spec;
 use super::{PostgresServer, restore, settings};
@@ -18,7 +18,7 @@ pub struct Detail {
     pub server: Arc<Server>,
     /// Read only where a change depends on them.
     pub replicas: Vec<Arc<Server>>,
-    pub standing: Option<Standing>,
+    pub position: Option<Position>,
     /// `None` unless the target has parameters and the server could list them.
     pub parameters: Option<Arc<Vec<Value>>>,
 }
@@ -74,15 +74,16 @@ pub async fn read(servers: &Servers<'_>, target: &Target<'_, Spec>) -> Result<Op
     let is_reset =
         |path: &str| matches!(live.fields.get(path), Some(LiveValue::Set(_))) && path.starts_with(parameters::PREFIX);
     let moves = |path: &&str| {
-        capacity::is_bound(path) && if target.declared.contains_key(*path) { differs(path) } else { is_reset(path) }
+        capacity::affects_write_order(path)
+            && if target.declared.contains_key(*path) { differs(path) } else { is_reset(path) }
     };
     // A server that is busy with an earlier run's write still has to take its turn.
     let is_running = server.health().level != Level::Failed && !is_coming_or_going(&server);
-    let standing = match target.spec.is_some() && target.paths().iter().any(moves) && is_running {
-        true => Some(Standing::read(servers, &server, target.declared, &live).await?),
+    let position = match target.spec.is_some() && target.paths().iter().any(moves) && is_running {
+        true => Some(Position::read(servers, &server, target.declared, &live).await?),
         false => None,
     };
-    Ok(Some(Live { detail: Some(Box::new(Detail { server, replicas, standing, parameters })), ..live }))
+    Ok(Some(Live { detail: Some(Box::new(Detail { server, replicas, position, parameters })), ..live }))
 }
 
 fn is_coming_or_going(server: &Server) -> bool {
@@ -181,7 +182,7 @@ async fn read_other_parameters(
     let paths = target.paths();
     let path_of = |parameter: &Parameter| format!("{}{}", parameters::PREFIX, name_of(parameter.0));
     let is_other = |parameter: &Parameter| !paths.iter().any(|own| own.eq_ignore_ascii_case(&path_of(parameter)));
-    let others: Vec<_> = all.iter().map(Parameter).filter(|it| it.is_a_persons() && is_other(it)).collect();
+    let others: Vec<_> = all.iter().map(Parameter).filter(|it| it.is_declarable() && is_other(it)).collect();
     live.fields.extend(others.iter().map(|parameter| (path_of(parameter), parameter.seen(None))));
 
     let source = target.spec.and_then(|spec| ServerId::parse(spec.replica_of.as_ref()?));

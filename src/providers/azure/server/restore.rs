@@ -46,7 +46,7 @@ pub fn read(target: &Target<'_, Spec>, live: &mut Live) {
     }
 }
 
-/// What becomes of its source later does not concern it.
+/// Refuses any change, but for one that only follows from its source being replaced.
 pub fn effect(change: &Change) -> Option<Effect> {
     let reason = "a restore always makes a new server, and this one exists; declare the restore under another name";
     (!(change.unknown && change.live.is_some())).then(|| Effect::Refused(reason.into()))

@@ -33,7 +33,7 @@ pub fn review_create(target: &Target<'_, Spec>, diff: &mut Diff) {
         let path = change.path.as_str();
         if is_replica && path == "backup.geo_redundant" && change.known() == Some("true") {
             change.effect = Effect::Refused("a replica cannot be made with geo-redundant backups".into());
-        } else if is_replica && rests_on_a_replica(path) {
+        } else if is_replica && is_ignored_on_a_replica(path) {
             diff.warnings.extend((path != STANDBY_ZONE).then(|| not_in_force_on_a_replica(path)));
         } else if !has_pooler && path.strip_prefix(parameters::PREFIX).is_some_and(parameters::tunes_pooler) {
             diff.warnings.push(not_in_force_without_pooler(path));
@@ -43,7 +43,7 @@ pub fn review_create(target: &Target<'_, Spec>, diff: &mut Diff) {
 
 const STANDBY_ZONE: &str = "high_availability.standby_zone";
 
-fn rests_on_a_replica(path: &str) -> bool {
+fn is_ignored_on_a_replica(path: &str) -> bool {
     path.starts_with("high_availability.") || path == "backup.retention_days"
 }
 
@@ -87,7 +87,7 @@ impl Review<'_> {
         let (now, wanted) = (change.live.as_deref(), change.desired.as_deref());
         let path = change.path.as_str();
         let is_replica = self.detail.server.source().is_some();
-        if is_replica && rests_on_a_replica(path) {
+        if is_replica && is_ignored_on_a_replica(path) {
             if path != STANDBY_ZONE && wanted.is_some() {
                 self.warnings.push(not_in_force_on_a_replica(path));
             }

@@ -186,7 +186,7 @@ impl Spec {
         self.authentication.password_auth_enabled != Some(false)
     }
 
-    /// `administrator` rests while nobody signs in by password.
+    /// `administrator` is ignored while signing in by password is off.
     pub fn login(&self) -> Option<&str> {
         Some(&self.administrator.as_ref().filter(|_| self.takes_passwords())?.login)
     }

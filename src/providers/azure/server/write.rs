@@ -1,4 +1,4 @@
-//! Creating, changing and deleting a server, in the steps and the order that Azure requires.
+//! Creating and changing a server, in the steps and the order that Azure requires.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::providers::azure::spelling::region;
 use crate::providers::azure::tags;
 use crate::resource::{Cause, Change, Created, Fields, Job, LiveValue, ProviderError};
 
-/// Those that a replica's create takes. It copies the others from its source.
+/// The settings that the create of a replica takes, by how their paths begin. It copies the others from its source.
 const FOR_A_REPLICA: [&str; 7] =
     ["location", "sku", "storage_", "network.", "zone", "authentication.", "customer_managed_key."];
 const FOR_A_RESTORE: [&str; 5] = ["location", "network.", "zone", "backup.geo_redundant", "customer_managed_key."];
@@ -178,7 +178,7 @@ impl Writer<'_> {
 
     fn explain(&self, error: ProviderError) -> ProviderError {
         match error.has_code("ResourceGroupNotFound") {
-            // A new group can flicker.
+            // A group that this run has just made may still read as absent.
             true if self.arm.has_made(&self.arm.root().group(&self.id.group)) => error.because(Cause::Busy),
             true => error.advising("check `resource_group`, or declare a ResourceGroup of that name"),
             false => error,

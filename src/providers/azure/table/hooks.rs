@@ -1,4 +1,4 @@
-//! What a table cannot say.
+//! The behaviour of a kind that its rows cannot express.
 
 use std::collections::HashSet;
 
@@ -111,11 +111,11 @@ impl Review<'_> {
     }
 
     /// Azure moves this field by itself, so a change to it undoes nobody's edit.
-    pub fn excuse(&mut self, path: &str) {
+    pub fn mark_as_no_drift(&mut self, path: &str) {
         self.diff.changes.iter_mut().filter(|change| change.path == path).for_each(|change| change.drift = false);
     }
 
-    /// The difference is none.
+    /// Drops the change, as it calls for no write.
     pub fn dismiss(&mut self, path: &str) {
         self.diff.changes.retain(|change| change.path != path);
     }

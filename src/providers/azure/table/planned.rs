@@ -51,7 +51,7 @@ impl<'a> Surroundings<'a> {
         self.proposal.target.name
     }
 
-    /// Nothing of ours stands under its name.
+    /// It neither exists nor has a record.
     pub fn is_new(&self) -> bool {
         self.proposal.live.is_none() && !self.proposal.target.recorded
     }

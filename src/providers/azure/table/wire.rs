@@ -100,7 +100,7 @@ pub fn read(rows: &[&Row], body: &Value, target: Option<&Target<'_, AnySpec>>, l
     }
 }
 
-/// What is written at once has no state.
+/// A resource that is written without an operation has no state, and is ready.
 pub fn health(body: &Value) -> Health {
     let state = text(body, "/properties/provisioningState").unwrap_or("Succeeded");
     let said = text(body, "/properties/status/provisioningError/message").unwrap_or_default();

@@ -59,7 +59,7 @@ impl Writer<'_> {
         }
     }
 
-    /// What this very run has made may flicker.
+    /// A group or a parent that this run has just made may still read as absent.
     fn lacking(&self, holder: &Route, id: &Id, error: ProviderError) -> ProviderError {
         match self.arm.has_made(holder) {
             true => error.because(Cause::Busy),

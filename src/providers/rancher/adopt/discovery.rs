@@ -127,7 +127,7 @@ fn subject_of(binding: &Object) -> Option<(&'static str, &str)> {
 }
 
 /// What Rancher makes at its first start: the user `admin` with its binding, and the built-in roles.
-fn is_from_the_start(object: &Object) -> bool {
+fn is_bootstrapped(object: &Object) -> bool {
     object.label("authz.management.cattle.io/bootstrapping").is_some() || *object.get("builtin") == true
 }
 
@@ -136,7 +136,7 @@ impl Adoptable for RancherUser {
     /// Only local users have a name to sign in with.
     async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let drafts =
-            staying(api, USERS).await?.filter(|user| !user.name().is_empty() && !is_from_the_start(user)).map(|user| {
+            staying(api, USERS).await?.filter(|user| !user.name().is_empty() && !is_bootstrapped(user)).map(|user| {
                 draft(&user, |spec| {
                     spec["display_name"] = Some(user.text("name")).filter(|name| !name.is_empty()).into();
                     spec["enabled"] = user.get("enabled").as_bool().filter(|enabled| !enabled).into();
@@ -151,7 +151,7 @@ impl Adoptable for RancherRole {
     /// Charts install roles too, and those have no creator.
     async fn discover(&self, api: &Api, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let is_own = |role: &Object| {
-            !is_from_the_start(role) && !role.text("creatorId").is_empty() && !role.text("context").is_empty()
+            !is_bootstrapped(role) && !role.text("creatorId").is_empty() && !role.text("context").is_empty()
         };
         let drafts = staying(api, ROLES).await?.filter(is_own).map(|template| {
             let settings = role::settings(template.text("context")).read(&template.to_value());

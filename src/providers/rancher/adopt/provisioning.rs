@@ -116,7 +116,7 @@ impl Adoptable for RancherSecret {
 
 async fn secrets_in(api: &Api, cluster: &str, namespace: &str) -> Result<Vec<Draft>, ProviderError> {
     let secrets = secret::place(cluster, namespace).list(api).await?;
-    let drafts = secrets.iter().filter(|it| !is_a_programs(it) && !kubernetes::is_going(it)).map(|it| {
+    let drafts = secrets.iter().filter(|it| !is_generated(it) && !kubernetes::is_going(it)).map(|it| {
         let mut spec = secret::SETTINGS.read(it);
         let texts = secret::data(it).filter_map(|(key, value)| Some((key, Placeholder::secret(Some(&value?)))));
         spec["data"] = texts.collect();
@@ -134,7 +134,7 @@ pub fn secret_draft(name: &str, cluster: &str, namespace: &str, mut spec: Value)
     Draft::new(name, spec)
 }
 
-fn is_a_programs(secret: &Value) -> bool {
+fn is_generated(secret: &Value) -> bool {
     const MARKS: [&str; 7] = [
         "app.kubernetes.io/managed-by",
         "cert-manager.io/",

@@ -138,7 +138,7 @@ impl Kind for RancherRoleBinding {
             let (places, wanted): (Vec<_>, Vec<_>) = members.map(|(at, target)| (at, Wanted::from(target))).unzip();
             let found = api.find(collection, &wanted).await.unwrap_or_else(|error| vec![Err(error); wanted.len()]);
             let examining = places.into_iter().zip(found).map(async |(at, found)| {
-                let health = doubt_subject(api, found.as_ref().ok().and_then(Option::as_ref)).await;
+                let health = subject_health(api, found.as_ref().ok().and_then(Option::as_ref)).await;
                 let to_live = |binding| to_live(binding, &targets[at]);
                 (at, observation(found, |binding| Live { health, ..to_live(binding) }))
             });
@@ -224,7 +224,7 @@ pub fn observe_subject(binding: &Object, declared: &Fields, live: &mut Live) {
 }
 
 /// Rancher adds the principal of a user who exists. Only a binding without one, and for an unusual id, costs a request.
-async fn doubt_subject(api: &Api, binding: Option<&Object>) -> Health {
+async fn subject_health(api: &Api, binding: Option<&Object>) -> Health {
     let user = binding.filter(|it| it.text("userPrincipalId").is_empty()).map_or("", |it| it.text("userId"));
     if user.is_empty() || preflight::looks_like_user_id(user) {
         return Health::default();

@@ -19,7 +19,7 @@ fn items(arguments: &Value) -> &[Value] {
 }
 
 /// The webhook adds this argument while the cluster names a security template, and otherwise takes it out.
-fn is_the_webhooks(argument: &Value) -> bool {
+fn is_from_webhook(argument: &Value) -> bool {
     let file = argument.as_str().and_then(|it| it.strip_prefix("admission-control-config-file="));
     matches!(file, Some("/etc/rancher/rke2/config/rancher-psact.yaml" | "/etc/rancher/k3s/config/rancher-psact.yaml"))
 }
@@ -27,7 +27,7 @@ fn is_the_webhooks(argument: &Value) -> bool {
 /// Leaves the API server's arguments at `path` as a list of those that people gave. An empty list is none.
 pub fn with_own_arguments(mut object: Value, path: &str) -> Value {
     if !at(&object, path).is_null() {
-        let own: Vec<_> = items(at(&object, path)).iter().filter(|it| !is_the_webhooks(it)).cloned().collect();
+        let own: Vec<_> = items(at(&object, path)).iter().filter(|it| !is_from_webhook(it)).cloned().collect();
         put(&mut object, path, Some(own).filter(|own| !own.is_empty()).into());
     }
     object
@@ -36,7 +36,7 @@ pub fn with_own_arguments(mut object: Value, path: &str) -> Value {
 /// Puts the webhook's argument back after an edit. It would do so itself, but not in a dry run.
 pub fn keep_its_argument(before: &Value, cluster: &mut Value) {
     let arguments = items(at(cluster, ARGUMENTS));
-    let lost = items(at(before, ARGUMENTS)).iter().find(|it| is_the_webhooks(it) && !arguments.contains(it));
+    let lost = items(at(before, ARGUMENTS)).iter().find(|it| is_from_webhook(it) && !arguments.contains(it));
     if let Some(lost) = lost {
         let all = [lost].into_iter().chain(arguments).cloned().collect();
         put(cluster, ARGUMENTS, all);
@@ -49,7 +49,7 @@ pub fn waive_creator(cluster: &mut Value) {
     put_under(cluster, &["metadata", "annotations", "field.cattle.io/no-creator-rbac"], json!("true"));
 }
 
-/// That refusal, from a webhook too old to know the annotation.
+/// Whether a webhook that is too old to know that annotation has refused a dry run for the lack of a creator.
 pub fn is_about_the_creator(message: &str) -> bool {
     message.contains("creatorID annotation does not match user")
 }

@@ -114,7 +114,7 @@ impl Kind for RancherProvisionedCluster {
     }
 
     async fn preflight(&self, api: &Api, proposals: &[Proposal<'_, Spec>]) -> Vec<Verdict> {
-        join_all(proposals.iter().map(|proposal| rehearse(api, proposal)).collect::<Vec<_>>()).await
+        join_all(proposals.iter().map(|proposal| dry_run(api, proposal)).collect::<Vec<_>>()).await
     }
 
     async fn create(&self, api: &Api, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
@@ -176,7 +176,7 @@ fn edit<'a>(spec: &'a Spec, job: &Job<'a, Spec>) -> Edit<'a> {
     Edit { name: job.target.name, spec, paths: job.changes.iter().map(|change| change.path.as_str()).collect() }
 }
 
-async fn rehearse(api: &Api, proposal: &Proposal<'_, Spec>) -> Verdict {
+async fn dry_run(api: &Api, proposal: &Proposal<'_, Spec>) -> Verdict {
     let Proposal { target, spec, live, changes, .. } = proposal;
     let before = live.and_then(|live| live.detail::<Built>());
     let paths: Vec<_> = match before {
@@ -185,7 +185,7 @@ async fn rehearse(api: &Api, proposal: &Proposal<'_, Spec>) -> Verdict {
     };
     let checking = async {
         require_credentials(api, target.declared, &paths).await?;
-        Edit { name: target.name, spec, paths }.rehearse(api, before, target.complete).await
+        Edit { name: target.name, spec, paths }.dry_run(api, before, target.complete).await
     };
     checking.await.into()
 }

@@ -18,6 +18,7 @@ pub const CONFIG_API_VERSION: &str = "rke-machine-config.cattle.io/v1";
 /// The output that holds the cluster's id in `/v3`.
 pub const CLUSTER_ID: &str = "cluster_id";
 
+/// A live cluster, with what its pools refer to.
 pub struct Built {
     pub cluster: Value,
     /// By name, as Rancher has them, each with its `driver` and with the settings of its machine config as `config`.
@@ -127,7 +128,7 @@ impl Built {
         self.cluster["status"]["ready"] == true
     }
 
-    /// As for an import, an error is not final.
+    /// An error is not final, since Rancher keeps trying.
     fn health(&self) -> Health {
         let status = &self.cluster["status"];
         let conditions = items(&status["conditions"]);

@@ -19,7 +19,8 @@ pub fn creation(spec: &Spec, diff: &mut Diff) {
 pub fn update(spec: &Spec, built: &Built, diff: &mut Diff) {
     diff.changes.retain(|change| match in_pool(&change.path) {
         Some((pool, path)) if !spec.machine_pools.contains_key(pool) => path.is_empty(),
-        // An autoscaler may own the one, and Rancher would fill the other in with the driver's default.
+        // Neither is reset: an autoscaler may own the quantity, and Rancher would fill in the driver's default for a
+        // setting.
         Some((_, path)) if path == "quantity" || path.starts_with("machine_config.") => change.desired.is_some(),
         _ => true,
     });
@@ -47,7 +48,7 @@ pub fn update(spec: &Spec, built: &Built, diff: &mut Diff) {
         );
     }
     if built.has_been_ready() {
-        keep_control(spec, built, &mut diff.changes);
+        refuse_loss_of_control(spec, built, &mut diff.changes);
     }
 }
 
@@ -95,7 +96,7 @@ fn of_pool(name: &str, pool: &Value, path: &str, change: &Change) -> Effect {
 
 /// Refuses what would take etcd's quorum or the whole control plane. New machines do not count: Rancher does not wait
 /// for them before it deletes others.
-fn keep_control(spec: &Spec, built: &Built, changes: &mut [Change]) {
+fn refuse_loss_of_control(spec: &Spec, built: &Built, changes: &mut [Change]) {
     for role in ["etcdRole", "controlPlaneRole"] {
         let pools: Vec<_> = built.pools.iter().filter(|(_, pool)| pool[role] == true).collect();
         let members: u64 = pools.iter().map(|(_, pool)| quantity(pool)).sum();

@@ -42,7 +42,7 @@ pub fn revealed<S: Serializer>(text: &Option<Text>, serializer: S) -> Result<S::
     text.as_ref().map(in_clear).serialize(serializer)
 }
 
-/// What is not at hand has a stand-in, which only a rehearsal sends.
+/// A value that is missing or not known yet has a stand-in, which only a dry run sends.
 fn in_clear(text: &Text) -> &str {
     text.reveal().unwrap_or(text.shown())
 }

@@ -55,13 +55,13 @@ impl Edit<'_> {
     }
 
     /// `is_complete` is false while the spec waits for an output, which the cluster's webhook might refuse.
-    pub async fn rehearse(mut self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
+    pub async fn dry_run(mut self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
         // The webhook sets a template up only in earnest, and may refuse a dry run for the lack of that.
         self.paths.retain(|path| *path != SECURITY_TEMPLATE);
         let mut configs = self.configs(before);
         for (pool, config) in &mut configs {
             let driver = &self.spec.machine_pools[*pool].driver;
-            match configs_in(self.spec.workspace(), driver).rehearse(api, config).await {
+            match configs_in(self.spec.workspace(), driver).dry_run(api, config).await {
                 Err(error) if error.status == Some(404) => {
                     return Err(error.advising(&format!("check that the node driver `{driver}` is active in Rancher")));
                 }
@@ -77,13 +77,13 @@ impl Edit<'_> {
         if before.is_none() {
             admission::waive_creator(&mut cluster);
         }
-        match clusters_in(self.spec.workspace()).rehearse(api, &cluster).await {
+        match clusters_in(self.spec.workspace()).dry_run(api, &cluster).await {
             Err(error) if admission::is_about_the_creator(&error.message) => Ok(()),
             outcome => outcome,
         }
     }
 
-    /// Those of the fields that are written. The others need not be at hand.
+    /// Fails if a secret is missing in a field that is written. The other fields need not have theirs.
     fn require_secrets(&self) -> Result<(), ProviderError> {
         let is_in_new_pool = |path| in_pool(path).is_some_and(|(pool, _)| self.paths_in(pool).contains(&""));
         let fields = self.spec.fields();

@@ -61,7 +61,7 @@ impl Member<'_> {
 impl Ledger<'_> {
     pub fn refusals(&self) -> Refusals {
         let mut refusals = Refusals::default();
-        for check in [Self::unknown_limits, Self::sums, Self::new_limits, Self::order, Self::way_out] {
+        for check in [Self::unknown_limits, Self::sums, Self::new_limits, Self::order, Self::already_over] {
             if refusals.project.is_none() && refusals.namespaces.is_empty() {
                 check(self, &mut refusals);
             }
@@ -154,7 +154,7 @@ impl Ledger<'_> {
     }
 
     /// In a project that is over its quota, the first write has to bring it within.
-    fn way_out(&self, refusals: &mut Refusals) {
+    fn already_over(&self, refusals: &mut Refusals) {
         let quota = if self.rank == Some(Rank::ProjectShrinks) { &self.before } else { &self.after };
         let start = self.shares(|member| member.share(quota));
         let Some(over) = excess(&quota.limits, &start) else { return };

@@ -221,7 +221,7 @@ pub const BINDING: TerraformType = TerraformType {
     computed: &[],
     unsupported: &[
         Unsupported::TIMEOUTS,
-        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_keys_of_a_user(map)),
+        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_declarable_keys(map)),
     ],
 };
 
@@ -229,6 +229,6 @@ fn is_other_than(value: &Value, usual: &str) -> bool {
     value.as_str().is_some_and(|text| !text.is_empty() && !text.eq_ignore_ascii_case(usual))
 }
 
-pub fn has_keys_of_a_user(map: &Value) -> bool {
+pub fn has_declarable_keys(map: &Value) -> bool {
     strings(map).any(|(key, _)| !is_automatic(key))
 }

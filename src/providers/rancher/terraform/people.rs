@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::attributes::has_keys_of_a_user;
+use super::attributes::has_declarable_keys;
 use super::{convert, draft, metadata};
 use crate::providers::rancher::global_binding::RancherGlobalRoleBinding;
 use crate::providers::rancher::role::{self, RancherRole};
@@ -51,7 +51,7 @@ const GLOBAL_BINDING: TerraformType = TerraformType {
     computed: &[],
     unsupported: &[
         Unsupported::TIMEOUTS,
-        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_keys_of_a_user(map)),
+        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_declarable_keys(map)),
     ],
 };
 

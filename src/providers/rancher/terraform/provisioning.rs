@@ -143,7 +143,7 @@ const MACHINE_CONFIG: TerraformType = TerraformType {
     unsupported: &[
         Unsupported::TIMEOUTS,
         Unsupported::minor(&CREDENTIALS),
-        Unsupported::minor(&["labels", "annotations"]).when(|_, map| super::attributes::has_keys_of_a_user(map)),
+        Unsupported::minor(&["labels", "annotations"]).when(|_, map| super::attributes::has_declarable_keys(map)),
     ],
 };
 

@@ -161,7 +161,7 @@ impl Call<'_> {
 
         self.ensure_group(group, &location);
         self.fill_in(&mut cluster);
-        let url = self.set_to_work(
+        let url = self.start_operation(
             CLUSTERS,
             &mut cluster,
             if earlier.is_some() { "Updating" } else { "Creating" },
@@ -232,7 +232,7 @@ impl Call<'_> {
     fn delete_cluster(&mut self, id: &str) -> Answer {
         let Some(mut cluster) = self.resource(CLUSTERS, id, View::Current) else { return Ok(Reply::empty(204)) };
         self.require_conditions(Some(cluster.text("/eTag")))?;
-        let url = self.set_to_work(CLUSTERS, &mut cluster, "Deleting", seconds(15));
+        let url = self.start_operation(CLUSTERS, &mut cluster, "Deleting", seconds(15));
         for pool in self.children(POOLS, &cluster, View::Current) {
             self.keep(POOLS, &Resource { work: cluster.work.clone(), ..pool });
         }
@@ -251,7 +251,7 @@ impl Call<'_> {
                 self.require_idle(&cluster)?;
                 let (doing, code) = if action == "stop" { ("Stopping", "Stopped") } else { ("Starting", "Running") };
                 cluster.body["properties"]["powerState"] = json!({ "code": code });
-                let url = self.set_to_work(CLUSTERS, &mut cluster, doing, seconds(15));
+                let url = self.start_operation(CLUSTERS, &mut cluster, doing, seconds(15));
                 self.keep(CLUSTERS, &cluster);
                 return polled_at(Reply::empty(202), url);
             }

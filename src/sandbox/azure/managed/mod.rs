@@ -215,7 +215,7 @@ impl Call<'_> {
     }
 
     /// Begins an operation, and returns the URL of its status.
-    fn set_to_work(&mut self, sort: Sort, resource: &mut Resource, doing: &str, takes: Duration) -> String {
+    fn start_operation(&mut self, sort: Sort, resource: &mut Resource, doing: &str, takes: Duration) -> String {
         let operation = self.begin(&resource.resource_name, takes);
         if doing == "Deleting" {
             self.delete_all_within(&operation, &resource.id);

@@ -117,7 +117,7 @@ impl Call<'_> {
             require(!self.is_taken(&namespace.resource_name), "The name is not available.")?;
             self.ensure_group(group, &location);
         }
-        self.set_to_work(
+        self.start_operation(
             NAMESPACES,
             &mut namespace,
             if earlier.is_some() { "Updating" } else { "Created" },
@@ -130,7 +130,7 @@ impl Call<'_> {
     fn delete_namespace(&mut self, id: &str) -> Answer {
         let Some(mut namespace) = self.resource(NAMESPACES, id, View::Current) else { return Ok(Reply::empty(204)) };
         self.require_quiet(&namespace)?;
-        let url = self.set_to_work(NAMESPACES, &mut namespace, "Deleting", seconds(10));
+        let url = self.start_operation(NAMESPACES, &mut namespace, "Deleting", seconds(10));
         self.remove_under(HUBS, &format!("{id}/"));
         self.keep(NAMESPACES, &namespace);
         polled_at(Reply::empty(202), url)

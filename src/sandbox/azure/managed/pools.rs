@@ -197,8 +197,12 @@ impl Call<'_> {
         }
         let running = earlier.as_ref().map(|earlier| self.running(earlier, POOL_VERSION));
         pool.body["properties"]["eTag"] = json!(self.cloud.next_id("etag-"));
-        let url =
-            self.set_to_work(POOLS, &mut pool, if earlier.is_some() { "Updating" } else { "Creating" }, seconds(10));
+        let url = self.start_operation(
+            POOLS,
+            &mut pool,
+            if earlier.is_some() { "Updating" } else { "Creating" },
+            seconds(10),
+        );
         pool.work.iter_mut().for_each(|work| work.earlier_version.clone_from(&running));
         self.keep(POOLS, &pool);
         polled_at(Reply::json(if earlier.is_some() { 200 } else { 201 }, &self.pool_as_read(&pool, cluster)), url)
@@ -209,7 +213,7 @@ impl Call<'_> {
         self.require_idle(cluster)?;
         require_running(cluster)?;
         self.require_another_system_pool(cluster, &pool)?;
-        let url = self.set_to_work(POOLS, &mut pool, "Deleting", seconds(10));
+        let url = self.start_operation(POOLS, &mut pool, "Deleting", seconds(10));
         self.keep(POOLS, &pool);
         polled_at(Reply::empty(202), url)
     }

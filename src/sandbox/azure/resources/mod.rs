@@ -20,7 +20,7 @@ use crate::units::seconds;
 const RESOURCES: &str = "azure/resources";
 const MODELLED: [&str; 3] = [POSTGRES, "Microsoft.ContainerService", "Microsoft.EventHub"];
 /// The children of those providers' types that have no model of their own.
-const LEFT_TO_THIS: [&str; 6] = [
+const UNMODELLED_CHILDREN: [&str; 6] = [
     "/consumergroups",
     "/authorizationrules",
     "/schemagroups",
@@ -71,7 +71,7 @@ impl Resource {
 
     fn is_modelled(&self) -> bool {
         MODELLED.iter().any(|provider| self.is_from(provider))
-            && !LEFT_TO_THIS.iter().any(|child| self.kind.to_lowercase().ends_with(child))
+            && !UNMODELLED_CHILDREN.iter().any(|child| self.kind.to_lowercase().ends_with(child))
     }
 
     /// Only the network provider's writes are operations here, and only its objects have an ETag. A DNS record is

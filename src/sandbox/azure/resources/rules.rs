@@ -20,14 +20,14 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// An expression of a template stands for any value.
-fn is_open(value: &Value) -> bool {
+fn is_expression(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.starts_with('['))
 }
 
 fn is_prefix(value: &Value) -> bool {
     let parts = value.as_str().and_then(|prefix| prefix.split_once('/'));
     let parts = parts.and_then(|(start, bits)| start.parse::<IpAddr>().ok().zip(bits.parse::<u8>().ok()));
-    is_open(value) || parts.is_some_and(|(start, bits)| bits <= if start.is_ipv4() { 32 } else { 128 })
+    is_expression(value) || parts.is_some_and(|(start, bits)| bits <= if start.is_ipv4() { 32 } else { 128 })
 }
 
 /// The code and the message with which the body is refused.
@@ -54,7 +54,7 @@ fn objection(kind: &str, body: &Value) -> Option<(&'static str, String)> {
             ("InvalidRequestFormat", "A subnet is required.")
         }
         ZONE if body["location"] != "global" => ("BadRequest", "The location of a private DNS zone is global."),
-        LOCK if level != "CanNotDelete" && level != "ReadOnly" && !is_open(level) => {
+        LOCK if level != "CanNotDelete" && level != "ReadOnly" && !is_expression(level) => {
             ("BadRequest", "The level is CanNotDelete or ReadOnly.")
         }
         _ => return None,

@@ -11,7 +11,7 @@ use super::limits::{CONTAINER_LIMITS, Limits, NAMESPACE_QUOTA, QUOTA, USED_QUOTA
 use super::namespace::{self, RancherNamespace};
 use super::object::{MAPS, Metadata, Object, ParentId, Strings, known, under};
 use super::quota::{Rank, excess, preflight};
-use super::{reach, secrets};
+use super::{project_secrets, reach};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Change, Created, Dependent, Diff, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo,
@@ -170,7 +170,7 @@ impl Kind for RancherProject {
             && let Some(excess) = excess(&QUOTA.edited(QUOTA.read(&current), job.changes), [&USED_QUOTA.read(&current)])
         {
             let error = api.while_room_may_come(ProviderError::refused(format!("over its namespaces, {excess}")));
-            // After that, Rancher has the last word on its own sum.
+            // The sum lags behind writes. Once it has had its time, the request is sent for Rancher to judge.
             if error.cause == Cause::Busy {
                 return Err(error);
             }
@@ -244,7 +244,7 @@ pub fn changes_limits(changes: &[Change]) -> bool {
 /// The bindings and the secrets that go with a project.
 pub async fn belongings(api: &Api, project: &Object) -> Result<Vec<Dependent>, ProviderError> {
     let (bindings, secrets) =
-        tokio::try_join!(granted_in(api, PROJECT_BINDINGS, project.id()), secrets::of_project(api, project))?;
+        tokio::try_join!(granted_in(api, PROJECT_BINDINGS, project.id()), project_secrets::list(api, project))?;
     Ok([bindings, secrets].concat())
 }
 
@@ -266,7 +266,9 @@ pub async fn namespaces_in(api: &Api, project: &Object) -> Result<Vec<Object>, P
     let id = project.text("clusterId");
     let cluster = api.get(CLUSTERS, id).await;
     // A cluster that has never connected cannot be asked, and has none in any project.
-    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(reach::has_never_connected)) || !reach::judge(cluster)? {
+    if cluster.as_ref().is_ok_and(|it| it.as_ref().is_some_and(reach::has_never_connected))
+        || !reach::is_reachable(cluster)?
+    {
         return Ok(Vec::new());
     }
     namespace::list(api, id, Some(project.id())).await

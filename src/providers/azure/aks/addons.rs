@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::providers::azure::arm::text;
-use crate::providers::azure::table::wire::{at, put, remove, returned, touches};
+use crate::providers::azure::pointer::{at, put, remove};
+use crate::providers::azure::table::wire::{returned, touches};
 use crate::providers::azure::table::{Codec, Edit, Row, Spec, reference, switch};
 use crate::resource::{FieldError, Instance};
 
@@ -46,9 +47,10 @@ pub const ROTATION: Row = switch("secret_rotation_enabled", "Whether a mounted s
     .terraform("key_vault_secrets_provider.secret_rotation_enabled")
     .through(AS_TEXT)
     .or("false");
-pub const ROTATION_INTERVAL: Row = Row::text("secret_rotation_interval", "How often it looks for them, such as `2m`.")
-    .at("/properties/addonProfiles/azureKeyvaultSecretsProvider/config/rotationPollInterval")
-    .terraform("key_vault_secrets_provider.secret_rotation_interval");
+pub const ROTATION_INTERVAL: Row =
+    Row::text("secret_rotation_interval", "How often Key Vault is asked for changes, such as `2m`.")
+        .at("/properties/addonProfiles/azureKeyvaultSecretsProvider/config/rotationPollInterval")
+        .terraform("key_vault_secrets_provider.secret_rotation_interval");
 
 const ROWS: [&Row; 6] = [&POLICY, &WORKSPACE, &WORKSPACE_SIGN_IN, &KEY_VAULT, &ROTATION, &ROTATION_INTERVAL];
 
@@ -73,7 +75,7 @@ fn respelt(cluster: &Value) -> Value {
     addons.into()
 }
 
-/// One that is off has no settings.
+/// Keeps only the add-ons that are on, so that the settings of the others read as unset.
 pub fn view(cluster: &mut Value) {
     let addons = respelt(cluster);
     let running = NAMES.into_iter().filter(|name| addons[name]["enabled"] == true);

@@ -10,8 +10,9 @@ use super::{
     version,
 };
 use crate::providers::azure::arm::{Arm, name_of, text};
+use crate::providers::azure::pointer::{at, put, put_if_missing, remove};
 use crate::providers::azure::spelling::{check_name, is_made_of, region};
-use crate::providers::azure::table::wire::{self, at, put, put_if_missing, remove};
+use crate::providers::azure::table::wire;
 use crate::providers::azure::table::{
     Codec, Edit, Found, GROUP, Hooks, Id, LOCATION, Place, Review, Row, Spec, TAGS, Table, Terraform, Type, Writer,
     number, reference, switch, word,
@@ -98,10 +99,13 @@ pub static TABLE: Table = Table {
             .set()
             .resettable()
             .risky(LOCKS_OUT),
-            switch("local_account_disabled", "Whether Entra is the only way to sign in.")
-                .at("/properties/disableLocalAccounts")
-                .or("false")
-                .risky(LOCKS_OUT),
+            switch(
+                "local_account_disabled",
+                "Whether static credentials, such as `admin_kubeconfig`, are turned off. It needs Entra sign-in."
+            )
+            .at("/properties/disableLocalAccounts")
+            .or("false")
+            .risky(LOCKS_OUT),
             Row::new(
                 "authorized_ip_ranges",
                 Type::Cidr,
@@ -141,10 +145,10 @@ pub static TABLE: Table = Table {
             .terraform("network_profile.outbound_type")
             .or("loadBalancer")
             .risky("the cluster gets a new egress address, and drops its connections"),
-            Row::new("pod_cidr", Type::Cidr, "The range of the pods' addresses.")
+            Row::new("pod_cidr", Type::Cidr, "The range of the pods' addresses, under `kubenet` or `overlay`.")
                 .at("/properties/networkProfile/podCidr")
                 .terraform("network_profile.pod_cidr"),
-            Row::new("service_cidr", Type::Cidr, "The range of the services' addresses.")
+            Row::new("service_cidr", Type::Cidr, "The range of the services' addresses, which no subnet may overlap.")
                 .at("/properties/networkProfile/serviceCidr")
                 .terraform("network_profile.service_cidr")
                 .fixed(),
@@ -156,10 +160,14 @@ pub static TABLE: Table = Table {
                 .at("/properties/apiServerAccessProfile/enablePrivateCluster")
                 .or("false")
                 .fixed(),
-            Row::new("private_dns_zone_id", Type::Caseless, "The zone for that address: an id, `System` or `None`.")
-                .at("/properties/apiServerAccessProfile/privateDNSZone")
-                .fixed(),
-            switch("private_cluster_public_fqdn_enabled", "Whether public DNS also has a name for that address.")
+            Row::new(
+                "private_dns_zone_id",
+                Type::Caseless,
+                "A private cluster's DNS zone: an id, `System` or `None`. Left out, it is `System`."
+            )
+            .at("/properties/apiServerAccessProfile/privateDNSZone")
+            .fixed(),
+            switch("private_cluster_public_fqdn_enabled", "Whether a private cluster also has a name in public DNS.")
                 .at("/properties/apiServerAccessProfile/enablePrivateClusterPublicFQDN")
                 .risky(LOCKS_OUT),
             Row::new(
@@ -265,7 +273,7 @@ pub fn is_unusual(_: &Instance, value: &Value) -> bool {
 
 struct Cluster;
 
-/// The one that the spec names or named, and else the first system pool.
+/// The system pool that the spec names now or named at the last apply, or else the first one.
 fn default_pool(cluster: &Value, target: Option<&Target<'_, AnySpec>>) -> Option<Value> {
     let declared = target.and_then(|target| target.declared.get(DEFAULT_POOL_NAME)?.plain());
     let applied = target.and_then(|target| target.applied.get(DEFAULT_POOL_NAME)?.as_deref());

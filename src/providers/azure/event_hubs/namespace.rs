@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{BOOTSTRAP_SERVERS, CONNECTION_STRING, SERVICE, connection_string, host, hub, kafka_address};
 use crate::providers::azure::arm::{Arm, name_of, text};
+use crate::providers::azure::pointer::{at, put, put_if_missing, remove};
 use crate::providers::azure::spelling::{check_name, is_made_of};
-use crate::providers::azure::table::wire::{at, put, put_if_missing, remove};
 use crate::providers::azure::table::{
     Codec, Edit, Found, GROUP, Hooks, LOCATION, Place, Review, Spec, Surroundings, TAGS, Table, Terraform, number,
     reference, switch, word,
@@ -48,7 +48,7 @@ pub static TABLE: Table = Table {
             .at(INFLATES)
             .or("false")
             .resettable(),
-        number("maximum_throughput_units", "How far Azure may raise it, up to 40.").at(CEILING),
+        number("maximum_throughput_units", "How far auto-inflate may raise `capacity`, up to 40.").at(CEILING),
         switch("local_authentication_enabled", "Whether clients may sign in with a connection string, besides Entra.")
             .at("/properties/disableLocalAuth")
             .through(NEGATED)
@@ -141,12 +141,13 @@ impl Hooks for Namespace {
             _ => {}
         }
         if review.live.value("auto_inflate_enabled") == Some("true") {
-            review.excuse("capacity");
+            review.mark_as_no_drift("capacity");
         }
         if let Some((live, declared)) = review.numbers("capacity")
             && declared < live
         {
-            // Azure never deflates, so a new number in the spec is the one way down. One in doubt was being written.
+            // Azure never deflates, so only an edit to the spec lowers it. An applied value that is in doubt counts as
+            // an edit.
             let is_edited = review.target.applied.get("capacity").is_some_and(|it| *it != Some(declared.to_string()));
             match review.outcome("auto_inflate_enabled") == "true" && !is_edited {
                 true => review.dismiss("capacity"),

@@ -46,7 +46,7 @@ pub fn read(target: &Target<'_, Spec>, live: &mut Live) {
     }
 }
 
-/// What becomes of its source later does not concern it.
+/// Refuses any change, but for one that only follows from its source being replaced.
 pub fn effect(change: &Change) -> Option<Effect> {
     let reason = "a restore always makes a new server, and this one exists; declare the restore under another name";
     (!(change.unknown && change.live.is_some())).then(|| Effect::Refused(reason.into()))
@@ -62,7 +62,7 @@ pub async fn check(servers: &Servers<'_>, proposal: &Proposal<'_, Spec>, source:
     let earliest =
         text(&live.body, "/properties/backup/earliestRestoreDate").and_then(|it| it.parse::<Timestamp>().ok());
     let location = text(&live.body, "/location").map(region).unwrap_or_default();
-    let disk = super::write::disk_of(live);
+    let disk = live.disk_gb();
     let reason = if live.source().is_some() {
         format!("{name} is a replica, and only a primary has backups")
     } else if declared.get("location").and_then(|own| own.plain()).is_some_and(|own| own != location) {

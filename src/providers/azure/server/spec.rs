@@ -107,7 +107,8 @@ struct Backup {
 
 #[derive(Default, Deserialize, JsonSchema)]
 struct Network {
-    /// Whether the server has a public address.
+    /// Whether the server can be reached from the internet, as far as its firewall rules allow. A server in a subnet
+    /// cannot.
     public_access: Option<bool>,
     /// A delegated subnet, as the name of an `AzureResource` or an id. It needs `private_dns_zone`, and turns public
     /// access off.
@@ -185,7 +186,7 @@ impl Spec {
         self.authentication.password_auth_enabled != Some(false)
     }
 
-    /// `administrator` rests while nobody signs in by password.
+    /// `administrator` is ignored while signing in by password is off.
     pub fn login(&self) -> Option<&str> {
         Some(&self.administrator.as_ref().filter(|_| self.takes_passwords())?.login)
     }

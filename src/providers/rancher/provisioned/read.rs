@@ -8,8 +8,8 @@ use super::RancherProvisionedCluster;
 use super::admission::{ARGUMENTS, with_own_arguments};
 use super::spec::{CLUSTER, POOL, POOLS, VARIABLES};
 use crate::providers::rancher::api::{Api, key};
+use crate::providers::rancher::json::{items, text_at};
 use crate::providers::rancher::kubernetes::{self, LOCAL, Place};
-use crate::providers::rancher::settings::{items, text_at};
 use crate::resource::{Dependent, Health, Kind, Level, Live, LiveValue, PRESENT, ProviderError};
 use crate::secret::{Text, is_secret};
 
@@ -18,6 +18,7 @@ pub const CONFIG_API_VERSION: &str = "rke-machine-config.cattle.io/v1";
 /// The output that holds the cluster's id in `/v3`.
 pub const CLUSTER_ID: &str = "cluster_id";
 
+/// A live cluster, with what its pools refer to.
 pub struct Built {
     pub cluster: Value,
     /// By name, as Rancher has them, each with its `driver` and with the settings of its machine config as `config`.
@@ -127,7 +128,7 @@ impl Built {
         self.cluster["status"]["ready"] == true
     }
 
-    /// As for an import, an error is not final.
+    /// An error is not final, since Rancher keeps trying.
     fn health(&self) -> Health {
         let status = &self.cluster["status"];
         let conditions = items(&status["conditions"]);

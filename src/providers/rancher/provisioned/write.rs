@@ -9,8 +9,9 @@ use super::admission::{self, SECURITY_TEMPLATE};
 use super::read::{API_VERSION, Built, CONFIG_API_VERSION, clusters_in, configs_in, pools_of, with_configs};
 use super::spec::{CLUSTER, POOL, Pool, Spec, in_pool};
 use crate::providers::rancher::api::Api;
+use crate::providers::rancher::json::{put, text_at};
 use crate::providers::rancher::kubernetes;
-use crate::providers::rancher::settings::{capitalized, put, text_at};
+use crate::providers::rancher::settings::capitalized;
 use crate::resource::{Cause, Created, Live, ProviderError};
 
 /// Controllers write the status all the time, and each such write is a conflict too.
@@ -54,13 +55,13 @@ impl Edit<'_> {
     }
 
     /// `is_complete` is false while the spec waits for an output, which the cluster's webhook might refuse.
-    pub async fn rehearse(mut self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
+    pub async fn dry_run(mut self, api: &Api, before: Option<&Built>, is_complete: bool) -> Result<(), ProviderError> {
         // The webhook sets a template up only in earnest, and may refuse a dry run for the lack of that.
         self.paths.retain(|path| *path != SECURITY_TEMPLATE);
         let mut configs = self.configs(before);
         for (pool, config) in &mut configs {
             let driver = &self.spec.machine_pools[*pool].driver;
-            match configs_in(self.spec.workspace(), driver).rehearse(api, config).await {
+            match configs_in(self.spec.workspace(), driver).dry_run(api, config).await {
                 Err(error) if error.status == Some(404) => {
                     return Err(error.advising(&format!("check that the node driver `{driver}` is active in Rancher")));
                 }
@@ -76,13 +77,13 @@ impl Edit<'_> {
         if before.is_none() {
             admission::waive_creator(&mut cluster);
         }
-        match clusters_in(self.spec.workspace()).rehearse(api, &cluster).await {
+        match clusters_in(self.spec.workspace()).dry_run(api, &cluster).await {
             Err(error) if admission::is_about_the_creator(&error.message) => Ok(()),
             outcome => outcome,
         }
     }
 
-    /// Those of the fields that are written. The others need not be at hand.
+    /// Fails if a secret is missing in a field that is written. The other fields need not have theirs.
     fn require_secrets(&self) -> Result<(), ProviderError> {
         let is_in_new_pool = |path| in_pool(path).is_some_and(|(pool, _)| self.paths_in(pool).contains(&""));
         let fields = self.spec.fields();
@@ -170,11 +171,11 @@ impl Edit<'_> {
             }
         }
         if !touched.is_empty() {
-            put(&mut cluster, ["spec", "rkeConfig", "machinePools"].into_iter(), pools.into());
+            put(&mut cluster, "spec.rkeConfig.machinePools", pools.into());
         }
         // Without this block, Rancher would take it for an imported cluster.
         if cluster["spec"]["rkeConfig"].is_null() {
-            put(&mut cluster, ["spec", "rkeConfig"].into_iter(), json!({}));
+            put(&mut cluster, "spec.rkeConfig", json!({}));
         }
         cluster
     }

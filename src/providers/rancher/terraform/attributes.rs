@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::providers::rancher::adopt::metadata;
+use crate::providers::rancher::json::strings;
+use crate::providers::rancher::object::is_automatic;
 use crate::resource::{TerraformType, Unsupported};
 
 pub const CREDENTIAL: TerraformType = TerraformType {
@@ -220,7 +221,7 @@ pub const BINDING: TerraformType = TerraformType {
     computed: &[],
     unsupported: &[
         Unsupported::TIMEOUTS,
-        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_keys_of_a_user(map)),
+        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_declarable_keys(map)),
     ],
 };
 
@@ -228,6 +229,6 @@ fn is_other_than(value: &Value, usual: &str) -> bool {
     value.as_str().is_some_and(|text| !text.is_empty() && !text.eq_ignore_ascii_case(usual))
 }
 
-pub fn has_keys_of_a_user(map: &Value) -> bool {
-    metadata(&Value::Null, map, &Value::Null)["labels"].as_object().is_some_and(|own| !own.is_empty())
+pub fn has_declarable_keys(map: &Value) -> bool {
+    strings(map).any(|(key, _)| !is_automatic(key))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::attributes::has_keys_of_a_user;
+use super::attributes::has_declarable_keys;
 use super::{convert, draft, metadata};
 use crate::providers::rancher::global_binding::RancherGlobalRoleBinding;
 use crate::providers::rancher::role::{self, RancherRole};
@@ -51,7 +51,7 @@ const GLOBAL_BINDING: TerraformType = TerraformType {
     computed: &[],
     unsupported: &[
         Unsupported::TIMEOUTS,
-        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_keys_of_a_user(map)),
+        Unsupported::minor(&["labels", "annotations"]).when(|_, map| has_declarable_keys(map)),
     ],
 };
 
@@ -66,7 +66,7 @@ fn user(instance: &Instance) -> Result<Draft, String> {
 
 fn role(instance: &Instance) -> Result<Draft, String> {
     let mut spec = metadata(instance);
-    let settings = role::settings(instance.require("context")?).spec(|row| instance.get(row.path).clone());
+    let settings = role::settings(instance.require("context")?).spec(&|row| instance.get(row.path).clone());
     settings.as_object().into_iter().flatten().for_each(|(key, value)| spec[key] = value.clone());
     // Terraform writes a list's empty text, which is the core group, as null.
     for rule in spec["rules"].as_array_mut().into_iter().flatten() {

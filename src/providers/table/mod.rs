@@ -47,9 +47,19 @@ pub trait Layout: Sync {
         let (block, _) = row.key.split_once('.')?;
         self.variants().iter().copied().find(|(key, _)| *key == block)
     }
+
+    /// Whether a spec may leave out the row's whole block, even if the row is required.
+    fn may_omit_block(&self, row: &Row) -> bool {
+        self.variant_of(row).is_some()
+    }
 }
 
-/// Makes the objects that lead to it.
+/// The value at a JSON pointer. The objects that lead to it are made.
 pub fn place<'v>(body: &'v mut Value, pointer: &str) -> &'v mut Value {
     pointer.split('/').skip(1).fold(body, |value, key| &mut value[key])
+}
+
+/// The same for a spec's dotted path.
+pub fn at_path<'v>(spec: &'v mut Value, path: &str) -> &'v mut Value {
+    path.split('.').fold(spec, |value, key| &mut value[key])
 }

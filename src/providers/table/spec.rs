@@ -175,10 +175,10 @@ impl<'de> Visitor<'de> for Block {
                 (None, None) => drop(map.next_value::<de::IgnoredAny>()?),
             }
         }
-        // A block that is no variant cannot be left out if it has a required field.
+        // A required field makes its block required too.
         let is_due = |row: &&Row| match split(row).0 {
             block if block == self.name => true,
-            _ => self.name.is_empty() && self.table.variant_of(row).is_none(),
+            _ => self.name.is_empty() && !self.table.may_omit_block(row),
         };
         match self.table.rows().iter().filter(is_due).find(|row| row.required && !spec.has(row.key)) {
             Some(row) if split(row).0 == self.name => Err(de::Error::missing_field(split(row).1)),
@@ -307,7 +307,7 @@ pub fn json_schema(table: &dyn Layout) -> Value {
             own["description"] = description.into();
         }
         let (block, key) = split(row);
-        if row.required && !block.is_empty() && table.variant_of(row).is_none() {
+        if row.required && !block.is_empty() && !table.may_omit_block(row) {
             require(&mut schema, block);
         }
         let map = if block.is_empty() { &mut schema } else { &mut schema["properties"][block] };

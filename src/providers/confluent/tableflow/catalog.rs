@@ -1,17 +1,18 @@
+//! The kind `CatalogIntegration`: an outside catalog that lists a cluster's tables.
+
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use async_trait::async_trait;
 use futures::future::join_all;
-use schemars::JsonSchema;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::connection::{CONNECTIONS, Tableflow};
 use super::integration;
-use super::wire::{self, Layout, declared, field};
+use super::table::{self, HasTable, SpecOf, Table};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::rest::text;
-use crate::providers::table::Type;
+use crate::providers::table::{Layout, Row, Type};
 use crate::resource::{
     Adoptable, Created, Draft, FieldError, Fields, Form, Forms, Identity, Job, Kind, KindInfo, Live, Observation,
     Phase, ProviderError, Target, WaitPolicy,
@@ -20,26 +21,52 @@ use crate::secret::Text;
 
 const NAME: &str = "/spec/display_name";
 
-pub const LAYOUT: Layout = Layout {
+pub static TABLE: Table = Table {
+    noun: "a catalog integration",
+    remark: "Give exactly one of the blocks `aws_glue`, `snowflake` and `unity`.",
     choice: "catalog",
     at: "config",
     blocks: &[("aws_glue", "AwsGlue"), ("snowflake", "Snowflake"), ("unity", "Unity")],
+    name: Some(Row::text("name", "").at("/display_name").required()),
     rows: &[
-        field("name", Type::Text, "/display_name"),
-        field("aws_glue.provider_integration", Type::Text, "/config/provider_integration_id"),
-        field("aws_glue.custom_database", Type::Text, "/config/custom_database"),
-        field("snowflake.endpoint", Type::Text, "/config/endpoint"),
-        field("snowflake.client_id", Type::Secret, "/config/client_id"),
-        field("snowflake.client_secret", Type::Secret, "/config/client_secret"),
-        field("snowflake.warehouse", Type::Text, "/config/warehouse"),
-        field("snowflake.allowed_scope", Type::Text, "/config/allowed_scope"),
-        field("snowflake.custom_namespace", Type::Text, "/config/custom_namespace"),
-        field("unity.workspace_endpoint", Type::Text, "/config/workspace_endpoint"),
-        field("unity.catalog_name", Type::Text, "/config/catalog_name"),
-        field("unity.client_id", Type::Secret, "/config/client_id"),
-        field("unity.client_secret", Type::Secret, "/config/client_secret"),
-        field("unity.custom_schema", Type::Text, "/config/custom_schema"),
+        Row::text(
+            "aws_glue.provider_integration",
+            "The name of the `ProviderIntegration` that reaches AWS Glue, or its id.",
+        )
+        .at("/config/provider_integration_id")
+        .required(),
+        Row::text("aws_glue.custom_database", "The Glue database to use in place of the default one.")
+            .at("/config/custom_database"),
+        Row::text("snowflake.endpoint", "The URL of the Snowflake Open Catalog.").at("/config/endpoint").required(),
+        Row::new("snowflake.client_id", Type::Secret, "The client id with which Confluent signs in.")
+            .at("/config/client_id")
+            .required(),
+        Row::new("snowflake.client_secret", Type::Secret, "The secret of that client.")
+            .at("/config/client_secret")
+            .required(),
+        Row::text("snowflake.warehouse", "The name of the Open Catalog's warehouse.")
+            .at("/config/warehouse")
+            .required(),
+        Row::text("snowflake.allowed_scope", "The allowed scope in the Open Catalog, such as `session:role:R1`.")
+            .at("/config/allowed_scope")
+            .required(),
+        Row::text("snowflake.custom_namespace", "The namespace to use in place of the default one.")
+            .at("/config/custom_namespace"),
+        Row::text("unity.workspace_endpoint", "The URL of the Databricks workspace that has the Unity Catalog.")
+            .at("/config/workspace_endpoint")
+            .required(),
+        Row::text("unity.catalog_name", "The name of the catalog within Unity Catalog.")
+            .at("/config/catalog_name")
+            .required(),
+        Row::new("unity.client_id", Type::Secret, "The OAuth client id with which Confluent signs in.")
+            .at("/config/client_id")
+            .required(),
+        Row::new("unity.client_secret", Type::Secret, "The secret of that client.")
+            .at("/config/client_secret")
+            .required(),
+        Row::text("unity.custom_schema", "The schema to use in place of the default one.").at("/config/custom_schema"),
     ],
+    keys: OnceLock::new(),
 };
 
 const FORMS: Forms = &[
@@ -52,58 +79,11 @@ const FORMS: Forms = &[
 
 pub struct CatalogIntegration;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Spec {
-    /// Lists the tables in AWS Glue. Give exactly one of `aws_glue`, `snowflake` and `unity`.
-    aws_glue: Option<Glue>,
-    /// Lists the tables in a Snowflake catalog.
-    snowflake: Option<Snowflake>,
-    /// Lists the tables in a Unity Catalog.
-    unity: Option<Unity>,
-}
+type Spec = SpecOf<CatalogIntegration>;
 
-#[derive(Deserialize, JsonSchema)]
-struct Glue {
-    /// The name of a `ProviderIntegration`, or its id.
-    provider_integration: String,
-    /// The Glue database to use in place of the default one.
-    custom_database: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Snowflake {
-    /// The catalog's URL.
-    endpoint: String,
-    /// The client id with which Confluent signs in.
-    client_id: Text,
-    /// The client secret with which Confluent signs in.
-    client_secret: Text,
-    /// The catalog's warehouse.
-    warehouse: String,
-    /// The scope that the client is allowed.
-    allowed_scope: String,
-    /// The namespace to use in place of the default one.
-    custom_namespace: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Unity {
-    /// The URL of the Databricks workspace.
-    workspace_endpoint: String,
-    /// The name of the catalog.
-    catalog_name: String,
-    /// The client id with which Confluent signs in.
-    client_id: Text,
-    /// The client secret with which Confluent signs in.
-    client_secret: Text,
-    /// The schema to use in place of the default one.
-    custom_schema: Option<String>,
-}
-
-impl Spec {
-    fn blocks(&self) -> Vec<&'static str> {
-        let given = [self.aws_glue.is_some(), self.snowflake.is_some(), self.unity.is_some()];
-        LAYOUT.blocks.iter().zip(given).filter(|(_, given)| *given).map(|((block, _), _)| *block).collect()
+impl HasTable for CatalogIntegration {
+    fn table() -> &'static Table {
+        &TABLE
     }
 }
 
@@ -125,36 +105,18 @@ impl Kind for CatalogIntegration {
     };
 
     fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
-        let (fields, blocks) = (self.fields(name, spec), spec.blocks());
+        let (fields, blocks) = (self.fields(name, spec), TABLE.blocks_in(&spec.given));
         let [block] = blocks.as_slice() else {
-            let message = "a catalog integration needs exactly one of `aws_glue`, `snowflake`, `unity`";
+            let message = format!("{} needs exactly one of `aws_glue`, `snowflake`, `unity`", TABLE.noun);
             return vec![FieldError::new(blocks.last().copied().unwrap_or_default(), message)];
         };
-        let paths = LAYOUT.rows.iter().map(|row| row.key);
-        let required = paths.filter(|path| (*path == "name" || path.starts_with(block)) && !Self::INFO.resets(path));
+        let paths = TABLE.every_row().into_iter().filter(|row| row.required).map(|row| row.key);
+        let required = paths.filter(|path| *path == "name" || path.starts_with(block));
         required.filter_map(|path| FieldError::if_blank(path, fields.get(path).map_or("", Text::shown))).collect()
     }
 
     fn fields(&self, name: &str, spec: &Spec) -> Fields {
-        let (glue, snowflake, unity) = (spec.aws_glue.as_ref(), spec.snowflake.as_ref(), spec.unity.as_ref());
-        let plain = |value: Option<&String>| value.cloned().map(Text::from);
-        declared([
-            ("name", Some(name.into())),
-            ("catalog", spec.blocks().pop().map(Text::from)),
-            ("aws_glue.provider_integration", plain(glue.map(|it| &it.provider_integration))),
-            ("aws_glue.custom_database", plain(glue.and_then(|it| it.custom_database.as_ref()))),
-            ("snowflake.endpoint", plain(snowflake.map(|it| &it.endpoint))),
-            ("snowflake.client_id", snowflake.map(|it| it.client_id.clone())),
-            ("snowflake.client_secret", snowflake.map(|it| it.client_secret.clone())),
-            ("snowflake.warehouse", plain(snowflake.map(|it| &it.warehouse))),
-            ("snowflake.allowed_scope", plain(snowflake.map(|it| &it.allowed_scope))),
-            ("snowflake.custom_namespace", plain(snowflake.and_then(|it| it.custom_namespace.as_ref()))),
-            ("unity.workspace_endpoint", plain(unity.map(|it| &it.workspace_endpoint))),
-            ("unity.catalog_name", plain(unity.map(|it| &it.catalog_name))),
-            ("unity.client_id", unity.map(|it| it.client_id.clone())),
-            ("unity.client_secret", unity.map(|it| it.client_secret.clone())),
-            ("unity.custom_schema", plain(unity.and_then(|it| it.custom_schema.as_ref()))),
-        ])
+        TABLE.fields(name, TABLE.blocks_in(&spec.given).pop(), &spec.given)
     }
 
     async fn observe(&self, api: &Tableflow, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
@@ -162,10 +124,8 @@ impl Kind for CatalogIntegration {
         let observe = async |target: &Target<'_, Spec>| {
             let is_meant = |it: &&Value| target.id.map_or(text(it, NAME) == Some(target.name), |id| it["id"] == id);
             match (listed.iter().filter(is_meant).collect::<Vec<_>>().as_slice(), target.id) {
-                ([only], _) => Ok(Some(LAYOUT.read(only))),
-                ([], Some(id)) if target.confirming => {
-                    Ok(api.catalogs().unlisted(id).await?.map(|it| LAYOUT.read(&it)))
-                }
+                ([only], _) => Ok(Some(TABLE.read(only))),
+                ([], Some(id)) if target.confirming => Ok(api.catalogs().unlisted(id).await?.map(|it| TABLE.read(&it))),
                 ([], _) => Ok(None),
                 _ => Err(ProviderError::refused("several have its name; rename or delete all but one")),
             }
@@ -174,15 +134,15 @@ impl Kind for CatalogIntegration {
     }
 
     async fn create(&self, api: &Tableflow, _: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
-        let spec = LAYOUT.spec(job.target.declared, |path| job.target.declared.contains_key(path))?;
+        let spec = TABLE.spec(job.target.declared, |path| job.target.declared.contains_key(path))?;
         let made = api.catalogs().create(&api.body(spec)).await?;
         Ok(Created { id: text(&made, "/id").map(String::from), ..Created::default() })
     }
 
     async fn update(&self, api: &Tableflow, _: &Spec, live: &Live, job: &Job<'_, Spec>) -> Result<(), ProviderError> {
         // Terraform's provider always sends the catalog's kind, so the server may count on it.
-        let is_sent = |path: &str| path == LAYOUT.choice || job.changes.iter().any(|change| change.path == path);
-        let spec = LAYOUT.spec(job.target.declared, is_sent)?;
+        let is_sent = |path: &str| path == TABLE.choice || job.changes.iter().any(|change| change.path == path);
+        let spec = TABLE.spec(job.target.declared, is_sent)?;
         api.patch(api.catalogs(), live.id.as_deref().unwrap_or_default(), spec).await
     }
 
@@ -201,7 +161,7 @@ impl Kind for CatalogIntegration {
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
-        wire::wait_policy()
+        table::wait_policy()
     }
 }
 
@@ -210,13 +170,13 @@ impl Adoptable for CatalogIntegration {
     async fn discover(&self, api: &Tableflow, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let draft = |catalog: &Value| {
             let [name, id] = [NAME, "/id"].map(|pointer| text(catalog, pointer).unwrap_or_default());
-            let spec = LAYOUT.draft(&LAYOUT.read(catalog), |_, _| false);
+            let spec = TABLE.draft(&TABLE.read(catalog), |_, _| false);
             spec.map_or_else(|| Draft::left_out(name, "Confluent"), |spec| Draft::new(name, spec).with_id(id))
         };
         Ok(api.catalogs().list().await?.iter().map(draft).collect())
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
-        LAYOUT.spell(path, value)
+        TABLE.spell(path, value)
     }
 }

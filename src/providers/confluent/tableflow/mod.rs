@@ -2,9 +2,9 @@
 
 mod catalog;
 mod connection;
+mod table;
 mod terraform;
 mod topic;
-mod wire;
 
 use crate::resource::{Parent, Registry};
 

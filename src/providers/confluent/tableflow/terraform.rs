@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::catalog::{self, CatalogIntegration};
 use super::connection::CONNECTIONS;
+use super::table::{Table, shown};
 use super::topic::{self, TableflowTopic};
-use super::wire::{Layout, at_path, shown};
 use crate::providers::kafka::terraform::confluent::Places;
-use crate::providers::table::Type;
+use crate::providers::table::{Type, at_path};
 use crate::resource::{
     Conversion, Convertible, Credential, Draft, Import, Inheritance, Instance, Instances, Origin, Placeholder,
     Released, Site, TerraformType,
@@ -32,15 +32,15 @@ fn site(places: &Places, instance: &Instance) -> Result<Site, String> {
     Ok(Site { inherits, ..places.signed_in(site, instance, key, false) })
 }
 
-fn spec(layout: &Layout, instance: &Instance, is_default: impl Fn(&str, &str) -> bool) -> Value {
+fn spec(table: &Table, instance: &Instance, is_default: impl Fn(&str, &str) -> bool) -> Value {
     let mut spec = json!({});
-    for row in layout.rows.iter().filter(|row| row.key != "name") {
+    for row in table.rows {
         let value = instance.get(&row.key.replace("provider_integration", "provider_integration_id"));
         if let Some(text) = shown(row, value).filter(|text| !is_default(row.key, text)) {
             *at_path(&mut spec, row.key) = if row.of == Type::Secret {
                 Placeholder::secret(Some(&text))
             } else {
-                layout.spell(row.key, &text).into()
+                table.spell(row.key, &text).into()
             };
         }
     }
@@ -95,7 +95,7 @@ impl Convertible for TableflowTopic {
     fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
         let places = Places::of(instances.state);
         instances.convert_each(|instance| {
-            let mut spec = spec(&topic::LAYOUT, instance, topic::is_default);
+            let mut spec = spec(&topic::TABLE, instance, topic::is_default);
             let mode = instance.text("error_handling.mode").or_else(|| instance.text("record_failure_strategy"));
             // The provider keeps a `log_target` that another mode does not use.
             match mode.map(str::to_lowercase).as_deref() {
@@ -141,7 +141,7 @@ impl Convertible for CatalogIntegration {
     fn convert(&self, instances: &Instances<'_>) -> Vec<Conversion> {
         let places = Places::of(instances.state);
         instances.convert_each(|instance| {
-            let mut spec = spec(&catalog::LAYOUT, instance, |_, _| false);
+            let mut spec = spec(&catalog::TABLE, instance, |_, _| false);
             // A state that was itself imported lacks them.
             for block in ["snowflake", "unity"] {
                 let Some(Value::Object(block)) = spec.get_mut(block) else { continue };

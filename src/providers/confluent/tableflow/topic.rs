@@ -1,46 +1,53 @@
-use std::collections::{BTreeSet, HashSet};
+//! The kind `TableflowTopic`: a topic that is also kept as a table.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use async_trait::async_trait;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::connection::{CONNECTIONS, Tableflow};
 use super::integration;
-use super::wire::{self, Layout, MILLIS, declared, field};
+use super::table::{self, HasTable, MILLIS, SpecOf, Table};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::rest::text;
 use crate::providers::kafka::check_name;
-use crate::providers::table::{Codec, Type};
+use crate::providers::table::{Row, Type};
 use crate::resource::{
     Adoptable, Cascade, Change, Created, Diff, Draft, Effect, FieldError, Fields, Form, Forms, Job, Kind, KindInfo,
     Live, Observation, Phase, ProviderError, Target, WaitPolicy,
 };
-use crate::secret::Text;
 
 const AZURE: &str = "azure_data_lake_storage_gen_2";
 const MANAGED: &str = "managed_storage";
 const MODE: &str = "error_handling.mode";
+const LOG_TARGET: &str = "error_handling.log_target";
 const DAY: i64 = 86_400_000;
 
-pub const LAYOUT: Layout = Layout {
+pub static TABLE: Table = Table {
+    noun: "a table",
+    remark: "The block `byob_aws` stores the table in S3, and `azure_data_lake_storage_gen_2` in Azure. With neither, Confluent stores it.",
     choice: "storage",
     at: "storage",
     blocks: &[(MANAGED, "Managed"), ("byob_aws", "ByobAws"), (AZURE, "AzureDataLakeStorageGen2")],
+    name: None,
     rows: &[
-        field("byob_aws.bucket_name", Type::Text, "/storage/bucket_name"),
-        field("byob_aws.provider_integration", Type::Text, "/storage/provider_integration_id"),
-        field("azure_data_lake_storage_gen_2.storage_account_name", Type::Text, "/storage/storage_account_name"),
-        field("azure_data_lake_storage_gen_2.container_name", Type::Text, "/storage/container_name"),
-        field("azure_data_lake_storage_gen_2.provider_integration", Type::Text, "/storage/provider_integration_id"),
-        field("table_formats", Type::Text, "/table_formats").set().through(Codec::UPPER_CASE),
-        field("retention_ms", Type::Text, "/config/retention_ms").through(MILLIS),
-        field("data_retention_ms", Type::Text, "/config/data_retention_ms").through(MILLIS),
-        field(MODE, Type::Text, "/config/error_handling/mode").through(Codec::UPPER_CASE),
-        field("error_handling.log_target", Type::Text, "/config/error_handling/target"),
-        field("metadata_column_naming_scheme", Type::Text, "/config/metadata_column_naming_scheme")
-            .through(Codec::UPPER_CASE),
+        Row::text("byob_aws.bucket_name", "The name of your S3 bucket.").at("/storage/bucket_name").required(),
+        Row::text("byob_aws.provider_integration", "The name of a `ProviderIntegration`, or its id.").at("/storage/provider_integration_id").required(),
+        Row::text("azure_data_lake_storage_gen_2.storage_account_name", "The name of your storage account.").at("/storage/storage_account_name").required(),
+        Row::text("azure_data_lake_storage_gen_2.container_name", "The name of the container in that account.").at("/storage/container_name").required(),
+        Row::text("azure_data_lake_storage_gen_2.provider_integration", "The id of a provider integration.").at("/storage/provider_integration_id").required(),
+        Row::new("table_formats", Type::Word(&["iceberg", "delta"]), "The formats of the table. The default is `[iceberg]`. The plan marks dropping one as a risk.").at("/table_formats").set(),
+        Row::text("retention_ms", "How long Iceberg's snapshots and Delta's versions are kept, which is at least `1d`. The default is `7d`. \
+             The plan marks a shorter time as a risk.").at("/config/retention_ms").through(MILLIS),
+        Row::text("data_retention_ms", "How long data is kept in the table, which is at least `30d`. The plan marks a shorter time as a risk.").at("/config/data_retention_ms").through(MILLIS),
+        Row::new(MODE, Type::Word(&["suspend", "skip", "log"]), "What happens when a record cannot be put into the table. `suspend` is the default and stops the table, \
+             `skip` drops the record, and `log` writes it to `log_target`. The plan marks `skip` as a risk.").at("/config/error_handling/mode").required(),
+        Row::text(LOG_TARGET, "The topic to which the mode `log` writes. Confluent makes it if it is missing. The default is `error_log`.").at("/config/error_handling/target"),
+        Row::new("metadata_column_naming_scheme", Type::Word(&["default", "portable"]), "How the metadata columns are named. They begin with `$$` under `default`, and with `cflt_metadata_` under \
+             `portable`, for engines such as BigQuery. The plan marks a change as a risk.").at("/config/metadata_column_naming_scheme"),
     ],
+    keys: OnceLock::new(),
 };
 
 const FORMS: Forms = &[
@@ -56,73 +63,12 @@ const FORMS: Forms = &[
 
 pub struct TableflowTopic;
 
-#[derive(Deserialize, JsonSchema)]
-pub struct Spec {
-    /// Stores the table in an S3 bucket of yours. With neither storage block, Confluent stores it.
-    byob_aws: Option<Bucket>,
-    /// Stores the table in an Azure storage container of yours.
-    azure_data_lake_storage_gen_2: Option<Container>,
-    /// The formats of the table. The default is `[iceberg]`. The plan marks dropping one as a risk.
-    table_formats: Option<Vec<Format>>,
-    /// How long snapshots are kept, which is at least `1d`. The plan marks a shorter time as a risk.
-    retention_ms: Option<String>,
-    /// How long data is kept, which is at least `30d`. The plan marks a shorter time as a risk.
-    data_retention_ms: Option<String>,
-    error_handling: Option<ErrorHandling>,
-    /// How the metadata columns are named. The plan marks a change as a risk.
-    metadata_column_naming_scheme: Option<Scheme>,
-}
+type Spec = SpecOf<TableflowTopic>;
 
-#[derive(Deserialize, JsonSchema)]
-struct Bucket {
-    /// The name of the bucket.
-    bucket_name: String,
-    /// The name of a `ProviderIntegration`, or its id.
-    provider_integration: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Container {
-    /// The name of the storage account.
-    storage_account_name: String,
-    /// The name of the container.
-    container_name: String,
-    /// The id of a provider integration.
-    provider_integration: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct ErrorHandling {
-    /// What happens when a record cannot be put into the table. The plan marks `skip` as a risk.
-    mode: Mode,
-    /// The topic to which the mode `log` writes such records.
-    log_target: Option<String>,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Format {
-    Iceberg,
-    Delta,
-}
-
-#[derive(PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Mode {
-    Suspend,
-    Skip,
-    Log,
-}
-
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Scheme {
-    Default,
-    Portable,
-}
-
-fn word(choice: &impl Serialize) -> String {
-    json!(choice).as_str().unwrap_or_default().to_owned()
+impl HasTable for TableflowTopic {
+    fn table() -> &'static Table {
+        &TABLE
+    }
 }
 
 fn millis(text: &str) -> Option<i64> {
@@ -154,44 +100,23 @@ impl Kind for TableflowTopic {
         ..KindInfo::new("TableflowTopic", CONNECTIONS, FORMS)
     };
 
-    fn check(&self, name: &str, spec: &Spec) -> Vec<FieldError> {
-        let spans = [("retention_ms", &spec.retention_ms, 1), ("data_retention_ms", &spec.data_retention_ms, 30)];
-        let spans = spans.map(|(path, span, days)| {
-            let is_too_short = millis(span.as_ref()?).is_none_or(|span| span < days * DAY);
+    fn check(&self, name: &str, SpecOf { given, .. }: &Spec) -> Vec<FieldError> {
+        let spans = [("retention_ms", 1), ("data_retention_ms", 30)].map(|(path, days)| {
+            let is_too_short = millis(given.get(path).as_str()?).is_none_or(|span| span < days * DAY);
             is_too_short.then(|| FieldError::new(path, format!("`{path}` is a duration of at least {days}d")))
         });
-        let aimless = spec.error_handling.as_ref().is_some_and(|it| it.log_target.is_some() && it.mode != Mode::Log);
         let conflicts = [
-            (spec.byob_aws.is_some() && spec.azure_data_lake_storage_gen_2.is_some(), AZURE, "a table has one storage"),
-            (spec.table_formats.as_ref().is_some_and(Vec::is_empty), "table_formats", "a table needs a format"),
-            (aimless, "error_handling.log_target", "`log_target` goes with `mode: log`"),
+            (TABLE.blocks_in(given).len() > 1, AZURE, "a table has one storage"),
+            (*given.get("table_formats") == json!([]), "table_formats", "a table needs a format"),
+            (given.has(LOG_TARGET) && given.get(MODE) != "log", LOG_TARGET, "`log_target` goes with `mode: log`"),
         ];
         let conflicts = conflicts.map(|(holds, path, message)| holds.then(|| FieldError::new(path, message)));
         [check_name("name", "topic", name)].into_iter().chain(spans).chain(conflicts).flatten().collect()
     }
 
-    fn fields(&self, _: &str, spec: &Spec) -> Fields {
-        let (aws, azure, errors) =
-            (spec.byob_aws.as_ref(), spec.azure_data_lake_storage_gen_2.as_ref(), spec.error_handling.as_ref());
-        let formats = spec
-            .table_formats
-            .as_ref()
-            .map(|formats| Vec::from_iter(formats.iter().map(word).collect::<BTreeSet<_>>()).join(", "));
-        let fields = [
-            ("storage", Some(aws.map(|_| "byob_aws").or(azure.map(|_| AZURE)).unwrap_or(MANAGED).to_owned())),
-            ("byob_aws.bucket_name", aws.map(|it| it.bucket_name.clone())),
-            ("byob_aws.provider_integration", aws.map(|it| it.provider_integration.clone())),
-            ("azure_data_lake_storage_gen_2.storage_account_name", azure.map(|it| it.storage_account_name.clone())),
-            ("azure_data_lake_storage_gen_2.container_name", azure.map(|it| it.container_name.clone())),
-            ("azure_data_lake_storage_gen_2.provider_integration", azure.map(|it| it.provider_integration.clone())),
-            ("table_formats", formats),
-            ("retention_ms", spec.retention_ms.clone()),
-            ("data_retention_ms", spec.data_retention_ms.clone()),
-            (MODE, errors.map(|it| word(&it.mode))),
-            ("error_handling.log_target", errors.and_then(|it| it.log_target.clone())),
-            ("metadata_column_naming_scheme", spec.metadata_column_naming_scheme.as_ref().map(word)),
-        ];
-        declared(fields.map(|(path, value)| (path, value.map(Text::from))))
+    fn fields(&self, name: &str, spec: &Spec) -> Fields {
+        let storage = TABLE.blocks_in(&spec.given).first().copied().unwrap_or(MANAGED);
+        TABLE.fields(name, Some(storage), &spec.given)
     }
 
     async fn observe(&self, api: &Tableflow, targets: &[Target<'_, Spec>]) -> Result<Vec<Observation>, ProviderError> {
@@ -206,7 +131,7 @@ impl Kind for TableflowTopic {
 
     async fn create(&self, api: &Tableflow, _: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let Target { name, declared, .. } = job.target;
-        let mut spec = LAYOUT.spec(declared, |path| declared.contains_key(path))?;
+        let mut spec = TABLE.spec(declared, |path| declared.contains_key(path))?;
         spec["display_name"] = name.into();
         api.topics().create(&api.body(spec)).await.map(|_| Created::default())
     }
@@ -215,7 +140,7 @@ impl Kind for TableflowTopic {
         let Target { name, declared, .. } = job.target;
         // A block is sent whole.
         let changes = |path: &str| job.changes.iter().any(|it| it.path.split('.').next() == path.split('.').next());
-        api.patch(api.topics(), name, LAYOUT.spec(declared, |path| declared.contains_key(path) && changes(path))?).await
+        api.patch(api.topics(), name, TABLE.spec(declared, |path| declared.contains_key(path) && changes(path))?).await
     }
 
     async fn delete(
@@ -238,7 +163,7 @@ impl Kind for TableflowTopic {
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {
-        wire::wait_policy()
+        table::wait_policy()
     }
 }
 
@@ -259,7 +184,7 @@ fn risk(change: &Change) -> Option<&'static str> {
 }
 
 fn read(topic: &Value) -> Live {
-    let mut live = LAYOUT.read(topic);
+    let mut live = TABLE.read(topic);
     // The setting that `error_handling` succeeds.
     let strategy = text(topic, "/spec/config/record_failure_strategy").filter(|_| !live.fields.contains_key(MODE));
     strategy.into_iter().for_each(|strategy| live.set(MODE, strategy.to_lowercase()));
@@ -272,7 +197,7 @@ impl Adoptable for TableflowTopic {
     async fn discover(&self, api: &Tableflow, _: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
         let draft = |topic: &Value| {
             let name = text(topic, "/spec/display_name").unwrap_or_default();
-            LAYOUT
+            TABLE
                 .draft(&read(topic), is_default)
                 .map_or_else(|| Draft::left_out(name, "Confluent"), |it| Draft::new(name, it))
         };
@@ -280,6 +205,6 @@ impl Adoptable for TableflowTopic {
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {
-        LAYOUT.spell(path, value)
+        TABLE.spell(path, value)
     }
 }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-use super::wire::place;
 use super::{Place, Row, Table, TableKind, Type};
 use crate::providers::confluent::control::client::ControlPlane;
 use crate::providers::kafka::terraform::confluent::Places;
+use crate::providers::table::{Layout, at_path};
 use crate::resource::{
     AnyAdoptable, Change, Clients, Conversion, Desired, Draft, Import, Instance, Instances, Live, LiveValue,
     Placeholder, ProviderError, Released, Rewrite, TerraformState, TerraformType, Unsupported,
@@ -22,7 +22,7 @@ impl Table {
         let mut spec = json!({});
         for row in self.rows {
             let Some(value) = value_of(row) else { continue };
-            *place(&mut spec, &format!("/{}", row.key.replace('.', "/"))) = value;
+            *at_path(&mut spec, row.key) = value;
         }
         for key in self.hooks.filled_in(&spec) {
             spec.as_object_mut().and_then(|fields| fields.shift_remove(key));

@@ -1,9 +1,16 @@
-//! Where the fields of Tableflow's two kinds are in its JSON, and what its phases mean.
+//! Tableflow's two kinds as tables: their specs, where their fields are in its JSON, and what its phases mean.
 
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::sync::OnceLock;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer};
 use serde_json::{Value, json};
 
 use crate::providers::confluent::rest::text;
-use crate::providers::table::{Codec, Row, Type, place};
+use crate::providers::table::spec::{self, Block, Keys};
+use crate::providers::table::{Codec, Layout, Row, Spec, Type, at_path, place};
 use crate::resource::{Fields, Form, Health, Level, Live, LiveValue, Placeholder, ProviderError, WaitPolicy};
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
@@ -12,11 +19,6 @@ use crate::units::{minutes, seconds};
 pub const MILLIS: Codec =
     Codec { write: |span| Form::Duration.canonical(span.as_str().unwrap_or_default()).into(), read: Value::clone };
 
-/// A spec's path, and its JSON pointer under `spec`. What the server returns for a secret is not relied on.
-pub const fn field(path: &'static str, of: Type, pointer: &'static str) -> Row {
-    Row::new(path, of, "").at(pointer)
-}
-
 /// The server's or Terraform's value as plans have it.
 pub fn shown(row: &Row, value: &Value) -> Option<String> {
     let value = row.read(value)?;
@@ -24,27 +26,94 @@ pub fn shown(row: &Row, value: &Value) -> Option<String> {
     Some(items.collect::<Vec<_>>().join(", ")).filter(|text| !text.is_empty())
 }
 
-pub struct Layout {
+pub struct Table {
+    pub noun: &'static str,
+    /// What the manual and editors say of the blocks.
+    pub remark: &'static str,
     /// The field that says which block is given. It is no key of the spec.
     pub choice: &'static str,
     /// The key under `spec` that holds the block.
     pub at: &'static str,
     /// The spec's key for each block, and the API's `kind`.
     pub blocks: &'static [(&'static str, &'static str)],
+    /// The remote name, where that can change.
+    pub name: Option<Row>,
+    /// Each has its JSON pointer under `spec`. What the server returns for a secret is not relied on.
     pub rows: &'static [Row],
+    /// Worked out from the rows on first use.
+    pub keys: OnceLock<Keys>,
 }
 
-/// Makes the maps that lead to a spec's path.
-pub fn at_path<'v>(spec: &'v mut Value, path: &str) -> &'v mut Value {
-    path.split('.').fold(spec, |value, key| &mut value[key])
+impl Layout for Table {
+    fn noun(&self) -> &'static str {
+        self.noun
+    }
+
+    fn rows(&self) -> &[Row] {
+        self.rows
+    }
+
+    fn name(&self) -> Option<&Row> {
+        self.name.as_ref()
+    }
+
+    fn remark(&self) -> Option<String> {
+        Some(self.remark.to_owned())
+    }
+
+    fn may_omit_block(&self, _: &Row) -> bool {
+        true
+    }
 }
 
-pub fn declared<const N: usize>(fields: [(&str, Option<Text>); N]) -> Fields {
-    let given = fields.into_iter().filter_map(|(path, value)| Some((path.to_owned(), value?)));
-    given.filter(|(_, value)| value.plain() != Some("")).collect()
+pub trait HasTable {
+    fn table() -> &'static Table;
 }
 
-impl Layout {
+/// A spec that is decoded and described by the table of the kind `K`.
+pub struct SpecOf<K> {
+    pub given: Spec,
+    kind: PhantomData<K>,
+}
+
+impl<'de, K: HasTable> Deserialize<'de> for SpecOf<K> {
+    fn deserialize<D: Deserializer<'de>>(decoder: D) -> Result<Self, D::Error> {
+        let table = K::table();
+        let whole = Block { table, keys: table.keys.get_or_init(|| spec::keys(table)), name: "" };
+        Ok(Self { given: whole.deserialize(decoder)?, kind: PhantomData })
+    }
+}
+
+impl<K: HasTable> JsonSchema for SpecOf<K> {
+    fn schema_name() -> Cow<'static, str> {
+        "Spec".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        spec::json_schema(K::table()).try_into().unwrap_or_default()
+    }
+}
+
+impl Table {
+    /// Those of `blocks` that the spec gives.
+    pub fn blocks_in(&self, spec: &Spec) -> Vec<&'static str> {
+        let given = self.rows.iter().filter(|row| spec.has(row.key)).filter_map(|row| self.block_of(row.key));
+        let mut blocks = Vec::from_iter(given.map(|(block, _)| *block));
+        blocks.dedup();
+        blocks
+    }
+
+    /// Unlike `Spec::fields`, it leaves a duration as it was typed, and a client id in clear.
+    pub fn fields(&self, name: &str, block: Option<&str>, spec: &Spec) -> Fields {
+        let value = |row: &Row| {
+            spec.secrets.get(row.key).cloned().or_else(|| Some(row.shown(spec.values.get(row.key)?).into()))
+        };
+        let own = [("name", self.name.map(|_| Text::from(name))), (self.choice, block.map(Text::from))];
+        let fields = own.into_iter().chain(self.rows.iter().map(|row| (row.key, value(row))));
+        let given = fields.filter_map(|(path, value)| Some((path.to_owned(), value?)));
+        given.filter(|(_, value)| value.plain() != Some("")).collect()
+    }
+
     fn block_of(&self, path: &str) -> Option<&'static (&'static str, &'static str)> {
         self.blocks.iter().find(|(block, _)| path.split('.').next() == Some(block))
     }
@@ -52,7 +121,7 @@ impl Layout {
     /// The `spec` of a write of the paths that are `sent`. One that is not declared is emptied.
     pub fn spec(&self, declared: &Fields, sent: impl Fn(&str) -> bool) -> Result<Value, ProviderError> {
         let mut spec = json!({});
-        for row in self.rows.iter().filter(|row| sent(row.key)) {
+        for row in self.every_row().into_iter().filter(|row| sent(row.key)) {
             let text = declared.get(row.key).map_or(Ok(""), Text::reveal)?;
             *place(&mut spec, row.at.unwrap_or_default()) =
                 row.written(&row.spelt(text).unwrap_or_else(|| text.into()));
@@ -69,7 +138,9 @@ impl Layout {
         let kind = object["spec"][self.at]["kind"].as_str().unwrap_or_default();
         let block = self.blocks.iter().find(|(_, known)| *known == kind);
         live.set(self.choice, block.map_or(kind, |(block, _)| block));
-        for row in self.rows.iter().filter(|row| self.block_of(row.key).is_none_or(|own| Some(own) == block)) {
+        for row in
+            self.every_row().into_iter().filter(|row| self.block_of(row.key).is_none_or(|own| Some(own) == block))
+        {
             if row.of == Type::Secret {
                 live.fields.insert(row.key.to_owned(), LiveValue::Hidden);
             } else if let Some(text) = row.at.and_then(|at| shown(row, object["spec"].pointer(at)?)) {
@@ -89,7 +160,7 @@ impl Layout {
     pub fn draft(&self, live: &Live, is_default: impl Fn(&str, &str) -> bool) -> Option<Value> {
         self.block_of(live.value(self.choice)?)?;
         let mut spec = json!({});
-        for path in self.rows.iter().map(|row| row.key).filter(|path| *path != "name") {
+        for path in self.rows.iter().map(|row| row.key) {
             let value = match live.fields.get(path) {
                 Some(LiveValue::Set(value)) if !is_default(path, value) => self.spell(path, value),
                 Some(LiveValue::Hidden) => Some(Placeholder::secret(None)),

@@ -30,10 +30,6 @@ impl Credential<'_> {
         }
     }
 
-    pub fn for_kafka(&self, setup: &Setup, endpoint: &str) -> Result<Http, ProviderError> {
-        self.for_data_plane(setup, endpoint, "KAFKA")
-    }
-
     pub fn for_data_plane(&self, setup: &Setup, endpoint: &str, prefix: &str) -> Result<Http, ProviderError> {
         match self.oauth {
             Some(oauth) => Http::new(setup, endpoint, oauth.for_data_plane(setup, None)?),

@@ -1,5 +1,12 @@
 //! The connection type `kafka-rest`: one cluster's REST API, version 3.
 
+mod admin;
+mod configs;
+mod groups;
+mod quota;
+mod read_only;
+mod topics;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -10,9 +17,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
+use self::quota::PartitionQuota;
+use self::read_only::FixedSettings;
 use super::credential::Credential;
-use super::kafka_rest_quota::PartitionQuota;
-use super::kafka_rest_read_only::FixedSettings;
 use super::oauth::Oauth;
 use crate::http::{FixedHeaders, Http, Reply, Request, check_endpoint};
 use crate::providers::kafka::admin::{Deleted, KafkaAdmin, Mode};
@@ -75,7 +82,7 @@ impl ConnectionType for KafkaRestConnection {
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let http = match spec.signs_in(setup) {
-            true => spec.credential().for_kafka(setup, &spec.endpoint)?,
+            true => spec.credential().for_data_plane(setup, &spec.endpoint, "KAFKA")?,
             false => Http::new(setup, &spec.endpoint, FixedHeaders::default())?,
         };
         let root = if spec.endpoint.trim_end_matches('/').ends_with("/v3") { &[] } else { USUAL_ROOT };
@@ -108,12 +115,12 @@ pub fn is_cloud(cluster_id: &str) -> bool {
 pub struct KafkaRest {
     http: Http,
     root: &'static [&'static str],
-    pub(super) cluster_id: String,
+    cluster_id: String,
     /// In the sandbox, this client also serves a connection that would speak Kafka's own protocol.
-    pub(super) stands_in: bool,
-    pub(super) deleted: Deleted,
+    stands_in: bool,
+    deleted: Deleted,
     pub(super) quota: PartitionQuota,
-    pub(super) fixed_settings: OnceCell<FixedSettings>,
+    fixed_settings: OnceCell<FixedSettings>,
 }
 
 impl KafkaRest {
@@ -153,7 +160,7 @@ struct Paging {
 }
 
 /// Kafka REST never pages, so a list that goes on is not the whole answer.
-pub fn whole_list<'a, T: Deserialize<'a>>(reply: &'a Reply) -> Result<Vec<T>, ProviderError> {
+fn whole_list<'a, T: Deserialize<'a>>(reply: &'a Reply) -> Result<Vec<T>, ProviderError> {
     let List { data, metadata } = reply.json()?;
     match metadata.and_then(|paging| paging.next).filter(|next| !next.is_empty()) {
         Some(_) => Err(unexpected("is only a part of a list", Mode::ValidateOnly)),
@@ -174,7 +181,7 @@ pub async fn send_for_nothing(request: Request<'_>, mode: Mode) -> Result<(), Pr
 }
 
 /// The one 404 that speaks about a topic. Others mean an unknown route, cluster or config key.
-pub fn is_unknown_topic(error: &ProviderError) -> bool {
+fn is_unknown_topic(error: &ProviderError) -> bool {
     error.has_code("40403")
 }
 
@@ -196,7 +203,7 @@ pub fn alterations(configs: &[(&str, Option<impl Serialize>)]) -> Value {
     json!({ "data": data.collect::<Value>() })
 }
 
-pub fn unless_unknown_topic<T>(result: Result<T, ProviderError>) -> Result<Option<T>, ProviderError> {
+fn unless_unknown_topic<T>(result: Result<T, ProviderError>) -> Result<Option<T>, ProviderError> {
     result.map(Some).or_else(|error| if is_unknown_topic(&error) { Ok(None) } else { Err(explain_404(error)) })
 }
 

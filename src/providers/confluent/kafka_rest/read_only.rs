@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::kafka_rest::KafkaRest;
+use super::KafkaRest;
 use crate::providers::kafka::admin::KafkaAdmin;
 use crate::providers::kafka::topic_config::form;
 use crate::resource::{Cause, ProviderError};

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use reqwest::Method;
 use serde::Deserialize;
 
-use super::kafka_rest::{KafkaRest, alterations, explain_404, is_cloud, send_for_nothing};
+use super::{KafkaRest, alterations, explain_404, is_cloud, send_for_nothing};
 use crate::providers::kafka::admin::Mode;
 use crate::providers::kafka::config_admin::{Alteration, ConfigAdmin, Setting, Settings, Source, no_such_broker};
 use crate::resource::ProviderError;

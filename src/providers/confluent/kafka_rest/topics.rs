@@ -9,7 +9,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::kafka_rest::{KafkaRest, explain_404, unexpected, unless_unknown_topic, whole_list};
+use super::{KafkaRest, explain_404, unexpected, unless_unknown_topic, whole_list};
 use crate::http::rows::{self, Rows};
 use crate::providers::kafka::admin::{
     KafkaAdmin, Mode, Move, NewTopic, Topic, TopicConfig, TopicQuery, held_but_unseen, same_unit,

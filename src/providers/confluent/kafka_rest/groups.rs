@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::kafka_rest::{KafkaRest, is_cloud};
+use super::{KafkaRest, is_cloud};
 use crate::providers::kafka::groups::{Group, GroupReader, Lags};
 use crate::resource::ProviderError;
 

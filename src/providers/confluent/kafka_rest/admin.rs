@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::kafka_rest::{
+use super::{
     KafkaRest, List, alterations, creation_error, explain_404, is_cloud, is_unknown_topic, send_for_nothing,
     unexpected, unless_unknown_topic, whole_list,
 };

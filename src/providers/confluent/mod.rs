@@ -3,6 +3,7 @@
 mod connect;
 mod control;
 mod credential;
+mod file_text;
 mod flink;
 mod kafka_rest;
 mod linking;

@@ -33,7 +33,7 @@ impl<'a> Rest<'a> {
         self
     }
 
-    /// Without the parameters.
+    /// A request without the parameters of `with`.
     pub fn request(&self, method: Method, name: Option<&str>) -> Request<'a> {
         self.http.request(method, &self.path.iter().map(String::as_str).chain(name).collect::<Vec<_>>())
     }
@@ -112,15 +112,29 @@ impl<'a> Rest<'a> {
         targets: &[Target<'_, S>],
         read: impl Fn(&Value, &Target<'_, S>) -> Live + Sync,
     ) -> Result<Vec<Observation>, ProviderError> {
+        let names = Vec::from_iter(targets.iter().map(|target| (target.name, target.confirming)));
+        let found = self.find_each(&names).await?.into_iter().zip(targets);
+        Ok(found.map(|(found, target)| found.map(|object| object.map(|it| read(&it, target))).into()).collect())
+    }
+
+    /// Each name comes with whether it is to be asked for even if a whole list lacks it.
+    async fn find_each(
+        &self,
+        names: &[(&str, bool)],
+    ) -> Result<Vec<Result<Option<Value>, ProviderError>>, ProviderError> {
         let (objects, next) = self.page(&mut self.pages()).await?;
-        let observe =
-            async |target: &Target<'_, S>| match objects.iter().find(|it| text(it, self.key) == Some(target.name)) {
-                Some(object) => Ok(Some(read(object, target))),
-                None if next.is_none() && !target.confirming => Ok(None),
-                None => Ok(self.find(target.name).await?.map(|object| read(&object, target))),
-            };
-        let reads: Vec<Result<_, ProviderError>> = join_all(targets.iter().map(observe).collect::<Vec<_>>()).await;
-        Ok(reads.into_iter().map(Observation::from).collect())
+        let (objects, is_whole) = (&objects, next.is_none());
+        let mut reads = Vec::new();
+        for &(name, confirming) in names {
+            reads.push(async move {
+                match objects.iter().find(|it| text(it, self.key) == Some(name)) {
+                    Some(object) => Ok(Some(object.clone())),
+                    None if is_whole && !confirming => Ok(None),
+                    None => self.find(name).await,
+                }
+            });
+        }
+        Ok(join_all(reads).await)
     }
 
     /// Sends a write that is answered with the object.

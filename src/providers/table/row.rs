@@ -268,7 +268,8 @@ fn exact(size: &str) -> String {
     bytes(size).map_or_else(|_| size.to_owned(), exact_size)
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+/// The items of a list. Any other value has none.
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 

@@ -1,3 +1,5 @@
+//! The kind `ApiKey`.
+
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
@@ -7,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{ControlPlane, KEYS, Listing, objects_of};
-use super::key_probe::Lock;
+use super::key_probe::KeyScope;
 use super::object::{Object, declared, find, whereabouts};
 use super::{CONNECTIONS, cluster, environment};
 use crate::gate::DeletePermit;
@@ -155,9 +157,9 @@ impl Kind for ApiKey {
         let by_owner = |target: &Target<Spec>| KEYS.all().with("spec.owner", whereabouts(target, "owner"));
         // The list of a deleted owner's keys may be refused, which the whole list never is for that reason.
         let few = targets.iter().filter(|_| owners.len() <= FEW);
-        let mut listed = cloud.list_each(few.map(|target| by_owner(target).optional()).collect::<Vec<_>>()).await;
+        let mut listed = cloud.list_each(few.map(|target| by_owner(target).optional()).collect()).await;
         if listed.is_empty() || listed.values().any(Result::is_err) {
-            listed = cloud.list_each([KEYS.all()]).await;
+            listed = cloud.list_each(vec![KEYS.all()]).await;
         }
         let observation = async |target: &Target<'_, Spec>| {
             let whole = listed.contains_key(&KEYS.all());
@@ -178,8 +180,9 @@ impl Kind for ApiKey {
             let environment = live.value("resource.environment").map(String::from).or(environment);
             live.outputs.extend(environment.map(|id| ("environment".to_owned(), id)));
             if let (false, Some(spec), Some(secret)) = (target.proven, target.spec, target.secrets.get("secret")) {
-                let lock = Lock { resource: resource_of(key), environment: spec.environment().unwrap_or_default() };
-                live.health = cloud.probes.try_key(cloud, &key.id, secret, lock).await;
+                let scope =
+                    KeyScope { resource: resource_of(key), environment: spec.environment().unwrap_or_default() };
+                live.health = cloud.probes.try_key(cloud, &key.id, secret, scope).await;
             }
             Ok(Some(live))
         };

@@ -90,7 +90,7 @@ impl ControlPlane {
     }
 
     /// Each distinct listing once, all at the same time.
-    pub async fn list_each(&self, listings: impl IntoIterator<Item = Listing>) -> Listed {
+    pub async fn list_each(&self, listings: Vec<Listing>) -> Listed {
         let distinct: BTreeSet<_> = listings.into_iter().collect();
         let listed = join_all(distinct.iter().map(|listing| self.list(listing))).await;
         distinct.into_iter().zip(listed).collect()
@@ -118,7 +118,7 @@ impl ControlPlane {
         self.request(Method::GET, &collection.of_environment(environment), Some(id)).once().send().await?.json()
     }
 
-    /// Asks by id for each object that the lists lacked and whose record hangs on that.
+    /// Asks by id for each object that the lists lacked, if its record would be dropped for that.
     pub async fn confirm<S>(
         &self,
         collection: Collection,
@@ -135,31 +135,42 @@ impl ControlPlane {
         targets: &[Target<'_, S>],
         listed: Vec<Observation>,
     ) -> Vec<Observation> {
-        let confirm = async |(target, observation): (&Target<'_, S>, Observation)| {
-            let (Observation::Absent, true, Some(id)) = (&observation, target.confirming, target.id) else {
-                return observation;
-            };
-            let listing = listing(target);
-            let request = || self.request(Method::GET, &listing, Some(id));
-            // A 403 is the expected answer, and is not to be waited out as lag.
-            let reply = match request().once().send().await {
-                Err(error) if error.cause == Cause::Unreachable => request().send().await,
-                reply => reply,
-            };
-            match reply.and_then(|reply| reply.json::<Object>()) {
-                Ok(object) if object.text("/metadata/deleted_at").is_some() => observation,
-                Ok(_) => Observation::Unknown(ProviderError::new(
-                    Cause::Unreachable,
-                    format!(
-                        "the list of /{} lacks {id}, which can still be read by its id; try again",
-                        Vec::from_iter(listing.route()).join("/")
-                    ),
-                )),
-                Err(error) if matches!(error.status, Some(403 | 404)) => observation,
-                Err(error) => Observation::Unknown(error),
-            }
+        let doubts = targets.iter().zip(listed).map(|(target, observation)| {
+            let id = target.id.filter(|_| target.confirming && matches!(observation, Observation::Absent));
+            (observation, id.map(|id| (listing(target), id)))
+        });
+        self.settle(doubts.collect()).await
+    }
+
+    /// Each observation comes with a list and an id if it is in doubt.
+    async fn settle(&self, observations: Vec<(Observation, Option<(Listing, &str)>)>) -> Vec<Observation> {
+        let mut reads = Vec::new();
+        for (observation, doubt) in observations {
+            reads.push(async move {
+                let Some((listing, id)) = doubt else { return observation };
+                self.require_absent(&listing, id).await.map_or_else(Observation::Unknown, |()| observation)
+            });
+        }
+        join_all(reads).await
+    }
+
+    async fn require_absent(&self, listing: &Listing, id: &str) -> Result<(), ProviderError> {
+        let request = || self.request(Method::GET, listing, Some(id));
+        // A 403 is the expected answer, and is not to be waited out as lag.
+        let reply = match request().once().send().await {
+            Err(error) if error.cause == Cause::Unreachable => request().send().await,
+            reply => reply,
         };
-        join_all(targets.iter().zip(listed).map(confirm).collect::<Vec<_>>()).await
+        match reply.and_then(|reply| reply.json::<Object>()) {
+            Ok(object) if object.text("/metadata/deleted_at").is_some() => Ok(()),
+            Ok(_) => {
+                let route = Vec::from_iter(listing.route()).join("/");
+                let message = format!("the list of /{route} lacks {id}, which can still be read by its id; try again");
+                Err(ProviderError::new(Cause::Unreachable, message))
+            }
+            Err(error) if matches!(error.status, Some(403 | 404)) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     /// The API keys that go with an object. `filter` says how they refer to it: `spec.owner` or `spec.resource`.
@@ -167,7 +178,7 @@ impl ControlPlane {
         Ok(self.list(&KEYS.all().with(filter, id)).await?.iter().map(|key| key.dependent("ApiKey")).collect())
     }
 
-    /// Whether or not they are in the specs.
+    /// A cluster's connectors, whether or not they are in the specs.
     pub async fn connector_names(&self, environment: &str, cluster: &str) -> Result<Vec<String>, ProviderError> {
         let route = ["connect", "v1", "environments", environment, "clusters", cluster, "connectors"];
         self.http.request(Method::GET, &route).send().await?.json()
@@ -181,11 +192,7 @@ impl ControlPlane {
         }
     }
 
-    pub async fn create(&self, collection: Collection, body: Value) -> Result<Created, ProviderError> {
-        self.create_in(&collection.all(), body).await
-    }
-
-    pub async fn create_in(&self, listing: &Listing, body: Value) -> Result<Created, ProviderError> {
+    pub async fn create(&self, listing: &Listing, body: Value) -> Result<Created, ProviderError> {
         Ok(Created { id: Some(self.post(listing, body).await?.id), ..Created::default() })
     }
 

@@ -1,3 +1,5 @@
+//! The kind `KafkaCluster`.
+
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,8 +10,8 @@ use super::addresses;
 use super::client::{CLUSTERS, ControlPlane, ENVIRONMENTS, Listed, Listing, objects_of};
 use super::environment::{self, PACKAGE, note_registry, registry_of};
 use super::object::{Object, declared, find, whereabouts};
-use super::table::contents::{self, Leaving, or_none};
-use super::table::{Row, Table};
+use super::table::contents::{self, Leaving};
+use super::table::{Row, Table, or_none};
 use crate::gate::DeletePermit;
 use crate::resource::{
     Cascade, Cause, Created, Dependent, Diff, Effect, FieldError, Fields, Form, Forms, Health, Identity, Job, Kind,
@@ -98,6 +100,12 @@ enum Availability {
     High,
 }
 
+impl Availability {
+    fn spans_zones(self) -> bool {
+        matches!(self, Self::MultiZone | Self::High)
+    }
+}
+
 fn word(value: impl Serialize) -> String {
     json!(value).as_str().unwrap_or_default().to_owned()
 }
@@ -122,8 +130,7 @@ impl Spec {
 
     /// In the words that the API description has for this type.
     fn wire_word(&self, availability: Availability) -> String {
-        let spans_zones = matches!(availability, Availability::MultiZone | Availability::High);
-        let availability = match (self.tier, spans_zones) {
+        let availability = match (self.tier, availability.spans_zones()) {
             (Tier::Enterprise | Tier::Freight, true) => Availability::High,
             (Tier::Enterprise | Tier::Freight, false) => Availability::Low,
             (Tier::Dedicated, true) => Availability::MultiZone,
@@ -191,12 +198,12 @@ impl Kind for KafkaCluster {
         let mut flag =
             |wrong: bool, path: &str, message: &str| errors.extend(wrong.then(|| FieldError::new(path, message)));
         let dedicated = spec.tier == Tier::Dedicated;
-        let multi_zone = matches!(spec.availability, Some(Availability::MultiZone | Availability::High));
+        let multi_zone = spec.availability.is_some_and(Availability::spans_zones);
         flag(dedicated && spec.cku.is_none_or(|cku| cku == 0), "cku", "a dedicated cluster needs a `cku` of 1 or more");
         flag(dedicated && multi_zone && spec.cku == Some(1), "cku", "a multi-zone cluster needs a `cku` of 2 or more");
         flag(dedicated && spec.max_ecku.is_some(), "max_ecku", "a dedicated cluster is sized by `cku`");
         flag(!dedicated && spec.cku.is_some(), "cku", "only a dedicated cluster has a `cku`; others take `max_ecku`");
-        let spans_zones = matches!(spec.availability_at_creation(), Availability::MultiZone | Availability::High);
+        let spans_zones = spec.availability_at_creation().spans_zones();
         let too_small =
             spans_zones && spec.max_ecku == Some(1) && matches!(spec.tier, Tier::Enterprise | Tier::Freight);
         flag(too_small, "max_ecku", "a cluster with high availability needs a `max_ecku` of 2 or more");
@@ -309,7 +316,7 @@ impl Kind for KafkaCluster {
             "byok": spec.byok.as_ref().map(|id| json!({ "id": id })),
             "deletion_protection": spec.deletion_protection,
         }});
-        cloud.create(CLUSTERS, body).await
+        cloud.create(&CLUSTERS.all(), body).await
     }
 
     async fn update(
@@ -337,7 +344,7 @@ impl Kind for KafkaCluster {
             .await?;
         }
         if changed(&["availability"]) {
-            patch(json!({ "availability": word(Availability::High).to_uppercase() })).await?;
+            patch(json!({ "availability": "HIGH" })).await?;
         }
         Ok(())
     }

@@ -23,6 +23,7 @@ pub static TABLE: Table = Table {
     // Its statements go with it, and their offsets with them.
     holds_data: true,
     held_by_referrers: false,
+    serves_its_environment: true,
     terraform: &["confluent_flink_compute_pool"],
     hooks: &Pool,
     ..Table::in_environment("FlinkComputePool", "a compute pool", "fcpm/v2/compute-pools")
@@ -39,10 +40,6 @@ impl Hooks for Pool {
                 change.effect = Effect::Risk("the pool's capacity shrinks".into());
             }
         }
-    }
-
-    fn serves_its_environment(&self) -> bool {
-        true
     }
 
     async fn cascade(&self, _: &ControlPlane, _: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {

@@ -37,7 +37,7 @@ impl Hooks for Environment {
 
     async fn observe(&self, cloud: &ControlPlane, target: &Target<'_, AnySpec>, live: &mut Live) {
         let id = live.id.clone().unwrap_or_default();
-        note_registry(live, target, &cloud.list_each([registry_of(&id)]).await, &id);
+        note_registry(live, target, &cloud.list_each(vec![registry_of(&id)]).await, &id);
     }
 
     fn review(&self, live: &Live, diff: &mut Diff) {

@@ -19,7 +19,7 @@ const TRIES_IN_A_ROW: usize = 3;
 
 /// What a key is for.
 #[derive(Clone, Copy)]
-pub struct Lock<'a> {
+pub struct KeyScope<'a> {
     pub resource: &'a str,
     pub environment: &'a str,
 }
@@ -36,8 +36,8 @@ impl KeyProbes {
         Self { setup: setup.clone(), control_plane: control_plane.to_owned(), clients: Mutex::default() }
     }
 
-    pub async fn try_key(&self, cloud: &ControlPlane, id: &str, secret: &Text, lock: Lock<'_>) -> Health {
-        let route: &[&str] = match lock.resource {
+    pub async fn try_key(&self, cloud: &ControlPlane, id: &str, secret: &Text, scope: KeyScope<'_>) -> Health {
+        let route: &[&str] = match scope.resource {
             CLOUD | GLOBAL => &["org", "v2", "environments"],
             cluster if cluster.starts_with("lkc-") => &["kafka", "v3", "clusters", cluster, "topics"],
             registry if registry.starts_with("lsrc-") => &["subjects"],
@@ -50,11 +50,11 @@ impl KeyProbes {
             let advice = "if this machine cannot try the key, give it `wait: none`";
             Health::new(Level::Pending, "UNTRIED").saying(error.advising(advice).message)
         };
-        let http = match self.client(cloud, id, secret, lock).await {
+        let http = match self.client(cloud, id, secret, scope).await {
             Ok(http) => http,
             Err(error) => return untried(error),
         };
-        let refused = |state| Health::new(Level::Pending, state).saying(format!("{} refuses the key", lock.resource));
+        let refused = |state| Health::new(Level::Pending, state).saying(format!("{} refuses the key", scope.resource));
         for _ in 0..TRIES_IN_A_ROW {
             match http.request(Method::GET, route).once().send().await {
                 Ok(_) => {}
@@ -71,13 +71,13 @@ impl KeyProbes {
         cloud: &ControlPlane,
         id: &str,
         secret: &Text,
-        lock: Lock<'_>,
+        scope: KeyScope<'_>,
     ) -> Result<Arc<Http>, ProviderError> {
         let clients = || locked(&self.clients);
         if let Some(http) = clients().get(id) {
             return Ok(Arc::clone(http));
         }
-        let Lock { resource, environment } = lock;
+        let KeyScope { resource, environment } = scope;
         let address = if matches!(resource, CLOUD | GLOBAL) {
             Some(self.control_plane.clone())
         } else if resource.starts_with("lkc-") {

@@ -1,3 +1,5 @@
+//! The kind `RoleBinding`.
+
 mod grants;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -216,13 +218,13 @@ impl Kind for RoleBinding {
             }
         }
         let busy = scopes.into_iter().filter(|(_, scopes)| scopes.len() > FEW).map(|(wide, _)| wide);
-        let seen = cloud.list_each(busy.collect::<Vec<_>>()).await;
+        let seen = cloud.list_each(busy.collect()).await;
         let seen: Vec<_> = seen.into_values().flatten().flatten().collect();
         let early: Vec<_> = targets.iter().map(|target| find(&seen, target)).collect();
 
         let exact: Vec<_> = places.into_iter().map(|(scope, organization)| Ok(listing(organization?, scope))).collect();
         let missing = exact.iter().zip(&early).filter(|(_, found)| found.is_none());
-        let listed = cloud.list_each(missing.filter_map(|(exact, _)| exact.clone().ok()).collect::<Vec<_>>()).await;
+        let listed = cloud.list_each(missing.filter_map(|(exact, _)| exact.clone().ok()).collect()).await;
         let observations = targets.iter().zip(exact).zip(early).map(|((target, exact), early)| {
             let exact: Result<Listing, ProviderError> = exact;
             let exact = exact?;
@@ -235,7 +237,7 @@ impl Kind for RoleBinding {
     async fn create(&self, cloud: &ControlPlane, spec: &Spec, job: &Job<'_, Spec>) -> Result<Created, ProviderError> {
         let crn = crn_of(organization(cloud, &job.target).await?, &spec.scope());
         let body = json!({ "principal": spec.principal(), "role_name": spec.role, "crn_pattern": crn });
-        cloud.create(BINDINGS, body).await
+        cloud.create(&BINDINGS.all(), body).await
     }
 
     async fn update(&self, _: &ControlPlane, _: &Spec, _: &Live, _: &Job<'_, Spec>) -> Result<(), ProviderError> {

@@ -42,7 +42,7 @@ impl Adoptable for FlinkStatement {
             !matches!(phase(statement), "COMPLETED" | "DELETING")
                 && pool.is_none_or(|pool| statement["spec"]["compute_pool_id"] == pool)
         };
-        Ok(Some(dependents(flink, is_at_stake).await?.into_iter().map(|statement| statement.name).collect()))
+        Ok(Some(dependents(flink, &is_at_stake).await?.into_iter().map(|statement| statement.name).collect()))
     }
 
     fn spell(&self, path: &str, value: &str) -> Option<Value> {

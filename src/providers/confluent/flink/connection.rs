@@ -179,7 +179,7 @@ impl Kind for FlinkConnection {
             let mut used = statement["status"]["traits"]["connection_refs"].as_array().into_iter().flatten();
             !has_ended(phase(statement)) && used.any(|name| name == target.name)
         };
-        Ok(Cascade { users: dependents(flink, uses_it).await?, ..Cascade::default() })
+        Ok(Cascade { users: dependents(flink, &uses_it).await?, ..Cascade::default() })
     }
 
     fn wait_policy(&self, _: Option<&Spec>, _: Phase) -> WaitPolicy {

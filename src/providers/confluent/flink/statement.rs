@@ -1,3 +1,5 @@
+//! The kind `FlinkStatement`.
+
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
@@ -8,6 +10,7 @@ use serde_json::{Map, Value, json};
 use super::gateway::{CONNECTIONS, Gateway};
 use super::{check_name, sql, statement_review};
 use crate::gate::DeletePermit;
+use crate::providers::confluent::file_text::FileText;
 use crate::providers::confluent::rest::text;
 use crate::providers::kafka::principal::SERVICE_ACCOUNT;
 use crate::resource::{
@@ -16,7 +19,7 @@ use crate::resource::{
 };
 use crate::secret::Text;
 use crate::units::{minutes, seconds};
-use crate::yaml::{FilePath, Source};
+use crate::yaml::FilePath;
 
 /// The property that names the statement whose offsets a new one starts from.
 pub const CARRY_OVER: &str = "sql.tables.initial-offset-from";
@@ -30,7 +33,7 @@ pub struct Spec {
     statement: Option<Text>,
     /// A file that holds the SQL, relative to the spec file. A change of its content counts as a change of `statement`.
     #[schemars(with = "Option<FilePath>")]
-    file: Option<SqlFile>,
+    file: Option<FileText<Text>>,
     /// The name or id of the `FlinkComputePool` that runs it. If you leave it out, the default pool does.
     compute_pool: Option<String>,
     /// The name or id of the `ServiceAccount` that it runs as. By default it runs as whoever the connection signs in
@@ -42,17 +45,6 @@ pub struct Spec {
     properties: BTreeMap<String, Text>,
     /// Whether the statement should be stopped. If you leave it out, stopping and resuming are not managed.
     stopped: Option<bool>,
-}
-
-/// A file's text, or why it cannot be read.
-#[derive(Deserialize)]
-#[serde(from = "FilePath")]
-struct SqlFile(Result<Text, String>);
-
-impl From<FilePath> for SqlFile {
-    fn from(path: FilePath) -> Self {
-        Self(Source::read(&path.0).map(|source| source.text.as_str().into()).map_err(|problem| problem.message))
-    }
 }
 
 impl Spec {
@@ -97,7 +89,7 @@ impl Kind for FlinkStatement {
         let sql = match (&spec.statement, &spec.file, spec.sql().and_then(Text::plain)) {
             (None, None, _) => Some(FieldError::new("", "give the SQL as `statement`, or a `file` that holds it")),
             (Some(_), Some(_), _) => Some(FieldError::new(path, "give `statement` or `file`, not both")),
-            (_, Some(SqlFile(Err(reason))), _) => Some(FieldError::new(path, reason)),
+            (_, Some(FileText(Err(reason))), _) => Some(FieldError::new(path, reason)),
             (.., Some(sql)) if sql::canonical(sql).is_empty() => Some(FieldError::new(path, "the statement is empty")),
             (.., Some(sql)) if sql.chars().count() > LONGEST => {
                 Some(FieldError::new(path, format!("a statement has at most {LONGEST} characters")))
@@ -136,7 +128,7 @@ impl Kind for FlinkStatement {
         let properties = spec.properties.iter().map(|(key, value)| Ok((key.clone(), value.reveal()?.into())));
         let properties = properties.collect::<Result<Map<_, _>, ProviderError>>()?;
         let mut body = json!({ "statement": spec.sql().map(Text::reveal).transpose()?, "properties": properties });
-        place(&mut body, spec);
+        set_placement(&mut body, spec);
         let stopped = spec.stopped == Some(true);
         if stopped {
             body["stopped"] = true.into();
@@ -175,7 +167,7 @@ impl Kind for FlinkStatement {
         let awaits_it =
             |other: &Value| phase(other) == "PENDING" && other["spec"]["properties"][CARRY_OVER] == target.name;
         Ok(Cascade {
-            users: dependents(flink, awaits_it).await?,
+            users: dependents(flink, &awaits_it).await?,
             notes: vec![format!(
                 "its offsets and its state are lost; to keep the offsets, stop it and declare another statement with the property `{CARRY_OVER}: {}`",
                 target.name
@@ -208,7 +200,7 @@ impl Kind for FlinkStatement {
 }
 
 /// Sets where and as whom it runs.
-fn place(body: &mut Value, spec: &Spec) {
+fn set_placement(body: &mut Value, spec: &Spec) {
     for (key, value) in [("compute_pool_id", &spec.compute_pool), ("principal", &spec.principal)] {
         value.iter().for_each(|value| body[key] = value.as_str().into());
     }
@@ -219,7 +211,7 @@ async fn set_stopped(flink: &Gateway, name: &str, spec: &Spec, stopped: bool) ->
         let Some(body) = statement.get_mut("spec").filter(|body| body.is_object()) else { return };
         body["stopped"] = stopped.into();
         if !stopped {
-            place(body, spec);
+            set_placement(body, spec);
         }
     };
     flink.statements().edit(name, edit).await
@@ -234,7 +226,10 @@ pub fn has_ended(phase: &str) -> bool {
 }
 
 /// The statements that fit, whether or not they are in the specs.
-pub async fn dependents(flink: &Gateway, fits: impl Fn(&Value) -> bool) -> Result<Vec<Dependent>, ProviderError> {
+pub async fn dependents(
+    flink: &Gateway,
+    fits: &(dyn Fn(&Value) -> bool + Sync),
+) -> Result<Vec<Dependent>, ProviderError> {
     let statements = flink.statements().list().await?;
     let names = statements.iter().filter(|statement| fits(statement)).filter_map(|statement| text(statement, "/name"));
     Ok(names.map(|name| Dependent { kind: FlinkStatement::INFO.name, id: name.into(), name: name.into() }).collect())

@@ -58,7 +58,7 @@ pub fn nullable<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(value:
     Ok(Option::deserialize(value)?.unwrap_or_default())
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Reference {
     pub name: String,
     pub subject: String,
@@ -127,13 +127,13 @@ pub fn lacks_route(error: &ProviderError) -> bool {
     matches!(error.status, Some(404 | 405)) && error.code.as_deref().is_none_or(|code| code.len() == 3)
 }
 
-/// A registry that lacks the route has nothing to list.
-pub fn unless_unserved<T>(list: Result<Vec<T>, ProviderError>) -> Result<Vec<T>, ProviderError> {
-    list.or_else(|error| if lacks_route(&error) { Ok(Vec::new()) } else { Err(error) })
+/// A registry that lacks the route has nothing to give.
+pub fn unless_unserved<T: Default>(read: Result<T, ProviderError>) -> Result<T, ProviderError> {
+    read.or_else(|error| if lacks_route(&error) { Ok(T::default()) } else { Err(error) })
 }
 
 /// For a write that is answered without a body, which tells the registry's reply from a proxy's.
-pub fn nothing(reply: &Reply) -> Result<(), ProviderError> {
+pub fn require_empty(reply: &Reply) -> Result<(), ProviderError> {
     if reply.body.trim_ascii().is_empty() { Ok(()) } else { Err(reply.unexpected("should be empty")) }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::client::Contract;
+use crate::providers::table::row::items;
 use crate::resource::{FieldError, Fields, Live, LiveValue, Placeholder, Target};
 use crate::secret::{Gap, Text, is_secret};
 
@@ -156,10 +157,6 @@ fn for_the_registry(rule: &Value) -> Value {
     MEMBERS.into_iter().filter_map(member).collect::<Map<_, _>>().into()
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
 fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
     map.as_object().into_iter().flatten()
 }
@@ -306,10 +303,15 @@ impl Ruleset {
 }
 
 impl Contract {
+    /// The metadata and the rules, each null if it is missing.
+    fn parts(&self) -> [&Value; 2] {
+        [&self.metadata, &self.rules].map(|it| it.as_ref().unwrap_or(&Value::Null))
+    }
+
     /// What a version that follows this one is sent with. The registry hands on a part that is left out.
     pub fn successor(&self, metadata: &Metadata, ruleset: &Ruleset, owned: &BTreeSet<&str>) -> Result<Self, Gap> {
         let owns = |part: &str| owned.iter().any(|path| path.starts_with(part));
-        let [old_metadata, old_rules] = [&self.metadata, &self.rules].map(|it| it.as_ref().unwrap_or(&Value::Null));
+        let [old_metadata, old_rules] = self.parts();
         Ok(Self {
             metadata: owns(METADATA).then(|| metadata.over(old_metadata, owned)).transpose()?,
             rules: owns(RULESET).then(|| ruleset.over(old_rules, owned)).transpose()?,
@@ -329,7 +331,7 @@ impl Contract {
                 live.fields.insert(path, seen);
             }
         };
-        let [metadata, rules] = [&self.metadata, &self.rules].map(|it| it.as_ref().unwrap_or(&Value::Null));
+        let [metadata, rules] = self.parts();
         let mut sensitive = names(&metadata["sensitive"]);
         for (key, value) in entries(&metadata["properties"]) {
             note(format!("{PROPERTIES}.{key}"), value.as_str().unwrap_or_default().into(), sensitive.contains(&**key));
@@ -360,7 +362,7 @@ impl Contract {
 
     /// Adds all of it to a draft's spec. The lists of rules may have the names of either side.
     pub fn write_into(&self, spec: &mut Value) {
-        let [metadata, rules] = [&self.metadata, &self.rules].map(|it| it.as_ref().unwrap_or(&Value::Null));
+        let [metadata, rules] = self.parts();
         let sensitive = names(&metadata["sensitive"]);
         let properties = entries(&metadata["properties"]).filter(|(key, _)| *key != OWN_NUMBER).map(|(key, value)| {
             (key.clone(), if sensitive.contains(&**key) { Placeholder::secret(value.as_str()) } else { value.clone() })

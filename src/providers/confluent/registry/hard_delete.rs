@@ -21,7 +21,7 @@ pub fn is_under_way<S>(target: &Target<'_, S>) -> bool {
 }
 
 /// Gives the object the recorded value, so that an edit shows in the plan.
-pub fn mirror<S>(target: &Target<'_, S>, live: &mut Live) {
+pub fn show_recorded<S>(target: &Target<'_, S>, live: &mut Live) {
     if is_applied(target) || (!target.recorded && target.declared.contains_key(HARD_DELETE)) {
         live.set(HARD_DELETE, "true");
     }

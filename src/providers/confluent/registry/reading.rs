@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 
-use super::client::{Candidate, Content, Contract, SchemaRegistry, Version, lacks_route};
+use super::client::{Candidate, Content, Contract, SchemaRegistry, Version, unless_unserved};
 use super::contract::{METADATA, RULESET};
 use super::hard_delete;
 use super::settings::unless_denied;
@@ -43,10 +43,9 @@ pub async fn observe(
 ) -> Result<Vec<Observation>, ProviderError> {
     let all_contexts = targets.iter().any(|target| subject::is_qualified(subject::canonical(target.name)));
     let listed = match targets.len() > FEW {
-        true => registry.all_latest(all_contexts).await,
-        false => Ok(BTreeMap::new()),
+        true => unless_unserved(registry.all_latest(all_contexts).await)?,
+        false => BTreeMap::new(),
     };
-    let listed = listed.or_else(|error| if lacks_route(&error) { Ok(BTreeMap::new()) } else { Err(error) })?;
     let reads = targets.iter().map(|target| read(registry, target, &listed));
     Ok(join_all(reads.collect::<Vec<_>>()).await.into_iter().map(Observation::from).collect())
 }
@@ -67,7 +66,7 @@ async fn read(
     }
     let Some(mut latest) = latest else { return half_deleted(registry, target).await };
     let mut live = Live::default();
-    hard_delete::mirror(target, &mut live);
+    hard_delete::show_recorded(target, &mut live);
     let answered_for = subject::canonical(&latest.subject).to_owned();
     if answered_for != name {
         let reason = match unless_denied(registry.settings(name).await)?.redirection() {
@@ -85,7 +84,7 @@ async fn read(
     let (mut standing, mut twin) = (None, None);
     if let Some((spec, declared)) = target.spec.and_then(|spec| Some((spec, spec.content()?))) {
         let sent = spec.contract(&latest.contract, &target.paths()).unwrap_or_default();
-        standing = Some(place(registry, &answered_for, declared, &sent, &mut latest).await?);
+        standing = Some(standing_of(registry, &answered_for, declared, &sent, &mut latest).await?);
         latest.contract.describe(target, &mut live);
         twin = match standing {
             Some(Standing::Superseded { version }) => Some(version),
@@ -107,7 +106,11 @@ async fn read(
         let settings = registry.settings(name).await?;
         has_other_settings = settings.has_others();
         if let Some(level) = settings.level {
-            let seen = if registry.stands_in(name, &level).await? { LiveValue::Inherited } else { LiveValue::Set };
+            let seen = if registry.is_default_after_clearing(name, &level).await? {
+                LiveValue::Inherited
+            } else {
+                LiveValue::Set
+            };
             live.fields.insert(COMPATIBILITY.into(), seen(level.to_ascii_lowercase()));
         }
     }
@@ -134,7 +137,7 @@ fn lacks_contract(target: &Target<'_, Spec>, live: &Live) -> bool {
 }
 
 /// Where the declared schema stands among the versions. If it is the latest, that takes its spelling.
-async fn place(
+async fn standing_of(
     registry: &SchemaRegistry,
     name: &str,
     declared: Content,

@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::future::try_join_all;
 use reqwest::Method;
 
-use super::client::{NO_SUBJECT, NO_VERSION, REFERRED_TO, SchemaRegistry, Version, lacks_route, unless};
+use super::client::{
+    NO_SUBJECT, NO_VERSION, REFERRED_TO, SchemaRegistry, Version, lacks_route, unless, unless_unserved,
+};
 use super::schema::Schema;
 use super::subject;
 use crate::gate::DeletePermit;
@@ -57,10 +59,7 @@ impl SchemaRegistry {
 
     async fn referring(&self) -> Result<&Vec<Version>, ProviderError> {
         let list = || async {
-            let mut versions = match self.versions(true, false).await {
-                Err(error) if lacks_route(&error) => Vec::new(),
-                versions => versions?,
-            };
+            let mut versions = unless_unserved(self.versions(true, false).await)?;
             versions.retain(|version| !version.content.references.is_empty());
             Ok(versions)
         };

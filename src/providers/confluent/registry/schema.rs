@@ -83,7 +83,7 @@ impl Kind for Schema {
         {
             diff.warnings.push(
                 "the subject keeps its other settings, and so gets the server's default level (usually `backward`), \
-         which may differ from the registry's"
+                 which may differ from the registry's"
                     .into(),
             );
         }

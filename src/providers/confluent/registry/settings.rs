@@ -152,7 +152,7 @@ impl SchemaRegistry {
     }
 
     /// Whether `level` is only the default that is reported in place of a level that this run has cleared.
-    pub async fn stands_in(&self, subject: &str, level: &str) -> Result<bool, ProviderError> {
+    pub async fn is_default_after_clearing(&self, subject: &str, level: &str) -> Result<bool, ProviderError> {
         let Some(cleared) = locked(&self.cleared).get(subject).cloned() else { return Ok(false) };
         if level != cleared || level == BUILT_IN_LEVEL {
             return Ok(true);

@@ -11,9 +11,10 @@ use super::client::{self, Content, Contract};
 use super::comments;
 use super::contract::{Metadata, Ruleset};
 use super::hard_delete;
+use crate::providers::confluent::file_text::FileText;
 use crate::resource::{FieldError, Fields};
 use crate::secret::Gap;
-use crate::yaml::{FilePath, Source};
+use crate::yaml::FilePath;
 
 pub const FORMAT: &str = "format";
 pub const SCHEMA: &str = "schema";
@@ -29,7 +30,7 @@ pub struct Spec {
     schema: Option<String>,
     /// A file that holds the schema, relative to the spec file. Expressions in it are not expanded.
     #[schemars(with = "Option<FilePath>")]
-    file: Option<SchemaFile>,
+    file: Option<FileText<String>>,
     /// The other schemas that this one uses.
     #[serde(default)]
     pub references: Vec<Reference>,
@@ -77,17 +78,6 @@ pub struct Reference {
     /// A version number, or `$(Schema/NAME.version)` to follow that schema.
     #[schemars(with = "crate::secret::Text")]
     version: String,
-}
-
-/// A file's text, or why it cannot be read.
-#[derive(Deserialize)]
-#[serde(from = "FilePath")]
-struct SchemaFile(Result<String, String>);
-
-impl From<FilePath> for SchemaFile {
-    fn from(path: FilePath) -> Self {
-        Self(Source::read(&path.0).map(|source| source.text.clone()).map_err(|problem| problem.message))
-    }
 }
 
 impl Reference {
@@ -170,7 +160,7 @@ impl Spec {
                 return Some(FieldError::new("", "give the schema's text as `schema`, or a `file` that holds it"));
             }
             (Some(_), Some(_)) => return Some(FieldError::new("file", "give `schema` or `file`, not both")),
-            (None, Some(SchemaFile(Err(reason)))) => return Some(FieldError::new("file", reason)),
+            (None, Some(FileText(Err(reason)))) => return Some(FieldError::new("file", reason)),
             (None, Some(_)) => "file",
             (Some(_), None) => SCHEMA,
         };

@@ -1,4 +1,4 @@
-//! Weighs IP filters, which govern the API that the run is using. The run does not know its public address.
+//! Keeps a run from locking itself out with IP filters, although it does not know its own public address.
 
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -83,7 +83,7 @@ impl Hooks for Group {
             return Ok(Verdict::Accepted);
         }
         let filtering = Filtering::read(cloud).await?;
-        Ok(match filtering.gate(proposal.neighbours, |_| true).groups.contains_key(id) {
+        Ok(match filtering.admitted(proposal.neighbours, |_| true).groups.contains_key(id) {
             true => weighed("cidr_blocks", MAY_LOCK_OUT, filtering.lock_out_by(proposal)),
             false => weighed("cidr_blocks", "its filters refuse the addresses that leave it", None),
         })
@@ -101,7 +101,7 @@ struct Filtering {
 }
 
 /// Whom the organisation's filters admit to the management API.
-struct Gate {
+struct Admitted {
     /// By a group's id or address, its ranges if they are known.
     groups: BTreeMap<String, Option<String>>,
 }
@@ -113,11 +113,11 @@ impl Filtering {
         Ok(Self { filters, groups })
     }
 
-    fn now(&self) -> Gate {
-        self.gate(&[], |_| false)
+    fn now(&self) -> Admitted {
+        self.admitted(&[], |_| false)
     }
 
-    /// At the worst, those of the filters that admit a public address go before any other.
+    /// Deletes run in any order, so it assumes that the filters which admit a public address go first.
     fn refuse_deletes(mut self, ids: &[&str]) -> Refusals {
         if self.now().is_shut() {
             return Refusals::new();
@@ -145,18 +145,18 @@ impl Filtering {
         if self.now().is_shut() {
             // The run gets in by some other way.
             None
-        } else if self.gate(neighbours, |_| true).is_shut() {
+        } else if self.admitted(neighbours, |_| true).is_shut() {
             Some(format!("{SHUT} any more, not even to undo this; add the public range that you run from"))
         } else {
             let advice = "apply the filter with your public range first, with --target";
-            self.gate(neighbours, is_own)
+            self.admitted(neighbours, is_own)
                 .is_shut()
                 .then(|| format!("until this plan's other filters are in place {SHUT}; {advice}"))
         }
     }
 
-    /// Once the plan has written its groups, and has written or deleted the filters that are `done`.
-    fn gate(&self, neighbours: &[Neighbour], done: impl Fn(&Neighbour) -> bool) -> Gate {
+    /// Who is admitted once the plan has written its groups, and has written or deleted the filters that are `done`.
+    fn admitted(&self, neighbours: &[Neighbour], done: impl Fn(&Neighbour) -> bool) -> Admitted {
         let Self { filters, groups } = self;
         let of_kind = |kind: &'static str| neighbours.iter().filter(move |it| it.address.kind == kind);
         let ranges_of = |id: &str| {
@@ -168,24 +168,25 @@ impl Filtering {
         let written = touched.iter().filter(|it| it.written.is_some());
         let untouched = filters.iter().filter(|live| touched.iter().all(|it| it.id != live.id.as_deref()));
         let untouched = untouched.map(|live| (None, Some(live), &[][..]));
-        let mut gate = Gate { groups: BTreeMap::new() };
+        let mut admitted = Admitted { groups: BTreeMap::new() };
         for (fields, live, uses) in untouched.chain(written.map(|it| (it.written, it.live, it.uses))) {
             let value = |key: &str| planned(fields, live, key);
             if !(governs_management(value) && is_organization_wide(value)) {
                 continue;
             }
             let ids = value("ip_groups").unwrap_or_default().split(", ").filter(|id| *id != KNOWN_AFTER_APPLY);
-            gate.groups.extend(ids.map(|id| (id.to_owned(), ranges_of(id))));
+            admitted.groups.extend(ids.map(|id| (id.to_owned(), ranges_of(id))));
             for new in of_kind("IpGroup").filter(|it| uses.contains(it.address) && it.live.is_none()) {
-                gate.groups
+                admitted
+                    .groups
                     .insert(new.address.to_string(), planned(new.declared, None, "cidr_blocks").map(String::from));
             }
         }
-        gate
+        admitted
     }
 }
 
-impl Gate {
+impl Admitted {
     /// No public address is left, whatever that of the run is.
     fn is_shut(&self) -> bool {
         let is_private = |range: IpNet| match (range.network(), range.broadcast()) {

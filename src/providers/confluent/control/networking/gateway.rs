@@ -1,7 +1,6 @@
 //! Where private connections enter or leave an environment, in one region.
 
-use crate::providers::confluent::control::rows::ENVIRONMENT;
-use crate::providers::confluent::control::rows::region;
+use crate::providers::confluent::control::rows::{ENVIRONMENT, region};
 use crate::providers::confluent::control::table::{CRN, Row, States, Table, Variants};
 
 /// For what lies in a gateway.

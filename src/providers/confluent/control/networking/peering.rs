@@ -1,7 +1,6 @@
 //! Joins a Confluent network to a VPC or a virtual network.
 
-use crate::providers::confluent::control::rows::ENVIRONMENT;
-use crate::providers::confluent::control::rows::region;
+use crate::providers::confluent::control::rows::{ENVIRONMENT, region};
 use crate::providers::confluent::control::table::{CRN, Row, States, Table, Type, Variants};
 
 pub static TABLE: Table = Table {

@@ -18,7 +18,7 @@ use crate::resource::{
 const COMPUTED: [&str; 3] = ["api_version", "kind", "resource_name"];
 
 impl Table {
-    fn draft(&self, id: &str, value_of: impl Fn(&Row) -> Option<Value>, outputs: BTreeMap<String, String>) -> Draft {
+    fn draft(&self, id: &str, value_of: &dyn Fn(&Row) -> Option<Value>, outputs: BTreeMap<String, String>) -> Draft {
         let mut spec = json!({});
         for row in self.rows {
             let Some(value) = value_of(row) else { continue };
@@ -51,7 +51,7 @@ impl Table {
         }
         let output = |name: &str| instance.text(name).or_else(|| instance.text(&format!("{name}.id")));
         let outputs = self.outputs.iter().filter_map(|(name, _)| Some(((*name).to_owned(), output(name)?.to_owned())));
-        let mut draft = self.draft(instance.require("id")?, value_of, outputs.collect());
+        let mut draft = self.draft(instance.require("id")?, &value_of, outputs.collect());
         // Terraform's path begins at its own folder, which need not be this one.
         let is_lost = |row: &&Row| instance.text(row.key).is_some() && value_of(row).is_none();
         self.archive().filter(is_lost).into_iter().for_each(|row| draft.omit(instance, row.key));
@@ -60,7 +60,7 @@ impl Table {
 
     fn terraform_type(&self) -> TerraformType {
         let leaked = |path: String| &*path.leak();
-        let carried = self.all_rows().map(|row| leaked(row.attribute())).chain(["id"]);
+        let carried = self.every_row().into_iter().map(|row| leaked(row.attribute())).chain(["id"]);
         let outputs = self.outputs.iter().flat_map(|(name, _)| [*name, leaked(format!("*.{name}"))]);
         TerraformType {
             names: self.terraform,
@@ -113,7 +113,7 @@ impl AnyAdoptable for TableKind {
                 LiveValue::Hidden if row.required => Some(Placeholder::secret(None)),
                 _ => None,
             };
-            let draft = table.draft(&object.id, value_of, live.outputs.clone());
+            let draft = table.draft(&object.id, &value_of, live.outputs.clone());
             let is_known = |(_, kind): &(&str, &str)| table.variant_in(object) == Some(kind);
             let can_be_declared = table.variants.kinds.is_empty() || table.variants.kinds.iter().any(is_known);
             drafts.extend(
@@ -126,7 +126,7 @@ impl AnyAdoptable for TableKind {
 
     #[cfg(test)]
     fn terraform_types(&self) -> Vec<&'static str> {
-        self.table.terraform_type().names.to_vec()
+        self.table.terraform.to_vec()
     }
 
     fn convert(&self, state: &TerraformState) -> Vec<Conversion> {

@@ -2,7 +2,6 @@
 
 use futures::future::try_join_all;
 
-pub use super::route::or_none;
 use super::row::Relation;
 use super::{Place, Row, Table};
 use crate::providers::confluent::control::client::{ControlPlane, ENVIRONMENTS, Listing};
@@ -47,8 +46,8 @@ async fn referrers(
         None => cloud.list(&ENVIRONMENTS.all()).await?,
     };
     let mut found: Vec<(Listing, Object)> =
-        if row.relation == Relation::Within && !matches!(table.place, Place::Cloud | Place::Region) {
-            let listing = table.listing(|key| if key == row.key { leaving.id } else { own.unwrap_or_default() });
+        if row.relation == Relation::Within && table.place.regional_keys().is_empty() {
+            let listing = table.listing(&|key| if key == row.key { leaving.id } else { own.unwrap_or_default() });
             table.tolerating(cloud.list(&listing).await)?.into_iter().map(|object| (listing.clone(), object)).collect()
         } else {
             table.everywhere(cloud, &environments).await?

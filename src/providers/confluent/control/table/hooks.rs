@@ -1,4 +1,4 @@
-//! What a table cannot say.
+//! The behaviour of a kind that its table cannot express.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ pub struct Archive<'a> {
     pub digest: &'a str,
 }
 
-/// Each adds to what the table's kind has done. They are named as in `Kind`.
+/// Each runs in addition to what `TableKind` does. Those without a comment are as in `Kind`.
 #[async_trait]
 pub trait Hooks: Sync {
     /// Outputs that `observe` adds.
@@ -71,11 +71,6 @@ pub trait Hooks: Sync {
 
     async fn refuse_together(&self, _cloud: &ControlPlane, _ids: &[&str]) -> Result<Refusals, ProviderError> {
         Ok(Refusals::new())
-    }
-
-    /// Whether objects of other connections to its environment run on it.
-    fn serves_its_environment(&self) -> bool {
-        false
     }
 
     /// Keys that an adopted spec leaves out, since Confluent has filled them in and a create does not take them.

@@ -6,10 +6,10 @@ use reqwest::Method;
 use schemars::{Schema, SchemaGenerator};
 
 use super::contents::{self, Leaving};
-use super::external::{External, Locator};
+use super::route::named;
 use super::spec::{self, Block, Keys};
 use super::wire::OWN_NAME;
-use super::{Archive, Place, Row, Spec, Table, Type, Update};
+use super::{Archive, Row, Spec, Table, Type, Update};
 use crate::gate::DeletePermit;
 use crate::providers::confluent::control::client::{ControlPlane, ENVIRONMENTS, objects_of};
 use crate::providers::confluent::control::object::{Object, find, whereabouts};
@@ -26,13 +26,16 @@ pub struct TableKind {
     pub(super) table: &'static Table,
     info: &'static KindInfo,
     keys: &'static Keys,
-    locator: &'static Locator,
+    external: &'static Table,
 }
+
+/// The spec of an `external` document, which is checked by its own table and is never written.
+struct External(Spec);
 
 impl TableKind {
     pub(super) fn new(table: &'static Table) -> Self {
         let (info, keys) = (Box::leak(Box::new(info(table))), Box::leak(Box::new(spec::keys(table))));
-        Self { table, info, keys, locator: Box::leak(Box::new(Locator::of(table))) }
+        Self { table, info, keys, external: Box::leak(Box::new(table.for_external())) }
     }
 
     pub fn register(table: &'static Table, registry: &mut Registry) {
@@ -41,7 +44,7 @@ impl TableKind {
 
     fn decode(
         &self,
-        layout: &'static dyn Layout,
+        layout: &'static Table,
         name: &str,
         spec: &Node,
         lookup: &dyn Lookup,
@@ -51,9 +54,7 @@ impl TableKind {
         let mut spec = decode_seed(Block { table: layout, keys, name: "" }, spec, lookup, &["name"])?;
         spec.values.insert("name", name.into());
         let holder = table.holder().and_then(|holder| spec.get(holder.key).as_str());
-        let within: &[&str] =
-            if matches!(table.place, Place::Cloud | Place::Region) { &["cloud", "region"] } else { &[] };
-        let within = within.iter().filter_map(|key| spec.get(key).as_str());
+        let within = table.place.regional_keys().iter().filter_map(|key| spec.get(key).as_str());
         let key = Vec::from_iter(holder.into_iter().chain(within).chain([name])).join("/");
         Ok(Desired::new(name, key, spec.fields(table), boxed(spec)))
     }
@@ -72,11 +73,11 @@ impl TableKind {
 }
 
 impl Table {
-    pub(super) fn keys_where(&self, test: impl Fn(&Row) -> bool) -> &'static [&'static str] {
-        Vec::from_iter(self.all_rows().filter(|row| test(row)).map(|row| row.key)).leak()
+    fn keys_where(&self, test: &dyn Fn(&Row) -> bool) -> &'static [&'static str] {
+        Vec::from_iter(self.every_row().into_iter().filter(|row| test(row)).map(|row| row.key)).leak()
     }
 
-    pub(super) fn output_names(&self) -> Vec<&'static str> {
+    fn output_names(&self) -> Vec<&'static str> {
         let own = self.outputs.iter().map(|(name, _)| *name).chain(self.is_principal.then_some("principal"));
         let mut names = vec!["id"];
         for name in own.chain(self.hooks.outputs().iter().copied()) {
@@ -88,17 +89,17 @@ impl Table {
 
 fn info(table: &'static Table) -> KindInfo {
     let parents = table.rows.iter().filter_map(|row| Some((row.key, row.parent?))).flat_map(|(path, kind)| {
-        let bringer = tables().find(|other| other.kind == kind).and_then(|other| other.comes_with);
+        let bringer = named(kind).and_then(|other| other.comes_with);
         [(kind, "id")].into_iter().chain(bringer).map(move |(kind, output)| Parent { path, kind, output })
     });
-    let forms = Vec::from_iter(table.all_rows().map(|row| (row.key, row.form()))).leak();
+    let forms = Vec::from_iter(table.every_row().into_iter().map(|row| (row.key, row.form()))).leak();
     KindInfo {
         identity: Identity::Id,
         holds_data: table.holds_data,
         held_by_referrers: table.held_by_referrers,
-        immutable: table.keys_where(|row| table.is_fixed(row)),
-        set_by_create: table.keys_where(|row| row.key != "name" && row.of != Type::Secret),
-        resettable: table.keys_where(|row| row.resettable),
+        immutable: table.keys_where(&|row| table.is_fixed(row)),
+        set_by_create: table.keys_where(&|row| row.key != "name" && row.of != Type::Secret),
+        resettable: table.keys_where(&|row| row.resettable),
         parents: Vec::from_iter(parents).leak(),
         outputs: table.output_names().leak(),
         preflights_incomplete: true,
@@ -125,12 +126,12 @@ impl AnyKind for TableKind {
     }
 
     fn desire_external(&self, name: &str, spec: &Node, lookup: &dyn Lookup) -> Result<Desired, Vec<Diagnostic>> {
-        self.decode(self.locator, name, spec, lookup, |spec| Box::new(External(spec)))
+        self.decode(self.external, name, spec, lookup, |spec| Box::new(External(spec)))
     }
 
     fn check(&self, desired: &Desired) -> Vec<FieldError> {
         match desired.spec.downcast_ref() {
-            Some(External(spec)) => spec.check(self.locator),
+            Some(External(spec)) => spec.check(self.external),
             None => desired.spec.downcast_ref().map_or_else(Vec::new, |spec: &Spec| spec.check(self.table)),
         }
     }
@@ -166,8 +167,8 @@ impl AnyKind for TableKind {
             Err(error) => return vec![Observation::Unknown(error); targets.len()],
         };
         let table = self.table;
-        let listing = |target: &Target<AnySpec>| table.listing(|key| whereabouts(target, key));
-        let listed = cloud.list_each(targets.iter().map(listing).collect::<Vec<_>>()).await;
+        let listing = |target: &Target<AnySpec>| table.listing(&|key| whereabouts(target, key));
+        let listed = cloud.list_each(targets.iter().map(listing).collect()).await;
         let observation = async |target: &Target<'_, AnySpec>| {
             let listing = listing(target);
             let found = find(objects_of(&listed, &listing)?, target, |object| self.is_meant(object, target))?;
@@ -194,14 +195,14 @@ impl AnyKind for TableKind {
 
     async fn create(&self, clients: &Clients, job: &Job<'_, AnySpec>) -> Result<Created, ProviderError> {
         let (cloud, spec): (&ControlPlane, _) = (clients.client()?, spec_of(&job.target)?);
-        let listing = self.table.listing(|key| spec.get(key).as_str().unwrap_or_default());
+        let listing = self.table.listing(&|key| spec.get(key).as_str().unwrap_or_default());
         let mut body = self.table.creation(spec)?;
         if let Some(Row { key, .. }) = self.table.archive() {
             let file = spec.path(key).zip(job.target.declared.get(*key).and_then(Text::plain));
             let (path, digest) = file.ok_or_else(|| ProviderError::outdated(&format!("its `{key}` cannot be read")))?;
             self.table.hooks.upload(cloud, spec, Archive { path, digest }, &mut body).await?;
         }
-        cloud.create_in(&listing, body).await
+        cloud.create(&listing, body).await
     }
 
     async fn update(&self, clients: &Clients, live: &Live, job: &Job<'_, AnySpec>) -> Result<(), ProviderError> {
@@ -232,7 +233,7 @@ impl AnyKind for TableKind {
         }
         table.hooks.cascade(cloud, id, &mut cascade).await?;
         let environment = if table.collection == ENVIRONMENTS { Some(id) } else { live.value("environment") };
-        cascade.serves.extend(environment.filter(|_| table.hooks.serves_its_environment()).map(String::from));
+        cascade.serves.extend(environment.filter(|_| table.serves_its_environment).map(String::from));
         let brought = tables().filter_map(|other| {
             let (_, output) = other.comes_with.filter(|(kind, _)| *kind == table.kind)?;
             Some((other.kind, live.outputs.get(output)?.as_str()))

@@ -4,7 +4,6 @@ mod adopt;
 mod archive;
 pub mod contents;
 mod either;
-mod external;
 mod hooks;
 mod kind;
 mod route;
@@ -14,7 +13,7 @@ mod wire;
 pub use self::either::Either;
 pub use self::hooks::{Archive, Hooks};
 pub use self::kind::TableKind;
-pub use self::route::Place;
+pub use self::route::{Place, or_none};
 pub use self::states::States;
 use super::client::Collection;
 pub use crate::providers::table::{Codec, Row, Spec, Type};
@@ -28,7 +27,7 @@ pub struct Table {
     pub noun: &'static str,
     pub collection: Collection,
     pub place: Place,
-    /// The JSON pointer at which the rows' own begin.
+    /// The JSON pointer under which the rows' pointers lie.
     pub root: &'static str,
     pub update: Update,
     /// The remote name, which is the document's unless the spec gives one.
@@ -43,6 +42,8 @@ pub struct Table {
     pub holds_data: bool,
     /// The server refuses to delete it while it holds anything.
     pub held_by_referrers: bool,
+    /// Objects of other connections to its environment run on it.
+    pub serves_its_environment: bool,
     /// A kind that brings one of these with it, and the output of that kind which is its id.
     pub comes_with: Option<(&'static str, &'static str)>,
     /// Terraform's types, the present one first.
@@ -75,6 +76,10 @@ pub struct Variants {
     pub kinds: &'static [(&'static str, &'static str)],
 }
 
+impl Variants {
+    const NONE: Self = Self { at: "", kinds: &[] };
+}
+
 pub const CRN: (&str, &str) = ("crn", "/metadata/resource_name");
 pub const NAME: Row = Row::text("name", "").at("display_name").terraform("display_name").required();
 
@@ -90,12 +95,13 @@ impl Table {
             update: Update::Changed,
             name: NAME,
             rows: &[],
-            variants: Variants { at: "", kinds: &[] },
+            variants: Variants::NONE,
             outputs: &[],
             is_principal: false,
             states: None,
             holds_data: false,
             held_by_referrers: false,
+            serves_its_environment: false,
             comes_with: None,
             terraform: &[],
             computed: &[],
@@ -111,22 +117,21 @@ impl Table {
         Self { place: Place::Environment, root: "/spec", held_by_referrers: true, ..Self::new(kind, noun, collection) }
     }
 
-    /// The name, and then the rows.
-    fn all_rows(&self) -> impl Iterator<Item = &Row> {
-        [&self.name].into_iter().chain(self.rows)
+    /// The table for an `external` document, which has to give only the rows that lead to its object.
+    fn for_external(&self) -> Self {
+        let locates =
+            |row: &Row| row.relation == row::Relation::Within || self.place.regional_keys().contains(&row.key);
+        let rows = Vec::from_iter(self.rows.iter().map(|row| Row { required: row.required && locates(row), ..*row }));
+        Self { rows: rows.leak(), variants: Variants::NONE, hooks: &(), ..*self }
     }
 
     fn row(&self, key: &str) -> Option<&Row> {
-        self.all_rows().find(|row| row.key == key)
+        self.every_row().into_iter().find(|row| row.key == key)
     }
 
     /// The innermost of the things that it lies in.
     fn holder(&self) -> Option<&Row> {
         self.rows.iter().rfind(|row| row.relation == row::Relation::Within)
-    }
-
-    fn variant_of(&self, row: &Row) -> Option<(&'static str, &'static str)> {
-        Layout::variant_of(self, row)
     }
 
     fn is_fixed(&self, row: &Row) -> bool {

@@ -29,9 +29,16 @@ pub enum Place {
     Scope,
 }
 
+impl Place {
+    /// The rows, besides its parents, that say where an object is.
+    pub(super) fn regional_keys(self) -> &'static [&'static str] {
+        if matches!(self, Self::Cloud | Self::Region) { &["cloud", "region"] } else { &[] }
+    }
+}
+
 impl Table {
     /// `field` gives the value of a fixed row.
-    pub(super) fn listing<'f>(&self, field: impl Fn(&str) -> &'f str) -> Listing {
+    pub(super) fn listing<'f>(&self, field: &dyn Fn(&str) -> &'f str) -> Listing {
         let collection = self.collection;
         match self.place {
             Place::Environment => collection.of_environment(field("environment")),
@@ -64,29 +71,30 @@ impl Table {
         let mut listings = Vec::new();
         match self.place {
             Place::Organization => listings.push(self.collection.all()),
-            Place::Environment => listings.extend(environments.iter().map(|it| self.listing(|_| &it.id))),
+            Place::Environment => listings.extend(environments.iter().map(|it| self.listing(&|_| &it.id))),
             Place::Scope => {
                 let scopes = environments.iter().filter_map(|environment| environment.text("/metadata/resource_name"));
-                listings.extend(scopes.chain([""]).map(|scope| self.listing(|_| scope)));
+                listings.extend(scopes.chain([""]).map(|scope| self.listing(&|_| scope)));
             }
             Place::Under(holders) => {
-                listings.extend(cloud.list(&holders.all()).await?.iter().map(|it| self.listing(|_| &it.id)));
+                listings.extend(cloud.list(&holders.all()).await?.iter().map(|it| self.listing(&|_| &it.id)));
             }
             Place::Cloud => {
                 for (environment, cloud) in environments.iter().flat_map(|it| CLOUDS.map(|cloud| (&it.id, cloud))) {
-                    listings.push(self.listing(|key| if key == "cloud" { cloud } else { environment }));
+                    listings.push(self.listing(&|key| if key == "cloud" { cloud } else { environment }));
                 }
             }
             Place::Cluster | Place::Region | Place::UnderInEnvironment(_) => {
+                // Each of these objects tells of one more list: that of its cluster, of its region or under itself.
                 let guides = match self.place {
                     Place::UnderInEnvironment(holders) => holders,
                     Place::Region => compute_pool::TABLE.collection,
                     _ => CLUSTERS,
                 };
                 let of_each = environments.iter().map(|environment| guides.of_environment(&environment.id));
-                for (listing, guides) in cloud.list_each(of_each.collect::<Vec<_>>()).await {
+                for (listing, guides) in cloud.list_each(of_each.collect()).await {
                     let near = |guide: &Object| {
-                        self.listing(|key| match key {
+                        self.listing(&|key| match key {
                             "environment" => listing.holder().unwrap_or_default(),
                             "cloud" | "region" => guide.text(&format!("/spec/{key}")).unwrap_or_default(),
                             _ => &guide.id,
@@ -130,7 +138,7 @@ impl Table {
     }
 }
 
-fn named(kind: &str) -> Option<&'static Table> {
+pub(super) fn named(kind: &str) -> Option<&'static Table> {
     tables().find(|table| table.kind == kind)
 }
 

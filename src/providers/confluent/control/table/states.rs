@@ -11,6 +11,7 @@ const FAILURES: [&str; 4] = ["FAILED", "ERROR", "EXPIRED", "DISCONNECTED"];
 /// Stands for a phase that the reply lacks.
 const UNKNOWN: &str = "UNKNOWN";
 
+#[derive(Clone, Copy)]
 pub struct States {
     /// The JSON pointer of the phase.
     pub at: &'static str,

@@ -6,7 +6,7 @@ use super::row::Count;
 use super::{Place, Row, Spec, Table, Type, Update};
 use crate::providers::confluent::control::client::Listing;
 use crate::providers::confluent::control::object::Object;
-pub use crate::providers::table::place;
+use crate::providers::table::{Layout, place};
 use crate::resource::{Change, Live, LiveValue, ProviderError};
 
 /// Holds the name of an object that goes by its id, so that an update does not rename it.
@@ -14,11 +14,11 @@ pub const OWN_NAME: &str = "own name";
 
 impl Table {
     pub(super) fn creation(&self, spec: &Spec) -> Result<Value, ProviderError> {
-        self.body(spec, |row| Ok(declared(spec, row)?.or_else(|| row.spelt(row.default?))))
+        self.body(spec, &|row| Ok(declared(spec, row)?.or_else(|| row.spelt(row.default?))))
     }
 
     pub(super) fn alteration(&self, spec: &Spec, live: &Live, changes: &[Change]) -> Result<Value, ProviderError> {
-        self.body(spec, |row| {
+        self.body(spec, &|row| {
             let changes = changes.iter().any(|change| change.path == row.key);
             let is_sent = changes || row.repeated || (self.update != Update::Changed && !row.fixed);
             if row.key == "name" && !changes && spec.get("name").as_str() == live.id.as_deref() && self.may_go_by_id {
@@ -33,10 +33,10 @@ impl Table {
     fn body(
         &self,
         spec: &Spec,
-        value_of: impl Fn(&Row) -> Result<Option<Value>, ProviderError>,
+        value_of: &dyn Fn(&Row) -> Result<Option<Value>, ProviderError>,
     ) -> Result<Value, ProviderError> {
         let (mut body, chosen) = (json!({}), spec.variants(self));
-        for row in self.all_rows().filter(|row| !self.is_in_route(row) && row.of != Type::Archive) {
+        for row in self.every_row().into_iter().filter(|row| !self.is_in_route(row) && row.of != Type::Archive) {
             let variant = self.variant_of(row);
             if variant.is_some_and(|variant| !chosen.contains(&variant)) {
                 continue;
@@ -68,7 +68,11 @@ impl Table {
     pub(super) fn read(&self, object: &Object, listing: &Listing) -> Live {
         let mut live = Live { undeletable: self.hooks.undeletable(object), ..object.live(listing, &[]) };
         let variant = self.variant_in(object);
-        for row in self.all_rows().filter(|row| self.variant_of(row).is_none_or(|(_, kind)| Some(kind) == variant)) {
+        for row in self
+            .every_row()
+            .into_iter()
+            .filter(|row| self.variant_of(row).is_none_or(|(_, kind)| Some(kind) == variant))
+        {
             let seen = match self.is_in_route(row) {
                 true => listing.holder().map(String::from),
                 false => object.body.pointer(&self.pointer(row)).and_then(|it| row.read(it)).map(|it| row.shown(&it)),

@@ -64,7 +64,7 @@ async fn send(setup: &Setup, ticket: &Ticket, host: &str, path: &Path, format: &
         _ => (Method::PUT, Upload::plain(path, "application/zip")),
     };
     let upload = upload.map_err(|error| ProviderError::new(Cause::Refused, error.to_string()))?;
-    // The time limit covers the sending too. The client is nobody's: it has no credential, and its errors name none.
+    // The time limit covers the sending too. The client has no credential, and its errors name no connection.
     let request_timeout = Some(Period(setup.settings.request_timeout() + upload.longest_time()));
     let setup = Setup {
         name: String::new(),

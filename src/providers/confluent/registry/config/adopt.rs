@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::spec::{LEVEL, place_field};
 use super::{FORMS, RegistryConfig, describe};
-use crate::providers::confluent::registry::client::{SchemaRegistry, lacks_route};
+use crate::providers::confluent::registry::client::{SchemaRegistry, unless_unserved};
 use crate::providers::confluent::registry::subject::{self, REGISTRY};
 use crate::resource::{Adoptable, Draft, Form, LiveValue, ProviderError};
 
@@ -40,8 +40,7 @@ fn spelled(path: &str, value: &str) -> Value {
 
 async fn found(registry: &SchemaRegistry, place: &str) -> Result<Option<Draft>, ProviderError> {
     let settings = registry.settings(place).await?;
-    let mode =
-        registry.own_mode(place).await.or_else(|error| if lacks_route(&error) { Ok(None) } else { Err(error) })?;
+    let mode = unless_unserved(registry.own_mode(place).await)?;
     // A subject's level is found with its schema, unless an alias hides that.
     let has_schema = subject::context_name(place).is_none() && settings.redirection().is_none();
     let live = describe(place, &settings, mode.as_deref());

@@ -220,7 +220,7 @@ async fn read(registry: &SchemaRegistry, target: &Target<'_, Spec>) -> Result<Op
     let mode = if paths.contains(MODE) { registry.own_mode(place).await? } else { None };
     let mut live = describe(place, &settings, mode.as_deref());
     if let Some(level) = &settings.level
-        && registry.stands_in(place, level).await?
+        && registry.is_default_after_clearing(place, level).await?
     {
         live.fields.insert(LEVEL.into(), LiveValue::Inherited(level.to_ascii_lowercase()));
     }

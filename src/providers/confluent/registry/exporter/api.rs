@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::gate::DeletePermit;
 use crate::http::Request;
-use crate::providers::confluent::registry::client::{NO_SUBJECT, SchemaRegistry, nothing, nullable, unless};
+use crate::providers::confluent::registry::client::{NO_SUBJECT, SchemaRegistry, nullable, require_empty, unless};
 use crate::resource::{Cause, ProviderError};
 
 const NO_EXPORTER: &str = "40450";
@@ -120,6 +120,6 @@ impl SchemaRegistry {
             return Ok(());
         }
         let reply = self.to_exporters(Method::DELETE, &[name]).send().await.map_err(once_paused);
-        unless(&[NO_EXPORTER], reply)?.as_ref().map_or(Ok(()), nothing)
+        unless(&[NO_EXPORTER], reply)?.as_ref().map_or(Ok(()), require_empty)
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::gate::DeletePermit;
 use crate::http::Request;
-use crate::providers::confluent::registry::client::{SchemaRegistry, nothing, nullable, unless};
+use crate::providers::confluent::registry::client::{SchemaRegistry, nullable, require_empty, unless};
 use crate::resource::{Cause, ProviderError};
 
 const NO_KEY: &str = "40470";
@@ -66,11 +66,11 @@ impl SchemaRegistry {
     }
 
     pub(super) async fn restore_kek(&self, name: &str) -> Result<(), ProviderError> {
-        nothing(&self.to_keks(Method::POST, &[name, "undelete"]).send().await?)
+        require_empty(&self.to_keks(Method::POST, &[name, "undelete"]).send().await?)
     }
 
     pub(super) async fn delete_kek(&self, name: &str, permanent: bool, _: &DeletePermit) -> Result<(), ProviderError> {
         let request = self.to_keks(Method::DELETE, &[name]).query("permanent", &permanent.to_string());
-        unless(&[NO_KEY], request.send().await)?.as_ref().map_or(Ok(()), nothing)
+        unless(&[NO_KEY], request.send().await)?.as_ref().map_or(Ok(()), require_empty)
     }
 }

@@ -258,6 +258,6 @@ async fn read(registry: &SchemaRegistry, target: &Target<'_, Spec>) -> Result<Op
     {
         live.fields.insert(path.into(), if is_set { LiveValue::Set(value) } else { LiveValue::Inherited(value) });
     }
-    hard_delete::mirror(target, &mut live);
+    hard_delete::show_recorded(target, &mut live);
     Ok(Some(Live { detail: Some(Box::new(kek)), ..live }))
 }

@@ -56,7 +56,7 @@ pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Re
 fn create(cloud: &mut Cloud, cluster: &Cluster, acls: &[Acl]) -> Result<Reply, Reply> {
     for acl in acls {
         let is_one_of = |word: &str, common: &[&str], apaches: &[&str]| {
-            common.contains(&word) || (super::self_managed::is(cluster) && apaches.contains(&word))
+            common.contains(&word) || (self_managed::is(cluster) && apaches.contains(&word))
         };
         let valid = is_one_of(&acl.resource_type, &RESOURCE_TYPES, &["USER"])
             && is_one_of(&acl.operation, &OPERATIONS, &["CREATE_TOKENS", "DESCRIBE_TOKENS", "TWO_PHASE_COMMIT"])

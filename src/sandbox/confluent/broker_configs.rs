@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::kafka_rest::{Cluster, broker_refusal, error, parse};
+use super::kafka_rest::{Alteration, Alterations, Cluster, broker_refusal, error, parse};
 use super::self_managed;
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::Reply;
@@ -45,18 +44,6 @@ const STATIC: [(&str, Option<&str>); 5] = [
 
 /// A value that is hidden is not kept.
 type Level = BTreeMap<String, Option<String>>;
-
-#[derive(Deserialize)]
-struct Batch {
-    data: Vec<Alteration>,
-}
-
-#[derive(Deserialize)]
-struct Alteration {
-    name: String,
-    value: Option<String>,
-    operation: Option<String>,
-}
 
 pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Reply> {
     let has_brokers = self_managed::is(cluster);
@@ -139,7 +126,7 @@ fn alter(cloud: &mut Cloud, cluster: &Cluster, broker: Option<u64>) -> Reply {
 /// What the level would hold after the request.
 pub fn altered(cloud: &Cloud, cluster: &Cluster, broker: Option<u64>) -> Result<Level, Reply> {
     let mut level = level(cloud, cluster, broker, View::Current);
-    for Alteration { name, value, operation } in parse::<Batch>(&cluster.request.body)?.data {
+    for Alteration { name, value, operation } in parse::<Alterations>(&cluster.request.body)?.data {
         let value = match operation.as_deref() {
             Some("DELETE") => None,
             _ => Some(value.ok_or_else(|| error(400, &format!("Null value not supported for : {name}")))?),

@@ -31,6 +31,21 @@ impl Cluster<'_> {
     }
 }
 
+/// The body of a `configs:alter`.
+#[derive(Deserialize)]
+pub struct Alterations {
+    pub data: Vec<Alteration>,
+    #[serde(default)]
+    pub validate_only: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Alteration {
+    pub name: String,
+    pub value: Option<String>,
+    pub operation: Option<String>,
+}
+
 /// The first three digits of a code are its HTTP status.
 pub fn error(code: u32, message: &str) -> Reply {
     let status = u16::try_from(if code > 999 { code / 100 } else { code }).unwrap_or(500);

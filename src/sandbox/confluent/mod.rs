@@ -35,7 +35,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
                 .or_else(|| acls::handle(cloud, &cluster, route))
                 .or_else(|| broker_configs::handle(cloud, &cluster, route))
                 .or_else(|| stand_in::handle(cloud, &cluster, route))
-                .or_else(|| linking::handle(cloud, request))
+                .or_else(|| linking::handle(cloud, &cluster, route))
         }
         // A standalone REST proxy, which asks for no credentials and has no links.
         ["v3", "clusters", id, route @ ..] if matches!(route, ["topics" | "acls" | "acls:batch" | "links", ..]) => {

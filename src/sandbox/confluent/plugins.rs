@@ -8,7 +8,7 @@ pub type Config = BTreeMap<String, String>;
 
 pub const MASK: &str = "****************";
 
-/// The plugins' own word. It is not the client's test, so that a key which only the server knows can be tried.
+/// This differs from the client's own test on purpose, so that some keys are secret only by the server's word.
 pub fn is_password(key: &str) -> bool {
     const ENDINGS: [&str; 12] = [
         "password",

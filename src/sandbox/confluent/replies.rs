@@ -1,9 +1,12 @@
-//! The errors and pages that Flink's, Tableflow's and the uploads' APIs have in common.
+//! The errors and pages that the control plane, Flink and Tableflow have in common.
 
 use serde_json::{Value, json};
 
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::{Reply, Request};
+
+/// The collection that holds every id which the control plane has deleted.
+pub const DELETED: &str = "confluent/deleted";
 
 pub fn error(status: u16, detail: &str) -> Reply {
     Reply::json(
@@ -12,9 +15,13 @@ pub fn error(status: u16, detail: &str) -> Reply {
     )
 }
 
+pub fn forbidden() -> Reply {
+    error(403, "Forbidden Access")
+}
+
 /// Whether the control plane has deleted what had this id.
 pub fn is_deleted(cloud: &Cloud, id: &str) -> bool {
-    cloud.get::<Value>("confluent/deleted", id, View::Current).is_some()
+    cloud.get::<Value>(DELETED, id, View::Current).is_some()
 }
 
 /// `all` is in the order of its keys.
@@ -28,9 +35,10 @@ pub fn page(request: &Request, version: &str, kind: &str, all: Vec<(String, Valu
         rest.truncate(size);
         metadata["next"] = format!("{}{}?page_token={}", request.origin, request.path, rest[size - 1].0).into();
     }
-    let data: Vec<_> = rest.into_iter().map(|(_, object)| object).collect();
-    Ok(Reply::json(
-        200,
-        &json!({ "api_version": version, "kind": format!("{kind}List"), "metadata": metadata, "data": data }),
-    ))
+    Ok(list_reply(version, kind, metadata, rest.into_iter().map(|(_, object)| object).collect()))
+}
+
+pub fn list_reply(version: &str, kind: &str, metadata: Value, data: Vec<Value>) -> Reply {
+    let kind = format!("{kind}List");
+    Reply::json(200, &json!({ "api_version": version, "kind": kind, "metadata": metadata, "data": data }))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::replies::{error, is_deleted, page};
+use super::replies::{error, forbidden, is_deleted, page};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::{Reply, Request};
 use crate::sandbox::script::{Timeline, Trigger};
@@ -69,7 +69,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         return Some(error(400, "The environment and the Kafka cluster are required"));
     };
     if is_deleted(cloud, &cluster) {
-        return Some(error(403, "Forbidden Access"));
+        return Some(forbidden());
     }
     let mut service = Service { cloud, request, collection, store: format!("confluent/{cluster}/{path}") };
     let reply = match (request.method.as_str(), key) {

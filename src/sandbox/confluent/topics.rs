@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::kafka_rest::{Cluster, broker_refusal, error, parse};
+use super::kafka_rest::{Alteration, Alterations, Cluster, broker_refusal, error, parse};
 use super::topic_configs::{self, SERVER_OVERRIDES};
 use super::{linking, self_managed};
 use crate::sandbox::cloud::{Cloud, View};
@@ -28,20 +28,6 @@ struct Creation {
     configs: Option<Vec<Alteration>>,
     #[serde(default)]
     validate_only: bool,
-}
-
-#[derive(Deserialize)]
-struct Alterations {
-    data: Vec<Alteration>,
-    #[serde(default)]
-    validate_only: bool,
-}
-
-#[derive(Deserialize)]
-struct Alteration {
-    name: String,
-    value: Option<String>,
-    operation: Option<String>,
 }
 
 #[derive(Deserialize)]

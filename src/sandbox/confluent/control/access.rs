@@ -4,9 +4,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
 use super::estate::{BINDINGS, KEYS, sort_of};
-use super::store::{Stored, all, is_deleted};
+use super::store::{Stored, all};
 use super::tokens::{EXCHANGED, IDENTITY, is_good};
-use super::{error, forbidden};
+use super::{error, forbidden, is_deleted};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::{Reply, Request};
 

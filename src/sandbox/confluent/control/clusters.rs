@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::estate::{ENVIRONMENTS, PACKAGE, REGISTRIES};
-use super::forbidden;
 use super::networking::{ACCESS_POINTS, GATEWAY, NETWORK, zones_in};
 use super::shapes::Showing;
-use super::store::{self, Made, Stored, all, is_deleted, named, scripted_as};
+use super::store::{self, Made, Stored, all, named, scripted_as};
 use super::table::{
     Collection, ENVIRONMENT, FOR_EVER, NAME, Outcome, PLAIN, Update, require, set_default, text, texts,
 };
+use super::{forbidden, is_deleted};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::Request;
 use crate::sandbox::script::{Timeline, Trigger};

@@ -37,7 +37,7 @@ const PROVIDERS: Collection = Collection {
 
 const POOL_FIELDS: &[&str] = &[NAME, DESCRIPTION, "/identity_claim", "/filter"];
 
-// The contract's limit on the filter is no longer one of the vendor's own client.
+// The API description limits the filter's length, but the vendor's own client does not, and so neither does this.
 const POOLS: Collection = Collection {
     path: "iam/v2/identity-providers/*/identity-pools",
     kind: "IdentityPool",

@@ -16,8 +16,9 @@ mod uploads;
 use serde_json::{Value, json};
 
 use self::shapes::{ORGANIZATION, shown};
-use self::store::{Made, Stored, is_deleted};
+use self::store::{Made, Stored};
 use self::table::{Collection, PARENT, Update, collections, require, set, take, text, texts};
+use super::replies::{error, forbidden, is_deleted, list_reply};
 use crate::sandbox::cloud::{Cloud, View};
 use crate::sandbox::exchange::{Reply, Request};
 
@@ -28,16 +29,18 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
     let (method, route) = (request.method.as_str(), request.route());
     match (method, route.as_slice()) {
         ("GET", ["org", "v2", "organizations"]) => {
-            return Some(page("org/v2", "Organization", json!({}), vec![shapes::organization(request)]));
+            return Some(list_reply("org/v2", "Organization", json!({}), vec![shapes::organization(request)]));
         }
         ("GET", ["org", "v2", "organizations", ORGANIZATION]) => {
             return Some(Reply::json(200, &shapes::organization(request)));
         }
         ("GET", ["org", "v2", "organizations", ..]) => return Some(forbidden()),
         // The vendor's own client asks only to see whether a new key works.
-        ("GET", ["tableflow", "v1", "regions"]) => return Some(page("tableflow/v1", "Region", json!({}), Vec::new())),
+        ("GET", ["tableflow", "v1", "regions"]) => {
+            return Some(list_reply("tableflow/v1", "Region", json!({}), Vec::new()));
+        }
         ("GET", ["fcpm", "v2", "regions"]) => {
-            return Some(page("fcpm/v2", "Region", json!({}), services::flink_regions(request)));
+            return Some(list_reply("fcpm/v2", "Region", json!({}), services::flink_regions(request)));
         }
         _ => {}
     }
@@ -66,20 +69,6 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
         _ => return None,
     };
     Some(reply.unwrap_or_else(|refusal| refusal))
-}
-
-fn error(status: u16, detail: &str) -> Reply {
-    let error = json!({ "id": "0", "status": status.to_string(), "detail": detail, "source": {} });
-    Reply::json(status, &json!({ "errors": [error] }))
-}
-
-fn forbidden() -> Reply {
-    error(403, "Forbidden Access")
-}
-
-fn page(version: &str, kind: &str, metadata: Value, data: Vec<Value>) -> Reply {
-    let kind = format!("{kind}List");
-    Reply::json(200, &json!({ "api_version": version, "kind": kind, "metadata": metadata, "data": data }))
 }
 
 /// The collection that a request is for.
@@ -177,6 +166,6 @@ impl<'r> Place<'r> {
             metadata["next"] = format!("{url}?page_token={}", all[size - 1].id).into();
         }
         let data = all.iter().map(|stored| shown(cloud, request, collection, stored)).collect();
-        Ok(page(collection.api_version(), collection.kind, metadata, data))
+        Ok(list_reply(collection.api_version(), collection.kind, metadata, data))
     }
 }

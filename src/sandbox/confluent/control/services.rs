@@ -29,7 +29,7 @@ fn require_name(body: &Value, punctuation: &str) -> Outcome {
     require(valid && !name.starts_with(['_', '.']), 400, "display_name holds a character that is not allowed")
 }
 
-/// The contract's lists of sizes are open.
+/// The API description lists some sizes, and allows others.
 fn require_size(body: &Value, field: &str) -> Outcome {
     require(
         body["spec"][field].as_u64().is_some_and(|size| size > 0),

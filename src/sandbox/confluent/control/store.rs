@@ -7,13 +7,12 @@ use serde_json::Value;
 
 use super::estate::ENVIRONMENTS;
 use super::table::{Collection, FOR_EVER, Outcome, PARENT, Update, collections, require, set, take, text, texts};
-use super::{error, forbidden};
 use crate::sandbox::cloud::{Cloud, View};
+use crate::sandbox::confluent::replies::{DELETED, error, forbidden, is_deleted};
 use crate::sandbox::exchange::Reply;
 use crate::sandbox::script::{Stage, Timeline, Trigger};
 use crate::units::seconds;
 
-const DELETED: &str = "confluent/deleted";
 /// The state in which an object that lingered is no longer there.
 const GONE: &str = "DELETED";
 /// Parts of a reply that a client may send back, to no effect.
@@ -72,10 +71,6 @@ pub fn all(cloud: &Cloud, collection: &Collection) -> impl Iterator<Item = Store
 /// The object that a field names, unless it was there from the start.
 pub fn named(cloud: &Cloud, body: &Value, pointer: &str) -> Option<Stored> {
     collections().find_map(|collection| get(cloud, collection, text(body, pointer), View::Current))
-}
-
-pub fn is_deleted(cloud: &Cloud, id: &str) -> bool {
-    cloud.get::<bool>(DELETED, id, View::Current).is_some()
 }
 
 /// The ids of what it goes with, which a CRN or a principal may hold among other words.

@@ -5,7 +5,7 @@ mod statements;
 
 use serde_json::{Value, json};
 
-use super::replies::{error, is_deleted};
+use super::replies::{error, forbidden, is_deleted};
 use crate::sandbox::cloud::Cloud;
 use crate::sandbox::exchange::{Reply, Request};
 
@@ -24,7 +24,7 @@ pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
     if request.header("authorization").is_none() {
         return Some(error(401, "Unauthorized"));
     } else if is_deleted(cloud, environment) {
-        return Some(error(403, "Forbidden Access"));
+        return Some(forbidden());
     }
     let place = Place { request, organization, environment };
     let reply = match rest {

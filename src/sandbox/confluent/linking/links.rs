@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{mirrors, only_validates};
 use crate::sandbox::cloud::{Cloud, View};
-use crate::sandbox::confluent::kafka_rest::{Cluster, broker_refusal, error, parse};
+use crate::sandbox::confluent::kafka_rest::{Alteration, Alterations, Cluster, broker_refusal, error, parse};
 use crate::sandbox::exchange::Reply;
 use crate::sandbox::script::{Stage, Timeline, Trigger};
 
@@ -40,18 +40,6 @@ struct Creation {
     remote_cluster_id: Option<String>,
     #[serde(default)]
     configs: Vec<Alteration>,
-}
-
-#[derive(Deserialize)]
-struct Alterations {
-    data: Vec<Alteration>,
-}
-
-#[derive(Deserialize)]
-struct Alteration {
-    name: String,
-    value: Option<String>,
-    operation: Option<String>,
 }
 
 impl Link {

@@ -7,13 +7,11 @@ pub use mirrors::{forget_mirror, is_mirroring};
 
 use super::kafka_rest::Cluster;
 use crate::sandbox::cloud::Cloud;
-use crate::sandbox::exchange::{Reply, Request};
+use crate::sandbox::exchange::Reply;
 
-pub fn handle(cloud: &mut Cloud, request: &Request) -> Option<Reply> {
-    let route = request.route();
-    let ["kafka", "v3", "clusters", id, "links", route @ ..] = route.as_slice() else { return None };
-    let cluster = Cluster { id, request };
-    let answer = links::handle(cloud, &cluster, route).or_else(|| mirrors::handle(cloud, &cluster, route))?;
+pub fn handle(cloud: &mut Cloud, cluster: &Cluster, route: &[&str]) -> Option<Reply> {
+    let ["links", route @ ..] = route else { return None };
+    let answer = links::handle(cloud, cluster, route).or_else(|| mirrors::handle(cloud, cluster, route))?;
     Some(answer.unwrap_or_else(|refusal| refusal))
 }
 

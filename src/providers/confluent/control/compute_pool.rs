@@ -16,7 +16,12 @@ pub static TABLE: Table = Table {
         Row::new("max_cfu", Type::Integer, "The most Confluent Flink Units that it may scale to, such as `10`.")
             .required()
             .limited(1, usize::MAX),
-        Row::new("default_pool", Type::Boolean, "Whether statements that name no pool run on it.").or("false"),
+        Row::new(
+            "default_pool",
+            Type::Boolean,
+            "Whether statements that name no pool run on it. An environment has at most one such pool in a region.",
+        )
+        .or("false"),
     ],
     outputs: &[CRN],
     states: Some(States::provisioned_within(minutes(60))),

@@ -23,8 +23,12 @@ pub static TABLE: Table = Table {
         Row::new("csu", Type::Integer, "Its size in Confluent Streaming Units, such as `4`.")
             .required()
             .limited(1, usize::MAX),
-        Row::new("use_detailed_processing_log", Type::Boolean, "Whether the error log includes the rows that failed.")
-            .or("true"),
+        Row::new(
+            "use_detailed_processing_log",
+            Type::Boolean,
+            "Whether the processing log's topic includes the data of rows, which may be sensitive.",
+        )
+        .or("true"),
     ],
     outputs: &[
         CRN,

@@ -9,8 +9,12 @@ pub const REGION: Row = region("region");
 pub const DESCRIPTION: Row = Row::text("description", "A description for people to read.").resettable();
 
 pub const fn region(key: &'static str) -> Row {
-    Row::new(key, Type::Caseless, "The region, under the cloud provider's name for it, such as `eu-west-1`.")
-        .through(Codec::LOWER_CASE)
-        .required()
-        .fixed()
+    Row::new(
+        key,
+        Type::Caseless,
+        "The region, under the cloud provider's name for it, such as `eu-west-1` or `westeurope`.",
+    )
+    .through(Codec::LOWER_CASE)
+    .required()
+    .fixed()
 }

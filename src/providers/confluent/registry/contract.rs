@@ -84,9 +84,10 @@ struct Rule {
     /// The rule's parameters, such as `encrypt.kek.name`.
     #[serde(default)]
     params: BTreeMap<String, Text>,
-    /// The action that a client takes when the rule passes.
+    /// The action that a client takes when the rule passes. The default is `NONE`. A rule that runs in both directions
+    /// takes one for each, such as `NONE,ERROR`.
     on_success: Option<String>,
-    /// The action that a client takes when the rule fails.
+    /// The action that a client takes when the rule fails, written in the same way. The default is `ERROR`.
     on_failure: Option<String>,
     /// With `true`, clients skip the rule.
     #[serde(default)]

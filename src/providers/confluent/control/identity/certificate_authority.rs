@@ -18,13 +18,17 @@ const URL: Codec =
 pub static TABLE: Table = Table {
     update: Update::Put,
     rows: &[
-        Row::new("certificate_chain", Type::Secret, "The certificate chain, in PEM. Confluent never returns it.")
-            .required()
-            .risky(DISTRUSTS),
+        Row::new(
+            "certificate_chain",
+            Type::Secret,
+            "The signing chain that validates client certificates, in PEM. Confluent never returns it.",
+        )
+        .required()
+        .risky(DISTRUSTS),
         Row::text("certificate_chain_filename", "The file name that Confluent shows for the chain, such as `ca.pem`.")
             .required(),
         Row::text("crl_url", "The URL of the authority's certificate revocation list.").through(URL).risky(DISTRUSTS),
-        Row::new("crl_chain", Type::Secret, "The revocation list itself, in PEM, in place of `crl_url`.")
+        Row::new("crl_chain", Type::Secret, "The revocation list itself, in PEM. Confluent prefers it to `crl_url`.")
             .risky(DISTRUSTS),
         Row::new(
             "require_crl_on_client_certificate",

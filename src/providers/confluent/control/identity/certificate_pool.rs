@@ -12,10 +12,11 @@ pub static TABLE: Table = Table {
     update: Update::Put,
     rows: &[
         Row::within("certificate_authority", "CertificateAuthority"),
-        Row::text("filter", "A CEL expression over the certificate's fields.")
+        Row::text("filter", "A CEL expression over a certificate's fields, which says who may sign in.")
             .required()
             .risky("whoever no longer matches is locked out"),
-        Row::text("external_identifier", "The certificate field that identifies the client, such as `CN`.").required(),
+        Row::text("external_identifier", "The certificate field that names the client in the audit log, such as `CN`.")
+            .required(),
         DESCRIPTION.or(""),
     ],
     outputs: &[CRN],

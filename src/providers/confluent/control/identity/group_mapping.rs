@@ -6,7 +6,7 @@ use crate::providers::confluent::control::table::{CRN, Row, Table};
 
 pub static TABLE: Table = Table {
     rows: &[
-        Row::text("filter", "A CEL expression over the user's `groups`.")
+        Row::text("filter", "A CEL expression over a user's `groups`, which says who gets the mapping's roles.")
             .required()
             .risky("whoever no longer matches loses its roles"),
         DESCRIPTION.or(""),

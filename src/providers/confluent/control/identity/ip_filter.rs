@@ -29,7 +29,10 @@ pub static TABLE: Table = Table {
         Row::new("resource_scope", Type::Crn, "The `crn` of an environment. The default is the whole organisation.")
             .fixed()
             .repeated(),
-        Row::uses("ip_groups", "IpGroup", "").set().through(Codec::REFERENCES).limited(1, 25),
+        Row::uses("ip_groups", "IpGroup", "The names or ids of the `IpGroup`s that it admits.")
+            .set()
+            .through(Codec::REFERENCES)
+            .limited(1, 25),
     ],
     terraform: &["confluent_ip_filter"],
     hooks: &Filter,

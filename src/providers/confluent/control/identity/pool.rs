@@ -12,10 +12,10 @@ pub static TABLE: Table = Table {
     place: Place::Under(PROVIDERS),
     rows: &[
         Row::within("identity_provider", "IdentityProvider"),
-        Row::text("filter", "A CEL expression over the token's `claims`.")
+        Row::text("filter", "A CEL expression over a token's `claims`, which says who may sign in.")
             .required()
             .risky("whoever no longer matches is locked out"),
-        Row::text("identity_claim", "The claim that identifies the client, such as `claims.sub`.")
+        Row::text("identity_claim", "The claim that names the client in the audit log, such as `claims.sub`.")
             .required()
             .risky("whoever lacks that claim is locked out"),
         DESCRIPTION.or(""),

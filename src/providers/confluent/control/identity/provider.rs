@@ -10,9 +10,18 @@ const DISTRUSTS: &str = "tokens that no longer match are refused, in all of its 
 
 pub static TABLE: Table = Table {
     rows: &[
-        Row::text("issuer", "The `iss` claim of the provider's tokens.").required().risky(DISTRUSTS),
-        Row::text("jwks_uri", "The URL of the keys that sign the tokens.").required().risky(DISTRUSTS),
-        Row::text("identity_claim", "The claim that identifies the client, such as `claims.sub`.").risky(DISTRUSTS),
+        Row::text("issuer", "The provider's public URL, which is the `iss` claim of its tokens.")
+            .required()
+            .risky(DISTRUSTS),
+        Row::text("jwks_uri", "The public URL of the JSON Web Key Set that verifies the tokens.")
+            .required()
+            .risky(DISTRUSTS),
+        Row::text(
+            "identity_claim",
+            "The claim that names the client in the audit log, such as `claims.sub`. For a client that names one pool, \
+             that pool's claim is used.",
+        )
+        .risky(DISTRUSTS),
         DESCRIPTION.or(""),
     ],
     outputs: &[CRN],

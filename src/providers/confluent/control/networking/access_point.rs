@@ -8,27 +8,34 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         GATEWAY,
-        Row::given("aws_egress_private_link_endpoint.vpc_endpoint_service_name", "The endpoint service to connect to."),
+        Row::given(
+            "aws_egress_private_link_endpoint.vpc_endpoint_service_name",
+            "The name of the VPC endpoint service that Confluent connects to.",
+        ),
         Row::new(
             "aws_egress_private_link_endpoint.enable_high_availability",
             Type::Boolean,
-            "Whether the endpoint is made highly available.",
+            "Whether the endpoint has network interfaces in several zones.",
         )
         .or("false")
         .fixed(),
         Row::given("aws_ingress_private_link_endpoint.vpc_endpoint_id", "The id of your VPC endpoint."),
         Row::given("aws_private_network_interface.account", "The AWS account that owns the interfaces."),
-        Row::text("aws_private_network_interface.network_interfaces", "The ids of the network interfaces.")
+        Row::text("aws_private_network_interface.network_interfaces", "The ids of your Elastic Network Interfaces.")
             .set()
             .required(),
-        Row::new("aws_private_network_interface.routes", Type::Cidr, "The address ranges that Confluent may reach.")
-            .at("egress_routes")
-            .set()
-            .resettable(),
+        Row::new(
+            "aws_private_network_interface.routes",
+            Type::Cidr,
+            "The IPv4 ranges that Confluent reaches through the interfaces.",
+        )
+        .at("egress_routes")
+        .set()
+        .resettable(),
         Row::new(
             "azure_egress_private_link_endpoint.private_link_service_resource_id",
             Type::Caseless,
-            "The resource id of the service to connect to.",
+            "The resource id of the Private Link service that Confluent connects to.",
         )
         .required()
         .fixed(),
@@ -46,7 +53,7 @@ pub static TABLE: Table = Table {
         .fixed(),
         Row::given(
             "gcp_egress_private_service_connect_endpoint.private_service_connect_endpoint_target",
-            "The service to connect to.",
+            "The URI of the service attachment that Confluent connects to, or `ALL_GOOGLE_APIS` for Google's own APIs.",
         ),
         Row::given(
             "gcp_ingress_private_service_connect_endpoint.private_service_connect_connection_id",

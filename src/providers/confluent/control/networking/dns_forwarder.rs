@@ -28,11 +28,18 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         GATEWAY,
-        Row::new("domains", Type::Caseless, "The domains to forward.").set().required().limited(0, 10),
-        Row::text("forward_via_ip.dns_server_ips", "The addresses of your DNS servers.").set().required().limited(1, 3),
-        Row::new(MAPPINGS, Type::Map, "The DNS zone of each domain, written as `zone,project`.")
-            .through(ZONES)
-            .required(),
+        Row::new("domains", Type::Caseless, "The domains whose queries are forwarded.").set().required().limited(0, 10),
+        Row::text("forward_via_ip.dns_server_ips", "The IP addresses of your DNS servers.")
+            .set()
+            .required()
+            .limited(1, 3),
+        Row::new(
+            MAPPINGS,
+            Type::Map,
+            "The Google Cloud DNS zone of each domain and the id of its project, written as `zone,project`.",
+        )
+        .through(ZONES)
+        .required(),
     ],
     variants: Variants {
         at: "config",

@@ -10,7 +10,9 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         GATEWAY,
-        Row::new("domain", Type::Caseless, "The domain that is resolved to the access point.").required().fixed(),
+        Row::new("domain", Type::Caseless, "The fully qualified domain name that is resolved to the access point.")
+            .required()
+            .fixed(),
         Row::uses("private_link_access_point", "AccessPoint", "").at("config/resource_id"),
     ],
     outputs: &[CRN],

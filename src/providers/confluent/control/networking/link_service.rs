@@ -10,8 +10,22 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         Row::within("network", "ConfluentNetwork"),
-        Row::parent("accept.environments", "ConfluentEnvironment", "").set().resettable().risky(CUTS_OFF),
-        Row::parent("accept.networks", "ConfluentNetwork", "").set().resettable().risky(CUTS_OFF),
+        Row::parent(
+            "accept.environments",
+            "ConfluentEnvironment",
+            "The names or ids of the `ConfluentEnvironment`s of which every network may connect.",
+        )
+        .set()
+        .resettable()
+        .risky(CUTS_OFF),
+        Row::parent(
+            "accept.networks",
+            "ConfluentNetwork",
+            "The names or ids of the `ConfluentNetwork`s that may connect.",
+        )
+        .set()
+        .resettable()
+        .risky(CUTS_OFF),
         DESCRIPTION,
     ],
     outputs: &[CRN],

@@ -7,16 +7,23 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         Row::within("network", "ConfluentNetwork"),
-        Row::given("aws.account", "The id of your account."),
+        Row::given("aws.account", "The id of the AWS account that has your VPC."),
         Row::given("aws.vpc", "The id of your VPC."),
-        Row::new("aws.routes", Type::Cidr, "The address ranges of your VPC.").set().required().fixed(),
-        region("aws.customer_region"),
-        Row::new("azure.tenant", Type::Caseless, "The id of your tenant.").required().fixed(),
+        Row::new(
+            "aws.routes",
+            Type::Cidr,
+            "The private address ranges of your VPC, which must not overlap the network's `cidr`.",
+        )
+        .set()
+        .required()
+        .fixed(),
+        region("aws.customer_region").meaning("The region of your VPC, such as `eu-west-1`."),
+        Row::new("azure.tenant", Type::Caseless, "The id of the tenant that has your subscription.").required().fixed(),
         Row::new("azure.vnet", Type::Caseless, "The resource id of your virtual network.").required().fixed(),
-        region("azure.customer_region"),
-        Row::given("gcp.project", "The id of your project."),
+        region("azure.customer_region").meaning("The region of your virtual network, such as `westeurope`."),
+        Row::given("gcp.project", "The id of the project that has your VPC network."),
         Row::given("gcp.vpc_network", "The name of your VPC network."),
-        Row::new("gcp.import_custom_routes", Type::Boolean, "Whether your network's custom routes are imported.")
+        Row::new("gcp.import_custom_routes", Type::Boolean, "Whether Confluent imports your network's custom routes.")
             .or("false")
             .fixed(),
     ],

@@ -7,9 +7,15 @@ pub static TABLE: Table = Table {
     rows: &[
         ENVIRONMENT,
         Row::within("network", "ConfluentNetwork"),
-        Row::given("aws.account", "The id of your account."),
-        Row::new("azure.subscription", Type::Caseless, "The id of your subscription.").required().fixed(),
-        Row::given("gcp.project", "The id of your project."),
+        Row::given("aws.account", "The 12-digit id of the AWS account whose VPCs may connect."),
+        Row::new(
+            "azure.subscription",
+            Type::Caseless,
+            "The id of the subscription whose virtual networks may connect.",
+        )
+        .required()
+        .fixed(),
+        Row::given("gcp.project", "The id of the project whose VPC networks may connect."),
     ],
     variants: Variants {
         at: "cloud",

@@ -9,7 +9,7 @@ pub static TABLE: Table = Table {
         Row::within("network", "ConfluentNetwork"),
         Row::given(
             "aws.ram_resource_share_arn",
-            "The resource share that offers the gateway to the network's `account`.",
+            "The ARN of the Resource Access Manager share that offers the gateway to the network's `account`.",
         )
         .at("ram_share_arn"),
         Row::given("aws.transit_gateway_id", "The id of your transit gateway."),

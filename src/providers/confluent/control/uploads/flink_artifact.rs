@@ -19,7 +19,7 @@ pub static TABLE: Table = Table {
         REGION,
         archive("artifact_file"),
         Row::new("runtime_language", Type::Word(&["java", "python"]), "The language of the functions.").or("java"),
-        Row::text("class", "The function's class. Confluent no longer needs it."),
+        Row::text("class", "The function's Java class. Confluent has deprecated this field."),
         SHORT_DESCRIPTION,
         LINK,
     ],

@@ -35,11 +35,12 @@ pub struct Spec {
     compatibility_level: Option<Level>,
     /// The name of a metadata property. Compatibility is checked only among versions that have the same value for it.
     compatibility_group: Option<String>,
-    /// Whether the registry normalises schemas.
+    /// Whether the registry normalises every schema that is registered or looked up, without the client asking.
     normalize: Option<bool>,
-    /// Whether the registry validates the fields of a new schema.
+    /// Whether the registry refuses a schema with a top-level field that its metadata reserves, or whose name begins
+    /// with `$$`.
     validate_fields: Option<bool>,
-    /// Whether the registry validates the rules of a new schema.
+    /// Whether the registry makes further checks on the rules of a new schema.
     validate_rules: Option<bool>,
     /// The subject to which every read and write of this one is sent.
     alias: Option<String>,

@@ -40,7 +40,7 @@ pub struct Spec {
     properties: BTreeMap<String, Text>,
     /// A description for people to read.
     doc: Option<String>,
-    /// With `true`, the registry itself may use the key. The plan marks that as a risk.
+    /// With `true`, the registry itself has access to the key in the service. The plan marks that as a risk.
     shared: Option<bool>,
     /// Once `true` has been applied, a delete is permanent and frees the name.
     #[serde(default)]

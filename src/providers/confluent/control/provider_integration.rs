@@ -13,7 +13,8 @@ pub static TABLE: Table = Table {
         ENVIRONMENT,
         Row::given(
             "aws.customer_role_arn",
-            "The ARN of the IAM role that Confluent assumes. Its trust policy needs the outputs `iam_role_arn` and `external_id`.",
+            "The ARN of the IAM role that Confluent assumes. Its trust policy needs the outputs `iam_role_arn` and \
+             `external_id`.",
         )
         .at("customer_iam_role_arn"),
     ],

@@ -26,26 +26,67 @@ const DAY: i64 = 86_400_000;
 
 pub static TABLE: Table = Table {
     noun: "a table",
-    remark: "The block `byob_aws` stores the table in S3, and `azure_data_lake_storage_gen_2` in Azure. With neither, Confluent stores it.",
+    remark: "The block `byob_aws` stores the table in S3, and `azure_data_lake_storage_gen_2` in Azure. With \
+             neither, Confluent stores it.",
     choice: "storage",
     at: "storage",
     blocks: &[(MANAGED, "Managed"), ("byob_aws", "ByobAws"), (AZURE, "AzureDataLakeStorageGen2")],
     name: None,
     rows: &[
         Row::text("byob_aws.bucket_name", "The name of your S3 bucket.").at("/storage/bucket_name").required(),
-        Row::text("byob_aws.provider_integration", "The name of a `ProviderIntegration`, or its id.").at("/storage/provider_integration_id").required(),
-        Row::text("azure_data_lake_storage_gen_2.storage_account_name", "The name of your storage account.").at("/storage/storage_account_name").required(),
-        Row::text("azure_data_lake_storage_gen_2.container_name", "The name of the container in that account.").at("/storage/container_name").required(),
-        Row::text("azure_data_lake_storage_gen_2.provider_integration", "The id of a provider integration.").at("/storage/provider_integration_id").required(),
-        Row::new("table_formats", Type::Word(&["iceberg", "delta"]), "The formats of the table. The default is `[iceberg]`. The plan marks dropping one as a risk.").at("/table_formats").set(),
-        Row::text("retention_ms", "How long Iceberg's snapshots and Delta's versions are kept, which is at least `1d`. The default is `7d`. \
-             The plan marks a shorter time as a risk.").at("/config/retention_ms").through(MILLIS),
-        Row::text("data_retention_ms", "How long data is kept in the table, which is at least `30d`. The plan marks a shorter time as a risk.").at("/config/data_retention_ms").through(MILLIS),
-        Row::new(MODE, Type::Word(&["suspend", "skip", "log"]), "What happens when a record cannot be put into the table. `suspend` is the default and stops the table, \
-             `skip` drops the record, and `log` writes it to `log_target`. The plan marks `skip` as a risk.").at("/config/error_handling/mode").required(),
-        Row::text(LOG_TARGET, "The topic to which the mode `log` writes. Confluent makes it if it is missing. The default is `error_log`.").at("/config/error_handling/target"),
-        Row::new("metadata_column_naming_scheme", Type::Word(&["default", "portable"]), "How the metadata columns are named. They begin with `$$` under `default`, and with `cflt_metadata_` under \
-             `portable`, for engines such as BigQuery. The plan marks a change as a risk.").at("/config/metadata_column_naming_scheme"),
+        Row::text("byob_aws.provider_integration", "The name of a `ProviderIntegration`, or its id.")
+            .at("/storage/provider_integration_id")
+            .required(),
+        Row::text("azure_data_lake_storage_gen_2.storage_account_name", "The name of your storage account.")
+            .at("/storage/storage_account_name")
+            .required(),
+        Row::text("azure_data_lake_storage_gen_2.container_name", "The name of the container in that account.")
+            .at("/storage/container_name")
+            .required(),
+        Row::text("azure_data_lake_storage_gen_2.provider_integration", "The id of a provider integration.")
+            .at("/storage/provider_integration_id")
+            .required(),
+        Row::new(
+            "table_formats",
+            Type::Word(&["iceberg", "delta"]),
+            "The formats of the table. The default is `[iceberg]`. The plan marks dropping one as a risk.",
+        )
+        .at("/table_formats")
+        .set(),
+        Row::text(
+            "retention_ms",
+            "How long Iceberg's snapshots and Delta's versions are kept, which is at least `1d`. The default is \
+             `7d`. The plan marks a shorter time as a risk.",
+        )
+        .at("/config/retention_ms")
+        .through(MILLIS),
+        Row::text(
+            "data_retention_ms",
+            "How long data is kept in the table, which is at least `30d`. The plan marks a shorter time as a risk.",
+        )
+        .at("/config/data_retention_ms")
+        .through(MILLIS),
+        Row::new(
+            MODE,
+            Type::Word(&["suspend", "skip", "log"]),
+            "What happens when a record cannot be put into the table. `suspend` is the default and stops the table, \
+             `skip` drops the record, and `log` writes it to `log_target`. The plan marks `skip` as a risk.",
+        )
+        .at("/config/error_handling/mode")
+        .required(),
+        Row::text(
+            LOG_TARGET,
+            "The topic to which the mode `log` writes. Confluent makes it if it is missing. The default is \
+             `error_log`.",
+        )
+        .at("/config/error_handling/target"),
+        Row::new(
+            "metadata_column_naming_scheme",
+            Type::Word(&["default", "portable"]),
+            "How the metadata columns are named. They begin with `$$` under `default`, and with `cflt_metadata_` \
+             under `portable`, for engines such as BigQuery. The plan marks a change as a risk.",
+        )
+        .at("/config/metadata_column_naming_scheme"),
     ],
     keys: OnceLock::new(),
 };

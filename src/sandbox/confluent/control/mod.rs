@@ -13,7 +13,7 @@ mod table;
 mod tokens;
 mod uploads;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::shapes::{ORGANIZATION, shown};
 use self::store::{Made, Stored};

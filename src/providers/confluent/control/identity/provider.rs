@@ -18,8 +18,8 @@ pub static TABLE: Table = Table {
             .risky(DISTRUSTS),
         Row::text(
             "identity_claim",
-            "The claim that names the client in the audit log, such as `claims.sub`. For a client that names one pool, \
-             that pool's claim is used.",
+            "The claim that names the client in the audit log, such as `claims.sub`. For a client that names one \
+             pool, that pool's claim is used.",
         )
         .risky(DISTRUSTS),
         DESCRIPTION.or(""),

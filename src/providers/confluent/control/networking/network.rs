@@ -35,11 +35,27 @@ pub static TABLE: Table = Table {
         .required()
         .fixed()
         .limited(1, usize::MAX),
-        Row::new("cidr", Type::Cidr, "The network's address range, a /16. Peering and transit gateways need this or `zone_info`.")
-            .fixed(),
-        Row::new("reserved_cidr", Type::Cidr, "A /24 range that Confluent keeps for itself in an AWS network with peering or transit gateways. The \
-             default is `172.20.255.0/24`.").fixed(),
-        Row::text("zones", "The network's availability zones, such as `use1-az3`. Confluent picks them on Azure, and if they are left out.").set().fixed().limited(3, 3),
+        Row::new(
+            "cidr",
+            Type::Cidr,
+            "The network's address range, a /16. Peering and transit gateways need this or `zone_info`.",
+        )
+        .fixed(),
+        Row::new(
+            "reserved_cidr",
+            Type::Cidr,
+            "A /24 range that Confluent keeps for itself in an AWS network with peering or transit gateways. The \
+             default is `172.20.255.0/24`.",
+        )
+        .fixed(),
+        Row::text(
+            "zones",
+            "The network's availability zones, such as `use1-az3`. Confluent picks them on Azure, and if they are \
+             left out.",
+        )
+        .set()
+        .fixed()
+        .limited(3, 3),
         Row::new("zone_info", Type::Map, "A /27 range for each zone, by the zone's id, in place of `cidr`.")
             .at("zones_info")
             .through(ZONE_RANGES)
@@ -48,8 +64,8 @@ pub static TABLE: Table = Table {
         Row::new(
             "dns_config.resolution",
             Type::Word(&["chased_private", "private"]),
-            "How the names of its clusters are resolved, in a `privatelink` network. `chased_private` needs both public \
-             and private DNS, and `private` needs only private DNS.",
+            "How the names of its clusters are resolved, in a `privatelink` network. `chased_private` needs both \
+             public and private DNS, and `private` needs only private DNS.",
         )
         .fixed(),
     ],

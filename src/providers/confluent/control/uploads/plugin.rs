@@ -17,9 +17,21 @@ pub static OF_ORGANIZATION: Table = Table {
     name: SHORT_NAME,
     rows: &[
         Row::given("connector_class", "The connector's Java class, or its alias."),
-        Row::new("connector_type", Type::Word(&["source", "sink"]), "Whether the connector writes to Kafka or reads from it.").required().fixed(),
+        Row::new(
+            "connector_type",
+            Type::Word(&["source", "sink"]),
+            "Whether the connector writes to Kafka or reads from it.",
+        )
+        .required()
+        .fixed(),
         archive("filename"),
-        Row::new("cloud", CLOUD.of, "The cloud provider on which its connectors run. It is required with `environment`, and otherwise defaults to `aws`.").fixed(),
+        Row::new(
+            "cloud",
+            CLOUD.of,
+            "The cloud provider on which its connectors run. It is required with `environment`, and otherwise \
+             defaults to `aws`.",
+        )
+        .fixed(),
         SENSITIVE.resettable(),
         SHORT_DESCRIPTION,
         LINK,

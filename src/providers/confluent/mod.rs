@@ -3,14 +3,9 @@
 mod connect;
 mod control;
 mod credential;
+mod file_text;
 mod flink;
 mod kafka_rest;
-mod kafka_rest_admin;
-mod kafka_rest_configs;
-mod kafka_rest_groups;
-mod kafka_rest_quota;
-mod kafka_rest_read_only;
-mod kafka_rest_topics;
 mod linking;
 mod oauth;
 mod pages;

@@ -16,13 +16,19 @@ pub static TABLE: Table = Table {
         Row::new("max_cfu", Type::Integer, "The most Confluent Flink Units that it may scale to, such as `10`.")
             .required()
             .limited(1, usize::MAX),
-        Row::new("default_pool", Type::Boolean, "Whether statements that name no pool run on it.").or("false"),
+        Row::new(
+            "default_pool",
+            Type::Boolean,
+            "Whether statements that name no pool run on it. An environment has at most one such pool in a region.",
+        )
+        .or("false"),
     ],
     outputs: &[CRN],
     states: Some(States::provisioned_within(minutes(60))),
     // Its statements go with it, and their offsets with them.
     holds_data: true,
     held_by_referrers: false,
+    serves_its_environment: true,
     terraform: &["confluent_flink_compute_pool"],
     hooks: &Pool,
     ..Table::in_environment("FlinkComputePool", "a compute pool", "fcpm/v2/compute-pools")
@@ -39,10 +45,6 @@ impl Hooks for Pool {
                 change.effect = Effect::Risk("the pool's capacity shrinks".into());
             }
         }
-    }
-
-    fn serves_its_environment(&self) -> bool {
-        true
     }
 
     async fn cascade(&self, _: &ControlPlane, _: &str, cascade: &mut Cascade) -> Result<(), ProviderError> {

@@ -1,7 +1,6 @@
 //! Where private connections enter or leave an environment, in one region.
 
-use crate::providers::confluent::control::rows::ENVIRONMENT;
-use crate::providers::confluent::control::rows::region;
+use crate::providers::confluent::control::rows::{ENVIRONMENT, region};
 use crate::providers::confluent::control::table::{CRN, Row, States, Table, Variants};
 
 /// For what lies in a gateway.
@@ -14,7 +13,11 @@ pub static TABLE: Table = Table {
         region("aws_egress_private_link_gateway.region"),
         region("aws_ingress_private_link_gateway.region"),
         region("aws_private_network_interface_gateway.region"),
-        Row::given("aws_private_network_interface_gateway.zones", "The ids of the gateway's zones.").set(),
+        Row::given(
+            "aws_private_network_interface_gateway.zones",
+            "The ids of the gateway's availability zones, such as `use1-az3`.",
+        )
+        .set(),
         region("azure_egress_private_link_gateway.region"),
         region("azure_ingress_private_link_gateway.region"),
         region("gcp_egress_private_service_connect_gateway.region"),

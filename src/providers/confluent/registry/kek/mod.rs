@@ -40,7 +40,7 @@ pub struct Spec {
     properties: BTreeMap<String, Text>,
     /// A description for people to read.
     doc: Option<String>,
-    /// With `true`, the registry itself may use the key. The plan marks that as a risk.
+    /// With `true`, the registry itself has access to the key in the service. The plan marks that as a risk.
     shared: Option<bool>,
     /// Once `true` has been applied, a delete is permanent and frees the name.
     #[serde(default)]
@@ -258,6 +258,6 @@ async fn read(registry: &SchemaRegistry, target: &Target<'_, Spec>) -> Result<Op
     {
         live.fields.insert(path.into(), if is_set { LiveValue::Set(value) } else { LiveValue::Inherited(value) });
     }
-    hard_delete::mirror(target, &mut live);
+    hard_delete::show_recorded(target, &mut live);
     Ok(Some(Live { detail: Some(Box::new(kek)), ..live }))
 }

@@ -1,11 +1,16 @@
 //! The requests that this client sends, and the versions of each that it speaks.
 
+use std::any::Any;
+
+use bytes::Bytes;
 use kafka_protocol::messages as m;
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, StrBytes, VersionRange};
 
+use super::decode::decode;
+
 /// The crate's own `Request` comes only with the broker's half of the protocol, which doubles its build.
 pub trait Call: Encodable + HeaderVersion + Sync + Sized {
-    type Response: Decodable + HeaderVersion;
+    type Response: Decodable + HeaderVersion + Send + 'static;
 
     const KEY: m::ApiKey;
     const SPOKEN: VersionRange;
@@ -20,6 +25,56 @@ pub trait Call: Encodable + HeaderVersion + Sync + Sized {
     /// The request as this version has it, if versions differ in more than added fields.
     fn in_version(&self, _version: i16) -> Option<Self> {
         None
+    }
+}
+
+/// `Call`, with its types erased, so that the code which sends a request is compiled once for all of them.
+pub trait AnyCall: Sync {
+    fn api(&self) -> Api;
+
+    /// Appends the header and the request.
+    fn write(&self, header: &m::RequestHeader, frame: &mut Vec<u8>) -> Result<(), String>;
+
+    /// `None` if the bytes are no reply to it.
+    fn read_reply(&self, bytes: Bytes, version: i16) -> Option<AnyReply>;
+}
+
+/// The constants of a `Call`.
+pub struct Api {
+    pub key: m::ApiKey,
+    pub spoken: VersionRange,
+    pub since: &'static str,
+}
+
+pub struct AnyReply {
+    pub throttle_ms: i32,
+    response: Box<dyn Any + Send>,
+}
+
+impl AnyReply {
+    /// `C` is the call that it answers.
+    pub fn into_response<C: Call>(self) -> C::Response {
+        *self.response.downcast().expect("a call decodes its own type of response")
+    }
+}
+
+impl<C: Call> AnyCall for C {
+    fn api(&self) -> Api {
+        Api { key: C::KEY, spoken: C::SPOKEN, since: C::SINCE }
+    }
+
+    fn write(&self, header: &m::RequestHeader, frame: &mut Vec<u8>) -> Result<(), String> {
+        let version = header.request_api_version;
+        header
+            .encode(frame, C::header_version(version))
+            .and_then(|()| self.in_version(version).as_ref().unwrap_or(self).encode(frame, version))
+            .map_err(|error| error.to_string())
+    }
+
+    fn read_reply(&self, mut bytes: Bytes, version: i16) -> Option<AnyReply> {
+        decode::<m::ResponseHeader>(&mut bytes, C::Response::header_version(version))?;
+        let response: C::Response = decode(&mut bytes, version)?;
+        Some(AnyReply { throttle_ms: C::throttle_ms(&response), response: Box::new(response) })
     }
 }
 

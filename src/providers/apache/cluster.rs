@@ -13,7 +13,7 @@ use kafka_protocol::messages::{BrokerId, MetadataRequest, MetadataResponse};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_rustls::TlsConnector;
 
-use super::calls::Call;
+use super::calls::{AnyCall, AnyReply, Call};
 use super::discovery::{View, choose};
 use super::pool::Pool;
 use super::sasl::Sasl;
@@ -125,10 +125,7 @@ impl Cluster {
     }
 
     pub async fn read<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, ProviderError> {
-        match route {
-            Route::Witness(_) => self.attempt(route, request, false).await,
-            _ => self.persist(|| self.attempt(route, request, false)).await,
-        }
+        self.read_any(route, request).await.map(AnyReply::into_response::<C>)
     }
 
     /// A write is tried again only if it never left. A validation is a read.
@@ -143,12 +140,13 @@ impl Cluster {
         request: &C,
         mode: Mode,
     ) -> Result<C::Response, ProviderError> {
-        self.persist(|| self.attempt(route, request, mode == Mode::Write)).await
+        self.send(route, request, mode == Mode::Write).await.map(AnyReply::into_response::<C>)
     }
 
-    /// A write that one broker must take itself, such as a group's coordinator. It is sent once, as that broker may be down for long.
+    /// A write that one broker must take itself, such as a group's coordinator. It is sent once, as that broker may
+    /// be down for long.
     pub async fn write_to<C: Call>(&self, route: Route, request: &C) -> Result<C::Response, ProviderError> {
-        self.attempt(route, request, true).await
+        self.attempt(route, request, true).await.map(AnyReply::into_response::<C>)
     }
 
     /// Ends early if the run is stopped.
@@ -160,6 +158,7 @@ impl Cluster {
         locked(&self.known)
     }
 
+    /// Repeats the attempt while it ends in `Cause::Unreachable`, for as long as `retry_for` allows.
     pub async fn persist<T, F: Future<Output = Result<T, ProviderError>>>(
         &self,
         attempt: impl Fn() -> F,
@@ -182,7 +181,18 @@ impl Cluster {
         }
     }
 
-    async fn attempt<C: Call>(&self, route: Route, request: &C, writes: bool) -> Result<C::Response, ProviderError> {
+    async fn read_any(&self, route: Route, request: &dyn AnyCall) -> Result<AnyReply, ProviderError> {
+        match route {
+            Route::Witness(_) => self.attempt(route, request, false).await,
+            _ => self.send(route, request, false).await,
+        }
+    }
+
+    async fn send(&self, route: Route, request: &dyn AnyCall, writes: bool) -> Result<AnyReply, ProviderError> {
+        self.persist(|| self.attempt(route, request, writes)).await
+    }
+
+    async fn attempt(&self, route: Route, request: &dyn AnyCall, writes: bool) -> Result<AnyReply, ProviderError> {
         let ready = async {
             let slot = self.slots.acquire().await.map_err(|_| ProviderError::stopped())?;
             self.take_turn().await;
@@ -192,7 +202,7 @@ impl Cluster {
         let (address, started) = (socket.address.clone(), Instant::now());
         let pieces = Arc::clone(&socket.pieces);
         pieces.store(0, Ordering::Relaxed);
-        let exchange = self.in_time(&address, &pieces, socket.call(request));
+        let exchange = self.in_time(&address, &pieces, socket.send(request));
         let outcome = if writes {
             self.context.may_write().await?;
             tokio::select! {
@@ -203,14 +213,14 @@ impl Cluster {
             self.context.unless_stopped(exchange).await?
         };
         let result = if outcome.is_ok() { "answered" } else { "no reply" };
-        tracing::debug!("{:?} {address} -> {result} in {}", C::KEY, format_duration(started.elapsed()));
+        tracing::debug!("{:?} {address} -> {result} in {}", request.api().key, format_duration(started.elapsed()));
         let mut known = self.known();
         match outcome {
-            Ok(response) => {
-                let pause = Duration::from_millis(u64::try_from(C::throttle_ms(&response)).unwrap_or(0));
+            Ok(reply) => {
+                let pause = Duration::from_millis(u64::try_from(reply.throttle_ms).unwrap_or(0));
                 known.next_turn = known.next_turn.max(self.context.clock.now() + pause.min(LONGEST_THROTTLE));
                 self.pool.put(socket);
-                Ok(response)
+                Ok(reply)
             }
             Err(error) => {
                 known.controller = None;
@@ -264,7 +274,7 @@ impl Cluster {
         }
     }
 
-    /// Leave to use one socket, of those that all connections share. Nobody may wait for a second while holding one.
+    /// A permit for one of the sockets that all connections share. Whoever holds one must not wait for another.
     async fn lease(&self) -> Result<SemaphorePermit<'_>, ProviderError> {
         self.context.sockets.take().await.ok_or_else(ProviderError::stopped)
     }

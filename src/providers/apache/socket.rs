@@ -8,15 +8,14 @@ use std::time::{Duration, Instant};
 
 use bytes::{BufMut, Bytes};
 use futures::FutureExt;
-use kafka_protocol::messages::{ApiKey, ApiVersionsRequest, RequestHeader, ResponseHeader};
-use kafka_protocol::protocol::{Encodable, HeaderVersion, VersionRange};
+use kafka_protocol::messages::{ApiKey, ApiVersionsRequest, RequestHeader};
+use kafka_protocol::protocol::VersionRange;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::pki_types::ServerName;
 
-use super::calls::{Call, text};
-use super::decode::decode;
+use super::calls::{AnyCall, AnyReply, Api, Call, text};
 use super::errors;
 use crate::resource::{Cause, ProviderError};
 use crate::tls::Objection;
@@ -123,37 +122,39 @@ impl Socket {
             && self.stream.read_u8().now_or_never().is_none()
     }
 
-    /// `Cause::Unreachable` means that no reply came. The socket must not be used after any error.
     pub async fn call<C: Call>(&mut self, request: &C) -> Result<C::Response, ProviderError> {
-        let shared = self.versions.get(&(C::KEY as i16)).map(|offered| offered.intersect(&C::SPOKEN));
+        self.send(request).await.map(AnyReply::into_response::<C>)
+    }
+
+    /// `Cause::Unreachable` means that no reply came. The socket must not be used after any error.
+    pub async fn send(&mut self, request: &dyn AnyCall) -> Result<AnyReply, ProviderError> {
+        let Api { key, spoken, since } = request.api();
+        let shared = self.versions.get(&(key as i16)).map(|offered| offered.intersect(&spoken));
         let version = shared.filter(|shared| !shared.is_empty()).map(|shared| shared.max).ok_or_else(|| {
-            let (address, name, spoken, since) = (&self.address, C::KEY, C::SPOKEN, C::SINCE);
+            let address = &self.address;
             ProviderError::refused(format!(
-                "{address} does not speak {name:?} in versions {spoken}; it must be a broker of Kafka {since} or later"
+                "{address} does not speak {key:?} in versions {spoken}; it must be a broker of Kafka {since} or later"
             ))
         })?;
         self.correlation = self.correlation.wrapping_add(1);
         let header = RequestHeader::default()
-            .with_request_api_key(C::KEY as i16)
+            .with_request_api_key(key as i16)
             .with_request_api_version(version)
             .with_correlation_id(self.correlation)
             .with_client_id(Some(text("reconcile")));
         let mut frame = vec![0; 4];
-        header
-            .encode(&mut frame, C::header_version(version))
-            .and_then(|()| request.in_version(version).as_ref().unwrap_or(request).encode(&mut frame, version))
-            .map_err(|error| ProviderError::refused(format!("cannot encode {:?}: {error}", C::KEY)))?;
+        request
+            .write(&header, &mut frame)
+            .map_err(|error| ProviderError::refused(format!("cannot encode {key:?}: {error}")))?;
         let length = u32::try_from(frame.len() - 4).unwrap_or(u32::MAX);
         (&mut frame[..4]).put_u32(length);
 
-        let mut reply = self
+        let reply = self
             .exchange(&frame)
             .await
             .map_err(|error| objection(&self.address, &error).unwrap_or_else(|| no_reply(&self.address, &error)))?;
         self.last_used = Instant::now();
-        decode::<ResponseHeader>(&mut reply, C::Response::header_version(version))
-            .and_then(|_| decode(&mut reply, version))
-            .ok_or_else(|| no_reply(&self.address, &not_kafka()))
+        request.read_reply(reply, version).ok_or_else(|| no_reply(&self.address, &not_kafka()))
     }
 
     async fn exchange(&mut self, frame: &[u8]) -> io::Result<Bytes> {

@@ -59,7 +59,7 @@ impl Workers {
     }
 
     /// Sends a request, and again while a rebalance turns it away.
-    async fn send<'a>(&self, request: impl Fn() -> Request<'a>) -> Result<Reply, ProviderError> {
+    async fn send<'a>(&self, request: &(dyn Fn() -> Request<'a> + Sync)) -> Result<Reply, ProviderError> {
         let began = self.context.clock.now();
         loop {
             match request().send().await {
@@ -73,7 +73,7 @@ impl Workers {
     }
 
     async fn call(&self, method: Method, route: &[&str]) -> Result<Reply, ProviderError> {
-        self.send(|| self.http.request(method.clone(), route)).await
+        self.send(&|| self.http.request(method.clone(), route)).await
     }
 
     /// A write to one connector, which the worker may pass on to its leader.
@@ -82,13 +82,13 @@ impl Workers {
         method: Method,
         name: &str,
         route: &[&str],
-        complete: impl Fn(Request<'_>) -> Request<'_> + Sync,
+        complete: &(dyn Fn(Request<'_>) -> Request<'_> + Sync),
     ) -> Result<Reply, ProviderError> {
         let request = || complete(self.http.request(method.clone(), &[&["connectors", name], route].concat()));
         if survives_forwarding(name) {
-            return self.send(request).await.map_err(unknown_class_is_refusal);
+            return self.send(&request).await.map_err(unknown_class_is_refusal);
         }
-        self.send(|| request().query("forward", "false")).await.map_err(|error| match error.status {
+        self.send(&|| request().query("forward", "false")).await.map_err(|error| match error.status {
             Some(409) => error.because(Cause::Refused).advising(
                 "on its way to the leader this name would become another's, so set `endpoint` to the leading worker",
             ),
@@ -147,7 +147,7 @@ impl ConnectApi for Workers {
         let names: Vec<String> = self.call(Method::GET, &["connectors"]).await?.json()?;
         let expanded =
             || self.http.request(Method::GET, &["connectors"]).query("expand", "info").query("expand", "status");
-        let connectors: BTreeMap<String, Expansion> = self.send(expanded).await?.json()?;
+        let connectors: BTreeMap<String, Expansion> = self.send(&expanded).await?.json()?;
         let left_out = names.into_iter().filter(|name| !connectors.contains_key(name));
         let reads =
             left_out.map(|name| async move { self.find(&name).await.map(|info| info.map(|info| (name, info))) });
@@ -173,7 +173,7 @@ impl ConnectApi for Workers {
     async fn validate(&self, config: &Config<'_>) -> Result<(), ProviderError> {
         let class = config.get("connector.class").copied().unwrap_or_default();
         let (route, body) = (["connector-plugins", class, "config", "validate"], json!(config));
-        let reply = self.send(|| self.http.request(Method::PUT, &route).json(&body).reading().once()).await;
+        let reply = self.send(&|| self.http.request(Method::PUT, &route).json(&body).reading().once()).await;
         let reply = reply.map_err(|error| match error.status {
             // An old worker answers some faults of a config, such as a sink without topics, with a 500.
             Some(500) if error.message.contains(".ConfigException: ") => error.because(Cause::Refused),
@@ -204,7 +204,7 @@ impl ConnectApi for Workers {
         } else if state != RunState::Running && as_asked {
             body["initial_state"] = state.word().to_uppercase().into();
         }
-        let reply = self.send(|| self.http.request(Method::POST, &["connectors"]).json(&body)).await;
+        let reply = self.send(&|| self.http.request(Method::POST, &["connectors"]).json(&body)).await;
         let reply = reply.map_err(|error| match error.status {
             Some(409) if !is_rebalancing(&error) => error.because(Cause::Exists),
             _ => unknown_class_is_refusal(error),
@@ -221,7 +221,7 @@ impl ConnectApi for Workers {
 
     async fn start_at(&self, name: &str, offsets: Value, state: RunState) -> Result<(), ProviderError> {
         let body = json!({ "offsets": offsets });
-        let reply = self.write(Method::PATCH, name, &["offsets"], |request| request.json(&body)).await?;
+        let reply = self.write(Method::PATCH, name, &["offsets"], &|request| request.json(&body)).await?;
         if !reply.json::<Value>()?["message"].is_string() {
             return Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets"));
         }
@@ -231,7 +231,7 @@ impl ConnectApi for Workers {
     async fn configure(&self, name: &str, config: &Config<'_>) -> Result<(), ProviderError> {
         // The route also creates. A connector deleted since the plan must not come back unasked.
         Info::read(&self.call(Method::GET, &["connectors", name]).await?, name)?;
-        Info::written(&self.write(Method::PUT, name, &["config"], |request| request.json(&json!(config))).await?, name)
+        Info::written(&self.write(Method::PUT, name, &["config"], &|request| request.json(&json!(config))).await?, name)
     }
 
     fn patches(&self) -> bool {
@@ -239,7 +239,7 @@ impl ConnectApi for Workers {
     }
 
     async fn patch(&self, name: &str, keys: &BTreeMap<&str, Option<&str>>) -> Result<(), ProviderError> {
-        match self.write(Method::PATCH, name, &["config"], |request| request.json(&json!(keys))).await {
+        match self.write(Method::PATCH, name, &["config"], &|request| request.json(&json!(keys))).await {
             Err(error) if error.status == Some(405) => Err(ProviderError::refused(
                 "the worker masks a secret that is not in the spec, and before Kafka 3.8 an update would lose it; declare it",
             )),
@@ -254,14 +254,14 @@ impl ConnectApi for Workers {
     async fn set_state(&self, name: &str, state: RunState) -> Result<(), ProviderError> {
         accepted(match state {
             // Only a stop is passed on to the leader.
-            RunState::Stopped => self.write(Method::PUT, name, &[state.verb()], |request| request).await?,
+            RunState::Stopped => self.write(Method::PUT, name, &[state.verb()], &|request| request).await?,
             _ => self.call(Method::PUT, &["connectors", name, state.verb()]).await?,
         })
     }
 
     async fn restart(&self, name: &str) -> Result<(), ProviderError> {
         let reply = self
-            .write(Method::POST, name, &["restart"], |it| it.query("includeTasks", "true").query("onlyFailed", "true"))
+            .write(Method::POST, name, &["restart"], &|it| it.query("includeTasks", "true").query("onlyFailed", "true"))
             .await?;
         if reply.status != 204 {
             return accepted(reply);
@@ -269,13 +269,13 @@ impl ConnectApi for Workers {
         // Before Kafka 3.0, that restarts the connector alone.
         let status: Value = self.call(Method::GET, &["connectors", name, "status"]).await?.json()?;
         for task in status["tasks"].as_array().into_iter().flatten().filter(|task| task["state"] == "FAILED") {
-            accepted(self.write(Method::POST, name, &["tasks", &task["id"].to_string(), "restart"], |it| it).await?)?;
+            accepted(self.write(Method::POST, name, &["tasks", &task["id"].to_string(), "restart"], &|it| it).await?)?;
         }
         Ok(())
     }
 
     async fn delete(&self, name: &str, _: &DeletePermit) -> Result<(), ProviderError> {
-        match self.write(Method::DELETE, name, &[], |request| request).await {
+        match self.write(Method::DELETE, name, &[], &|request| request).await {
             Err(error) if error.has_code("404") => Ok(()),
             outcome => outcome.and_then(accepted),
         }

@@ -24,7 +24,7 @@ async fn promptly<T>(work: impl Future<Output = Result<T, String>>) -> Result<T,
 }
 
 async fn write(mut object: Object, bytes: Vec<u8>) -> Result<(), String> {
-    object.write(bytes.into(), PATIENCE, || ()).await.map_err(|error| match error {
+    object.write(bytes.into(), PATIENCE, &|| ()).await.map_err(|error| match error {
         WriteError::Conflict => NAME_TAKEN.into(),
         WriteError::Failed(reason) => reason,
     })

@@ -82,7 +82,7 @@ impl Lease {
             renewals: 0,
         };
         let mut keeper = Keeper { object, claim, length, write_gate };
-        match keeper.renew(|| ()).await {
+        match keeper.renew(&|| ()).await {
             Ok(()) => {}
             Err(WriteError::Conflict) => return Err(Refusal::Held(keeper.rival().await)),
             Err(WriteError::Failed(reason)) => return Err(Refusal::Failed(reason)),
@@ -115,7 +115,7 @@ impl Keeper {
         let write_gate = Arc::clone(&self.write_gate);
         while release.run_until_cancelled(sleep(self.length / 4)).await.is_some() {
             let pause = OnceLock::new();
-            let reason = match self.renew(|| _ = pause.get_or_init(|| write_gate.pause())).await {
+            let reason = match self.renew(&|| _ = pause.get_or_init(|| write_gate.pause())).await {
                 Ok(()) => continue,
                 Err(WriteError::Conflict) => {
                     format!("this run's lease ran out, and the lock was taken by {}", self.rival().await)
@@ -127,7 +127,7 @@ impl Keeper {
         self.release().await;
     }
 
-    async fn renew(&mut self, troubled: impl Fn()) -> Result<(), WriteError> {
+    async fn renew(&mut self, troubled: &(dyn Fn() + Sync)) -> Result<(), WriteError> {
         // The last quarter is left for writes that are on their way to land.
         let expiry = Expiry::after(self.length * 3 / 4);
         self.claim.renewals += 1;
@@ -139,7 +139,7 @@ impl Keeper {
     /// Stores have no conditional delete, so the object stays and says that it is free.
     async fn release(&mut self) {
         self.claim.released = true;
-        self.object.write(self.claim.bytes(), seconds(2), || ()).await.ok();
+        self.object.write(self.claim.bytes(), seconds(2), &|| ()).await.ok();
     }
 
     async fn rival(&mut self) -> String {

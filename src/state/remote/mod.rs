@@ -78,7 +78,7 @@ impl RemoteStore {
         self.write_gate.granted().await.map_err(|reason| self.unwritable(reason))?;
         let pause = OnceLock::new();
         let troubled = || _ = pause.get_or_init(|| self.write_gate.pause());
-        let mut write = pin!(object.write(bytes, self.lease_length / 2, troubled));
+        let mut write = pin!(object.write(bytes, self.lease_length / 2, &troubled));
         let outcome = match timeout(SLOW_WRITE, &mut write).await {
             Ok(outcome) => outcome,
             Err(_) => {
@@ -106,7 +106,7 @@ impl RemoteStore {
             };
             let next = Rendered::new(&state).and_then(|mut rendered| rendered.next_version());
             let next = next.map_err(|error| self.unwritable(error))?;
-            match self.document.lock().await.object.write(next.into(), self.lease_length / 2, || ()).await {
+            match self.document.lock().await.object.write(next.into(), self.lease_length / 2, &|| ()).await {
                 Ok(()) => return Ok(()),
                 // That write has just landed, and is kept.
                 Err(WriteError::Conflict) => {}

@@ -81,7 +81,12 @@ impl Object {
 
     /// Tries for as long as `patience`, and calls `troubled` at each failure.
     /// No two writers may send the same bytes, as they are how a write whose reply was lost is recognised.
-    pub async fn write(&mut self, bytes: Bytes, patience: Duration, troubled: impl Fn()) -> Result<(), WriteError> {
+    pub async fn write(
+        &mut self,
+        bytes: Bytes,
+        patience: Duration,
+        troubled: &(dyn Fn() + Sync),
+    ) -> Result<(), WriteError> {
         let deadline = Instant::now() + patience;
         let mut delays = backoff().without_max_times().build();
         loop {

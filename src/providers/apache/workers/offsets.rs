@@ -27,10 +27,10 @@ impl ConnectOffsets for Workers {
 
     async fn alter(&self, name: &str, alteration: &Alteration) -> Result<Option<String>, ProviderError> {
         let reply = match alteration {
-            Alteration::Clear => self.write(Method::DELETE, name, &["offsets"], |request| request).await,
+            Alteration::Clear => self.write(Method::DELETE, name, &["offsets"], &|request| request).await,
             Alteration::Set(offsets) => {
                 let body = json!({ "offsets": offsets });
-                self.write(Method::PATCH, name, &["offsets"], |request| request.json(&body)).await
+                self.write(Method::PATCH, name, &["offsets"], &|request| request.json(&body)).await
             }
         };
         match reply.map_err(explain)?.json::<Value>()?["message"].is_string() {

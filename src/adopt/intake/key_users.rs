@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::order::listed;
 use super::{Candidate, Intake, Standing};
 use crate::address::Address;
 use crate::adopt::documents::Secret;
 use crate::adopt::keys::{Key, Keys};
 use crate::adopt::tree;
 use crate::spec::Specs;
+use crate::words::some_of;
 
 impl Intake<'_> {
     /// Those that are being adopted, and those that the specs have already. Discovery sees no secret to compare with them.
@@ -108,7 +108,7 @@ impl Intake<'_> {
             (!users.is_empty()).then(|| {
                 format!(
                     "a rotation of {address} would not reach {}; in a spec, write $({key}.id) and $({key}.{output}) in place of the key",
-                    listed(&users)
+                    some_of(&users)
                 )
             })
         };

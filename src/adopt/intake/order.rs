@@ -13,10 +13,10 @@ use crate::address::Address;
 use crate::adopt::tree;
 use crate::resource::Instance;
 use crate::spec::Specs;
+use crate::words::some_of;
 
 /// A dependency on more documents than this, none of which is named, is reported and not written.
 const LONGEST_LIST: usize = 50;
-const MOST_NAMED: usize = 5;
 
 #[derive(Default)]
 pub struct Order {
@@ -165,7 +165,7 @@ impl<'a> Ordering<'a> {
         let Self { mut order, unlisted, unordered, .. } = self;
         order.depends_on.values_mut().for_each(|addresses| addresses.sort());
         order.warnings.extend(unordered.into_iter().map(|(block, documents)| {
-            let documents = listed(&Vec::from_iter(documents));
+            let documents = some_of(&Vec::from_iter(documents));
             format!(
                 "Terraform applies {block} before {documents}, and the specs do not say so; add a `depends_on` there"
             )
@@ -173,7 +173,7 @@ impl<'a> Ordering<'a> {
         order.warnings.extend((!unlisted.is_empty()).then(|| {
             format!(
                 "Terraform applies {} after more than {LONGEST_LIST} other resources, which is too many to list; add a `depends_on` where the order matters",
-                listed(&unlisted)
+                some_of(&unlisted)
             )
         }));
         order
@@ -187,10 +187,4 @@ fn nearest<'a>(member: &Member, mut others: Vec<&'a Member<'a>>) -> Vec<&'a Memb
         others.retain(is_near);
     }
     others
-}
-
-/// The first few names, and how many more there are.
-pub(super) fn listed(names: &[String]) -> String {
-    let (named, others) = names.split_at(names.len().min(MOST_NAMED));
-    named.join(", ") + &if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) }
 }

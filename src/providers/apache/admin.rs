@@ -12,7 +12,7 @@ use kafka_protocol::messages::delete_acls_request::DeleteAclsFilter;
 use kafka_protocol::messages::delete_topics_request::DeleteTopicState;
 use kafka_protocol::messages::incremental_alter_configs_request::AlterConfigsResource;
 
-use super::batch::{Answers, Batcher, Item};
+use super::batch::{Answers, Batcher, Checkable};
 use super::cluster::{Cluster, Route};
 use super::moves::Moves;
 use super::{absence, acls, topics, usage};
@@ -38,22 +38,6 @@ pub struct Admin {
     revocations: Batcher<DeleteAclsFilter>,
     inquiries: Batcher<usage::Inquiry>,
     moves: Moves,
-}
-
-/// Validations and writes never share a request.
-struct Checkable<I: Item> {
-    validations: Batcher<I>,
-    writes: Batcher<I>,
-}
-
-impl<I: Item> Checkable<I> {
-    fn new(cluster: &Arc<Cluster>) -> Self {
-        Self { validations: Batcher::new(cluster, Mode::ValidateOnly), writes: Batcher::new(cluster, Mode::Write) }
-    }
-
-    async fn submit(&self, item: I, mode: Mode) -> Result<I::Answer, ProviderError> {
-        if mode == Mode::Write { &self.writes } else { &self.validations }.submit(item).await
-    }
 }
 
 impl Admin {

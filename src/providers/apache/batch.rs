@@ -63,6 +63,22 @@ impl<I: Item> Batcher<I> {
     }
 }
 
+/// For items that can also be validated. Validations and writes never share a request.
+pub struct Checkable<I: Item> {
+    validations: Batcher<I>,
+    pub writes: Batcher<I>,
+}
+
+impl<I: Item> Checkable<I> {
+    pub fn new(cluster: &Arc<Cluster>) -> Self {
+        Self { validations: Batcher::new(cluster, Mode::ValidateOnly), writes: Batcher::new(cluster, Mode::Write) }
+    }
+
+    pub async fn submit(&self, item: I, mode: Mode) -> Result<I::Answer, ProviderError> {
+        if mode == Mode::Write { &self.writes } else { &self.validations }.submit(item).await
+    }
+}
+
 /// One request is in flight at a time, and whatever arrives meanwhile makes up the next.
 async fn serve<I: Item>(
     cluster: Arc<Cluster>,

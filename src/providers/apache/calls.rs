@@ -4,6 +4,7 @@ use std::any::Any;
 
 use bytes::Bytes;
 use kafka_protocol::messages as m;
+use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, StrBytes, VersionRange};
 
 use super::decode::decode;
@@ -146,6 +147,17 @@ impl Call for m::DeleteTopicsRequest {
         request.topics.iter_mut().filter(|topic| !topic.topic_id.is_nil()).for_each(|topic| topic.name = None);
         Some(request)
     }
+}
+
+/// Asks about the brokers and these topics, and creates none of them.
+pub fn metadata_of<'n>(topics: impl IntoIterator<Item = &'n str>) -> m::MetadataRequest {
+    let topics = topics.into_iter().map(|name| MetadataRequestTopic::default().with_name(Some(text(name))));
+    metadata_of_all().with_topics(Some(topics.collect()))
+}
+
+/// Asks about the brokers and every topic.
+pub fn metadata_of_all() -> m::MetadataRequest {
+    m::MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false)
 }
 
 /// A string as the protocol's messages hold it.

@@ -9,11 +9,11 @@ use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::FutureExt;
-use kafka_protocol::messages::{BrokerId, MetadataRequest, MetadataResponse};
+use kafka_protocol::messages::{BrokerId, MetadataResponse};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_rustls::TlsConnector;
 
-use super::calls::{AnyCall, AnyReply, Call};
+use super::calls::{AnyCall, AnyReply, Call, metadata_of};
 use super::discovery::{View, choose};
 use super::pool::Pool;
 use super::sasl::Sasl;
@@ -342,8 +342,7 @@ impl Cluster {
                     _ => error,
                 })?;
             }
-            let no_topics = MetadataRequest::default().with_topics(Some(vec![])).with_allow_auto_topic_creation(false);
-            let metadata = socket.call(&no_topics).await.map_err(|error| match self.access.sasl {
+            let metadata = socket.call(&metadata_of([])).await.map_err(|error| match self.access.sasl {
                 None if error.cause == Cause::Unreachable => error.advising("if this listener uses SASL, set `sasl`"),
                 _ => error,
             })?;

@@ -7,10 +7,10 @@ use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::DescribeConfigsResourceResult;
 use kafka_protocol::messages::{
     BrokerId, DescribeConfigsRequest, DescribeConfigsResponse, IncrementalAlterConfigsRequest,
-    IncrementalAlterConfigsResponse, MetadataRequest,
+    IncrementalAlterConfigsResponse,
 };
 
-use super::calls::text;
+use super::calls::{metadata_of_all, text};
 use super::cluster::{Cluster, Route};
 use super::cluster_wide::{self, ALTER_CONFIGS, DESCRIBE_CONFIGS};
 use super::errors::{needing, of_read, of_write, unanswered};
@@ -34,8 +34,7 @@ impl ConfigAdmin for Cluster {
     }
 
     async fn stopped_brokers(&self) -> Result<Vec<u32>, ProviderError> {
-        let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
-        let reply = self.read(Route::Controller, &request).await?;
+        let reply = self.read(Route::Controller, &metadata_of_all()).await?;
         let partitions = reply.topics.iter().flat_map(|topic| &topic.partitions);
         let mut holders: BTreeSet<_> = partitions.flat_map(|partition| &partition.replica_nodes).collect();
         holders.retain(|holder| reply.brokers.iter().all(|broker| broker.node_id != **holder));

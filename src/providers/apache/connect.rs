@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::oauth::{CLIENT_CREDENTIALS, Field, Grant, Tokens};
 use super::workers::Workers;
-use super::{SIMULATED_ENDPOINT, simulated_id};
+use super::{simulated_http, simulated_id};
 use crate::http::{
     FixedHeaders, Http, Link, RenewingBearer, canonical_endpoint, check_endpoint, check_link, parse_endpoint,
 };
@@ -130,7 +130,7 @@ impl ConnectionType for ConnectConnection {
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let api: Arc<dyn ConnectApi> = if setup.context.sandbox.is_some() {
-            let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
+            let http = simulated_http(setup)?;
             Arc::new(Connect::simulating_workers(http, simulated_id(&self.scope(spec).unwrap_or_default())))
         } else {
             Arc::new(Workers::new(spec.http(setup)?, setup))

@@ -5,16 +5,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use kafka_protocol::ResponseError as Code;
-use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
 use kafka_protocol::messages::offset_commit_request::{OffsetCommitRequestPartition, OffsetCommitRequestTopic};
 use kafka_protocol::messages::offset_delete_request::{OffsetDeleteRequestPartition, OffsetDeleteRequestTopic};
 use kafka_protocol::messages::{
-    ConsumerGroupDescribeRequest, DescribeGroupsRequest, FindCoordinatorRequest, MetadataRequest, OffsetCommitRequest,
+    ConsumerGroupDescribeRequest, DescribeGroupsRequest, FindCoordinatorRequest, OffsetCommitRequest,
     OffsetDeleteRequest,
 };
 
-use super::calls::text;
+use super::calls::{metadata_of, text};
 use super::cluster::{Cluster, Route};
 use super::errors::{lacks, of_group, unanswered};
 use super::{topics, usage};
@@ -84,8 +83,8 @@ impl Groups {
     /// A place in each partition of the topics, or why a topic cannot be asked.
     async fn places(&self, names: &[&str], place: Place) -> Result<Places, ProviderError> {
         let timestamp = match place {
-            Place::Latest => -1,
-            Place::Earliest => -2,
+            Place::Latest => usage::LATEST,
+            Place::Earliest => usage::EARLIEST,
             Place::At(time) => time.as_millisecond().max(0),
         };
         let topics = topics::metadata(&self.0, Route::Controller, names.iter().copied()).await?;
@@ -194,11 +193,7 @@ impl GroupAdmin for Groups {
         }
         // A commit would succeed for some topics and not for others.
         let names: BTreeSet<_> = commits.keys().map(|(topic, _)| topic.as_str()).collect();
-        let topics = names.into_iter().map(|name| MetadataRequestTopic::default().with_name(Some(text(name))));
-        let request = MetadataRequest::default()
-            .with_topics(Some(topics.collect()))
-            .with_allow_auto_topic_creation(false)
-            .with_include_topic_authorized_operations(true);
+        let request = metadata_of(names).with_include_topic_authorized_operations(true);
         self.0.read(Route::Controller, &request).await?.topics.iter().try_for_each(|topic| {
             let name = topic.name.as_ref().map_or("", |name| name.as_str());
             holds(topic.topic_authorized_operations, READ, "topic", name)

@@ -19,9 +19,8 @@ use super::sasl::{Mechanism, Sasl, SaslSpec};
 use super::socket::Address;
 use super::stand_in::StandIn;
 use super::users::{Users, sign_in};
-use super::{SIMULATED_ENDPOINT, rights, simulated_id};
+use super::{rights, simulated_http, simulated_id};
 use crate::cloud_client::aws;
-use crate::http::{FixedHeaders, Http};
 use crate::providers::confluent::KafkaRest;
 use crate::providers::kafka::admin::{KafkaAdmin, OwnPrincipal};
 use crate::providers::kafka::config_admin::ConfigAdmin;
@@ -125,7 +124,7 @@ impl ConnectionType for KafkaConnection {
         if setup.context.sandbox.is_some() {
             let first = spec.bootstrap_servers.as_ref().and_then(|servers| servers.0.first());
             let id = spec.cluster_id.clone().unwrap_or_else(|| simulated_id(first.unwrap_or(&setup.name)));
-            let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
+            let http = simulated_http(setup)?;
             let rest = Arc::new(KafkaRest::new(http, id.clone()));
             let stand_in = Arc::new(StandIn { rest: Arc::clone(&rest), sign_in });
             return Ok(in_scope(id)

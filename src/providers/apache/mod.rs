@@ -29,14 +29,17 @@ mod usage;
 mod users;
 mod workers;
 
-use crate::resource::Registry;
-
-/// Stands for a server's address under `--sandbox`, where nothing is sent to it.
-const SIMULATED_ENDPOINT: &str = "http://self-managed.invalid";
+use crate::http::{FixedHeaders, Http};
+use crate::resource::{ProviderError, Registry, Setup};
 
 pub fn register(registry: &mut Registry) {
     registry.add_connection_type(kafka::KafkaConnection);
     registry.add_connection_type(connect::ConnectConnection);
+}
+
+/// The client of a connection under `--sandbox`, where nothing is sent to the address that it is given.
+fn simulated_http(setup: &Setup) -> Result<Http, ProviderError> {
+    Http::new(setup, "http://self-managed.invalid", FixedHeaders::authorization("Bearer", "no-credential")?)
 }
 
 /// The id that the sandbox gives the cluster at an address.

@@ -8,7 +8,7 @@ use kafka_protocol::messages::alter_client_quotas_request::{EntityData, EntryDat
 use kafka_protocol::messages::{AlterClientQuotasRequest, DescribeClientQuotasRequest};
 use kafka_protocol::protocol::StrBytes;
 
-use super::batch::{Answers, Batcher, Item};
+use super::batch::{Answers, Checkable, Item};
 use super::calls::text;
 use super::cluster::Cluster;
 use super::cluster_wide::{self, ALTER_CONFIGS, DESCRIBE_CONFIGS};
@@ -19,14 +19,12 @@ use crate::resource::ProviderError;
 
 pub struct Quotas {
     cluster: Arc<Cluster>,
-    validations: Batcher<EntryData>,
-    writes: Batcher<EntryData>,
+    alterations: Checkable<EntryData>,
 }
 
 impl Quotas {
     pub fn new(cluster: &Arc<Cluster>) -> Self {
-        let (validations, writes) = (Batcher::new(cluster, Mode::ValidateOnly), Batcher::new(cluster, Mode::Write));
-        Self { cluster: Arc::clone(cluster), validations, writes }
+        Self { cluster: Arc::clone(cluster), alterations: Checkable::new(cluster) }
     }
 }
 
@@ -67,7 +65,7 @@ impl QuotaAdmin for Quotas {
             OpData::default().with_key(text(key)).with_value(amount.unwrap_or_default()).with_remove(amount.is_none())
         });
         let entry = EntryData::default().with_entity(parts.collect()).with_ops(ops.collect());
-        if mode == Mode::Write { &self.writes } else { &self.validations }.submit(entry).await
+        self.alterations.submit(entry, mode).await
     }
 }
 

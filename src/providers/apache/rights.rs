@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use kafka_protocol::ResponseError as Code;
-use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
-use kafka_protocol::messages::{DescribeClusterRequest, MetadataRequest};
+use kafka_protocol::messages::DescribeClusterRequest;
 
 use super::acls::OPERATIONS;
-use super::calls::text;
+use super::calls::metadata_of;
 use super::cluster::{Cluster, Route};
 use super::cluster_wide::serves;
 use super::errors::is_unknown_topic;
@@ -61,15 +60,11 @@ async fn examine_topics(
 ) -> Result<(), ProviderError> {
     let topics = examination.served.iter().filter(|it| it.kind == "KafkaTopic" && it.desired.known_key().is_some());
     let managed: HashSet<_> = topics.clone().filter(|it| !it.external).map(|it| it.desired.name.clone()).collect();
-    let asked: Vec<_> =
-        topics.map(|it| MetadataRequestTopic::default().with_name(Some(text(&it.desired.name)))).collect();
+    let asked: Vec<_> = topics.map(|it| it.desired.name.as_str()).collect();
     if asked.is_empty() {
         return Ok(());
     }
-    let request = MetadataRequest::default()
-        .with_topics(Some(asked))
-        .with_allow_auto_topic_creation(false)
-        .with_include_topic_authorized_operations(true);
+    let request = metadata_of(asked).with_include_topic_authorized_operations(true);
     let mut lacking: BTreeMap<_, Vec<_>> = BTreeMap::new();
     let mut is_told = true;
     for topic in cluster.read(Route::Controller, &request).await?.topics {

@@ -12,16 +12,15 @@ use kafka_protocol::messages::delete_topics_request::DeleteTopicState;
 use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::{DescribeConfigsResourceResult, DescribeConfigsResult};
 use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig};
-use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
 use kafka_protocol::messages::metadata_response::MetadataResponseTopic;
 use kafka_protocol::messages::{
     BrokerId, CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, DescribeConfigsRequest,
-    IncrementalAlterConfigsRequest, MetadataRequest,
+    IncrementalAlterConfigsRequest,
 };
 use kafka_protocol::protocol::StrBytes;
 
 use super::batch::{Answers, Item, in_order};
-use super::calls::text;
+use super::calls::{metadata_of, metadata_of_all, text};
 use super::cluster::{Cluster, Route};
 use super::errors::{is_unknown_topic, needing, of_read, of_write, unanswered};
 use crate::providers::kafka::admin::{Mode, NewTopic, Topic, TopicConfig, TopicQuery, same_unit};
@@ -42,8 +41,7 @@ pub fn id_text(id: &[u8; 16]) -> Option<String> {
 }
 
 pub async fn list(cluster: &Cluster) -> Result<Vec<String>, ProviderError> {
-    let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
-    let topics = cluster.read(Route::Controller, &request).await?.topics.into_iter();
+    let topics = cluster.read(Route::Controller, &metadata_of_all()).await?.topics.into_iter();
     Ok(topics.filter_map(|topic| Some(topic.name?.to_string())).collect())
 }
 
@@ -53,8 +51,7 @@ pub async fn metadata(
     route: Route,
     names: impl Iterator<Item = &str>,
 ) -> Result<HashMap<String, MetadataResponseTopic>, ProviderError> {
-    let topics = names.map(|name| MetadataRequestTopic::default().with_name(Some(text(name)))).collect();
-    let request = MetadataRequest::default().with_topics(Some(topics)).with_allow_auto_topic_creation(false);
+    let request = metadata_of(names);
     let topics = cluster.read(route, &request).await?.topics.into_iter();
     Ok(topics.filter_map(|topic| Some((topic.name.as_ref()?.to_string(), topic))).collect())
 }

@@ -24,8 +24,9 @@ use crate::providers::kafka::admin::{Mode, Usage};
 use crate::providers::kafka::position::Partition;
 use crate::resource::{Cause, ProviderError};
 
-const LATEST: i64 = -1;
-const EARLIEST: i64 = -2;
+/// In place of a time, these ask for the end and the start of a partition.
+pub const LATEST: i64 = -1;
+pub const EARLIEST: i64 = -2;
 const NOT_A_REPLICA: BrokerId = BrokerId(-1);
 
 type Topics = HashMap<String, MetadataResponseTopic>;

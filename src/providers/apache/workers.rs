@@ -17,7 +17,7 @@ use crate::http::{Http, Reply, Request};
 use crate::providers::kafka::connect_api::{AWAITS_OFFSETS, Config, ConnectApi, ConnectorInfo, RunState};
 use crate::providers::kafka::connect_names::{self, survives_forwarding};
 use crate::providers::kafka::connect_replies::{
-    Expansion, Info, KeyDefinition, Validation, accepted, password_keys, unexpected, unknown_class_is_refusal,
+    Expansion, Info, KeyDefinition, Validation, accepted, password_keys, unknown_class_is_refusal,
 };
 use crate::resource::{Cause, Context, ProviderError, Setup};
 
@@ -222,9 +222,7 @@ impl ConnectApi for Workers {
     async fn start_at(&self, name: &str, offsets: Value, state: RunState) -> Result<(), ProviderError> {
         let body = json!({ "offsets": offsets });
         let reply = self.write(Method::PATCH, name, &["offsets"], &|request| request.json(&body)).await?;
-        if !reply.json::<Value>()?["message"].is_string() {
-            return Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets"));
-        }
+        offsets::acknowledged(&reply)?;
         self.set_state(name, state).await
     }
 

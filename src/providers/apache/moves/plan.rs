@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use kafka_protocol::messages::MetadataRequest;
 
 use super::placement::{Load, Racks, place};
 use super::reads::{self, Sizes};
 use super::throttle::{Rates, Throttle};
 use super::{Checkpoint, Shared, someone_elses};
 use crate::providers::apache::batch::{Answers, Item};
+use crate::providers::apache::calls::metadata_of_all;
 use crate::providers::apache::cluster::{Cluster, Route};
 use crate::providers::apache::topics;
 use crate::providers::kafka::admin::Mode;
@@ -41,8 +41,7 @@ struct Picture {
 
 impl Picture {
     async fn read(cluster: &Cluster, ongoing: &Reassignments) -> Result<Self, ProviderError> {
-        let request = MetadataRequest::default().with_topics(None).with_allow_auto_topic_creation(false);
-        let reply = cluster.read(Route::Controller, &request).await?;
+        let reply = cluster.read(Route::Controller, &metadata_of_all()).await?;
         let racks = reply.brokers.iter().map(|it| (it.node_id.0, it.rack.as_ref().map(ToString::to_string)));
         let topics = reply.topics.iter().filter_map(|topic| {
             let (name, mut partitions) = (topic.name.as_ref()?.to_string(), topics::layout(topic));

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use futures::future::join_all;
 use kafka_protocol::messages::describe_log_dirs_request::DescribableLogDirTopic;
-use kafka_protocol::messages::{BrokerId, DescribeLogDirsRequest, ListPartitionReassignmentsRequest, MetadataRequest};
+use kafka_protocol::messages::{BrokerId, DescribeLogDirsRequest, ListPartitionReassignmentsRequest};
 
 use crate::providers::apache::batch::Answers;
-use crate::providers::apache::calls::text;
+use crate::providers::apache::calls::{metadata_of, text};
 use crate::providers::apache::cluster::{Cluster, Route};
 use crate::providers::apache::errors::{needing, of_read};
 use crate::providers::apache::topics;
@@ -84,7 +84,7 @@ impl Lag {
 
 /// Those that do not answer. A broker that has died counts as in sync until it is fenced.
 pub async fn silent(cluster: &Cluster, brokers: BTreeSet<Broker>) -> BTreeSet<Broker> {
-    let request = MetadataRequest::default().with_topics(Some(vec![])).with_allow_auto_topic_creation(false);
+    let request = metadata_of([]);
     let asking: Vec<_> = brokers.iter().map(|id| cluster.read(Route::Witness(BrokerId(*id)), &request)).collect();
     let replies = join_all(asking).await;
     brokers.into_iter().zip(replies).filter(|(_, reply)| reply.is_err()).map(|(id, _)| id).collect()

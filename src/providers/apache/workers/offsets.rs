@@ -5,6 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{ALTERS_OFFSETS, SHOWS_OFFSETS, Workers};
+use crate::http::Reply;
 use crate::providers::kafka::connect_offsets::{Alteration, ConnectOffsets, positions};
 use crate::providers::kafka::connect_replies::unexpected;
 use crate::providers::kafka::position::Position;
@@ -33,10 +34,15 @@ impl ConnectOffsets for Workers {
                 self.write(Method::PATCH, name, &["offsets"], &|request| request.json(&body)).await
             }
         };
-        match reply.map_err(explain)?.json::<Value>()?["message"].is_string() {
-            true => Ok(None),
-            false => Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets")),
-        }
+        acknowledged(&reply.map_err(explain)?).map(|()| None)
+    }
+}
+
+/// A worker answers a change of offsets with a message.
+pub fn acknowledged(reply: &Reply) -> Result<(), ProviderError> {
+    match reply.json::<Value>()?["message"].is_string() {
+        true => Ok(()),
+        false => Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets")),
     }
 }
 

@@ -76,6 +76,7 @@ fn declared_marks<'m>(info: &KindInfo, desired: &'m Desired, id: Option<&'m str>
     marks(info, desired.known_key(), id, desired.fields.keys().filter(|path| desired.knows_path(path)))
 }
 
+/// The texts by which an object is recognised: its key, its id and, for an entry set, each entry.
 fn marks<'m>(
     info: &KindInfo,
     key: Option<&'m str>,

@@ -11,7 +11,7 @@ pub struct Case {
     pub purpose: Purpose,
     /// The address that the plan shows.
     pub address: Address,
-    /// Those in its record and its `previously`, and that of a document which lists it there.
+    /// The addresses in its record and its `previously`, and that of a document whose `previously` lists it.
     pub other_addresses: Vec<Address>,
     /// The kind, scope and key in its record.
     pub kind: String,
@@ -24,7 +24,7 @@ pub struct Case {
     pub unlike_intent: Option<String>,
     /// An earlier run sent its delete, and the object under its name is not as it was then.
     pub changed_since_delete: bool,
-    /// By its record, or by a document at any of its addresses.
+    /// It is protected by its record, or by a document at any of its addresses.
     pub protected: bool,
     pub holds_data: bool,
     /// Its contents are what refers to it.
@@ -37,7 +37,7 @@ pub struct Case {
     pub contents: Contents,
     /// It was seen to hold no data, and to have no reader.
     pub unused: bool,
-    /// Those of the `Removed` document that asks for this, if one does.
+    /// What the `Removed` document that asks for this says, if there is one.
     pub terms: Option<Terms>,
     /// A resource that uses it, and that is unknown.
     pub unknown_user: Option<Address>,
@@ -49,7 +49,7 @@ pub struct Case {
 pub struct Terms {
     pub allow_data_loss: bool,
     pub only_if_unused: bool,
-    /// Those on which the state has a record at the document's address.
+    /// The connections on which the state has a record at the document's address.
     pub connections: BTreeSet<String>,
 }
 

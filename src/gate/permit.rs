@@ -1,13 +1,13 @@
 //! The values that a provider's `delete` and the state's `remove` demand. Only the gate can make one.
 
-/// Leave to delete one object, or to revoke some entries.
+/// Permission to delete one object, or to revoke some entries.
 #[derive(Debug)]
 pub struct DeletePermit {
     record: ForgetPermit,
     entries: Vec<String>,
 }
 
-/// Leave to drop one record from the state.
+/// Permission to drop one record from the state.
 #[derive(Debug)]
 pub struct ForgetPermit {
     kind: String,

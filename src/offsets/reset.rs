@@ -38,7 +38,7 @@ pub enum Event<'e> {
     Replacing(&'e Reset),
 }
 
-/// The user's leave to run a reset.
+/// The user's permission to run a reset.
 pub struct Approval(());
 
 impl Approval {

@@ -52,7 +52,8 @@ const WORDS: &[&str] = &["pass", "pw", "jwt"];
 /// They mark a place in a list.
 const CURSORS: &[&str] = &["pagetoken", "skiptoken", "nexttoken", "continuationtoken", "resumetoken", "synctoken"];
 
-/// By a letter, the letters that follow it at the end of some name above. Nearly every ordinary key fails this test.
+/// The last two letters of every name above: for each first letter, a bit for each second one. Nearly every ordinary
+/// key ends otherwise, and needs no closer look.
 const LAST_PAIRS: [u32; 26] = {
     let (lists, mut pairs, mut list) = ([PASSWORDS, KEYS, COMPOUNDS, FORMATS, WORDS], [0; 26], 0);
     while list < lists.len() {

@@ -19,6 +19,7 @@ use crate::engine::{Engine, Inventory, ResourceState, Selection, Stranger};
 use crate::resource::{AnyKind, Change, Desired, Draft, Identity, Omission, TerraformState};
 use crate::yaml::{Diagnostic, Offline, Span};
 
+/// Collects the drafts that discovery or a Terraform state offers, until `finish` turns them into specs and records.
 pub struct Intake<'e> {
     pub(super) engine: &'e Engine<'e>,
     selection: &'e Selection,
@@ -46,6 +47,7 @@ pub struct Intake<'e> {
     order: Option<Order>,
 }
 
+/// A draft that was admitted.
 struct Candidate {
     kind: &'static dyn AnyKind,
     address: Address,

@@ -6,10 +6,11 @@ use crate::adopt::documents::{ascii_words, document_name};
 use crate::adopt::tree;
 use crate::resource::{KindInfo, Placeholder, Site};
 
+/// The places that need a connection.
 #[derive(Default)]
 pub struct Needs(pub Vec<Need>);
 
-/// One place.
+/// One place that needs a connection, such as a cluster.
 pub struct Need {
     /// Its spec has no credentials.
     pub site: Site,

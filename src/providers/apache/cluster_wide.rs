@@ -12,7 +12,8 @@ pub const ALTER: &str = "grant it `alter` on the cluster";
 pub const DESCRIBE_CONFIGS: &str = "grant it `describe_configs` on the cluster";
 pub const ALTER_CONFIGS: &str = "grant it `alter_configs` on the cluster";
 
-/// The usual broker's reply, and if `widely` then those of a few others. One that is cut off may lack what they have.
+/// The reply of the broker that reads go to and, if `widely`, those of a few others. A broker that has lost the
+/// controller may lack what the others have.
 pub async fn read<C: Call>(cluster: &Cluster, request: &C, widely: bool) -> Result<Vec<C::Response>, ProviderError> {
     let mut replies = vec![cluster.read(Route::Controller, request).await?];
     if widely {

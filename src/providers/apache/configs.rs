@@ -48,7 +48,7 @@ impl ConfigAdmin for Cluster {
             route => vec![self.read(route, &request).await?],
         };
         let mut settings = Settings::new();
-        // The usual broker's word comes first, and stands.
+        // The first reply is from the broker that reads go to. It is taken last, so that its values win.
         for reply in replies.iter().rev() {
             settings.extend(settings_in(reply).map_err(needing(DESCRIBE_CONFIGS))?);
         }

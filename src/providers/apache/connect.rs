@@ -81,7 +81,7 @@ impl Spec {
         Http::with_tls(setup, &self.endpoint, headers, tls)
     }
 
-    /// Those that are renewed.
+    /// The source of bearer tokens, if they are renewed during a run.
     fn tokens(&self, setup: &Setup) -> Result<Option<Tokens>, ProviderError> {
         let Some(Oauth { token_endpoint, client_id, client_secret, scope }) = &self.oauth else {
             return Ok(self.token_file.as_ref().map(|file| Tokens::Given(Field::File(file.0.clone()))));

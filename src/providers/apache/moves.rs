@@ -32,7 +32,7 @@ const MOVING_NEEDS: &str = "to move replicas, it needs `alter` on the cluster";
 pub struct Moves {
     cluster: Arc<Cluster>,
     shared: Arc<Shared>,
-    plans: Batcher<plan::Wish>,
+    plans: Batcher<plan::Prepare>,
     starts: Batcher<start::Start>,
     polls: Batcher<finish::Poll>,
     may_move: OnceCell<()>,
@@ -120,22 +120,24 @@ impl Mover for Moves {
     }
 
     async fn carry_out(&self, goal: Goal, host: &dyn Host) -> Result<(), ProviderError> {
-        let mut checkpoint = self.plans.submit(plan::Wish(Arc::clone(&self.shared), goal)).await.map_err(passing)?;
+        let shared = || Arc::clone(&self.shared);
+        let mut checkpoint =
+            self.plans.submit(plan::Prepare { shared: shared(), goal }).await.map_err(unreachable_as_busy)?;
         if checkpoint.shifts.is_empty() {
             return Ok(());
         }
         host.save_checkpoint(json!(checkpoint)).await?;
-        let started = self.starts.submit(start::Start(Arc::clone(&self.shared), checkpoint.clone())).await;
+        let started = self.starts.submit(start::Start { shared: shared(), checkpoint: checkpoint.clone() }).await;
         checkpoint.accepted = started.is_ok();
         // After a failure too, since a part of the move or of its throttle may have landed.
         host.follow(json!(checkpoint)).await?;
-        started.map_err(passing)
+        started.map_err(unreachable_as_busy)
     }
 
     async fn progress(&self, checkpoint: &Value) -> Result<Progress, ProviderError> {
         let checkpoint = Checkpoint::deserialize(checkpoint)
             .map_err(|error| ProviderError::refused(format!("the state's note of its move is unreadable: {error}")))?;
-        match self.polls.submit(finish::Poll(Arc::clone(&self.shared), checkpoint)).await {
+        match self.polls.submit(finish::Poll { shared: Arc::clone(&self.shared), checkpoint }).await {
             // The engine would answer these by a new move, whose checkpoint would take the place of this one.
             Err(error) if matches!(error.cause, Cause::Busy | Cause::OutcomeUnknown) => {
                 Err(error.because(Cause::Unreachable))
@@ -146,10 +148,10 @@ impl Mover for Moves {
 }
 
 /// A broker that is away may be restarting, which the wait policy rides out.
-fn passing(error: ProviderError) -> ProviderError {
+fn unreachable_as_busy(error: ProviderError) -> ProviderError {
     if error.cause == Cause::Unreachable { error.because(Cause::Busy) } else { error }
 }
 
-fn someone_elses() -> ProviderError {
+fn another_under_way() -> ProviderError {
     ProviderError::new(Cause::Busy, "another reassignment of it is under way, and has to end first")
 }

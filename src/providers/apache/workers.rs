@@ -23,7 +23,7 @@ use crate::resource::{Cause, Context, ProviderError, Setup};
 
 const REBALANCE_POLL: Duration = Duration::from_millis(500);
 
-/// The minor versions of Kafka 3 that brought these.
+/// Each is the first minor version of Kafka 3 whose workers can do this.
 const STOPS: u32 = 5;
 const SHOWS_OFFSETS: u32 = 5;
 const ALTERS_OFFSETS: u32 = 6;

@@ -72,7 +72,7 @@ impl Object {
 
     /// The next write is conditional on what this finds.
     pub async fn read(&mut self) -> Result<Option<Content>, String> {
-        let again = |error: &Error| may_pass(error) && !self.interrupt.is_cancelled();
+        let again = |error: &Error| is_transient(error) && !self.interrupt.is_cancelled();
         let fetch = (|| self.fetch()).retry(backoff().with_max_times(3)).sleep(sleep).when(again);
         let content = fetch.await.map_err(|error| explain(&error))?;
         self.version = content.as_ref().map(|content| content.version.clone());
@@ -102,7 +102,7 @@ impl Object {
                 Ok(found) if found.as_ref().map(|found| &found.version) != self.version.as_ref() => {
                     return Err(WriteError::Conflict);
                 }
-                _ if !may_pass(&error) || Instant::now() >= deadline => {
+                _ if !is_transient(&error) || Instant::now() >= deadline => {
                     return Err(WriteError::Failed(explain(&error)));
                 }
                 _ => sleep(delays.next().unwrap_or_default()).await,
@@ -156,7 +156,7 @@ impl Object {
 }
 
 /// Whether trying again may help.
-fn may_pass(error: &Error) -> bool {
+fn is_transient(error: &Error) -> bool {
     matches!(error, Error::Generic { .. } | Error::Precondition { .. } | Error::AlreadyExists { .. })
 }
 

@@ -17,7 +17,10 @@ use crate::providers::kafka::replicas::{Broker, Reassignment, Reassignments, Shi
 use crate::resource::{Progress, ProviderError};
 use crate::words::counted;
 
-pub struct Poll(pub Arc<Shared>, pub Checkpoint);
+pub struct Poll {
+    pub shared: Arc<Shared>,
+    pub checkpoint: Checkpoint,
+}
 
 /// By topic.
 type Findings<'a> = HashMap<&'a str, Result<Progress, ProviderError>>;
@@ -27,10 +30,10 @@ impl Item for Poll {
     type Answer = Progress;
 
     async fn send(cluster: &Cluster, polls: Vec<Self>, _: Mode) -> Result<Answers<Progress>, ProviderError> {
-        let turn = polls[0].0.throttling.lock().await;
+        let turn = polls[0].shared.throttling.lock().await;
         let ongoing = reads::reassignments(cluster).await?;
         let (running, ended): (Vec<_>, Vec<_>) =
-            polls.iter().map(|poll| &poll.1).partition(|it| ongoing.contains_key(&it.topic));
+            polls.iter().map(|poll| &poll.checkpoint).partition(|it| ongoing.contains_key(&it.topic));
         let mut findings = if ended.is_empty() { Findings::new() } else { conclude(cluster, ended, &ongoing).await? };
         drop(turn);
 
@@ -42,7 +45,7 @@ impl Item for Poll {
         }
         let sizes = Sizes::read(cluster, logs).await;
         findings.extend(running.iter().map(|it| (it.topic.as_str(), Ok(under_way(it, &ongoing[&it.topic], &sizes)))));
-        Ok(polls.iter().map(|poll| findings[poll.1.topic.as_str()].clone()).collect())
+        Ok(polls.iter().map(|poll| findings[poll.checkpoint.topic.as_str()].clone()).collect())
     }
 }
 
@@ -84,7 +87,7 @@ async fn conclude<'a>(
     }
 
     let names: Vec<_> = free.iter().map(|it| it.topic.as_str()).collect();
-    let topics = reads::described_once(cluster, &names, |at, topic| free[at].has_landed(topic)).await?;
+    let topics = reads::described_when(cluster, &names, |at, topic| free[at].has_landed(topic)).await?;
     let unlistings = free.iter().zip(&topics).map(|(it, topic)| match topic {
         Ok(Some(topic)) if it.is_of(topic) => it.throttle.unlisting(&it.topic, topic),
         _ => alteration(&it.topic, &[]),
@@ -93,8 +96,8 @@ async fn conclude<'a>(
     let throttles: Vec<_> = free.iter().map(|it| &it.throttle).collect();
     let removed = throttle::remove_rates(cluster, &throttles, &rates).await;
     // The next move must not take these entries for someone else's.
-    let is_clear = |at: usize, topic: &Topic| unlisted[at].is_err() || !throttles[at].shown_by(topic).1;
-    reads::described_once(cluster, &names, is_clear).await?;
+    let is_clear = |at: usize, topic: &Topic| unlisted[at].is_err() || throttles[at].is_cleared_from(topic);
+    reads::described_when(cluster, &names, is_clear).await?;
 
     for ((checkpoint, topic), unlisted) in free.into_iter().zip(topics).zip(unlisted) {
         let cleared = unlisted.and(removed.of(&checkpoint.throttle));

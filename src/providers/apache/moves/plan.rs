@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use super::placement::{Load, Racks, place};
 use super::reads::{self, Sizes};
 use super::throttle::{Rates, Throttle};
-use super::{Checkpoint, Shared, someone_elses};
+use super::{Checkpoint, Shared, another_under_way};
 use crate::providers::apache::batch::{Answers, Item};
 use crate::providers::apache::calls::metadata_of_all;
 use crate::providers::apache::cluster::{Cluster, Route};
@@ -142,22 +142,25 @@ pub async fn preview(cluster: &Cluster, shared: &Shared, goals: &[Goal]) -> Resu
     Ok(previews.collect())
 }
 
-/// A move that is due.
-pub struct Wish(pub Arc<Shared>, pub Goal);
+/// Asks for the checkpoint of a move that is about to start.
+pub struct Prepare {
+    pub shared: Arc<Shared>,
+    pub goal: Goal,
+}
 
 #[async_trait]
-impl Item for Wish {
+impl Item for Prepare {
     type Answer = Checkpoint;
 
-    async fn send(cluster: &Cluster, wishes: Vec<Self>, _: Mode) -> Result<Answers<Checkpoint>, ProviderError> {
+    async fn send(cluster: &Cluster, requests: Vec<Self>, _: Mode) -> Result<Answers<Checkpoint>, ProviderError> {
         let ongoing = reads::reassignments(cluster).await?;
-        let free = wishes.iter().filter(|wish| !ongoing.contains_key(&wish.1.topic));
-        let goals: Vec<_> = free.map(|wish| wish.1.clone()).collect();
+        let free = requests.iter().filter(|request| !ongoing.contains_key(&request.goal.topic));
+        let goals: Vec<_> = free.map(|request| request.goal.clone()).collect();
         if goals.is_empty() {
-            return Err(someone_elses());
+            return Err(another_under_way());
         }
         let picture = Picture::read(cluster, &ongoing).await?;
-        let (shifts, rate) = picture.place(&wishes[0].0, &goals);
+        let (shifts, rate) = picture.place(&requests[0].shared, &goals);
         let names: Vec<_> = goals.iter().map(|goal| goal.topic.as_str()).collect();
         let (rates, topics) = tokio::join!(picture.rates(cluster, &goals, &shifts), reads::described(cluster, &names));
         let mut checkpoints = goals.iter().zip(shifts).zip(topics?).map(|((goal, shifts), topic)| {
@@ -176,10 +179,10 @@ impl Item for Wish {
                 accepted: false,
             })
         });
-        let answer = |wish: &Wish| {
-            let checkpoint = if ongoing.contains_key(&wish.1.topic) { None } else { checkpoints.next() };
-            checkpoint.unwrap_or_else(|| Err(someone_elses()))
+        let answer = |request: &Prepare| {
+            let checkpoint = if ongoing.contains_key(&request.goal.topic) { None } else { checkpoints.next() };
+            checkpoint.unwrap_or_else(|| Err(another_under_way()))
         };
-        Ok(wishes.iter().map(answer).collect())
+        Ok(requests.iter().map(answer).collect())
     }
 }

@@ -48,7 +48,7 @@ pub async fn described(cluster: &Cluster, names: &[&str]) -> Result<Answers<Opti
 }
 
 /// Reads the topics until `is_current` holds for each by its position, or any lag is over.
-pub async fn described_once(
+pub async fn described_when(
     cluster: &Cluster,
     names: &[&str],
     is_current: impl Fn(usize, &Topic) -> bool,

@@ -8,7 +8,7 @@ use kafka_protocol::messages::alter_partition_reassignments_request::{Reassignab
 use kafka_protocol::messages::{AlterPartitionReassignmentsRequest, BrokerId};
 
 use super::throttle::{self, Rates};
-use super::{Checkpoint, MOVING_NEEDS, Shared, reads, someone_elses};
+use super::{Checkpoint, MOVING_NEEDS, Shared, another_under_way, reads};
 use crate::providers::apache::batch::{Answers, Item, in_order};
 use crate::providers::apache::calls::text;
 use crate::providers::apache::cluster::Cluster;
@@ -17,7 +17,10 @@ use crate::providers::kafka::admin::{Mode, Topic};
 use crate::providers::kafka::replicas::{Broker, Shift};
 use crate::resource::{Cause, ProviderError};
 
-pub struct Start(pub Arc<Shared>, pub Checkpoint);
+pub struct Start {
+    pub shared: Arc<Shared>,
+    pub checkpoint: Checkpoint,
+}
 
 /// The moves of a batch, of which each drops out at its first failure.
 struct Batch<'a> {
@@ -43,12 +46,13 @@ impl Item for Start {
     type Answer = ();
 
     fn records(&self) -> usize {
-        2 + self.1.shifts.len()
+        2 + self.checkpoint.shifts.len()
     }
 
     async fn send(cluster: &Cluster, starts: Vec<Self>, _: Mode) -> Result<Answers<()>, ProviderError> {
-        let _turn = starts[0].0.throttling.lock().await;
-        let mut batch = Batch { going: starts.iter().map(|start| &start.1).collect(), failures: HashMap::new() };
+        let _turn = starts[0].shared.throttling.lock().await;
+        let mut batch =
+            Batch { going: starts.iter().map(|start| &start.checkpoint).collect(), failures: HashMap::new() };
 
         let brokers = batch.going.iter().flat_map(|it| it.throttle.brokers().chain(it.throttle.lenders())).collect();
         let rates = Rates::read(cluster, brokers).await;
@@ -62,11 +66,11 @@ impl Item for Start {
         let shifts = batch.going.iter().flat_map(|it| &it.shifts);
         let keepers = shifts.filter(|it| !it.dropped().is_empty()).flat_map(|it| it.to.iter().copied()).collect();
         let silent = reads::silent(cluster, keepers).await;
-        let is_listed = |at: usize, topic: &Topic| batch.going[at].throttle.shown_by(topic).0;
-        let topics = reads::described_once(cluster, &batch.each(|it| it.topic.as_str()), is_listed).await?;
+        let is_listed = |at: usize, topic: &Topic| batch.going[at].throttle.is_listed_by(topic);
+        let topics = reads::described_when(cluster, &batch.each(|it| it.topic.as_str()), is_listed).await?;
         let ongoing = reads::reassignments(cluster).await?;
         let verdicts = batch.going.iter().zip(topics).map(|(it, topic)| match ongoing.contains_key(&it.topic) {
-            true => Err(someone_elses()),
+            true => Err(another_under_way()),
             false => still_fits(it, topic?.as_ref(), &silent),
         });
         batch.sift(verdicts.collect());
@@ -75,7 +79,10 @@ impl Item for Start {
             let answers = reassign(cluster, &batch.going).await;
             batch.sift(answers.unwrap_or_else(|error| batch.each(|_| Err(error.clone()))));
         }
-        Ok(starts.iter().map(|start| batch.failures.remove(start.1.topic.as_str()).map_or(Ok(()), Err)).collect())
+        Ok(starts
+            .iter()
+            .map(|start| batch.failures.remove(start.checkpoint.topic.as_str()).map_or(Ok(()), Err))
+            .collect())
     }
 }
 

@@ -147,6 +147,7 @@ impl Throttle {
         self.rates.iter().map(|rate| rate.broker)
     }
 
+    /// Those whose rates it counts on, and others have set.
     pub fn lenders(&self) -> impl Iterator<Item = Broker> {
         self.borrowed.iter().map(|(broker, _)| *broker)
     }
@@ -169,13 +170,21 @@ impl Throttle {
         stands.then_some(()).ok_or_else(|| ProviderError::new(Cause::Busy, "the brokers' throttles have just changed"))
     }
 
-    /// Whether the topic shows all of its entries, and whether it shows any.
-    pub fn shown_by(&self, topic: &Topic) -> (bool, bool) {
-        let shown = self.lists.iter().flat_map(|list| {
+    /// Whether the topic shows all of its entries.
+    pub fn is_listed_by(&self, topic: &Topic) -> bool {
+        self.shown_by(topic).all(|is_shown| is_shown)
+    }
+
+    /// Whether the topic shows none of its entries.
+    pub fn is_cleared_from(&self, topic: &Topic) -> bool {
+        !self.shown_by(topic).any(|is_shown| is_shown)
+    }
+
+    fn shown_by(&self, topic: &Topic) -> impl Iterator<Item = bool> {
+        self.lists.iter().flat_map(move |list| {
             let listed = list.side.listed(topic).unwrap_or_default();
             list.entries.iter().map(move |entry| listed.contains(entry.as_str()))
-        });
-        shown.fold((true, false), |(all, any), shown| (all && shown, any || shown))
+        })
     }
 
     pub fn listing(&self, topic: &str) -> AlterConfigsResource {

@@ -62,7 +62,7 @@ impl Properties {
         SaslSpec::with_password(mechanism, username, self.setting(&["sasl.password"], "password").map(Text::secret))
     }
 
-    /// The option that does so, for a token endpoint.
+    /// The JAAS option that turns off the check of the token endpoint's host name, if one does.
     pub fn issuers_name_check_turned_off(&self) -> Option<&'static str> {
         self.strimzi()?.name_check_turned_off().map(|_| "oauth.ssl.endpoint.identification.algorithm")
     }

@@ -7,7 +7,7 @@ use crate::tls::{Certificates, Identity, Pem, Store};
 const NAME_CHECK: &str = "ssl.endpoint.identification.algorithm";
 
 impl Properties {
-    /// The key that does so. Java takes an empty value, and librdkafka `none`.
+    /// The key that turns off the check of host names, if one does. Java takes an empty value, and librdkafka `none`.
     pub fn name_check_turned_off(&self) -> Option<&'static str> {
         let value = self.values.get(NAME_CHECK)?.trim();
         (value.is_empty() || value.eq_ignore_ascii_case("none")).then_some(NAME_CHECK)

@@ -26,17 +26,18 @@ pub struct ConnectConnection;
 pub struct Spec {
     /// The URL of any worker, or of a load balancer in front of the workers.
     endpoint: String,
-    /// The user name, for basic authentication.
+    /// The user name for basic authentication. Give at most one of `username`, `token`, `token_file` and `oauth`.
     username: Option<Text>,
-    /// The password, for basic authentication.
+    /// The password of `username`, which needs one.
     password: Option<Text>,
-    /// A bearer token.
+    /// A bearer token that is sent with every request, and is never renewed.
     token: Option<Text>,
     /// A file that holds a bearer token. It is read again during a long run.
     token_file: Option<FilePath>,
-    /// Has bearer tokens issued in exchange for a client id and secret.
+    /// An OAuth client whose id and secret are exchanged for bearer tokens. The tokens are renewed during a run.
     oauth: Option<Oauth>,
-    /// A client certificate, for workers that ask for one. It can be combined with any way of signing in.
+    /// A client certificate, for workers that ask for one. It needs an https endpoint, and can be combined with any way
+    /// of signing in.
     tls: Option<ClientCertificate>,
     /// The name under which the state knows this Connect cluster. The default is the endpoint. When the workers move,
     /// give the old endpoint here so that the state still matches.
@@ -45,13 +46,13 @@ pub struct Spec {
 
 #[derive(Deserialize, JsonSchema)]
 struct Oauth {
-    /// The URL that issues the tokens.
+    /// The URL that issues the tokens, by the `client_credentials` grant.
     token_endpoint: String,
     /// The OAuth client's id.
     client_id: Text,
     /// The OAuth client's secret.
     client_secret: Text,
-    /// The scope to ask for.
+    /// The OAuth scope to ask `token_endpoint` for, if it needs one.
     scope: Option<String>,
 }
 

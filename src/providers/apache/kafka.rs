@@ -43,10 +43,10 @@ pub struct Spec {
     /// The id that the cluster must have. If the brokers report another, the command ends before anything is read or
     /// written.
     cluster_id: Option<String>,
-    /// `true` or `false`, or a client certificate for mutual TLS. By default TLS is used if there is a `ca_file`, and
-    /// for Amazon MSK with IAM.
+    /// `true` or `false`, or a client certificate for mutual TLS. If you leave it out, the `security.protocol` of
+    /// `properties_file` decides. Without that, TLS is used if there is a `ca_file`, and for Amazon MSK with IAM.
     tls: Option<TlsSpec>,
-    /// How to sign in with SASL.
+    /// How to sign in with SASL. It replaces all the SASL settings of `properties_file`.
     sasl: Option<SaslSpec>,
     /// A `client.properties` file, which supplies whatever this spec leaves out.
     properties_file: Option<FilePath>,

@@ -55,7 +55,7 @@ pub struct SaslSpec {
     pub username: Option<Text>,
     /// The password, for PLAIN and SCRAM.
     pub password: Option<Text>,
-    /// A token that you already have, for OAUTHBEARER.
+    /// A token that you already have, for OAUTHBEARER. It is never renewed.
     pub token: Option<Text>,
     /// The URL that issues tokens for OAUTHBEARER, in place of `token`. Tokens are then renewed during a run.
     pub token_endpoint: Option<String>,

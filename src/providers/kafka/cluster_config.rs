@@ -28,8 +28,8 @@ pub struct KafkaClusterConfig;
 pub struct Spec {
     /// The id of one broker. If you leave it out, the settings apply to the whole cluster.
     broker: Option<u32>,
-    /// The dynamic settings. Keys that end in `.ms` take durations such as `7d`, and keys that end in `.bytes` take
-    /// sizes such as `1GiB`.
+    /// At least one of the brokers' settings that can change without a restart. Keys that end in `.ms` take durations
+    /// such as `7d`, and keys that end in `.bytes` take sizes such as `1GiB`. A list is joined with commas.
     config: BTreeMap<String, OrList<Text>>,
 }
 

@@ -32,8 +32,8 @@ pub struct Spec {
     /// The connector's settings, which are sent as you typed them, with `name` added. A list is joined with commas, and
     /// JSON can be pasted in as it is.
     config: BTreeMap<String, OrList<Text>>,
-    /// Whether the connector should run. A stopped connector has no tasks. If you leave it out, the state is not
-    /// managed.
+    /// Whether the connector should run. A stopped connector has no tasks. If you leave it out, a new connector
+    /// starts running, and its state is not managed after that.
     state: Option<RunState>,
     /// The positions that a new connector starts from. They are used only when it is created.
     offsets: Option<Vec<Offset>>,
@@ -51,9 +51,9 @@ impl Spec {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Offset {
-    /// The partition, in the connector's own keys.
+    /// What the position is in. A sink takes `kafka_topic` and `kafka_partition`, and a source has keys of its own.
     partition: Map<String, Value>,
-    /// The position in that partition, in the connector's own keys.
+    /// The position in that partition. A sink takes `kafka_offset`, and a source has keys of its own.
     offset: Map<String, Value>,
 }
 

@@ -30,22 +30,23 @@ pub struct KafkaQuota;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Spec {
-    /// The user that is limited, or `"<default>"` for each user that has no quota of its own.
+    /// The name of the user that is limited, without `User:`, or `"<default>"` for each user that has no quota of its
+    /// own.
     user: Option<String>,
     /// The client id that is limited, or `"<default>"`. Give it alone or together with `user`.
     client_id: Option<String>,
-    /// The address that is limited, or `"<default>"`, in place of `user` and `client_id`. Its only limit is
+    /// The IP address that is limited, or `"<default>"`, in place of `user` and `client_id`. Its only limit is
     /// `connection_rate`.
     ip: Option<String>,
     /// How many bytes may be written to each broker in a second, such as `1MiB`.
     produce: Option<String>,
-    /// How many bytes may be read from each broker in a second.
+    /// How many bytes may be read from each broker in a second, such as `2MiB`.
     consume: Option<String>,
     /// The percentage of one thread's time that may be used on each broker, so 200 is two threads.
     request_percent: Option<String>,
     /// How many partitions may be created or deleted in a second.
     controller_mutations: Option<String>,
-    /// How many connections an address may open to each broker in a second.
+    /// How many connections the `ip` may open to each broker in a second, as a whole number.
     connection_rate: Option<String>,
 }
 

@@ -26,8 +26,8 @@ pub struct KafkaUser;
 pub struct Spec {
     /// The SCRAM mechanism that the password is for.
     mechanism: Scram,
-    /// The password, such as `$(secret.NAME)`. If you leave it out, one is generated and stored encrypted in the state,
-    /// which needs `RECONCILE_STATE_KEY`.
+    /// The password, such as `$(secret.NAME)`. If you leave it out, an existing user keeps its password. A new one
+    /// gets a generated password, which is stored encrypted in the state and so needs `RECONCILE_STATE_KEY`.
     password: Option<Text>,
     /// How many times the password is hashed, from 4096 to 16384. A new user gets 4096 by default.
     iterations: Option<u32>,

@@ -90,6 +90,12 @@ pub fn unanswered() -> ProviderError {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::providers::kafka::NO_AUTHORIZER;
+
+    #[test]
+    fn a_missing_authorizer_has_the_code_that_discovery_looks_for() {
+        assert!(of_read(Code::SecurityDisabled.code(), None).unwrap_err().has_code(NO_AUTHORIZER));
+    }
 
     #[test]
     fn only_a_clear_answer_says_that_a_write_did_not_happen() {

@@ -28,6 +28,9 @@ pub mod user_admin;
 
 use crate::resource::{FieldError, Registry};
 
+/// The code of the error with which a broker that has no authorizer answers every request about ACLs.
+pub const NO_AUTHORIZER: &str = "SecurityDisabled";
+
 pub fn register(registry: &mut Registry) {
     registry.add_kind(topic::KafkaTopic);
     registry.add_kind(acl::KafkaAcl);

@@ -3,6 +3,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
+use crate::providers::kafka::NO_AUTHORIZER;
 use crate::providers::kafka::acl::{KafkaAcl, Spec};
 use crate::providers::kafka::acl_entry::AclEntry;
 use crate::resource::{Adoptable, Change, Draft, Live, ProviderError, Rewrite};
@@ -12,8 +13,13 @@ impl Adoptable for KafkaAcl {
     const MENTIONS: &'static [&'static str] = &["principal"];
 
     async fn discover(&self, admin: &Self::Client, managed: &HashSet<String>) -> Result<Vec<Draft>, ProviderError> {
+        let entries = match admin.list_acls().await {
+            // Such a cluster has no ACLs. That is a failure only if the specs or the state expect some.
+            Err(error) if error.has_code(NO_AUTHORIZER) && managed.is_empty() => Vec::new(),
+            entries => entries?,
+        };
         let mut by_principal: BTreeMap<_, Vec<AclEntry>> = BTreeMap::new();
-        for entry in admin.list_acls().await?.into_iter().filter(|entry| !managed.contains(&entry.to_string())) {
+        for entry in entries.into_iter().filter(|entry| !managed.contains(&entry.to_string())) {
             // An entry that no spec can describe, as from a later Kafka, is reported apart from the rest.
             by_principal.entry((entry.principal.clone(), !entry.names_only_itself())).or_default().push(entry);
         }

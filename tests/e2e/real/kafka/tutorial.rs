@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use rustix::process::Signal;
 
-use super::servers::{file, listener, start_server, stop_server, wrapped};
+use super::servers::{brokers, file, listener, port, start_server, stop_server, wrapped};
 use super::wire::catch_up;
 use crate::harness::Project;
 use crate::review::examples::code_blocks;
@@ -127,5 +127,23 @@ fn the_tutorial_works_as_written() {
     start_empty_broker("cmVjb25jaWxlLXJ1bm5lcg");
     assert_shows(&scripts, &terminal.run(&scripts), None);
     assert_shows(&plan, &terminal.run(&plan), Some(&comment));
+    stop_server(BROKER, Signal::KILL);
+}
+
+#[test]
+#[ignore = "needs the servers of tests/real/kafka/run"]
+fn a_broker_without_an_authorizer_has_no_acls_to_discover_and_takes_none() {
+    start_empty_broker("cmVjb25jaWxlLWxhcHRvcA");
+    let connection = brokers(port("TUTORIAL"), "");
+    let project = Project::with(&connection);
+    project.run_direct("adopt --discover").succeeds().never_says("KafkaAcl");
+    project.run_direct("plan --unmanaged --detailed-exitcode").succeeds().never_says("KafkaAcl");
+
+    let rules = "[{ resource: topic, name: orders, operations: [read] }]";
+    project
+        .specs(&format!("{connection}kind: KafkaAcl\nname: app\nspec: {{ principal: 'User:app', rules: {rules} }}\n"));
+    for command in ["plan", "adopt --discover"] {
+        project.run_direct(command).exits(3).says("set `authorizer.class.name` on its brokers");
+    }
     stop_server(BROKER, Signal::KILL);
 }

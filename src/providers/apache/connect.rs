@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::oauth::{CLIENT_CREDENTIALS, Field, Grant, Tokens};
 use super::workers::Workers;
-use super::{SIMULATED_ENDPOINT, simulated_id};
+use super::{simulated_http, simulated_id};
 use crate::http::{
     FixedHeaders, Http, Link, RenewingBearer, canonical_endpoint, check_endpoint, check_link, parse_endpoint,
 };
@@ -26,17 +26,18 @@ pub struct ConnectConnection;
 pub struct Spec {
     /// The URL of any worker, or of a load balancer in front of the workers.
     endpoint: String,
-    /// The user name, for basic authentication.
+    /// The user name for basic authentication. Give at most one of `username`, `token`, `token_file` and `oauth`.
     username: Option<Text>,
-    /// The password, for basic authentication.
+    /// The password of `username`, which needs one.
     password: Option<Text>,
-    /// A bearer token.
+    /// A bearer token that is sent with every request, and is never renewed.
     token: Option<Text>,
     /// A file that holds a bearer token. It is read again during a long run.
     token_file: Option<FilePath>,
-    /// Has bearer tokens issued in exchange for a client id and secret.
+    /// An OAuth client whose id and secret are exchanged for bearer tokens. The tokens are renewed during a run.
     oauth: Option<Oauth>,
-    /// A client certificate, for workers that ask for one. It can be combined with any way of signing in.
+    /// A client certificate, for workers that ask for one. It needs an https endpoint, and can be combined with any way
+    /// of signing in.
     tls: Option<ClientCertificate>,
     /// The name under which the state knows this Connect cluster. The default is the endpoint. When the workers move,
     /// give the old endpoint here so that the state still matches.
@@ -45,13 +46,13 @@ pub struct Spec {
 
 #[derive(Deserialize, JsonSchema)]
 struct Oauth {
-    /// The URL that issues the tokens.
+    /// The URL that issues the tokens, by the `client_credentials` grant.
     token_endpoint: String,
     /// The OAuth client's id.
     client_id: Text,
     /// The OAuth client's secret.
     client_secret: Text,
-    /// The scope to ask for.
+    /// The OAuth scope to ask `token_endpoint` for, if it needs one.
     scope: Option<String>,
 }
 
@@ -81,7 +82,7 @@ impl Spec {
         Http::with_tls(setup, &self.endpoint, headers, tls)
     }
 
-    /// Those that are renewed.
+    /// The source of bearer tokens, if they are renewed during a run.
     fn tokens(&self, setup: &Setup) -> Result<Option<Tokens>, ProviderError> {
         let Some(Oauth { token_endpoint, client_id, client_secret, scope }) = &self.oauth else {
             return Ok(self.token_file.as_ref().map(|file| Tokens::Given(Field::File(file.0.clone()))));
@@ -130,7 +131,7 @@ impl ConnectionType for ConnectConnection {
 
     async fn connect(&self, spec: &Spec, setup: &Setup) -> Result<Clients, ProviderError> {
         let api: Arc<dyn ConnectApi> = if setup.context.sandbox.is_some() {
-            let http = Http::new(setup, SIMULATED_ENDPOINT, FixedHeaders::authorization("Bearer", "no-credential")?)?;
+            let http = simulated_http(setup)?;
             Arc::new(Connect::simulating_workers(http, simulated_id(&self.scope(spec).unwrap_or_default())))
         } else {
             Arc::new(Workers::new(spec.http(setup)?, setup))

@@ -72,7 +72,7 @@ impl Object {
 
     /// The next write is conditional on what this finds.
     pub async fn read(&mut self) -> Result<Option<Content>, String> {
-        let again = |error: &Error| may_pass(error) && !self.interrupt.is_cancelled();
+        let again = |error: &Error| is_transient(error) && !self.interrupt.is_cancelled();
         let fetch = (|| self.fetch()).retry(backoff().with_max_times(3)).sleep(sleep).when(again);
         let content = fetch.await.map_err(|error| explain(&error))?;
         self.version = content.as_ref().map(|content| content.version.clone());
@@ -81,7 +81,12 @@ impl Object {
 
     /// Tries for as long as `patience`, and calls `troubled` at each failure.
     /// No two writers may send the same bytes, as they are how a write whose reply was lost is recognised.
-    pub async fn write(&mut self, bytes: Bytes, patience: Duration, troubled: impl Fn()) -> Result<(), WriteError> {
+    pub async fn write(
+        &mut self,
+        bytes: Bytes,
+        patience: Duration,
+        troubled: &(dyn Fn() + Sync),
+    ) -> Result<(), WriteError> {
         let deadline = Instant::now() + patience;
         let mut delays = backoff().without_max_times().build();
         loop {
@@ -97,7 +102,7 @@ impl Object {
                 Ok(found) if found.as_ref().map(|found| &found.version) != self.version.as_ref() => {
                     return Err(WriteError::Conflict);
                 }
-                _ if !may_pass(&error) || Instant::now() >= deadline => {
+                _ if !is_transient(&error) || Instant::now() >= deadline => {
                     return Err(WriteError::Failed(explain(&error)));
                 }
                 _ => sleep(delays.next().unwrap_or_default()).await,
@@ -151,7 +156,7 @@ impl Object {
 }
 
 /// Whether trying again may help.
-fn may_pass(error: &Error) -> bool {
+fn is_transient(error: &Error) -> bool {
     matches!(error, Error::Generic { .. } | Error::Precondition { .. } | Error::AlreadyExists { .. })
 }
 

@@ -5,6 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::{ALTERS_OFFSETS, SHOWS_OFFSETS, Workers};
+use crate::http::Reply;
 use crate::providers::kafka::connect_offsets::{Alteration, ConnectOffsets, positions};
 use crate::providers::kafka::connect_replies::unexpected;
 use crate::providers::kafka::position::Position;
@@ -27,16 +28,21 @@ impl ConnectOffsets for Workers {
 
     async fn alter(&self, name: &str, alteration: &Alteration) -> Result<Option<String>, ProviderError> {
         let reply = match alteration {
-            Alteration::Clear => self.write(Method::DELETE, name, &["offsets"], |request| request).await,
+            Alteration::Clear => self.write(Method::DELETE, name, &["offsets"], &|request| request).await,
             Alteration::Set(offsets) => {
                 let body = json!({ "offsets": offsets });
-                self.write(Method::PATCH, name, &["offsets"], |request| request.json(&body)).await
+                self.write(Method::PATCH, name, &["offsets"], &|request| request.json(&body)).await
             }
         };
-        match reply.map_err(explain)?.json::<Value>()?["message"].is_string() {
-            true => Ok(None),
-            false => Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets")),
-        }
+        acknowledged(&reply.map_err(explain)?).map(|()| None)
+    }
+}
+
+/// A worker answers a change of offsets with a message.
+pub fn acknowledged(reply: &Reply) -> Result<(), ProviderError> {
+    match reply.json::<Value>()?["message"].is_string() {
+        true => Ok(()),
+        false => Err(unexpected(Cause::OutcomeUnknown, "does not say that it took the offsets")),
     }
 }
 

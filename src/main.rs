@@ -18,7 +18,7 @@ mod manual;
 mod offsets;
 mod paths;
 #[cfg(test)]
-mod properties;
+mod property_tests;
 mod providers;
 mod report;
 mod resource;

@@ -94,7 +94,11 @@ impl ConnectionType for AzureConnection {
         let (login, manager) = (spec.login_endpoint.clone().unwrap_or_else(|| cloud.login()), cloud.resource_manager());
         let bearer = RenewingBearer::new(SignIn::new(&spec.given(), setup, &login, manager)?, setup.context.clock);
         let http = Http::new(setup, spec.endpoint.as_deref().unwrap_or(manager), bearer)?;
-        Ok(Clients::in_scope(subscription.clone()).with(Arc::new(Arm::new(http, subscription))))
+        let arm = Arc::new(Arm::new(http, subscription.clone()));
+        // It signs in while other connections still open. The first request shares the outcome.
+        let early = Arc::clone(&arm);
+        tokio::spawn(async move { early.claims().await });
+        Ok(Clients::in_scope(subscription).with(arm))
     }
 
     async fn examine(&self, spec: &Spec, setup: &Setup, found: &mut Examination) -> Result<(), ProviderError> {

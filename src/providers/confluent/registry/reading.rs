@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use futures::future::join_all;
+use futures::future::{OptionFuture, join_all};
 
 use super::client::{Candidate, Content, Contract, SchemaRegistry, Version, unless_unserved};
 use super::contract::{METADATA, RULESET};
@@ -57,10 +57,15 @@ async fn read(
 ) -> Result<Option<Live>, ProviderError> {
     let name = subject::canonical(target.name);
     // The list leaves out aliases, and what the caller may not see.
-    let latest = match listed.get(name) {
-        Some(listed) => Some(listed.clone()),
-        None => registry.latest(name).await?,
+    let latest = async {
+        match listed.get(name) {
+            Some(listed) => Ok(Some(listed.clone())),
+            None => registry.latest(name).await,
+        }
     };
+    let settings = OptionFuture::from(target.paths().contains(COMPATIBILITY).then(|| registry.settings(name)));
+    let (latest, settings) = tokio::join!(latest, settings);
+    let latest = latest?;
     if target.declared.contains_key(COMPATIBILITY) {
         registry.note_declared_level(name);
     }
@@ -102,8 +107,7 @@ async fn read(
     latest.content.fields().into_iter().for_each(|(path, value)| live.set(path, value));
     live.outputs = [("id".into(), latest.id.to_string()), (VERSION.into(), latest.version.to_string())].into();
     let mut has_other_settings = false;
-    if target.paths().contains(COMPATIBILITY) {
-        let settings = registry.settings(name).await?;
+    if let Some(settings) = settings.transpose()? {
         has_other_settings = settings.has_others();
         if let Some(level) = settings.level {
             let seen = if registry.is_default_after_clearing(name, &level).await? {

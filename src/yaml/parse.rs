@@ -113,7 +113,8 @@ impl Builder<'_> {
                 }
                 let bare = style == ScalarStyle::Plain && tag.is_none();
                 let null = bare && matches!(&*text, "" | "~" | "null" | "Null" | "NULL");
-                self.add(Node::new(span, if null { Value::Null } else { Value::Scalar(text.into_owned()) }), anchor)
+                // Copied, since the parser's own string has far more room than text.
+                self.add(Node::new(span, if null { Value::Null } else { Value::Scalar(String::from(&*text)) }), anchor)
             }
             Event::Alias(anchor) => {
                 let node =

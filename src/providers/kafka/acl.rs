@@ -186,10 +186,10 @@ impl Kind for KafkaAcl {
     ) -> Result<Vec<Observation>, ProviderError> {
         let confirming = targets.iter().any(|target| target.confirming);
         let entries = if confirming { admin.list_acls_again().await? } else { admin.list_acls().await? };
-        let existing: HashSet<String> = entries.iter().map(AclEntry::to_string).collect();
         let numbered = entries.iter().filter(|entry| entry.is_for_a_number());
         let numbered: HashSet<_> =
             numbered.map(|entry| AclEntry { principal: String::new(), ..entry.clone() }).collect();
+        let existing: HashSet<String> = entries.into_iter().map(|entry| entry.to_string()).collect();
         let observation = |target: &Target<Spec>| {
             let mut live = Live::default();
             target.paths().into_iter().filter(|path| existing.contains(*path)).for_each(|path| live.set(path, PRESENT));

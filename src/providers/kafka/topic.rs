@@ -181,11 +181,9 @@ impl Kind for KafkaTopic {
         _: &Live,
     ) -> Result<Cascade, ProviderError> {
         let usage = admin.usage(target.name).await?;
-        Ok(usage.map_or_else(Cascade::default, |usage| Cascade {
-            unused: hazards(&usage).is_empty(),
-            hazards: hazards(&usage),
-            notes: usage_notes(usage),
-            ..Cascade::default()
+        Ok(usage.map_or_else(Cascade::default, |usage| {
+            let hazards = hazards(&usage);
+            Cascade { unused: hazards.is_empty(), hazards, notes: usage_notes(usage), ..Cascade::default() }
         }))
     }
 

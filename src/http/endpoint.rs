@@ -23,7 +23,7 @@ pub fn parse_endpoint(text: &str) -> Result<Url, String> {
 
 /// An endpoint in the one spelling that a state records.
 pub fn canonical_endpoint(text: &str) -> Option<String> {
-    parse_endpoint(text).ok().map(|url| url.as_str().trim_end_matches('/').to_owned())
+    parse_endpoint(text).ok().map(|url| crate::scope::canonical(url.as_str()))
 }
 
 pub fn check_endpoint(field: &str, text: &str) -> Option<FieldError> {

@@ -1,7 +1,8 @@
 //! What the simulated storage and the traffic log learn of an uploaded file.
 
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
+
+use crate::digest;
 
 /// The first segment of an upload's path.
 pub const ROUTE: &str = "sandbox-storage";
@@ -18,10 +19,10 @@ pub fn describe(content_type: &str, body: &[u8]) -> Value {
         Some(boundary) => form(boundary, body),
         None => Some((Map::new(), body)),
     };
-    parts.map_or(Value::Null, |(fields, file)| {
-        let digest = Sha256::digest(file).iter().fold(String::new(), |text, byte| format!("{text}{byte:02x}"));
-        json!({ "fields": fields, "size": file.len(), "sha256": digest })
-    })
+    parts.map_or(
+        Value::Null,
+        |(fields, file)| json!({ "fields": fields, "size": file.len(), "sha256": digest::whole(file) }),
+    )
 }
 
 fn form<'b>(boundary: &str, body: &'b [u8]) -> Option<(Map<String, Value>, &'b [u8])> {

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::document::{Document, declared_twice};
+use super::document::Document;
 use super::{locate_errors, noting};
 use crate::address::Address;
 use crate::resource::{AnyConnectionType, AnySpec, FieldError, Registry, Settings};
@@ -69,18 +69,8 @@ pub fn collect<'a>(
     registry: &Registry,
     problems: &mut Vec<Diagnostic>,
 ) -> BTreeMap<String, ConnectionSpec> {
-    let mut connections = BTreeMap::new();
-    for document in documents {
-        let Some(connection) = noting(read(document, registry), problems) else { continue };
-        if let Some(first) = connections.insert(document.name.clone(), connection) {
-            problems.push(declared_twice(
-                &format!("Connection/{}", document.name),
-                &document.name_node.span,
-                &first.name_node.span,
-            ));
-        }
-    }
-    connections
+    let connections = documents.filter_map(|document| noting(read(document, registry), problems));
+    connections.map(|connection| (connection.name.clone(), connection)).collect()
 }
 
 fn read(document: &Document, registry: &Registry) -> Result<ConnectionSpec, Vec<Diagnostic>> {

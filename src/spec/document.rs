@@ -1,6 +1,6 @@
 //! The envelope: `kind`, `name` and `spec`, after `for_each`, presets and variables.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::expression::{Each, Expander, Variables};
@@ -278,6 +278,17 @@ impl Expansion<'_> {
         });
         found.unwrap_or_else(|| Node::new(&node.span, Value::Broken))
     }
+}
+
+/// Of the documents that are no resources and are known by their names.
+pub fn repeated_settings(documents: &[Document]) -> Vec<Diagnostic> {
+    let mut seen = HashMap::new();
+    let named = documents.iter().filter(|it| [CONNECTION, WAIT_POLICY, RULE, OVERLAY].contains(&it.kind.as_str()));
+    let repeats = named.filter_map(|Document { kind, name, name_node, .. }| {
+        let first = seen.insert((kind, name), &name_node.span)?;
+        Some(declared_twice(&format!("{kind}/{name}"), &name_node.span, first))
+    });
+    repeats.collect()
 }
 
 pub fn declared_twice(what: &str, second: &Span, first: &Span) -> Diagnostic {

@@ -90,6 +90,7 @@ impl Specs {
         sources.dedup_by(|a, b| Arc::ptr_eq(a, b));
         let mut documents = document::expand_all(nodes, variables, registry, &mut problems);
 
+        problems.extend(document::repeated_settings(&documents));
         let of_kind = |kind: &'static str| documents.iter().filter(move |document| document.kind == kind);
         let policies = wait::Policies::collect(of_kind(document::WAIT_POLICY), registry, &mut problems);
         let rules = rule::collect(of_kind(document::RULE), registry, &mut problems);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::connection::ConnectionSpec;
-use super::document::{Document, OVERLAY, OVERLAY_KEYS, declared_twice};
+use super::document::{Document, OVERLAY_KEYS};
 use super::expression::Variables;
 use super::labels::Files;
 use super::merge::{disagreement, lay_over, lay_under};
@@ -74,18 +74,7 @@ pub(super) fn collect<'a>(
     registry: &Registry,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Arc<Overlay>> {
-    let (mut seen, mut overlays) = (HashMap::new(), Vec::new());
-    for document in documents {
-        if let Some(first) = seen.insert(&document.name, &document.name_node) {
-            problems.push(declared_twice(
-                &format!("{OVERLAY}/{}", document.name),
-                &document.name_node.span,
-                &first.span,
-            ));
-        }
-        overlays.extend(read(document, variables, registry, problems).map(Arc::new));
-    }
-    overlays
+    documents.filter_map(|document| read(document, variables, registry, problems)).map(Arc::new).collect()
 }
 
 fn read(

@@ -1,12 +1,10 @@
 //! `Rule` documents: a team's own checks, in the Common Expression Language.
 
-use std::collections::HashMap;
-
 use cel::IdedExpr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::document::{Document, RULE, declared_twice};
+use super::document::Document;
 use super::noting;
 use crate::address::{Address, Pattern};
 use crate::expression::{DEEPEST_EXPRESSION, LANGUAGE, LONGEST_EXPRESSION};
@@ -88,15 +86,7 @@ pub(super) fn collect<'a>(
     registry: &Registry,
     problems: &mut Vec<Diagnostic>,
 ) -> Vec<Rule> {
-    let mut seen = HashMap::new();
-    let mut rules = Vec::new();
-    for document in documents {
-        if let Some(first) = seen.insert(&document.name, &document.name_node) {
-            problems.push(declared_twice(&format!("{RULE}/{}", document.name), &document.name_node.span, &first.span));
-        }
-        rules.extend(read(document, registry, problems));
-    }
-    rules
+    documents.filter_map(|document| read(document, registry, problems)).collect()
 }
 
 fn read(document: &Document, registry: &Registry, problems: &mut Vec<Diagnostic>) -> Option<Rule> {

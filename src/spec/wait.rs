@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::document::{Document, declared_twice};
+use super::document::Document;
 use super::noting;
 use crate::resource::{Registry, WaitOverrides};
 use crate::yaml::{Diagnostic, Entry, Node, Offline, Span, Value, decode, decode_with};
@@ -16,7 +16,7 @@ pub enum Wait {
 }
 
 pub struct Policies {
-    named: HashMap<String, (Node, WaitOverrides)>,
+    named: HashMap<String, WaitOverrides>,
     pub defaults: HashMap<String, WaitOverrides>,
 }
 
@@ -40,15 +40,7 @@ impl Policies {
                     "`none` already means no wait; choose another name",
                 ));
             }
-            if let Some((first, _)) =
-                policies.named.insert(document.name.clone(), (document.name_node.clone(), overrides))
-            {
-                problems.push(declared_twice(
-                    &format!("WaitPolicy/{}", document.name),
-                    &document.name_node.span,
-                    &first.span,
-                ));
-            }
+            policies.named.insert(document.name.clone(), overrides);
         }
         policies
     }
@@ -76,7 +68,7 @@ impl Policies {
     pub fn resolve(&self, node: &Node) -> Result<Wait, Vec<Diagnostic>> {
         let overrides = match node.as_str() {
             Some(word) if word.eq_ignore_ascii_case("none") => return Ok(Wait::Never),
-            Some(name) => self.named.get(name).map(|(_, overrides)| overrides.clone()).ok_or_else(|| {
+            Some(name) => self.named.get(name).cloned().ok_or_else(|| {
                 let known = self.named.keys().map(String::as_str).chain(["none"]);
                 vec![
                     Diagnostic::at(&node.span, format!("there is no WaitPolicy named `{name}`"))

@@ -1,3 +1,4 @@
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -39,7 +40,8 @@ pub async fn run(workspace: &Workspace<'_>, arguments: &Arguments) -> Result<Exi
     let selection = Selection { reaches_unmanaged: arguments.unmanaged, ..workspace.flags.selection() };
     let request = Request { selection, guards: arguments.guards.guards(), only_drift: arguments.only_drift };
     let plan = if arguments.unmanaged { with_unmanaged(&engine, &request).await } else { engine.plan(&request).await };
-    let plan = &workspace.unless_interrupted(plan)?;
+    // Like the specs and the state, it is never freed.
+    let plan = &*ManuallyDrop::new(workspace.unless_interrupted(plan)?);
     if let Some(path) = &arguments.out {
         SavedPlan::new(plan, workspace.origin(), state).write(path)?;
     }

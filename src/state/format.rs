@@ -149,9 +149,9 @@ impl Rendered {
     /// The document under its next serial number.
     pub fn next_version(&mut self) -> serde_json::Result<Vec<u8>> {
         self.serial = self.serial.saturating_add(1);
-        // Growing by doubling would hold up to three times as much for a moment.
-        let mut bytes =
-            Vec::with_capacity(self.records.values().map(|record| record.get().len() + 6).sum::<usize>() + 1024);
+        // A round size lets one write take the memory that the last one freed.
+        let length: usize = self.records.values().map(|record| record.get().len() + ",\n    ".len()).sum();
+        let mut bytes = Vec::with_capacity(length.next_power_of_two());
         serde_json::to_writer_pretty(
             &mut bytes,
             &Document {

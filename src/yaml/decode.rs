@@ -416,6 +416,10 @@ impl<'de, 'a, I: Iterator<Item = &'a Node>> de::SeqAccess<'de> for Children<'a, 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
         self.items.next().map(|node| Decoder { node, pass: self.pass }.run(|item| seed.deserialize(item))).transpose()
     }
+
+    fn size_hint(&self) -> Option<usize> {
+        self.items.size_hint().1
+    }
 }
 
 impl<'de, 'a, I: Iterator<Item = &'a Entry>> de::MapAccess<'de> for Children<'a, I> {

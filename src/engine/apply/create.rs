@@ -29,7 +29,7 @@ impl Task<'_, '_> {
             }
             (Some(_), Some(permit)) => self.run.forget(self.record, permit, Some(self.intent(desired))).await?,
             (Some(_), None) => {
-                self.run.forget(self.record, &self.confirm_gone().await?, Some(self.intent(desired))).await?
+                self.run.forget(self.record, &Box::pin(self.confirm_gone()).await?, Some(self.intent(desired))).await?
             }
             (None, _) => self.put(self.intent(desired), None).await?,
         }

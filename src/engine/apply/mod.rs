@@ -28,13 +28,13 @@ use crate::address::Address;
 use crate::state::Writer;
 
 /// A half's success, or the address whose failure stopped it.
-type Signal = SetOnce<Result<(), Address>>;
+type Signal<'r> = SetOnce<Result<(), &'r Address>>;
 
-struct Halves {
+struct Halves<'r> {
     writes: WriteOrder,
     order: RemovalOrder,
-    made: Vec<Signal>,
-    removed: Vec<Signal>,
+    made: Vec<Signal<'r>>,
+    removed: Vec<Signal<'r>>,
 }
 
 impl<'a> Engine<'a> {
@@ -62,7 +62,7 @@ impl<'a> Engine<'a> {
         halves.writes.overtaken.iter().for_each(|at| run.publish(*at, steps[*at].resource.live().map(AsRef::as_ref)));
         let both_halves = async |at: usize| {
             let made = run.make(at, &halves).await;
-            halves.made[at].set(made.clone()).ok();
+            halves.made[at].set(made).ok();
             let removed = if made.is_ok() { run.take_away(at, &halves).await } else { Ok(()) };
             halves.removed[at].set(removed).ok();
         };
@@ -72,8 +72,8 @@ impl<'a> Engine<'a> {
 }
 
 /// The work is boxed throughout, so that the steps which wait or change nothing hold no room for it.
-impl Run<'_, '_> {
-    async fn make(&self, at: usize, halves: &Halves) -> Result<(), Address> {
+impl<'r> Run<'r, '_> {
+    async fn make(&self, at: usize, halves: &Halves<'r>) -> Result<(), &'r Address> {
         let step = &self.steps[at];
         let resource = &step.resource;
         let declared = resource.document.filter(|_| !self.guards.destroy);
@@ -110,14 +110,14 @@ impl Run<'_, '_> {
                 if step.action.is_work() {
                     self.skip(at, format!("it depends on {culprit}, which was not applied")).ok();
                 }
-                return Err(culprit.clone());
+                return Err(culprit);
             }
         }
         if let Some(culprit) = halves.writes.outranking(at).find_map(|it| halves.made[it].get()?.as_ref().err()) {
             return self.skip(at, format!("the server takes it only after {culprit}, which was not applied"));
         }
         if step.action == Action::Unchanged {
-            return Box::pin(self.tidy_record(at)).await.map_err(|_| resource.address.clone());
+            return Box::pin(self.tidy_record(at)).await.map_err(|_| &resource.address);
         }
         let admission = self.admit(at).await;
         let started = self.start(at);
@@ -127,7 +127,7 @@ impl Run<'_, '_> {
         }
     }
 
-    async fn take_away(&self, at: usize, halves: &Halves) -> Result<(), Address> {
+    async fn take_away(&self, at: usize, halves: &Halves<'r>) -> Result<(), &'r Address> {
         let step = &self.steps[at];
         if step.action != Action::Delete && !self.has_second_half(at) {
             return Ok(());
@@ -136,7 +136,7 @@ impl Run<'_, '_> {
         if !step.action.is_work() {
             return match obstacle {
                 Some(_) => Ok(()),
-                None => Box::pin(self.remove(at)).await.map(drop).map_err(|_| step.resource.address.clone()),
+                None => Box::pin(self.remove(at)).await.map(drop).map_err(|_| &step.resource.address),
             };
         }
         if let Some(culprit) = obstacle {
@@ -148,18 +148,18 @@ impl Run<'_, '_> {
     }
 
     /// Waits for all that goes before a removal, and names a resource that may still need what it would take away.
-    async fn obstacle(&self, at: usize, Halves { order, made, removed, .. }: &Halves) -> Option<Address> {
+    async fn obstacle(&self, at: usize, Halves { order, made, removed, .. }: &Halves<'r>) -> Option<&'r Address> {
         if let Some(user) = order.left_out_user(at) {
-            return Some(user.clone());
+            return Some(&self.steps[user].resource.address);
         }
         for earlier in order.made_before(at) {
             if made[earlier].wait().await.is_err() {
-                return Some(self.steps[earlier].resource.address.clone());
+                return Some(&self.steps[earlier].resource.address);
             }
         }
         for earlier in order.removed_before(at) {
             if let Err(culprit) = removed[earlier].wait().await {
-                return Some(culprit.clone());
+                return Some(culprit);
             }
         }
         // An entry whose keeper fails merely stays in this record.
@@ -169,7 +169,7 @@ impl Run<'_, '_> {
         None
     }
 
-    fn skip(&self, at: usize, reason: String) -> Result<(), Address> {
+    fn skip(&self, at: usize, reason: String) -> Result<(), &'r Address> {
         self.finish(at, Standing::Skipped(reason), Duration::ZERO, Vec::new())
     }
 }

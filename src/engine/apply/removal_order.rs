@@ -15,8 +15,8 @@ pub struct RemovalOrder {
     graph: DiGraph<(), ()>,
     /// The steps whose first halves must succeed before a removal: those that use the object or take its place.
     made_before: HashMap<usize, BTreeSet<usize>>,
-    /// A resource that this run does not update, and that still uses what has been replaced.
-    left_out_users: HashMap<usize, Address>,
+    /// A step whose resource this run does not update, and that still uses what has been replaced.
+    left_out_users: HashMap<usize, usize>,
 }
 
 impl RemovalOrder {
@@ -37,7 +37,7 @@ impl RemovalOrder {
                 let superseded =
                     other.action == Action::Replace || other.resource.record.as_ref().is_some_and(|it| it.retired);
                 if superseded && is_left_with_the_old(step) {
-                    order.left_out_users.insert(*used, resource.address.clone());
+                    order.left_out_users.insert(*used, at);
                 }
                 order.made_before.entry(*used).or_default().insert(at);
                 // What holds what is a live fact, and a failover can reverse the recorded order.
@@ -100,8 +100,8 @@ impl RemovalOrder {
         self.graph.neighbors(NodeIndex::new(at)).map(NodeIndex::index)
     }
 
-    pub fn left_out_user(&self, at: usize) -> Option<&Address> {
-        self.left_out_users.get(&at)
+    pub fn left_out_user(&self, at: usize) -> Option<usize> {
+        self.left_out_users.get(&at).copied()
     }
 }
 

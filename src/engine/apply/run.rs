@@ -170,7 +170,7 @@ impl<'r, 'a> Run<'r, 'a> {
         at: usize,
         started: Duration,
         result: Result<Vec<String>, ProviderError>,
-    ) -> Result<(), Address> {
+    ) -> Result<(), &'r Address> {
         let elapsed = self.now() - started;
         let standing = match result {
             Ok(notes) => return self.finish(at, Standing::Done, elapsed, notes),
@@ -185,9 +185,15 @@ impl<'r, 'a> Run<'r, 'a> {
         self.finish(at, standing, elapsed, Vec::new())
     }
 
-    pub fn finish(&self, at: usize, standing: Standing, elapsed: Duration, notes: Vec<String>) -> Result<(), Address> {
+    pub fn finish(
+        &self,
+        at: usize,
+        standing: Standing,
+        elapsed: Duration,
+        notes: Vec<String>,
+    ) -> Result<(), &'r Address> {
         let Step { resource, action, .. } = &self.steps[at];
-        let result = if standing == Standing::Done { Ok(()) } else { Err(resource.address.clone()) };
+        let result = if standing == Standing::Done { Ok(()) } else { Err(&resource.address) };
         let scope = locked(&self.records[at]).as_ref().map(|it| it.scope.clone()).or_else(|| resource.scope.clone());
         let outcome = Outcome { address: resource.address.clone(), scope, action: *action, standing, elapsed, notes };
         (self.observer)(Event::Finished(&outcome));

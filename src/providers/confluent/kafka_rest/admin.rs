@@ -82,8 +82,10 @@ impl KafkaAdmin for KafkaRest {
         if let Some(factor) = topic.replication_factor {
             body["replication_factor"] = factor.into();
         }
-        let request = in_mode(self.request(Method::POST, &["topics"]), body, mode);
-        let sending = send_for_topic(request, topic.name, mode);
+        // Boxed, since thousands of creates wait for their turn, and each would hold several copies of the request.
+        let sending = Box::pin(async move {
+            send_for_topic(in_mode(self.request(Method::POST, &["topics"]), body, mode), topic.name, mode).await
+        });
         let answer = if mode == Mode::Write { self.quota.spend(sending).await } else { sending.await };
         answer.map(|()| None).map_err(creation_error)
     }

@@ -46,7 +46,7 @@ impl KafkaRest {
         if !self.is_confluent_cloud() || configs.iter().all(|(key, _)| EDITABLE.contains(key)) {
             return Ok(());
         }
-        let fixed = self.fixed_settings.get_or_try_init(|| self.read_fixed_settings(topic)).await?;
+        let fixed = self.fixed_settings.get_or_try_init(|| Box::pin(self.read_fixed_settings(topic))).await?;
         let refusals = configs.iter().filter_map(|(key, value)| match fixed.get(*key)? {
             Some(only) if form(key).same(only, value) => None,
             Some(only) if !only.is_empty() => {

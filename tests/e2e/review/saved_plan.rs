@@ -126,6 +126,17 @@ fn a_plan_and_a_state_in_format_2_are_still_applied() {
 }
 
 #[test]
+fn the_digests_of_a_state_in_format_2_still_tell_whether_a_secret_has_changed() {
+    let project = Project::copy_of("tests/fixtures/format-2-secrets");
+    project.import("tests/fixtures/format-2-secrets/sandbox", ".reconcile/sandbox");
+    let record = project.record("Connector/feed@connect").unwrap();
+    assert!(record["fingerprints"].is_object() && record["former_secrets"].is_array(), "{record}");
+    project.assert_converged();
+    project.change("secret.FIRST", "secret.SECOND");
+    project.run("plan --detailed-exitcode").exits(2).says("connection.password");
+}
+
+#[test]
 fn a_plan_of_format_1_that_makes_a_connector_with_offsets_is_still_applied() {
     let project = Project::copy_of("tests/fixtures/plan-v1-offsets");
     let edited = project.fork();

@@ -7,7 +7,7 @@ use super::request::{Request, Verb};
 use super::specs::Removal;
 use super::stage::Stage;
 use super::strangers::CONTAINERS;
-use super::team::Team;
+use super::team::{Record, Team};
 use super::verdict::{Rule, Verdict};
 use crate::kinds::apache::users::accepts;
 
@@ -32,12 +32,21 @@ pub fn play(stage: &mut Stage) -> Verdict {
     // By design: without an id, an object that has changed since its delete was sent may be another.
     if apply.stdout.contains("may be a later object") {
         for record in stage.records()?.into_iter().filter(|record| record.status == "deleting") {
-            stage
-                .run_calmly(&format!("state forget {}", record.address), &Request::to(Verb::Forget(record.address)))?;
+            forget(stage, record)?;
         }
     }
     // By design: a change behind a connection whose key was still to be made has been in no plan.
     if apply.stderr.contains("run apply again to review that") || apply.stdout.contains("kept until a later apply") {
+        apply = stage.run_calmly(&request.arguments(), &request)?;
+    }
+    // By design: a deleted parent looks like a lost right, so only the user can say that what was in it is gone.
+    let asks_to_forget = |line: &&str| line.contains("`reconcile state forget` what was in it");
+    let asked: String = apply.stderr.lines().chain(apply.stdout.lines()).filter(asks_to_forget).collect();
+    if !asked.is_empty() {
+        let is_gone = |record: &Record| asked.contains(&record.address) && !stage.census.holds(record.slot.name);
+        for record in Vec::from_iter(stage.records()?.into_iter().filter(is_gone)) {
+            forget(stage, record)?;
+        }
         apply = stage.run_calmly(&request.arguments(), &request)?;
     }
     // By design: a switchover and half a destroy leave a primary that only a replace makes a replica again.
@@ -60,6 +69,10 @@ pub fn play(stage: &mut Stage) -> Verdict {
     Rule::Convergence.requires(plan.code == Some(0), || "the plan is not empty after a clean apply".into())?;
     the_generated_password_works(stage)?;
     exactly_what_is_declared(&stage.main, &stage.census.objects, &stage.records()?)
+}
+
+fn forget(stage: &mut Stage, record: Record) -> Verdict {
+    stage.run_calmly(&format!("state forget {}", record.address), &Request::to(Verb::Forget(record.address))).map(drop)
 }
 
 fn last_request(stage: &Stage) -> Request {
@@ -85,8 +98,7 @@ fn is_foreign(object: &Object) -> bool {
 fn forget_intents_for_foreign_objects(stage: &mut Stage) -> Verdict {
     for record in stage.records()?.into_iter().filter(|record| record.status == "creating") {
         if stage.census.objects.iter().any(|object| object.name == record.slot.name && is_foreign(object)) {
-            stage
-                .run_calmly(&format!("state forget {}", record.address), &Request::to(Verb::Forget(record.address)))?;
+            forget(stage, record)?;
         }
     }
     Ok(())

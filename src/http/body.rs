@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout};
 
 const LARGEST: usize = 1 << 30;
 /// An announced length is only a claim, so no more than this is set aside for it.
-const MOST_RESERVED: usize = 8 << 20;
+const MOST_RESERVED: usize = 64 << 20;
 /// In bytes a second. A reply that keeps this pace has as long as it needs.
 pub(super) const SLOWEST_PACE: f64 = 16384.0;
 

@@ -138,7 +138,8 @@ impl Rendered {
 
     pub fn put(&mut self, record: &Record) -> serde_json::Result<()> {
         let indented = serde_json::to_string_pretty(record)?.replace('\n', "\n    ");
-        self.records.insert(record.record_key(), RawValue::from_string(indented)?);
+        // Copied, since the string has room to spare and the allocator would not take that back.
+        self.records.insert(record.record_key(), serde_json::from_str::<&RawValue>(&indented)?.to_owned());
         Ok(())
     }
 

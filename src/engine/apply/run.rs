@@ -20,7 +20,7 @@ use crate::sync::locked;
 
 /// How many steps of one connection write at once. It bounds the memory of a large run, and is enough to keep the
 /// connection busy while most of them wait for the state to be saved.
-const MOST_WRITING: usize = 3000;
+const MOST_WRITING: usize = 2500;
 
 /// A record as it was last saved.
 pub type Slot = Mutex<Option<Arc<Record>>>;

@@ -25,6 +25,7 @@ use super::approval::ApprovedPlan;
 use super::plan::Action;
 use super::runtime::Engine;
 use crate::address::Address;
+use crate::resource::ProviderError;
 use crate::state::Writer;
 
 /// A half's success, or the address whose failure stopped it.
@@ -108,13 +109,13 @@ impl<'r> Run<'r, '_> {
         for dependency in halves.writes.dependencies(at) {
             if let Err(culprit) = halves.made[dependency].wait().await {
                 if step.action.is_work() {
-                    self.skip(at, format!("it depends on {culprit}, which was not applied")).ok();
+                    self.hold_back(at, format!("it depends on {culprit}, which was not applied")).ok();
                 }
                 return Err(culprit);
             }
         }
         if let Some(culprit) = halves.writes.outranking(at).find_map(|it| halves.made[it].get()?.as_ref().err()) {
-            return self.skip(at, format!("the server takes it only after {culprit}, which was not applied"));
+            return self.hold_back(at, format!("the server takes it only after {culprit}, which was not applied"));
         }
         if step.action == Action::Unchanged {
             return Box::pin(self.tidy_record(at)).await.map_err(|_| &resource.address);
@@ -140,7 +141,7 @@ impl<'r> Run<'r, '_> {
             };
         }
         if let Some(culprit) = obstacle {
-            return self.skip(at, format!("nothing is deleted or revoked for it, as {culprit} was not applied"));
+            return self.hold_back(at, format!("nothing is deleted or revoked for it, as {culprit} was not applied"));
         }
         let _admission = self.admit(at).await;
         let started = if step.action == Action::Delete { self.start(at) } else { self.now() };
@@ -167,6 +168,11 @@ impl<'r> Run<'r, '_> {
             made[*keeper].wait().await;
         }
         None
+    }
+
+    /// Skips a step for want of another. In a stopped run that is the same story for thousands, and is told as one.
+    fn hold_back(&self, at: usize, reason: String) -> Result<(), &'r Address> {
+        self.skip(at, if self.engine.context.is_stopped() { ProviderError::stopped().message } else { reason })
     }
 
     fn skip(&self, at: usize, reason: String) -> Result<(), &'r Address> {

@@ -72,7 +72,7 @@ fn an_interrupt_saves_the_state_and_starts_nothing_new() {
         apply.signal(signal);
         let (code, stdout) = apply.finish();
         assert_eq!(code, Some(130), "{stdout}");
-        assert!(stdout.contains("The state is saved"), "{stdout}");
+        assert!(stdout.contains("The state is saved") && !stdout.contains("it depends on"), "{stdout}");
         assert_eq!(
             project.run("plan -o json").actions(),
             ["create KafkaTopic/orders@main", "wait Connector/sink@connect"]

@@ -6,6 +6,7 @@ use object_store::RetryConfig;
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey, AwsCredentialProvider};
 
 use super::aws_profile::Profile;
+use super::reason;
 use super::settings::{self, Form};
 use super::transport::Connector;
 use crate::environment::variable;
@@ -18,7 +19,9 @@ pub fn builder() -> Result<AmazonS3Builder, String> {
     let has_key = builder.get_config_value(&AmazonS3ConfigKey::AccessKeyId).is_some();
     let builder = match settings::one("AWS_PROFILE", Form::Line)?.filter(|_| !has_key) {
         Some(profile) => builder.with_credentials(Arc::new(Profile::new(profile))),
-        None => builder,
+        None if has_key == builder.get_config_value(&AmazonS3ConfigKey::SecretAccessKey).is_some() => builder,
+        None if has_key => return Err("AWS_ACCESS_KEY_ID is set, so set AWS_SECRET_ACCESS_KEY too".into()),
+        None => return Err("AWS_SECRET_ACCESS_KEY is set, so set AWS_ACCESS_KEY_ID too".into()),
     };
     Ok(builder.with_http_connector(Connector))
 }
@@ -44,12 +47,4 @@ pub fn identity(profile: Option<&str>) -> String {
         || variable("AWS_WEB_IDENTITY_TOKEN_FILE").and(variable("AWS_ROLE_ARN")).map(|arn| format!("the role {arn}"));
     let named = profile.map(of_profile).or_else(key).or_else(|| variable("AWS_PROFILE").as_deref().map(of_profile));
     named.or_else(role).unwrap_or_else(|| "the AWS role of this machine or container".into())
-}
-
-/// Without the words about S3 that `object_store` puts before each error.
-pub fn reason(error: object_store::Error) -> String {
-    match error {
-        object_store::Error::Generic { source, .. } => source.to_string(),
-        other => other.to_string(),
-    }
 }

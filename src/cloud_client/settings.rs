@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use object_store::aws::AmazonS3ConfigKey as S3;
 use object_store::azure::AzureConfigKey as Azure;
 use object_store::gcp::GoogleConfigKey as Google;
@@ -17,6 +18,7 @@ pub enum Form {
     /// It may be sent in a header.
     Line,
     Json,
+    Base64,
 }
 
 pub trait Key: FromStr {
@@ -48,6 +50,7 @@ impl Key for Azure {
         match self {
             Self::Endpoint | Self::MsiEndpoint | Self::FabricTokenServiceUrl => Form::Url,
             Self::AccountName => Form::Label,
+            Self::AccessKey => Form::Base64,
             _ => Form::Line,
         }
     }
@@ -90,6 +93,7 @@ pub fn one(name: &str, form: Form) -> Result<Option<String>, String> {
         ),
         Form::Line => (!value.contains(char::is_control), "holds a line break or another control character"),
         Form::Json => (true, ""),
+        Form::Base64 => (BASE64_STANDARD.decode(value).is_ok(), "is not a key in Base64; copy it again, whole"),
     };
     if fits { Ok(Some(value.to_owned())) } else { Err(format!("{name} {rule}")) }
 }

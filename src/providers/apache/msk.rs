@@ -11,7 +11,7 @@ use object_store::aws::{AwsCredential, AwsCredentialProvider};
 use percent_encoding::utf8_percent_encode;
 
 use super::socket::Address;
-use crate::cloud_client::aws;
+use crate::cloud_client::{self, aws};
 use crate::environment::variable;
 use crate::http::ESCAPED;
 use crate::resource::ProviderError;
@@ -40,7 +40,8 @@ impl Signer {
     }
 
     pub async fn token(&self) -> Result<String, ProviderError> {
-        let credential = self.credentials.get_credential().await.map_err(aws::reason).map_err(no_credentials)?;
+        let credential =
+            self.credentials.get_credential().await.map_err(cloud_client::reason).map_err(no_credentials)?;
         credential.token.iter().chain([&credential.secret_key]).for_each(|secret| remember(secret));
         token(&credential, &self.region, SystemTime::now(), USER_AGENT)
             .map_err(|error| ProviderError::refused(format!("the request to MSK cannot be signed: {error}")))

@@ -11,9 +11,9 @@ use object_store::{ObjectStore, RetryConfig};
 use super::azure;
 use super::bearer::Bearer;
 use super::google_federation::Federation;
-use crate::cloud_client::aws;
 use crate::cloud_client::settings::{self, Form};
 use crate::cloud_client::transport::Connector;
+use crate::cloud_client::{aws, reason};
 use crate::environment::{self, variable};
 use crate::secret::remember;
 
@@ -33,6 +33,14 @@ const SECRET_VARIABLES: [&str; 12] = [
     "GOOGLE_BEARER_TOKEN",
 ];
 
+const GOOGLE_CREDENTIALS: [&str; 5] = [
+    "GOOGLE_SERVICE_ACCOUNT_KEY",
+    "GOOGLE_SERVICE_ACCOUNT",
+    "GOOGLE_SERVICE_ACCOUNT_PATH",
+    "SERVICE_ACCOUNT",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+];
+
 #[derive(Clone)]
 pub struct Bucket {
     pub client: Arc<dyn ObjectStore>,
@@ -40,6 +48,8 @@ pub struct Bucket {
     pub write_gap: Duration,
     /// Many servers speak S3, and some of them accept a condition and ignore it.
     pub may_ignore_conditions: bool,
+    /// Those that the state needs, in the vendor's words.
+    pub rights: &'static str,
 }
 
 impl Bucket {
@@ -70,17 +80,26 @@ impl Bucket {
 
     fn s3(name: &str, retry: RetryConfig) -> Result<Self, String> {
         let builder = aws::builder()?.with_bucket_name(name);
-        let client = builder.with_retry(retry).build().map_err(|error| error.to_string())?;
+        let client = builder.with_retry(retry).build().map_err(reason)?;
         // 3,500 writes a second for a prefix.
-        Ok(Self { client: Arc::new(client), write_gap: Duration::from_millis(10), may_ignore_conditions: true })
+        Ok(Self {
+            client: Arc::new(client),
+            write_gap: Duration::from_millis(10),
+            may_ignore_conditions: true,
+            rights: "s3:GetObject and s3:ListBucket, and s3:PutObject to write",
+        })
     }
 
     fn azure(name: &str, retry: RetryConfig) -> Result<Self, String> {
         let builder = azure::builder()?.with_container_name(name);
-        let client =
-            builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
+        let client = builder.with_retry(retry).with_http_connector(Connector).build().map_err(reason)?;
         // Some hundreds of requests a second for a blob.
-        Ok(Self { client: Arc::new(client), write_gap: Duration::from_millis(10), may_ignore_conditions: false })
+        Ok(Self {
+            client: Arc::new(client),
+            write_gap: Duration::from_millis(10),
+            may_ignore_conditions: false,
+            rights: "the role Storage Blob Data Reader, or Storage Blob Data Contributor to write",
+        })
     }
 
     fn google(name: &str, retry: RetryConfig) -> Result<Self, String> {
@@ -93,9 +112,25 @@ impl Bucket {
             builder = builder.with_credentials(Bearer::new(federation, |bearer| GcpCredential { bearer }));
         }
         let client =
-            builder.with_retry(retry).with_http_connector(Connector).build().map_err(|error| error.to_string())?;
+            builder.with_retry(retry).with_http_connector(Connector).build().map_err(blame_google_credential)?;
         // One write a second for an object.
-        Ok(Self { client: Arc::new(client), write_gap: Duration::from_secs(1), may_ignore_conditions: false })
+        Ok(Self {
+            client: Arc::new(client),
+            write_gap: Duration::from_secs(1),
+            may_ignore_conditions: false,
+            rights: "storage.objects.get, and storage.objects.create and storage.objects.delete to write",
+        })
+    }
+}
+
+/// `object_store` reads a key or a file of credentials as it builds the client, and does not say where it came from.
+fn blame_google_credential(error: object_store::Error) -> String {
+    let reason = reason(error);
+    match GOOGLE_CREDENTIALS.into_iter().find(|name| variable(name).is_some()) {
+        Some(name) if reason.contains("credential") || reason.contains("service account") => {
+            format!("{name} cannot be used: {reason}")
+        }
+        _ => reason,
     }
 }
 

@@ -19,7 +19,7 @@ pub fn credential_for(location: &str) -> Option<String> {
                 (Azure::SasKey, "the holder of a shared access signature"),
             ];
             let given = given.into_iter().find(|(setting, _)| builder.get_config_value(setting).is_some());
-            Some(given.map_or("an identity of Microsoft Entra's", |(_, who)| who).into())
+            Some(given.map_or("an identity in Microsoft Entra", |(_, who)| who).into())
         }
         "gs" => {
             let set = settings::all::<Google>().ok()?;

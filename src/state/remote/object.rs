@@ -66,7 +66,8 @@ impl Object {
 
     /// The names of the objects directly under this one's.
     pub async fn children(&self) -> Result<Vec<String>, String> {
-        let listed = self.bucket.client.list_with_delimiter(Some(&self.path)).await.map_err(|error| explain(&error))?;
+        let listed =
+            self.bucket.client.list_with_delimiter(Some(&self.path)).await.map_err(|error| self.explain(&error))?;
         Ok(listed.objects.iter().filter_map(|object| object.location.filename().map(String::from)).collect())
     }
 
@@ -74,7 +75,7 @@ impl Object {
     pub async fn read(&mut self) -> Result<Option<Content>, String> {
         let again = |error: &Error| is_transient(error) && !self.interrupt.is_cancelled();
         let fetch = (|| self.fetch()).retry(backoff().with_max_times(3)).sleep(sleep).when(again);
-        let content = fetch.await.map_err(|error| explain(&error))?;
+        let content = fetch.await.map_err(|error| self.explain(&error))?;
         self.version = content.as_ref().map(|content| content.version.clone());
         Ok(content)
     }
@@ -103,7 +104,7 @@ impl Object {
                     return Err(WriteError::Conflict);
                 }
                 _ if !is_transient(&error) || Instant::now() >= deadline => {
-                    return Err(WriteError::Failed(explain(&error)));
+                    return Err(WriteError::Failed(self.explain(&error)));
                 }
                 _ => sleep(delays.next().unwrap_or_default()).await,
             }
@@ -153,6 +154,25 @@ impl Object {
         let version = UpdateVersion { e_tag: reply.meta.e_tag.clone(), version: reply.meta.version.clone() };
         Ok(Some(Content { bytes: reply.bytes().await?, age, version }))
     }
+
+    fn explain(&self, error: &Error) -> String {
+        let root = std::iter::successors(error.source(), |error| (*error).source()).last();
+        let text = redact(&root.map_or_else(|| error.to_string(), ToString::to_string));
+        // Google's `Details` name the caller and the missing right.
+        let message = element(&text, "Details").or_else(|| element(&text, "Message")?.lines().next());
+        let said = match (element(&text, "Code"), message) {
+            (Some(code), Some(message)) => format!("{code} ({})", message.trim_end_matches('.')),
+            _ => text.split_whitespace().collect::<Vec<_>>().join(" "),
+        };
+        let advice = match error {
+            Error::NotFound { .. } => "check the name and the endpoint, or create the bucket or container".into(),
+            Error::PermissionDenied { .. } | Error::Unauthenticated { .. } => {
+                format!("check the store's credentials and their rights, which must include {}", self.bucket.rights)
+            }
+            _ => "check the network, and the store's endpoint and credentials".into(),
+        };
+        format!("{}; {advice}", said.chars().take(LONGEST_REASON).collect::<String>())
+    }
 }
 
 /// Whether trying again may help.
@@ -163,21 +183,4 @@ fn is_transient(error: &Error) -> bool {
 /// The text of an element in the XML of a store's error.
 fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{name}>"))?.1.split_once('<')?.0)
-}
-
-fn explain(error: &Error) -> String {
-    let root = std::iter::successors(error.source(), |error| (*error).source()).last();
-    let text = redact(&root.map_or_else(|| error.to_string(), ToString::to_string));
-    let said = match (element(&text, "Code"), element(&text, "Message").and_then(|message| message.lines().next())) {
-        (Some(code), Some(message)) => format!("{code} ({})", message.trim_end_matches('.')),
-        _ => text.split_whitespace().collect::<Vec<_>>().join(" "),
-    };
-    let advice = match error {
-        Error::NotFound { .. } => "check the name and the endpoint, or create the bucket or container",
-        Error::PermissionDenied { .. } | Error::Unauthenticated { .. } => {
-            "check the store's credentials and their rights"
-        }
-        _ => "check the network, and the store's endpoint and credentials",
-    };
-    format!("{}; {advice}", said.chars().take(LONGEST_REASON).collect::<String>())
 }

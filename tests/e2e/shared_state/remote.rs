@@ -194,6 +194,9 @@ fn a_malformed_variable_is_named() {
         ("az", "AZURE_STORAGE_TOKEN", "hush\nhush"),
         ("az", "AZURE_STORAGE_ACCOUNT_NAME", "my account"),
         ("az", "AZURITE_BLOB_STORAGE_URL", "localhost:10000"),
+        ("az", "AZURE_STORAGE_KEY", "hush!hush"),
+        ("gs", "GOOGLE_SERVICE_ACCOUNT_KEY", "{}"),
+        ("gs", "GOOGLE_SERVICE_ACCOUNT", "no-such-file.json"),
         ("gs", "GOOGLE_BASE_URL", "127.0.0.1:8000"),
         ("gs", "GOOGLE_BEARER_TOKEN", "hush\nhush"),
     ] {
@@ -202,6 +205,32 @@ fn a_malformed_variable_is_named() {
         project.set_env(name, value);
         let list = project.run_direct(&format!("state list --state {scheme}://states/prod.json"));
         list.exits(1).says(&format!("prod.json: {name} ")).never_says("hush");
+    }
+}
+
+#[test]
+fn doctor_names_the_variable_of_a_credential_that_is_incomplete() {
+    for (scheme, name, says) in [
+        ("s3", "AWS_ACCESS_KEY_ID", "set AWS_SECRET_ACCESS_KEY too"),
+        ("s3", "AWS_SECRET_ACCESS_KEY", "set AWS_ACCESS_KEY_ID too"),
+        ("gs", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_APPLICATION_CREDENTIALS cannot be used"),
+    ] {
+        let project = with_stores_at("http://127.0.0.1:9");
+        project.set_env(name, "no-such-thing");
+        project.run_direct(&format!("doctor --state {scheme}://states/prod.json")).exits(1).says(says);
+    }
+}
+
+#[test]
+fn doctor_names_the_rights_that_a_store_refuses() {
+    const DETAILS: &str = "ci@example.invalid does not have storage.objects.get access";
+    let refusal =
+        format!("<Error><Code>AccessDenied</Code><Message>No.</Message><Details>{DETAILS}.</Details></Error>");
+    let refusal = super::imitation::reply(403, "", refusal.as_bytes());
+    let project = with_stores_at(&raw_server::serve(move |_, stream| drop(stream.write_all(&refusal))));
+    give_keys(&project);
+    for (scheme, right) in [("s3", "s3:ListBucket"), ("az", "Storage Blob Data Reader"), ("gs", "objects.create")] {
+        project.run_direct(&format!("doctor --state {scheme}://states/prod.json")).exits(1).says(DETAILS).says(right);
     }
 }
 

@@ -269,6 +269,8 @@ fn the_comment_replaces_only_its_own_predecessor() {
     job.set("inputs.environment", "prod").set("inputs.working-directory", "other").plan_and_comment().unwrap();
     let mut expected = job.comments();
     assert_eq!((expected.len(), &expected[1]), (6, &first), "each environment and folder has its own");
+    job.set("inputs.working-directory", "./other/").plan_and_comment().unwrap();
+    assert_eq!(job.comments().len(), 6, "another spelling of a folder finds its comment");
 
     job.project.run("apply --env prod --yes").succeeds();
     job.set("inputs.working-directory", ".").plan_and_comment().unwrap();

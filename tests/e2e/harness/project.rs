@@ -95,7 +95,12 @@ impl Project {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(executable());
         command.args(arguments.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
-        command.env_clear().envs(self.environment.borrow().iter());
+        command.env_clear();
+        // Starting git, only to hear that there is no repository, would take a fifteenth of the tests' time.
+        if !self.path(".git").exists() {
+            command.env("PATH", "no-programs");
+        }
+        command.envs(self.environment.borrow().iter());
         command
     }
 

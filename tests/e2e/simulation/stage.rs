@@ -42,8 +42,6 @@ pub struct Stage {
 impl Stage {
     pub fn new(area: &'static Area, two_urls: bool, speed: u32, sabotage: fn(&Project)) -> Self {
         let project = Project::empty();
-        // There is no repository to ask git about, and starting it would take a fifteenth of the time.
-        project.set_env("PATH", "no-programs");
         project.set_env("RECONCILE_STATE_KEY", STATE_KEY);
         project.write("reconcile.yaml", ENVIRONMENTS);
         Self {

@@ -92,6 +92,10 @@ impl Http {
         self.context.concurrency
     }
 
+    pub fn is_rate_limited(&self) -> bool {
+        locked(&self.condition).pacer.is_limited()
+    }
+
     /// A request to the endpoint. Each segment is percent-encoded, and so cannot reach another route.
     pub fn request(&self, method: Method, segments: &[&str]) -> Request<'_> {
         Request::new(self, method, with_segments(&self.base, segments).map_err(ProviderError::refused))

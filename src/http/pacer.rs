@@ -27,6 +27,11 @@ impl Pacer {
         Self { cap, ..Self::default() }
     }
 
+    /// Whether the user has set a limit, or the server has shown one.
+    pub fn is_limited(&self) -> bool {
+        self.cap.is_some() || self.learnt.is_some()
+    }
+
     /// Takes a turn, or says when to ask again.
     pub fn turn(&mut self, now: Duration) -> Result<(), Duration> {
         let earliest = self.next_turn.max(self.paused_until);

@@ -40,6 +40,19 @@ fn a_few_topics_in_a_large_cluster_do_not_download_every_config() {
 }
 
 #[test]
+fn a_rate_limit_makes_one_large_reply_the_cheaper_read() {
+    let crowd =
+        format!("edits: [{{ method: POST, path: {KAFKA}/topics, body: {{ topic_name: 'other{{n}}' }}, repeat: 500 }}]");
+    let project = project(&[&many_topics(10)]);
+    project.run_under(&crowd, "apply --yes --wait timeout=24h").succeeds();
+    let reads = || project.run("plan --detailed-exitcode").succeeds().requests().len();
+    assert_eq!(reads(), 11);
+
+    project.specs(&specs(&[&many_topics(10)]).replacen("api_key:", "requests_per_second: 100, api_key:", 1));
+    assert_eq!(reads(), 2);
+}
+
+#[test]
 fn connectors_that_wait_together_share_their_polls() {
     let project = project(&[&(CONNECTOR.replace("name: sink", "name: sink$(each.key)") + &keys(40))]);
     let apply = project.run("apply --yes --wait interval=20s --wait backoff=1 --wait stable_for=100s").succeeds();

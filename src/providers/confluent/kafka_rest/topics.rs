@@ -20,6 +20,8 @@ use crate::resource::{ByPath, Cause, ProviderError};
 const FEW: usize = 3;
 /// All configs come in one reply, of some 17 kB for each topic, if one topic in this many is wanted.
 const BULK_SHARE: usize = 20;
+/// Under a rate limit, requests are scarcer than bytes: each read takes the turn of a write.
+const LIMITED_BULK_SHARE: usize = 100;
 /// With this many recorded topics that is so in all but huge clusters, and the request does not wait for the list to tell.
 const MANY: usize = 500;
 const OVERRIDE: &str = "DYNAMIC_TOPIC_CONFIG";
@@ -223,7 +225,8 @@ impl KafkaRest {
             }
         };
         let present = queries.iter().filter(|query| counts.contains_key(query.name)).count();
-        let worth_it = present > 1 && present * BULK_SHARE >= counts.len();
+        let share = if self.http.is_rate_limited() { LIMITED_BULK_SHARE } else { BULK_SHARE };
+        let worth_it = present > 1 && present * share >= counts.len();
         Ok((counts, if worth_it { configs.await } else { HashMap::new() }))
     }
 
